@@ -1,0 +1,54 @@
+"""List a note's links and backlinks, or count those of a vault or folder.
+
+examples:
+  vaultdag links "Planting plan"
+  vaultdag links --json
+"""
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from vaultdag.cli.common import add_common, from_here, workspace_for_notes, workspace_of
+from vaultdag.cli.output import painter, show, show_json
+from vaultdag.reports.paint import Paint
+from vaultdag.reports.payloads import note_links_payload
+from vaultdag.text import counted
+from vaultdag.vault.links import LinkCounts, NoteLinks
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("path", metavar="PATH", nargs="?", help="a note, a file or a folder (default: here)")
+    add_common(parser)
+
+
+def run(arguments: Namespace) -> int:
+    path = arguments.path or arguments.vault or "."
+    if os.path.isdir(path):
+        workspace = workspace_of(arguments, [path])
+        found = workspace.links(from_here(workspace, arguments, path))
+    else:
+        workspace, [note] = workspace_for_notes(arguments, [path])
+        found = workspace.links(note)
+    if isinstance(found, NoteLinks):
+        show_json(note_links_payload(found)) if arguments.json else show(_note_lines(found, painter()))
+    else:
+        show_json(found._asdict()) if arguments.json else show(_count_lines(found, workspace.name, painter()))
+    return 0
+
+
+def _note_lines(found: NoteLinks, paint: Paint) -> Iterator[str]:
+    yield paint(f"{found.path} has {counted(len(found.links), 'link')}", "bold")
+    for _, link, path in found.links:
+        place = f"  {link.line}:{link.column}  {link.text}"
+        yield paint(f"{place} -> {path}", "") if path else paint(f"{place} (unresolved)", "red")
+    yield paint(f"and {counted(len(found.backlinks), 'backlink')}", "bold")
+    yield from (paint(f"  {source}:{link.line}:{link.column}", "") for source, link, _ in found.backlinks)
+
+
+def _count_lines(found: LinkCounts, vault: str, paint: Paint) -> Iterator[str]:
+    for source, resolved in found.resolved.items():
+        yield from (paint(f"{source} -> {path}", "") for path in resolved)
+        yield from (paint(f"{source} -> {text} (unresolved)", "red") for text in found.unresolved[source])
+    good, bad = (sum(sum(counts.values()) for counts in side.values()) for side in found)
+    yield paint(f"{vault}: {counted(good, 'resolved link')}, {bad:,} unresolved", "bold")

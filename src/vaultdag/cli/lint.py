@@ -1,0 +1,104 @@
+"""Report what is wrong in a vault. A PATH narrows what is reported, never what is resolved.
+
+examples:
+  vaultdag lint
+  vaultdag lint Projects/ --select broken-link,broken-anchor
+  vaultdag lint --fix --dry-run
+  vaultdag lint --accept
+"""
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from vaultdag.cli.common import add_common, from_here, names, path_shower, workspace_of
+from vaultdag.cli.output import painter, show, show_json, tell
+from vaultdag.errors import UsageError
+from vaultdag.reports.lint_text import lint_lines, summary
+from vaultdag.rules.finding import LintResult
+from vaultdag.text import counted
+from vaultdag.vault.config import FAIL_LEVELS
+from vaultdag.workspace import Workspace
+
+if TYPE_CHECKING:
+    from vaultdag.rules.fixing import Fixes
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", metavar="PATH", nargs="*", help="notes or folders (default: here)")
+    add("--select", metavar="RULE,..", type=names, action="extend", default=[], help="run only these rules")
+    add("--ignore", metavar="RULE,..", type=names, action="extend", default=[], help="do not run these rules")
+    add("--fail-on", choices=FAIL_LEVELS, help="the least severity that exits 1 (default: warning)")
+    add("--fix", action="store_true", help="apply the fixes that have one right answer")
+    add("--dry-run", action="store_true", help="with --fix, show a diff and write nothing")
+    add("--accept", action="store_true", help="record today's findings, so that only new ones are shown")
+    add("--all", action="store_true", help="show accepted findings too")
+    add("--format", choices=("text", "json", "sarif", "github"), default="text", help="default: text")
+    add("--neuro", action="store_true", help="behave as neuro's lint")
+    add_common(parser)
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.json:
+        arguments.format = "json"
+    if arguments.dry_run and (not arguments.fix or arguments.accept):
+        raise UsageError("--dry-run goes with --fix, and not with --accept")
+    workspace = workspace_of(arguments, [] if arguments.vault else arguments.paths)
+    if arguments.neuro:
+        from vaultdag.cli.neuro import neuro_lint
+
+        return neuro_lint(workspace, arguments)
+    given = arguments.paths or ([] if arguments.vault else ["."])
+    paths = [from_here(workspace, arguments, path) for path in given]
+    rules = {"select": arguments.select, "ignore": arguments.ignore}
+    if arguments.fix:
+        fixes = workspace.fix(paths, **rules, accepted_too=arguments.all, dry_run=arguments.dry_run)
+        files = counted(len(fixes.edits), "file")
+        if arguments.dry_run:
+            return _show_dry_run(workspace, arguments, paths, fixes)
+        if fixes.count:
+            tell(f"Fixed {counted(fixes.count, 'finding')} in {files}. `vaultdag undo` takes that back.")
+    if arguments.accept:
+        tell(f"Accepted {counted(workspace.accept(paths, **rules), 'finding')}. --all shows them again.")
+    result = _judged(workspace.lint(paths, **rules, show_accepted=arguments.all), arguments)
+    _show(workspace, arguments, result)
+    return int(result.failed and not arguments.accept)
+
+
+def _judged(result: LintResult, arguments: Namespace) -> LintResult:
+    return result._replace(fail_on=arguments.fail_on or result.fail_on)
+
+
+def _show(workspace: Workspace, arguments: Namespace, result: LintResult) -> None:
+    shown_path = path_shower(workspace.root)
+    if arguments.format == "text":
+        show(lint_lines(result, workspace.name, painter(), shown_path, arguments.select))
+    elif arguments.format == "json":
+        from vaultdag.reports.payloads import lint_payload
+
+        show_json(lint_payload(result))
+    else:
+        from vaultdag.reports.ci import github_lines, sarif
+
+        if arguments.format == "sarif":
+            show_json(sarif(result, shown_path))
+        else:
+            show(github_lines(result, shown_path))
+        tell(summary(result, workspace.name))
+
+
+def _show_dry_run(workspace: Workspace, arguments: Namespace, paths: list[str], fixes: "Fixes") -> int:
+    """Nothing was fixed, so the exit code is that of the vault as it stands."""
+    from vaultdag.reports.edits_text import changes_diff
+    from vaultdag.reports.payloads import lint_payload
+    from vaultdag.reports.queue_text import diff_lines
+
+    rules = {"select": arguments.select, "ignore": arguments.ignore}
+    result = _judged(workspace.lint(paths, **rules, show_accepted=arguments.all), arguments)
+    diff = changes_diff(fixes.edits)
+    if arguments.format == "json":
+        show_json(lint_payload(result) | {"diff": diff})
+    elif diff:
+        show(diff_lines(diff, painter()))
+    tell(f"Would fix {counted(fixes.count, 'finding')} in {counted(len(fixes.edits), 'file')}.")
+    return int(result.failed)

@@ -1,0 +1,125 @@
+"""Choosing the command, and turning what happens into an exit code."""
+
+import argparse
+import gc
+import io
+import os
+import sys
+from contextlib import suppress
+from importlib import import_module
+from typing import Any, NoReturn
+
+from vaultdag import __version__
+from vaultdag.cli.output import OutputError, complain
+from vaultdag.errors import UsageError, VaultdagError
+from vaultdag.similarity import did_you_mean
+
+COMMANDS = {
+    "lint": "report broken links, unknown inputs, cycles and more",
+    "stale": "list the notes to revisit, upstream first",
+    "why": "show the changes behind a note's state",
+    "review": "record that notes were checked against their inputs",
+    "impact": "list what depends on some files",
+    "tui": "triage the queue and the findings, full screen",
+    "links": "list a note's links and backlinks, or a vault's",
+    "mermaid": "print the graph, or write it between markers",
+    "mv": "move a note, attachment or folder, keeping links and reviews",
+    "undo": "take back the last fix, move, diagram or review",
+    "watch": "recheck whenever the vault changes",
+    "nightly": "print only what is new, for cron",
+    "report": "write an HTML page or a Markdown note",
+    "mcp": "serve the vault to agents",
+    "rules": "list the rules, or explain one",
+}
+_LONG_RUNNING = ("tui", "watch", "mcp", "nightly")
+_ABOUT = "Lint an Obsidian-style vault, and learn which notes to revisit, why, and in what order."
+_EXAMPLES = """\
+examples:
+  vaultdag lint ~/Notes
+  vaultdag stale
+  vaultdag why "Planting plan"
+
+exit codes: 0 clean; 1 findings or drift; 2 a usage, configuration or state
+problem, or a refused edit; 3 a bug."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(formatter_class=_formatter, allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}; see {self.prog} --help")
+
+
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    return argparse.RawDescriptionHelpFormatter(prog, width=88, max_help_position=30)
+
+
+def command_parser(name: str, parser: argparse.ArgumentParser | None = None) -> argparse.ArgumentParser:
+    """A command's module has `configure(parser)` and `run(arguments)`, and examples as its docstring."""
+    module = import_module(f"vaultdag.cli.{name}")
+    parser = parser or _Parser(prog=f"vaultdag {name}")
+    parser.description, _, parser.epilog = (module.__doc__ or "").partition("\n\n")
+    module.configure(parser)
+    parser.set_defaults(run=module.run)
+    return parser
+
+
+def _top_level(arguments: list[str]) -> int:
+    if arguments and not arguments[0].startswith("-"):
+        raise UsageError(f'unknown command "{arguments[0]}"{did_you_mean(arguments[0], COMMANDS)}')
+    parser = _Parser(prog="vaultdag", description=_ABOUT, epilog=_EXAMPLES)
+    parser.add_argument("--version", action="version", version=f"vaultdag {__version__}")
+    parser.add_argument(
+        "--completion", choices=("bash", "zsh", "fish"), help="print a shell completion script"
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    parsers = {name: commands.add_parser(name, help=about) for name, about in COMMANDS.items()}
+    shell = parser.parse_args(arguments).completion
+    if not shell:
+        parser.print_help(sys.stderr)
+        return 2
+    from vaultdag.cli.completion import print_completion
+
+    print_completion(parser, [command_parser(name, inner) for name, inner in parsers.items()], shell)
+    return 0
+
+
+def main(arguments: list[str]) -> int:
+    try:
+        if not arguments or arguments[0] not in COMMANDS:
+            return _top_level(arguments)
+        parser, rest = command_parser(arguments[0]), arguments[1:]
+        parsed = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
+        return int(parsed.run(parsed))
+    except SystemExit as done:  # --help and --version
+        return int(done.code or 0)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 141
+    except (VaultdagError, OutputError) as error:
+        complain(str(error))
+        return 2
+    except Exception:
+        import traceback
+
+        traceback.print_exc()
+        complain("that is a bug in vaultdag; please report it with the lines above")
+        return 3
+
+
+def run() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # the same bytes in every locale and on every system
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    is_brief = not set(sys.argv[1:2]) & set(_LONG_RUNNING)
+    if is_brief:
+        gc.disable()
+    code = main(sys.argv[1:])
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError):
+            stream.flush()
+    if is_brief and "multiprocessing.resource_tracker" not in sys.modules:
+        os._exit(code)  # freeing a large vault object by object takes longer than a cached run
+    sys.exit(code)

@@ -1,0 +1,62 @@
+"""`lint --neuro` and `stale --neuro`. The strings are neuro's wire format."""
+
+from argparse import Namespace
+from collections.abc import Mapping
+
+from vaultdag.cli.output import complain, show, show_json
+from vaultdag.errors import UsageError
+from vaultdag.graph.checks import validate
+from vaultdag.notes.facts import Mark
+from vaultdag.text import printable
+from vaultdag.workspace import Workspace
+
+_NOT_NEUROS = ("select", "ignore", "fail_on", "fix", "accept", "all", "history", "today")
+
+
+def neuro_lint(workspace: Workspace, arguments: Namespace) -> int:
+    _refuse_other_options(arguments)
+    vault = workspace.neuro_vault()
+    violations, count = validate(vault.dag), len(vault.dag)
+    _mention_broken(vault.broken_nodes)
+    if arguments.format == "json":
+        findings = [
+            {"rule": found.rule, "node": found.node, "message": found.message} for found in violations
+        ]
+        show_json({"findings": findings, "nodeCount": count})
+    else:
+        lines = [printable(f"[{found.rule}] {found.node}: {found.message}") for found in violations]
+        show(lines or [f"neuro-pil: no findings across {count} nodes."])
+    return int(bool(violations))
+
+
+def neuro_stale(workspace: Workspace, arguments: Namespace) -> int:
+    _refuse_other_options(arguments)
+    baseline, drifted, count, broken = workspace.compare_stamp(update=arguments.update)
+    _mention_broken(broken)
+    if arguments.json:
+        show_json({"baseline": baseline, "drifted": drifted, "nodeCount": count, "updated": arguments.update})
+        return int(bool(drifted))
+    clean = (
+        "no prior stamp — nothing to compare."
+        if baseline
+        else f"neuro-pil: no drift across {count} stamped nodes."
+    )
+    lines = [f"[stale] {key}" for key in drifted] or [clean]
+    if arguments.update:
+        folder = (arguments.vault or arguments.path or ".").rstrip("/")
+        lines.append(f"Wrote stamp for {count} nodes into {folder}/.neuro-pil/stamp.json")
+    show(map(printable, lines))
+    return int(bool(drifted))
+
+
+def _refuse_other_options(arguments: Namespace) -> None:
+    for name in _NOT_NEUROS:
+        if getattr(arguments, name, None):
+            raise UsageError(f"--{name.replace('_', '-')} does not go with --neuro")
+    if getattr(arguments, "format", "text") not in ("text", "json"):
+        raise UsageError("--neuro prints only text or JSON")
+
+
+def _mention_broken(broken: Mapping[str, Mark]) -> None:
+    for path, mark in broken.items():
+        complain(f"{path}:{mark.line}: {mark.text}")

@@ -1,0 +1,94 @@
+"""For cron: print only what has not been told before. With no news it prints nothing and exits 0.
+
+examples:
+  vaultdag nightly ~/Notes ~/Work
+  vaultdag nightly ~/Notes --write-diagrams --report ~/health.html
+"""
+
+import os
+import shlex
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from vaultdag.cli.common import add_common, workspace_of
+from vaultdag.cli.output import complain, painter, show, show_json
+from vaultdag.errors import VaultdagError
+from vaultdag.reports.discreet import Discreet
+from vaultdag.reports.news import Items, open_items
+from vaultdag.reports.overview import Overview, overview_of
+from vaultdag.reports.saving import save_report
+from vaultdag.reports.told import telling
+from vaultdag.text import counted
+from vaultdag.workspace import Workspace
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", metavar="VAULT", nargs="+", help="one failing does not stop the others")
+    parser.add_argument("--write-diagrams", action="store_true", help="redraw outdated diagram blocks first")
+    parser.add_argument("--report", metavar="FILE", help="also write a full .html or .md report")
+    add_common(parser, vault=False)
+
+
+def run(arguments: Namespace) -> int:
+    failures: list[str] = []
+    overviews: list[Overview] = []
+    news: list[tuple[Workspace, Items, int]] = []
+
+    @contextmanager
+    def carrying_on(subject: str) -> Iterator[None]:
+        try:
+            yield
+        except VaultdagError as error:
+            failures.append(error.about(subject))
+            complain(failures[-1])
+
+    workspaces: dict[str, Workspace] = {}
+    for path in arguments.paths:
+        with carrying_on(path):
+            workspace = workspace_of(arguments, [path])
+            workspaces.setdefault(os.path.realpath(workspace.root), workspace)
+    with ExitStack() as locks:
+        to_record = []
+        for root in sorted(workspaces):  # one order of locks, so that two runs cannot wait on each other
+            workspace = workspaces.pop(root)
+            with carrying_on(workspace.root):
+                told = locks.enter_context(telling(root))
+                if arguments.write_diagrams:
+                    with carrying_on(workspace.root):
+                        workspace.write_diagrams()
+                view = workspace.pinned()
+                items = open_items(view)
+                to_record.append((root, told, items.keys))
+                if new := items.without(told.keys):
+                    news.append((workspace, new.through(Discreet(view.vault)), len(items.keys)))
+                overviews += [overview_of(view)] if arguments.report else []
+        if arguments.json and news:
+            show_json({"vaults": [{"vault": workspace.root, **new.payload()} for workspace, new, _ in news]})
+        elif news:
+            show([line for found in news for line in _lines(*found)][:-1])
+        for root, told, keys in to_record:  # only now has it been told
+            with carrying_on(root):
+                told.replace(keys)
+    if arguments.report:
+        with carrying_on(arguments.report):
+            save_report(arguments.report, overviews, list(failures))
+    return 2 if failures else int(bool(news))
+
+
+def _lines(workspace: Workspace, new: Items, open_count: int) -> Iterator[str]:
+    paint, earlier = painter(), open_count - len(new.keys)
+    parts = [
+        (len(new.entries), "new in the review queue", "new in the review queue"),
+        (len(new.all_findings), "new finding", ""),
+    ]
+    headline = ", ".join(counted(*part) for part in parts if part[0])
+    yield from (
+        paint(f"{workspace.name}: {headline}", "bold"),
+        "",
+        *(f"  {line}" for line in new.lines(paint)),
+        "",
+    )
+    if earlier:
+        yield f"  Still open, and told before: {earlier:,}."
+    yield from (paint(f"  To go through them: {shlex.join(['vaultdag', 'tui', workspace.root])}", ""), "")

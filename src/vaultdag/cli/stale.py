@@ -1,0 +1,67 @@
+"""List the notes to revisit, upstream first.
+
+examples:
+  vaultdag stale
+  vaultdag stale --update
+  vaultdag stale --history
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from vaultdag.cli.common import (
+    add_common,
+    add_today,
+    add_vault_argument,
+    command_speller,
+    from_here,
+    workspace_of,
+)
+from vaultdag.cli.output import painter, show, show_json
+from vaultdag.errors import UsageError
+from vaultdag.reports.payloads import queue_payload
+from vaultdag.reports.queue_text import queue_lines
+from vaultdag.text import counted, listed, printable
+from vaultdag.workspace import Workspace
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add_vault_argument(parser)
+    add("--update", action="store_true", help="report, then record everything as reviewed")
+    add("--history", action="store_true", help="rank never-reviewed notes by git commits to their inputs")
+    add_today(parser)
+    add("--neuro", action="store_true", help="behave as neuro's stale")
+    add_common(parser)
+
+
+def run(arguments: Namespace) -> int:
+    workspace = workspace_of(arguments, [] if arguments.vault else [arguments.path])
+    if arguments.neuro:
+        from vaultdag.cli.neuro import neuro_stale
+
+        return neuro_stale(workspace, arguments)
+    if arguments.history:
+        return _history(workspace, arguments)
+    within = [from_here(workspace, arguments, arguments.path)] if arguments.path else []
+    queue = workspace.stale(within, update=arguments.update, today=arguments.today)
+    if arguments.json:
+        show_json(queue_payload(queue))
+    else:
+        show(queue_lines(queue, workspace.name, painter(), command_speller(workspace)))
+    return int(bool(queue.nodes))
+
+
+def _history(workspace: Workspace, arguments: Namespace) -> int:
+    if arguments.update:
+        raise UsageError("--history does not go with --update")
+    view = workspace.pinned()
+    lags = view.history()
+    if arguments.json:
+        show_json(
+            queue_payload(view.stale(today=arguments.today)) | {"history": [lag._asdict() for lag in lags]}
+        )
+    else:
+        lines = [f"{counted(lag.commits, 'commit'):>11}  {lag.node}  ({listed(lag.inputs)})" for lag in lags]
+        verdict = f"{counted(len(lags), 'never-reviewed note')} older than their inputs"
+        show(map(printable, [*lines, f"{workspace.name}: {verdict}"]))
+    return int(bool(lags))

@@ -1,0 +1,27 @@
+"""Triage the review queue and the findings, full screen. Press ? there for the keys.
+
+examples:
+  vaultdag tui ~/Notes
+"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from vaultdag.cli.common import add_common, add_vault_argument, workspace_of
+from vaultdag.errors import UsageError
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_vault_argument(parser)
+    add_common(parser, json=False)
+
+
+def run(arguments: Namespace) -> int:
+    workspace = workspace_of(arguments, [arguments.path])
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UsageError("the TUI needs a terminal; `vaultdag stale` and `vaultdag lint` do not")
+    from vaultdag.tui.app import VaultdagApp
+
+    app = VaultdagApp(workspace)
+    app.run()
+    return 3 if app.return_code == 1 else app.return_code or 0

@@ -1,0 +1,1 @@
+"""Mermaid text and marker blocks."""

@@ -1,0 +1,52 @@
+"""Planning `mermaid --write`."""
+
+from dataclasses import dataclass
+
+from vaultdag.diagrams.blocks import CURRENT, EDITED, OUTDATED, Block, Diagrams, Page
+from vaultdag.diagrams.options import Options
+from vaultdag.edits.plan import Plan, edited
+from vaultdag.errors import RefusedError
+from vaultdag.notes.markers import stray_message
+from vaultdag.text import listed
+from vaultdag.vault.vault import Vault
+
+
+@dataclass(frozen=True)
+class DiagramRun:
+    node_count: int
+    written: tuple[str, ...]  # paths; when only checking, those that would be written
+    current: tuple[str, ...]
+    edited: tuple[str, ...]  # one message for each block that was left alone
+    faults: tuple[str, ...]  # one message for each marker that makes no sense
+
+
+def plan_diagrams(
+    vault: Vault, path: str | None, defaults: Options | None, *, force: bool
+) -> tuple[Plan, DiagramRun]:
+    """A block that cannot be written is left alone and does not hold up the others."""
+    diagrams = Diagrams(vault, defaults)
+    pages = diagrams.pages() if path is None else [diagrams.page(path)]
+    writable = (CURRENT, OUTDATED, EDITED) if force else (CURRENT, OUTDATED)
+    changes, written, current, hand_edits, faults = [], [], [], [], []
+    recorded: list[tuple[Page, list[Block]]] = []
+    for page in pages:
+        faults += [f"{page.path}:{mark.line}: {stray_message(mark)}" for mark in page.strays]
+        blocks = [block for block in page.blocks if block.status in writable]
+        for block in page.blocks:
+            if block.fault:
+                faults.append(f"{page.path}:{block.line}: {block.fault}")
+            elif block.status not in writable:
+                hand_edits.append(
+                    f"{page.path}:{block.line}: the block was edited by hand; --force overwrites it"
+                )
+        if not page.blocks and not page.strays:
+            raise RefusedError(f"{page.path} has no <!-- DAG:START --> and <!-- DAG:END --> markers")
+        if splices := page.splices(blocks):
+            changes.append(edited(vault, page.path, page.data, splices))
+            written.append(page.path)
+        elif blocks and len(blocks) == len(page.blocks):
+            current.append(page.path)
+        recorded += [(page, blocks)] if blocks else []
+    changes += [diagrams.recording(recorded)] if recorded else []
+    run = DiagramRun(len(vault.dag), tuple(written), tuple(current), tuple(hand_edits), tuple(faults))
+    return Plan(f"write diagrams in {listed(written or current)}", tuple(changes)), run

@@ -1,0 +1,1 @@
+"""Splices, the one writer, its lock, journal and undo."""

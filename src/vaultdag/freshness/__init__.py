@@ -1,0 +1,1 @@
+"""The review ledger, the states that follow from it, diffs and impact."""

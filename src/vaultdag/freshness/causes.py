@@ -1,0 +1,143 @@
+"""Drifts described for a reader: the class of each change, and its diff."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from vaultdag.freshness.states import EDITED, REMOVED, Drift
+from vaultdag.freshness.survey import Survey
+from vaultdag.freshness.texts import Sought, Texts
+from vaultdag.notes.kinds import is_note
+from vaultdag.text import nfc
+
+if TYPE_CHECKING:
+    from vaultdag.notes.content import Content
+
+_CONTENT = "content"
+
+
+class FileDiff(NamedTuple):
+    path: str
+    text: str  # a unified diff, or one line that says why there is none
+
+
+@dataclass(frozen=True)
+class Cause:
+    input: str
+    change: str  # formatting, links, properties, content, added, removed or missing
+    diffs: tuple[FileDiff, ...] = ()
+    pending: bool = False  # not yet making the note stale, but a review would record it
+
+    @property
+    def diff(self) -> str:
+        return "".join(diff.text for diff in self.diffs)
+
+
+class _Edit(NamedTuple):
+    """One file's part in a drift. None stands for not being there."""
+
+    paths: tuple[str, ...]
+    anchor: str
+    old: str | None
+    new: str | None
+
+
+class Describer:
+    def __init__(self, survey: Survey, texts: Texts) -> None:
+        self._survey = survey
+        self._texts = texts
+        self._classes: dict[_Edit, str] = {}
+        self._diffs: dict[_Edit, FileDiff] = {}
+        self._glob_edits: dict[tuple[str, str | None, str | None], list[_Edit] | None] = {}
+        self._old_paths = {record.node: record.path for record in (*survey.lost, *survey.records.values())}
+
+    def prepare(self, drifts: Iterable[tuple[str, Drift]], *, with_diffs: bool) -> None:
+        """Fetch in one go all the text that describing these (reader, drift) pairs will take."""
+        edits = {
+            edit
+            for reader, drift in drifts
+            if with_diffs or drift.kind == EDITED
+            for edit in self._edits(reader, drift) or ()
+            if with_diffs or (edit.old and edit.new and is_note(edit.paths[0]))
+        }
+        self._texts.find(
+            Sought(digest, edit.paths, edit.anchor)
+            for edit in edits
+            for digest in (edit.old, edit.new)
+            if digest
+        )
+
+    def describe(self, reader: str, drift: Drift, *, with_diffs: bool, pending: bool = False) -> Cause:
+        edits = self._edits(reader, drift) if with_diffs or drift.kind == EDITED else []
+        change = drift.kind
+        if change == EDITED:
+            classes = set(map(self._class, edits or ()))
+            change = classes.pop() if len(classes) == 1 else _CONTENT
+        if not with_diffs:
+            return Cause(drift.input, change)
+        unknown = FileDiff("", f"The earlier members of {drift.input} are not in a snapshot or in git.\n")
+        return Cause(
+            drift.input, change, (unknown,) if edits is None else tuple(map(self._diff, edits)), pending
+        )
+
+    def _edits(self, reader: str, drift: Drift) -> list[_Edit] | None:
+        name, old, reading = drift.pair
+        if drift.kind == REMOVED or reading is None or not (old or reading.digest):
+            return []
+        if reading.path in self._survey.graph.globs:
+            key = (reading.path, old, reading.digest)
+            if key not in self._glob_edits:
+                self._glob_edits[key] = self._member_edits(reading.path, old, reader)
+            return self._glob_edits[key]
+        was = (name or "").removesuffix(f"#{reading.anchor}")
+        paths = tuple(dict.fromkeys(filter(None, (reading.path, self._old_paths.get(was)))))
+        if not paths and ("*" in was or was.endswith("/")):
+            return []
+        return [_Edit(paths or (was,), reading.anchor, old, reading.digest)]
+
+    def _member_edits(self, pattern: str, digest: str | None, reader: str) -> list[_Edit] | None:
+        old = self._texts.members(pattern, digest, reader) if digest else {}
+        if old is None:
+            return None
+        new = {path: found for path, found in self._survey.digests.members(pattern).items() if path != reader}
+        edits = [_Edit((path,), "", old.pop(nfc(path), None), found) for path, found in new.items()]
+        edits += [_Edit((path,), "", found, None) for path, found in old.items()]
+        return sorted((edit for edit in edits if edit.old != edit.new), key=lambda edit: edit.paths)
+
+    def _class(self, edit: _Edit) -> str:
+        if edit not in self._classes:
+            old, new = self._content(edit.old), self._content(edit.new)
+            self._classes[edit] = _CONTENT
+            if old and new and is_note(edit.paths[0]):
+                from vaultdag.notes.change import classify
+
+                self._classes[edit] = classify(old, new)
+        return self._classes[edit]
+
+    def _diff(self, edit: _Edit) -> FileDiff:
+        if edit not in self._diffs:
+            self._diffs[edit] = FileDiff(edit.paths[0], self._diff_text(edit))
+        return self._diffs[edit]
+
+    def _diff_text(self, edit: _Edit) -> str:
+        from vaultdag.freshness.diff import unified
+
+        name = edit.paths[0] + (f"#{edit.anchor}" if edit.anchor else "")
+        verb = "changed" if edit.old and edit.new else "was added" if edit.new else "is gone"
+        digests = [digest for digest in (edit.old, edit.new) if digest]
+        if any(self._texts[digest] == b"" for digest in digests):
+            return f"{name} {verb}; it is not text, or too large to compare.\n"
+        if any(self._texts[digest] is None for digest in digests):
+            return f"{name} {verb}; its earlier text is not in a snapshot or in git.\n"
+        old, new = (
+            content.text if (content := self._content(digest)) else "" for digest in (edit.old, edit.new)
+        )
+        return unified(old, new, f"{name} (reviewed)", f"{name} (now)") or f"{name} {verb}.\n"
+
+    def _content(self, digest: str | None) -> "Content | None":
+        text = self._texts[digest] if digest else None
+        if not text:
+            return None
+        from vaultdag.notes.content import Content
+
+        return Content.decode(text)

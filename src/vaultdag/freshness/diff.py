@@ -1,0 +1,83 @@
+"""Diffs by line, and by word within changed lines."""
+
+import difflib
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from vaultdag.similarity import align
+
+SAME, OLD, NEW, NOTE = "same", "old", "new", "note"
+_WORDS = r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+|\s+|."
+
+
+class Run(NamedTuple):
+    kind: str
+    text: str
+
+
+class _Aligned(difflib.SequenceMatcher[str]):
+    """difflib's hunks over rapidfuzz's alignment, which is not quadratic in Python."""
+
+    def __init__(self, old: list[str], new: list[str]) -> None:
+        self._opcodes = align(old, new)
+
+    def get_opcodes(self) -> list[Any]:
+        return self._opcodes
+
+
+def unified(old: str, new: str, old_name: str, new_name: str, context: int = 2) -> str:
+    before, after = _lines(old), _lines(new)
+    out = []
+    for hunk in _Aligned(before, after).get_grouped_opcodes(context):
+        out.append(f"@@ -{_extent(hunk[0][1], hunk[-1][2])} +{_extent(hunk[0][3], hunk[-1][4])} @@\n")
+        for tag, old_from, old_to, new_from, new_to in hunk:
+            out += [("-", " ")[tag == "equal"] + line for line in before[old_from:old_to]]
+            out += ["+" + line for line in after[new_from:new_to] if tag != "equal"]
+    body = "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in out)
+    return body and f"--- {old_name}\n+++ {new_name}\n{body}"
+
+
+def _lines(text: str) -> list[str]:
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
+def _extent(start: int, end: int) -> str:
+    return f"{start + (end > start)},{end - start}"
+
+
+def by_word(diff: str) -> Iterator[list[Run]]:
+    """One file's unified diff as passages for people, with what went and what came side by side."""
+    lines = diff.removesuffix("\n").split("\n")
+    if not diff.startswith("--- "):
+        yield [Run(NOTE, diff.strip())]
+        return
+    body = [line for line in lines[3:] if not line.startswith("\\")]
+    for is_change, group in groupby(body, key=lambda line: line.startswith(("-", "+"))):
+        if is_change:
+            changed = list(group)
+            old, new = ("\n".join(line[1:] for line in changed if line[0] == sign) for sign in "-+")
+            yield _word_runs(old, new)
+        else:
+            for line in group:
+                is_context = line.startswith(" ")
+                yield [
+                    Run(SAME, line[1:]) if is_context else Run(NOTE, "⋯" if line.startswith("@@") else line)
+                ]
+
+
+def _word_runs(old: str, new: str) -> list[Run]:
+    before, after = re.findall(_WORDS, old, re.DOTALL), re.findall(_WORDS, new, re.DOTALL)
+    runs: list[Run] = []
+    went = came = ""
+    opcodes = align(before, after)
+    for index, (tag, old_from, old_to, new_from, new_to) in enumerate(opcodes):
+        was, now = "".join(before[old_from:old_to]), "".join(after[new_from:new_to])
+        # A lone space that two rewritten words happen to share is no common ground.
+        if tag == "equal" and (was.strip() or index in (0, len(opcodes) - 1)):
+            runs += [Run(OLD, went), Run(NEW, came), Run(SAME, was)]
+            went = came = ""
+        else:
+            went, came = went + was, came + now
+    return [run for run in (*runs, Run(OLD, went), Run(NEW, came)) if run.text]

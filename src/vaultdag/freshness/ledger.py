@@ -1,0 +1,65 @@
+"""The record of reviews, .vaultdag/reviews.jsonl. docs/formats.md describes it."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import Any, NamedTuple
+
+from vaultdag.vault.records import REVIEWS, decode_records, encode_records, read_state, text_field
+
+UNKNOWN = "unknown"  # a digest that matches nothing, not even itself
+
+
+class Record(NamedTuple):
+    node: str
+    path: str
+    kind: str
+    digest: str
+    reviewed: str | None  # None: the record only keeps track of something that a reviewed note reads
+    counter: int
+    inputs: dict[str, str | None]  # None: it was missing
+
+
+class Ledger(NamedTuple):
+    data: bytes | None  # None: the vault has no ledger
+    records: list[Record]
+
+
+def load_ledger(root: str) -> Ledger:
+    data = read_state(root, REVIEWS)
+    newest: dict[str, Record] = {}
+    for record in decode_records(REVIEWS, data, _record):
+        rival = newest.get(record.node)
+        if rival is None or record.counter > rival.counter:
+            newest[record.node] = record
+        elif record.counter == rival.counter:
+            newest[record.node] = _tied(rival, record)
+    return Ledger(data, list(newest.values()))
+
+
+def encode_ledger(records: Iterable[Record]) -> bytes:
+    return encode_records(
+        record._asdict() | {"inputs": dict(sorted(record.inputs.items()))} for record in records
+    )
+
+
+def _record(fields: dict[str, Any]) -> Record:
+    reviewed, counter, inputs = fields["reviewed"], fields["counter"], fields["inputs"]
+    if type(counter) is not int or not set(map(type, inputs.values())) <= {str, type(None)}:
+        raise TypeError
+    if reviewed is not None:
+        date.fromisoformat(reviewed)
+    node, path, kind, digest = (text_field(fields, name) for name in Record._fields[:4])
+    return Record(node, path, kind, digest, reviewed, counter, inputs)
+
+
+def _tied(one: Record, other: Record) -> Record:
+    """Two branches each rewrote the record. Only what both saw counts as reviewed."""
+    inputs = {
+        name: digest if one.inputs.get(name, UNKNOWN) == other.inputs.get(name, UNKNOWN) else UNKNOWN
+        for name, digest in (one.inputs | other.inputs).items()
+    }
+    return min(one, other, key=lambda record: record[:3])._replace(
+        digest=one.digest if one.digest == other.digest else UNKNOWN,
+        reviewed=min(filter(None, (one.reviewed, other.reviewed)), default=None),
+        inputs=inputs,
+    )

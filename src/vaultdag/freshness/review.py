@@ -1,0 +1,194 @@
+"""Recording reviews. A review never blesses a change that was not reported."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+
+from vaultdag.edits.plan import Change, Plan
+from vaultdag.edits.writer import Writer
+from vaultdag.errors import RefusedError, UsageError
+from vaultdag.freshness.ledger import Record, encode_ledger
+from vaultdag.freshness.queue import Freshness
+from vaultdag.freshness.states import STALE
+from vaultdag.freshness.texts import named_by
+from vaultdag.graph.dag import PLAIN, SOURCE
+from vaultdag.notes.kinds import has_properties
+from vaultdag.text import listed, nfc
+from vaultdag.vault.records import REVIEWS
+
+_TRIVIAL = ("formatting", "links", "properties")
+
+
+@dataclass(frozen=True)
+class Review:
+    reviewed: tuple[str, ...]
+    skipped: tuple[str, ...] = ()  # unreadable, or reading something that is
+
+
+def check_request(notes: int, *, all: bool, only: Collection[str], seen: object) -> None:
+    if not (notes or all or only):
+        raise UsageError("name the notes that you have reviewed, or give --all or --only")
+    if notes and all:
+        raise UsageError("give notes or --all, not both")
+    if isinstance(seen, str) and notes != 1:
+        raise UsageError("--seen goes with exactly one note")
+    for name in only:
+        if name not in _TRIVIAL:
+            raise UsageError(f'--only takes {", ".join(_TRIVIAL)}, not "{name}"')
+
+
+class Revision:
+    """The ledger as it will be. It starts from the present one, with renames made permanent."""
+
+    def __init__(self, freshness: Freshness) -> None:
+        self._freshness = freshness
+        self._assessment = freshness.assessment
+        self._survey = survey = freshness.survey
+        self._by_path = {path: self._renamed(path, record) for path, record in survey.records.items()}
+        self._lost = survey.lost
+        self._reviewed: list[str] = []
+        self._skipped: list[str] = []
+        self._is_whole = False
+
+    @property
+    def review(self) -> Review:
+        keys = self._survey.keys
+        return Review(*(tuple(keys[path] for path in paths) for paths in (self._reviewed, self._skipped)))
+
+    def refuse_unseen(self, tokens: Mapping[str, str]) -> None:
+        for path, token in tokens.items():
+            if token != self._freshness.seen(path):
+                raise RefusedError(f"the inputs of {path} have moved since they were shown; look again")
+
+    def review_notes(self, paths: list[str]) -> None:
+        for path in dict.fromkeys(paths):
+            self._refuse_unreviewable(path)
+            self._record(path, {reading.name: reading.digest for reading in self._survey.readings[path]})
+
+    def review_all(self, has_path: Callable[[str], bool] = bool) -> None:
+        survey, self._is_whole = self._survey, True
+        reported_paths = list(filter(has_path, self._assessment.statuses))
+        notes = [path for path in reported_paths if has_properties(path) and self._is_sound(path)]
+        self._skipped = [path for path in reported_paths if survey.blocker(path)]
+        batch = dict.fromkeys(path for path in notes if not survey.blocker(path))
+        for path in batch:
+            reported = {drift.input for drift in self._assessment.status(path).drifts}
+            inputs = {}
+            for _, digest, reading in survey.pairs(path):
+                if reading:
+                    # A fresh input's unreviewed edits were not reported, so they stay to be seen.
+                    is_told = (
+                        not (digest and reading.digest) or reading.name in reported or reading.path in batch
+                    )
+                    inputs[reading.name] = (
+                        reading.digest if is_told or not self._was_reviewed(path) else digest
+                    )
+            self._record(path, inputs)
+        if not survey.vault.broken and not survey.vault.files.faults:  # one of them may be a lost note
+            self._lost = [record for record in self._lost if not has_path(record.path)]
+
+    def review_only(self, classes: Collection[str], paths: list[str]) -> None:
+        statuses = self._assessment.statuses
+        stale = [path for path in paths or statuses if self._assessment.status(path).state == STALE]
+        for entry in self._freshness.entries(stale):
+            if not all(cause.change in classes for cause in entry.causes):
+                continue
+            if self._survey.blocker(entry.path):
+                self._skipped.append(entry.path)
+                continue
+            readings = filter(None, (drift.pair.reading for drift in statuses[entry.path].drifts))
+            record = self._by_path[entry.path]
+            inputs = record.inputs | {reading.name: reading.digest for reading in readings}
+            self._by_path[entry.path] = record._replace(inputs=inputs, counter=record.counter + 1)
+            self._reviewed.append(entry.path)
+            self._track_inputs(entry.path)
+
+    def _records(self) -> list[Record]:
+        by_key = {record.node: record for record in (*self._lost, *self._by_path.values())}
+        before = {record.node: record for record in self._assessment.ledger.records}
+        # A merge can bring an old line back, and it must lose to the one that replaced it.
+        return [
+            record._replace(counter=old.counter + 1)
+            if (old := before.get(key)) and old != record and old.counter >= record.counter
+            else record
+            for key, record in by_key.items()
+        ]
+
+    def commit(self, writer: Writer) -> None:
+        """Write the ledger, then keep the snapshots that it or an undo needs, and no others."""
+        ledger = self._assessment.ledger
+        if not self._reviewed and not self._is_whole:
+            return
+        for path in self._survey.projections:
+            self._track(path)
+        records = self._records()
+        named = named_by(records)
+        change = Change(REVIEWS, ledger.data, encode_ledger(records))
+        summary = f"review {listed(self.review.reviewed)}" if self._reviewed else "tidy the ledger"
+        writer.commit(Plan(summary, (change,), None, tuple(named_by(ledger.records) - named)))
+        self._freshness.texts.keep(records)
+        self._freshness.texts.forget_all_but(named | writer.journal.snapshots())
+
+    def _refuse_unreviewable(self, path: str) -> None:
+        survey = self._survey
+        if blocker := survey.blocker(path):
+            whose = "it" if blocker == path else f"its input {blocker}"
+            raise RefusedError(
+                f"cannot review {path} while {whose} is unreadable: {survey.unreadable[blocker]}"
+            )
+        if path in survey.projections:
+            raise UsageError(f"{path} is a projection, which has no state; review the notes that read it")
+        if path not in survey.readings:
+            raise UsageError(f"{path} has no inputs and nothing reads it, so there is nothing to review")
+        if not has_properties(path) or not self._is_sound(path):
+            raise UsageError(f"{path} is tracked as a file; review the notes that read it")
+
+    def _is_sound(self, path: str) -> bool:
+        return path not in self._survey.vault.broken
+
+    def _was_reviewed(self, path: str) -> bool:
+        return bool(self._assessment.reviewed(path))
+
+    def _record(self, path: str, inputs: dict[str, str | None]) -> None:
+        self._by_path[path] = self._present(path, self._assessment.today.isoformat(), inputs)
+        self._reviewed.append(path)
+        self._track_inputs(path)
+
+    def _track_inputs(self, reader: str) -> None:
+        """Give the sources that it read a record, by which a rename or a breakage can be recognised."""
+        survey = self._survey
+        for reading in survey.readings[reader]:
+            path, record = reading.path, self._by_path.get(reading.path)
+            is_source = (
+                path and survey.graph.kind_of(path) in (SOURCE, PLAIN) and not survey.readings.get(path)
+            )
+            if is_source and self._is_sound(path) and not (record and record.inputs):
+                self._track(path)
+
+    def _track(self, path: str) -> None:
+        record = self._by_path.get(path)
+        if record is None or record.digest != self._survey.digests.of(path):
+            self._by_path[path] = self._present(path, record and record.reviewed, {})
+
+    def _present(self, path: str, reviewed: str | None, inputs: dict[str, str | None]) -> Record:
+        survey, old = self._survey, self._survey.records.get(path)
+        digest, counter = survey.digests.of(path) or "", old.counter + 1 if old else 1
+        return Record(
+            survey.keys[path], nfc(path), survey.graph.kind_of(path), digest, reviewed, counter, inputs
+        )
+
+    def _renamed(self, path: str, record: Record) -> Record:
+        survey = self._survey
+        if path not in survey.keys or survey.blocker(path):
+            return record
+        inputs, readings = record.inputs, survey.readings.get(path, ())
+        if any(reading.name not in inputs for reading in readings):
+            inputs = {
+                reading.name if reading and reading.digest and digest else name: digest
+                for name, digest, reading in survey.pairs(path)
+                if name
+            }
+        if (survey.keys[path], nfc(path), inputs) == (record.node, record.path, record.inputs):
+            return record
+        return record._replace(
+            node=survey.keys[path], path=nfc(path), inputs=inputs, counter=record.counter + 1
+        )

@@ -1,0 +1,32 @@
+"""Choosing between versions of a prompt or model that a graph declares as a source."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Generic, TypeVar
+
+Case = TypeVar("Case")
+Version = TypeVar("Version")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class VersionScore(Generic[Version]):
+    version: Version
+    scores: list[float]
+    mean: float
+
+
+def compare_brains(
+    cases: Iterable[Case],
+    versions: Iterable[Version],
+    run: Callable[[Case, Version], Result],
+    score: Callable[[Result, Case], float],
+) -> list[VersionScore[Version]]:
+    """Run every version on the same cases and score each result. With no cases, the mean is 0."""
+    cases = list(cases)
+    compared = []
+    for version in versions:
+        scores = [score(run(case, version), case) for case in cases]
+        compared.append(VersionScore(version, scores, fmean(scores) if scores else 0.0))
+    return compared

@@ -1,0 +1,1 @@
+"""The MCP server: a thin front end, with no logic of its own."""

@@ -1,0 +1,87 @@
+"""Where a move leads, and whether it may."""
+
+import os
+import re
+
+from vaultdag.edits.plan import Move
+from vaultdag.errors import RefusedError, UsageError
+from vaultdag.notes.kinds import PARSED, folder_of, is_note, name_of
+from vaultdag.text import fold, listed
+from vaultdag.vault.discovery import is_outside, is_under
+from vaultdag.vault.names import find_note
+from vaultdag.vault.vault import Vault
+
+_FORBIDDEN = r'[\\:*"<>|?#^\[\]\x00-\x1f]'
+_LONGEST_NAME = 255
+
+
+def checked_move(vault: Vault, old: str, new: str) -> Move:
+    """`new` may be a folder to move into, and may leave out `.md`."""
+    folders = {fold(folder): folder for folder in vault.files.folders}
+    if not old or is_outside(old):
+        raise UsageError(f"{old or 'the vault itself'} is not inside the vault")
+    if old not in vault.known and old not in vault.files.folders:
+        old = folders.get(fold(old)) or find_note(vault, old)
+    is_folder = old not in vault.known
+    if not new or new.endswith("/") or (not is_folder and new in vault.files.folders):
+        new = f"{new.rstrip('/')}/{name_of(old)}".lstrip("/")
+    elif not is_folder and is_note(old) and not new.lower().endswith(PARSED):
+        new += ".md"
+    new = _in_existing_folders(new, folders)
+    _check_name(old, new, is_folder=is_folder)
+    _check_place(vault, old, new, folders)
+    if unreadable := [path for path in (*vault.broken, *vault.files.faults) if _hides_links(vault, path)]:
+        names = listed(list(dict.fromkeys(unreadable)))
+        raise RefusedError(
+            f"nothing was moved, because links cannot be updated in what cannot be read: {names}"
+        )
+    return Move(old, new)
+
+
+def _hides_links(vault: Vault, path: str) -> bool:
+    return path.endswith("/") or vault.is_unreadable(path)
+
+
+def _in_existing_folders(new: str, folders: dict[str, str]) -> str:
+    """Spell each folder as it is on disk, so that no twin in another letter case is made."""
+    spelled = ""
+    for part in new.split("/")[:-1]:
+        spelled = folders.get(fold(spelled + part), spelled + part) + "/"
+    return spelled + name_of(new)
+
+
+def _check_name(old: str, new: str, *, is_folder: bool) -> None:
+    if is_outside(new):
+        raise RefusedError(f"{new} is outside the vault")
+    for part in set(new.split("/")) - set(old.split("/")):
+        if found := re.search(_FORBIDDEN, part):
+            raise RefusedError(f'{new}: Obsidian cannot link to, or sync, a name that holds "{found[0]}"')
+        if part.startswith(".") or part == "node_modules":
+            raise RefusedError(f'{new}: "{part}" is hidden from the vault')
+        if part != part.strip() or len(os.fsencode(part)) > _LONGEST_NAME:
+            raise RefusedError(f"{new}: a name cannot begin or end with a space, or be so long")
+    if not is_folder and _parsed_as(old) != _parsed_as(new):
+        raise RefusedError(f"{new}: the extension would change what kind of file {old} is")
+    if not is_folder and "." in name_of(old) and "." not in name_of(new):
+        raise RefusedError(f"{new} has no extension; to move into a new folder, end it with a slash")
+
+
+def _parsed_as(path: str) -> str | None:
+    return next((ending for ending in PARSED if path.lower().endswith(ending)), None)
+
+
+def _check_place(vault: Vault, old: str, new: str, folders: dict[str, str]) -> None:
+    if new == old:
+        raise RefusedError(f"{old} is already there")
+    rivals = [path for path in vault.resolver.named.get(fold(name_of(new)), ()) if fold(path) == fold(new)]
+    if taken := next((path for path in (*rivals, folders.get(fold(new))) if path and path != old), None):
+        raise RefusedError(f"{taken} already exists, so nothing was moved")
+    if is_under(new, old):
+        raise RefusedError(f"{old} cannot move into itself")
+    location = vault.files.locate(old)
+    if (
+        os.path.islink(location)
+        and folder_of(old) != folder_of(new)
+        and not os.path.isabs(os.readlink(location))
+    ):
+        raise RefusedError(f"{old} is a relative symlink, which would break in another folder")

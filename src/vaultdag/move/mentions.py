@@ -1,0 +1,72 @@
+"""Places that still name what was moved, and that are not vaultdag's to change."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from vaultdag.edits.plan import Move
+from vaultdag.notes.kinds import has_properties, is_canvas, name_of, without_md
+from vaultdag.notes.markdown import Spans, scan
+from vaultdag.notes.markers import pair_markers
+from vaultdag.notes.parse import Document
+from vaultdag.notes.positions import placed
+from vaultdag.text import tidy
+from vaultdag.vault.config import FILE_NAME
+from vaultdag.vault.files import read
+from vaultdag.vault.vault import Vault
+
+_SETTINGS = (
+    FILE_NAME,
+    *(f".obsidian/{name}.json" for name in ("app", "templates", "daily-notes", "bookmarks")),
+)
+
+
+class Mention(NamedTuple):
+    path: str
+    line: int
+    place: str
+
+
+def mentions_left(later: Vault, move: Move, *, is_folder: bool) -> list[Mention]:
+    is_renamed = not is_folder and name_of(move.old) != name_of(move.new)
+    old, new = (tidy(without_md(name_of(path) if is_renamed else path)) for path in (move.old, move.new))
+    if not is_renamed and not is_folder and "/" not in old:
+        old = tidy(move.old)  # its bare name still works, so only its path can go wrong
+    spellings = {old.encode("utf-8", "replace").lower().replace(b" ", space) for space in (b" ", b"%20")}
+    # The new name is matched too, and first, so that the old one is not found inside it.
+    updated = re.escape(new.encode("utf-8", "replace").lower()) if old.lower() in new.lower() else rb"(?!)"
+    pattern = re.compile(
+        rb"(?<![a-z0-9])(?:%b|(%b))(?![a-z0-9])" % (updated, b"|".join(map(re.escape, spellings)))
+    )
+    found: list[Mention] = []
+    for path in (*later.notes, *_SETTINGS):
+        with suppress(OSError):
+            data = read(later.files.source(path))
+            lowered = data.lower()
+            if path not in later.reports and any(spelling in lowered for spelling in spellings):
+                offsets = [match.start() for match in pattern.finditer(lowered) if match[1]]
+                rows = placed(data, _outside_prose(later, path, data, offsets))
+                found += dict.fromkeys(
+                    Mention(path, int(str(line)), str(place)) for _, place, line, _ in rows
+                )
+    return found
+
+
+def _outside_prose(vault: Vault, path: str, data: bytes, offsets: list[int]) -> Iterator[tuple[int, str]]:
+    if is_canvas(path):
+        return
+    if not has_properties(path):
+        yield from ((offset, "settings" if path in _SETTINGS else "base") for offset in offsets)
+        return
+    note = vault.notes[path]
+    diagrams = [(pair.opening.start, pair.closing.end) for pair in pair_markers(note.marks)[0]]
+    understood = Spans([link[:2] for link in note.links] + [mark[:2] for mark in note.marks] + diagrams)
+    if offsets := [offset for offset in offsets if offset not in understood]:
+        document = Document(data, path, vault.config.dialect)
+        body = scan(document.data, document.body_start)
+        for offset in offsets:
+            if offset < document.body_start:
+                yield offset, "property"
+            elif offset in body.inert:
+                yield offset, "code" if offset in body.code else "HTML"

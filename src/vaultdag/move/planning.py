@@ -1,0 +1,85 @@
+"""Everything that one move writes."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from vaultdag.diagrams.blocks import CURRENT, Diagrams, all_pages
+from vaultdag.diagrams.checksums import Checksums, checksum
+from vaultdag.edits.plan import Change, Move, Plan, contents_after, edited
+from vaultdag.freshness.ledger import Record, encode_ledger
+from vaultdag.freshness.states import Assessment
+from vaultdag.freshness.survey import Survey
+from vaultdag.freshness.texts import Texts, named_by
+from vaultdag.move.destination import checked_move
+from vaultdag.move.mentions import Mention, mentions_left
+from vaultdag.move.relink import Relinker
+from vaultdag.move.reviews import records_after_move
+from vaultdag.text import nfc
+from vaultdag.vault.records import REVIEWS
+from vaultdag.vault.vault import Vault
+
+
+@dataclass(frozen=True)
+class Moved:
+    old: str
+    new: str
+    links: int  # how many links, inputs and options were rewritten
+    edits: tuple[Change, ...]  # of notes and canvases, by their old paths
+    mentions: tuple[Mention, ...]
+
+
+def plan_move(vault: Vault, old: str, new: str) -> tuple[Plan, Moved]:
+    move = checked_move(vault, old, new)
+    relinker = Relinker(vault, move)
+    edits = {change.path: change for change in relinker.changes()}
+    later = vault.after(contents_after(edits.values()), move)
+    relinker.verify(later)
+    reviews, snapshots = _reviews(vault, later, move)
+    checksums = _redraw(vault, later, move, edits)
+    mentions = mentions_left(later, move, is_folder=move.old not in vault.known)
+    plan = Plan(f"move {move.old} to {move.new}", (*edits.values(), *reviews, checksums), move, snapshots)
+    return plan, Moved(move.old, move.new, relinker.count, tuple(edits.values()), tuple(mentions))
+
+
+def _reviews(vault: Vault, later: Vault, move: Move) -> tuple[list[Change], tuple[str, ...]]:
+    assessment = Assessment(vault, date.today())
+    if assessment.is_baseline:
+        return [], ()
+    after = Survey(later, [])
+    old: list[Record] = assessment.ledger.records
+    records = records_after_move(assessment.survey, after, move)
+    if sorted(records, key=_key) == sorted(old, key=_key):
+        return [], ()
+    Texts(assessment.survey).keep(old)
+    Texts(after).keep(records)
+    return [Change(REVIEWS, assessment.ledger.data, encode_ledger(records))], tuple(
+        named_by(old) - named_by(records)
+    )
+
+
+def _key(record: Record) -> str:
+    return record.node
+
+
+def _redraw(vault: Vault, later: Vault, move: Move, edits: dict[str, Change]) -> Change:
+    """Keep the diagrams that were current so, by adding to `edits`. Returns the change to their checksums."""
+    checksums = Checksums(vault.root)
+    sums: dict[str, set[str]] = {}
+    for page in all_pages(vault):
+        moved = Diagrams(later).page(move(page.path))
+        redrawn = [
+            block
+            for was, block in zip(page.blocks, moved.blocks, strict=True)
+            # States would be drawn from the ledger as it is before the move.
+            if was.status == CURRENT != block.status
+            and not block.fault
+            and "status" not in was.pair.opening.text
+        ]
+        if redrawn:
+            change = edited(later, moved.path, moved.data, moved.splices(redrawn))
+            edits[page.path] = Change(page.path, page.data, change.after)
+            kept = checksums.by_path.get(nfc(page.path), set()) - {
+                checksum(block.inside) for block in redrawn
+            }
+            sums[page.path] = kept | {checksum(block.wanted) for block in redrawn}
+    return checksums.replaced(sums, move)

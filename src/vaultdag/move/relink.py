@@ -1,0 +1,151 @@
+"""The edits that keep every link, input and option pointing where it did."""
+
+import posixpath
+from collections.abc import Iterator
+from functools import partial
+
+from vaultdag.diagrams.options import OPTION
+from vaultdag.edits.plan import Change, Move, edited
+from vaultdag.edits.splice import Splice, rewrite_link, rewrite_value
+from vaultdag.errors import RefusedError, UsageError
+from vaultdag.notes.facts import Flag, Link, Mark, Role
+from vaultdag.notes.kinds import folder_of, indexed_folder, name_of, without_md
+from vaultdag.notes.links import retargeted
+from vaultdag.text import fold
+from vaultdag.vault.discovery import is_under
+from vaultdag.vault.inputs import GLOB, PATH
+from vaultdag.vault.links import certain_targets
+from vaultdag.vault.names import find_note
+from vaultdag.vault.resolver import Resolver
+from vaultdag.vault.spelling import respelled
+from vaultdag.vault.vault import Vault
+
+_NAMING_ROLES = (Role.INPUT, Role.INDEX_OF, Role.DIAGRAM_START)
+
+
+class Relinker:
+    def __init__(self, vault: Vault, move: Move) -> None:
+        self._vault = vault
+        self._move = move
+        self._later = Resolver(map(move, vault.files.paths))
+        moving = {path for path in vault.files.paths if is_under(path, move.old)}
+        names = {_stem(path) for old in moving for path in (old, move(old))}
+        targets = {target for target in certain_targets(vault) if _stem(target) in names}
+        # Only these can hold a link whose meaning the move changes.
+        self._linking = [
+            path
+            for path, note in vault.notes.items()
+            if (path in moving or not targets.isdisjoint(note.targets)) and path not in vault.reports
+        ]
+        self.count = 0
+
+    def changes(self) -> list[Change]:
+        vault = self._vault
+        retargets = {path: found for path in self._linking if (found := list(self._new_targets(path)))}
+        renames: dict[str, list[tuple[Mark, str]]] = {}
+        for role in _NAMING_ROLES:
+            for path, marks in vault.marked(role, everywhere=True).items():
+                for mark in marks if role == Role.DIAGRAM_START or path not in vault.broken else ():
+                    if (text := self._new_text(path, mark)) != mark.text:
+                        renames.setdefault(path, []).append((mark, text))
+        changes = []
+        for path in sorted(retargets.keys() | renames.keys()):
+            data = vault.bytes_of(path)
+            splices = [_link_splice(data, link, target) for link, target in retargets.get(path, ())]
+            splices += [_mark_splice(data, mark, text) for mark, text in renames.get(path, ())]
+            self.count += len(splices)
+            changes.append(edited(vault, path, data, splices))
+        return changes
+
+    def verify(self, later: Vault) -> None:
+        """Read the result back: every link must reach the file that it reached before."""
+        for source in self._linking:
+            moved = self._move(source)
+            before = [
+                self._vault.resolver.resolve(link.target, source) for link in self._vault.notes[source].links
+            ]
+            after = [later.resolver.resolve(link.target, moved) for link in later.notes[moved].links]
+            pairs = zip(before, after, strict=False)
+            if len(before) != len(after) or any(old and self._move(old) != new for old, new in pairs):
+                raise RefusedError(
+                    f"{source}: a link here cannot be rewritten for that name, so nothing was moved"
+                )
+
+    def _new_targets(self, source: str) -> Iterator[tuple[Link, str]]:
+        move, resolve = self._move, self._vault.resolver.resolve
+        for link in self._vault.notes[source].links:
+            old = link.target and resolve(link.target, source)
+            if not old:
+                continue
+            path, holder = move(old), move(source)
+            spelled, full = fold(without_md(link.target)), fold(without_md(old))
+            is_relative = (
+                "/" in spelled and posixpath.normpath(fold(folder_of(source)) + spelled) == full != spelled
+            )
+            is_exact = is_relative or ("/" in spelled and spelled == full) or link.flags & Flag.CARD
+            # A path that was written out is kept true, even where Obsidian would still find the file.
+            if self._later.resolve(link.target, holder) != path or (
+                is_exact and (path, holder) != (old, source)
+            ):
+                target = respelled(self._later, link, path, holder, was_relative=is_relative)
+                if fold(target) != fold(link.target) or self._later.resolve(link.target, holder) != path:
+                    yield link, target
+
+    def _new_text(self, path: str, mark: Mark) -> str:
+        if mark.role == Role.DIAGRAM_START:
+            return OPTION.sub(
+                lambda found: self._new_option(found[0], found[1], found[found.lastindex or 0]), mark.text
+            )
+        if mark.role == Role.INDEX_OF:
+            folder = indexed_folder(path, mark.text)
+            moved = self._moved_prefix(folder)
+            is_kept = fold(indexed_folder(self._move(path), mark.text)) == fold(moved)
+            return mark.text if is_kept else moved[: None if mark.text.endswith("/") else -1] or "/"
+        found = self._vault.graph.resolver.resolve(mark, path)
+        if found and found.form == PATH and found.path and self._move(found.path) != found.path:
+            return self._move(found.path) + (f"#{found.anchor}" if found.anchor else "")
+        if found and found.form == GLOB and self._moved_prefix(found.target) != found.target:
+            return self._moved_prefix(found.target)
+        return mark.text
+
+    def _moved_prefix(self, text: str) -> str:
+        """A folder or a glob, which may be typed in another letter case."""
+        depth = self._move.old.count("/") + 1
+        parts = text.split("/")
+        is_moved = len(parts) > depth and fold("/".join(parts[:depth])) == fold(self._move.old)
+        return "/".join([self._move.new, *parts[depth:]]) if is_moved else text
+
+    def _new_option(self, source: str, name: str | None, value: str) -> str:
+        new = value
+        if (name or "").lower() == "folder":
+            bare = value.removeprefix("./").strip("/")
+            if (moved := self._moved_prefix(f"{bare}/")) != f"{bare}/":
+                new = moved if value.endswith("/") else moved[:-1]
+        elif (name or "").lower() == "focus" and value not in self._vault.graph.holders:
+            new = self._new_focus(value)
+        return source if new == value else f'{name}="{new}"'
+
+    def _new_focus(self, value: str) -> str:
+        try:
+            old = find_note(self._vault, value)
+        except UsageError:
+            return value
+        path = self._move(old)
+        if path == old and _stem(value) != _stem(self._move.new):
+            return value
+        return self._later.spelling(path, "", "absolute" if "/" in value else "shortest")
+
+
+def _stem(path: str) -> str:
+    return fold(without_md(name_of(path)))
+
+
+def _link_splice(data: bytes, link: Link, target: str) -> Splice:
+    return rewrite_link(data, link, partial(retargeted, target=target, flags=link.flags))
+
+
+def _mark_splice(data: bytes, mark: Mark, text: str) -> Splice:
+    if mark.role != Role.DIAGRAM_START:
+        return rewrite_value(data, mark, text)
+    start = data.rindex(mark.text.encode(), mark.start, mark.end)
+    return Splice(start, start + len(mark.text.encode()), text.encode())

@@ -1,0 +1,84 @@
+"""Finding the heading or block that an anchor names."""
+
+import marshal
+import re
+import sys
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from vaultdag.notes.facts import Block, Heading, Note
+from vaultdag.text import fold
+
+END = sys.maxsize
+_PUNCTUATION = str.maketrans(dict.fromkeys('!"#$%&()*+,./:;<=>?@[\\]^`{|}~', " "))
+
+
+class Part(NamedTuple):
+    start: int
+    end: int
+
+
+@lru_cache(maxsize=4096)
+def heading_key(text: str) -> str:
+    return " ".join(fold(text).translate(_PUNCTUATION).split())
+
+
+def _github_slug(text: str) -> str:
+    shown = re.sub(r"\]\([^()]*+\)|<[^<>]*+>", "", fold(text))
+    return re.sub(r"[^\w\- ]", "", shown).replace(" ", "-")
+
+
+class Outline:
+    def __init__(self, headings: Sequence[Heading] = (), blocks: Sequence[Block] = ()) -> None:
+        self.headings = headings
+        self.blocks = {name: Part(start, end) for start, end, name in reversed(blocks)}
+        self._named: dict[str, list[int]] = {}
+        for index, (_, _, text) in enumerate(headings):
+            self._named.setdefault(heading_key(text), []).append(index)
+
+    @classmethod
+    def of(cls, note: Note) -> "Outline":
+        return cls(*marshal.loads(note.packed_outline)) if note.packed_outline else cls()
+
+    def has(self, anchor: str, *, slugs: bool = False) -> bool:
+        if anchor.startswith("^"):
+            return anchor[1:].lower() in self.blocks
+        return anchor.startswith("[^") or self._heading(anchor, slugs) is not None
+
+    def part(self, anchor: str) -> Part | None:
+        """A block, or a section with its subsections. A footnote stands for its whole note."""
+        if anchor.startswith("^"):
+            return self.blocks.get(anchor[1:].lower())
+        index = -1 if anchor.startswith("[^") else self._heading(anchor, slugs=True)
+        if index is None:
+            return None
+        if index < 0:
+            return Part(0, END)
+        start, level, _ = self.headings[index]
+        later = (self.headings[i] for i in range(index + 1, len(self.headings)))
+        return Part(start, next((at for at, depth, _ in later if depth <= level), END))
+
+    def _heading(self, anchor: str, slugs: bool) -> int | None:
+        """The heading's index, or -1 for an anchor that names nothing and so means the top."""
+        index, level = -1, 0
+        for name in filter(None, anchor.split("#")):
+            holders = self._named.get(heading_key(name), [])
+            later = (holders[i] for i in range(bisect_right(holders, index), len(holders)))
+            found = next((i for i in later if self.headings[i][1] > level), None)
+            if found is None:
+                return self._slugs.get(fold(anchor)) if slugs else None
+            index, level = found, self.headings[found][1]
+        return index
+
+    @cached_property
+    def _slugs(self) -> dict[str, int]:
+        slugs: dict[str, int] = {}
+        repeats: Counter[str] = Counter()
+        for index, (_, _, text) in enumerate(self.headings):
+            slug = _github_slug(text)
+            slugs.setdefault(f"{slug}-{repeats[slug]}" if repeats[slug] else slug, index)
+            repeats[slug] += 1
+        return slugs

@@ -1,0 +1,49 @@
+"""What a file is, judged by its name."""
+
+NOTE, CANVAS, BASE, MANIFEST = ".md", ".canvas", ".base", ".neuro-pil.yml"
+PARSED = (NOTE, CANVAS, BASE, MANIFEST)
+
+MEDIA = (
+    *(".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp"),
+    *(".3gp", ".flac", ".m4a", ".mp3", ".ogg", ".opus", ".wav"),
+    *(".mkv", ".mov", ".mp4", ".ogv", ".webm", ".pdf"),
+)
+_DOCUMENTS = "bib csv doc docx epub htm html ipynb odp ods odt org ppt pptx rst rtf tex tsv txt xls xlsx"
+_DATA = "cfg conf db drawio excalidraw geojson gpx gz heic ini json jsonl log parquet sqlite tif tiff toml"
+_CODE = "c cpp cs css go h java jl js jsx kt lua php proto py r rb rs sh sql swift tf ts tsx xml yaml yml zip"
+KNOWN = (*PARSED, *MEDIA, *(f".{ending}" for ending in f"{_DOCUMENTS} {_DATA} {_CODE}".split()))
+
+MAX_BYTES = 64 * 1024 * 1024
+
+
+def is_note(path: str) -> bool:
+    return path[-3:].lower() == NOTE
+
+
+def has_properties(path: str) -> bool:
+    return is_note(path) or path.endswith(MANIFEST)
+
+
+def is_canvas(path: str) -> bool:
+    return path.lower().endswith(CANVAS)
+
+
+def without_md(path: str) -> str:
+    return path[:-3] if is_note(path) else path
+
+
+def name_of(path: str) -> str:
+    return path[path.rfind("/") + 1 :]
+
+
+def folder_of(path: str) -> str:
+    """The folder with its final slash, or nothing for the vault's root."""
+    return path[: path.rfind("/") + 1]
+
+
+def indexed_folder(note: str, value: str) -> str:
+    """The folder that a note's `index-of` names: from the vault's root, or with `./` from the note."""
+    start = folder_of(note) if value == "." or value.startswith("./") else ""
+    return start + "".join(
+        f"{part}/" for part in value.replace("\\", "/").split("/") if part not in ("", ".")
+    )

@@ -1,0 +1,81 @@
+"""Diagram markers, silencing comments and merge conflicts: the marks in a note's body."""
+
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from vaultdag.notes.facts import FoundMark, Mark, Role
+from vaultdag.notes.positions import line_start
+
+if TYPE_CHECKING:
+    from vaultdag.notes.markdown import Spans
+
+_MARKER = rb"(?i)<!--[ \t]*+DAG:(?:END[ \t]*+|START((?:[ \t](?:(?!<!--|-->)[^\n])*+)?))-->"
+_SILENCER = rb"(?i)(?:%%|<!--)[ \t]*+vaultdag-ignore\b:?((?:[\w, \t]|-(?!->))*+)(?:%%|-->)"
+_GENERATED = r"(?s)\s*+(?:```mermaid[ \t]*+\n(?:(?!```).)*+```\s*+)?"
+
+
+def find_marks(data: bytes, start: int, code: "Spans") -> list[FoundMark]:
+    marks: list[FoundMark] = []
+    if b"<!--" in data:
+        for found in re.compile(_MARKER).finditer(data, start):
+            role = Role.DIAGRAM_END if found[1] is None else Role.DIAGRAM_START
+            marks.append((*found.span(), role, (found[1] or b"").decode().strip()))
+    if b"dag-" in data or b"DAG-" in data:
+        for found in re.compile(_SILENCER).finditer(data, start):
+            before = data[max(start, found.start() - 80) : found.start()].rpartition(b"\n")[2]
+            after = data[found.end() : found.end() + 80].partition(b"\n")[0]
+            role = Role.IGNORE_HERE if (before + after).strip(b" \t\r>-*") else Role.IGNORE_BELOW
+            marks.append((*found.span(), role, found[1].decode()))
+    if b"<<<<<<< " in data:
+        last_close = data.rfind(b"\n>>>>>>> ")
+        for found in re.compile(rb"(?m)^(?:\xef\xbb\xbf)?<{7} ").finditer(data, 0, max(0, last_close)):
+            marks.append((*found.span(), Role.CONFLICT, ""))
+    return [mark for mark in marks if mark[0] not in code]
+
+
+class Pair(NamedTuple):
+    """The two markers of a diagram block."""
+
+    opening: Mark
+    closing: Mark
+
+    def indent(self, data: bytes) -> str:
+        """What begins each line of a block that sits in a quote, callout or list."""
+        before = data[line_start(data, self.opening.start) : self.opening.start].decode()
+        return before if not before.strip(" \t>") else ""
+
+    def inside(self, data: bytes) -> str:
+        """The text between the markers, without its indent or the file's own line endings."""
+        first, *rest = data[self.opening.end : self.closing.start].decode().split("\n")
+        indent = self.indent(data)
+        lines = (line.removeprefix(indent if line.startswith(indent) else indent.rstrip()) for line in rest)
+        return "\n".join(line.rstrip() for line in (first, *lines))
+
+
+def pair_markers(marks: Iterable[Mark]) -> tuple[list[Pair], list[Mark]]:
+    """The blocks, and the markers that belong to none."""
+    pairs: list[Pair] = []
+    strays: list[Mark] = []
+    opening = None
+    for mark in marks:
+        if mark.role == Role.DIAGRAM_START:
+            strays += [opening] if opening else []
+            opening = mark
+        elif mark.role == Role.DIAGRAM_END:
+            if opening:
+                pairs.append(Pair(opening, mark))
+            else:
+                strays.append(mark)
+            opening = None
+    return pairs, strays + ([opening] if opening else [])
+
+
+def looks_generated(inside: str) -> bool:
+    """Nothing but white space and at most one Mermaid fence."""
+    return re.fullmatch(_GENERATED, inside) is not None
+
+
+def stray_message(marker: Mark) -> str:
+    has, lacks = ("START", "END") if marker.role == Role.DIAGRAM_START else ("END", "START")
+    return f"DAG:{has} has no matching DAG:{lacks}"

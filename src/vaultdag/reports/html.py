@@ -1,0 +1,46 @@
+"""One HTML page that loads nothing from the network."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import jinja2
+from markupsafe import Markup
+
+from vaultdag.freshness.diff import by_word
+from vaultdag.notes import prose
+from vaultdag.reports import picture
+from vaultdag.reports.lint_text import summary
+from vaultdag.reports.overview import Overview, obsidian_url, shortened
+from vaultdag.reports.queue_text import cause_text, reason
+from vaultdag.text import counted, printable
+
+SIGNATURE = '<meta name="generator" content="vaultdag">'
+
+
+def html_report(overviews: Sequence[Overview], failures: Sequence[str]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("vaultdag.reports"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters |= {
+        "by_word": by_word,
+        "cause_text": cause_text,
+        "counted": counted,
+        "layout": picture.layout,
+        "printable": printable,
+        "prose": lambda text: Markup(prose.html(text)),
+        "reason": reason,
+        "shortened": shortened,
+        "summary": summary,
+    }
+    return environment.get_template("report.html").render(
+        overviews=overviews,
+        failures=failures,
+        signature=Markup(SIGNATURE),
+        url=cache(obsidian_url),
+        box_width=picture.WIDTH,
+        box_height=picture.HEIGHT,
+    )

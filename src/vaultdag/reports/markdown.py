@@ -1,0 +1,103 @@
+"""A report to read inside Obsidian."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from vaultdag.diagrams.mermaid import Picture, render
+from vaultdag.notes.kinds import without_md
+from vaultdag.reports.overview import Overview, obsidian_url, shortened
+from vaultdag.reports.picture import layout
+from vaultdag.reports.queue_text import reason
+from vaultdag.rules.finding import Finding
+from vaultdag.text import counted, printable
+from vaultdag.vault.discovery import is_within
+
+SIGNATURE = "vaultdag-report: true"
+_MOST_ROWS = 500  # of one list; Obsidian is slow to open a very long note
+_MOST_ARROWS = 400
+_SPECIAL = re.compile(r"[\\`*_\[\]<>#|$%~^=&!{}]|(?<=:):|(?<=:)/")
+
+
+def markdown_report(overviews: Sequence[Overview], failures: Sequence[str], location: str) -> str:
+    lines = ["---", SIGNATURE, "---", "", "vaultdag wrote this note, and will overwrite it.", ""]
+    for failure in failures:
+        lines += ["> [!failure] Not checked", f"> {_text(failure)}", ""]
+    for overview in overviews:
+        lines += _Section(overview, is_home=is_within(location, overview.root)).lines()
+    return "\n".join(lines)
+
+
+def _text(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", printable(text))
+
+
+def _fenced(text: str, language: str) -> list[str]:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    # Templater runs `<% … %>` even in code.
+    lines = [printable(line).replace("<%", "<\u200b%") for line in text.removesuffix("\n").split("\n")]
+    return [fence + language, *lines, fence]
+
+
+class _Section:
+    def __init__(self, overview: Overview, *, is_home: bool) -> None:
+        self._overview = overview
+        self._is_home = is_home
+
+    def lines(self) -> Iterator[str]:
+        overview, lint = self._overview, self._overview.lint
+        size = f"{counted(lint.note_count, 'note')}, {counted(lint.node_count, 'node')}"
+        yield from (
+            f"# {_text(overview.name)}",
+            "",
+            f"{size}, {lint.excluded} excluded, {lint.accepted} accepted.",
+            "",
+        )
+        yield from ("## Review queue", "", *self._queue(), "## Findings", "")
+        by_rule: dict[tuple[str, str], list[Finding]] = {}
+        for finding in lint.findings:
+            by_rule.setdefault((finding.severity, finding.rule), []).append(finding)
+        for severity, rule, count in overview.by_rule:
+            yield from (f"### {rule}: {counted(count, severity)}", "")
+            for finding in by_rule[severity, rule][:_MOST_ROWS]:
+                help = f" ({_text(finding.help)})" if finding.help else ""
+                yield f"- {self._link(finding.path)}, line {finding.line}: {_text(finding.message)}{help}"
+            yield from _rest(count, f"vaultdag lint --select {rule}")
+        if not lint.findings:
+            yield from ("No findings.", "")
+
+    def _queue(self) -> Iterator[str]:
+        overview = self._overview
+        if overview.queue.baseline:
+            yield from ("No reviews are recorded yet. `vaultdag stale --update` records a baseline.", "")
+            return
+        if not overview.entries:
+            yield from ("Every note is fresh.", "")
+            return
+        boxes = layout(overview).boxes
+        states = {box.node: box.state for box in boxes}
+        arrows = [(start, end) for start, end in overview.arrows if start in states and end in states]
+        picture = Picture(
+            [(box.node, f"{box.label} ({box.state})") for box in boxes], arrows[:_MOST_ARROWS], (), states
+        )
+        yield from (", ".join(f"{count:,} {state}" for state, count in overview.by_state) + ".", "")
+        yield from (*_fenced(render(picture), "mermaid"), "")
+        for entry in overview.entries[:_MOST_ROWS]:
+            yield f"- **{entry.state}** {self._link(entry.path)}: {_text(reason(entry))}"
+            for cause in entry.causes:
+                if cause.diff:
+                    diff, cut = shortened(cause.diff)
+                    diff += f"… {counted(cut, 'more line')}" if cut else ""
+                    yield from ("", *(f"  {line}" for line in _fenced(diff, "diff")), "")
+        yield from _rest(len(overview.entries), "vaultdag stale")
+
+    def _link(self, path: str) -> str:
+        if path.startswith(".") or path.endswith("/") or "*" in path:
+            return _text(path)
+        if self._is_home and not re.search(r"[#|^\[\]`$%<\\]", path) and path.isprintable():
+            return f"[[{without_md(path)}]]"
+        url = obsidian_url(self._overview.name, path)
+        return f"[{_text(without_md(path))}]({url})"
+
+
+def _rest(count: int, command: str) -> list[str]:
+    return ["", f"`{command}` lists {count - _MOST_ROWS:,} more.", ""] if count > _MOST_ROWS else [""]

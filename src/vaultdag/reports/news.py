@@ -1,0 +1,75 @@
+"""A vault's open items, each with an identity, so that one look can be compared with the last."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from vaultdag.errors import StateError
+from vaultdag.freshness.queue import Entry
+from vaultdag.reports.discreet import Discreet
+from vaultdag.reports.lint_text import finding_text
+from vaultdag.reports.paint import Paint
+from vaultdag.reports.payloads import Payload, entry_payload, finding_payload
+from vaultdag.reports.queue_text import entry_lines
+from vaultdag.rules.accepted import identity
+from vaultdag.rules.finding import HINT, Finding
+from vaultdag.workspace import Workspace
+
+Key = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Items:
+    findings: dict[Key, list[Finding]]  # one identity can stand on several lines
+    entries: dict[Key, Entry]
+
+    def __bool__(self) -> bool:
+        return bool(self.findings or self.entries)
+
+    @property
+    def keys(self) -> set[Key]:
+        return {*self.findings, *self.entries}
+
+    @property
+    def all_findings(self) -> list[Finding]:
+        return sorted(finding for found in self.findings.values() for finding in found)
+
+    def without(self, known: Collection[Key]) -> "Items":
+        return Items(
+            {key: found for key, found in self.findings.items() if key not in known},
+            {key: entry for key, entry in self.entries.items() if key not in known},
+        )
+
+    def through(self, discreet: Discreet) -> "Items":
+        return Items(
+            {key: list(map(discreet.finding, found)) for key, found in self.findings.items()},
+            {key: discreet.entry(entry) for key, entry in self.entries.items()},
+        )
+
+    def payload(self) -> Payload:
+        return {
+            "findings": list(map(finding_payload, self.all_findings)),
+            "nodes": list(map(entry_payload, self.entries.values())),
+        }
+
+    def lines(self, paint: Paint) -> Iterator[str]:
+        yield from (line.removeprefix("  ") for line in entry_lines(self.entries.values(), paint))
+        yield from (
+            line for finding in self.all_findings for line in finding_text(finding, paint).split("\n")
+        )
+
+
+def open_items(view: Workspace) -> Items:
+    """Hints are no news."""
+    refuse_empty(view)
+    findings: dict[Key, list[Finding]] = {}
+    for finding in view.lint().findings:
+        if finding.severity != HINT:
+            findings.setdefault(("finding", *identity(finding)), []).append(finding)
+    return Items(findings, {("node", entry.node, entry.state): entry for entry in view.stale().nodes})
+
+
+def refuse_empty(view: Workspace) -> None:
+    """An unmounted or unsynced vault must not pass for a clean one."""
+    vault = view.vault
+    if not vault.files.signatures or not vault.notes.keys() - vault.reports:
+        raise StateError(f"{view.root} holds no notes; is it mounted and synced?")

@@ -1,0 +1,67 @@
+"""What a report says about one vault, whatever its format."""
+
+from collections import Counter
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from vaultdag.freshness.queue import Entry, Queue
+from vaultdag.freshness.states import STATES
+from vaultdag.notes.facts import Role
+from vaultdag.reports.discreet import Discreet
+from vaultdag.rules.finding import LintResult
+from vaultdag.vault.config import SEVERITIES
+from vaultdag.workspace import Workspace
+
+MOST_DIFFED = 200  # entries
+MOST_DIFF_LINES = 120
+
+
+@dataclass(frozen=True)
+class Overview:
+    name: str
+    root: str
+    lint: LintResult
+    queue: Queue
+    entries: list[Entry]  # the queue's, the first of them with diffs
+    bases: dict[str, str]  # by path
+    arrows: list[tuple[str, str]]  # keys, from input to reader, among what is not fresh
+
+    @property
+    def by_rule(self) -> list[tuple[str, str, int]]:
+        counts = Counter((finding.severity, finding.rule) for finding in self.lint.findings)
+        rows = [(severity, rule, count) for (severity, rule), count in counts.items()]
+        return sorted(rows, key=lambda row: (SEVERITIES.index(row[0]), -row[2], row[1]))
+
+    @property
+    def by_state(self) -> list[tuple[str, int]]:
+        counts = Counter(entry.state for entry in self.entries)
+        return [(state, counts[state]) for state in STATES if counts[state]]
+
+
+def overview_of(view: Workspace) -> Overview:
+    """`view` is pinned."""
+    vault, freshness = view.vault, view.freshness()
+    discreet, queue, survey = Discreet(vault), freshness.queue, freshness.survey
+    diffed = [entry.path for entry in queue.nodes if entry.causes][:MOST_DIFFED]
+    detailed = dict(zip(diffed, freshness.entries(diffed, with_diffs=True), strict=True))
+    entries = [discreet.entry(detailed.get(entry.path, entry)) for entry in queue.nodes]
+    keys = {entry.path: entry.node for entry in entries}
+    arrows = [
+        (keys[r.path], key) for path, key in keys.items() for r in survey.readings[path] if r.path in keys
+    ]
+    bases = {path: discreet.text(path, vault.text_of(path, Role.BASIS)) for path in diffed}
+    return Overview(
+        view.name, view.root, discreet.lint(view.lint()), queue, entries, bases, list(dict.fromkeys(arrows))
+    )
+
+
+def shortened(diff: str) -> tuple[str, int]:
+    """The start of a diff, and how many lines are left out."""
+    lines = diff.removesuffix("\n").split("\n")
+    return "\n".join(lines[:MOST_DIFF_LINES]) + "\n", max(0, len(lines) - MOST_DIFF_LINES)
+
+
+def obsidian_url(vault: str, path: str) -> str:
+    """By the vault's name, so that the link works on any machine and gives no folder away."""
+    name, file = (quote(text, safe="", errors="surrogateescape") for text in (vault, path))
+    return f"obsidian://open?vault={name}&file={file}"

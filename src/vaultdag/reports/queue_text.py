@@ -1,0 +1,135 @@
+"""The review queue and its explanations, for a terminal or a mail."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+
+from vaultdag.freshness.causes import Cause
+from vaultdag.freshness.queue import Entry, Explanation, Queue
+from vaultdag.freshness.states import CHANGED, DUE, FRESH, NEW, STATES, UNREADABLE
+from vaultdag.reports.paint import Paint
+from vaultdag.text import counted, listed
+
+Command = Callable[..., str]  # words to a command line that the user can paste
+
+_VERBS = {
+    "content": "changed",
+    "formatting": "changed in formatting only",
+    "links": "changed in link targets only",
+    "properties": "changed in properties only",
+    "added": "was added",
+    "removed": "was removed",
+    "missing": "is missing",
+}
+_TRIVIAL = {"formatting", "links", "properties"}
+_WIDEST_NAME = 44
+
+
+def cause_text(cause: Cause) -> str:
+    if cause.pending:
+        return f"{cause.input} has unreviewed edits, which a review here would take as seen"
+    return f"{cause.input} {_VERBS[cause.change]}"
+
+
+def reason(entry: Entry) -> str:
+    """Why it is in the queue, in a few words."""
+    if entry.state in (DUE, UNREADABLE):
+        return entry.detail
+    if entry.state == CHANGED:
+        return "edited since it was last read"
+    causes = [cause_text(cause) for cause in entry.causes if not cause.pending]
+    reasons = ["never reviewed"] if entry.state == NEW else [listed(causes)] if causes else []
+    if entry.waiting_on:
+        reasons.append(f"waits on {listed(entry.waiting_on)}")
+    return "; ".join(reasons) or (
+        "nothing has moved" if entry.state == FRESH else "waits on a note on its cycle"
+    )
+
+
+def entry_lines(entries: Iterable[Entry], paint: Paint) -> Iterator[str]:
+    entries = list(entries)
+    width = min(_WIDEST_NAME, max((len(entry.node) for entry in entries), default=0))
+    state_width = max((len(entry.state) for entry in entries), default=0)
+    for entry in entries:
+        state = paint(entry.state.ljust(state_width), entry.state)
+        yield f"  {state}  {paint(entry.node.ljust(width), '')}  {paint(reason(entry), 'dim')}"
+
+
+def state_counts(entries: Iterable[Entry]) -> str:
+    counts = Counter(entry.state for entry in entries)
+    return ", ".join(f"{counts[state]:,} {state}" for state in STATES if counts[state])
+
+
+def queue_lines(queue: Queue, vault: str, paint: Paint, command: Command) -> Iterator[str]:
+    nodes = counted(queue.node_count, "node")
+    if queue.baseline:
+        yield from _baseline_lines(queue, f"{paint(vault, '')}: ", command)
+        return
+    groups: dict[str, list[Entry]] = {"Changed": [], "Cannot be read": [], "Ready to review": [], "Later": []}
+    for entry in queue.nodes:
+        title = {CHANGED: "Changed", UNREADABLE: "Cannot be read"}.get(entry.state)
+        groups[title or ("Ready to review" if entry.is_ready else "Later")].append(entry)
+    for title, entries in groups.items():
+        if entries:
+            yield from (paint(title, "bold"), *entry_lines(entries, paint), "")
+    verdict = f"{state_counts(queue.nodes)} of {nodes}" if queue.nodes else f"all fresh, {nodes}"
+    yield paint(f"{vault}: {verdict}", "bold")
+    if queue.updated and queue.nodes:
+        left = (
+            f", except {listed(queue.skipped)}, until what is unreadable is mended" if queue.skipped else ""
+        )
+        yield paint(f"Recorded as reviewed{left}.", "")
+    elif ready := groups["Ready to review"]:
+        yield paint(f"Next: {command('why', note=ready[0].node)}", "")
+        yield paint(f"Then: {command('review', note=ready[0].node)}", "")
+        if trivial := sum(
+            bool(e.causes) and all(c.change in _TRIVIAL for c in e.causes) for e in queue.nodes
+        ):
+            only = command("review", "--only", "formatting,links,properties")
+            yield paint(
+                f"To clear {counted(trivial, 'note')} whose inputs changed only trivially: {only}", ""
+            )
+
+
+def _baseline_lines(queue: Queue, prefix: str, command: Command) -> Iterator[str]:
+    if queue.updated:
+        yield f"{prefix}recorded a baseline of {counted(queue.node_count, 'node')} in .vaultdag/."
+        return
+    yield f"{prefix}no reviews are recorded yet, so there is nothing to compare."
+    if not queue.node_count:
+        yield 'First say what a note was written from, in its properties: inputs: ["[[Another note]]"]'
+    yield f"To take today's notes as reviewed: {command('stale', '--update')}"
+
+
+def why_lines(explanation: Explanation, paint: Paint, command: Command) -> Iterator[str]:
+    entry = explanation.entry
+    shown: set[str] = set()
+    for step in (entry, *explanation.upstream):
+        yield f"{paint(step.node, 'bold')} is {paint(step.state, step.state)}: {paint(reason(step), '')}"
+        if step is entry:
+            facts = [
+                step.path,
+                f"reviewed {explanation.reviewed}" if explanation.reviewed else "",
+                explanation.basis,
+            ]
+            yield paint("  " + " · ".join(filter(None, facts)), "dim")
+        for cause in step.causes:
+            if cause.pending or len(step.causes) > 1:
+                yield from ("", paint(f"  {cause_text(cause)}", "bold"))
+            if cause.diff and cause.diff not in shown:
+                shown.add(cause.diff)
+                yield from ("", *("  " + line for line in diff_lines(cause.diff, paint)))
+        yield ""
+    for cut in explanation.trimmed:
+        yield paint(f"Trimmed to fit the budget: {cut}", "dim")
+    if first := next((step for step in (entry, *reversed(explanation.upstream)) if step.is_ready), None):
+        seen = ("--seen", explanation.seen) if first is entry else ()
+        lead = "Once it is up to date" if first is entry else f"Begin with {first.node}, and then"
+        yield paint(f"{lead}: {command('review', *seen, note=first.node)}", "")
+
+
+def diff_lines(diff: str, paint: Paint) -> Iterator[str]:
+    for line in diff.removesuffix("\n").split("\n"):
+        style = (
+            "dim" if line.startswith(("--- ", "+++ ", "@@")) else {"-": "red", "+": "green"}.get(line[:1], "")
+        )
+        yield paint(line.removesuffix("\r"), style)

@@ -1,0 +1,74 @@
+"""Shared by the rules about links that resolve to nothing: their help, and their remedies."""
+
+from collections.abc import Iterator
+
+from vaultdag.notes.facts import Flag, Link
+from vaultdag.notes.kinds import without_md
+from vaultdag.notes.links import retargeted, with_display_text
+from vaultdag.rules.finding import Finding
+from vaultdag.rules.rule import Remedy
+from vaultdag.text import listed
+from vaultdag.vault.links import uncertain_edges
+from vaultdag.vault.near_miss import ALIAS, MOVED, NO_EXTENSION, NearMiss
+from vaultdag.vault.spelling import is_linkable, respelled
+from vaultdag.vault.vault import Vault, per_vault
+
+
+def dangling(vault: Vault, *, embeds: bool) -> Iterator[tuple[str, Link, NearMiss | None]]:
+    unchecked, near_miss = vault.unchecked, vault.near_misses.of
+    for source, link, path in uncertain_edges(vault):
+        flags = link.flags
+        if (
+            path is None
+            and not flags & Flag.QUIET
+            and bool(flags & Flag.EMBED) == embeds
+            and source not in unchecked
+        ):
+            yield source, link, near_miss(link.target)
+
+
+def is_mendable(near: NearMiss | None) -> bool:
+    return near is not None and near.is_certain and is_linkable(near.paths[0])
+
+
+def near_miss_help(target: str, near: NearMiss | None) -> str | None:
+    if near is None:
+        return None
+    names = listed([f'"{without_md(path)}"' for path in near.paths])
+    if near.kind == ALIAS:
+        return f'"{target}" is only an alias of {names}, and Obsidian does not follow aliases'
+    if near.kind == MOVED:
+        return f"a file of that name is elsewhere: {names}"
+    return f"add the extension: {names}" if near.kind == NO_EXTENSION else f"did you mean {names}?"
+
+
+@per_vault
+def _links_by_offset(_: Vault) -> dict[str, dict[int, Link]]:
+    return {}
+
+
+def link_at(vault: Vault, finding: Finding) -> Link | None:
+    known = _links_by_offset(vault)
+    if finding.path not in known:
+        known[finding.path] = {link.start: link for link in vault.notes[finding.path].links}
+    return known[finding.path].get(finding.offset)
+
+
+def relink(vault: Vault, finding: Finding, data: bytes) -> list[Remedy]:
+    """Point the link at each of its near misses."""
+    from vaultdag.edits.splice import rewrite_link
+
+    link = link_at(vault, finding)
+    near = link and vault.near_misses.of(link.target)
+    if link is None or near is None or vault.resolver.resolve(link.target, finding.path):
+        return []
+
+    def remedy(path: str) -> Remedy:
+        def change(text: str) -> str:
+            text = retargeted(text, respelled(vault.resolver, link, path, finding.path), link.flags)
+            keeps_words = near.kind == ALIAS and not link.flags & Flag.CARD
+            return with_display_text(text, link.target, link.flags) if keeps_words else text
+
+        return Remedy(f"link to {without_md(path)}", [rewrite_link(data, link, change)])
+
+    return [remedy(path) for path in near.paths if is_linkable(path)]

@@ -1,0 +1,44 @@
+"""Planning changes to the accepted findings."""
+
+from collections.abc import Callable
+
+from vaultdag.edits.plan import Change, Plan
+from vaultdag.rules.accepted import Accepted, Identity, identity
+from vaultdag.rules.finding import Finding
+from vaultdag.rules.linting import Scope
+from vaultdag.text import counted, nfc
+from vaultdag.vault.records import ACCEPTED
+from vaultdag.vault.vault import Vault
+
+# The subject of these is a path, with or without an anchor.
+_ABOUT_A_PATH = ("broken-anchor", "ambiguous-link", "incomplete-index", "unknown-input")
+
+
+def plan_accept(vault: Vault, findings: list[Finding], replacing: Scope | None = None) -> Plan:
+    """Accept these. Within `replacing`, whatever was accepted before and is now fixed drops out."""
+    accepted = Accepted(vault.root)
+    kept = {
+        old
+        for old in accepted.identities
+        if not (replacing and replacing.has_path(old.path) and replacing.has_rule(old.rule))
+        or old.path in vault.broken  # its findings are unknown, not fixed
+    }
+    change = Change(ACCEPTED, accepted.data, accepted.encode(kept | set(map(identity, findings))))
+    return Plan(f"accept {counted(len(findings), 'finding')}", (change,))
+
+
+def accepted_after_move(root: str, moved: Callable[[str], str]) -> Change:
+    def follow(old: Identity) -> Identity:
+        path, hash_sign, anchor = old.subject.partition("#")
+        is_path = old.rule in _ABOUT_A_PATH and (hash_sign or old.rule != "unknown-input")
+        return Identity(
+            nfc(moved(old.path)), old.rule, nfc(moved(path)) + hash_sign + anchor if is_path else old.subject
+        )
+
+    accepted = Accepted(root)
+    followed = set(map(follow, accepted.identities))
+    return Change(
+        ACCEPTED,
+        accepted.data,
+        accepted.data if followed == accepted.identities else accepted.encode(followed),
+    )

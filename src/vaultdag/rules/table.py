@@ -1,0 +1,65 @@
+"""Every rule."""
+
+from collections.abc import Iterable
+
+from vaultdag.errors import UsageError
+from vaultdag.rules.ambiguous_link import ambiguous_link
+from vaultdag.rules.broken_anchor import broken_anchor
+from vaultdag.rules.broken_embed import broken_embed
+from vaultdag.rules.broken_link import broken_link
+from vaultdag.rules.cycle import cycle
+from vaultdag.rules.duplicate_key import duplicate_key
+from vaultdag.rules.edited_diagram import edited_diagram
+from vaultdag.rules.incomplete_index import incomplete_index
+from vaultdag.rules.invalid_frontmatter import invalid_frontmatter
+from vaultdag.rules.invalid_node import invalid_node
+from vaultdag.rules.missing_property import missing_property
+from vaultdag.rules.note_feeds_non_sink import note_feeds_non_sink
+from vaultdag.rules.orphan import orphan
+from vaultdag.rules.outdated_diagram import outdated_diagram
+from vaultdag.rules.rule import Rule
+from vaultdag.rules.source_has_inputs import source_has_inputs
+from vaultdag.rules.sync_conflict import sync_conflict
+from vaultdag.rules.unknown_input import unknown_input
+from vaultdag.rules.unlinked_note import unlinked_note
+from vaultdag.rules.unpaired_marker import unpaired_marker
+from vaultdag.rules.unquoted_link import unquoted_link
+from vaultdag.rules.unreadable_file import unreadable_file
+from vaultdag.rules.unused_attachment import unused_attachment
+from vaultdag.similarity import did_you_mean
+
+# `--fix` goes in this order, so that a fix sees the result of those above it.
+RULES = {
+    found.name: found
+    for found in (
+        unquoted_link,
+        unknown_input,
+        cycle,
+        duplicate_key,
+        source_has_inputs,
+        note_feeds_non_sink,
+        orphan,
+        invalid_node,
+        invalid_frontmatter,
+        unreadable_file,
+        broken_embed,
+        broken_link,
+        broken_anchor,
+        incomplete_index,
+        outdated_diagram,
+        edited_diagram,
+        unpaired_marker,
+        sync_conflict,
+        missing_property,
+        unlinked_note,
+        unused_attachment,
+        ambiguous_link,
+    )
+}
+
+
+def rules_named(names: Iterable[str]) -> list[Rule]:
+    for name in names:
+        if name not in RULES:
+            raise UsageError(f'unknown rule "{name}"{did_you_mean(name, RULES)}')
+    return [RULES[name] for name in names]

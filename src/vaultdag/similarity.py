@@ -1,0 +1,45 @@
+"""Near names and sequence alignment. rapidfuzz is slow to import, so each function loads it."""
+
+from collections.abc import Iterable, Sequence
+
+Opcode = tuple[str, int, int, int, int]
+_MOST_COMPARISONS = 400_000_000  # the alignment holds one bit for each
+
+
+def within(text: str, names: Iterable[str], edits: int) -> str | None:
+    """The nearest name that is at most `edits` slips of the finger away."""
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.process import extractOne
+
+    found = extractOne(text, list(names), scorer=OSA.distance, score_cutoff=edits)
+    return found[0] if found else None
+
+
+def did_you_mean(text: str, names: Iterable[str]) -> str:
+    """The end of an error message: the nearest name, if one is near."""
+    near = within(text, names, max(2, len(text) // 2))
+    return f'; did you mean "{near}"?' if near else ""
+
+
+def align(old: Sequence[str], new: Sequence[str]) -> list[Opcode]:
+    """The runs that two sequences share and do not, in the shape of difflib's opcodes."""
+    from rapidfuzz.distance import Indel, Postfix, Prefix
+
+    head = Prefix.similarity(old, new)
+    tail = Postfix.similarity(old[head:], new[head:])
+    old_end, new_end = len(old) - tail, len(new) - tail
+    if (old_end - head) * (new_end - head) <= _MOST_COMPARISONS:
+        runs = Indel.opcodes(old, new).as_list()
+    else:
+        runs = [
+            ("equal", 0, head, 0, head),
+            ("replace", head, old_end, head, new_end),
+            ("equal", old_end, len(old), new_end, len(new)),
+        ]
+    merged: list[Opcode] = []
+    for tag, old_from, old_to, new_from, new_to in runs:
+        if merged and "equal" not in (tag, merged[-1][0]):
+            _, old_from, _, new_from, _ = merged.pop()
+            tag = "replace"
+        merged.append((tag, old_from, old_to, new_from, new_to))
+    return merged

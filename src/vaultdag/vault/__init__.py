@@ -1,0 +1,1 @@
+"""The folder: settings, walk, cache, link resolution, building the `Dag`, git."""

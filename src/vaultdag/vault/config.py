@@ -1,0 +1,127 @@
+"""vaultdag.toml."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from vaultdag.errors import ConfigError, reason
+from vaultdag.notes.facts import Dialect
+from vaultdag.similarity import did_you_mean
+from vaultdag.text import fold
+
+FILE_NAME = "vaultdag.toml"
+SEVERITIES = ("error", "warning", "hint")
+FAIL_LEVELS = (*SEVERITIES, "never")
+OFF = "off"
+
+# The ledger's digests depend on this list, so a change to it would make notes stale.
+_HOUSEKEEPING = (
+    *(
+        joint.join(words)
+        for word in ("modified", "updated")
+        for words in ([word], ["date", word], [word, "date"], ["last", word], [word, "at"], [word, "on"])
+        for joint in ("", " ", "-", "_")
+    ),
+    *("lastmod", "modification date", "cssclass", "cssclasses", "position"),
+)
+
+
+class Folder(NamedTuple):
+    path: str  # folded, with its final slash
+    require: tuple[str, ...]
+    rules: Mapping[str, str]
+
+
+class Config(NamedTuple):
+    exclude: tuple[str, ...] = ()
+    input_properties: tuple[str, ...] = ("inputs",)
+    ignore_properties: tuple[str, ...] = tuple(dict.fromkeys(_HOUSEKEEPING))
+    roots: tuple[str, ...] = ()
+    allow_unwritten: bool = False
+    fail_on: str = "warning"
+    rules: Mapping[str, str] = {}
+    folders: tuple[Folder, ...] = ()  # outermost first
+
+    @property
+    def dialect(self) -> Dialect:
+        required = {name.lower() for folder in self.folders for name in folder.require}
+        return Dialect(self.input_properties, tuple(sorted(required)))
+
+    def folders_over(self, path: str) -> list[Folder]:
+        return [folder for folder in self.folders if fold(path).startswith(folder.path)]
+
+
+def load_config(root: str) -> Config:
+    location = os.path.join(root, FILE_NAME)
+    if not os.path.lexists(location):
+        return Config()
+    import tomllib
+
+    try:
+        with open(location, encoding="utf-8-sig") as file:
+            return _config(tomllib.loads(file.read()))
+    except OSError as error:
+        raise ConfigError(f"{location}: {reason(error)}") from None
+    except UnicodeDecodeError:
+        raise ConfigError(f"{location}: it is not UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(f"{location}: {error}") from None
+
+
+def _config(table: dict[str, Any]) -> Config:
+    known = [name.replace("_", "-") for name in Config._fields if name != "folders"]
+    _refuse_unknown(table, [*known, "folder"])
+    default = Config()
+    allow_unwritten = table.get("allow-unwritten", default.allow_unwritten)
+    if not isinstance(allow_unwritten, bool):
+        raise ValueError('"allow-unwritten" must be true or false')
+    folders = table.get("folder", [])
+    if not isinstance(folders, list) or not all(isinstance(folder, dict) for folder in folders):
+        raise ValueError('each "folder" must be written as [[folder]]')
+    return Config(
+        exclude=_texts(table, "exclude"),
+        input_properties=tuple(map(str.lower, _texts(table, "input-properties", default.input_properties))),
+        ignore_properties=tuple(
+            map(str.lower, _texts(table, "ignore-properties", default.ignore_properties))
+        ),
+        roots=_texts(table, "roots"),
+        allow_unwritten=allow_unwritten,
+        fail_on=_choice("fail-on", table.get("fail-on", default.fail_on), FAIL_LEVELS),
+        rules=_rules(table),
+        folders=tuple(sorted(map(_folder, folders), key=lambda folder: len(folder.path))),
+    )
+
+
+def _folder(table: dict[str, Any]) -> Folder:
+    _refuse_unknown(table, Folder._fields)
+    if not isinstance(table.get("path"), str):
+        raise ValueError('each [[folder]] needs a "path"')
+    parts = [part for part in fold(table["path"]).replace("\\", "/").split("/") if part not in ("", ".")]
+    return Folder("".join(f"{part}/" for part in parts), _texts(table, "require"), _rules(table))
+
+
+def _rules(table: dict[str, Any]) -> dict[str, str]:
+    rules = table.get("rules", {})
+    if not isinstance(rules, dict):
+        raise ValueError('"rules" must be a table of rule = "severity"')
+    return {name: _choice(name, severity, (*SEVERITIES, OFF)) for name, severity in rules.items()}
+
+
+def _texts(table: dict[str, Any], key: str, default: tuple[str, ...] = ()) -> tuple[str, ...]:
+    value = table.get(key, default)
+    values = [value] if isinstance(value, str) else value
+    if not isinstance(values, list | tuple) or not all(isinstance(item, str) for item in values):
+        raise ValueError(f'"{key}" must be a list of text')
+    return tuple(values)
+
+
+def _choice(key: str, value: object, choices: tuple[str, ...]) -> str:
+    if not isinstance(value, str) or value.lower() not in choices:
+        raise ValueError(f'"{key}" must be one of {", ".join(choices)}, not "{value}"')
+    return value.lower()
+
+
+def _refuse_unknown(table: dict[str, Any], known: Iterable[str]) -> None:
+    for key in table:
+        if key not in known:
+            raise ValueError(f'unknown key "{key}"{did_you_mean(key, known)}')

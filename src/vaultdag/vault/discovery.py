@@ -1,0 +1,60 @@
+"""Which folder is the vault, and where a path lies in it."""
+
+import os
+
+from vaultdag.errors import UsageError
+
+_MARKERS = (".obsidian", "vaultdag.toml", ".vaultdag", ".neuro-pil")
+
+
+def find_vault(path: str) -> str:
+    """The nearest folder at or above `path` that is marked as a vault, else the likeliest one."""
+    if not os.path.exists(path):
+        raise UsageError(f"{path}: no such file or folder")
+    start = os.path.abspath(path)
+    given = start if os.path.isdir(start) else os.path.dirname(start)
+    folder = given
+    while not is_marked(folder):
+        folder, child = os.path.split(folder)
+        if not child:
+            here = os.getcwd()
+            return here if given != start and is_within(start, here) else given
+    return folder
+
+
+def is_marked(folder: str) -> bool:
+    return any(os.path.exists(os.path.join(folder, marker)) for marker in _MARKERS)
+
+
+def existing_folder(path: str) -> str:
+    if not os.path.isdir(path):
+        raise UsageError(f"{path}: {'not a folder' if os.path.exists(path) else 'no such folder'}")
+    return os.path.abspath(path)
+
+
+def is_within(path: str, folder: str) -> bool:
+    """For absolute paths. A folder is within itself."""
+    return os.path.normcase(os.path.join(path, "")).startswith(os.path.normcase(os.path.join(folder, "")))
+
+
+def vault_path(root: str, path: str) -> str:
+    """A path of this machine as the vault spells it: from its root, with `/`. The root is ""."""
+    absolute = os.path.abspath(path)
+    if not is_within(absolute, root):  # one of them may be spelled through a symlink
+        real = os.path.realpath(absolute)
+        if is_within(real, os.path.realpath(root)):
+            root, absolute = os.path.realpath(root), real
+    try:
+        relative = os.path.relpath(absolute, root).replace(os.sep, "/")
+    except ValueError:
+        raise UsageError(f"{path}: not on the vault's drive") from None
+    return "" if relative == "." else relative
+
+
+def is_outside(path: str) -> bool:
+    return path == ".." or path.startswith("../")
+
+
+def is_under(path: str, prefix: str) -> bool:
+    """Whether a vault path is `prefix`, or lies in the folder of that name."""
+    return not prefix or path == prefix or path.startswith(prefix + "/")

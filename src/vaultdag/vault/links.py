@@ -1,0 +1,108 @@
+"""The vault's links, taken together."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from vaultdag.notes.facts import Flag, Link
+from vaultdag.notes.kinds import is_canvas, is_note, without_md
+from vaultdag.vault.discovery import is_under
+from vaultdag.vault.vault import Vault, per_vault
+
+
+class Edge(NamedTuple):
+    source: str
+    link: Link
+    path: str | None  # what it resolves to
+
+
+class NoteLinks(NamedTuple):
+    path: str
+    links: list[Edge]
+    backlinks: list[Edge]
+
+
+class LinkCounts(NamedTuple):
+    """In the shape of Obsidian's own cache."""
+
+    resolved: dict[str, dict[str, int]]
+    unresolved: dict[str, dict[str, int]]
+
+
+@per_vault
+def certain_targets(vault: Vault) -> dict[str, str | None]:
+    """Each distinct target: the file that it names from any note, or None if that takes a closer look."""
+    targets: set[str] = set().union(*[note.targets for note in vault.notes.values()])
+    return {target: vault.resolver.certain(target) for target in targets}
+
+
+@per_vault
+def uncertain_edges(vault: Vault) -> list[Edge]:
+    """The links that resolve to nothing, or whose file depends on where they are written."""
+    uncertain = {target for target, path in certain_targets(vault).items() if path is None and target}
+    return list(_edges_to(vault, uncertain))
+
+
+def _edges_to(vault: Vault, targets: set[str]) -> Iterator[Edge]:
+    resolve, reports = vault.resolver.resolve, vault.reports
+    for source, note in vault.notes.items():
+        if not targets.isdisjoint(note.targets) and source not in reports:
+            for link in note.links:
+                if link.target in targets:
+                    yield Edge(source, link, resolve(link.target, source))
+
+
+def links_in(vault: Vault, source: str) -> list[Edge]:
+    """A file's links as Obsidian sees them."""
+    links = vault.notes[source].links if source in vault.notes else []
+    resolve = vault.resolver.resolve
+    return [
+        Edge(source, link, resolve(link.target, source)) for link in links if not link.flags & Flag.UNSEEN
+    ]
+
+
+def links_to(vault: Vault, paths: Iterable[str]) -> list[Edge]:
+    """The links to these files from other files."""
+    wanted = set(paths)
+    direct = {target for target, path in certain_targets(vault).items() if path in wanted}
+    edges = [*_edges_to(vault, direct), *(edge for edge in uncertain_edges(vault) if edge.path in wanted)]
+    return sorted(edge for edge in edges if edge.source != edge.path and not edge.link.flags & Flag.UNSEEN)
+
+
+def note_links(vault: Vault, path: str) -> NoteLinks:
+    return NoteLinks(path, links_in(vault, path), links_to(vault, [path]))
+
+
+def link_counts(vault: Vault, folder: str = "") -> LinkCounts:
+    counts = LinkCounts({}, {})
+    for source in vault.notes:
+        if (is_note(source) or is_canvas(source)) and is_under(source, folder):
+            edges = [] if source in vault.reports else links_in(vault, source)
+            counts.resolved[source] = dict(Counter([edge.path for edge in edges if edge.path]))
+            counts.unresolved[source] = dict(
+                Counter([without_md(e.link.target) for e in edges if not e.path])
+            )
+    return counts
+
+
+@per_vault
+def joined_files(vault: Vault) -> set[str]:
+    """The files that a link or an input joins to another file."""
+    certain = certain_targets(vault)
+    joined: set[str | None] = set()
+    for source, note in vault.notes.items():
+        reached = set(map(certain.__getitem__, note.targets))
+        reached -= {None, source}
+        if reached and source not in vault.reports:
+            joined |= reached
+            joined.add(source)
+    for source, _, path in uncertain_edges(vault):
+        if path and path != source:
+            joined |= {source, path}
+    graph = vault.graph
+    for reader, inputs in graph.inputs.items():
+        read = [found.path for found in inputs if found.path not in ("", reader)]
+        joined.update(read and [reader, *read])
+    for pattern in graph.globs:
+        joined.update(graph.resolver.members(pattern))
+    return set(filter(None, joined))

@@ -1,0 +1,64 @@
+"""The settings in .obsidian/ that change what a link or a note means."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from vaultdag.errors import reason
+from vaultdag.text import fold
+
+_FILES = ("app.json", "templates.json", "daily-notes.json", "plugins/templater-obsidian/data.json")
+
+
+class Obsidian(NamedTuple):
+    excluded_prefixes: tuple[str, ...] = ()  # folded
+    excluded_patterns: tuple[str, ...] = ()
+    daily_folder: str = ""  # folded, with its final slash
+    link_format: str = "shortest"
+    markdown_links: bool = False
+    faults: Mapping[str, str] = {}
+
+
+def load_obsidian(root: str) -> Obsidian:
+    faults: dict[str, str] = {}
+    app, templates, daily, templater = (_read(root, f".obsidian/{name}", faults) for name in _FILES)
+    filters = app.get("userIgnoreFilters")
+    prefixes = [_folder(templates.get("folder")), _folder(templater.get("templates_folder"))]
+    if template := _folder(daily.get("template")):
+        prefixes.append(template[:-1].removesuffix(".md") + ".md")
+    patterns = []
+    for entry in filters if isinstance(filters, list) else ():
+        text = entry.strip() if isinstance(entry, str) else ""
+        if len(text) > 2 and text[0] == text[-1] == "/":
+            with suppress(re.error, OverflowError, RecursionError):  # Obsidian skips a bad pattern too
+                patterns.append(re.compile(re.sub(r"\(\?<(?=\w)", "(?P<", text[1:-1])).pattern)
+        else:
+            prefixes.append(fold(text))
+    return Obsidian(
+        excluded_prefixes=tuple(filter(None, prefixes)),
+        excluded_patterns=tuple(patterns),
+        daily_folder=_folder(daily.get("folder")),
+        link_format=str(app.get("newLinkFormat", "shortest")),
+        markdown_links=app.get("useMarkdownLinks") is True,
+        faults=faults,
+    )
+
+
+def _folder(setting: object) -> str:
+    name = fold(setting).strip().strip("/") if isinstance(setting, str) else ""
+    return name and name + "/"
+
+
+def _read(root: str, path: str, faults: dict[str, str]) -> dict[str, Any]:
+    try:
+        with open(os.path.join(root, path), encoding="utf-8-sig") as file:
+            settings = json.loads(file.read().strip() or "{}")
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError, RecursionError) as error:
+        faults[path] = reason(error) if isinstance(error, OSError) else f"it is not valid JSON: {error}"
+        return {}
+    return settings if isinstance(settings, dict) else {}
