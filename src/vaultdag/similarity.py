@@ -6,13 +6,18 @@ Opcode = tuple[str, int, int, int, int]
 _MOST_COMPARISONS = 400_000_000  # the alignment holds one bit for each
 
 
-def within(text: str, names: Iterable[str], edits: int) -> str | None:
-    """The nearest name that is at most `edits` slips of the finger away."""
+def all_within(text: str, names: Iterable[str], edits: int) -> list[str]:
+    """The names that are at most `edits` slips of the finger away, nearest first."""
     from rapidfuzz.distance import OSA
-    from rapidfuzz.process import extractOne
+    from rapidfuzz.process import extract
 
-    found = extractOne(text, list(names), scorer=OSA.distance, score_cutoff=edits)
-    return found[0] if found else None
+    return [
+        found[0] for found in extract(text, list(names), scorer=OSA.distance, score_cutoff=edits, limit=None)
+    ]
+
+
+def within(text: str, names: Iterable[str], edits: int) -> str | None:
+    return next(iter(all_within(text, names, edits)), None)
 
 
 def did_you_mean(text: str, names: Iterable[str]) -> str:

@@ -17,7 +17,7 @@ def tidy(text: str) -> str:
 
 def fold(text: str) -> str:
     """The form in which two names are the same name."""
-    return tidy(text).lower()
+    return text.lower() if text.isascii() else tidy(text).lower()
 
 
 def printable(line: str) -> str:

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
-from vaultdag.errors import StateError, UsageError
+from vaultdag.errors import RefusedError, StateError, UsageError
 from vaultdag.rules.linting import Scope, lint
 from vaultdag.vault.cache import Cache
 from vaultdag.vault.config import FILE_NAME, Config, load_config
@@ -94,6 +94,11 @@ class Workspace:
     @property
     def vault(self) -> Vault:
         return self._pinned or self._scan()
+
+    def is_current(self) -> bool:
+        """Whether the notes on disk are surely still those that a pinned workspace sees."""
+        known = self.vault.files.fingerprint()
+        return known is not None and known == Files.walk(self.root).fingerprint()
 
     def neuro_vault(self) -> Vault:
         return Vault(
@@ -207,6 +212,15 @@ class Workspace:
         return revision.review
 
     @_uncollected
+    def record_baseline(self) -> Review:
+        """The first review of everything. It refuses where there are reviews, whose drift it would bless."""
+        with self._revising(None) as (freshness, revision):
+            if not freshness.assessment.is_baseline:
+                raise RefusedError("this vault has reviews already")
+            revision.review_all()
+        return revision.review
+
+    @_uncollected
     def accept(
         self, paths: Iterable[PathLike] = (), *, select: Collection[str] = (), ignore: Collection[str] = ()
     ) -> int:
@@ -234,13 +248,15 @@ class Workspace:
         select: Collection[str] = (),
         ignore: Collection[str] = (),
         accepted_too: bool = False,
+        findings: Collection[Finding] | None = None,
         dry_run: bool = False,
     ) -> Fixes:
+        """Apply every fix that has one right answer, or only those for some `findings`."""
         from vaultdag.rules.fixing import plan_fixes
 
         scope = self._scope(paths, select, ignore)
         with self._writing(dry_run) as writer:
-            fixes = plan_fixes(self._scan(), scope, accepted_too=accepted_too)
+            fixes = plan_fixes(self._scan(), scope, accepted_too=accepted_too, only=findings)
             writer.commit(fixes.plan)
         return fixes
 
@@ -370,8 +386,10 @@ class Workspace:
     def _note(self, vault: Vault, note: PathLike) -> str:
         from vaultdag.vault.names import find_note
 
-        name = os.fspath(note)
-        return find_note(vault, self._relative(name) if os.path.isabs(name) else name)
+        if not os.path.isabs(note):
+            return find_note(vault, os.fspath(note))
+        path = self._relative(note)
+        return path if path in vault.known else find_note(vault, path)
 
     def _node(self, freshness: Freshness, note: PathLike) -> str:
         """An unreadable note still answers to the key in its record."""

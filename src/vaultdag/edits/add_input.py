@@ -90,7 +90,7 @@ def _new_list(lists: list[Collection], text: str, block: str, newline: str) -> s
 
 
 def _usual_quote(document: Document) -> str:
-    starts = [link[0] for link in document.links if link[4] & Flag.PROPERTY]
+    starts = [link[0] for link in document.property_links if link[4] & Flag.PROPERTY]
     return "'" if starts and document.data[starts[-1] - 1 : starts[-1]] == b"'" else '"'
 
 

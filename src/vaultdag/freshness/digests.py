@@ -1,13 +1,13 @@
 """The present digest of every note, part, file and glob that the graph reads."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 
 from vaultdag.text import nfc
 from vaultdag.vault.memo import FileMemo
 from vaultdag.vault.vault import Vault
-from vaultdag.vault.workers import Row
+from vaultdag.vault.workers import Job, one_by_one
 
 _MODULUS = 1 << 128
 
@@ -49,10 +49,10 @@ class Digests:
         """Digest more files, all at once."""
         ignored = ignored_properties(self._vault)
 
-        def job() -> Callable[..., Row]:
+        def job() -> Job:
             from vaultdag.freshness.versions import digests_of
 
-            return partial(digests_of, ignored)
+            return one_by_one(partial(digests_of, ignored))
 
         wanted = {
             path: ("", *sorted(self._anchors[path])) if path in self._anchors else ("",)

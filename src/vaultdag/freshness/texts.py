@@ -13,6 +13,7 @@ from vaultdag.freshness.survey import Survey
 from vaultdag.graph.dag import SOURCE
 from vaultdag.text import nfc
 from vaultdag.vault.files import Source
+from vaultdag.vault.workers import one_by_one
 
 if TYPE_CHECKING:
     from vaultdag.vault.git import Git
@@ -131,7 +132,9 @@ class Texts:
             return {}
         from vaultdag.freshness.versions import texts_of
 
-        outcomes = self._vault.workers.map(partial(texts_of, ignored_properties(self._vault)), jobs)
+        outcomes = self._vault.workers.map(
+            one_by_one(partial(texts_of, ignored_properties(self._vault))), jobs
+        )
         return {digest: text for found in outcomes if not isinstance(found, str) for digest, text in found}
 
     @cached_property

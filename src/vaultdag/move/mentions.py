@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vaultdag.edits.plan import Move
 from vaultdag.notes.kinds import has_properties, is_canvas, name_of, without_md
-from vaultdag.notes.markdown import Spans, scan
+from vaultdag.notes.markdown import Spans
 from vaultdag.notes.markers import pair_markers
 from vaultdag.notes.parse import Document
 from vaultdag.notes.positions import placed
@@ -64,7 +64,7 @@ def _outside_prose(vault: Vault, path: str, data: bytes, offsets: list[int]) -> 
     understood = Spans([link[:2] for link in note.links] + [mark[:2] for mark in note.marks] + diagrams)
     if offsets := [offset for offset in offsets if offset not in understood]:
         document = Document(data, path, vault.config.dialect)
-        body = scan(document.data, document.body_start)
+        body = document.body
         for offset in offsets:
             if offset < document.body_start:
                 yield offset, "property"

@@ -7,18 +7,12 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 from vaultdag.notes.facts import Block, Heading, Note
 from vaultdag.text import fold
 
 END = sys.maxsize
 _PUNCTUATION = str.maketrans(dict.fromkeys('!"#$%&()*+,./:;<=>?@[\\]^`{|}~', " "))
-
-
-class Part(NamedTuple):
-    start: int
-    end: int
 
 
 @lru_cache(maxsize=4096)
@@ -34,7 +28,7 @@ def _github_slug(text: str) -> str:
 class Outline:
     def __init__(self, headings: Sequence[Heading] = (), blocks: Sequence[Block] = ()) -> None:
         self.headings = headings
-        self.blocks = {name: Part(start, end) for start, end, name in reversed(blocks)}
+        self.blocks = {name: offset for offset, name in reversed(blocks)}
         self._named: dict[str, list[int]] = {}
         for index, (_, _, text) in enumerate(headings):
             self._named.setdefault(heading_key(text), []).append(index)
@@ -48,18 +42,16 @@ class Outline:
             return anchor[1:].lower() in self.blocks
         return anchor.startswith("[^") or self._heading(anchor, slugs) is not None
 
-    def part(self, anchor: str) -> Part | None:
-        """A block, or a section with its subsections. A footnote stands for its whole note."""
-        if anchor.startswith("^"):
-            return self.blocks.get(anchor[1:].lower())
+    def section(self, anchor: str) -> tuple[int, int] | None:
+        """The bytes of a heading with its subsections. A footnote stands for its whole note."""
         index = -1 if anchor.startswith("[^") else self._heading(anchor, slugs=True)
         if index is None:
             return None
         if index < 0:
-            return Part(0, END)
+            return 0, END
         start, level, _ = self.headings[index]
         later = (self.headings[i] for i in range(index + 1, len(self.headings)))
-        return Part(start, next((at for at, depth, _ in later if depth <= level), END))
+        return start, next((at for at, depth, _ in later if depth <= level), END)
 
     def _heading(self, anchor: str, slugs: bool) -> int | None:
         """The heading's index, or -1 for an anchor that names nothing and so means the top."""

@@ -4,47 +4,55 @@ import re
 from bisect import bisect_right
 
 from vaultdag.notes.facts import Block
-from vaultdag.notes.markdown import Span, Spans, events
+from vaultdag.notes.markdown import Body, Span, events
+from vaultdag.notes.positions import line_start
 
 _ID = re.compile(rb"\^([A-Za-z0-9-]++)[ \t\r]*+$", re.MULTILINE)
+_MORE_PROSE = re.compile(rb"\n *+(?:[A-Za-z\x80-\xff\[]|!\[)")
 
 
-def find_blocks(data: bytes, start: int, code: Spans) -> list[Block]:
-    ids = [found for found in _ID.finditer(data, start) if found.start() not in code]
-    if not ids:
-        return []
-    outermost, items, breaks = _structure(data, start)
-    blocks: list[Block] = []
-    for found in ids:
+def find_blocks(data: bytes, start: int, body: Body) -> list[Block]:
+    """Each id that ends a paragraph, or any line of a list or quote."""
+    blocks = []
+    for found in _ID.finditer(data, start) if b"^" in data else ():
         offset = found.start()
-        index = bisect_right(outermost, (offset, len(data))) - 1
-        if index < 0 or found.end() + 1 in breaks:  # more of the paragraph follows
-            continue
-        span = outermost[index]
-        if span[0] == offset and index:  # alone, after the block that it names
-            span = outermost[index - 1]
-        elif data[offset - 1 : offset] != b"\n":
-            item = bisect_right(items, (offset, len(data))) - 1
-            while item >= 0 and items[item][0] >= span[0] and items[item][1] <= offset:
-                item -= 1
-            if item >= 0 and items[item][0] >= span[0]:
-                span = items[item]
-        blocks.append((*span, found[1].decode().lower()))
+        is_inside_paragraph = (
+            _MORE_PROSE.match(data, found.end())
+            and offset not in body.containers
+            and not data.startswith((b"#", b"^"), line_start(data, offset))
+        )
+        if not is_inside_paragraph and offset not in body.code:
+            blocks.append((offset, found[1].decode().lower()))
     return blocks
 
 
-def _structure(data: bytes, start: int) -> tuple[list[Span], list[Span], set[int]]:
-    """The outermost blocks, the list items, and where lines begin inside a paragraph."""
-    outermost: list[Span] = []
-    items: list[Span] = []
-    breaks: set[int] = set()
-    for event, where in events(data[start:]):
-        span = (start + where["start"], start + where["end"])
-        if event in ("SoftBreak", "HardBreak"):
-            breaks.add(span[1])
-        elif "Start" in event:
-            if not outermost or span[0] >= outermost[-1][1]:
-                outermost.append(span)
-            elif event["Start"] == "Item":
-                items.append(span)
-    return outermost, items, breaks
+class BlockSpans:
+    """Only digests need to know where a block begins, so this second pass is theirs alone."""
+
+    def __init__(self, data: bytes, start: int) -> None:
+        self._data = data
+        self._outermost: list[Span] = []
+        self._items: list[Span] = []
+        for event, where in events(data[start:]):
+            if "Start" in event:
+                span = (start + where["start"], start + where["end"])
+                if not self._outermost or span[0] >= self._outermost[-1][1]:
+                    self._outermost.append(span)
+                elif event["Start"] == "Item":
+                    self._items.append(span)
+
+    def around(self, offset: int) -> Span:
+        """The list item or outermost block that holds the id at `offset`, or that it stands alone after."""
+        probe = (offset, len(self._data))
+        index = bisect_right(self._outermost, probe) - 1
+        if index < 0 or self._outermost[index][1] <= offset:  # in a link definition, which has no events
+            return line_start(self._data, offset), offset
+        span = self._outermost[index]
+        if span[0] == offset and index:
+            return self._outermost[index - 1]
+        item = bisect_right(self._items, probe) - 1 if self._data[offset - 1 : offset] != b"\n" else -1
+        while item >= 0 and self._items[item][0] >= span[0]:
+            if self._items[item][1] > offset:
+                return self._items[item]
+            item -= 1
+        return span

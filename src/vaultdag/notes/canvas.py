@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 from typing import Any
 
 from vaultdag.notes.facts import Flag, FoundLink
-from vaultdag.notes.markdown import scan
+from vaultdag.notes.markdown import Body
 from vaultdag.text import tidy
 
 _MEMBER = re.compile(rb'"((?:[^"\\]++|\\.)*+)"(?:\s*+:\s*+"((?:[^"\\]++|\\.)*+)")?')
@@ -49,7 +49,7 @@ def _decoded(source: bytes) -> str:
 
 
 def _text_links(text: str, source: bytes, base: int) -> list[FoundLink]:
-    links = scan(text.encode("utf-8", "replace")).links
+    links = Body(text.encode("utf-8", "replace")).links
     if not links:
         return []
     offsets: list[int] = []  # in the file, of each byte of the text

@@ -4,7 +4,7 @@ import re
 
 from vaultdag.notes.content import Content
 from vaultdag.notes.links import WIKILINK
-from vaultdag.notes.markdown import scan
+from vaultdag.notes.markdown import Body
 
 FORMATTING, LINKS, PROPERTIES, CONTENT = CLASSES = ("formatting", "links", "properties", "content")
 
@@ -29,7 +29,7 @@ def classify(old: Content, new: Content) -> str:
 def _without_targets(text: str) -> bytes:
     """The text with every link pointing nowhere. What a link shows in place of its target stays."""
     data = text.encode("utf-8", "replace")
-    inert = scan(data).inert
+    inert = Body(data).inert
 
     def blank(found: re.Match[bytes]) -> bytes:
         if found.start() in inert:

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from vaultdag.notes.anchors import Outline
+from vaultdag.notes.blocks import BlockSpans
 from vaultdag.notes.markers import looks_generated, pair_markers
 from vaultdag.notes.parse import Document
 from vaultdag.notes.yaml_tree import Alias, Collection, is_empty, unmasked
@@ -51,15 +52,23 @@ class Contents:
         """The whole note for an empty anchor; None if the anchor names nothing."""
         document = self._document
         if anchor:
-            part = self._outline.part(anchor)
-            return part and Content("", self._text(max(part.start, document.body_start), part.end))
+            span = self._block(anchor[1:]) if anchor.startswith("^") else self._outline.section(anchor)
+            return span and Content("", self._text(max(span[0], document.body_start), span[1]))
         if document.tree is None:  # no properties, or broken ones, which are then text like any other
             return Content("", self._text(0, len(document.data)))
         return Content(self._properties(document.tree), self._text(document.body_start, len(document.data)))
 
+    def _block(self, name: str) -> tuple[int, int] | None:
+        offset = self._outline.blocks.get(name.lower())
+        return None if offset is None else self._block_spans.around(offset)
+
+    @cached_property
+    def _block_spans(self) -> BlockSpans:
+        return BlockSpans(self._document.data, self._document.body_start)
+
     @cached_property
     def _outline(self) -> Outline:
-        return Outline(self._document.headings, self._document.blocks)
+        return Outline(self._document.body.headings, self._document.blocks)
 
     @cached_property
     def _generated(self) -> list[tuple[int, int]]:

@@ -89,7 +89,7 @@ class Mark(NamedTuple):
 FoundLink = tuple[int, int, str, str, int]
 FoundMark = tuple[int, int, str, str]
 Heading = tuple[int, int, str]  # start, level, raw text
-Block = tuple[int, int, str]  # start, end, id
+Block = tuple[int, str]  # where the id stands, and the id
 
 
 class Note(NamedTuple):

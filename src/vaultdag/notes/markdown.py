@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 import pyromark
 
@@ -16,6 +17,10 @@ _PARSER = pyromark.Markdown(
     options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES | pyromark.Options.ENABLE_MATH
 )
 _WIKILINK = re.compile(WIKILINK.encode())
+# Making Python objects of events is most of the parser's cost, and plain web links need none.
+_WEB_LINK = re.compile(rb"\]\((?=https?://[^\n`$<\[\])]*+\))")
+_COMMENT_FENCE, _MATH_FENCE = re.compile(rb"%%(?<!\\%%)"), re.compile(rb"\$\$(?<!\\\$\$)")
+_BACKSLASH, _BANG, _DOLLAR, _PERCENT = b"\\!$%"
 _BLANK_LINE = re.compile(rb"\n[ \t\r>]*+\n")
 _ATX_TEXT = re.compile(rb"[ \t]*#+(?:[ \t]|$)")
 _CONTAINER_PREFIX = b" \t>-*+0123456789.)"
@@ -24,26 +29,22 @@ _CONTAINER_PREFIX = b" \t>-*+0123456789.)"
 class Spans:
     """A set of byte ranges."""
 
+    __slots__ = ("_edges",)
+
     def __init__(self, spans: list[Span]) -> None:
-        self._starts: list[int] = []
-        self._ends: list[int] = []
+        edges: list[int] = []
         for start, end in sorted(spans):
-            if not self._ends or end > self._ends[-1]:
-                self._starts.append(start)
-                self._ends.append(end)
+            if not edges or start > edges[-1]:
+                edges += (start, end)
+            elif end > edges[-1]:
+                edges[-1] = end
+        self._edges = edges
 
     def __contains__(self, offset: int) -> bool:
-        index = bisect_right(self._starts, offset)
-        return index > 0 and offset < self._ends[index - 1]
+        return bisect_right(self._edges, offset) & 1 == 1
 
 
-class Body(NamedTuple):
-    """Offsets are those of the file."""
-
-    links: list[FoundLink]
-    headings: list[Heading]
-    code: Spans
-    inert: Spans  # code, math and HTML
+_NOWHERE = Spans([])
 
 
 def events(body: bytes) -> Iterator[tuple[Any, Any]]:
@@ -51,49 +52,44 @@ def events(body: bytes) -> Iterator[tuple[Any, Any]]:
     return _PARSER.events_with_range(body.decode(), merge_text=True)
 
 
-def scan(data: bytes, start: int = 0) -> Body:
-    """Read the Markdown that begins at `start` of a file's bytes."""
-    if start:  # blank lines in place of the properties keep every offset
-        data = b" " * (start - 1) + b"\n" + data[start:]
-    wikilinks: list[re.Match[bytes]] = []
+class Body:
+    """The Markdown that begins at `start` of a file's bytes. Offsets are those of the file."""
 
-    def hide(found: re.Match[bytes]) -> bytes:
-        # Obsidian reads a wikilink before the `$`, `*` or `<` inside it; CommonMark would not.
-        wikilinks.append(found)
+    def __init__(self, data: bytes, start: int = 0) -> None:
+        if start:  # a blank line in place of the properties keeps every offset
+            data = b" " * (start - 1) + b"\n" + data[start:]
+        self._data = data
+        self.links: list[FoundLink] = []
+        self.headings: list[Heading] = []
+        self._wikilinks: list[re.Match[bytes]] = []
+        self._code: list[Span] = []
+        self._inert: list[Span] = []
+        self._tables: list[Span] = []
+        self._containers: list[Span] = []
+        self._read(_WIKILINK.sub(self._hide, _WEB_LINK.sub(b"]x", data)))
+        self.code = Spans(self._code) if self._code else _NOWHERE
+        math = _display_math(data, self.code) if _DOLLAR in data else []
+        comments = _comments(data, self.code) if _PERCENT in data else []
+        self._inert += math
+        self.inert = Spans(self._code + self._inert) if self._inert else self.code  # code, math and HTML
+        self._settle_links(comments)
+        if math or comments:
+            self.headings = [
+                found for found in self.headings if not self._is_hidden(found[0], math, comments)
+            ]
+
+    @cached_property
+    def containers(self) -> Spans:
+        """Lists, quotes and footnotes."""
+        return Spans(self._containers)
+
+    def _hide(self, found: re.Match[bytes]) -> bytes:
+        """Obsidian reads a wikilink before the `$`, `*` or `<` inside it; CommonMark would not."""
+        self._wikilinks.append(found)
         text = found[0]
         return text if b"`" in text else b"x" * len(text)
 
-    layout = _Layout(data, _WIKILINK.sub(hide, data))
-    code = Spans(layout.code)
-    math = _fenced(data, b"$$", code, across_paragraphs=False)
-    inert = Spans(layout.code + layout.inert + math)
-    comments = _fenced(data, b"%%", code, across_paragraphs=True)
-
-    links = layout.links + _read_wikilinks(data, wikilinks)
-    if layout.code or layout.inert or math:
-        links = [link for link in links if link[0] not in inert]
-    for flag, spans in ((Flag.COMMENTED, comments), (Flag.IN_TABLE, layout.tables)):
-        if spans:
-            region = Spans(spans)
-            links = [(*link[:4], link[4] | flag) if link[0] in region else link for link in links]
-    headings = layout.headings
-    if hidden := math + [span for span in comments if _opens_line(data, span[0])]:
-        region = Spans(hidden)
-        headings = [heading for heading in headings if heading[0] not in region]
-    return Body(links, headings, code, inert)
-
-
-class _Layout:
-    """One pass over the parser's events."""
-
-    def __init__(self, data: bytes, masked: bytes) -> None:
-        self.data = data
-        self.code: list[Span] = []
-        self.inert: list[Span] = []  # HTML, inline math and link destinations
-        self.tables: list[Span] = []
-        self.links: list[FoundLink] = []
-        self.headings: list[Heading] = []
-        self._container_end = 0
+    def _read(self, masked: bytes) -> None:
         for event, span in events(masked):
             if "Text" in event or "End" in event:
                 continue
@@ -102,38 +98,59 @@ class _Layout:
                 if type(tag) is dict:
                     self._enter(tag, span["start"], span["end"])
                 elif tag == "HtmlBlock":
-                    self.inert.append((span["start"], span["end"]))
+                    self._inert.append((span["start"], span["end"]))
             elif "Code" in event:
-                self.code.append((span["start"], span["end"]))
+                self._code.append((span["start"], span["end"]))
             elif "InlineHtml" in event or (
-                "InlineMath" in event and not data[span["end"] : span["end"] + 1].isdigit()
+                "InlineMath" in event and not masked[span["end"] : span["end"] + 1].isdigit()
             ):
-                self.inert.append((span["start"], span["end"]))
+                self._inert.append((span["start"], span["end"]))
 
     def _enter(self, tag: dict[str, Any], start: int, end: int) -> None:
-        if link := tag.get("Link") or tag.get("Image"):
-            if self.data.find(b"[[", start, end) > start and self._hides_wikilink(start, end):
+        is_nested = bool(self._containers) and start < self._containers[-1][1]
+        if "Heading" in tag:
+            if not is_nested:
+                level = int(tag["Heading"]["level"][1])
+                self.headings.append((start, level, _heading_text(self._data[start:end])))
+        elif link := tag.get("Link") or tag.get("Image"):
+            if self._data.find(b"[[", start, end) > start and self._hides_wikilink(start, end):
                 return
             if link["link_type"] == "Inline" and (address := markdown_address(link["dest_url"])):
                 self.links.append((start, end, *address, Flag.MARKDOWN | ("Image" in tag and Flag.EMBED)))
-        elif "Heading" in tag:
-            if start >= self._container_end:
-                level = int(tag["Heading"]["level"][1])
-                self.headings.append((start, level, _heading_text(self.data[start:end])))
         elif "CodeBlock" in tag:
-            self.code.append((start, end))
+            self._code.append((start, end))
         elif "Table" in tag:
-            self.tables.append((start, end))
-        else:  # a list, quote or footnote
-            self._container_end = max(self._container_end, end)
+            self._tables.append((start, end))
+        elif not is_nested:
+            self._containers.append((start, end))
 
     def _hides_wikilink(self, start: int, end: int) -> bool:
         """Whether a link's destination holds `[[…]]`, which in a web address is no link."""
-        destination = max(start, self.data.rfind(b"](", start, end))
-        brackets = self.data.find(b"[[", destination, end)
-        if brackets >= 0 and b":" in self.data[destination:brackets]:
-            self.inert.append((destination, end))
+        destination = max(start, self._data.rfind(b"](", start, end))
+        brackets = self._data.find(b"[[", destination, end)
+        if brackets >= 0 and b":" in self._data[destination:brackets]:
+            self._inert.append((destination, end))
         return brackets >= 0
+
+    def _settle_links(self, comments: list[Span]) -> None:
+        links = self.links + _read_wikilinks(self._data, self._wikilinks) if self._wikilinks else self.links
+        if self.inert is not _NOWHERE:
+            links = [link for link in links if link[0] not in self.inert]
+        for flag, spans in ((Flag.COMMENTED, comments), (Flag.IN_TABLE, self._tables)):
+            if spans and links:
+                links = [(*link[:4], link[4] | flag) if _around(link[0], spans) else link for link in links]
+        self.links = links
+
+    def _is_hidden(self, offset: int, math: list[Span], comments: list[Span]) -> bool:
+        """Math, or a comment that opens its line, is a block of its own and holds no headings."""
+        comment = _around(offset, comments)
+        return bool(_around(offset, math) or (comment and _opens_line(self._data, comment[0])))
+
+
+def _around(offset: int, spans: list[Span]) -> Span | None:
+    """The one of these ordered, separate spans that holds an offset."""
+    index = bisect_right(spans, (offset,))
+    return spans[index - 1] if index and offset < spans[index - 1][1] else None
 
 
 def _heading_text(source: bytes) -> str:
@@ -148,14 +165,15 @@ def _read_wikilinks(data: bytes, matches: list[re.Match[bytes]]) -> list[FoundLi
     links: list[FoundLink] = []
     for found in matches:
         start, end = found.span()
-        before, flags = data[start - 1 : start], 0
-        if before == b"\\" and _is_escaped(data, start):
+        before, flags = data[start - 1] if start else 0, 0
+        if before == _BACKSLASH and _is_escaped(data, start):
             continue
-        if before == b"!" and not _is_escaped(data, start - 1):
+        if before == _BANG and not _is_escaped(data, start - 1):
             start, flags = start - 1, Flag.EMBED
         inside = found[1].decode()
         if not inside.isspace():
-            links.append((start, end, *wikilink_address(inside), flags))
+            target, anchor = wikilink_address(inside)
+            links.append((start, end, target, anchor, flags))
     return links
 
 
@@ -171,21 +189,27 @@ def _opens_line(data: bytes, offset: int) -> bool:
     return not before.strip(_CONTAINER_PREFIX)
 
 
-def _fenced(data: bytes, fence: bytes, code: Spans, *, across_paragraphs: bool) -> list[Span]:
-    """The ranges between pairs of `%%` or `$$`, which CommonMark knows nothing of."""
+def _fences(data: bytes, fence: re.Pattern[bytes], code: Spans) -> list[int]:
+    """Where `%%` or `$$` stands outside code. CommonMark knows neither as a block."""
+    offsets = [found.start() for found in fence.finditer(data)]
+    return offsets if code is _NOWHERE else [offset for offset in offsets if offset not in code]
+
+
+def _comments(data: bytes, code: Spans) -> list[Span]:
+    fences = _fences(data, _COMMENT_FENCE, code)
+    if len(fences) % 2 and _opens_line(data, fences[-1]):
+        fences.append(len(data))
+    return list(zip(fences[::2], fences[1::2], strict=False))
+
+
+def _display_math(data: bytes, code: Spans) -> list[Span]:
+    """Math that opens its line may hold blank lines."""
     spans: list[Span] = []
     opened = -1
-    offset = data.find(fence)
-    while offset >= 0:
-        if offset not in code and data[offset - 1 : offset] != b"\\":
-            if opened >= 0 and (
-                across_paragraphs or _opens_line(data, opened) or not _BLANK_LINE.search(data, opened, offset)
-            ):
-                spans.append((opened, offset + 2))
-                opened = -1
-            else:
-                opened = offset
-        offset = data.find(fence, offset + 2)
-    if opened >= 0 and across_paragraphs and _opens_line(data, opened):
-        spans.append((opened, len(data)))
+    for offset in _fences(data, _MATH_FENCE, code):
+        if opened >= 0 and (_opens_line(data, opened) or not _BLANK_LINE.search(data, opened, offset)):
+            spans.append((opened, offset))
+            opened = -1
+        else:
+            opened = offset
     return spans

@@ -17,21 +17,21 @@ _GENERATED = r"(?s)\s*+(?:```mermaid[ \t]*+\n(?:(?!```).)*+```\s*+)?"
 
 def find_marks(data: bytes, start: int, code: "Spans") -> list[FoundMark]:
     marks: list[FoundMark] = []
-    if b"<!--" in data:
+    if data.find(b"<!--") >= 0:
         for found in re.compile(_MARKER).finditer(data, start):
             role = Role.DIAGRAM_END if found[1] is None else Role.DIAGRAM_START
             marks.append((*found.span(), role, (found[1] or b"").decode().strip()))
-    if b"dag-" in data or b"DAG-" in data:
+    if data.find(b"dag-ignore") >= 0:
         for found in re.compile(_SILENCER).finditer(data, start):
             before = data[max(start, found.start() - 80) : found.start()].rpartition(b"\n")[2]
             after = data[found.end() : found.end() + 80].partition(b"\n")[0]
             role = Role.IGNORE_HERE if (before + after).strip(b" \t\r>-*") else Role.IGNORE_BELOW
             marks.append((*found.span(), role, found[1].decode()))
-    if b"<<<<<<< " in data:
+    if data.find(b"<<<<<<< ") >= 0:
         last_close = data.rfind(b"\n>>>>>>> ")
         for found in re.compile(rb"(?m)^(?:\xef\xbb\xbf)?<{7} ").finditer(data, 0, max(0, last_close)):
             marks.append((*found.span(), Role.CONFLICT, ""))
-    return [mark for mark in marks if mark[0] not in code]
+    return marks and [mark for mark in marks if mark[0] not in code]
 
 
 class Pair(NamedTuple):

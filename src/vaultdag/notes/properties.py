@@ -22,6 +22,11 @@ def roles_in(dialect: Dialect) -> dict[str, str]:
     return {name: name for name in (*SINGLE_VALUED, *_OTHERS)} | dict.fromkeys(dialect.inputs, Role.INPUT)
 
 
+@cache
+def names_read(dialect: Dialect) -> tuple[str, ...]:
+    return (*roles_in(dialect), *dialect.required)
+
+
 class Properties:
     """Reads the tree of `block`, which begins at byte `base` of its file."""
 

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from types import ModuleType
 from typing import Any, NamedTuple
 
 import yaml
 from frontmatter.default_handlers import SafeLoader, YAMLHandler
+
+from vaultdag.notes.skim import skimmed
 
 MAX_CHARACTERS = 1024 * 1024
 MAX_DEPTH = 100
@@ -75,13 +78,17 @@ class ObsidianHandler(YAMLHandler):
         closing = opening and self._CLOSING.search(text, opening.end() - 1)
         return Bounds(opening.end(), closing.start() + 1, closing.end()) if opening and closing else None
 
-    def load(self, fm: str, **kwargs: object) -> Any:
-        """The block as a `Collection`."""
+    def load(self, fm: str, *, only: Any = (), **kwargs: object) -> Any:
+        """The block as a `Collection`. Given `only` some names, the rest may be left out."""
         if len(fm) > MAX_CHARACTERS:
             raise LimitError("its properties are larger than 1 MB")
         masked = _AWKWARD.sub(lambda found: chr(ord(found[0]) + _MASK_SHIFT), fm)
+        if only and yaml.__with_libyaml__ and (kept := skimmed(masked, only)) is not None:
+            with suppress(yaml.YAMLError, InvalidYamlError):
+                SafeLoader(masked).raw_parse()  # type: ignore[union-attr]
+                return _compose_quickly(kept)
         try:
-            return compose(iter(SafeLoader(masked).get_event, None), yaml.events)
+            return _compose_quickly(masked)
         except yaml.YAMLError:
             # The C parser reads YAML 1.1, so it does not have the last word.
             from vaultdag.notes.yaml12 import judge
@@ -90,6 +97,10 @@ class ObsidianHandler(YAMLHandler):
 
 
 HANDLER = ObsidianHandler()
+
+
+def _compose_quickly(block: str) -> Collection:
+    return compose(iter(SafeLoader(block).get_event, None) if block else (), yaml.events)
 
 
 def compose(events: Iterable[Any], kinds: ModuleType) -> Collection:

@@ -1,5 +1,6 @@
 """Planning fixes."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from vaultdag.edits.plan import Change, Plan, contents_after, edited
@@ -28,9 +29,12 @@ class Fixes:
         return [change for change in self.plan.changes if not change.path.startswith(f"{FOLDER}/")]
 
 
-def plan_fixes(vault: Vault, scope: Scope, *, accepted_too: bool = False) -> Fixes:
+def plan_fixes(
+    vault: Vault, scope: Scope, *, accepted_too: bool = False, only: Collection[Finding] | None = None
+) -> Fixes:
     """Every fix that has one right answer. Each rule sees the vault as the rules before it leave it."""
     accepted = Accepted(vault.root)
+    chosen = None if only is None else set(map(identity, only))
     changes: dict[str, Change] = {}
     count, later = 0, vault
     for rule in chosen_rules(vault.config, scope.select, scope.ignore):
@@ -40,6 +44,7 @@ def plan_fixes(vault: Vault, scope: Scope, *, accepted_too: bool = False) -> Fix
             else []
         )
         found = found if accepted_too else accepted.without(found)
+        found = found if chosen is None else [finding for finding in found if identity(finding) in chosen]
         made, fixed = _verified_fixes(later, rule, found)
         if made:
             count += fixed

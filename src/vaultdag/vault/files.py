@@ -141,9 +141,13 @@ def read(source: Source) -> bytes:
     """A file's bytes, cut just past the size limit."""
     if isinstance(source, bytes):
         return source
-    with open(source, "rb", buffering=0, opener=_without_blocking) as file:
-        return file.read(MAX_BYTES + 1) if os.fstat(file.fileno()).st_size > MAX_BYTES else file.readall()
-
-
-def _without_blocking(path: str, flags: int) -> int:
-    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))  # opening a named pipe would wait for ever
+    # A file object would cost as much as the read. Without O_NONBLOCK, a named pipe would wait for ever.
+    descriptor = os.open(source, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
+    try:
+        size = min(os.fstat(descriptor).st_size, MAX_BYTES + 1)
+        data = os.read(descriptor, size)
+        while len(data) < size and (more := os.read(descriptor, size - len(data))):
+            data += more
+        return data
+    finally:
+        os.close(descriptor)

@@ -5,15 +5,15 @@ from typing import Any
 
 from vaultdag.vault.cache import Cache
 from vaultdag.vault.files import Files
-from vaultdag.vault.workers import Outcome, Row, Workers
+from vaultdag.vault.workers import Job, Outcome, Workers
 
 
 class FileMemo:
-    """`load()` gives `function(source, path, argument)`. It is called only if there is work to do,
+    """`load()` gives a job over rows of (source, path, argument). It is called only if there is work to do,
     so that a cached run imports no parser. Results hold for one `key`.
     """
 
-    def __init__(self, name: str, key: object, load: Callable[[], Callable[..., Row]]) -> None:
+    def __init__(self, name: str, key: object, load: Callable[[], Job]) -> None:
         self._name = name
         self._key = key
         self._load = load

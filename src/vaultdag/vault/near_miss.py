@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vaultdag.notes.facts import Note
 from vaultdag.notes.kinds import is_note, name_of, without_md
-from vaultdag.similarity import within
+from vaultdag.similarity import all_within
 from vaultdag.text import fold
 from vaultdag.vault.affixes import Affixes
 from vaultdag.vault.resolver import Resolver
@@ -18,7 +18,10 @@ _SHORTEST_WITH_TYPO = 5
 _SHORTEST_WITH_TWO = 12
 _NEIGHBOURS = 24
 _MOST_OFFERED = 5
-_DATE = r"\d{4}\D?\d\d\D?\d\d|\d{4}-[wq]?\d|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W+\d"
+_DIGITS = re.compile(r"\d+")
+_DATE = re.compile(
+    r"\d{4}\D?\d\d\D?\d\d|\d{4}-[wq]?\d|\b(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w*\W+\d"
+)
 
 
 class NearMiss(NamedTuple):
@@ -77,16 +80,8 @@ def typo_of(text: str, names: Affixes) -> str | None:
     """A name one slip away, or two if it is long. Other numbers make another name, not a slip."""
     if len(without_extension := text.rpartition(".")[0] or text) < _SHORTEST_WITH_TYPO:
         return None
-    if re.search(_DATE, text):
+    if _DATE.search(text):
         return None
-    candidates = names.neighbours(text, _NEIGHBOURS)
     edits = 1 if len(without_extension) < _SHORTEST_WITH_TWO else 2
-    near = within(text, candidates, edits)
-    if near and _digits(near) != _digits(text):
-        digits = _digits(text)
-        return within(text, [name for name in candidates if _digits(name) == digits], edits)
-    return near
-
-
-def _digits(text: str) -> list[str]:
-    return re.findall(r"\d+", text)
+    near = all_within(text, names.neighbours(text, _NEIGHBOURS), edits)
+    return next((name for name in near if _DIGITS.findall(name) == _DIGITS.findall(text)), None)

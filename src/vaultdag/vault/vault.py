@@ -15,7 +15,7 @@ from vaultdag.vault.config import FILE_NAME, Config
 from vaultdag.vault.files import Files, read
 from vaultdag.vault.memo import FileMemo
 from vaultdag.vault.obsidian import Obsidian
-from vaultdag.vault.workers import Outcome, Row, Workers
+from vaultdag.vault.workers import Job, Outcome, Workers
 
 if TYPE_CHECKING:
     from vaultdag.graph.dag import Dag
@@ -84,7 +84,7 @@ class Vault:
 
     @cached_property
     def _facts(self) -> FileMemo:
-        def load() -> Callable[..., Row]:
+        def load() -> Job:
             from vaultdag.vault.reading import read_facts
 
             return partial(read_facts, dialect)

@@ -3,7 +3,8 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stderr, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vaultdag.errors import reason
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 Row = tuple[Any, ...]
 Outcome = Row | str  # a result, or why the file could not be read
+Job = Callable[[Sequence[Row]], list[Outcome]]  # works on a batch of argument rows
 Progress = Callable[[int, int], None]
 
 _BATCH = 200
@@ -26,7 +28,7 @@ class Workers(NamedTuple):
     may_spawn: bool = False
     progress: Progress | None = None
 
-    def map(self, function: Callable[..., Row], jobs: Sequence[Row]) -> list[Outcome]:
+    def map(self, function: Job, jobs: Sequence[Row]) -> list[Outcome]:
         batches = [jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH)]
         outcomes: list[Outcome] = []
         for batch in self._results(function, batches, len(jobs)):
@@ -35,23 +37,25 @@ class Workers(NamedTuple):
                 self.progress(len(outcomes), len(jobs))
         return outcomes
 
-    def _results(
-        self, function: Callable[..., Row], batches: list[Sequence[Row]], count: int
-    ) -> Iterator[list[Outcome]]:
+    def _results(self, function: Job, batches: list[Sequence[Row]], count: int) -> Iterator[list[Outcome]]:
         done = 0
         method = "fork" if _can_fork() else "spawn"
         processes = min(_cores(), count // _FILES_TO_PAY_FOR[method], _MOST_PROCESSES)
         if processes > 1 and (method == "fork" or self.may_spawn):
             # Some sandboxes forbid processes or semaphores; what is left is then done here.
             with suppress(OSError, ImportError, RuntimeError, ValueError), _pool(method, processes) as pool:
-                for batch in pool.map(_run, [function] * len(batches), batches):
+                for batch in pool.map(function, batches):
                     done += 1
                     yield batch
         for remaining in batches[done:]:
-            yield _run(function, remaining)
+            yield function(remaining)
 
 
-def _run(function: Callable[..., Row], jobs: Sequence[Row]) -> list[Outcome]:
+def one_by_one(function: Callable[..., Row]) -> Job:
+    return partial(_run_each, function)
+
+
+def _run_each(function: Callable[..., Row], jobs: Sequence[Row]) -> list[Outcome]:
     outcomes: list[Outcome] = []
     for job in jobs:
         try:
@@ -75,7 +79,8 @@ def _pool(method: str, processes: int) -> Iterator["Executor"]:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context(method), _start_worker)
+    with redirect_stderr(sys.__stderr__):  # spawning needs a real stderr, and Textual replaces it
+        pool = ProcessPoolExecutor(processes, multiprocessing.get_context(method), _start_worker)
     try:
         yield pool
     finally:

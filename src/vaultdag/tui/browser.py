@@ -1,0 +1,257 @@
+"""The main screen: three lists, a filter and the detail pane, and moving among them."""
+
+from collections.abc import Hashable
+from threading import Lock
+from typing import ClassVar
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Horizontal, Vertical
+from textual.content import Content
+from textual.screen import Screen
+from textual.timer import Timer
+from textual.widgets import Footer, Input, ProgressBar, Static, Tab, Tabs
+from textual.worker import get_current_worker
+
+from vaultdag.tui import wording
+from vaultdag.tui.detail import Detail, detail_of
+from vaultdag.tui.detail_pane import DetailPane
+from vaultdag.tui.listing import NOTES, QUEUE, TABS, Listing, Look, Row
+from vaultdag.tui.palette import Palette, palette_of
+from vaultdag.tui.row_list import RowList
+
+_REST_SECONDS = 0.03  # a held key passes over rows without laying each out
+
+
+class Browser(Screen[None]):
+    AUTO_FOCUS = None
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(Binding(str(number), f"tab('{name}')", show=False) for number, name in enumerate(TABS, 1)),
+        Binding("left,h", "next_tab(-1)", show=False),
+        Binding("right,l", "next_tab(1)", show=False),
+        Binding("J", "scroll_detail(1)", show=False),
+        Binding("K", "scroll_detail(-1)", show=False),
+        Binding("space", "select", show=False),
+        Binding("escape,backspace", "back", show=False),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
+        self.look: Look | None = None
+        self.tab = QUEUE
+        self.lists = {name: RowList(id=f"{name}-list") for name in TABS}
+        self.pane = DetailPane()
+        self._trail: list[tuple[str, Hashable]] = []
+        self._detail_turn = Lock()
+        self._rest: Timer | None = None
+
+    @property
+    def rows(self) -> RowList:
+        return self.lists[self.tab]
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(id="top"):
+            tabs = Tabs(*(Tab(name.title(), id=name) for name in TABS))
+            tabs.can_focus = False
+            yield tabs
+            yield Static(id="counts")
+        with Container(id="panes"):
+            with Vertical(id="lists"):
+                yield Input(placeholder="Filter", compact=True, select_on_focus=False)
+                yield from self.lists.values()
+            yield self.pane
+        with Vertical(id="notice"):
+            yield Static("Reading the vault…")
+            yield ProgressBar(show_eta=False)
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.call_after_refresh(self._request_detail))
+
+    def show_progress(self, done: int, total: int) -> None:
+        self.query_one(ProgressBar).update(progress=done, total=total)
+
+    def show_trouble(self, message: Content) -> None:
+        self.query_one("#notice Static", Static).update(message)
+        self.query_one(ProgressBar).display = False
+
+    def show(self, look: Look, filtered: dict[tuple[str, str], Listing], *, to_first_ready: bool) -> None:
+        """`filtered` holds each tab's rows under the query that it had when the look began."""
+        is_first, self.look = self.look is None, look
+        for name, rows in self.lists.items():
+            whole = look.listings[name]
+            listing = filtered.get((name, rows.query_text)) or whole.filtered(rows.query_text)
+            rows.selected = {key: chosen for key, chosen in rows.selected.items() if key in whole.positions}
+            rows.show(
+                listing, listing.first_ready if name == QUEUE and (is_first or to_first_ready) else None
+            )
+            self.query_one(f"#{name}", Tab).label = f"{name.title()} {len(whole.positions):,}"
+        self.query_one(ProgressBar).display = False
+        self.action_tab(look.tab_with_work()) if is_first else self._arrange()
+
+    def action_tab(self, name: str) -> None:
+        self.tab = self.query_one(Tabs).active = name
+        field = self.query_one(Input)
+        with field.prevent(Input.Changed):
+            field.value = self.rows.query_text
+        field.display = bool(field.value)
+        self._arrange()
+        self.rows.focus()
+
+    def action_next_tab(self, step: int) -> None:
+        self.action_tab(TABS[(TABS.index(self.tab) + step) % len(TABS)])
+
+    def action_filter(self) -> None:
+        field = self.query_one(Input)
+        field.display = True
+        self.set_focus(field)
+
+    def action_scroll_detail(self, direction: int) -> None:
+        self.pane.scroll_relative(y=direction * max(1, self.pane.size.height // 2), animate=False)
+
+    def action_select(self, step: int = 1) -> None:
+        rows, freshness = self.rows, self.look and self.look.freshness
+        if row := rows.row:
+            if not rows.selected.pop(row.id, None):
+                rows.selected[row.id] = row, self.seen(row) or (freshness.seen(row.path) if freshness else "")
+            rows.go_to(rows.cursor + step)
+
+    def action_back(self) -> None:
+        field = self.query_one(Input)
+        if self.pane.has_focus:
+            self.rows.focus()
+        elif self.rows.selected and not field.has_focus:
+            self.clear_selection()
+        elif field.display:
+            field.value, field.display = "", False
+            self.rows.focus()
+        elif self._trail:
+            self._jump(*self._trail.pop())
+
+    def clear_selection(self) -> None:
+        self.rows.selected.clear()
+        self.rows.go_to(self.rows.cursor)
+
+    def seen(self, row: Row) -> str | None:
+        """The token for what the pane shows of this row; None if it shows something else."""
+        detail = self.pane.detail
+        return detail.seen if detail and detail.row.id == row.id else None
+
+    def _arrange(self) -> None:
+        if self.look is None:
+            return
+        for name, rows in self.lists.items():
+            rows.display = name == self.tab
+        was_empty, is_empty = not self.has_class("-has-rows"), not self.look.listings[self.tab].rows
+        self.set_class(not is_empty, "-has-rows")
+        if is_empty:
+            self.query_one("#notice Static", Static).update(wording.advice(self.look, self.tab))
+        elif was_empty:
+            self.rows.focus()
+        self.query_one("#counts", Static).update(wording.counts(self.look, self.tab))
+        self.refresh_bindings()
+        self._cursor_moved()
+
+    def _follow(self, path: str) -> None:
+        if self.look and self.rows.row:
+            tab = QUEUE if self.tab == QUEUE and path in self.look.entries else NOTES
+            if path in self.look.listings[tab].positions:
+                self._trail.append((self.tab, self.rows.row.id))
+                self._jump(tab, path)
+
+    def _jump(self, tab: str, row_id: Hashable) -> None:
+        rows = self.lists[tab]
+        if self.look and row_id not in rows.listing.positions:
+            rows.query_text = ""
+            rows.show(self.look.listings[tab])
+        self.action_tab(tab)
+        rows.go_to(rows.listing.positions.get(row_id, rows.cursor))
+
+    @on(Tabs.TabActivated)
+    def _tab_clicked(self, event: Tabs.TabActivated) -> None:
+        if self.look and event.tabs.active != self.tab:
+            self.action_tab(event.tabs.active)
+
+    @on(RowList.Chosen)
+    def _chosen(self) -> None:
+        row = self.rows.row
+        self._follow(row.path) if row and row.finding else self.pane.enter()
+
+    @on(RowList.Toggled)
+    def _toggled(self) -> None:
+        self.action_select(step=0)
+
+    @on(DetailPane.Followed)
+    def _followed(self, event: DetailPane.Followed) -> None:
+        self._follow(event.path)
+
+    @on(Input.Submitted)
+    def _filter_done(self, event: Input.Submitted) -> None:
+        event.input.display = bool(event.value)
+        self.rows.focus()
+
+    @on(Input.Changed)
+    def _filter_typed(self, event: Input.Changed) -> None:
+        self.rows.query_text = event.value
+        if self.look:
+            self._filter(self.look, self.tab, event.value)
+
+    def key_down(self) -> None:
+        if self.query_one(Input).has_focus:
+            self.rows.action_move(1)
+
+    def key_up(self) -> None:
+        if self.query_one(Input).has_focus:
+            self.rows.action_move(-1)
+
+    @work(thread=True)
+    def _filter(self, look: Look, tab: str, query: str) -> None:
+        def show(listing: Listing) -> None:
+            if look is self.look and query == self.lists[tab].query_text:
+                self.lists[tab].show(listing, at=0 if query else None)
+
+        self.call_later(show, look.listings[tab].filtered(query))
+
+    @on(RowList.Moved)
+    @on(DetailPane.Reshaped)
+    def _cursor_moved(self) -> None:
+        rows = self.rows
+        selected = f"{len(rows.selected):,} selected · " if rows.selected else ""
+        place = f"{rows.cursor + 1:,}/{len(rows.listing.rows):,}" if rows.row else "no match"
+        self.query_one("#lists").border_subtitle = selected + (
+            place if self.tab != NOTES or not rows.row else ""
+        )
+        self.pane.visible = rows.row is not None
+        if self._rest:
+            self._rest.stop()
+        self._rest = self.set_timer(_REST_SECONDS, self._request_detail)
+
+    def _request_detail(self) -> None:
+        self._rest = None
+        if self.look and self.rows.row:
+            self._lay_out(
+                self.rows.row, self.look, palette_of(self.pane), self.pane.scrollable_content_region.width
+            )
+
+    @work(thread=True, exclusive=True, group="detail")
+    def _lay_out(self, row: Row, look: Look, ink: Palette, width: int) -> None:
+        worker = get_current_worker()
+
+        def show(detail: Detail) -> None:
+            if not worker.is_cancelled:
+                self.pane.show(detail)
+
+        with self._detail_turn:
+            if not worker.is_cancelled:
+                self.call_later(show, detail_of(row, look, ink, width))
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the pane shows the row under the cursor, as it is in the latest look."""
+        detail, row = self.pane.detail, self.rows.row
+        is_current = row is None or (
+            detail is not None and detail.row.id == row.id and detail.look is self.look
+        )
+        return self.look is not None and self._rest is None and is_current

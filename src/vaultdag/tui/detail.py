@@ -1,0 +1,233 @@
+"""What the detail pane says about one row, laid out to a width. It runs off the UI's thread."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from rich.console import Console
+from rich.style import Style
+from rich.text import Text
+from textual.strip import Strip
+
+from vaultdag.errors import VaultdagError
+from vaultdag.freshness import diff
+from vaultdag.freshness.queue import Entry
+from vaultdag.notes.facts import Role
+from vaultdag.notes.kinds import has_properties, is_note
+from vaultdag.reports.queue_text import cause_text, reason
+from vaultdag.rules.finding import Finding
+from vaultdag.rules.table import RULES
+from vaultdag.text import counted
+from vaultdag.tui.listing import Look, Row
+from vaultdag.tui.palette import Palette, safe
+from vaultdag.vault.files import read
+from vaultdag.vault.links import links_in
+
+_MOST_DIFF_LINES = 3000
+_MOST_UPSTREAM = 5
+_MOST_IN_A_TREE = 40
+_DEEPEST_IN_A_TREE = 4
+_PREVIEW_BYTES = 12_000
+_LONGEST_RUN = 8000
+_CONTEXT_LINES = 3
+_CONTEXT_CHARACTERS = 240
+
+
+@dataclass
+class Detail:
+    row: Row
+    look: Look
+    seen: str = ""  # the token for exactly the changes that these lines show
+    lines: list[Strip] = field(default_factory=list)
+    targets: dict[int, str] = field(default_factory=dict)  # line: the path that it leads to
+
+
+def detail_of(row: Row, look: Look, ink: Palette, width: int) -> Detail:
+    page = _Page(Detail(row, look), ink, max(width, 20))
+    try:
+        page.finding(row.finding) if row.finding else page.note(row.path)
+    except VaultdagError as error:
+        page.add(safe(str(error), ink["error"]))
+    return page.detail
+
+
+class _Page:
+    def __init__(self, detail: Detail, ink: Palette, width: int) -> None:
+        self.detail = detail
+        self._look = detail.look
+        self._vault = detail.look.view.vault
+        self._ink = ink
+        self._width = width
+        self._console = Console(width=width)
+
+    def add(self, text: Text | None = None, lead: Text | None = None, target: str = "") -> None:
+        lead = lead or Text()
+        if target:
+            self.detail.targets[len(self.detail.lines)] = target
+        for line in (text or Text()).wrap(self._console, max(10, self._width - lead.cell_len)):
+            self.detail.lines.append(Strip(Text.assemble(lead, line).render(self._console)))
+            lead = lead if "▎" in lead.plain else Text(" " * lead.cell_len)
+
+    def section(self, title: str) -> None:
+        self.add()
+        self.add(safe(title, self._ink["heading"]))
+
+    def note(self, path: str) -> None:
+        ink, freshness, state = self._ink, self._look.freshness, self._look.state_of(path)
+        explanation = freshness.explain(path, _MOST_UPSTREAM) if freshness and state else None
+        if explanation:
+            self.detail.seen = explanation.seen
+            self.add(safe(reason(explanation.entry), "bold"), Text(f"{state}  ", ink[state]))
+        reviewed = f"reviewed {explanation.reviewed}" if explanation and explanation.reviewed else ""
+        if facts := " · ".join(filter(None, (self._vault.text_of(path, Role.BASIS), reviewed))):
+            self.add(safe(facts, ink["quiet"] + Style(italic=True)))
+        if path not in self._vault.graph.inputs and not explanation:
+            self.add(Text("It has no inputs. Press i to say what it was written from.", ink["quiet"]))
+        if explanation:
+            self._changes(explanation.entry, "")
+            for entry in explanation.upstream:
+                self._changes(entry, f"Upstream, at {entry.node}: ")
+        self._trees(path)
+        self._preview(path)
+
+    def _changes(self, entry: Entry, lead: str) -> None:
+        styles = {diff.OLD: self._ink["went"], diff.NEW: self._ink["came"], diff.NOTE: self._ink["quiet"]}
+        for cause in entry.causes:
+            if len(self.detail.lines) > _MOST_DIFF_LINES:
+                return
+            self.section(lead + cause_text(cause))
+            for path, text in cause.diffs:
+                if len(cause.diffs) > 1:
+                    self.add(safe(path, self._ink["quiet"]))
+                for passage in diff.by_word(text):
+                    runs = [safe(_shortened(run.text), styles.get(run.kind, "")) for run in passage]
+                    for line in Text.assemble(*runs).split(allow_blank=True):
+                        if len(self.detail.lines) > _MOST_DIFF_LINES:
+                            self.add(
+                                Text("… there is more; `vaultdag why` prints it all", self._ink["warning"])
+                            )
+                            return
+                        self.add(line, Text("▎ ", self._ink["quiet"]))
+
+    def _trees(self, path: str) -> None:
+        graph = self._vault.graph
+
+        def inputs(reader: str) -> list[tuple[str, str]]:
+            return [
+                (
+                    found.path,
+                    graph.keys[found.path] + f"#{found.anchor}" * bool(found.anchor)
+                    if found.path
+                    else found.target,
+                )
+                for found in graph.inputs.get(reader, ())[: _MOST_IN_A_TREE + 1]
+            ]
+
+        def readers(source: str) -> list[tuple[str, str]]:
+            keys = graph.dag.readers_of(graph.keys[source]) if source in graph.keys else []
+            return [(graph.path_of(key) or "", key) for key in keys[: _MOST_IN_A_TREE + 1]]
+
+        def links(source: str) -> list[tuple[str, str]]:
+            edges = links_in(self._vault, source) if source == path and path not in graph.inputs else []
+            return [
+                (found, graph.key_of(found))
+                for found in dict.fromkeys(e.path for e in edges)
+                if found and found != path
+            ]
+
+        for title, children in (("Reads", inputs), ("Read by", readers), ("Links to", links)):
+            if children(path):
+                self.section(title)
+                self._branch(children, path, "", {path}, len(self.detail.lines) + _MOST_IN_A_TREE)
+
+    def _branch(
+        self,
+        children: Callable[[str], list[tuple[str, str]]],
+        parent: str,
+        indent: str,
+        met: set[str],
+        last: int,
+    ) -> None:
+        branches = children(parent)
+        for index, (path, label) in enumerate(branches, 1):
+            if len(self.detail.lines) >= last:
+                self.add(Text(f"{indent}└─ …", self._ink["quiet"]))
+                return
+            is_last, state = index == len(branches), self._look.state_of(path) if path else "missing"
+            line = Text.assemble(safe(label), (f"  {state}", self._ink[state if path else "error"]))
+            self.add(line, Text(indent + ("└─ " if is_last else "├─ "), self._ink["quiet"]), path)
+            if path not in met and len(indent) < 3 * (_DEEPEST_IN_A_TREE - 1):
+                met.add(path)
+                self._branch(children, path, indent + ("   " if is_last else "│  "), met, last)
+
+    def _preview(self, path: str) -> None:
+        from vaultdag.notes.yaml_tree import HANDLER
+        from vaultdag.tui.preview import preview
+
+        data = self._read(path) if is_note(path) else b""
+        text = data[: _PREVIEW_BYTES * 4].decode("utf-8", "replace")
+        bounds = HANDLER.bounds(text)
+        body = text[bounds.body if bounds else 0 :].removeprefix("\ufeff")
+        if body.strip():
+            self.section("Preview")
+            for lead, line in preview(body[:_PREVIEW_BYTES], self._ink):
+                self.add(line, lead)
+            if len(body) > _PREVIEW_BYTES:
+                self.add(Text("… press e to read the rest", self._ink["quiet"]))
+
+    def finding(self, finding: Finding) -> None:
+        ink = self._ink
+        self.add(safe(finding.message, "bold"), Text(f"{finding.rule}  ", ink[finding.severity]))
+        if finding.help:
+            self.add(safe(finding.help), Text("help: ", ink["quiet"]))
+        self.add()
+        self._context(finding)
+        with suppress(VaultdagError):
+            titles = self._look.view.remedies(finding)
+            if titles:
+                self.section(
+                    "f fixes it" if finding.fixable else f"f offers {counted(len(titles), 'suggestion')}"
+                )
+                for title in titles:
+                    self.add(safe(title), Text("• ", ink["quiet"]))
+        self.section("Why it matters")
+        about = RULES[finding.rule].explanation.partition("Fails:")[0]
+        self.add(Text(" ".join(about.split()), ink["quiet"]))
+
+    def _context(self, finding: Finding) -> None:
+        is_text = has_properties(finding.path) or finding.path in self._vault.notes
+        lines = self._read(finding.path).split(b"\n", finding.line + _CONTEXT_LINES) if is_text else []
+        first, last = max(1, finding.line - _CONTEXT_LINES), min(len(lines), finding.line + _CONTEXT_LINES)
+        links = self._vault.notes[finding.path].links if is_text else []
+        size = next((link.end - link.start for link in links if link.start == finding.offset), 0)
+        for number in range(first, last + 1):
+            line = lines[number - 1].decode("utf-8-sig", "replace")
+            if number == finding.line:
+                before, rest = line[: finding.column - 1], line[finding.column - 1 :].encode()
+                marked, after = (part.decode("utf-8", "replace") for part in (rest[:size], rest[size:]))
+                text = Text.assemble(
+                    safe(
+                        ("…" + before[-_CONTEXT_CHARACTERS:]) if len(before) > _CONTEXT_CHARACTERS else before
+                    ),
+                    safe(marked[:_CONTEXT_CHARACTERS], self._ink[finding.severity] + Style(underline=True)),
+                    safe(after[:_CONTEXT_CHARACTERS]),
+                )
+            else:
+                text = safe(line[:_CONTEXT_CHARACTERS], self._ink["quiet"])
+            gutter = f"{'▶' if number == finding.line else ' '} {number:>{len(str(last))}}  "
+            self.add(text, Text(gutter, self._ink[finding.severity if number == finding.line else "quiet"]))
+
+    def _read(self, path: str) -> bytes:
+        try:
+            return read(self._vault.files.source(path))
+        except OSError:
+            return b""
+
+
+def _shortened(text: str) -> str:
+    half = _LONGEST_RUN // 2
+    return (
+        text
+        if len(text) <= _LONGEST_RUN
+        else f"{text[:half]} … {len(text) - _LONGEST_RUN:,} characters … {text[-half:]}"
+    )

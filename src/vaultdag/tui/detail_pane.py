@@ -1,0 +1,92 @@
+"""The pane beside the list. Its lines arrive ready to draw, so a long note never stalls a key."""
+
+from typing import ClassVar
+
+from rich.style import Style
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from vaultdag.tui.detail import Detail
+from vaultdag.tui.palette import COMPONENTS, safe
+
+
+class DetailPane(ScrollView, can_focus=True):
+    """With the focus, the arrows step through the notes in its trees, and scroll beyond them."""
+
+    COMPONENT_CLASSES: ClassVar[set[str]] = COMPONENTS
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,j", "step(1)", "Down", show=False),
+        Binding("up,k", "step(-1)", "Up", show=False),
+        Binding("enter", "follow", "Follow"),
+    ]
+
+    class Followed(Message):
+        def __init__(self, path: str) -> None:
+            super().__init__()
+            self.path = path
+
+    class Reshaped(Message):
+        """Its lines need laying out again."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.detail: Detail | None = None
+        self.cursor: int | None = None
+
+    def show(self, detail: Detail) -> None:
+        is_same_row = self.detail is not None and self.detail.row.id == detail.row.id
+        self.detail = detail
+        self.border_title = safe(detail.row.path.replace("\n", " "))
+        self.virtual_size = Size(0, len(detail.lines))
+        if not is_same_row:
+            self.scroll_to(y=0, animate=False, immediate=True)
+        if not is_same_row or self.cursor not in detail.targets:
+            self.cursor = None
+        self.refresh()
+
+    def enter(self) -> None:
+        self.focus()
+        self._rest_on(next(iter(self.detail.targets), None) if self.detail else None)
+
+    def action_step(self, direction: int) -> None:
+        top, height = self.scroll_offset.y, self.size.height
+        start = self.cursor if self.cursor is not None and top <= self.cursor < top + height else None
+        lines = range(top - 1, top + height + 1)[::direction]
+        targets = self.detail.targets if self.detail else {}
+        ahead = (n for n in lines if n in targets and (start is None or (n - start) * direction > 0))
+        if (line := next(ahead, None)) is not None and line != self.cursor:
+            self._rest_on(line)
+        else:
+            self.scroll_relative(y=direction, animate=False, immediate=True)
+
+    def action_follow(self) -> None:
+        if self.detail and self.cursor in self.detail.targets:
+            self.post_message(self.Followed(self.detail.targets[self.cursor]))
+        else:
+            self.enter()
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset and self.detail and (path := self.detail.targets.get(offset.y + self.scroll_offset.y)):
+            self.post_message(self.Followed(path))
+
+    def on_resize(self) -> None:
+        self.post_message(self.Reshaped())
+
+    def render_line(self, y: int) -> Strip:
+        index, base = y + self.scroll_offset.y, self.rich_style
+        lines = self.detail.lines if self.detail else []
+        if index == self.cursor and self.has_focus:
+            base += Style(bgcolor=self.get_component_rich_style("ink--cursor").bgcolor, bold=True)
+        line = lines[index] if index < len(lines) else Strip([])
+        return line.adjust_cell_length(self.scrollable_content_region.width, Style()).apply_style(base)
+
+    def _rest_on(self, line: int | None) -> None:
+        self.cursor = line
+        if line is not None:
+            self.scroll_to_region(Region(0, max(0, line - 1), 1, 4), animate=False, immediate=True)
+        self.refresh()

@@ -1,0 +1,156 @@
+"""What the three tabs list, from one look at the vault. All of this runs off the UI's thread."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from vaultdag.errors import StateError
+from vaultdag.freshness.queue import Entry, Freshness
+from vaultdag.freshness.states import FRESH
+from vaultdag.notes.kinds import folder_of, is_note, name_of, without_md
+from vaultdag.reports.queue_text import reason
+from vaultdag.rules.finding import Finding
+from vaultdag.text import fold
+from vaultdag.vault.config import SEVERITIES
+from vaultdag.vault.links import links_in
+from vaultdag.workspace import Workspace
+
+QUEUE, NOTES, FINDINGS = TABS = ("queue", "notes", "findings")
+
+
+class Row(NamedTuple):
+    id: Hashable  # the same after a refresh; None for a heading, where the cursor never rests
+    path: str
+    badge: str  # a state or a severity
+    title: str
+    hint: str = ""
+    is_ready: bool = False
+    finding: Finding | None = None
+
+
+class Listing:
+    def __init__(self, rows: list[Row]) -> None:
+        self.rows = rows
+        self.positions = {row.id: index for index, row in enumerate(rows) if row.id is not None}
+        self.first_ready = next((index for index, row in enumerate(rows) if row.is_ready), None)
+        self.badge_width = max(map(len, {row.badge for row in rows}), default=0)
+
+    def filtered(self, query: str) -> "Listing":
+        """Rows that hold every word come first, then those whose name holds its letters in order."""
+        words = fold(query).split()
+        if not words:
+            return self
+        letters = "".join(f"[^{re.escape(letter)}]*+{re.escape(letter)}" for letter in "".join(words))
+        is_fuzzy_match = re.compile(letters).match
+        exact, fuzzy = [], []
+        for row in self.rows:
+            if row.id is not None:
+                text = fold(f"{row.badge} {row.path} {row.title} {row.hint}")
+                if all(word in text for word in words):
+                    exact.append(row)
+                elif is_fuzzy_match(fold(row.title)):
+                    fuzzy.append(row)
+        exact.sort(key=lambda row: words[0] not in fold(row.title))
+        return Listing([r if r.hint else r._replace(hint=folder_of(r.path)) for r in (*exact, *fuzzy)])
+
+
+@dataclass(frozen=True)
+class Look:
+    view: Workspace  # pinned
+    freshness: Freshness | None  # None while the ledger cannot be used
+    trouble: str
+    listings: dict[str, Listing]
+    entries: dict[str, Entry]  # by path
+    counts: Counter[str]  # by state and by severity
+
+    @property
+    def needs_baseline(self) -> bool:
+        return self.freshness is not None and self.freshness.queue.baseline
+
+    @property
+    def has_nodes(self) -> bool:
+        return bool(self.view.vault.graph.inputs)
+
+    def state_of(self, path: str) -> str:
+        """Nothing for a note that is no node, or while there are no reviews."""
+        if path in self.entries:
+            return self.entries[path].state
+        is_tracked = self.freshness and not self.needs_baseline and path in self.freshness.survey.readings
+        return FRESH if is_tracked else ""
+
+    def tab_with_work(self) -> str:
+        if self.entries or self.trouble or (self.needs_baseline and self.has_nodes):
+            return QUEUE
+        return FINDINGS if self.listings[FINDINGS].rows else QUEUE if self.has_nodes else NOTES
+
+
+def look_at(workspace: Workspace) -> Look:
+    view = workspace.pinned()
+    findings = view.lint().findings
+    try:
+        queue, freshness, trouble = view.stale().nodes, view.freshness(), ""
+    except StateError as error:  # the other two tabs are still of use
+        queue, freshness, trouble = (), None, str(error)
+    counts = Counter([*(entry.state for entry in queue), *(finding.severity for finding in findings)])
+    look = Look(view, freshness, trouble, {}, {entry.path: entry for entry in queue}, counts)
+    look.listings[QUEUE] = Listing(
+        [Row(e.path, e.path, e.state, _name(e.path), reason(e), e.is_ready) for e in queue]
+    )
+    look.listings[NOTES] = Listing(_note_rows(look))
+    look.listings[FINDINGS] = Listing(_finding_rows(findings))
+    return look
+
+
+def _name(path: str) -> str:
+    return path if path.endswith("/") or "*" in path else without_md(name_of(path)) or path
+
+
+def _note_rows(look: Look) -> list[Row]:
+    vault = look.view.vault
+    by_folder: dict[str, list[str]] = {}
+    for path in dict.fromkeys([*filter(is_note, vault.notes), *vault.graph.inputs]):
+        by_folder.setdefault(folder_of(path), []).append(path)
+    rows = []
+    for folder in sorted(by_folder, key=fold):
+        rows += [Row(None, folder, "", folder)] if folder else []
+        rows += [
+            Row(path, path, look.state_of(path), _name(path))
+            for path in sorted(by_folder[folder], key=str.lower)
+        ]
+    return rows
+
+
+def _finding_rows(findings: list[Finding]) -> list[Row]:
+    repeats: Counter[tuple[str, str, str]] = Counter()
+    rows = []
+    for finding in sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)):
+        identity = (finding.path, finding.rule, finding.subject)
+        repeats[identity] += 1
+        title, hint = f"{_name(finding.path)}:{finding.line}", f"{finding.rule}  {finding.message}"
+        rows.append(
+            Row((*identity, repeats[identity]), finding.path, finding.severity, title, hint, False, finding)
+        )
+    return rows
+
+
+def input_choices(look: Look, path: str) -> Listing:
+    """What a note could be written from: its own links first, then every other file."""
+    vault = look.view.vault
+    taken = {
+        path,
+        *vault.reports,
+        *(found.path for found in vault.graph.entries.get(path, ()) if not found.anchor),
+    }
+    linked = dict.fromkeys(edge.path for edge in links_in(vault, path) if edge.path)
+    others = sorted(
+        (p for p in vault.files.paths if p not in linked), key=lambda p: (not is_note(p), p.lower())
+    )
+    return Listing(
+        [
+            Row(found, found, "linked" if found in linked else "", _name(found), folder_of(found))
+            for found in (*linked, *others)
+            if found not in taken
+        ]
+    )

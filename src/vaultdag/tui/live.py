@@ -1,0 +1,109 @@
+"""The part of the app that reads the vault, writes to it and follows the disk, all off the UI's thread."""
+
+import gc
+from collections.abc import Callable
+from contextlib import suppress
+from threading import Event, Lock, Thread
+
+from textual import work
+from textual.app import App
+from textual.content import Content
+from textual.screen import Screen
+from textual.worker import get_current_worker
+
+from vaultdag.errors import VaultdagError
+from vaultdag.text import printable
+from vaultdag.tui.browser import Browser
+from vaultdag.tui.listing import look_at
+from vaultdag.vault.watching import changes
+from vaultdag.workspace import Workspace
+
+
+class _QuitError(Exception):
+    """Ends a long read when the user has left."""
+
+
+class LiveApp(App[None]):
+    def __init__(self, workspace: Workspace, *, watch: bool = True) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.browser = Browser()
+        self.is_writing = False
+        workspace.workers = workspace.workers._replace(progress=self._progress)
+        workspace.notify = self.say
+        self._turn = Lock()  # reads and writes share the workspace's cache
+        self._quit = Event()
+        self._watcher = Thread(target=self._follow_disk, daemon=True) if watch else None
+
+    def get_default_screen(self) -> Screen[None]:
+        return self.browser
+
+    def on_ready(self) -> None:
+        self.reload()
+
+    def on_unmount(self) -> None:
+        self._quit.set()
+        if self._watcher and self._watcher.is_alive():
+            self._watcher.join(1)
+
+    def say(self, message: str, *, is_error: bool = False) -> None:
+        severity, seconds = ("error", 8) if is_error else ("information", 2.5)
+        self.call_later(self.clear_notifications)
+        self.call_later(self.notify, printable(message), severity=severity, timeout=seconds, markup=False)
+
+    @work(thread=True, exclusive=True, group="reload")
+    def reload(self) -> None:
+        with self._turn, suppress(_QuitError):
+            if not get_current_worker().is_cancelled:
+                self._look(to_first_ready=False)
+        if self._watcher and self._watcher.ident is None and not self._quit.is_set():
+            self._watcher.start()
+
+    def write(self, action: Callable[[], str], *, to_first_ready: bool = False) -> None:
+        """Run an action that returns what it did. One at a time, so that a key never acts on an old list."""
+        if not self.is_writing:
+            self.is_writing = True
+            self._write(action, to_first_ready)
+
+    @work(thread=True, group="write")
+    def _write(self, action: Callable[[], str], to_first_ready: bool) -> None:
+        with self._turn, suppress(_QuitError):
+            try:
+                self.say(action())
+            except VaultdagError as error:
+                self.say(str(error), is_error=True)
+                to_first_ready = False
+            self._look(to_first_ready=to_first_ready)
+        self.browser.call_later(setattr, self, "is_writing", False)
+
+    def _look(self, *, to_first_ready: bool) -> None:
+        browser = self.browser
+        try:
+            look = look_at(self.workspace)
+        except VaultdagError as error:  # a half-typed vaultdag.toml, say: what is on screen stays
+            if browser.look is None:
+                browser.call_later(browser.show_trouble, Content(printable(str(error))))
+            else:
+                self.say(str(error), is_error=True)
+            return
+        queries = [(name, rows.query_text) for name, rows in browser.lists.items()]
+        filtered = {(name, query): look.listings[name].filtered(query) for name, query in queries}
+        gc.collect()  # now, or a later key press would pay for a large vault's first collection
+        browser.call_later(browser.show, look, filtered, to_first_ready=to_first_ready)
+
+    def _progress(self, done: int, total: int) -> None:
+        if self._quit.is_set() and not self.is_writing:
+            raise _QuitError
+        self.browser.call_later(self.browser.show_progress, done, total)
+
+    def _follow_disk(self) -> None:
+        look = self.browser.look
+        try:
+            for count, _ in enumerate(
+                changes([self.workspace.root, *(look.view.vault.roots if look else ())], self._quit)
+            ):
+                # The first says only that the watch has begun; an edit may have slipped in before it.
+                if count or not (look and look.view.is_current()):
+                    self.call_later(self.reload)
+        except VaultdagError as error:
+            self.say(f"{error}; press ctrl+r to refresh", is_error=True)

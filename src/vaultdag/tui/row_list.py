@@ -1,0 +1,128 @@
+"""A list that draws only the lines in view, so that 100,000 rows cost no more than 100."""
+
+from collections.abc import Hashable
+from typing import ClassVar
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from vaultdag.text import printable
+from vaultdag.tui.listing import Listing, Row
+from vaultdag.tui.palette import COMPONENTS, Palette, palette_of
+
+_LONGEST_TEXT = 300
+
+
+class RowList(ScrollView, can_focus=True):
+    COMPONENT_CLASSES: ClassVar[set[str]] = COMPONENTS
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,j", "move(1)", "Down", show=False),
+        Binding("up,k", "move(-1)", "Up", show=False),
+        Binding("pagedown,ctrl+d", "page(1)", "Page down", show=False),
+        Binding("pageup,ctrl+u", "page(-1)", "Page up", show=False),
+        Binding("home,g", "move(-1000000000)", "First", show=False),
+        Binding("end,G", "move(1000000000)", "Last", show=False),
+        Binding("enter", "choose", "Follow", show=False),
+    ]
+
+    class Moved(Message):
+        """The cursor is on another row, or the rows are new."""
+
+    class Chosen(Message):
+        """Enter, or a double click."""
+
+    class Toggled(Message):
+        """A click in the margin, or with Ctrl."""
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.listing = Listing([])
+        self.cursor = 0
+        self.query_text = ""
+        self.selected: dict[Hashable, tuple[Row, str]] = {}  # each with its `seen` token
+        self._palette: Palette | None = None
+
+    @property
+    def row(self) -> Row | None:
+        return self.listing.rows[self.cursor] if self.listing.rows else None
+
+    def show(self, listing: Listing, at: int | None = None) -> None:
+        """Unless told where, the cursor stays on its row, at the same height on the screen."""
+        row, height = self.row, self.cursor - self.scroll_offset.y
+        kept = listing.positions.get(row.id, self.cursor) if row else 0
+        self.listing = listing
+        self.virtual_size = Size(0, len(listing.rows))
+        if at is None and row:
+            self.scroll_to(y=kept - height, animate=False, immediate=True)
+        self.go_to(kept if at is None else at)
+
+    def go_to(self, index: int, direction: int = 1) -> None:
+        rows = self.listing.rows
+        index = max(0, min(index, len(rows) - 1))
+        if rows and rows[index].id is None:
+            index += direction if index else 1
+        self.cursor = index
+        self._reveal()
+        self.refresh()
+        self.post_message(self.Moved())
+
+    def action_move(self, steps: int) -> None:
+        self.go_to(self.cursor + steps, 1 if steps > 0 else -1)
+
+    def action_page(self, direction: int) -> None:
+        self.action_move(direction * max(1, self.size.height - 1))
+
+    def action_choose(self) -> None:
+        self.post_message(self.Chosen())
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset is None or offset.y + self.scroll_offset.y >= len(self.listing.rows):
+            return
+        self.go_to(offset.y + self.scroll_offset.y)
+        if event.ctrl or offset.x < 2:
+            self.post_message(self.Toggled())
+        elif event.chain == 2:
+            self.post_message(self.Chosen())
+
+    def on_resize(self) -> None:
+        self._reveal()
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._palette = None
+
+    def render_line(self, y: int) -> Strip:
+        index, width = y + self.scroll_offset.y, self.scrollable_content_region.width
+        if index >= len(self.listing.rows):
+            return Strip.blank(width, self.rich_style)
+        ink = self._palette = self._palette or palette_of(self)
+        text = self._text(self.listing.rows[index], ink, is_current=index == self.cursor)
+        text.truncate(width, overflow="ellipsis", pad=True)
+        base = self.rich_style + (Style(bgcolor=ink["cursor"].bgcolor) if index == self.cursor else None)
+        return Strip(text.render(self.app.console)).apply_style(base)
+
+    def _text(self, row: Row, ink: Palette, *, is_current: bool) -> Text:
+        title, hint = (printable(text[:_LONGEST_TEXT]).replace("\t", " ") for text in (row.title, row.hint))
+        if row.id is None:
+            return Text.assemble(" ", (title, ink["heading"]))
+        return Text.assemble(
+            ("▌" if is_current else " ", ink["heading"]),
+            ("✓ " if row.id in self.selected else "  ", ink["new"]),
+            (
+                row.badge.ljust(self.listing.badge_width + 1) if self.listing.badge_width else "",
+                ink[row.badge],
+            ),
+            (title, Style(bold=is_current or row.is_ready)),
+            (f"  {hint}", ink["quiet"]),
+        )
+
+    def _reveal(self) -> None:
+        if self.size.height:  # with the line above, which may be its folder's heading
+            self.scroll_to_region(Region(0, max(0, self.cursor - 1), 1, 2), animate=False, immediate=True)
