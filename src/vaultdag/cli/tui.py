@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     workspace = workspace_of(arguments, [arguments.path])
-    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)):  # Textual draws on stderr
         raise UsageError("the TUI needs a terminal; `vaultdag stale` and `vaultdag lint` do not")
     from vaultdag.tui.app import VaultdagApp
 

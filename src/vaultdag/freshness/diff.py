@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from vaultdag.similarity import align
 
 SAME, OLD, NEW, NOTE = "same", "old", "new", "note"
-_WORDS = r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+|\s+|."
+_WORDS = r"\d+(?:[.,:]\d+)+|[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+|\s+|."
 
 
 class Run(NamedTuple):
@@ -53,7 +53,7 @@ def by_word(diff: str) -> Iterator[list[Run]]:
     if not diff.startswith("--- "):
         yield [Run(NOTE, diff.strip())]
         return
-    body = [line for line in lines[3:] if not line.startswith("\\")]
+    body = [line for line in lines[3:] if line != " " and not line.startswith("\\")]
     for is_change, group in groupby(body, key=lambda line: line.startswith(("-", "+"))):
         if is_change:
             changed = list(group)

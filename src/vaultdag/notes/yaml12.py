@@ -39,6 +39,8 @@ def _explained(error: YAMLError, block: str) -> InvalidYamlError:
     index = min(mark.index, len(block.rstrip())) if mark else 0
     if block[index : index + 1] == "\t":
         return InvalidYamlError("a tab is used to indent; YAML allows only spaces", index)
+    if problem.endswith("cannot start any token"):
+        return InvalidYamlError(f'a value that begins with "{block[index : index + 1]}" needs quotes', index)
     if problem.startswith("mapping values are not allowed"):
         return InvalidYamlError('a value that holds ": " needs quotes', index)
     return InvalidYamlError(f"{problem} ({context})" if context else problem, index)

@@ -7,7 +7,7 @@ from typing import ClassVar
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Container, Horizontal, Vertical
+from textual.containers import Center, Container, Horizontal, Vertical
 from textual.content import Content
 from textual.screen import Screen
 from textual.timer import Timer
@@ -32,7 +32,7 @@ class Browser(Screen[None]):
         Binding("right,l", "next_tab(1)", show=False),
         Binding("J", "scroll_detail(1)", show=False),
         Binding("K", "scroll_detail(-1)", show=False),
-        Binding("space", "select", show=False),
+        Binding("space", "select", "select"),
         Binding("escape,backspace", "back", show=False),
     ]
 
@@ -64,11 +64,14 @@ class Browser(Screen[None]):
             yield self.pane
         with Vertical(id="notice"):
             yield Static("Reading the vault…")
-            yield ProgressBar(show_eta=False)
-        yield Footer(compact=True)
+            yield Center(ProgressBar(show_eta=False))
+        yield Footer(show_command_palette=False)
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self.call_after_refresh(self._request_detail))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "select" or self.has_class("-has-rows")
 
     def show_progress(self, done: int, total: int) -> None:
         self.query_one(ProgressBar).update(progress=done, total=total)
@@ -218,8 +221,8 @@ class Browser(Screen[None]):
     @on(DetailPane.Reshaped)
     def _cursor_moved(self) -> None:
         rows = self.rows
-        selected = f"{len(rows.selected):,} selected · " if rows.selected else ""
-        place = f"{rows.cursor + 1:,}/{len(rows.listing.rows):,}" if rows.row else "no match"
+        selected = f"{len(rows.selected):,} selected" if rows.selected else ""
+        place = f"{len(rows.listing.positions):,} found" if rows.query_text else ""
         self.query_one("#lists").border_subtitle = selected + (
             place if self.tab != NOTES or not rows.row else ""
         )

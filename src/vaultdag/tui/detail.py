@@ -12,13 +12,14 @@ from textual.strip import Strip
 from vaultdag.errors import VaultdagError
 from vaultdag.freshness import diff
 from vaultdag.freshness.queue import Entry
+from vaultdag.freshness.states import STALE
 from vaultdag.notes.facts import Role
 from vaultdag.notes.kinds import has_properties, is_note
 from vaultdag.reports.queue_text import cause_text, reason
 from vaultdag.rules.finding import Finding
 from vaultdag.rules.table import RULES
 from vaultdag.text import counted
-from vaultdag.tui.listing import Look, Row
+from vaultdag.tui.listing import Look, Row, short_name
 from vaultdag.tui.palette import Palette, safe
 from vaultdag.vault.files import read
 from vaultdag.vault.links import links_in
@@ -76,11 +77,13 @@ class _Page:
         ink, freshness, state = self._ink, self._look.freshness, self._look.state_of(path)
         explanation = freshness.explain(path, _MOST_UPSTREAM) if freshness and state else None
         if explanation:
-            self.detail.seen = explanation.seen
-            self.add(safe(reason(explanation.entry), "bold"), Text(f"{state}  ", ink[state]))
-        reviewed = f"reviewed {explanation.reviewed}" if explanation and explanation.reviewed else ""
-        if facts := " · ".join(filter(None, (self._vault.text_of(path, Role.BASIS), reviewed))):
-            self.add(safe(facts, ink["quiet"] + Style(italic=True)))
+            self.detail.seen, entry = explanation.seen, explanation.entry
+            # Causes have headings of their own below.
+            why = "" if entry.state == STALE and not entry.waiting_on else reason(entry)
+            when = f"last reviewed {explanation.reviewed}" if explanation.reviewed else ""
+            self.add(safe(" · ".join(filter(None, (why, when)))), Text(f"{state}  ", ink[state]))
+        if basis := self._vault.text_of(path, Role.BASIS):
+            self.add(safe(basis[:_LONGEST_RUN], ink["quiet"] + Style(italic=True)))
         if path not in self._vault.graph.inputs and not explanation:
             self.add(Text("It has no inputs. Press i to say what it was written from.", ink["quiet"]))
         if explanation:
@@ -89,6 +92,7 @@ class _Page:
                 self._changes(entry, f"Upstream, at {entry.node}: ")
         self._trees(path)
         self._preview(path)
+        self._links(path)
 
     def _changes(self, entry: Entry, lead: str) -> None:
         styles = {diff.OLD: self._ink["went"], diff.NEW: self._ink["came"], diff.NOTE: self._ink["quiet"]}
@@ -113,32 +117,32 @@ class _Page:
         graph = self._vault.graph
 
         def inputs(reader: str) -> list[tuple[str, str]]:
+            listed = graph.inputs.get(reader, ())[: _MOST_IN_A_TREE + 1]
             return [
-                (
-                    found.path,
-                    graph.keys[found.path] + f"#{found.anchor}" * bool(found.anchor)
-                    if found.path
-                    else found.target,
-                )
-                for found in graph.inputs.get(reader, ())[: _MOST_IN_A_TREE + 1]
+                (i.path, short_name(i.path or i.target) + (i.anchor and f" › {i.anchor}")) for i in listed
             ]
 
         def readers(source: str) -> list[tuple[str, str]]:
             keys = graph.dag.readers_of(graph.keys[source]) if source in graph.keys else []
-            return [(graph.path_of(key) or "", key) for key in keys[: _MOST_IN_A_TREE + 1]]
-
-        def links(source: str) -> list[tuple[str, str]]:
-            edges = links_in(self._vault, source) if source == path and path not in graph.inputs else []
             return [
-                (found, graph.key_of(found))
-                for found in dict.fromkeys(e.path for e in edges)
-                if found and found != path
+                (found, short_name(found))
+                for found in map(graph.path_of, keys[: _MOST_IN_A_TREE + 1])
+                if found
             ]
 
-        for title, children in (("Reads", inputs), ("Read by", readers), ("Links to", links)):
+        for title, children in (("Reads", inputs), ("Read by", readers)):
             if children(path):
                 self.section(title)
                 self._branch(children, path, "", {path}, len(self.detail.lines) + _MOST_IN_A_TREE)
+
+    def _links(self, path: str) -> None:
+        reached = dict.fromkeys(edge.path for edge in links_in(self._vault, path))
+        if notes := [
+            (found, short_name(found)) for found in reached if found and found != path and is_note(found)
+        ]:
+            self.section("Links to")
+            last = len(self.detail.lines) + _MOST_IN_A_TREE
+            self._branch(lambda source: notes if source == path else [], path, "", {path}, last)
 
     def _branch(
         self,

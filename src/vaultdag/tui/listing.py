@@ -18,6 +18,7 @@ from vaultdag.vault.links import links_in
 from vaultdag.workspace import Workspace
 
 QUEUE, NOTES, FINDINGS = TABS = ("queue", "notes", "findings")
+_ALIGNED_TITLE = 18
 
 
 class Row(NamedTuple):
@@ -36,6 +37,7 @@ class Listing:
         self.positions = {row.id: index for index, row in enumerate(rows) if row.id is not None}
         self.first_ready = next((index for index, row in enumerate(rows) if row.is_ready), None)
         self.badge_width = max(map(len, {row.badge for row in rows}), default=0)
+        self.title_width = min(_ALIGNED_TITLE, max((len(row.title) for row in rows if row.hint), default=0))
 
     def filtered(self, query: str) -> "Listing":
         """Rows that hold every word come first, then those whose name holds its letters in order."""
@@ -52,8 +54,17 @@ class Listing:
                     exact.append(row)
                 elif is_fuzzy_match(fold(row.title)):
                     fuzzy.append(row)
-        exact.sort(key=lambda row: words[0] not in fold(row.title))
-        return Listing([r if r.hint else r._replace(hint=folder_of(r.path)) for r in (*exact, *fuzzy)])
+        exact.sort(
+            key=lambda row: (words[0] not in (title := fold(row.title)), not title.startswith(words[0]))
+        )
+        return Listing(list(map(_without_heading, (*exact, *fuzzy))))
+
+
+def _without_heading(row: Row) -> Row:
+    """A filtered row says itself what its heading said."""
+    if row.finding:
+        return row._replace(hint=f"{short_name(row.path)}:{row.finding.line}")
+    return row if row.hint else row._replace(hint=folder_of(row.path))
 
 
 @dataclass(frozen=True)
@@ -96,14 +107,14 @@ def look_at(workspace: Workspace) -> Look:
     counts = Counter([*(entry.state for entry in queue), *(finding.severity for finding in findings)])
     look = Look(view, freshness, trouble, {}, {entry.path: entry for entry in queue}, counts)
     look.listings[QUEUE] = Listing(
-        [Row(e.path, e.path, e.state, _name(e.path), reason(e), e.is_ready) for e in queue]
+        [Row(e.path, e.path, e.state, short_name(e.path), reason(e), e.is_ready) for e in queue]
     )
     look.listings[NOTES] = Listing(_note_rows(look))
     look.listings[FINDINGS] = Listing(_finding_rows(findings))
     return look
 
 
-def _name(path: str) -> str:
+def short_name(path: str) -> str:
     return path if path.endswith("/") or "*" in path else without_md(name_of(path)) or path
 
 
@@ -116,7 +127,7 @@ def _note_rows(look: Look) -> list[Row]:
     for folder in sorted(by_folder, key=fold):
         rows += [Row(None, folder, "", folder)] if folder else []
         rows += [
-            Row(path, path, look.state_of(path), _name(path))
+            Row(path, path, look.state_of(path), short_name(path))
             for path in sorted(by_folder[folder], key=str.lower)
         ]
     return rows
@@ -128,7 +139,11 @@ def _finding_rows(findings: list[Finding]) -> list[Row]:
     for finding in sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)):
         identity = (finding.path, finding.rule, finding.subject)
         repeats[identity] += 1
-        title, hint = f"{_name(finding.path)}:{finding.line}", f"{finding.rule}  {finding.message}"
+        if not rows or rows[-1].path != finding.path:
+            rows.append(Row(None, finding.path, "", short_name(finding.path)))
+        # Most messages end with the name that is at fault, which is all that a narrow list has room for.
+        named = re.search(r'"([^"]+)"$', finding.message)
+        title, hint = (named[1], finding.rule) if named else (finding.rule, finding.message)
         rows.append(
             Row((*identity, repeats[identity]), finding.path, finding.severity, title, hint, False, finding)
         )
@@ -149,7 +164,7 @@ def input_choices(look: Look, path: str) -> Listing:
     )
     return Listing(
         [
-            Row(found, found, "linked" if found in linked else "", _name(found), folder_of(found))
+            Row(found, found, "linked" if found in linked else "", short_name(found), folder_of(found))
             for found in (*linked, *others)
             if found not in taken
         ]

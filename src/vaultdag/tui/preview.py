@@ -66,7 +66,7 @@ class _Renderer:
         for index, row in enumerate(cells):
             for cell, width in zip(row, widths, strict=False):
                 cell.pad_right(width - cell.cell_len)
-            line = Text(" │ ", self._ink["quiet"]).join(row)
+            line = Text.assemble((" │ ", self._ink["quiet"])).join(row)
             line.stylize(Style(bold=not index))
             yield Text(), line
 

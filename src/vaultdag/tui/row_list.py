@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from typing import ClassVar
 
+from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 from textual import events
@@ -104,6 +105,7 @@ class RowList(ScrollView, can_focus=True):
             return Strip.blank(width, self.rich_style)
         ink = self._palette = self._palette or palette_of(self)
         text = self._text(self.listing.rows[index], ink, is_current=index == self.cursor)
+        text.rstrip()
         text.truncate(width, overflow="ellipsis", pad=True)
         base = self.rich_style + (Style(bgcolor=ink["cursor"].bgcolor) if index == self.cursor else None)
         return Strip(text.render(self.app.console)).apply_style(base)
@@ -116,10 +118,11 @@ class RowList(ScrollView, can_focus=True):
             ("▌" if is_current else " ", ink["heading"]),
             ("✓ " if row.id in self.selected else "  ", ink["new"]),
             (
-                row.badge.ljust(self.listing.badge_width + 1) if self.listing.badge_width else "",
+                row.badge.ljust(self.listing.badge_width + 2) if self.listing.badge_width else "",
                 ink[row.badge],
             ),
             (title, Style(bold=is_current or row.is_ready)),
+            " " * max(0, self.listing.title_width - cell_len(title)),
             (f"  {hint}", ink["quiet"]),
         )
 
