@@ -1,19 +1,23 @@
-"""Near names and sequence alignment. rapidfuzz is slow to import, so each function loads it."""
+"""Near names and sequence alignment. rapidfuzz is slow to import, so it waits to be needed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 
 Opcode = tuple[str, int, int, int, int]
 _MOST_COMPARISONS = 400_000_000  # the alignment holds one bit for each
 
 
-def all_within(text: str, names: Iterable[str], edits: int) -> list[str]:
-    """The names that are at most `edits` slips of the finger away, nearest first."""
+@cache
+def _extract() -> Callable[..., list[tuple[str, float, int]]]:
     from rapidfuzz.distance import OSA
     from rapidfuzz.process import extract
 
-    return [
-        found[0] for found in extract(text, list(names), scorer=OSA.distance, score_cutoff=edits, limit=None)
-    ]
+    return partial(extract, scorer=OSA.distance, limit=None)
+
+
+def all_within(text: str, names: Iterable[str], edits: int) -> list[str]:
+    """The names that are at most `edits` slips of the finger away, nearest first."""
+    return [found[0] for found in _extract()(text, list(names), score_cutoff=edits)]
 
 
 def within(text: str, names: Iterable[str], edits: int) -> str | None:

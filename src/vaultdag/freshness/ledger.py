@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from datetime import date
+from operator import itemgetter
+from types import NoneType
 from typing import Any, NamedTuple
 
-from vaultdag.vault.records import REVIEWS, decode_records, encode_records, read_state, text_field
+from vaultdag.vault.records import REVIEWS, decode_records, encode_records, read_state
 
 UNKNOWN = "unknown"  # a digest that matches nothing, not even itself
 
@@ -17,6 +19,9 @@ class Record(NamedTuple):
     reviewed: str | None  # None: the record only keeps track of something that a reviewed note reads
     counter: int
     inputs: dict[str, str | None]  # None: it was missing
+
+
+_FIELDS = itemgetter(*Record._fields)
 
 
 class Ledger(NamedTuple):
@@ -43,13 +48,17 @@ def encode_ledger(records: Iterable[Record]) -> bytes:
 
 
 def _record(fields: dict[str, Any]) -> Record:
-    reviewed, counter, inputs = fields["reviewed"], fields["counter"], fields["inputs"]
-    if type(counter) is not int or not set(map(type, inputs.values())) <= {str, type(None)}:
+    record = tuple.__new__(Record, _FIELDS(fields))
+    digest_types = set(map(type, record.inputs.values()))
+    if (
+        set(map(type, record[:4])) != {str}
+        or type(record.counter) is not int
+        or not digest_types <= {str, NoneType}
+    ):
         raise TypeError
-    if reviewed is not None:
-        date.fromisoformat(reviewed)
-    node, path, kind, digest = (text_field(fields, name) for name in Record._fields[:4])
-    return Record(node, path, kind, digest, reviewed, counter, inputs)
+    if record.reviewed is not None:
+        date.fromisoformat(record.reviewed)
+    return record
 
 
 def _tied(one: Record, other: Record) -> Record:

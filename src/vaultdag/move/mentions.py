@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from vaultdag.edits.plan import Move
 from vaultdag.notes.kinds import has_properties, is_canvas, name_of, without_md
-from vaultdag.notes.markdown import Spans
 from vaultdag.notes.markers import pair_markers
 from vaultdag.notes.parse import Document
-from vaultdag.notes.positions import placed
+from vaultdag.notes.positions import edges_of, is_inside, placed
 from vaultdag.text import tidy
 from vaultdag.vault.config import FILE_NAME
 from vaultdag.vault.files import read
@@ -61,12 +60,12 @@ def _outside_prose(vault: Vault, path: str, data: bytes, offsets: list[int]) -> 
         return
     note = vault.notes[path]
     diagrams = [(pair.opening.start, pair.closing.end) for pair in pair_markers(note.marks)[0]]
-    understood = Spans([link[:2] for link in note.links] + [mark[:2] for mark in note.marks] + diagrams)
-    if offsets := [offset for offset in offsets if offset not in understood]:
+    understood = edges_of([link[:2] for link in note.links] + [mark[:2] for mark in note.marks] + diagrams)
+    if offsets := [offset for offset in offsets if not is_inside(offset, understood)]:
         document = Document(data, path, vault.config.dialect)
         body = document.body
         for offset in offsets:
             if offset < document.body_start:
                 yield offset, "property"
-            elif offset in body.inert:
-                yield offset, "code" if offset in body.code else "HTML"
+            elif is_inside(offset, body.inert):
+                yield offset, "code" if is_inside(offset, body.code) else "HTML"

@@ -101,7 +101,7 @@ class Relinker:
             moved = self._moved_prefix(folder)
             is_kept = fold(indexed_folder(self._move(path), mark.text)) == fold(moved)
             return mark.text if is_kept else moved[: None if mark.text.endswith("/") else -1] or "/"
-        found = self._vault.graph.resolver.resolve(mark, path)
+        found = None if mark.text.startswith("[[") else self._vault.graph.resolver.resolve(mark, path)
         if found and found.form == PATH and found.path and self._move(found.path) != found.path:
             return self._move(found.path) + (f"#{found.anchor}" if found.anchor else "")
         if found and found.form == GLOB and self._moved_prefix(found.target) != found.target:

@@ -9,12 +9,12 @@ from vaultdag.text import nfc
 def records_after_move(before: Survey, after: Survey, move: Move) -> list[Record]:
     """A recorded digest is replaced only where it matched the text that the move rewrote."""
     records = {record.node: record for record in before.lost}
+    after.digests.load(map(move, before.records))
     for path, record in before.records.items():
         moved = move(path)
         if path not in before.keys and moved == path and path not in after.keys:
             records[record.node] = record
             continue
-        after.digests.load([moved])
         digest = after.digests.of(moved) if record.digest == before.digests.of(path) else None
         carried = record._replace(
             node=after.keys.get(moved) or after.graph.key_of(moved),

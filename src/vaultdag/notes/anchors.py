@@ -20,6 +20,16 @@ def heading_key(text: str) -> str:
     return " ".join(fold(text).translate(_PUNCTUATION).split())
 
 
+@lru_cache(maxsize=4096)
+def _level_and_text(source: bytes) -> tuple[int, str]:
+    text, _, underline = source.strip().rpartition(b"\n")
+    if text:
+        return 1 if underline.endswith(b"=") else 2, text.strip().decode()
+    text = underline.lstrip(b"#")
+    bare = text.rstrip(b"#")
+    return len(underline) - len(text), (bare if bare[-1:] in b" \t" else text).strip().decode()
+
+
 def _github_slug(text: str) -> str:
     shown = re.sub(r"\]\([^()]*+\)|<[^<>]*+>", "", fold(text))
     return re.sub(r"[^\w\- ]", "", shown).replace(" ", "-")
@@ -27,10 +37,10 @@ def _github_slug(text: str) -> str:
 
 class Outline:
     def __init__(self, headings: Sequence[Heading] = (), blocks: Sequence[Block] = ()) -> None:
-        self.headings = headings
+        self.headings = [(start, *_level_and_text(source)) for start, source in headings]
         self.blocks = {name: offset for offset, name in reversed(blocks)}
         self._named: dict[str, list[int]] = {}
-        for index, (_, _, text) in enumerate(headings):
+        for index, (_, _, text) in enumerate(self.headings):
             self._named.setdefault(heading_key(text), []).append(index)
 
     @classmethod

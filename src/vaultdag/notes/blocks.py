@@ -4,24 +4,25 @@ import re
 from bisect import bisect_right
 
 from vaultdag.notes.facts import Block
-from vaultdag.notes.markdown import Body, Span, events
-from vaultdag.notes.positions import line_start
+from vaultdag.notes.markdown import Body, events
+from vaultdag.notes.positions import Span, is_inside, line_start
 
 _ID = re.compile(rb"\^([A-Za-z0-9-]++)[ \t\r]*+$", re.MULTILINE)
+_CARET = ord("^")
 _MORE_PROSE = re.compile(rb"\n *+(?:[A-Za-z\x80-\xff\[]|!\[)")
 
 
 def find_blocks(data: bytes, start: int, body: Body) -> list[Block]:
     """Each id that ends a paragraph, or any line of a list or quote."""
     blocks = []
-    for found in _ID.finditer(data, start) if b"^" in data else ():
+    for found in _ID.finditer(data, start) if _CARET in data else ():
         offset = found.start()
         is_inside_paragraph = (
             _MORE_PROSE.match(data, found.end())
-            and offset not in body.containers
+            and not is_inside(offset, body.containers)
             and not data.startswith((b"#", b"^"), line_start(data, offset))
         )
-        if not is_inside_paragraph and offset not in body.code:
+        if not is_inside_paragraph and not is_inside(offset, body.code):
             blocks.append((offset, found[1].decode().lower()))
     return blocks
 

@@ -5,6 +5,7 @@ import re
 from vaultdag.notes.content import Content
 from vaultdag.notes.links import WIKILINK
 from vaultdag.notes.markdown import Body
+from vaultdag.notes.positions import is_inside
 
 FORMATTING, LINKS, PROPERTIES, CONTENT = CLASSES = ("formatting", "links", "properties", "content")
 
@@ -32,7 +33,7 @@ def _without_targets(text: str) -> bytes:
     inert = Body(data).inert
 
     def blank(found: re.Match[bytes]) -> bytes:
-        if found.start() in inert:
+        if is_inside(found.start(), inert):
             return found[0]
         return b"(" if found[1] is None else b"[[" + found[1].partition(b"|")[2] + b"]]"
 

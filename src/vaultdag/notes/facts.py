@@ -88,7 +88,7 @@ class Mark(NamedTuple):
 # Links and marks as the parsers find them, before they are given a line and column.
 FoundLink = tuple[int, int, str, str, int]
 FoundMark = tuple[int, int, str, str]
-Heading = tuple[int, int, str]  # start, level, raw text
+Heading = tuple[int, bytes]  # where it starts, and its source
 Block = tuple[int, str]  # where the id stands, and the id
 
 

@@ -7,6 +7,7 @@ from vaultdag.notes.facts import Flag
 from vaultdag.text import tidy
 
 WIKILINK = r"\[\[(?!\[)((?:[^\[\]\n]++|\[(?!\[)|\](?!\]))++)\]\]"
+_WIKILINK = re.compile(WIKILINK)
 _DESTINATION = (
     r"(?s)\]\(\s*+(?:<([^<>\n]*+)>|((?:\\.|[^\s()]|\((?:[^\s()]|\([^\s()]*+\))*+\))++))"
     r"""(?:\s++(?:"(?:\\.|[^"])*+"|'(?:\\.|[^'])*+'|\([^()]*+\)))?\s*+\)\Z"""
@@ -49,7 +50,7 @@ def whole_link(value: str) -> Address | None:
     """The link that a property's value is, if all of it is one."""
     if not value.startswith("["):
         return None
-    if found := re.fullmatch(WIKILINK, value):
+    if found := _WIKILINK.fullmatch(value):
         return Address(*wikilink_address(found[1])) if found[1].strip() else None
     found = re.search(_DESTINATION, value)
     if found and "](" not in value[: found.start()]:

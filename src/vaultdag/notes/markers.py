@@ -2,25 +2,21 @@
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from vaultdag.notes.facts import FoundMark, Mark, Role
-from vaultdag.notes.positions import line_start
+from vaultdag.notes.positions import Edges, is_inside, line_start
 
-if TYPE_CHECKING:
-    from vaultdag.notes.markdown import Spans
-
-_MARKER = rb"(?i)<!--[ \t]*+DAG:(?:END[ \t]*+|START((?:[ \t](?:(?!<!--|-->)[^\n])*+)?))-->"
+_MARKER = re.compile(rb"<!--[ \t]*+(?i:DAG:(?:END[ \t]*+|START((?:[ \t](?:(?!<!--|-->)[^\n])*+)?)))-->")
 _SILENCER = rb"(?i)(?:%%|<!--)[ \t]*+vaultdag-ignore\b:?((?:[\w, \t]|-(?!->))*+)(?:%%|-->)"
 _GENERATED = r"(?s)\s*+(?:```mermaid[ \t]*+\n(?:(?!```).)*+```\s*+)?"
 
 
-def find_marks(data: bytes, start: int, code: "Spans") -> list[FoundMark]:
+def find_marks(data: bytes, start: int, code: Edges) -> list[FoundMark]:
     marks: list[FoundMark] = []
-    if data.find(b"<!--") >= 0:
-        for found in re.compile(_MARKER).finditer(data, start):
-            role = Role.DIAGRAM_END if found[1] is None else Role.DIAGRAM_START
-            marks.append((*found.span(), role, (found[1] or b"").decode().strip()))
+    for found in _MARKER.finditer(data, start):
+        role = Role.DIAGRAM_END if found[1] is None else Role.DIAGRAM_START
+        marks.append((*found.span(), role, (found[1] or b"").decode().strip()))
     if data.find(b"dag-ignore") >= 0:
         for found in re.compile(_SILENCER).finditer(data, start):
             before = data[max(start, found.start() - 80) : found.start()].rpartition(b"\n")[2]
@@ -31,7 +27,7 @@ def find_marks(data: bytes, start: int, code: "Spans") -> list[FoundMark]:
         last_close = data.rfind(b"\n>>>>>>> ")
         for found in re.compile(rb"(?m)^(?:\xef\xbb\xbf)?<{7} ").finditer(data, 0, max(0, last_close)):
             marks.append((*found.span(), Role.CONFLICT, ""))
-    return marks and [mark for mark in marks if mark[0] not in code]
+    return marks and [mark for mark in marks if not is_inside(mark[0], code)]
 
 
 class Pair(NamedTuple):

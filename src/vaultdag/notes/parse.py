@@ -14,7 +14,11 @@ from vaultdag.notes.properties import Properties, names_read
 from vaultdag.notes.yaml_tree import HANDLER, Bounds, Collection, InvalidYamlError, LimitError
 from vaultdag.text import fold
 
-_MEDIA_ENDING = re.compile(rb"\.(?i:%b)(?![A-Za-z0-9])" % "|".join(end[1:] for end in MEDIA).encode())
+_ENDINGS = [ending[1:].encode() for ending in MEDIA]
+_INITIALS = bytes(ending[0] for ending in _ENDINGS)  # ruling most dots out by one letter halves the time
+_MEDIA_ENDING = re.compile(
+    rb"\.(?=[%b])(?i:%b)(?![A-Za-z0-9])" % (_INITIALS + _INITIALS.upper(), b"|".join(_ENDINGS))
+)
 _LOOKS_LIKE_PROPERTIES = r"\ufeff?---\s*+[\w -]++:"
 _CARRIAGE_RETURN = ord("\r")
 _LONGEST_NAME = 765  # 255 bytes, each percent-encoded

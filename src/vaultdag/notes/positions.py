@@ -1,6 +1,10 @@
 """Between byte offsets, character offsets, and lines and columns, in time linear in the text."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
+
+Span = tuple[int, int]
+Edges = list[int]  # ordered ranges of bytes, flattened: start, end, start, end
 
 BOM = b"\xef\xbb\xbf"
 
@@ -10,13 +14,15 @@ def placed(data: bytes, rows: Iterable[tuple[int, *tuple[object, ...]]]) -> list
     result: list[tuple[object, ...]] = []
     cursor = len(BOM) if data.startswith(BOM) else 0
     line = column = 1
+    is_ascii = data.isascii()
     for row in sorted(rows):
-        start = max(row[0], cursor)
+        start = row[0]
         if ends := data.count(b"\n", cursor, start):
             line, column = line + ends, 1
             cursor = data.rfind(b"\n", cursor, start) + 1
-        column += len(data[cursor:start].decode("utf-8", "replace"))
-        cursor = start
+        if start > cursor:
+            column += start - cursor if is_ascii else len(data[cursor:start].decode("utf-8", "replace"))
+            cursor = start
         result.append((*row, line, column))
     return result
 
@@ -47,3 +53,17 @@ class ByteOffsets:
             self._offset -= len(self._text[index : self._index].encode())
         self._index = index
         return self._offset
+
+
+def is_inside(offset: int, edges: Edges) -> bool:
+    return bisect_right(edges, offset) & 1 == 1
+
+
+def edges_of(spans: Iterable[Span]) -> Edges:
+    edges: Edges = []
+    for start, end in sorted(spans):
+        if not edges or start > edges[-1]:
+            edges += start, end
+        elif end > edges[-1]:
+            edges[-1] = end
+    return edges

@@ -23,8 +23,8 @@ def roles_in(dialect: Dialect) -> dict[str, str]:
 
 
 @cache
-def names_read(dialect: Dialect) -> tuple[str, ...]:
-    return (*roles_in(dialect), *dialect.required)
+def names_read(dialect: Dialect) -> frozenset[str]:
+    return frozenset((*roles_in(dialect), *dialect.required))
 
 
 class Properties:

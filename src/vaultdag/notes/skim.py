@@ -5,33 +5,31 @@ So a long, flat block is checked whole, and events are drawn only from the entri
 """
 
 import re
-from functools import cache
+from itertools import compress, count
 
 _KEY = re.compile(r"\n(\w[\w-]*+(?: [\w-]++)*+):(?=\s)")
 # Links, nesting, anchors and explicit keys: all of these need the whole tree.
-_NOT_FLAT = ("[[", "](", "{", "*", "&", "? ", "?\n", "?\r", "- -", "\t")
+_NOT_FLAT = ("[[", "](", "{", "*", "&", "?", "- -", "\t")
 _LENGTHS = range(160, 4096)
 _MOST_LISTS = 50
 
 
-def skimmed(block: str, names: tuple[str, ...]) -> str | None:
+def skimmed(block: str, names: frozenset[str]) -> str | None:
     """The block with all but the named entries blanked, or None unless it is flat with no repeated key."""
     if len(block) not in _LENGTHS or any(map(block.__contains__, _NOT_FLAT)):
         return None
     text = "\n" + block
     keys = _KEY.findall(text)
-    colons = text.count(": ") + text.count(":\n") + text.count(":\r")
+    colons = text.count(":")
+    if colons > len(keys):  # some may be in a time or a web address
+        colons = text.count(": ") + text.count(":\n") + text.count(":\r")
     if not len(set(keys)) == len(keys) == colons or not _KEY.match(text) or text.count("[") > _MOST_LISTS:
         return None
     kept = ""
-    for found in _filled_entry(names).finditer(text):
-        following = _KEY.search(text, found.end())
+    for index in compress(count(), map(names.__contains__, map(str.lower, keys))):
+        start = text.index(f"\n{keys[index]}:")
+        following = _KEY.search(text, start + 1)
         end = following.start() if following else len(block)
-        gap = found.start() - len(kept)
-        kept += "\n".rjust(gap)[:gap] + block[found.start() : end]
+        if block[start + len(keys[index]) + 1 : end].strip():
+            kept += "\n".rjust(gap := start - len(kept))[:gap] + block[start:end]
     return kept
-
-
-@cache
-def _filled_entry(names: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile(rf"\n(?i:{'|'.join(map(re.escape, names))}):(?! *\r?\n\w)")

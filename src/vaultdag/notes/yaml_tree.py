@@ -7,7 +7,8 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 import yaml
-from frontmatter.default_handlers import SafeLoader, YAMLHandler
+from frontmatter.default_handlers import YAMLHandler
+from yaml._yaml import CParser
 
 from vaultdag.notes.skim import skimmed
 
@@ -16,7 +17,7 @@ MAX_DEPTH = 100
 
 # The parsers refuse these, or end a line at them, and Obsidian does neither.
 _AWKWARD = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-_MASKED = re.compile("[\U000f0000-\U000f009f\U000f2028\U000f2029\U000ffeff\U000ffffe\U000fffff]")
+_MASKED = "[\U000f0000-\U000f009f\U000f2028\U000f2029\U000ffeff\U000ffffe\U000fffff]"
 _MASK_SHIFT = 0xF0000
 
 
@@ -82,10 +83,10 @@ class ObsidianHandler(YAMLHandler):
         """The block as a `Collection`. Given `only` some names, the rest may be left out."""
         if len(fm) > MAX_CHARACTERS:
             raise LimitError("its properties are larger than 1 MB")
-        masked = _AWKWARD.sub(lambda found: chr(ord(found[0]) + _MASK_SHIFT), fm)
-        if only and yaml.__with_libyaml__ and (kept := skimmed(masked, only)) is not None:
+        masked = _AWKWARD.sub(_mask, fm)
+        if only and (kept := skimmed(masked, only)) is not None:
             with suppress(yaml.YAMLError, InvalidYamlError):
-                SafeLoader(masked).raw_parse()  # type: ignore[union-attr]
+                CParser(masked).raw_parse()
                 return _compose_quickly(kept)
         try:
             return _compose_quickly(masked)
@@ -100,7 +101,7 @@ HANDLER = ObsidianHandler()
 
 
 def _compose_quickly(block: str) -> Collection:
-    return compose(iter(SafeLoader(block).get_event, None) if block else (), yaml.events)
+    return compose(iter(CParser(block).get_event, None) if block else (), yaml.events)
 
 
 def compose(events: Iterable[Any], kinds: ModuleType) -> Collection:
@@ -168,5 +169,11 @@ def is_empty(item: Any) -> bool:
     return is_scalar(item) and (not item.value or (not item.style and item.value in ("~", "null")))
 
 
+def _mask(found: re.Match[str]) -> str:
+    return chr(ord(found[0]) + _MASK_SHIFT)
+
+
 def unmasked(value: str) -> str:
-    return value if value.isascii() else _MASKED.sub(lambda found: chr(ord(found[0]) - _MASK_SHIFT), value)
+    return (
+        value if value.isascii() else re.sub(_MASKED, lambda found: chr(ord(found[0]) - _MASK_SHIFT), value)
+    )

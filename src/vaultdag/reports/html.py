@@ -9,12 +9,9 @@ from markupsafe import Markup
 from vaultdag.freshness.diff import by_word
 from vaultdag.notes import prose
 from vaultdag.reports import picture
-from vaultdag.reports.lint_text import summary
 from vaultdag.reports.overview import Overview, obsidian_url, shortened
 from vaultdag.reports.queue_text import cause_text, reason
 from vaultdag.text import counted, printable
-
-SIGNATURE = '<meta name="generator" content="vaultdag">'
 
 
 def html_report(overviews: Sequence[Overview], failures: Sequence[str]) -> str:
@@ -34,12 +31,10 @@ def html_report(overviews: Sequence[Overview], failures: Sequence[str]) -> str:
         "prose": lambda text: Markup(prose.html(text)),
         "reason": reason,
         "shortened": shortened,
-        "summary": summary,
     }
     return environment.get_template("report.html").render(
         overviews=overviews,
         failures=failures,
-        signature=Markup(SIGNATURE),
         url=cache(obsidian_url),
         box_width=picture.WIDTH,
         box_height=picture.HEIGHT,

@@ -12,14 +12,20 @@ from vaultdag.rules.finding import Finding
 from vaultdag.text import counted, printable
 from vaultdag.vault.discovery import is_within
 
-SIGNATURE = "vaultdag-report: true"
 _MOST_ROWS = 500  # of one list; Obsidian is slow to open a very long note
 _MOST_ARROWS = 400
 _SPECIAL = re.compile(r"[\\`*_\[\]<>#|$%~^=&!{}]|(?<=:):|(?<=:)/")
 
 
 def markdown_report(overviews: Sequence[Overview], failures: Sequence[str], location: str) -> str:
-    lines = ["---", SIGNATURE, "---", "", "vaultdag wrote this note, and will overwrite it.", ""]
+    lines = [
+        "---",
+        "vaultdag-report: true",
+        "---",
+        "",
+        "vaultdag wrote this note, and will overwrite it.",
+        "",
+    ]
     for failure in failures:
         lines += ["> [!failure] Not checked", f"> {_text(failure)}", ""]
     for overview in overviews:
@@ -54,14 +60,15 @@ class _Section:
         )
         yield from ("## Review queue", "", *self._queue(), "## Findings", "")
         by_rule: dict[tuple[str, str], list[Finding]] = {}
-        for finding in lint.findings:
+        for finding in overview.findings:
             by_rule.setdefault((finding.severity, finding.rule), []).append(finding)
         for severity, rule, count in overview.by_rule:
             yield from (f"### {rule}: {counted(count, severity)}", "")
-            for finding in by_rule[severity, rule][:_MOST_ROWS]:
+            shown = by_rule.get((severity, rule), [])[:_MOST_ROWS]
+            for finding in shown:
                 help = f" ({_text(finding.help)})" if finding.help else ""
                 yield f"- {self._link(finding.path)}, line {finding.line}: {_text(finding.message)}{help}"
-            yield from _rest(count, f"vaultdag lint --select {rule}")
+            yield from _rest(count - len(shown), f"vaultdag lint --select {rule}")
         if not lint.findings:
             yield from ("No findings.", "")
 
@@ -88,7 +95,7 @@ class _Section:
                     diff, cut = shortened(cause.diff)
                     diff += f"… {counted(cut, 'more line')}" if cut else ""
                     yield from ("", *(f"  {line}" for line in _fenced(diff, "diff")), "")
-        yield from _rest(len(overview.entries), "vaultdag stale")
+        yield from _rest(len(overview.queue.nodes) - _MOST_ROWS, "vaultdag stale")
 
     def _link(self, path: str) -> str:
         if path.startswith(".") or path.endswith("/") or "*" in path:
@@ -100,4 +107,4 @@ class _Section:
 
 
 def _rest(count: int, command: str) -> list[str]:
-    return ["", f"`{command}` lists {count - _MOST_ROWS:,} more.", ""] if count > _MOST_ROWS else [""]
+    return ["", f"`{command}` lists {count:,} more.", ""] if count > 0 else [""]

@@ -8,12 +8,13 @@ from vaultdag.freshness.queue import Entry, Queue
 from vaultdag.freshness.states import STATES
 from vaultdag.notes.facts import Role
 from vaultdag.reports.discreet import Discreet
-from vaultdag.rules.finding import LintResult
+from vaultdag.rules.finding import Finding, LintResult
 from vaultdag.vault.config import SEVERITIES
 from vaultdag.workspace import Workspace
 
 MOST_DIFFED = 200  # entries
 MOST_DIFF_LINES = 120
+MOST_LISTED = 10_000  # findings, and entries; a browser labours over more
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,8 @@ class Overview:
     root: str
     lint: LintResult
     queue: Queue
-    entries: list[Entry]  # the queue's, the first of them with diffs
+    findings: list[Finding]  # masked, and the gravest if there are too many
+    entries: list[Entry]  # masked, and the first of them with diffs
     bases: dict[str, str]  # by path
     arrows: list[tuple[str, str]]  # keys, from input to reader, among what is not fresh
 
@@ -34,7 +36,7 @@ class Overview:
 
     @property
     def by_state(self) -> list[tuple[str, int]]:
-        counts = Counter(entry.state for entry in self.entries)
+        counts = Counter(entry.state for entry in self.queue.nodes)
         return [(state, counts[state]) for state in STATES if counts[state]]
 
 
@@ -44,15 +46,16 @@ def overview_of(view: Workspace) -> Overview:
     discreet, queue, survey = Discreet(vault), freshness.queue, freshness.survey
     diffed = [entry.path for entry in queue.nodes if entry.causes][:MOST_DIFFED]
     detailed = dict(zip(diffed, freshness.entries(diffed, with_diffs=True), strict=True))
-    entries = [discreet.entry(detailed.get(entry.path, entry)) for entry in queue.nodes]
+    entries = [discreet.entry(detailed.get(entry.path, entry)) for entry in queue.nodes[:MOST_LISTED]]
     keys = {entry.path: entry.node for entry in entries}
     arrows = [
         (keys[r.path], key) for path, key in keys.items() for r in survey.readings[path] if r.path in keys
     ]
     bases = {path: discreet.text(path, vault.text_of(path, Role.BASIS)) for path in diffed}
-    return Overview(
-        view.name, view.root, discreet.lint(view.lint()), queue, entries, bases, list(dict.fromkeys(arrows))
-    )
+    lint = view.lint()
+    gravest = sorted(lint.findings, key=lambda finding: SEVERITIES.index(finding.severity))[:MOST_LISTED]
+    findings = list(map(discreet.finding, gravest))
+    return Overview(view.name, view.root, lint, queue, findings, entries, bases, list(dict.fromkeys(arrows)))
 
 
 def shortened(diff: str) -> tuple[str, int]:

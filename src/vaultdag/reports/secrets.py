@@ -25,6 +25,10 @@ _PATTERNS = [
         r"(?<![A-Za-z0-9])([0-9a-fA-F]{32,}+)(?![A-Za-z0-9])",
     )
 ]
+# Every pattern here needs one of these, and most text has none.
+_SUSPECT = re.compile(
+    r"pass|p(?:w|in)|secret|token|credential|key|seed|bearer|auth|://|hooks|eyj|[\w+/-]{19}"
+)
 _LONG_RUN = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9][A-Za-z0-9+/_-]{31,}+={0,2}")
 _PRIVATE_KEY = re.compile(r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)(.*?)(?=-----END|\n@@|\Z)")
 _KEY_TAIL = re.compile(r"(?m)^([-+ ]?)[A-Za-z0-9+/=]++(?=\r?\n[-+ ]?-----END [A-Z ]*PRIVATE KEY)")
@@ -32,6 +36,8 @@ _KEY_TAIL = re.compile(r"(?m)^([-+ ]?)[A-Za-z0-9+/=]++(?=\r?\n[-+ ]?-----END [A-
 
 def masked(text: str) -> str:
     """Lines stay lines, so a masked diff is still a diff."""
+    if not _SUSPECT.search(text.lower()):
+        return text
     if "PRIVATE KEY" in text:
         text = _PRIVATE_KEY.sub(lambda found: found[1] + re.sub(r"[A-Za-z0-9][^\n]*", MASK, found[2]), text)
         text = _KEY_TAIL.sub(rf"\1{MASK}", text)

@@ -1,7 +1,5 @@
 """Shared by the rules about links that resolve to nothing: their help, and their remedies."""
 
-from collections.abc import Iterator
-
 from vaultdag.notes.facts import Flag, Link
 from vaultdag.notes.kinds import without_md
 from vaultdag.notes.links import retargeted, with_display_text
@@ -14,17 +12,22 @@ from vaultdag.vault.spelling import is_linkable, respelled
 from vaultdag.vault.vault import Vault, per_vault
 
 
-def dangling(vault: Vault, *, embeds: bool) -> Iterator[tuple[str, Link, NearMiss | None]]:
-    unchecked, near_miss = vault.unchecked, vault.near_misses.of
-    for source, link, path in uncertain_edges(vault):
-        flags = link.flags
-        if (
-            path is None
-            and not flags & Flag.QUIET
-            and bool(flags & Flag.EMBED) == embeds
-            and source not in unchecked
-        ):
-            yield source, link, near_miss(link.target)
+@per_vault
+def dangling(vault: Vault) -> list[tuple[str, Link, NearMiss | None]]:
+    unchecked = vault.unchecked
+    edges = [
+        e
+        for e in uncertain_edges(vault)
+        if not (e.path or e.link.flags & Flag.QUIET or e.source in unchecked)
+    ]
+
+    def search(target: str) -> tuple[str, list[str]] | None:
+        near = vault.near_misses.of(target)
+        return near and (near.kind, near.paths)
+
+    aliases = [note.aliases for note in vault.notes.values()]
+    found = vault.recall("near-misses", aliases, {link.target for _, link, _ in edges}, search)
+    return [(source, link, (near := found[link.target]) and NearMiss(*near)) for source, link, _ in edges]
 
 
 def is_mendable(near: NearMiss | None) -> bool:

@@ -9,6 +9,7 @@ from vaultdag.rules.finding import WARNING, Finding
 from vaultdag.rules.rule import Remedy, rule
 from vaultdag.similarity import within
 from vaultdag.text import fold
+from vaultdag.vault.links import resolving
 from vaultdag.vault.vault import Vault
 
 _MOST_COMPARED = 500
@@ -49,7 +50,7 @@ def broken_anchor(vault: Vault) -> Iterator[Finding]:
         ==> Kiln.md <==
         # Cooling down
     """
-    resolve = vault.resolver.resolve
+    resolve = resolving(vault)
     for source, note in vault.notes.items():
         if not note.anchored or source in vault.unchecked:
             continue

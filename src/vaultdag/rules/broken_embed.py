@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from vaultdag.notes.facts import Flag
 from vaultdag.rules._links import dangling, is_mendable, near_miss_help, relink
 from vaultdag.rules.finding import ERROR, Finding
 from vaultdag.rules.rule import rule
@@ -24,6 +25,7 @@ def broken_embed(vault: Vault) -> Iterator[Finding]:
         ![[map.png]]
         ==> art/map.png <==
     """
-    for source, link, near in dangling(vault, embeds=True):
-        message, help = f'nothing to embed at "{link.target}"', near_miss_help(link.target, near)
-        yield Finding.at(source, link, message, help, fold(link.target), fixable=is_mendable(near))
+    for source, link, near in dangling(vault):
+        if link.flags & Flag.EMBED:
+            message, help = f'nothing to embed at "{link.target}"', near_miss_help(link.target, near)
+            yield Finding.at(source, link, message, help, fold(link.target), fixable=is_mendable(near))

@@ -31,8 +31,9 @@ def broken_link(vault: Vault) -> Iterator[Finding]:
         Load the [[Kiln|Oven]].
         ==> Kiln.md <==
     """
-    for source, link, near in dangling(vault, embeds=False):
-        if near or not (vault.config.allow_unwritten and _is_bare(link)):
+    for source, link, near in dangling(vault):
+        is_plan = vault.config.allow_unwritten and not near and _is_bare(link)
+        if not link.flags & Flag.EMBED and not is_plan:
             message, help = f'no file is named "{link.target}"', near_miss_help(link.target, near)
             yield Finding.at(source, link, message, help, fold(link.target), fixable=is_mendable(near))
 

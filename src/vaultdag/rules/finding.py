@@ -43,7 +43,7 @@ class Finding(NamedTuple):
         fixable: bool = False,
     ) -> "Finding":
         line, column, offset = (place.line, place.column, place.start) if place else (1, 1, 0)
-        return cls(path, line, column, message, help, subject, offset, fixable)
+        return tuple.__new__(cls, (path, line, column, message, help, subject, offset, fixable, "", "", ""))
 
 
 class LintResult(NamedTuple):

@@ -223,9 +223,7 @@ class Browser(Screen[None]):
         rows = self.rows
         selected = f"{len(rows.selected):,} selected" if rows.selected else ""
         place = f"{len(rows.listing.positions):,} found" if rows.query_text else ""
-        self.query_one("#lists").border_subtitle = selected + (
-            place if self.tab != NOTES or not rows.row else ""
-        )
+        self.query_one("#lists").border_subtitle = " · ".join(filter(None, (selected, place)))
         self.pane.visible = rows.row is not None
         if self._rest:
             self._rest.stop()

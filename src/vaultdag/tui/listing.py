@@ -135,7 +135,7 @@ def _note_rows(look: Look) -> list[Row]:
 
 def _finding_rows(findings: list[Finding]) -> list[Row]:
     repeats: Counter[tuple[str, str, str]] = Counter()
-    rows = []
+    rows: list[Row] = []
     for finding in sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)):
         identity = (finding.path, finding.rule, finding.subject)
         repeats[identity] += 1

@@ -14,8 +14,9 @@ from vaultdag.vault.local import make_private
 class Cache:
     """Named values, each valid for one key. With no folder, they last as long as this object."""
 
-    def __init__(self, folder: str | None) -> None:
+    def __init__(self, folder: str | None, beneath: "Cache | None" = None) -> None:
         self._folder = folder
+        self._beneath = beneath
         self._held: dict[str, tuple[bytes, Any]] = {}
 
     def load(self, name: str, key: object) -> Any:
@@ -24,7 +25,7 @@ class Cache:
             held_stamp, value = self._held[name]
             return value if held_stamp == stamp else None
         if self._folder is None:
-            return None
+            return self._beneath and self._beneath.load(name, key)
         try:
             with open(os.path.join(self._folder, name), "rb") as file:
                 if file.read(len(stamp)) != stamp:
@@ -55,10 +56,8 @@ class Cache:
                 os.unlink(temporary)
 
     def scratch(self) -> "Cache":
-        """A copy that keeps what is saved in it to itself."""
-        copy = Cache(None)
-        copy._held = dict(self._held)
-        return copy
+        """A cache that reads through to this one, and keeps what is saved in it to itself."""
+        return Cache(None, beneath=self)
 
 
 def _checksum(packed: bytes) -> bytes:

@@ -5,6 +5,7 @@ import os
 import stat
 import time
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from operator import attrgetter
 
 from vaultdag.errors import UsageError, reason
@@ -54,12 +55,16 @@ class Files:
         except OSError:
             return None
 
+    @cached_property
+    def names(self) -> bytes:
+        return os.fsencode("\0".join(self.paths))
+
     def fingerprint(self) -> tuple[object, ...] | None:
         """Equal for two walks only if no file came or went and no parsed file changed. None if in doubt."""
         signatures = list(self.signatures.values())
         if None in signatures:
             return None
-        return "\0".join(self.paths), "\0".join(self.folders), signatures, self.faults
+        return self.names, "\0".join(self.folders), signatures, self.faults
 
     def after(self, contents: Mapping[str, bytes], moved: Callable[[str], str] = str) -> "Files":
         """The files as they would be with these contents written, and then moved."""

@@ -1,7 +1,7 @@
 """The vault's links, taken together."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from vaultdag.notes.facts import Flag, Link
@@ -31,25 +31,40 @@ class LinkCounts(NamedTuple):
 
 @per_vault
 def certain_targets(vault: Vault) -> dict[str, str | None]:
-    """Each distinct target: the file that it names from any note, or None if that takes a closer look."""
+    """Each distinct target: the file that it names, "" for none, or None if that depends on the note."""
     targets: set[str] = set().union(*[note.targets for note in vault.notes.values()])
-    return {target: vault.resolver.certain(target) for target in targets}
+    return vault.recall("targets", None, targets, lambda target: vault.resolver.certain(target))
 
 
 @per_vault
 def uncertain_edges(vault: Vault) -> list[Edge]:
     """The links that resolve to nothing, or whose file depends on where they are written."""
-    uncertain = {target for target, path in certain_targets(vault).items() if path is None and target}
-    return list(_edges_to(vault, uncertain))
+    return _edges_to(
+        vault, {target for target, path in certain_targets(vault).items() if target and not path}
+    )
 
 
-def _edges_to(vault: Vault, targets: set[str]) -> Iterator[Edge]:
-    resolve, reports = vault.resolver.resolve, vault.reports
-    for source, note in vault.notes.items():
-        if not targets.isdisjoint(note.targets) and source not in reports:
-            for link in note.links:
-                if link.target in targets:
-                    yield Edge(source, link, resolve(link.target, source))
+def _edges_to(vault: Vault, targets: set[str]) -> list[Edge]:
+    resolve = resolving(vault)
+    return [
+        tuple.__new__(Edge, (source, link, resolve(link.target, source)))
+        for source, note in vault.notes.items()
+        if not targets.isdisjoint(note.targets) and source not in vault.reports
+        for link in note.links
+        if link.target in targets
+    ]
+
+
+@per_vault
+def resolving(vault: Vault) -> Callable[[str, str], str | None]:
+    """`Resolver.resolve` for the targets that the vault's notes hold, from answers already known."""
+    certain = certain_targets(vault)
+
+    def resolve(target: str, source: str) -> str | None:
+        path = certain[target]
+        return vault.resolver.resolve(target, source) if path is None else path or None
+
+    return resolve
 
 
 def links_in(vault: Vault, source: str) -> list[Edge]:
@@ -92,7 +107,7 @@ def joined_files(vault: Vault) -> set[str]:
     joined: set[str | None] = set()
     for source, note in vault.notes.items():
         reached = set(map(certain.__getitem__, note.targets))
-        reached -= {None, source}
+        reached -= {None, "", source}
         if reached and source not in vault.reports:
             joined |= reached
             joined.add(source)

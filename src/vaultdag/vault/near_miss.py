@@ -16,7 +16,7 @@ ALIAS, MOVED, NO_EXTENSION, TYPO = "alias", "moved", "no-extension", "typo"
 
 _SHORTEST_WITH_TYPO = 5
 _SHORTEST_WITH_TWO = 12
-_NEIGHBOURS = 24
+_NEIGHBOURS = 16
 _MOST_OFFERED = 5
 _DIGITS = re.compile(r"\d+")
 _DATE = re.compile(
@@ -84,4 +84,5 @@ def typo_of(text: str, names: Affixes) -> str | None:
         return None
     edits = 1 if len(without_extension) < _SHORTEST_WITH_TWO else 2
     near = all_within(text, names.neighbours(text, _NEIGHBOURS), edits)
-    return next((name for name in near if _DIGITS.findall(name) == _DIGITS.findall(text)), None)
+    digits = near and _DIGITS.findall(text)
+    return next((name for name in near if _DIGITS.findall(name) == digits), None)

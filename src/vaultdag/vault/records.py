@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from vaultdag.errors import StateError, reason
+from vaultdag.notes.positions import BOM
 
 Record = TypeVar("Record")
 
@@ -27,12 +28,12 @@ def read_state(root: str, path: str) -> bytes | None:
 
 def decode_records(path: str, data: bytes | None, build: Callable[[dict[str, Any]], Record]) -> list[Record]:
     """`build` raises KeyError, TypeError or ValueError for a record that is not of its shape."""
-    records = []
+    records, decode = [], json.JSONDecoder().decode
     for number, line in enumerate((data or b"").splitlines(), 1):
         if not line.strip():
             continue
         try:
-            fields = json.loads(line)
+            fields = decode(line.removeprefix(BOM).decode())
             if fields["v"] > VERSION:
                 raise StateError(f"{path} was written by a newer vaultdag; upgrade to read it")
             records.append(build(fields))

@@ -46,11 +46,11 @@ class Resolver:
         return rivals[1] if len(rivals) > 1 else None
 
     def certain(self, target: str) -> str | None:
-        """The file that `target` names in every note alike, if there is one."""
+        """The file that `target` names in every note alike: "" if none, None if it depends on the note."""
         if not target or target.startswith(("./", "../")):
             return None
-        answer = self._answer(target, "")
-        return None if isinstance(answer, _Choice) else answer
+        answer = self._search(target)
+        return None if isinstance(answer, _Choice) else answer or ""
 
     def candidates(self, target: str) -> list[str]:
         """The files named like the last segment, wherever they are."""

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial, wraps
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -70,6 +70,17 @@ class Vault:
     @cached_property
     def known(self) -> set[str]:
         return set(self.files.paths)
+
+    def recall(
+        self, name: str, key: object, wanted: Iterable[str], work: Callable[[str], Value]
+    ) -> dict[str, Value]:
+        """`work` of each text, kept between runs for as long as the files' names and `key` stay the same."""
+        key = self.files.names, key
+        known = self.cache.load(name, key) or {}
+        answers = {text: known[text] if text in known else work(text) for text in wanted}
+        if not answers.keys() <= known.keys():
+            self.cache.save(name, key, answers)
+        return answers
 
     @cached_property
     def roots(self) -> list[str]:

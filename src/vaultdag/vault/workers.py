@@ -1,5 +1,7 @@
 """Running one function over many files, on every core when that pays."""
 
+import gc
+import marshal
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -10,15 +12,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from vaultdag.errors import reason
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
+    from multiprocessing.connection import Connection
 
 Row = tuple[Any, ...]
 Outcome = Row | str  # a result, or why the file could not be read
 Job = Callable[[Sequence[Row]], list[Outcome]]  # works on a batch of argument rows
 Progress = Callable[[int, int], None]
 
-_BATCH = 200
-_FILES_TO_PAY_FOR = {"fork": 500, "spawn": 2000}  # one more process
+_BATCH = 50
+_FILES_TO_PAY_FOR = {"fork": 300, "spawn": 2000}  # one more process
 _MOST_PROCESSES = 8
 
 
@@ -28,27 +30,29 @@ class Workers(NamedTuple):
     may_spawn: bool = False
     progress: Progress | None = None
 
-    def map(self, function: Job, jobs: Sequence[Row]) -> list[Outcome]:
-        batches = [jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH)]
-        outcomes: list[Outcome] = []
-        for batch in self._results(function, batches, len(jobs)):
-            outcomes += batch
-            if self.progress:
-                self.progress(len(outcomes), len(jobs))
+    def map(self, job: Job, rows: Sequence[Row]) -> list[Outcome]:
+        """This process takes a share too. A pool, with its threads and queues, was a fifth slower."""
+        method = "fork" if _can_fork() else "spawn"
+        shares = max(1, min(_cores(), len(rows) // _FILES_TO_PAY_FOR[method], _MOST_PROCESSES))
+        shares = shares if method == "fork" or self.may_spawn else 1
+        outcomes: list[Outcome] = [""] * len(rows)
+        with _helpers(method, job, [rows[index::shares] for index in range(1, shares)]) as answers:
+            outcomes[::shares] = _in_batches(job, rows[::shares], self.progress)
+            for index in range(1, shares):
+                try:
+                    outcomes[index::shares] = marshal.loads(answers[index - 1].recv_bytes())
+                except (IndexError, EOFError, OSError):  # it could not start, or it died
+                    outcomes[index::shares] = _in_batches(job, rows[index::shares], self.progress)
         return outcomes
 
-    def _results(self, function: Job, batches: list[Sequence[Row]], count: int) -> Iterator[list[Outcome]]:
-        done = 0
-        method = "fork" if _can_fork() else "spawn"
-        processes = min(_cores(), count // _FILES_TO_PAY_FOR[method], _MOST_PROCESSES)
-        if processes > 1 and (method == "fork" or self.may_spawn):
-            # Some sandboxes forbid processes or semaphores; what is left is then done here.
-            with suppress(OSError, ImportError, RuntimeError, ValueError), _pool(method, processes) as pool:
-                for batch in pool.map(function, batches):
-                    done += 1
-                    yield batch
-        for remaining in batches[done:]:
-            yield function(remaining)
+
+def _in_batches(job: Job, rows: Sequence[Row], progress: Progress | None = None) -> list[Outcome]:
+    outcomes: list[Outcome] = []
+    for start in range(0, len(rows), _BATCH):
+        outcomes += job(rows[start : start + _BATCH])
+        if progress and (start % (4 * _BATCH) == 0 or len(outcomes) == len(rows)):
+            progress(len(outcomes), len(rows))
+    return outcomes
 
 
 def one_by_one(function: Callable[..., Row]) -> Job:
@@ -75,30 +79,38 @@ def _can_fork() -> bool:
 
 
 @contextmanager
-def _pool(method: str, processes: int) -> Iterator["Executor"]:
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
-
-    with redirect_stderr(sys.__stderr__):  # spawning needs a real stderr, and Textual replaces it
-        pool = ProcessPoolExecutor(processes, multiprocessing.get_context(method), _start_worker)
+def _helpers(method: str, job: Job, shares: list[Sequence[Row]]) -> Iterator[list["Connection"]]:
+    """A process for each share, as far as the system allows, and the pipes on which they answer."""
+    answers: list[Connection] = []
+    processes = []
     try:
-        yield pool
+        # Spawning needs a real stderr, which Textual replaces. A daemon may have no children at all.
+        with suppress(OSError, AssertionError), redirect_stderr(sys.__stderr__ if shares else sys.stderr):
+            for rows in shares:
+                import multiprocessing
+
+                context: Any = multiprocessing.get_context(method)
+                answer, theirs = context.Pipe(duplex=False)
+                inherited = [*answers, answer] if method == "fork" else []
+                process = context.Process(target=_help, args=(job, rows, theirs, inherited), daemon=True)
+                with theirs:
+                    process.start()
+                answers.append(answer)
+                processes.append(process)
+        yield answers
     finally:
-        pool.shutdown(cancel_futures=True)
+        for answer, process in zip(answers, processes, strict=True):
+            answer.close()
+            process.kill()
+            process.join()
 
 
-def _start_worker() -> None:
-    """Leave Ctrl-C to the parent, and never outlive it."""
-    import gc
-    import multiprocessing
+def _help(job: Job, rows: Sequence[Row], answer: "Connection", inherited: list["Connection"]) -> None:
     import signal
-    import threading
-
-    def leave_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
 
     gc.disable()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=leave_with_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    for other in inherited:  # or a helper whose parent was killed would wait for ever to be heard
+        other.close()
+    with suppress(Exception):  # the parent then does this share itself, and meets the error there
+        answer.send_bytes(marshal.dumps(_in_batches(job, rows)))
