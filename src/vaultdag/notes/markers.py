@@ -8,7 +8,7 @@ from vaultdag.notes.facts import FoundMark, Mark, Role
 from vaultdag.notes.positions import Edges, is_inside, line_start
 
 _MARKER = re.compile(rb"<!--[ \t]*+(?i:DAG:(?:END[ \t]*+|START((?:[ \t](?:(?!<!--|-->)[^\n])*+)?)))-->")
-_SILENCER = rb"(?i)(?:%%|<!--)[ \t]*+vaultdag-ignore\b:?((?:[\w, \t]|-(?!->))*+)(?:%%|-->)"
+_SILENCER = rb"(?:%%|<!--)[ \t]*+vaultdag-ignore\b:?((?:[\w, \t]|-(?!->))*+)(?:%%|-->)"
 _GENERATED = r"(?s)\s*+(?:```mermaid[ \t]*+\n(?:(?!```).)*+```\s*+)?"
 
 
@@ -17,7 +17,7 @@ def find_marks(data: bytes, start: int, code: Edges) -> list[FoundMark]:
     for found in _MARKER.finditer(data, start):
         role = Role.DIAGRAM_END if found[1] is None else Role.DIAGRAM_START
         marks.append((*found.span(), role, (found[1] or b"").decode().strip()))
-    if data.find(b"dag-ignore") >= 0:
+    if data.find(b"vaultdag-ignore", start) >= 0:
         for found in re.compile(_SILENCER).finditer(data, start):
             before = data[max(start, found.start() - 80) : found.start()].rpartition(b"\n")[2]
             after = data[found.end() : found.end() + 80].partition(b"\n")[0]

@@ -152,13 +152,11 @@ def _refuse_repeats(mapping: Collection) -> None:
 
 
 def _only_mapping(documents: list[Any]) -> Collection:
-    documents = [document for document in documents if not is_empty(document)]
-    if not documents:
+    if len(documents) == 1 and type(first := documents[0]) is Collection and first.is_mapping:
+        return first
+    if all(map(is_empty, documents)):
         return Collection(None, is_mapping=True)
-    first = documents[0]
-    if len(documents) > 1 or type(first) is not Collection or not first.is_mapping:
-        raise InvalidYamlError("properties must be `name: value` lines", documents[-1].start_mark.index)
-    return first
+    raise InvalidYamlError("properties must be `name: value` lines", documents[-1].start_mark.index)
 
 
 def is_scalar(item: Any) -> bool:

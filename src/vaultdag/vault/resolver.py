@@ -89,13 +89,13 @@ class Resolver:
 
     def _search(self, target: str) -> "str | _Choice | None":
         text = fold(target)
-        name = text[text.rfind("/") + 1 :]
+        name = text.rpartition("/")[2]
         if "." not in name or name not in self.named:
             text, name, target = text + ".md", name + ".md", target + ".md"
         paths = self.named.get(name)
         if not paths:
             return None
-        if len(paths) == 1 and not text.startswith("/"):
+        if len(paths) == 1 and text[0] != "/":
             return paths[0] if text == name or fold(paths[0]).endswith(text) else None
         by_path, affixes = self._namesakes_of(name)
         if exact := by_path.get(text.removeprefix("/")):

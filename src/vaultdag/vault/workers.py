@@ -1,10 +1,10 @@
-"""Running one function over many files, on every core when that pays."""
+"""Running one job over many files, on every core when that pays."""
 
 import gc
 import marshal
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, MutableSequence, Sequence
 from contextlib import contextmanager, redirect_stderr, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -18,10 +18,12 @@ Row = tuple[Any, ...]
 Outcome = Row | str  # a result, or why the file could not be read
 Job = Callable[[Sequence[Row]], list[Outcome]]  # works on a batch of argument rows
 Progress = Callable[[int, int], None]
+Claims = MutableSequence[int]  # for each batch, whether some process has taken it
 
 _BATCH = 50
 _FILES_TO_PAY_FOR = {"fork": 300, "spawn": 2000}  # one more process
 _MOST_PROCESSES = 8
+_MOST_PROGRESS_REPORTS = 100
 
 
 class Workers(NamedTuple):
@@ -31,42 +33,56 @@ class Workers(NamedTuple):
     progress: Progress | None = None
 
     def map(self, job: Job, rows: Sequence[Row]) -> list[Outcome]:
-        """This process takes a share too. A pool, with its threads and queues, was a fifth slower."""
+        """This process works beside its helpers. A pool, with its threads and queues, is a fifth slower."""
+        batches = [rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH)]
         method = "fork" if _can_fork() else "spawn"
-        shares = max(1, min(_cores(), len(rows) // _FILES_TO_PAY_FOR[method], _MOST_PROCESSES))
-        shares = shares if method == "fork" or self.may_spawn else 1
-        outcomes: list[Outcome] = [""] * len(rows)
-        with _helpers(method, job, [rows[index::shares] for index in range(1, shares)]) as answers:
-            outcomes[::shares] = _in_batches(job, rows[::shares], self.progress)
-            for index in range(1, shares):
-                try:
-                    outcomes[index::shares] = marshal.loads(answers[index - 1].recv_bytes())
-                except (IndexError, EOFError, OSError):  # it could not start, or it died
-                    outcomes[index::shares] = _in_batches(job, rows[index::shares], self.progress)
+        count = min(_cores(), len(rows) // _FILES_TO_PAY_FOR[method], _MOST_PROCESSES) - 1
+        done: dict[int, list[Outcome]] = {}
+        with _helpers(method, count if method == "fork" or self.may_spawn else 0, job, batches) as (
+            claims,
+            answers,
+        ):
+            for index in _unclaimed(claims):
+                done[index] = job(batches[index])
+                if self.progress and len(done) % (1 + len(batches) // _MOST_PROGRESS_REPORTS) == 0:
+                    self.progress(index * _BATCH, len(rows))
+                _collect(answers, done, wait=False)
+            _collect(answers, done, wait=True)
+        outcomes = [found for index, batch in enumerate(batches) for found in done.get(index) or job(batch)]
+        if self.progress:
+            self.progress(len(rows), len(rows))
         return outcomes
 
 
-def _in_batches(job: Job, rows: Sequence[Row], progress: Progress | None = None) -> list[Outcome]:
-    outcomes: list[Outcome] = []
-    for start in range(0, len(rows), _BATCH):
-        outcomes += job(rows[start : start + _BATCH])
-        if progress and (start % (4 * _BATCH) == 0 or len(outcomes) == len(rows)):
-            progress(len(outcomes), len(rows))
-    return outcomes
+def _collect(answers: list["Connection"], done: dict[int, list[Outcome]], *, wait: bool) -> None:
+    """Take in helpers' batches. What one that died had claimed stays undone, for the caller to do."""
+    for answer in answers:
+        with suppress(EOFError, OSError):
+            while wait or answer.poll():
+                index, outcomes = marshal.loads(answer.recv_bytes())
+                done[index] = outcomes
 
 
 def one_by_one(function: Callable[..., Row]) -> Job:
     return partial(_run_each, function)
 
 
-def _run_each(function: Callable[..., Row], jobs: Sequence[Row]) -> list[Outcome]:
+def _run_each(function: Callable[..., Row], rows: Sequence[Row]) -> list[Outcome]:
     outcomes: list[Outcome] = []
-    for job in jobs:
+    for row in rows:
         try:
-            outcomes.append(function(*job))
+            outcomes.append(function(*row))
         except OSError as error:
             outcomes.append(reason(error))
     return outcomes
+
+
+def _unclaimed(claims: Claims) -> Iterator[int]:
+    """A faster core takes more batches. There is no lock, since doing one twice does no harm."""
+    for index in range(len(claims)):
+        if not claims[index]:
+            claims[index] = 1
+            yield index
 
 
 def _cores() -> int:
@@ -79,38 +95,52 @@ def _can_fork() -> bool:
 
 
 @contextmanager
-def _helpers(method: str, job: Job, shares: list[Sequence[Row]]) -> Iterator[list["Connection"]]:
-    """A process for each share, as far as the system allows, and the pipes on which they answer."""
+def _helpers(
+    method: str, count: int, job: Job, batches: list[Sequence[Row]]
+) -> Iterator[tuple[Claims, list["Connection"]]]:
+    """As many of `count` processes as the system allows, and the pipes on which they answer."""
+    claims: Claims = bytearray(len(batches))
     answers: list[Connection] = []
     processes = []
     try:
-        # Spawning needs a real stderr, which Textual replaces. A daemon may have no children at all.
-        with suppress(OSError, AssertionError), redirect_stderr(sys.__stderr__ if shares else sys.stderr):
-            for rows in shares:
-                import multiprocessing
+        if count > 0:
+            import multiprocessing
 
-                context: Any = multiprocessing.get_context(method)
-                answer, theirs = context.Pipe(duplex=False)
-                inherited = [*answers, answer] if method == "fork" else []
-                process = context.Process(target=_help, args=(job, rows, theirs, inherited), daemon=True)
-                with theirs:
-                    process.start()
-                answers.append(answer)
-                processes.append(process)
-        yield answers
+            context: Any = multiprocessing.get_context(method)
+            # Spawning needs a real stderr, which Textual replaces. A daemon may have no children at all.
+            with suppress(OSError, AssertionError), redirect_stderr(sys.__stderr__):
+                claims = context.RawArray("b", len(batches))
+                for _ in range(count):
+                    answer, theirs = context.Pipe(duplex=False)
+                    inherited = [*answers, answer] if method == "fork" else []
+                    process = context.Process(
+                        target=_help, args=(job, batches, claims, theirs, inherited), daemon=True
+                    )
+                    with theirs:
+                        process.start()
+                    answers.append(answer)
+                    processes.append(process)
+        yield claims, answers
     finally:
         for answer, process in zip(answers, processes, strict=True):
             answer.close()
             process.kill()
-            process.join()
 
 
-def _help(job: Job, rows: Sequence[Row], answer: "Connection", inherited: list["Connection"]) -> None:
+def _help(
+    job: Job,
+    batches: list[Sequence[Row]],
+    claims: Claims,
+    answer: "Connection",
+    inherited: list["Connection"],
+) -> None:
     import signal
 
     gc.disable()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     for other in inherited:  # or a helper whose parent was killed would wait for ever to be heard
         other.close()
-    with suppress(Exception):  # the parent then does this share itself, and meets the error there
-        answer.send_bytes(marshal.dumps(_in_batches(job, rows)))
+    with suppress(Exception):  # the parent then does these batches itself, and meets the error there
+        for index in _unclaimed(claims):
+            answer.send_bytes(marshal.dumps((index, job(batches[index]))))
+    answer.close()
