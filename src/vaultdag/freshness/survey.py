@@ -64,12 +64,15 @@ class Survey:
 
     def _add_remembered(self) -> None:
         """A note whose record has inputs stays a node until it is reviewed."""
+        held = {record.node for path, record in self.records.items() if path in self.vault.broken}
         for path, record in self.records.items():
             if path in self._inputs or path in self.vault.unchecked:
                 continue
             if record.inputs or (record.kind in DECLARED_KINDS and path in self.vault.broken):
                 words = self.graph.entries.get(path, ())
-                self._inputs[path] = [word for word in words if word.target in record.inputs]
+                self._inputs[path] = [
+                    word for word in words if word.target in record.inputs or word.target in held
+                ]
 
     def _find_unreadable(self) -> None:
         vault = self.vault

@@ -15,7 +15,7 @@ _MOST_LISTS = 50
 
 
 def skimmed(block: str, names: frozenset[str]) -> str | None:
-    """The block with all but the named entries blanked, or None unless it is flat with no repeated key."""
+    """The block with comments in place of other entries. None unless it is flat, with no repeated key."""
     if len(block) not in _LENGTHS or any(map(block.__contains__, _NOT_FLAT)):
         return None
     text = "\n" + block
@@ -31,5 +31,5 @@ def skimmed(block: str, names: frozenset[str]) -> str | None:
         following = _KEY.search(text, start + 1)
         end = following.start() if following else len(block)
         if block[start + len(keys[index]) + 1 : end].strip():
-            kept += "\n".rjust(gap := start - len(kept))[:gap] + block[start:end]
+            kept += "\n".rjust(gap := start - len(kept), "#")[:gap] + block[start:end]
     return kept

@@ -1,0 +1,15 @@
+- id: vaultdag-lint
+  name: vaultdag lint
+  description: Report broken links, unknown inputs and cycles.
+  entry: vaultdag lint
+  language: python
+  # Deleting or renaming one note breaks links in others, so the whole vault is checked.
+  pass_filenames: false
+  always_run: true
+- id: vaultdag-stale
+  name: vaultdag stale
+  description: Fail while notes are out of date with their inputs.
+  entry: vaultdag stale
+  language: python
+  pass_filenames: false
+  always_run: true

@@ -1,0 +1,154 @@
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from support import MARKERS, canvas, declares, fresh_vault, reads
+
+from vaultdag.edits.plan import Move
+from vaultdag.errors import RefusedError
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("![[Clay#Uses|it]] [[ raw/Clay.md ]]", "![[Pot's mud#Uses|it]] [[ new/Pot's mud.md ]]"),
+        (
+            '[a](../raw/Clay.md#Uses "t") [b](</raw/Clay>)',
+            "[a](../new/Pot's%20mud.md#Uses \"t\") [b](</new/Pot's mud>)",
+        ),
+        ("| a |\n|---|\n| [[Clay\\|x]] |", "| a |\n|---|\n| [[Pot's mud\\|x]] |"),
+        (
+            "---\nup: '[[Clay]]' # c\nto: [[Clay]]\n---",
+            "---\nup: '[[Pot''s mud]]' # c\nto: [[Pot's mud]]\n---",
+        ),
+        ("---\ninputs: [raw/Clay.md]\n---", "---\ninputs: [new/Pot's mud.md]\n---"),
+        ('---\na: b: c\nup: "[[Clay]]"\n---', '---\na: b: c\nup: "[[Pot\'s mud]]"\n---'),
+        ("<!-- DAG:START focus=Clay depth=1 -->", '<!-- DAG:START focus="Pot\'s mud" depth=1 -->'),
+        ("[![i](../raw/Clay.md)](../raw/Clay.md)", "[![i](../new/Pot's%20mud.md)](../new/Pot's%20mud.md)"),
+    ],
+)
+def test_each_link_keeps_its_style(vault, before, after):
+    vault.write({"raw/Clay.md": "# Uses", "x/N.md": before}).api.move("raw/Clay.md", "new/Pot's mud")
+    assert vault.read("x/N.md") == after
+
+
+def test_a_folder_takes_its_globs_indexes_options_and_cards_along(vault):
+    def files(name):
+        return {
+            f"{name}/A.md": "![](art/p.png)",
+            f"{name}/art/p.png": "",
+            "N.md": reads(
+                f"{name}/*.md", extra=f"index-of: {name}/\n", body=f'<!-- DAG:START folder="{name}" -->'
+            ),
+            "B.canvas": canvas(
+                {"type": "file", "file": f"{name}/A.md"}, {"type": "text", "text": f'"\n[[{name}/A]]'}
+            ),
+        }
+
+    vault.write(files("raw")).baseline().api.move("raw", "deep/clay")
+    assert {name: vault.read(name) for name in files("deep/clay")} == files("deep/clay")
+    assert vault.states() == {}
+
+
+def test_a_file_that_leaves_a_glob_makes_its_reader_stale(vault):
+    vault.write({"d/a.csv": "1", "d/b.csv": "2", "N.md": reads("d/*.csv")}).baseline().api.move(
+        "d/a.csv", "a.csv"
+    )
+    assert vault.states()["N"] == "stale"
+
+
+def test_a_current_diagram_stays_current(vault):
+    vault.write({"A.md": "", "B.md": reads("[[A]]"), "Map.md": MARKERS}).api.write_diagrams()
+    vault.api.move("A.md", "C.md")
+    vault.api.move("Map.md", "x/")
+    assert (vault.faults(), "C --> B" in vault.read("x/Map.md")) == ([], True)
+
+
+def test_mentions_that_were_left_are_listed(vault):
+    text = "---\nsee: Clay\n---\nClay in prose, [[Clay]]\n`Clay`\n\n<a href='Clay'>"
+    moved = vault.write({"Clay.md": "", "N.md": text, "V.base": 'link("Clay")'}).api.move(
+        "Clay.md", "Red Clay.md"
+    )
+    assert moved.mentions == (
+        ("N.md", 2, "property"),
+        ("N.md", 5, "code"),
+        ("N.md", 7, "HTML"),
+        ("V.base", 1, "base"),
+    )
+
+
+@pytest.mark.parametrize(
+    "new", ["b.MD", "X/c.md", "../A.md", ".trash/A.md", "a#b.md", "A.canvas", "B.md/A.md"]
+)
+def test_a_bad_destination_is_refused(vault, new):
+    before = vault.write({"A.md": "", "B.md": "[[A]]", "x/C.md": ""}).everything()
+    vault.run("mv", "A.md", new, code=2)
+    assert vault.everything() == before
+
+
+def test_nothing_moves_while_a_note_cannot_be_read(vault):
+    with pytest.raises(RefusedError, match=r"Old\.md"):
+        vault.write({"A.md": "", "Old.md": "[[A]] é".encode("latin-1")}).api.move("A.md", "B.md")
+
+
+def test_only_the_letter_case_may_change(vault):
+    before = vault.write({"clay.md": "", "N.md": "[[clay]]"}).everything()
+    vault.api.move("clay.md", "Clay.md")
+    assert set(vault.everything()) == {"Clay.md", "N.md"}
+    vault.api.undo()
+    assert vault.everything() == before
+
+
+FOLDERS = st.sampled_from(["", "a/", "a/b/", "c d/"])
+PATHS = st.builds("{}{}.md".format, FOLDERS, st.sampled_from(["Log", "Plan (v1.2)", "Grès", "50%"]))
+STYLES = [
+    "[[{name}]]",
+    "![[{path}#H|x]]",
+    "[t](<{path}.md>)",
+    "[t](<./{name}.md>)",
+    "[[../{name}]]",
+    "%% [[{name}]] %%",
+]
+
+
+@given(st.data(), st.lists(PATHS, min_size=2, max_size=6, unique=True), st.sampled_from(["\n", "\r\n"]))
+def test_any_move_keeps_every_link_and_state_and_undoes(data, paths, ending):
+    def link(styles):
+        path = data.draw(st.sampled_from(paths))[:-3]
+        return data.draw(st.sampled_from(styles)).format(path=path, name=path.rpartition("/")[2])
+
+    def outcome(moved):
+        edges = {path: vault.api.links(vault.root / moved(path)).links for path in paths}
+        targets = {path: [edge.path for edge in found] for path, found in edges.items()}
+        return targets, {entry.path: entry.state for entry in vault.api.stale().nodes}
+
+    with fresh_vault() as vault:
+        for index, path in enumerate(paths):
+            inputs, body = (
+                [link(["[[{path}]]", "[[{name}#H]]", "{path}.md"])],
+                f"# H\n{link(STYLES)} é {link(STYLES)}",
+            )
+            text = (
+                declares(f"k{index}", "derived", *inputs, body=body)
+                if index % 3 == 2
+                else reads(*inputs, body=f"{body} {index}")
+            )
+            vault.write({path: text.replace("\n", ending)})
+        vault.baseline().replace(data.draw(st.sampled_from(paths)), "é", "e")
+        if data.draw(st.booleans()):
+            move = Move(data.draw(st.sampled_from(paths)), data.draw(PATHS))
+        else:
+            move = Move(
+                data.draw(st.sampled_from(["a", "a/b", "c d"])), data.draw(st.sampled_from(["z", "c d/a"]))
+            )
+        assume((vault.root / move.old).exists() and not (vault.root / move.new).exists())
+        assume(not move.new.startswith(move.old + "/"))
+        before, (targets, states) = vault.everything(), outcome(str)
+        vault.api.move(move.old, move.new)
+        new_targets, new_states = outcome(move)
+        for path in paths:
+            assert all(
+                not old or move(old) == new for old, new in zip(targets[path], new_targets[path], strict=True)
+            )
+        assert new_states == {move(path): state for path, state in states.items()}
+        vault.api.undo()
+        assert vault.everything() == before

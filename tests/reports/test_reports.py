@@ -1,0 +1,96 @@
+import json
+import re
+
+import pytest
+from support import reads
+
+from vaultdag.freshness.diff import by_word, unified
+from vaultdag.reports.secrets import masked
+
+BODY = "MIIEvQIBADANBgkq"
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("Password: open sesame please", "sesame"),
+        ('"api_key": "abc123"', "abc123"),
+        ("**Wifi password:** hunter2", "hunter2"),
+        ("| password | hunter2 |", "hunter2"),
+        ("export SERVICE_TOKEN=hunter2", "hunter2"),
+        ("postgres://me:hunter2@db.example.org/x", "hunter2"),
+        ("Authorization: Bearer abcdefgh12345", "abcdefgh12345"),
+        ("use ghp_" + "a1" * 18, "a1a1a1"),
+        ("AKIA" + "Q" * 16, "QQQQ"),
+        ("x " + "aB3dE9fGh1" * 4, "aB3dE9"),
+        (f"+-----BEGIN PRIVATE KEY-----\n+{BODY}\n+-----END PRIVATE KEY-----", BODY),
+    ],
+    ids=range(11),
+)
+def test_secrets_are_masked_and_lines_stay(text, secret):
+    assert secret not in masked(text)
+    assert masked(text).count("\n") == text.count("\n")
+
+
+@pytest.mark.parametrize(
+    "text", ["The pass was closed.", "Projects/2031/Meeting-Notes-About-The-Spring-Plan", "compass: north"]
+)
+def test_prose_and_paths_are_left_alone(text):
+    assert masked(text) == text
+
+
+def test_a_diff_reads_word_by_word():
+    [passage] = by_word(unified("It costs 1.10 a kilo.\n", "It now costs 1.35 a kilo.\n", "a", "b"))
+    assert [run for run in passage if run.kind != "same"] == [
+        ("new", "now "),
+        ("old", "1.10"),
+        ("new", "1.35"),
+    ]
+
+
+@pytest.mark.parametrize("out", ["../r.html", "../r.md"])
+def test_a_report_leaks_neither_secrets_nor_files_outside(vault, out):
+    vault.write({"../Diary.md": "old", "A.md": "old", "N.md": reads("[[Diary]]", "[[A]]")})
+    (vault.root / "Diary.md").symlink_to("../Diary.md")
+    vault.baseline().write({"../Diary.md": "confession [[admission]]", "A.md": "visible\ntoken: hunter2"})
+    vault.run("report", "--out", out)
+    assert re.findall("confession|admission|hunter2|visible", vault.read(out)) == ["visible"]
+
+
+def test_text_stays_text_in_a_markdown_report(vault):
+    vault.write({"A.md": "x", "N.md": reads("[[A]]", body="[[a%%b $c$ <i> #d]]")}).baseline()
+    vault.write({"A.md": "```\n[[Live]] <% run() %>\n````"}).run("report", "--out", "Health.md")
+    vault.replace("Health.md", "vaultdag-report: true", "a: 1")
+    assert {edge.path for edge in vault.api.links("Health.md").links} == {"A.md", "N.md"}
+    assert not re.search(r"<%|<i>|%%", vault.read("Health.md"))
+
+
+def test_a_report_replaces_only_a_report_and_counts_for_nothing(vault):
+    before = vault.write({"Alone.md": "vaultdag-report: true", "page.html": "mine"}).api.lint()
+    for name, code in (
+        ("Alone.md", 2),
+        ("page.html", 2),
+        ("r.txt", 2),
+        ("R.md", 0),
+        ("R.md", 0),
+        ("r.html", 0),
+        ("r.html", 0),
+    ):
+        vault.run("report", "--out", name, code=code)
+    assert (vault.api.lint(), vault.read("page.html")) == (before, "mine")
+
+
+def test_a_vault_that_failed_is_named_in_the_report(vault):
+    vault.write({"A.md": ""}).run("report", ".", "../lost", "--out", "../r.html", code=2)
+    assert "Not checked" in vault.read("../r.html")
+
+
+def test_ci_paths_start_where_ci_runs_and_text_cannot_become_a_command(vault):
+    vault.write({"docs/.obsidian/app.json": "{}", "docs/a b:c.md": "é [[50%]] [x](%0A::error)"})
+    [line] = vault.run("lint", "docs", "--format", "github", "--select", "broken-link").out.splitlines()
+    assert line == '::warning file=docs/a b%3Ac.md,line=1,col=3,title=broken-link::no file is named "50%25"'
+    [run] = json.loads(vault.run("lint", "docs", "--format", "sarif").out)["runs"]
+    for result in run["results"]:
+        assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]
+        assert result["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "docs/a%20b%3Ac.md"}
+    assert [result["level"] for result in run["results"]] == ["note", "warning"]

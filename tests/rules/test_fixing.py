@@ -1,0 +1,71 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import MARKERS, canvas, fresh_vault
+
+from vaultdag.errors import RefusedError
+
+TARGETS = {
+    "raw/Big Kiln.md": "---\naliases: [Oven, Hot]\n---\n# Door",
+    "Sun.md": "---\naliases: Hot\n---",
+    **dict.fromkeys(["art/pot.png", "a/Log.md", "b/Log.md"], ""),
+}
+FIXES = [
+    ("[[Oven#Door]]", "[[Big Kiln#Door|Oven]]"),
+    ("[[oven|it]]", "[[Big Kiln|it]]"),
+    ("[it](Oven.md)", "[it](Big%20Kiln.md)"),
+    ("![[old/pot.png|200]]", "![[art/pot.png|200]]"),
+    ('![a](./old/pot.png "t")', '![a](./art/pot.png "t")'),
+    ("[[Hot]] [[old/Log]] [[Big Kilm]] `[[Oven]]` %% [[Oven]] %%",) * 2,
+]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        *FIXES,
+        ("---\nup: [[Oven]] # why\n---", '---\nup: "[[Big Kiln|Oven]]" # why\n---'),
+        ("---\ninputs: ['[[Oven]]']\n---", "---\ninputs: ['[[Big Kiln|Oven]]']\n---"),
+        ("---\r\nindex-of: art\r\n---\r\n",) * 2,
+        (
+            "---\r\nindex-of: [a, raw]\r\n---\r\nText",
+            "---\r\nindex-of: [a, raw]\r\n---\r\nText\r\n\r\n- [[a/Log]]\r\n- [[Big Kiln]]\r\n",
+        ),
+        ("---\nindex-of: raw/\n---\n* [[Oven]]\n", "---\nindex-of: raw/\n---\n* [[Big Kiln|Oven]]\n"),
+        ("---\nindex-of: raw/\n---\n```\nnever closed\n",) * 2,
+    ],
+)
+def test_only_what_has_one_right_answer_is_fixed(vault, before, after):
+    vault.write(TARGETS | {"N.md": before}).api.fix()
+    assert vault.read("N.md") == after
+
+
+def test_a_card_is_pointed_at_the_file_that_moved(vault):
+    vault.write(TARGETS | {"B.canvas": canvas({"type": "file", "file": "old/pot.png"})}).api.fix()
+    assert vault.read("B.canvas") == canvas({"type": "file", "file": "art/pot.png"})
+
+
+@given(
+    st.lists(st.sampled_from([*FIXES, ("é  🙂\t",) * 2, ("",) * 2])),
+    st.sampled_from(["\n", "\r\n"]),
+    st.booleans(),
+)
+def test_a_fix_changes_no_other_byte_converges_and_undoes(lines, ending, has_mark):
+    with fresh_vault() as vault:
+        before, after = ("\ufeff" * has_mark + ending.join(line[side] for line in lines) for side in (0, 1))
+        original = vault.write(TARGETS | {"N.md": before, "Map.md": MARKERS}).everything()
+        assert vault.api.fix(dry_run=True).count > 0
+        assert vault.everything() == original
+        vault.api.fix()
+        assert (vault.read("N.md"), vault.api.fix().count) == (after, 0)
+        vault.api.undo()
+        assert vault.everything() == original
+
+
+def test_a_suggestion_is_applied_only_to_the_text_that_it_was_made_for(vault):
+    [finding] = vault.write(TARGETS | {"N.md": "[[Big Kilm]]"}).api.lint(select=["broken-link"]).findings
+    [title] = vault.api.remedies(finding)
+    with pytest.raises(RefusedError):
+        vault.write({"N.md": "new [[Big Kilm]]"}).api.mend(finding, title)
+    vault.write({"N.md": "[[Big Kilm]]"}).api.mend(finding, title)
+    assert vault.read("N.md") == "[[Big Kiln]]"

@@ -1,0 +1,150 @@
+import re
+from textwrap import dedent
+
+import pytest
+from support import canvas, declares, reads
+
+from vaultdag.rules.table import RULES
+
+
+def example(rule, title):
+    """The vault that a rule's docstring shows under `Fails:` or `Passes:`."""
+    text = dedent(re.search(rf"{title}:\n\n((?:    .*\n?|\n)+)", rule.explanation)[1])
+    pieces = re.split(r"==> (.*) <==\n?", text)
+    return dict(zip(pieces[1::2], pieces[2::2], strict=True))
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_the_failing_example_fails(vault, name):
+    assert name in {
+        finding.rule for finding in vault.write(example(RULES[name], "Fails")).api.lint().findings
+    }
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_the_passing_example_passes(vault, name):
+    assert vault.write(example(RULES[name], "Passes")).api.lint(select=[name]).findings == []
+
+
+NEIGHBOURS = {
+    "raw/Red Clay.md": "---\naliases: Terra\n---\n# Wedging",
+    **dict.fromkeys(["pot.png", "Kiln.md", "2031-04-09.md", "Chapter 12.md"], ""),
+    "Tides.md": declares("tide-table", "leaf"),
+}
+
+
+@pytest.mark.parametrize(
+    ("text", "help"),
+    [
+        ("[[terra]]", 'alias of "raw/Red Clay"'),
+        ("[[old/Kiln]]", 'elsewhere: "Kiln"'),
+        ("![[pot]]", '"pot.png"'),
+        ("[[Rde Clay]]", '"raw/Red Clay"?'),
+        ("[[Red Clay#Wedgng]]", '"Wedging"?'),
+        ("[[Kilm]]", None),
+        ("[[2031-04-08]]", None),
+        ("[[Chapter 13]]", None),
+        (declares("d", "leaf", "Kiln"), '"[[Kiln]]"'),
+        (declares("d", "leaf", "tide-tabel"), '"tide-table"'),
+        (declares("d", "leaf", "raw"), '"raw/"'),
+        (reads("[[Red Clay#Firing]]"), 'no heading "Firing"'),
+        (reads("../code/a.py"), "roots"),
+    ],
+)
+def test_each_fault_is_one_finding_and_help_names_only_a_near_miss(vault, text, help):
+    [finding] = [
+        f for f in vault.write(NEIGHBOURS | {"N.md": text}).api.lint().findings if f.severity != "hint"
+    ]
+    assert finding.help is None if help is None else help in finding.help
+
+
+def test_a_bare_name_is_unknown_even_when_that_note_is_a_node(vault):
+    [finding] = (
+        vault.write({"A.md": "", "B.md": reads("[[A]]"), "C.md": reads("[[B]]", "A")}).api.lint().findings
+    )
+    assert finding.message == '"C" lists unknown input "A"'
+
+
+def test_allow_unwritten_spares_only_bare_names_with_no_near_miss(vault):
+    text = "[[Idea]]\n[[Red Caly]]\n[[a/Idea]]\n[[Idea#x]]\n[[b.pdf]]\n[i](Idea)\n![[Idea]]"
+    vault.write(NEIGHBOURS | {"vaultdag.toml": "allow-unwritten = true", "N.md": text})
+    assert [finding.line for finding in vault.api.lint(["N.md"]).findings if finding.severity != "hint"] == [
+        2,
+        3,
+        4,
+        5,
+        6,
+        7,
+    ]
+
+
+def test_a_card_with_no_file_is_a_broken_embed(vault):
+    vault.write({"B.canvas": canvas({"type": "file", "file": "Gone.md"}), "Empty.canvas": ""})
+    assert vault.faults() == [("broken-embed", "B.canvas")]
+
+
+def test_comments_and_properties_silence_their_own_rule_and_line(vault):
+    lines = [
+        "%% vaultdag-ignore broken-link %%",
+        "[[A]] ![[B]]",
+        "[[C]] <!-- vaultdag-ignore: broken-link -->",
+        "[[D]]",
+    ]
+    vault.write(
+        {"N.md": "\n".join(lines), "M.md": "---\nvaultdag-ignore: broken-link, unlinked-note\n---\n[[E]]"}
+    )
+    assert [finding.subject for finding in vault.api.lint(ignore=["unlinked-note"]).findings] == ["b", "d"]
+
+
+def test_the_innermost_folder_sets_the_severity(vault):
+    config = "[rules]\nbroken-link = 'off'\n[[folder]]\npath = 'a/b'\nrules = {broken-link = 'hint'}\n"
+    config += "[[folder]]\npath = 'A/'\nrules = {broken-link = 'error'}"
+    vault.write({"vaultdag.toml": config} | dict.fromkeys(["N.md", "a/N.md", "a/b/N.md"], "[[No]]"))
+    found = [(f.path, f.severity) for f in vault.api.lint(ignore=["unlinked-note"]).findings]
+    assert found == [("a/N.md", "error"), ("a/b/N.md", "hint")]
+
+
+def test_a_conflict_copy_gets_one_finding_and_declares_nothing(vault):
+    names = [
+        "P.md",
+        "P (Conflicted copy laptop 203104091200).md",
+        "P.sync-conflict-20310409-120000-AAAAAAA.md",
+    ]
+    vault.write(dict.fromkeys(names, declares("p", "leaf")))
+    assert vault.faults() == [("sync-conflict", name) for name in names[1:]]
+
+
+def test_merge_markers_count_only_outside_code(vault):
+    conflict = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n"
+    assert vault.write({"A.md": conflict, "B.md": f"```\n{conflict}```"}).faults() == [
+        ("sync-conflict", "A.md")
+    ]
+
+
+def test_a_subfolder_with_an_index_needs_only_that_linked(vault):
+    vault.write({"Top.md": "---\nindex-of: a\n---\n", "a/b/Sub.md": "---\nindex-of: ./\n---\n[[Two]]"})
+    vault.write(dict.fromkeys(["a/c/One.md", "a/b/Two.md"], ""))
+    assert [f.subject for f in vault.api.lint(select=["incomplete-index"]).findings] == [
+        "a/b/Sub.md",
+        "a/c/One.md",
+    ]
+
+
+def test_an_attachment_is_used_by_any_mention_of_its_whole_name(vault):
+    vault.write(dict.fromkeys(["My pot.PNG", "a.png", "in base.jpg"], ""))
+    vault.write({"N.md": "<img src='my%20pot.png'> `data.png`", "V.base": "image: in base.jpg"})
+    assert [f.path for f in vault.api.lint(select=["unused-attachment"]).findings] == ["a.png"]
+
+
+def test_accepted_findings_follow_a_move_and_drop_out_when_fixed(vault):
+    vault.write({"A.md": "[[No]] [[B#No]]", "B.md": "[[Nor]]"}).run("lint", "--accept", code=0)
+    vault.api.move("B.md", "x/C.md")
+    assert (vault.faults(), vault.api.lint().accepted, len(vault.faults(show_accepted=True))) == ([], 3, 3)
+    vault.write({"x/C.md": "# No"}).run("lint", "--accept", code=0)
+    assert vault.write({"x/C.md": "# No\n[[Nor]]"}).faults() == [("broken-link", "x/C.md")]
+
+
+def test_a_narrowed_accept_keeps_the_rest(vault):
+    vault.write({"A.md": "[[No]]", "B.md": "[[No]] ![[No]]"}).api.accept(["A.md"])
+    vault.api.accept(["B.md"], select=["broken-link"])
+    assert vault.faults() == [("broken-embed", "B.md")]

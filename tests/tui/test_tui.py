@@ -1,0 +1,233 @@
+"""The TUI, driven by keys. UPDATE_SCREENS=1 rewrites the snapshots in screens/."""
+
+import asyncio
+import os
+from contextlib import nullcontext
+from datetime import date
+from pathlib import Path
+
+import pytest
+from support import reads
+
+from vaultdag.tui.app import VaultdagApp
+from vaultdag.tui.launch import editor_command
+
+NOTES = {
+    "sea/Tide.md": "# Tide\n\nHigh water is at **ten**.\n",
+    "Plan.md": reads("[[Tide]]", body="Leave at nine.\n\n- [x] oars", extra="basis: The tide table.\n"),
+    "Trip.md": reads("[[Plan]]", body="See [[Tide]] and [[Harbuor]]."),
+    "Walk.md": reads("[[Tide]]", body="Take the [[Beach]] path."),
+    "Harbour.md": "---\naliases: Beach\n---\n",
+}
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.pilot.press(key)
+            await self.settle()
+
+    async def settle(self):
+        app = self.app
+        await self.until(
+            lambda: (
+                app.browser.is_settled and not app.is_writing and not any(w.is_running for w in app.workers)
+            )
+        )
+
+    async def until(self, condition):
+        async with asyncio.timeout(20):
+            await self.pilot.pause()
+            while not condition():
+                await self.pilot.pause(0.01)
+            await self.pilot.pause()
+
+    @property
+    def at(self):
+        return self.app.browser.tab, self.app.browser.rows.row.title
+
+    @property
+    def screen(self):
+        return "".join(strip.text.rstrip() + "\n" for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def message(self):
+        return " ".join(notice.message for notice in self.app._notifications)
+
+
+def drive(vault, script, size=(80, 24), watch=False):
+    async def run():
+        async with VaultdagApp(vault.api, watch=watch).run_test(size=size) as pilot:
+            user = User(pilot)
+            await user.settle()
+            await script(user)
+
+    asyncio.run(run())
+
+
+@pytest.fixture
+def drifted(vault):
+    vault.write(NOTES).api.review(all=True, today=date(2030, 1, 1))
+    return vault.replace("sea/Tide.md", "ten", "eleven")
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "keys"),
+    [
+        ("queue", (80, 24), []),
+        ("wide", (120, 30), []),
+        ("findings", (80, 24), ["3"]),
+        ("help", (80, 24), ["?"]),
+    ],
+)
+def test_screens(drifted, name, size, keys):
+    async def script(user):
+        await user.press(*keys)
+        await user.pilot.wait_for_scheduled_animations()
+        snapshot = Path(__file__).with_name("screens") / f"{name}.txt"
+        if os.environ.get("UPDATE_SCREENS"):
+            snapshot.write_text(user.screen, encoding="utf-8")
+        assert user.screen == snapshot.read_text(encoding="utf-8")
+
+    drive(drifted, script, size)
+
+
+def test_r_reviews_and_moves_on_and_u_comes_back(drifted):
+    async def script(user):
+        assert user.at == ("queue", "Plan")
+        await user.press("r")
+        assert (user.at, "Plan" in drifted.states()) == (("queue", "Walk"), False)
+        await user.press("r")
+        assert "Everything is fresh" in user.screen
+        await user.press("u", "u")
+        assert (user.at, drifted.states()["Plan"]) == (("queue", "Plan"), "stale")
+
+    drive(drifted, script)
+
+
+def test_r_records_only_what_was_shown(drifted):
+    async def script(user):
+        drifted.replace("sea/Tide.md", "eleven", "twelve")
+        await user.press("r")
+        assert (drifted.states()["Plan"], "moved" in user.message, "twelve" in user.screen) == (
+            "stale",
+            True,
+            True,
+        )
+
+    drive(drifted, script)
+
+
+def test_a_selection_is_reviewed_at_once(drifted):
+    drive(drifted, lambda user: user.press("space", "space", "r"))
+    assert drifted.states() == {}
+
+
+def test_enter_follows_the_trees_and_escape_comes_back(drifted):
+    async def script(user):
+        await user.press("enter", "j", "enter")
+        assert user.at == ("queue", "Trip")
+        await user.press("escape")
+        assert user.at == ("queue", "Plan")
+
+    drive(drifted, script)
+
+
+def test_the_mouse_picks_rows_and_tabs(drifted):
+    async def script(user):
+        await user.pilot.click("#queue-list", offset=(10, 2))
+        assert user.at == ("queue", "Walk")
+        await user.pilot.click("#notes")
+        assert user.at[0] == "notes"
+
+    drive(drifted, script)
+
+
+def test_a_live_refresh_keeps_the_cursor_and_a_fuzzy_filter(drifted):
+    async def script(user):
+        await user.press("2", "/", "w", "k", "enter")
+        assert user.at == ("notes", "Walk")
+        drifted.write({"A week.md": "", "Other.md": ""})
+        await user.until(lambda: "A week" in user.screen)
+        assert (user.at, "Other" in user.screen) == (("notes", "Walk"), False)
+
+    drive(drifted, script, watch=True)
+
+
+def test_f_fixes_or_offers_and_a_accepts(vault):
+    async def script(user):
+        await user.press("3", "f")
+        assert "link to Harbour" in user.screen
+        await user.press("enter", "f")
+        assert ("[[Harbour]]" in vault.read("Trip.md"), "[[Harbour|Beach]]" in vault.read("Walk.md")) == (
+            True,
+            True,
+        )
+        await user.press("a")
+
+    drive(vault.write(NOTES | {"Z.md": "[[Plan]] [[No]]"}), script)
+    assert (vault.faults(), vault.api.lint().accepted) == ([], 1)
+
+
+def test_a_vault_with_no_inputs_gets_its_first_and_then_a_baseline(vault):
+    async def script(user):
+        assert user.at == ("notes", "Essay")
+        await user.press("i", "enter", "1")
+        assert "Press b" in user.screen
+        await user.press("b")
+
+    drive(vault.write({"Essay.md": "From [[Zine]].", "Other.md": "[[Essay]]", "Zine.md": "1"}), script)
+    assert vault.write({"Zine.md": "2"}).states() == {"Zine": "changed", "Essay": "stale"}
+
+
+def test_no_title_or_text_is_read_as_markup(vault):
+    name, text = "[red]a [b=$x] \x1b[2J", "[/b] [[a|b]] \x1b]0;x\x07 " + "> a\n- b\n" * 300
+    vault.write({f"{name}.md": text, "R.md": reads("*.md", body=text, extra="basis: '[/]'\n")}).baseline()
+
+    async def script(user):
+        for keys in (["j"], ["2"], ["G"], ["i"], ["escape"], ["3"], ["f"], ["/", "[", "\\"]):
+            await user.press(*keys)
+            assert "\x1b" not in user.screen
+        await user.press("escape", "2")
+        assert "[red]a [b=$x]" in user.screen
+
+    drive(vault.write({f"{name}.md": text + "[/i]"}), script)
+
+
+def test_a_failed_action_says_why_and_loses_nothing(drifted, monkeypatch):
+    monkeypatch.setenv("EDITOR", "no-such-editor")
+    monkeypatch.setattr(VaultdagApp, "suspend", nullcontext)
+    (drifted.root / ".vaultdag/reviews.jsonl").chmod(0o444)
+
+    async def script(user):
+        await user.press("r")
+        assert ("read-only" in user.message, user.at) == (True, ("queue", "Plan"))
+        await user.press("e")
+        assert "no-such-editor" in user.message
+
+    drive(drifted, script)
+
+
+def test_a_damaged_ledger_leaves_the_other_tabs_working(drifted):
+    async def script(user):
+        assert "reviews.jsonl" in user.screen
+        await user.press("3")
+        assert "Harbuor" in user.screen
+
+    drive(drifted.write({".vaultdag/reviews.jsonl": "{"}), script)
+
+
+@pytest.mark.parametrize(
+    ("editor", "command"),
+    [
+        ("nvim -p", ["nvim", "-p", "+7", "/a b.md"]),
+        ("code -w", ["code", "-w", "--goto", "/a b.md:7"]),
+        ("hx", ["hx", "/a b.md:7"]),
+    ],
+)
+def test_the_editor_opens_at_the_line(monkeypatch, editor, command):
+    monkeypatch.setenv("EDITOR", editor)
+    assert editor_command("/a b.md", 7) == command
