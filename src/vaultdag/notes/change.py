@@ -9,11 +9,14 @@ from vaultdag.notes.positions import is_inside
 
 FORMATTING, LINKS, PROPERTIES, CONTENT = CLASSES = ("formatting", "links", "properties", "content")
 
+_LONGEST = 2_000_000  # characters; a longer note is not worth parsing twice more
 _TARGETS = re.compile(rf"{WIKILINK}|(?<=\])\((?:<[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\))++)".encode())
 
 
 def classify(old: Content, new: Content) -> str:
     """A change of two trivial classes at once is `content`: no one word describes it."""
+    if max(len(old.body), len(new.body)) > _LONGEST and old.body != new.body:
+        return CONTENT
     if old.body == new.body:
         return LINKS if _without_targets(old.properties) == _without_targets(new.properties) else PROPERTIES
     if all(

@@ -14,6 +14,7 @@ from vaultdag.notes.skim import skimmed
 
 MAX_CHARACTERS = 1024 * 1024
 MAX_DEPTH = 100
+_MOST_JUDGED = 64 * 1024  # ruamel.yaml would take ten seconds over a megabyte
 
 # The parsers refuse these, or end a line at them, and Obsidian does neither.
 _AWKWARD = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
@@ -90,7 +91,10 @@ class ObsidianHandler(YAMLHandler):
                 return _compose_quickly(kept)
         try:
             return _compose_quickly(masked)
-        except yaml.YAMLError:
+        except yaml.YAMLError as error:
+            if len(fm) > _MOST_JUDGED:
+                index = getattr(getattr(error, "problem_mark", None), "index", 0)
+                raise InvalidYamlError(getattr(error, "problem", "this is not YAML"), index) from None
             # The C parser reads YAML 1.1, so it does not have the last word.
             from vaultdag.notes.yaml12 import judge
 
