@@ -10,7 +10,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import wraps
-from typing import TYPE_CHECKING, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, ParamSpec, TypeVar, cast
 
 from vaultdag.errors import RefusedError, StateError, UsageError
 from vaultdag.rules.linting import Scope, lint
@@ -63,6 +63,11 @@ def _uncollected(method: Callable[Arguments, Result]) -> Callable[Arguments, Res
                 gc.enable()
 
     return paused
+
+
+def _several(given: Iterable[Result]) -> list[Result]:
+    """One name or path is a list of one."""
+    return cast("list[Result]", [given]) if isinstance(given, str | os.PathLike) else list(given)
 
 
 class Workspace:
@@ -146,7 +151,7 @@ class Workspace:
         if not update:
             return self.freshness(today).queue.narrowed(scope.has_path)
         with self._revising(today) as (freshness, revision):
-            queue = freshness.queue.narrowed(scope.has_path)
+            queue = freshness.queue_for_update(scope.has_path)
             revision.review_all(scope.has_path)
         return replace(queue, updated=True, skipped=revision.review.skipped)
 
@@ -198,6 +203,7 @@ class Workspace:
         """`seen` is one note's token from `why`, or a token for each note."""
         from vaultdag.freshness.review import check_request
 
+        only = _several(only)
         check_request(len(notes), all=all, only=only, seen=seen)
         tokens = {os.fspath(notes[0]): seen} if isinstance(seen, str) else seen or {}
         with self._revising(today) as (freshness, revision):
@@ -375,13 +381,13 @@ class Workspace:
         return vault_path(self.root, os.path.join(self.root, path))
 
     def _scope(self, paths: Iterable[PathLike], select: Collection[str], ignore: Collection[str]) -> Scope:
-        relative = [self._relative(path) for path in ([paths] if isinstance(paths, str) else paths)]
+        relative = [self._relative(path) for path in _several(paths)]
         for path in relative:
             if is_outside(path) or any(part.startswith(".") for part in path.split("/")[:-1]):
                 raise UsageError(f"{path} is outside the vault {self.root}, or in a hidden folder")
             if not os.path.lexists(os.path.join(self.root, path)):
                 raise UsageError(f"{path}: no such file or folder")
-        return Scope(relative, select, ignore)
+        return Scope(relative, _several(select), _several(ignore))
 
     def _note(self, vault: Vault, note: PathLike) -> str:
         from vaultdag.vault.names import find_note

@@ -43,3 +43,9 @@ def test_history_ranks_unreviewed_notes_by_commits_to_their_inputs(vault):
     vault.write(NOTES).commit().replace("S.md", "one", "1").replace("OnA.md", "prose", "verse").commit()
     vault.replace("S.md", "two", "2").commit().api.review("OnB")
     assert [(lag.node, lag.commits) for lag in vault.api.history()] == [("Shows", 2), ("OnA", 1)]
+
+
+def test_git_knows_the_key_that_a_note_used_to_declare(vault):
+    vault.write({"File.md": declares("key", "source"), "R.md": reads("key")}).commit()
+    assert rows(vault.replace("File.md", "key", "other"), since="HEAD") == [("R.md", "input", 1)]
+    assert rows(vault.delete("File.md"), "File.md") == [("R.md", "input", 1)]

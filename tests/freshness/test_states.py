@@ -217,3 +217,27 @@ def test_an_imported_stamp_keeps_what_had_drifted(vault):
     assert vault.states() == {}
     vault.replace("s.md", "prose", "new").api.review("a")
     assert vault.states()["b"] == "stale"
+
+
+def test_update_names_a_revision_that_it_passes_to_a_reader(vault):
+    vault.write({"S.md": "1", "D.md": declares("d", "derived", "[[S]]"), "R.md": reads("d")}).baseline()
+    vault.write({"S.md": "2"}).replace("D.md", "prose", "verse")
+    assert "d has edits of its own" in vault.run("stale", "--update").out
+    assert vault.states() == {}
+
+
+def test_moves_on_one_branch_never_outrank_a_review_on_another(vault):
+    vault.write({"D.md": declares("d", "derived"), "R.md": reads("d")}).baseline().commit().git(
+        "checkout", "-b", "moves"
+    )
+    vault.api.move("D.md", "E.md")
+    vault.api.move("E.md", "F.md")
+    vault.commit().git("checkout", "main").replace("D.md", "prose", "verse").api.review("d")
+    assert vault.commit().git("merge", "--no-edit", "moves").states()["R"] == "stale"
+
+
+def test_a_note_moved_to_a_deleted_notes_path_stays_new(vault):
+    vault.write(CHAIN).baseline().delete("Trip.md").write({"Walk.md": reads("[[Plan]]")}).api.move(
+        "Walk.md", "Trip.md"
+    )
+    assert vault.states() == {"Trip": "new"}

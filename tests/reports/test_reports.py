@@ -17,6 +17,10 @@ BODY = "MIIEvQIBADANBgkq"
         ('"api_key": "abc123"', "abc123"),
         ("**Wifi password:** hunter2", "hunter2"),
         ("| password | hunter2 |", "hunter2"),
+        ("| site | password |\n|---|---|\n| bank | hunter2 |", "hunter2"),
+        ("Password (bank):\nhunter2", "hunter2"),
+        ("<token>hunter2</token>, mysql --password hunter2", "hunter2"),
+        ("curl -u me:hunter2 db://me:p@hunter2@host", "hunter2"),
         ("export SERVICE_TOKEN=hunter2", "hunter2"),
         ("postgres://me:hunter2@db.example.org/x", "hunter2"),
         ("Authorization: Bearer abcdefgh12345", "abcdefgh12345"),
@@ -25,7 +29,7 @@ BODY = "MIIEvQIBADANBgkq"
         ("x " + "aB3dE9fGh1" * 4, "aB3dE9"),
         (f"+-----BEGIN PRIVATE KEY-----\n+{BODY}\n+-----END PRIVATE KEY-----", BODY),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_secrets_are_masked_and_lines_stay(text, secret):
     assert secret not in masked(text)
@@ -55,6 +59,8 @@ def test_a_report_leaks_neither_secrets_nor_files_outside(vault, out):
     vault.baseline().write({"../Diary.md": "confession [[admission]]", "A.md": "visible\ntoken: hunter2"})
     vault.run("report", "--out", out)
     assert re.findall("confession|admission|hunter2|visible", vault.read(out)) == ["visible"]
+    vault.write({"../Diary.md": "secret thoughts"}).baseline().delete("Diary.md").run("report", "--out", out)
+    assert "thoughts" not in vault.read(out)
 
 
 def test_text_stays_text_in_a_markdown_report(vault):

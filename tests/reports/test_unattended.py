@@ -28,6 +28,9 @@ def test_an_item_is_told_once_and_again_only_after_it_has_cleared(vault):
     vault.delete("Gone.md")
     assert "Gone" in (mail := night())
     assert "stale" not in mail
+    vault.api.review("Plan")
+    vault.write({"Tide.md": "second thoughts"})
+    assert "stale" in night()
 
 
 def test_a_missing_or_emptied_vault_is_an_error_and_keeps_its_state(vault):

@@ -45,8 +45,9 @@ def _frame_of(entry: Entry) -> int:
 
 def _cut(diffs: tuple[FileDiff, ...], room: int) -> tuple[FileDiff, ...]:
     kept = []
-    for path, text in diffs:
+    for diff in diffs:
+        text = diff.text
         whole_lines = text if len(text) <= room else text[: text.rfind("\n", 0, room) + 1]
         room -= len(whole_lines)
-        kept += [FileDiff(path, whole_lines)] if whole_lines else []
+        kept += [diff._replace(text=whole_lines)] if whole_lines else []
     return tuple(kept)

@@ -19,6 +19,7 @@ _CONTENT = "content"
 class FileDiff(NamedTuple):
     path: str
     text: str  # a unified diff, or one line that says why there is none
+    is_foreign: bool = False  # it quotes a file outside the vault and its roots
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Describer:
             classes = set(map(self._class, edits or ()))
             change = classes.pop() if len(classes) == 1 else _CONTENT
         if not with_diffs:
-            return Cause(drift.input, change)
+            return Cause(drift.input, change, (), pending)
         unknown = FileDiff("", f"The earlier members of {drift.input} are not in a snapshot or in git.\n")
         return Cause(
             drift.input, change, (unknown,) if edits is None else tuple(map(self._diff, edits)), pending
@@ -116,7 +117,8 @@ class Describer:
 
     def _diff(self, edit: _Edit) -> FileDiff:
         if edit not in self._diffs:
-            self._diffs[edit] = FileDiff(edit.paths[0], self._diff_text(edit))
+            is_foreign = self._survey.vault.is_foreign(edit.paths[0]) or edit.old in self._texts.foreign
+            self._diffs[edit] = FileDiff(edit.paths[0], self._diff_text(edit), is_foreign)
         return self._diffs[edit]
 
     def _diff_text(self, edit: _Edit) -> str:

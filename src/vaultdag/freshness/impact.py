@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from vaultdag.errors import StateError
+from vaultdag.errors import StateError, UsageError
 from vaultdag.freshness.digests import ignored_properties
 from vaultdag.freshness.ledger import Record, load_ledger
-from vaultdag.notes.facts import Flag
-from vaultdag.notes.kinds import name_of, without_md
+from vaultdag.notes.facts import Flag, Role
+from vaultdag.notes.kinds import is_note, name_of, without_md
 from vaultdag.text import fold, nfc
 from vaultdag.vault.discovery import is_outside, is_under
 from vaultdag.vault.files import read
@@ -29,9 +29,26 @@ class Dependent(NamedTuple):
 def impact_of(vault: Vault, targets: list[str]) -> list[Dependent]:
     """Targets are files or folders. One that is not there is imagined, so that links to it resolve."""
     folders = {"", *vault.files.folders}
-    absent = {target: b"" for target in targets if target not in vault.known and target not in folders}
-    absent = {path: data for path, data in absent.items() if path not in vault.graph.inputs}
-    return _Index(vault.after(absent) if absent else vault, {}).dependents(targets)
+    absent = [target for target in targets if target not in vault.known and target not in folders]
+    absent = [target for target in absent if target not in vault.graph.inputs]
+    for target in absent:
+        if ".md#" in target.lower():
+            raise UsageError(f"{target}: give a file, not a section; --since leaves out unchanged sections")
+    return _Index(vault.after(_last_committed(vault, absent)) if absent else vault, {}).dependents(targets)
+
+
+def _last_committed(vault: Vault, paths: list[str]) -> dict[str, bytes]:
+    """A deleted note's text, and so its declared key, if git happens to have it."""
+    from vaultdag.vault.git import Git, GitError
+
+    contents, git = dict.fromkeys(paths, b""), Git(vault.root)
+    with suppress(GitError):
+        commits = reversed(git.log(filter(is_note, paths)))
+        blobs = {
+            path: found[0] for commit in commits for path, found in commit.blobs.items() if path in contents
+        }
+        contents |= zip(blobs, (data for _, data in git.read(list(blobs.values()))), strict=False)
+    return contents
 
 
 def impact_since(vault: Vault, ref: str) -> list[Dependent]:
@@ -134,11 +151,19 @@ class _Index:
         return edges
 
     def _dangling(self, target: str) -> list[tuple[str, Input]]:
-        """Entries that named a file or folder which is gone: by its declared key, or by a path inside it."""
-        if self._vault.files.source(target) != b"":
-            return []
+        """Entries that named what is gone: a key that the file declared, or a path inside the folder."""
         record, stem = self._records.get(nfc(target)), without_md(target)
-        keys = {record.node} if record else {stem, name_of(stem)}
+        if target in self._earlier:
+            from vaultdag.notes.parse import parse
+
+            marks = parse(self._earlier[target], target, self._vault.config.dialect).marks
+            keys = {mark.text for mark in marks if mark.role == Role.NODE}
+        elif self._vault.files.source(target) == b"":
+            keys = {record.node} if record else {stem, name_of(stem)}
+        else:
+            keys = set()
+        if not keys:
+            return []
         return [
             edge
             for text, edges in self._unresolved.items()

@@ -19,9 +19,10 @@ class Record(NamedTuple):
     reviewed: str | None  # None: the record only keeps track of something that a reviewed note reads
     counter: int
     inputs: dict[str, str | None]  # None: it was missing
+    moves: int = 0  # rewrites for a rename since the counter rose; they must never outrank a review
 
 
-_FIELDS = itemgetter(*Record._fields)
+_FIELDS = itemgetter(*Record._fields[:-1])
 
 
 class Ledger(NamedTuple):
@@ -34,21 +35,26 @@ def load_ledger(root: str) -> Ledger:
     newest: dict[str, Record] = {}
     for record in decode_records(REVIEWS, data, _record):
         rival = newest.get(record.node)
-        if rival is None or record.counter > rival.counter:
+        if rival is None or (record.counter, record.moves) > (rival.counter, rival.moves):
             newest[record.node] = record
-        elif record.counter == rival.counter:
+        elif (record.counter, record.moves) == (rival.counter, rival.moves):
             newest[record.node] = _tied(rival, record)
     return Ledger(data, list(newest.values()))
 
 
 def encode_ledger(records: Iterable[Record]) -> bytes:
-    return encode_records(
-        record._asdict() | {"inputs": dict(sorted(record.inputs.items()))} for record in records
-    )
+    return encode_records(map(_fields_of, records))
+
+
+def _fields_of(record: Record) -> dict[str, object]:
+    fields = record._asdict() | {"inputs": dict(sorted(record.inputs.items()))}
+    if not record.moves:
+        del fields["moves"]
+    return fields
 
 
 def _record(fields: dict[str, Any]) -> Record:
-    record = tuple.__new__(Record, _FIELDS(fields))
+    record = tuple.__new__(Record, (*_FIELDS(fields), int(fields.get("moves", 0))))
     digest_types = set(map(type, record.inputs.values()))
     if (
         set(map(type, record[:4])) != {str}
@@ -72,3 +78,15 @@ def _tied(one: Record, other: Record) -> Record:
         reviewed=min(filter(None, (one.reviewed, other.reviewed)), default=None),
         inputs=inputs,
     )
+
+
+def successors(before: Iterable[Record], after: Iterable[Record]) -> list[Record]:
+    """One record a key. A merge can bring an old line back, so each outranks the one that it replaces."""
+    old = {record.node: record for record in before}
+    records = {}
+    for record in after:
+        rival = old.get(record.node)
+        if rival and rival != record and (rival.counter, rival.moves) >= (record.counter, record.moves):
+            record = record._replace(counter=rival.counter, moves=rival.moves + 1)
+        records[record.node] = record
+    return list(records.values())

@@ -8,7 +8,18 @@ from datetime import date
 from functools import cached_property
 
 from vaultdag.freshness.causes import Cause, Describer
-from vaultdag.freshness.states import ADDED, CHANGED, DUE, EDITED, NEW, REVIEWABLE, STALE, Assessment, Drift
+from vaultdag.freshness.states import (
+    ADDED,
+    CHANGED,
+    DUE,
+    EDITED,
+    NEW,
+    REVIEWABLE,
+    STALE,
+    WAITING,
+    Assessment,
+    Drift,
+)
 from vaultdag.freshness.survey import Pair, Reading
 from vaultdag.freshness.texts import Texts
 from vaultdag.graph.dag import reach
@@ -73,6 +84,19 @@ class Freshness:
         paths = [] if assessment.is_baseline else list(assessment.statuses)
         return Queue(tuple(self.entries(paths)), len(self.survey.vault.dag), assessment.is_baseline)
 
+    def queue_for_update(self, has_path: Callable[[str], bool]) -> Queue:
+        """Reviewing a derived note and its reader together passes its edits on unseen, so they are named."""
+        queue = self.queue.narrowed(has_path)
+        listed = {entry.path for entry in queue.nodes}
+        entries = []
+        for entry in queue.nodes:
+            pending = self._pending(entry.path) if entry.state in (STALE, WAITING, DUE) else []
+            drifts = [drift for drift in pending if drift.pair.reading and drift.pair.reading.path in listed]
+            self._describer.prepare(((entry.path, drift) for drift in drifts), with_diffs=False)
+            extra = (self._describer.describe(entry.path, d, with_diffs=False, pending=True) for d in drifts)
+            entries.append(replace(entry, causes=(*entry.causes, *extra)) if drifts else entry)
+        return replace(queue, nodes=tuple(entries))
+
     def entries(self, paths: list[str], *, with_diffs: bool = False) -> list[Entry]:
         drifts = {path: self.assessment.status(path).drifts for path in paths}
         self._describer.prepare(((p, drift) for p in paths for drift in drifts[p]), with_diffs=with_diffs)
@@ -122,8 +146,13 @@ class Freshness:
         if status.state == NEW:
             readings = (reading for reading in survey.readings[path] if reading.path not in survey.unreadable)
             return [(Drift(reading.name, ADDED, Pair(None, None, reading)), False) for reading in readings]
+        return [(drift, True) for drift in self._pending(path)]
+
+    def _pending(self, path: str) -> list[Drift]:
+        """The unreviewed edits of a note's derived inputs."""
+        survey = self.survey
         return [
-            (Drift(pair.reading.name, EDITED, pair), True)
+            Drift(pair.reading.name, EDITED, pair)
             for pair in survey.pairs(path)
             if pair.reading and pair.digest and pair.reading.digest not in (pair.digest, None)
             if not survey.has_moved(pair)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from vaultdag.edits.plan import Change, Plan
 from vaultdag.edits.writer import Writer
 from vaultdag.errors import RefusedError, UsageError
-from vaultdag.freshness.ledger import Record, encode_ledger
+from vaultdag.freshness.ledger import Record, encode_ledger, successors
 from vaultdag.freshness.queue import Freshness
 from vaultdag.freshness.states import STALE
 from vaultdag.freshness.texts import named_by
@@ -98,20 +98,12 @@ class Revision:
             readings = filter(None, (drift.pair.reading for drift in statuses[entry.path].drifts))
             record = self._by_path[entry.path]
             inputs = record.inputs | {reading.name: reading.digest for reading in readings}
-            self._by_path[entry.path] = record._replace(inputs=inputs, counter=record.counter + 1)
+            self._by_path[entry.path] = record._replace(inputs=inputs, counter=record.counter + 1, moves=0)
             self._reviewed.append(entry.path)
             self._track_inputs(entry.path)
 
     def _records(self) -> list[Record]:
-        by_key = {record.node: record for record in (*self._lost, *self._by_path.values())}
-        before = {record.node: record for record in self._assessment.ledger.records}
-        # A merge can bring an old line back, and it must lose to the one that replaced it.
-        return [
-            record._replace(counter=old.counter + 1)
-            if (old := before.get(key)) and old != record and old.counter >= record.counter
-            else record
-            for key, record in by_key.items()
-        ]
+        return successors(self._assessment.ledger.records, [*self._lost, *self._by_path.values()])
 
     def commit(self, writer: Writer) -> None:
         """Write the ledger, then keep the snapshots that it or an undo needs, and no others."""
@@ -187,8 +179,4 @@ class Revision:
                 for name, digest, reading in survey.pairs(path)
                 if name
             }
-        if (survey.keys[path], nfc(path), inputs) == (record.node, record.path, record.inputs):
-            return record
-        return record._replace(
-            node=survey.keys[path], path=nfc(path), inputs=inputs, counter=record.counter + 1
-        )
+        return record._replace(node=survey.keys[path], path=nfc(path), inputs=inputs)

@@ -11,6 +11,10 @@ from vaultdag.vault.local import make_private, state_folder
 
 Result = TypeVar("Result")
 
+TEXT = 0
+LISTING = 1  # names other snapshots
+FOREIGN = 2  # came through a symlink, from outside the vault and its roots
+
 
 class Snapshots:
     def __init__(self, root: str) -> None:
@@ -29,13 +33,12 @@ class Snapshots:
 
         return self._use(select) or {}
 
-    def listings(self) -> set[str]:
-        """The digests whose text names other snapshots."""
-        query = "SELECT digest FROM texts WHERE listing"
-        return self._use(lambda store: {digest for (digest,) in store.execute(query)}) or set()
+    def of_kind(self, kind: int) -> set[str]:
+        query = "SELECT digest FROM texts WHERE kind = ?"
+        return self._use(lambda store: {digest for (digest,) in store.execute(query, (kind,))}) or set()
 
-    def put(self, texts: Mapping[str, bytes], *, listing: bool = False) -> None:
-        rows = ((digest, listing, zlib.compress(texts[digest], 1)) for digest in sorted(texts))
+    def put(self, texts: Mapping[str, bytes], kind: int = TEXT) -> None:
+        rows = ((digest, kind, zlib.compress(texts[digest], 1)) for digest in sorted(texts))
         self._use(lambda store: store.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?, ?)", rows))
 
     def drop(self, digests: Iterable[str]) -> None:
@@ -49,7 +52,7 @@ class Snapshots:
                 os.close(os.open(self._location, os.O_CREAT | os.O_WRONLY, 0o600))
             with closing(sqlite3.connect(self._location, timeout=10)) as store, store:
                 store.execute("PRAGMA secure_delete = ON")
-                store.execute("CREATE TABLE IF NOT EXISTS texts (digest TEXT PRIMARY KEY, listing, packed)")
+                store.execute("CREATE TABLE IF NOT EXISTS texts (digest TEXT PRIMARY KEY, kind, packed)")
                 return work(store)
         except (OSError, sqlite3.OperationalError):  # busy, full or read-only
             return None

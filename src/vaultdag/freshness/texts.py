@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from vaultdag.freshness.digests import ignored_properties, member_term, sum_digest
 from vaultdag.freshness.ledger import UNKNOWN, Record
-from vaultdag.freshness.snapshots import Snapshots
+from vaultdag.freshness.snapshots import FOREIGN, LISTING, TEXT, Snapshots
 from vaultdag.freshness.survey import Survey
 from vaultdag.graph.dag import SOURCE
 from vaultdag.text import nfc
@@ -65,6 +65,10 @@ class Texts:
             texts |= self._recover(lost)
         self._found |= {digest: texts.get(digest) for digest in wanted}
 
+    @cached_property
+    def foreign(self) -> set[str]:
+        return self._snapshots.of_kind(FOREIGN)
+
     def members(self, pattern: str, digest: str, reader: str) -> dict[str, str] | None:
         """The members, with their digests, that a glob had when its digest was this."""
         if digest not in self._found:
@@ -99,14 +103,17 @@ class Texts:
                     listings[whole] = _listing(members)
                     sought += [Sought(d, (member,)) for member, d in members.items() if d not in stored]
                 listings.setdefault(digest, _SAME_AS + whole.encode())
-        if sought:
-            self._snapshots.put(self._read_present(sought))
+        by_kind: dict[int, list[Sought]] = {}
+        for one in sought:
+            by_kind.setdefault(FOREIGN if self._vault.is_foreign(one.paths[0]) else TEXT, []).append(one)
+        for kind, some in sorted(by_kind.items()):
+            self._snapshots.put(self._read_present(some), kind)
         if listings:
-            self._snapshots.put(listings, listing=True)
+            self._snapshots.put(listings, LISTING)
 
     def forget_all_but(self, needed: set[str]) -> None:
         spare = (self._snapshots.digests() or set()) - needed
-        listings = self._snapshots.listings() if spare else set()
+        listings = self._snapshots.of_kind(LISTING) if spare else set()
         pending = needed & listings
         while pending:
             reached: set[str] = set()
@@ -185,7 +192,7 @@ class Texts:
                     by_blob[blob] = digests_of(ignored, data, unread[blob], ("",))[0] or ""
                 members = {path: by_blob.get(tree[path], "") for path in paths}
                 if sum_digest(sum(member_term(*member) for member in members.items())) == digest:
-                    self._snapshots.put({digest: _listing(members)}, listing=True)
+                    self._snapshots.put({digest: _listing(members)}, LISTING)
                     return _listing(members)
         return None
 

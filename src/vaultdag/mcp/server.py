@@ -1,5 +1,6 @@
 """The tools that an agent gets. Text that leaves through them is masked."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
@@ -45,32 +46,40 @@ def build_server(workspace: Workspace, *, allow_review: bool) -> MCPServer[Any]:
     def lint(paths: list[str] | None = None, select: list[str] | None = None) -> dict[str, Any]:
         """Broken links, unknown inputs, cycles and more, narrowed to `paths` and the rules in `select`."""
         with looking() as (view, discreet):
-            return payloads.lint_payload(discreet.lint(view.lint(paths or (), select=select or ())))
+            return _sendable(
+                payloads.lint_payload(discreet.lint(view.lint(paths or (), select=select or ())))
+            )
 
     @server.tool(annotations=_READS)
     def stale() -> dict[str, Any]:
         """The notes that are not fresh, upstream first, each with its causes and what it waits on."""
         with looking() as (view, discreet):
-            return payloads.queue_payload(discreet.queue(view.stale()))
+            return _sendable(payloads.queue_payload(discreet.queue(view.stale())))
 
     @server.tool(annotations=_READS)
     def why(note: str, budget: int | None = None) -> dict[str, Any]:
         """The diffs behind a note (a key, path or name), in about `budget` tokens, and its `seen` token."""
         with looking() as (view, discreet):
             explanation = discreet.explanation(view.why(note))
-            return payloads.why_payload(explanation if budget is None else within_budget(explanation, budget))
+            fitted = explanation if budget is None else within_budget(explanation, budget)
+            return _sendable(payloads.why_payload(fitted))
 
     @server.tool(annotations=_READS)
     def impact(paths: list[str] | None = None, since: str | None = None) -> dict[str, Any]:
         """What depends on these files, or on those changed since a git commit."""
         with looking() as (view, _):
-            return payloads.impact_payload(view.impact(*paths or (), since=since))
+            return _sendable(payloads.impact_payload(view.impact(*paths or (), since=since)))
 
     def review(note: str, seen: str) -> dict[str, Any]:
         """Record that a note is up to date. Refuses if its inputs have moved since `why` gave `seen`."""
         with looking() as (view, _):
-            return payloads.review_payload(view.review(note, seen=seen))
+            return _sendable(payloads.review_payload(view.review(note, seen=seen)))
 
     if allow_review:
         server.add_tool(review, annotations=_WRITES)
     return server
+
+
+def _sendable(payload: dict[str, Any]) -> dict[str, Any]:
+    """The protocol cannot carry a file name that is not UTF-8."""
+    return dict(json.loads(json.dumps(payload, ensure_ascii=False).encode("utf-8", "replace")))

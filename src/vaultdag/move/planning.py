@@ -6,7 +6,7 @@ from datetime import date
 from vaultdag.diagrams.blocks import CURRENT, Diagrams, all_pages
 from vaultdag.diagrams.checksums import Checksums, checksum
 from vaultdag.edits.plan import Change, Move, Plan, contents_after, edited
-from vaultdag.freshness.ledger import Record, encode_ledger
+from vaultdag.freshness.ledger import encode_ledger, successors
 from vaultdag.freshness.states import Assessment
 from vaultdag.freshness.survey import Survey
 from vaultdag.freshness.texts import Texts, named_by
@@ -46,19 +46,15 @@ def _reviews(vault: Vault, later: Vault, move: Move) -> tuple[list[Change], tupl
     if assessment.is_baseline:
         return [], ()
     after = Survey(later, [])
-    old: list[Record] = assessment.ledger.records
-    records = records_after_move(assessment.survey, after, move)
-    if sorted(records, key=_key) == sorted(old, key=_key):
+    old = assessment.ledger.records
+    records = successors(old, records_after_move(assessment.survey, after, move))
+    if {record.node: record for record in records} == {record.node: record for record in old}:
         return [], ()
     Texts(assessment.survey).keep(old)
     Texts(after).keep(records)
     return [Change(REVIEWS, assessment.ledger.data, encode_ledger(records))], tuple(
         named_by(old) - named_by(records)
     )
-
-
-def _key(record: Record) -> str:
-    return record.node
 
 
 def _redraw(vault: Vault, later: Vault, move: Move, edits: dict[str, Change]) -> Change:

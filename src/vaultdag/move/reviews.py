@@ -4,32 +4,29 @@ from vaultdag.edits.plan import Move
 from vaultdag.freshness.ledger import Record
 from vaultdag.freshness.survey import Reading, Survey
 from vaultdag.text import nfc
+from vaultdag.vault.discovery import is_under
 
 
 def records_after_move(before: Survey, after: Survey, move: Move) -> list[Record]:
     """A recorded digest is replaced only where it matched the text that the move rewrote."""
-    records = {record.node: record for record in before.lost}
     after.digests.load(map(move, before.records))
+    # A note that moves to where a deleted one was must not inherit its review.
+    records = [record for record in before.lost if not is_under(record.path, nfc(move.new))]
     for path, record in before.records.items():
         moved = move(path)
-        if path not in before.keys and moved == path and path not in after.keys:
-            records[record.node] = record
+        if path not in before.keys and moved == path:
+            records.append(record)
             continue
+        keeps_key = path in before.unreadable and record.node != before.graph.key_of(path)
         digest = after.digests.of(moved) if record.digest == before.digests.of(path) else None
         carried = record._replace(
-            node=after.keys.get(moved) or after.graph.key_of(moved),
+            node=record.node if keeps_key else after.graph.key_of(moved),
             path=nfc(moved),
             digest=digest or record.digest,
             inputs=_inputs(before, after, move, path) if path in before.readings else record.inputs,
         )
-        if path in before.unreadable and record.node != before.graph.key_of(path):
-            carried = carried._replace(node=record.node)
-        rival = records.get(carried.node, record)
-        is_same = carried == record
-        records[carried.node] = (
-            record if is_same else carried._replace(counter=max(record.counter, rival.counter) + 1)
-        )
-    return list(records.values())
+        records.append(carried)
+    return records
 
 
 def _inputs(before: Survey, after: Survey, move: Move, reader: str) -> dict[str, str | None]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from vaultdag.errors import StateError
 from vaultdag.freshness.queue import Entry
+from vaultdag.freshness.states import STALE
 from vaultdag.reports.discreet import Discreet
 from vaultdag.reports.lint_text import finding_text
 from vaultdag.reports.paint import Paint
@@ -65,7 +66,13 @@ def open_items(view: Workspace) -> Items:
     for finding in view.lint().findings:
         if finding.severity != HINT:
             findings.setdefault(("finding", *identity(finding)), []).append(finding)
-    return Items(findings, {("node", entry.node, entry.state): entry for entry in view.stale().nodes})
+    records = view.freshness().survey.records
+    entries: dict[Key, Entry] = {}
+    for entry in view.stale().nodes:
+        # Reviewed and stale again between two looks, it has cleared and returned.
+        review = records[entry.path].counter if entry.state == STALE else 0
+        entries["node", entry.node, entry.state, str(review)] = entry
+    return Items(findings, entries)
 
 
 def refuse_empty(view: Workspace) -> None:

@@ -26,7 +26,7 @@ _WIDEST_NAME = 44
 
 def cause_text(cause: Cause) -> str:
     if cause.pending:
-        return f"{cause.input} has unreviewed edits, which a review here would take as seen"
+        return f"{cause.input} has edits of its own, which a review here takes as seen"
     return f"{cause.input} {_VERBS[cause.change]}"
 
 
@@ -36,7 +36,7 @@ def reason(entry: Entry) -> str:
         return entry.detail
     if entry.state == CHANGED:
         return "edited since it was last read"
-    causes = [cause_text(cause) for cause in entry.causes if not cause.pending]
+    causes = [cause_text(cause) for cause in entry.causes if not (cause.pending and cause.diffs)]
     reasons = ["never reviewed"] if entry.state == NEW else [listed(causes)] if causes else []
     if entry.waiting_on:
         reasons.append(f"waits on {listed(entry.waiting_on)}")

@@ -100,7 +100,7 @@ class _Page:
             if len(self.detail.lines) > _MOST_DIFF_LINES:
                 return
             self.section(lead + cause_text(cause))
-            for path, text in cause.diffs:
+            for path, text, _ in cause.diffs:
                 if len(cause.diffs) > 1:
                     self.add(safe(path, self._ink["quiet"]))
                 for passage in diff.by_word(text):

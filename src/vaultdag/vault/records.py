@@ -37,7 +37,7 @@ def decode_records(path: str, data: bytes | None, build: Callable[[dict[str, Any
             if fields["v"] > VERSION:
                 raise StateError(f"{path} was written by a newer vaultdag; upgrade to read it")
             records.append(build(fields))
-        except (KeyError, TypeError, ValueError, AttributeError, RecursionError):
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError):
             cause = "holds a merge conflict" if line.startswith((b"<<<<", b"====")) else "is damaged"
             raise StateError(
                 f"{path}:{number}: this line {cause}; mend it or restore the file from git"

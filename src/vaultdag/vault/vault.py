@@ -12,6 +12,7 @@ from vaultdag.notes.kinds import is_note, name_of
 from vaultdag.text import fold
 from vaultdag.vault.cache import Cache
 from vaultdag.vault.config import FILE_NAME, Config
+from vaultdag.vault.discovery import is_within
 from vaultdag.vault.files import Files, read
 from vaultdag.vault.memo import FileMemo
 from vaultdag.vault.obsidian import Obsidian
@@ -51,6 +52,7 @@ class Vault:
         self.workers = workers
         self.declared_only = declared_only  # as neuro sees it
         self.derived: dict[object, Any] = {}
+        self._real_folders: dict[str, str] = {}
         self._outlines: dict[str, Outline | None] = {}
 
     def after(self, contents: Mapping[str, bytes], moved: Callable[[str], str] = str) -> "Vault":
@@ -85,6 +87,19 @@ class Vault:
     @cached_property
     def roots(self) -> list[str]:
         return [self.files.locate(os.path.expanduser(root)) for root in self.config.roots]
+
+    def is_foreign(self, path: str) -> bool:
+        """Whether a file really lies outside the vault and its roots."""
+        folder, name = os.path.split(self.files.locate(path))
+        if folder not in self._real_folders:
+            self._real_folders[folder] = os.path.realpath(folder)
+        real = os.path.join(self._real_folders[folder], name)
+        real = os.path.realpath(real) if os.path.islink(real) else real
+        return not any(is_within(real, home) for home in self._real_homes)
+
+    @cached_property
+    def _real_homes(self) -> list[str]:
+        return [os.path.realpath(folder) for folder in (self.root, *self.roots)]
 
     @cached_property
     def notes(self) -> dict[str, Note]:
