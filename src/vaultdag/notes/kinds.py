@@ -16,6 +16,10 @@ KNOWN = (*PARSED, *MEDIA, *(f".{ending}" for ending in f"{_DOCUMENTS} {_DATA} {_
 MAX_BYTES = 64 * 1024 * 1024
 
 
+class LimitError(Exception):
+    """Input past a stated limit."""
+
+
 def is_note(path: str) -> bool:
     return path[-3:].lower() == NOTE
 

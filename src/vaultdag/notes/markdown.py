@@ -20,8 +20,9 @@ _PARSER = pyromark.Markdown(
 )
 _WIKILINK = re.compile(WIKILINK.encode())
 # Making Python objects of events is most of the parser's cost, and plain web links need none.
-_WEB_LINK = re.compile(rb"\]\((?=https?://[^\n`$<\[\])]*+\))")
-_COMMENT_FENCE, _MATH_FENCE = re.compile(rb"%%(?<!\\%%)"), re.compile(rb"\$\$(?<!\\\$\$)")
+# The class is all but `$<[]), spelled out because a negated one is half as fast.
+_WEB_LINK = re.compile(rb"\]\((?=https?://[ -#%-(*-;=-Z\\^_a-~\x80-\xff]*+\))")
+_COMMENT_FENCE, _MATH_FENCE = re.compile(rb"%%"), re.compile(rb"\$\$")
 _BLANK_LINE = re.compile(rb"\n[ \t\r>]*+\n")
 _BACKSLASH, _BACKTICK, _BANG, _DOLLAR, _PERCENT = b"\\`!$%"
 _CONTAINER_PREFIX = b" \t>-*+0123456789.)"
@@ -175,7 +176,8 @@ def _opens_line(data: bytes, offset: int) -> bool:
 
 def _fences(data: bytes, fence: re.Pattern[bytes], code: Edges) -> list[int]:
     """Where `%%` or `$$` stands outside code. CommonMark knows neither as a block."""
-    offsets = map(_start_of, fence.finditer(data))
+    unescaped = data.replace(b"\\%", b"xx").replace(b"\\$", b"xx") if _BACKSLASH in data else data
+    offsets = map(_start_of, fence.finditer(unescaped))
     return [offset for offset in offsets if not bisect_right(code, offset) & 1] if code else list(offsets)
 
 

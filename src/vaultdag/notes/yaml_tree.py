@@ -10,6 +10,7 @@ import yaml
 from frontmatter.default_handlers import YAMLHandler
 from yaml._yaml import CParser
 
+from vaultdag.notes.kinds import LimitError
 from vaultdag.notes.skim import skimmed
 
 MAX_CHARACTERS = 1024 * 1024
@@ -26,10 +27,6 @@ class InvalidYamlError(Exception):
     def __init__(self, message: str, index: int) -> None:
         super().__init__(message)
         self.index = index
-
-
-class LimitError(Exception):
-    """Input past a stated limit."""
 
 
 class Collection:

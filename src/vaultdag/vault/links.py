@@ -105,12 +105,14 @@ def joined_files(vault: Vault) -> set[str]:
     """The files that a link or an input joins to another file."""
     certain = certain_targets(vault)
     joined: set[str | None] = set()
+    outward: set[str] = set()
     for source, note in vault.notes.items():
-        reached = set(map(certain.__getitem__, note.targets))
-        reached -= {None, "", source}
-        if reached and source not in vault.reports:
-            joined |= reached
-            joined.add(source)
+        for target in () if source in vault.reports else note.targets:
+            if certain[target] and certain[target] != source:
+                joined.add(source)
+                outward.update(note.targets)
+                break
+    joined.update(map(certain.__getitem__, outward))
     for source, _, path in uncertain_edges(vault):
         if path and path != source:
             joined |= {source, path}
