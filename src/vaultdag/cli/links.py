@@ -30,10 +30,12 @@ def run(arguments: Namespace) -> int:
     else:
         workspace, [note] = workspace_for_notes(arguments, [path])
         found = workspace.links(note)
-    if isinstance(found, NoteLinks):
-        show_json(note_links_payload(found)) if arguments.json else show(_note_lines(found, painter()))
+    if arguments.json:
+        show_json(note_links_payload(found) if isinstance(found, NoteLinks) else found._asdict())
+    elif isinstance(found, NoteLinks):
+        show(_note_lines(found, painter()))
     else:
-        show_json(found._asdict()) if arguments.json else show(_count_lines(found, workspace.name, painter()))
+        show(_count_lines(found, workspace.name, painter()))
     return 0
 
 

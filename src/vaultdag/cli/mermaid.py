@@ -48,7 +48,10 @@ def run(arguments: Namespace) -> int:
         if arguments.force:
             raise UsageError("--force goes with --write")
         diagram = workspace.mermaid(options)
-        show_json({"diagram": diagram}) if arguments.json else show([diagram])
+        if arguments.json:
+            show_json({"diagram": diagram})
+        else:
+            show([diagram])
         return 0
     location = file and (
         os.path.abspath(file) if os.path.exists(file) else from_here(workspace, arguments, file)

@@ -25,14 +25,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    # A folder that is being moved is not itself the vault, even where no marker says what is.
-    parent = os.path.dirname(os.path.abspath(arguments.old))
-    is_elsewhere = os.path.lexists(arguments.old) and (
-        os.path.isfile(arguments.old) or is_marked(find_vault(parent))
-    )
-    workspace = workspace_of(
-        arguments, [arguments.old if os.path.isfile(arguments.old) else parent] * is_elsewhere
-    )
+    workspace = workspace_of(arguments, [_clue_to_the_vault(arguments.old)])
     old, new = (from_here(workspace, arguments, path) for path in (arguments.old, arguments.new))
     moved = workspace.move(old, new, dry_run=arguments.dry_run)
     move = Move(moved.old, moved.new)
@@ -63,3 +56,11 @@ def run(arguments: Namespace) -> int:
         lines += [paint(f"  {found.path}:{found.line} ({found.place})", "") for found in moved.mentions]
     show(lines)
     return 0
+
+
+def _clue_to_the_vault(old: str) -> str | None:
+    """A folder that is being moved is not itself the vault, even where no marker says what is."""
+    if os.path.isfile(old):
+        return old
+    parent = os.path.dirname(os.path.abspath(old))
+    return parent if os.path.lexists(old) and is_marked(find_vault(parent)) else None

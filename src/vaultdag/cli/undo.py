@@ -18,5 +18,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     summary = workspace_of(arguments, [arguments.path]).undo()
-    show_json({"undone": summary}) if arguments.json else show([printable(f"Took back: {summary}.")])
+    if arguments.json:
+        show_json({"undone": summary})
+    else:
+        show([printable(f"Took back: {summary}.")])
     return 0

@@ -51,7 +51,7 @@ def _picture(vault: Vault, options: Options) -> tuple[Picture, dict[str, str]]:
     paths = _focused(vault, options, everything, links) if options.focus else everything
     if options.folder:
         prefix = fold(options.folder).removeprefix("./").strip("/") + "/"
-        if prefix != "/" and prefix not in _folders(vault):
+        if prefix != "/" and prefix not in vault.known_folders:
             raise UsageError(f'there is no folder "{options.folder}"')
         paths = {key: path for key, path in paths.items() if prefix == "/" or fold(path).startswith(prefix)}
     picture = picture_of(graph.dag, paths)
@@ -136,11 +136,6 @@ def _backlinks(vault: Vault) -> dict[str, list[str]]:
         for target in targets:
             backlinks.setdefault(target, []).append(key)
     return backlinks
-
-
-@per_vault
-def _folders(vault: Vault) -> set[str]:
-    return {f"{fold(folder)}/" for folder in vault.files.folders}
 
 
 @per_vault

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from vaultdag.freshness.states import EDITED, REMOVED, Drift
 from vaultdag.freshness.survey import Survey
 from vaultdag.freshness.texts import Sought, Texts
+from vaultdag.notes.classes import CONTENT
 from vaultdag.notes.kinds import is_note
 from vaultdag.text import nfc
 
 if TYPE_CHECKING:
     from vaultdag.notes.content import Content
-
-_CONTENT = "content"
 
 
 class FileDiff(NamedTuple):
@@ -73,7 +72,7 @@ class Describer:
         change = drift.kind
         if change == EDITED:
             classes = set(map(self._class, edits or ()))
-            change = classes.pop() if len(classes) == 1 else _CONTENT
+            change = classes.pop() if len(classes) == 1 else CONTENT
         if not with_diffs:
             return Cause(drift.input, change, (), pending)
         unknown = FileDiff("", f"The earlier members of {drift.input} are not in a snapshot or in git.\n")
@@ -108,7 +107,7 @@ class Describer:
     def _class(self, edit: _Edit) -> str:
         if edit not in self._classes:
             old, new = self._content(edit.old), self._content(edit.new)
-            self._classes[edit] = _CONTENT
+            self._classes[edit] = CONTENT
             if old and new and is_note(edit.paths[0]):
                 from vaultdag.notes.change import classify
 

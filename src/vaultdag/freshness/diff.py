@@ -33,7 +33,7 @@ def unified(old: str, new: str, old_name: str, new_name: str, context: int = 2) 
     for hunk in _Aligned(before, after).get_grouped_opcodes(context):
         out.append(f"@@ -{_extent(hunk[0][1], hunk[-1][2])} +{_extent(hunk[0][3], hunk[-1][4])} @@\n")
         for tag, old_from, old_to, new_from, new_to in hunk:
-            out += [("-", " ")[tag == "equal"] + line for line in before[old_from:old_to]]
+            out += [(" " if tag == "equal" else "-") + line for line in before[old_from:old_to]]
             out += ["+" + line for line in after[new_from:new_to] if tag != "equal"]
     body = "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in out)
     return body and f"--- {old_name}\n+++ {new_name}\n{body}"

@@ -11,11 +11,10 @@ from vaultdag.freshness.queue import Freshness
 from vaultdag.freshness.states import STALE
 from vaultdag.freshness.texts import named_by
 from vaultdag.graph.dag import PLAIN, SOURCE
+from vaultdag.notes.classes import TRIVIAL
 from vaultdag.notes.kinds import has_properties
 from vaultdag.text import listed, nfc
 from vaultdag.vault.records import REVIEWS
-
-_TRIVIAL = ("formatting", "links", "properties")
 
 
 @dataclass(frozen=True)
@@ -32,8 +31,8 @@ def check_request(notes: int, *, all: bool, only: Collection[str], seen: object)
     if isinstance(seen, str) and notes != 1:
         raise UsageError("--seen goes with exactly one note")
     for name in only:
-        if name not in _TRIVIAL:
-            raise UsageError(f'--only takes {", ".join(_TRIVIAL)}, not "{name}"')
+        if name not in TRIVIAL:
+            raise UsageError(f'--only takes {", ".join(TRIVIAL)}, not "{name}"')
 
 
 class Revision:

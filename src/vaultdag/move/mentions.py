@@ -46,9 +46,7 @@ def mentions_left(later: Vault, move: Move, *, is_folder: bool) -> list[Mention]
             if path not in later.reports and any(spelling in lowered for spelling in spellings):
                 offsets = [match.start() for match in pattern.finditer(lowered) if match[1]]
                 rows = placed(data, _outside_prose(later, path, data, offsets))
-                found += dict.fromkeys(
-                    Mention(path, int(str(line)), str(place)) for _, place, line, _ in rows
-                )
+                found += dict.fromkeys(Mention(path, line, place) for _, place, line, _ in rows)
     return found
 
 

@@ -2,12 +2,11 @@
 
 import re
 
+from vaultdag.notes.classes import CONTENT, FORMATTING, LINKS, PROPERTIES
 from vaultdag.notes.content import Content
 from vaultdag.notes.links import WIKILINK
 from vaultdag.notes.markdown import Body
 from vaultdag.notes.positions import is_inside
-
-FORMATTING, LINKS, PROPERTIES, CONTENT = CLASSES = ("formatting", "links", "properties", "content")
 
 _LONGEST = 2_000_000  # characters; a longer note is not worth parsing twice more
 _TARGETS = re.compile(rf"{WIKILINK}|(?<=\])\((?:<[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\))++)".encode())

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
+from typing import Any
 
 Span = tuple[int, int]
 Edges = list[int]  # ordered ranges of bytes, flattened: start, end, start, end
@@ -9,9 +10,9 @@ Edges = list[int]  # ordered ranges of bytes, flattened: start, end, start, end
 BOM = b"\xef\xbb\xbf"
 
 
-def placed(data: bytes, rows: Iterable[tuple[int, *tuple[object, ...]]]) -> list[tuple[object, ...]]:
+def placed(data: bytes, rows: Iterable[tuple[int, *tuple[object, ...]]]) -> list[tuple[Any, ...]]:
     """Rows that begin with a byte offset, in order, each with its line and column added."""
-    result: list[tuple[object, ...]] = []
+    result: list[tuple[Any, ...]] = []
     cursor = len(BOM) if data.startswith(BOM) else 0
     line = column = 1
     is_ascii = data.isascii()

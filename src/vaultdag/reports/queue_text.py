@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from vaultdag.freshness.causes import Cause
 from vaultdag.freshness.queue import Entry, Explanation, Queue
 from vaultdag.freshness.states import CHANGED, DUE, FRESH, NEW, STATES, UNREADABLE
+from vaultdag.notes.classes import TRIVIAL
 from vaultdag.reports.paint import Paint
 from vaultdag.text import counted, listed
 
@@ -20,7 +21,6 @@ _VERBS = {
     "removed": "was removed",
     "missing": "is missing",
 }
-_TRIVIAL = {"formatting", "links", "properties"}
 _WIDEST_NAME = 44
 
 
@@ -81,10 +81,8 @@ def queue_lines(queue: Queue, vault: str, paint: Paint, command: Command) -> Ite
     elif ready := groups["Ready to review"]:
         yield paint(f"Next: {command('why', note=ready[0].node)}", "")
         yield paint(f"Then: {command('review', note=ready[0].node)}", "")
-        if trivial := sum(
-            bool(e.causes) and all(c.change in _TRIVIAL for c in e.causes) for e in queue.nodes
-        ):
-            only = command("review", "--only", "formatting,links,properties")
+        if trivial := sum(bool(e.causes) and all(c.change in TRIVIAL for c in e.causes) for e in queue.nodes):
+            only = command("review", "--only", ",".join(TRIVIAL))
             yield paint(
                 f"To clear {counted(trivial, 'note')} whose inputs changed only trivially: {only}", ""
             )

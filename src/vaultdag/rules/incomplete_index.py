@@ -59,9 +59,8 @@ def incomplete_index(vault: Vault) -> Iterator[Finding]:
     for path, _, folder in claims:
         indexes.setdefault(fold(folder), []).append(path)
     wanted = _wanted(vault, indexes)
-    folders = {"", *(f"{fold(folder)}/" for folder in vault.files.folders)}
     for path, mark, folder in claims:
-        if fold(folder) not in folders:
+        if folder and fold(folder) not in vault.known_folders:
             yield Finding.at(path, mark, f'there is no folder "{mark.text}" to index', None, "/")
             continue
         linked = {path, *(vault.resolver.resolve(target, path) for target in vault.notes[path].targets)}

@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from vaultdag.errors import VaultdagError
+from vaultdag.notes.classes import TRIVIAL
 from vaultdag.notes.kinds import has_properties
 from vaultdag.reports.overview import obsidian_url
 from vaultdag.rules.finding import Finding
@@ -19,7 +20,6 @@ from vaultdag.tui.launch import editor_command, open_url, run_editor
 from vaultdag.tui.listing import FINDINGS, Listing, Look, Row, input_choices
 from vaultdag.tui.live import LiveApp
 
-_TRIVIAL = ("formatting", "links", "properties")
 _COMMANDS = {
     "review": ("Review", "Record the note, or the selection, as up to date"),
     "review_trivial": (
@@ -101,7 +101,7 @@ class VaultdagApp(LiveApp):
             )
 
     def action_review_trivial(self) -> None:
-        self.write(lambda: _reviewed(self.workspace.review(only=_TRIVIAL).reviewed), to_first_ready=True)
+        self.write(lambda: _reviewed(self.workspace.review(only=TRIVIAL).reviewed), to_first_ready=True)
 
     def action_baseline(self) -> None:
         self.write(
@@ -184,7 +184,10 @@ class VaultdagApp(LiveApp):
                     trouble = run_editor(command)
             except (VaultdagError, SuspendNotSupported) as error:
                 trouble = str(error)
-            self.say(trouble, is_error=True) if trouble else self.reload()
+            if trouble:
+                self.say(trouble, is_error=True)
+            else:
+                self.reload()
 
     @work(thread=True)
     def action_obsidian(self) -> None:

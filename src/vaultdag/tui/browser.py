@@ -92,7 +92,10 @@ class Browser(Screen[None]):
             )
             self.query_one(f"#{name}", Tab).label = f"{name.title()} {len(whole.positions):,}"
         self.query_one(ProgressBar).display = False
-        self.action_tab(look.tab_with_work()) if is_first else self._arrange()
+        if is_first:
+            self.action_tab(look.tab_with_work())
+        else:
+            self._arrange()
 
     def action_tab(self, name: str) -> None:
         self.tab = self.query_one(Tabs).active = name
@@ -180,7 +183,10 @@ class Browser(Screen[None]):
     @on(RowList.Chosen)
     def _chosen(self) -> None:
         row = self.rows.row
-        self._follow(row.path) if row and row.finding else self.pane.enter()
+        if row and row.finding:
+            self._follow(row.path)
+        else:
+            self.pane.enter()
 
     @on(RowList.Toggled)
     def _toggled(self) -> None:

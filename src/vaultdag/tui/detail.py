@@ -46,7 +46,10 @@ class Detail:
 def detail_of(row: Row, look: Look, ink: Palette, width: int) -> Detail:
     page = _Page(Detail(row, look), ink, max(width, 20))
     try:
-        page.finding(row.finding) if row.finding else page.note(row.path)
+        if row.finding:
+            page.finding(row.finding)
+        else:
+            page.note(row.path)
     except VaultdagError as error:
         page.add(safe(str(error), ink["error"]))
     return page.detail

@@ -23,8 +23,10 @@ def editor_command(location: str, line: int) -> list[str]:
         raise UsageError(f"$EDITOR is not a command: {error}") from None
     words = words or ["notepad" if sys.platform == "win32" else "vi"]
     name = os.path.splitext(os.path.basename(words[0]))[0].lower()
-    if name in _GOTO_FLAG or name in _COLON:
-        return [*words, *["--goto"] * (name in _GOTO_FLAG), f"{location}:{line}"]
+    if name in _GOTO_FLAG:
+        return [*words, "--goto", f"{location}:{line}"]
+    if name in _COLON:
+        return [*words, f"{location}:{line}"]
     return [*words, location] if name in _NO_LINE else [*words, f"+{line}", location]
 
 

@@ -34,8 +34,10 @@ class Git:
         specs = sorted({path or "." for path in paths if self.holds(path)})
         if len(specs) > _MOST_PATHSPECS:
             specs = [".", *{posixpath.dirname(spec) for spec in specs if spec.startswith("../")}]
-        options = ("--raw", "--root", "--no-abbrev", "--no-show-signature", "--format=%H", "--topo-order")
-        output = specs and self._run("log", *options, *_PLAINLY, *["-m"] * merges, "--", *specs)
+        options = ["--raw", "--root", "--no-abbrev", "--no-show-signature", "--format=%H", "--topo-order"]
+        if merges:
+            options.append("-m")
+        output = specs and self._run("log", *options, *_PLAINLY, "--", *specs)
         commits: list[Commit] = []
         fields = iter(os.fsdecode(output or b"").split("\0"))
         for field in fields:

@@ -98,11 +98,7 @@ class InputResolver:
     def _is_empty_folder(self, pattern: str) -> bool:
         """A glob with no match is a typo, unless its folder is there and still waits for its first file."""
         folder = fixed_folder(pattern)
-        return fold(folder) in self._folders and not self.members(folder)
-
-    @cached_property
-    def _folders(self) -> set[str]:
-        return {f"{fold(folder)}/" for folder in self._vault.files.folders}
+        return fold(folder) in self._vault.known_folders and not self.members(folder)
 
     @cached_property
     def _inside(self) -> PathIndex:

@@ -73,6 +73,11 @@ class Vault:
     def known(self) -> set[str]:
         return set(self.files.paths)
 
+    @cached_property
+    def known_folders(self) -> set[str]:
+        """Folded, each with its final slash."""
+        return {f"{fold(folder)}/" for folder in self.files.folders}
+
     def recall(
         self, name: str, key: object, wanted: Iterable[str], work: Callable[[str], Value]
     ) -> dict[str, Value]:
