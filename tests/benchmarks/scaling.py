@@ -1,6 +1,9 @@
 """Time every interface as the vault grows. Ten times the notes may cost twelve times the time, in 1 GB.
 
 usage: python tests/benchmarks/scaling.py [--sizes 100 10000 100000] [--shapes deep ...] [--rounds 1]
+
+A shared machine's speed drifts, so the sizes take turns: the smaller ones run before and after
+each run of the largest.
 """
 
 import argparse
@@ -9,81 +12,102 @@ import shutil
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 from generate import SHAPES, generate
 from measure import SETTLING_SECONDS, VAULTDAG, first_frame, mcp_call, run, watch_update
 
 MOST_GROWTH, MOST_MEGABYTES = 12, 1024
+_RUNS_AROUND = 2
 
 
-def measurements(scratch, notes, shape, rounds):
+def trials(scratch, notes, shape):
+    """Yields a name, and a function that measures once and leaves things as they were."""
     root, home = scratch / "vault", scratch / "home"
-    os.environ["VAULTDAG_HOME"] = str(home)
     paths = generate(root, notes, shape)
     source, reader = paths[0], paths[9 if shape == "globs" else notes - 50]
-    time.sleep(SETTLING_SECONDS)
 
     def vaultdag(*arguments):
+        os.environ["VAULTDAG_HOME"] = str(home)
         return run([VAULTDAG, *arguments], root)
 
-    def best(measure, then=lambda: None):
-        return min((measure(), then())[0] for _ in range(rounds))
+    def trial(name, measure, then=lambda: None):
+        def once():
+            os.environ["VAULTDAG_HOME"] = str(home)
+            result = measure()
+            then()
+            return result
+
+        return name, once
+
+    def command(*arguments):
+        return partial(vaultdag, *arguments)
 
     def forget():
         shutil.rmtree(home)
         shutil.rmtree(root / ".vaultdag", ignore_errors=True)
 
-    yield "lint, first run", best(lambda: vaultdag("lint"), forget)
+    def settle(*commands):
+        time.sleep(SETTLING_SECONDS)
+        for name in commands:
+            vaultdag(name)
+
+    settle()
+    yield trial("lint, first run", command("lint"), forget)
     vaultdag("lint")
-    yield "lint, no change", best(lambda: vaultdag("lint"))
-    yield (
-        "stale --update, first",
-        best(lambda: vaultdag("stale", "--update"), lambda: (forget(), vaultdag("lint"))),
-    )
+    yield trial("lint, no change", command("lint"))
+    yield trial("first baseline", command("stale", "--update"), lambda: (forget(), vaultdag("lint")))
     vaultdag("stale", "--update")
     with (root / source).open("a") as file:
         file.write("\nA later thought.\n")
-    time.sleep(SETTLING_SECONDS)
-    yield "lint, one edit", best(lambda: vaultdag("lint"), lambda: (root / source).touch())
-    time.sleep(SETTLING_SECONDS)
-    vaultdag("lint")
-    vaultdag("stale")
-    yield "links", best(lambda: vaultdag("links", "--json"))
-    yield "stale", best(lambda: vaultdag("stale"))
-    yield "why", best(lambda: vaultdag("why", reader))
-    yield "impact", best(lambda: vaultdag("impact", source))
-    yield "mermaid", best(lambda: vaultdag("mermaid"))
-    yield "report", best(lambda: vaultdag("report", ".", "--out", str(scratch / "report.html")))
-    yield "nightly", best(lambda: vaultdag("nightly", "."))
-    yield "MCP call", best(lambda: mcp_call(root, reader))
-    yield "TUI start", best(lambda: first_frame([VAULTDAG, "tui"], root))
-    yield "watch update", best(lambda: watch_update(root))
-    yield "review", best(lambda: vaultdag("review", reader), lambda: vaultdag("undo"))
-    yield "mv", best(lambda: vaultdag("mv", source, "Moved.md"), lambda: vaultdag("undo"))
+    yield trial("lint, one edit", lambda: ((root / source).touch(), vaultdag("lint"))[1])
+    settle("lint", "stale")
+    yield trial("links", command("links", "--json"))
+    yield trial("stale", command("stale"))
+    yield trial("why", command("why", reader))
+    yield trial("impact", command("impact", source))
+    yield trial("mermaid", command("mermaid"))
+    yield trial("report", command("report", ".", "--out", str(scratch / "report.html")))
+    vaultdag("nightly", ".")
+    yield trial("nightly", command("nightly", "."))
+    yield trial("MCP call", partial(mcp_call, root, reader))
+    yield trial("TUI start", partial(first_frame, [VAULTDAG, "tui"], root))
+    yield trial("watch update", partial(watch_update, root))
+    yield trial("review", command("review", reader), command("undo"))
+    yield trial("mv", command("mv", source, "Moved.md"), command("undo"))
+
+
+def in_turns(measures, rounds):
+    """The mean seconds of each size, and the largest one's peak memory."""
+    *smaller, largest = measures
+    around = smaller * _RUNS_AROUND
+    results = {measure: [] for measure in measures}
+    for measure in [*around, largest] * rounds + around:
+        results[measure].append(measure())
+    seconds = [fmean(seconds for seconds, _ in results[measure]) for measure in measures]
+    return seconds, max(memory for _, memory in results[largest])
 
 
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 10_000, 100_000])
     parser.add_argument("--shapes", choices=SHAPES, nargs="+", default=SHAPES)
-    parser.add_argument("--rounds", type=int, default=1, help="the fastest counts")
+    parser.add_argument("--rounds", type=int, default=1, help="runs of the largest size")
     arguments = parser.parse_args()
-    over = False
+    sizes, over = arguments.sizes, False
     for shape in arguments.shapes:
-        table = {}
-        for notes in arguments.sizes:
-            with tempfile.TemporaryDirectory() as scratch:
-                for name, result in measurements(Path(scratch), notes, shape, arguments.rounds):
-                    table.setdefault(name, []).append(result)
-        print(f"\n{shape:<24}" + "".join(f"{notes:>9,}" for notes in arguments.sizes) + "   per 10x      MB")
-        for name, results in table.items():
-            steps = arguments.sizes[-1] / arguments.sizes[-2:][0]
-            growth, memory = results[-1][0] / results[-2:][0][0] * 10 / steps, results[-1][1]
-            is_over = growth > MOST_GROWTH or memory > MOST_MEGABYTES
-            over |= is_over
-            times = "".join(f"{seconds:>9.2f}" for seconds, _ in results)
-            print(f"{name:<24}{times}{growth:>10.1f}{memory:>8.0f}{'  OVER' * is_over}", flush=True)
+        print(f"\n{shape:<18}" + "".join(f"{notes:>9,}" for notes in sizes) + "   per 10x      MB")
+        with tempfile.TemporaryDirectory() as scratch:
+            vaults = [trials(Path(scratch, str(notes)), notes, shape) for notes in sizes]
+            for row in zip(*vaults, strict=True):
+                seconds, memory = in_turns([measure for _, measure in row], arguments.rounds)
+                growth = 10 * (seconds[-1] / sizes[-1]) / (seconds[-2] / sizes[-2])
+                is_over = growth > MOST_GROWTH or memory > MOST_MEGABYTES
+                over |= is_over
+                times = "".join(f"{taken:>9.2f}" for taken in seconds)
+                print(f"{row[0][0]:<18}{times}{growth:>10.1f}{memory:>8.0f}{'  OVER' * is_over}", flush=True)
     return int(over)
 
 

@@ -1,6 +1,7 @@
 """The state of every node, upstream first."""
 
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
 from vaultdag.freshness.ledger import Ledger, load_ledger
@@ -48,7 +49,6 @@ class Assessment:
         self.ledger = Ledger(ledger.data, imported or ledger.records)
         self.is_baseline = ledger.data is None and imported is None
         self.survey = Survey(vault, self.ledger.records)
-        self.statuses = self._statuses()  # of the nodes that are not fresh
 
     def status(self, path: str) -> Status:
         return self.statuses.get(path) or Status(FRESH, [], [])
@@ -65,7 +65,9 @@ class Assessment:
         reviewed = self.reviewed(path)
         return (reviewed and due_date(date.fromisoformat(reviewed), interval)) or date.min
 
-    def _statuses(self) -> dict[str, Status]:
+    @cached_property
+    def statuses(self) -> dict[str, Status]:
+        """Of the nodes that are not fresh."""
         readings = self.survey.readings
         drifts = {path: found for path in readings if (found := self._drifts(path))}
         own = {path: state for path in readings if (state := self._own_state(path, drifts))}
