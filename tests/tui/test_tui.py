@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from support import reads
+from textual.events import Key
 
 from vaultdag.tui.app import VaultdagApp
 from vaultdag.tui.launch import editor_command
@@ -29,6 +30,13 @@ class User:
         for key in keys:
             await self.pilot.press(key)
             await self.settle()
+
+    async def burst(self, *keys):
+        """Keys that arrive together, as over a slow connection."""
+        for key in keys:
+            self.app.post_message(Key(key, {"slash": "/"}.get(key)))
+        await self.pilot.pause(0.2)
+        await self.settle()
 
     async def settle(self):
         app = self.app
@@ -231,3 +239,14 @@ def test_a_damaged_ledger_leaves_the_other_tabs_working(drifted):
 def test_the_editor_opens_at_the_line(monkeypatch, editor, command):
     monkeypatch.setenv("EDITOR", editor)
     assert editor_command("/a b.md", 7) == command
+
+
+def test_letters_typed_in_a_burst_reach_the_field_and_run_no_command(drifted):
+    async def script(user):
+        await user.burst("2", "slash", *"trip", "enter")
+        assert user.at == ("notes", "Trip")
+        await user.burst("i", *"harbour", "enter")
+        await user.until(lambda: "Trip now reads Harbour" in user.message)
+
+    drive(drifted, script)
+    assert "Plan" in drifted.api.stale().drifted

@@ -1,13 +1,15 @@
 """The TUI's keys and commands. Each calls the same `Workspace` as the command line does."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import ClassVar
 
-from textual import work
+from textual import events, work
 from textual.app import SuspendNotSupported, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
+from textual.widgets import Input
 
 from vaultdag.errors import VaultdagError
 from vaultdag.notes.classes import TRIVIAL
@@ -81,6 +83,11 @@ class VaultdagApp(LiveApp):
             command for command in super().get_system_commands(screen) if command.title in ("Theme", "Quit")
         )
 
+    def on_key(self, event: events.Key) -> None:
+        """Typed in one burst with `/` or `i`, a letter was sent on its way before the field had the focus."""
+        if isinstance(self.focused, Input) and event.is_printable:
+            self.focused.insert_text_at_cursor(event.character or "")
+
     def action_review(self) -> None:
         """Only what was on screen is recorded: each note goes with the token of what was shown."""
         rows = self.browser.rows
@@ -135,13 +142,9 @@ class VaultdagApp(LiveApp):
 
     @work(thread=True, exclusive=True, group="offer")
     def _offer_remedies(self, look: Look, finding: Finding) -> None:
-        def mend(choice: Row | None) -> None:
-            def action() -> str:
-                self.workspace.mend(finding, choice.title if choice else "")
-                return f"Done: {choice and choice.title}. u undoes it."
-
-            if choice:
-                self.write(action)
+        def mend(choice: Row) -> str:
+            self.workspace.mend(finding, choice.title)
+            return f"Done: {choice.title}. u undoes it."
 
         try:
             choices = [Row(title, "", "", title) for title in look.view.remedies(finding)]
@@ -151,30 +154,30 @@ class VaultdagApp(LiveApp):
         if not choices:
             self.say("This one needs your judgement: e opens the line, and a accepts it.")
         elif finding.fixable:
-            self.call_later(mend, choices[0])
+            self.call_later(self.write, partial(mend, choices[0]))
         else:
-            self.call_later(self.push_screen, Picker(finding.message, Listing(choices)), mend)
+            self.call_later(self._pick, finding.message, partial(Listing, choices), mend)
 
-    def action_add_input(self) -> None:
+    async def action_add_input(self) -> None:
         row, look = self.browser.rows.row, self.browser.look
-        if row and look and has_properties(row.path):
-            self._offer_inputs(look, row)
-        elif row:
+        if not (row and look and has_properties(row.path)):
             self.say("Only a note can have inputs.")
+            return
 
-    @work(thread=True, exclusive=True, group="offer")
-    def _offer_inputs(self, look: Look, row: Row) -> None:
-        def add(choice: Row | None) -> None:
-            def action() -> str:
-                self.workspace.add_input(self._locate(row), self._locate(choice or row))
-                return f"{row.title} now reads {choice and choice.title}."
+        def add(choice: Row) -> str:
+            self.workspace.add_input(self._locate(row), self._locate(choice))
+            return f"{row.title} now reads {choice.title}."
 
+        await self._pick(f"{row.title} was written from…", partial(input_choices, look, row.path), add)
+
+    async def _pick(
+        self, question: str, choices: Callable[[], Listing], action: Callable[[Row], str]
+    ) -> None:
+        def picked(choice: Row | None) -> None:
             if choice:
-                self.write(action)
+                self.write(partial(action, choice))
 
-        self.call_later(
-            self.push_screen, Picker(f"{row.title} was written from…", input_choices(look, row.path)), add
-        )
+        await self.push_screen(Picker(question, choices), picked)
 
     def action_edit(self) -> None:
         if row := self.browser.rows.row:

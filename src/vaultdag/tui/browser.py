@@ -104,7 +104,7 @@ class Browser(Screen[None]):
             field.value = self.rows.query_text
         field.display = bool(field.value)
         self._arrange()
-        self.rows.focus()
+        self.set_focus(self.rows)
 
     def action_next_tab(self, step: int) -> None:
         self.action_tab(TABS[(TABS.index(self.tab) + step) % len(TABS)])

@@ -1,5 +1,7 @@
 """The picker, and the help screen."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import ClassVar
 
 from rich.table import Table
@@ -15,6 +17,7 @@ from vaultdag.tui.listing import Listing, Row
 from vaultdag.tui.palette import safe
 from vaultdag.tui.row_list import RowList
 
+_MOST_ROWS = 14
 _KEYS = {
     "↑ ↓  j k  g G": "move",
     "1 2 3  ← →": "Queue, Notes, Findings",
@@ -47,10 +50,12 @@ class Picker(ModalScreen[Row | None]):
         Binding("up", "move(-1)", show=False),
     ]
 
-    def __init__(self, question: str, choices: Listing) -> None:
+    def __init__(self, question: str, choices: Callable[[], Listing]) -> None:
+        """It opens before its choices are ready, or what is typed next would be taken for commands."""
         super().__init__()
         self._question = question
-        self._choices = choices
+        self._choices = cache(choices)
+        self._shown: str | None = None  # the query that the list answers
         self._list = RowList()
         self._list.can_focus = False
 
@@ -62,8 +67,8 @@ class Picker(ModalScreen[Row | None]):
             yield self._list
 
     def on_mount(self) -> None:
-        self._list.styles.height = min(len(self._choices.rows), 14)
-        self._list.show(self._choices)
+        self.set_focus(self.query_one(Input))
+        self._filter("")
 
     def action_move(self, steps: int) -> None:
         self._list.action_move(steps)
@@ -75,19 +80,20 @@ class Picker(ModalScreen[Row | None]):
 
     @work(thread=True)
     def _filter(self, query: str) -> None:
-        self.call_later(self._filtered, query, self._choices.filtered(query))
+        self.call_later(self._filtered, query, self._choices().filtered(query))
 
     def _filtered(self, query: str, listing: Listing) -> None:
         if query == self.query_one(Input).value:
-            self._list.query_text = query
+            self._shown = query
+            self._list.styles.height = min(len(self._choices().rows), _MOST_ROWS)
             self._list.show(listing, at=0)
 
     @on(Input.Submitted)
     @on(RowList.Chosen)
     def _pick(self, event: Input.Submitted | RowList.Chosen) -> None:
         event.stop()
-        if (query := self.query_one(Input).value) != self._list.query_text:  # typed faster than it filtered
-            self._filtered(query, self._choices.filtered(query))
+        if (query := self.query_one(Input).value) != self._shown:  # typed faster than it filtered
+            self._filtered(query, self._choices().filtered(query))
         if self._list.row:
             self.dismiss(self._list.row)
 
