@@ -152,3 +152,68 @@ def test_any_move_keeps_every_link_and_state_and_undoes(data, paths, ending):
         assert new_states == {move(path): state for path, state in states.items()}
         vault.api.undo()
         assert vault.everything() == before
+
+
+def test_links_follow_a_heading_that_holds_a_moved_link(vault):
+    def files(name):
+        return {
+            f"{name}.md": "",
+            "A.md": f"## About [[{name}]]\n\nText, as [[#About {name}|above]].\n",
+            "R.md": reads(
+                f"[[A#About {name}]]", body=f"[a](A.md#About%20{name}) [b](A.md#about-{name.lower()})"
+            ),
+        }
+
+    before = vault.write(files("Clay")).baseline().everything()
+    vault.api.move("Clay.md", "Mud")
+    assert {name: vault.read(name) for name in files("Mud")} == files("Mud")
+    assert (vault.faults(), vault.states()) == ([], {})
+    assert vault.replace("A.md", "Text", "More").states()["R"] == "stale"
+    vault.replace("A.md", "More", "Text").api.undo()
+    assert vault.everything() == before
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"R.md": reads("A.md#On Clay")},
+        {"B.canvas": canvas({"type": "file", "file": "A.md", "subpath": "#On Clay"})},
+    ],
+)
+def test_a_move_that_would_break_an_anchor_is_refused(vault, other):
+    vault.write({"Clay.md": "", "A.md": "# On [[Clay]]", **other})
+    with pytest.raises(RefusedError, match='the heading "On Clay"'):
+        vault.api.move("Clay.md", "Mud")
+
+
+def test_references_and_encoded_names_are_listed(vault):
+    vault.write({"x (1).png": "", "A.md": '![i][p]\n\n[p]: <x (1).png>\n\n<img src="x%20%281%29.png">\n'})
+    assert vault.api.move("x (1).png", "y.png").mentions == (("A.md", 3, "reference"), ("A.md", 5, "HTML"))
+
+
+def test_relative_paths_that_are_no_links_of_the_vault_are_mended_or_listed(vault):
+    text = '[w](../.ci/run) [gone](../gone.md)\n\n<img src="p.png">\n\n[r]: ./K.md\n'
+    vault.write({".ci/run": "", "a/p.png": "", "a/K.md": "", "a/N.md": text})
+    moved = vault.api.move("a/N.md", "x/y/")
+    assert vault.read("x/y/N.md") == text.replace("../.ci", "../../.ci")
+    assert moved.mentions == (("x/y/N.md", 3, "relative path"), ("x/y/N.md", 5, "relative path"))
+
+
+def test_where_links_are_relative_a_bare_name_is_one_too(vault):
+    vault.write({".obsidian/app.json": '{"newLinkFormat": "relative"}', "a/K.md": "", "a/N.md": "[k](K.md)"})
+    vault.api.move("a/N.md", "b/")
+    assert vault.read("b/N.md") == "[k](../a/K.md)"
+
+
+def test_a_diagram_of_states_follows(vault):
+    vault.write({"A.md": "", "B.md": reads("[[A]]"), "M.md": MARKERS.replace("START", "START status=true")})
+    vault.baseline().write({"A.md": "new"}).api.write_diagrams()
+    vault.api.move("B.md", "C")
+    assert "class C stale" in vault.read("M.md")
+    assert vault.faults() == []
+
+
+@pytest.mark.parametrize(("new", "cause"), [("B.md/x", r"B\.md is a file"), ("Y ", "end with a space")])
+def test_a_bad_destination_is_explained(vault, new, cause):
+    with pytest.raises(RefusedError, match=cause):
+        vault.write({"A.md": "", "B.md": "[[A]]"}).api.move("A.md", new)

@@ -69,3 +69,40 @@ def test_a_suggestion_is_applied_only_to_the_text_that_it_was_made_for(vault):
         vault.write({"N.md": "new [[Big Kilm]]"}).api.mend(finding, title)
     vault.write({"N.md": "[[Big Kilm]]"}).api.mend(finding, title)
     assert vault.read("N.md") == "[[Big Kiln]]"
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "[a](www.example.org/pricing)",
+        "[a](example.org/x/Pricing.md)",
+        "[a](../../other/Pricing.md)",
+        "[a](/Users/me/Pricing.md)",
+        "[[2031/Pricing]]",
+        "[[Alpha/README]]",
+    ],
+)
+def test_a_namesake_is_no_moved_file(vault, link):
+    vault.write({"2030/Pricing.md": "", "README.md": "", "N.md": link})
+    assert vault.api.fix().count == 0
+    assert vault.read("N.md") == link
+
+
+def test_links_follow_a_heading_that_is_fixed(vault):
+    vault.write(
+        {"Kiln.md": "---\naliases: Oven\n---\n", "B.md": "## Use [[Oven]]\n", "C.md": "[[B#Use Oven]]"}
+    )
+    vault.api.fix()
+    assert (vault.read("C.md"), vault.faults()) == ("[[B#Use Kiln Oven]]", [])
+
+
+def test_an_index_takes_awkward_names(vault):
+    names = ["N/a.md", "N/x [1].md", "N/[2] y.md", "N/paper.pdf.md", "paper.pdf"]
+    vault.write({"I.md": "---\nindex-of: N/\n---\n", **dict.fromkeys(names, "")})
+    assert (vault.api.fix().count, vault.faults()) == (4, [])
+
+
+def test_a_fix_that_would_not_work_is_named(vault):
+    vault.write({"I.md": "---\nindex-of: N/\n---\n```\n", "N/a.md": ""})
+    assert "Left I.md" in vault.run("lint", "--fix").err
+    assert vault.read("I.md").endswith("```\n")

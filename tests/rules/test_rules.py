@@ -148,3 +148,28 @@ def test_a_narrowed_accept_keeps_the_rest(vault):
     vault.write({"A.md": "[[No]]", "B.md": "[[No]] ![[No]]"}).api.accept(["A.md"])
     vault.api.accept(["B.md"], select=["broken-link"])
     assert vault.faults() == [("broken-embed", "B.md")]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"D.excalidraw.md": "", "Home.md": "![[D.excalidraw#^group=ab12]] ![[D.excalidraw#^ab12]]"},
+        {"Home.md": reads("flour", "salt [optional]", "eggs?", "butter*")},
+        {".obsidian/daily-notes.json": '{"format": "YYYY/[Day] DD.MM ddd"}', "2031/Day 01.02 Sat.md": ""},
+        {"Home.md": '<img src="r&amp;d.png">', "r&d.png": ""},
+    ],
+)
+def test_what_is_ordinary_in_a_vault_is_no_finding(vault, files):
+    assert vault.write(files).api.lint().findings == []
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('[rules]\nexclude = ["A/"]', '"exclude" must stand above'),
+        ('[[folder]]\npath = "A/"\nroots = ["b"]', '"roots" must stand above'),
+        ('[[folder]]\npath = "A/*"', "no pattern"),
+    ],
+)
+def test_a_setting_that_could_not_take_effect_is_refused(vault, text, cause):
+    assert cause in vault.write({"vaultdag.toml": text}).run("lint", code=2).err

@@ -15,7 +15,7 @@ from vaultdag.cli.output import painter, show, show_json, tell
 from vaultdag.errors import UsageError
 from vaultdag.reports.lint_text import lint_lines, summary
 from vaultdag.rules.finding import LintResult
-from vaultdag.text import counted
+from vaultdag.text import counted, listed
 from vaultdag.vault.config import FAIL_LEVELS
 from vaultdag.workspace import Workspace
 
@@ -54,6 +54,8 @@ def run(arguments: Namespace) -> int:
     if arguments.fix:
         fixes = workspace.fix(paths, **rules, accepted_too=arguments.all, dry_run=arguments.dry_run)
         files = counted(len(fixes.edits), "file")
+        if fixes.skipped:
+            tell(f"Left {listed(fixes.skipped)}: the fix would not work there. Is a code block left open?")
         if arguments.dry_run:
             return _show_dry_run(workspace, arguments, paths, fixes)
         if fixes.count:

@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> int:
         paint(f"{verbs[0]} {move.old} to {move.new}, and {verbs[1]} {updates}.", ""),
     ]
     if moved.mentions:
-        lines.append("These mention the old name, and are yours to check:")
+        lines.append("These were left as they are, and are yours to check:")
         lines += [paint(f"  {found.path}:{found.line} ({found.place})", "") for found in moved.mentions]
     show(lines)
     return 0

@@ -1,7 +1,7 @@
 """The picture of a vault that a set of options asks for."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
 
 from vaultdag.diagrams.mermaid import Picture, picture_of, render
@@ -18,6 +18,7 @@ from vaultdag.vault.vault import Vault, per_vault
 MOST_EDGES = 500
 MOST_CHARACTERS = 50_000
 _NOTICE = "collapsed-notice"
+_STATES = "drawn states"
 _WORST_FIRST = ("unreadable", "stale", "new", "due", "waiting", "changed")
 
 
@@ -138,9 +139,18 @@ def _backlinks(vault: Vault) -> dict[str, list[str]]:
     return backlinks
 
 
-@per_vault
 def _states(vault: Vault) -> dict[str, str]:
-    from vaultdag.freshness.states import Assessment
+    if _STATES not in vault.derived:
+        from vaultdag.freshness.states import Assessment
 
-    assessment = Assessment(vault, date.today())
-    return {} if assessment.is_baseline else {path: s.state for path, s in assessment.statuses.items()}
+        assessment = Assessment(vault, date.today())
+        statuses = {} if assessment.is_baseline else assessment.statuses
+        vault.derived[_STATES] = {path: status.state for path, status in statuses.items()}
+    states: dict[str, str] = vault.derived[_STATES]
+    return states
+
+
+def carry_states(vault: Vault, later: Vault, moved: Callable[[str], str]) -> None:
+    """A move keeps the states that were drawn, though the ledger on disk does not know of it yet."""
+    if _STATES in vault.derived:
+        later.derived[_STATES] = {moved(path): state for path, state in _states(vault).items()}

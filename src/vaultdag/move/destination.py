@@ -2,10 +2,11 @@
 
 import os
 import re
+from pathlib import PurePosixPath
 
 from vaultdag.edits.plan import Move
 from vaultdag.errors import RefusedError, UsageError
-from vaultdag.notes.kinds import PARSED, folder_of, is_note, name_of
+from vaultdag.notes.kinds import PARSED, folder_of, is_note, name_of, without_md
 from vaultdag.text import fold, listed
 from vaultdag.vault.discovery import is_outside, is_under
 from vaultdag.vault.names import find_note
@@ -55,10 +56,10 @@ def _check_name(old: str, new: str, *, is_folder: bool) -> None:
         raise RefusedError(f"{new} is outside the vault")
     for part in set(new.split("/")) - set(old.split("/")):
         if found := re.search(_FORBIDDEN, part):
-            raise RefusedError(f'{new}: Obsidian cannot link to, or sync, a name that holds "{found[0]}"')
+            raise RefusedError(f"{new}: Obsidian cannot link to, or sync, a name with {found[0]} in it")
         if part.startswith(".") or part == "node_modules":
             raise RefusedError(f'{new}: "{part}" is hidden from the vault')
-        if part != part.strip() or len(os.fsencode(part)) > _LONGEST_NAME:
+        if without_md(part) != without_md(part).strip() or len(os.fsencode(part)) > _LONGEST_NAME:
             raise RefusedError(f"{new}: a name cannot begin or end with a space, or be so long")
     if not is_folder and _parsed_as(old) != _parsed_as(new):
         raise RefusedError(f"{new}: the extension would change what kind of file {old} is")
@@ -76,6 +77,8 @@ def _check_place(vault: Vault, old: str, new: str, folders: dict[str, str]) -> N
     rivals = [path for path in vault.resolver.named.get(fold(name_of(new)), ()) if fold(path) == fold(new)]
     if taken := next((path for path in (*rivals, folders.get(fold(new))) if path and path != old), None):
         raise RefusedError(f"{taken} already exists, so nothing was moved")
+    if file := next((str(above) for above in PurePosixPath(new).parents if str(above) in vault.known), None):
+        raise RefusedError(f"{file} is a file, so nothing can move into it")
     if is_under(new, old):
         raise RefusedError(f"{old} cannot move into itself")
     location = vault.files.locate(old)

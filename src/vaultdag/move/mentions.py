@@ -1,15 +1,18 @@
 """Places that still name what was moved, and that are not vaultdag's to change."""
 
+import html
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from vaultdag.edits.plan import Move
-from vaultdag.notes.kinds import has_properties, is_canvas, name_of, without_md
+from vaultdag.move.relink import repointed
+from vaultdag.notes.kinds import folder_of, has_properties, is_canvas, name_of, without_md
 from vaultdag.notes.markers import pair_markers
 from vaultdag.notes.parse import Document
-from vaultdag.notes.positions import edges_of, is_inside, placed
+from vaultdag.notes.positions import edges_of, is_inside, line_start, placed
 from vaultdag.text import tidy
 from vaultdag.vault.config import FILE_NAME
 from vaultdag.vault.files import read
@@ -18,6 +21,10 @@ from vaultdag.vault.vault import Vault
 _SETTINGS = (
     FILE_NAME,
     *(f".obsidian/{name}.json" for name in ("app", "templates", "daily-notes", "bookmarks")),
+)
+_DEFINITION = re.compile(rb" {0,3}\[(?!\^)[^\[\]\n]++\]:")
+_RELATIVE_PATH = re.compile(
+    rb"""(?m)(?:src|href)=["']([^"'#\n]++)|^%b[ \t]*+(?:<([^<>#\n]++)|([^\s#]++))""" % _DEFINITION.pattern
 )
 
 
@@ -32,7 +39,8 @@ def mentions_left(later: Vault, move: Move, *, is_folder: bool) -> list[Mention]
     old, new = (tidy(without_md(name_of(path) if is_renamed else path)) for path in (move.old, move.new))
     if not is_renamed and not is_folder and "/" not in old:
         old = tidy(move.old)  # its bare name still works, so only its path can go wrong
-    spellings = {old.encode("utf-8", "replace").lower().replace(b" ", space) for space in (b" ", b"%20")}
+    forms = (old, old.replace(" ", "%20"), quote(old, errors="replace"), html.escape(old))
+    spellings = {form.encode("utf-8", "replace").lower() for form in forms}
     # The new name is matched too, and first, so that the old one is not found inside it.
     updated = re.escape(new.encode("utf-8", "replace").lower()) if old.lower() in new.lower() else rb"(?!)"
     pattern = re.compile(
@@ -47,6 +55,21 @@ def mentions_left(later: Vault, move: Move, *, is_folder: bool) -> list[Mention]
                 offsets = [match.start() for match in pattern.finditer(lowered) if match[1]]
                 rows = placed(data, _outside_prose(later, path, data, offsets))
                 found += dict.fromkeys(Mention(path, line, place) for _, place, line, _ in rows)
+    return found
+
+
+def paths_left(vault: Vault, later: Vault, move: Move) -> list[Mention]:
+    """Relative paths in moved notes that Obsidian takes for no link, and that now lead nowhere."""
+    found = []
+    for source in (path for path in vault.notes if folder_of(move(path)) != folder_of(path)):
+        with suppress(OSError):
+            data = read(later.files.source(move(source)))
+            paths = [
+                (match.start(),)
+                for match in _RELATIVE_PATH.finditer(data)
+                if repointed(vault, move, source, unquote(match[match.lastindex or 0], errors="replace"))
+            ]
+            found += [Mention(move(source), line, "relative path") for _, line, _ in placed(data, paths)]
     return found
 
 
@@ -67,3 +90,5 @@ def _outside_prose(vault: Vault, path: str, data: bytes, offsets: list[int]) -> 
                 yield offset, "property"
             elif is_inside(offset, body.inert):
                 yield offset, "code" if is_inside(offset, body.code) else "HTML"
+            elif _DEFINITION.match(data, line_start(data, offset)):
+                yield offset, "reference"

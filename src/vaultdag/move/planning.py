@@ -5,13 +5,15 @@ from datetime import date
 
 from vaultdag.diagrams.blocks import CURRENT, Diagrams, all_pages
 from vaultdag.diagrams.checksums import Checksums, checksum
-from vaultdag.edits.plan import Change, Move, Plan, contents_after, edited
+from vaultdag.diagrams.drawing import carry_states
+from vaultdag.edits.headings import with_anchors_kept
+from vaultdag.edits.plan import Change, Move, Plan, edited
 from vaultdag.freshness.ledger import encode_ledger, successors
 from vaultdag.freshness.states import Assessment
 from vaultdag.freshness.survey import Survey
 from vaultdag.freshness.texts import Texts, named_by
 from vaultdag.move.destination import checked_move
-from vaultdag.move.mentions import Mention, mentions_left
+from vaultdag.move.mentions import Mention, mentions_left, paths_left
 from vaultdag.move.relink import Relinker
 from vaultdag.move.reviews import records_after_move
 from vaultdag.text import nfc
@@ -31,12 +33,12 @@ class Moved:
 def plan_move(vault: Vault, old: str, new: str) -> tuple[Plan, Moved]:
     move = checked_move(vault, old, new)
     relinker = Relinker(vault, move)
-    edits = {change.path: change for change in relinker.changes()}
-    later = vault.after(contents_after(edits.values()), move)
+    edits, later = with_anchors_kept(vault, relinker.changes(), move)
     relinker.verify(later)
     reviews, snapshots = _reviews(vault, later, move)
     checksums = _redraw(vault, later, move, edits)
     mentions = mentions_left(later, move, is_folder=move.old not in vault.known)
+    mentions += paths_left(vault, later, move)
     plan = Plan(f"move {move.old} to {move.new}", (*edits.values(), *reviews, checksums), move, snapshots)
     return plan, Moved(move.old, move.new, relinker.count, tuple(edits.values()), tuple(mentions))
 
@@ -61,15 +63,14 @@ def _redraw(vault: Vault, later: Vault, move: Move, edits: dict[str, Change]) ->
     """Keep the diagrams that were current so, by adding to `edits`. Returns the change to their checksums."""
     checksums = Checksums(vault.root)
     sums: dict[str, set[str]] = {}
-    for page in all_pages(vault):
-        moved = Diagrams(later).page(move(page.path))
+    pages, diagrams = all_pages(vault), Diagrams(later)
+    carry_states(vault, later, move)
+    for page in pages:
+        moved = diagrams.page(move(page.path))
         redrawn = [
             block
             for was, block in zip(page.blocks, moved.blocks, strict=True)
-            # States would be drawn from the ledger as it is before the move.
-            if was.status == CURRENT != block.status
-            and not block.fault
-            and "status" not in was.pair.opening.text
+            if was.status == CURRENT != block.status and not block.fault
         ]
         if redrawn:
             change = edited(later, moved.path, moved.data, moved.splices(redrawn))

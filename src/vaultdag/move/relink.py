@@ -1,5 +1,6 @@
 """The edits that keep every link, input and option pointing where it did."""
 
+import os
 import posixpath
 from collections.abc import Iterator
 from functools import partial
@@ -73,15 +74,17 @@ class Relinker:
 
     def _new_targets(self, source: str) -> Iterator[tuple[Link, str]]:
         move, resolve = self._move, self._vault.resolver.resolve
+        writes_relative = self._vault.obsidian.link_format == "relative"
         for link in self._vault.notes[source].links:
             old = link.target and resolve(link.target, source)
             if not old:
+                if source != move(source) and (target := repointed(self._vault, move, source, link.target)):
+                    yield link, target
                 continue
             path, holder = move(old), move(source)
             spelled, full = fold(without_md(link.target)), fold(without_md(old))
-            is_relative = (
-                "/" in spelled and posixpath.normpath(fold(folder_of(source)) + spelled) == full != spelled
-            )
+            is_path = posixpath.normpath(fold(folder_of(source)) + spelled) == full
+            is_relative = is_path and (writes_relative or ("/" in spelled and full != spelled))
             is_exact = is_relative or ("/" in spelled and spelled == full) or link.flags & Flag.CARD
             # A path that was written out is kept true, even where Obsidian would still find the file.
             if self._later.resolve(link.target, holder) != path or (
@@ -134,6 +137,17 @@ class Relinker:
         if path == old and _stem(value) != _stem(self._move.new):
             return value
         return self._later.spelling(path, "", "absolute" if "/" in value else "shortest")
+
+
+def repointed(vault: Vault, move: Move, source: str, target: str) -> str | None:
+    """The new form of a relative path to a file that exists, in or out of the vault, if it needs one."""
+    path = posixpath.normpath(folder_of(source) + target)
+    if not target or target.startswith("/") or "\0" in path or not os.path.isfile(vault.files.locate(path)):
+        return None
+    folder = folder_of(move(source))
+    if posixpath.normpath(folder + target) == move(path):
+        return None
+    return os.path.relpath(vault.files.locate(move(path)), vault.files.locate(folder)).replace(os.sep, "/")
 
 
 def _stem(path: str) -> str:

@@ -3,6 +3,7 @@
 from vaultdag.edits.plan import Move
 from vaultdag.freshness.ledger import Record
 from vaultdag.freshness.survey import Reading, Survey
+from vaultdag.notes.anchors import heading_key
 from vaultdag.text import nfc
 from vaultdag.vault.discovery import is_under
 
@@ -38,7 +39,7 @@ def _inputs(before: Survey, after: Survey, move: Move, reader: str) -> dict[str,
     for name, digest, reading in before.pairs(reader):
         if name is None:
             continue
-        now = reading and reading.path and later.get((_moved_input(before, move, reading), reading.anchor))
+        now = reading and _moved_reading(before, after, move, reading, later)
         if reading and now:
             is_current = digest == reading.digest and _has_same_members(before, after, move, reading, now)
             inputs[now.name] = now.digest if is_current else digest
@@ -47,10 +48,20 @@ def _inputs(before: Survey, after: Survey, move: Move, reader: str) -> dict[str,
     return inputs
 
 
-def _moved_input(before: Survey, move: Move, reading: Reading) -> str:
+def _moved_reading(
+    before: Survey, after: Survey, move: Move, reading: Reading, later: dict[tuple[str, str], Reading]
+) -> Reading | None:
     if reading.path in before.graph.globs:
-        return Move(move.old.lower(), move.new.lower())(reading.path.lower())
-    return move(reading.path)
+        return later.get((Move(move.old.lower(), move.new.lower())(reading.path.lower()), ""))
+    path = move(reading.path)
+    if not path or not reading.anchor or (path, reading.anchor) in later:
+        return later.get((path, reading.anchor)) if path else None
+    # Its heading holds a link that the move rewrote.
+    old, new = before.vault.outline(reading.path), after.vault.outline(path)
+    title = heading_key((old and new and old.anchor_in(new, reading.anchor)) or "")
+    return next(
+        (r for r in later.values() if r.path == path and r.anchor and heading_key(r.anchor) == title), None
+    )
 
 
 def _has_same_members(before: Survey, after: Survey, move: Move, old: Reading, new: Reading) -> bool:

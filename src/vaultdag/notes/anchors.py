@@ -63,6 +63,18 @@ class Outline:
         later = (self.headings[i] for i in range(index + 1, len(self.headings)))
         return start, next((at for at, depth, _ in later if depth <= level), END)
 
+    @property
+    def titles(self) -> list[str]:
+        return [text for _, _, text in self.headings]
+
+    def anchor_in(self, later: "Outline", anchor: str) -> str | None:
+        """What names the same heading once some are reworded. None if `anchor` still does, or never did."""
+        index = None if anchor.startswith(("^", "[^")) else self._heading(anchor, slugs=True)
+        if index is None or later._heading(anchor, slugs=True) == index:
+            return None
+        title = later.headings[index][2]
+        return title if self.has(anchor) else _github_slug(title)
+
     def _heading(self, anchor: str, slugs: bool) -> int | None:
         """The heading's index, or -1 for an anchor that names nothing and so means the top."""
         index, level = -1, 0

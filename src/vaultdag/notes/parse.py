@@ -144,5 +144,5 @@ class Document:
             start = max(0, found.start() - _LONGEST_NAME)
             start = max(start, *(data.rfind(edge, start, found.start()) + 1 for edge in (b"\n", b"/")))
             text = data[start : found.end()].decode("utf-8", "ignore")
-            mentions[fold(text)] = mentions[fold(unquote(text))] = None
+            mentions[fold(text)] = mentions[fold(unquote(text.replace("&amp;", "&")))] = None
         return tuple(mentions)

@@ -1,13 +1,16 @@
 """Shared by the rules about links that resolve to nothing: their help, and their remedies."""
 
+import posixpath
+
 from vaultdag.notes.facts import Flag, Link
-from vaultdag.notes.kinds import without_md
+from vaultdag.notes.kinds import folder_of, without_md
 from vaultdag.notes.links import retargeted, with_display_text
 from vaultdag.rules.finding import Finding
 from vaultdag.rules.rule import Remedy
 from vaultdag.text import listed
+from vaultdag.vault.discovery import is_outside
 from vaultdag.vault.links import uncertain_edges
-from vaultdag.vault.near_miss import ALIAS, MOVED, NO_EXTENSION, NearMiss
+from vaultdag.vault.near_miss import ALIAS, MOVED, NAMESAKE, NO_EXTENSION, NearMiss
 from vaultdag.vault.spelling import is_linkable, respelled
 from vaultdag.vault.vault import Vault, per_vault
 
@@ -30,8 +33,10 @@ def dangling(vault: Vault) -> list[tuple[str, Link, NearMiss | None]]:
     return [(source, link, (near := found[link.target]) and NearMiss(*near)) for source, link, _ in edges]
 
 
-def is_mendable(near: NearMiss | None) -> bool:
-    return near is not None and near.is_certain and is_linkable(near.paths[0])
+def is_mendable(source: str, target: str, near: NearMiss | None) -> bool:
+    if near is None or not near.is_certain or not is_linkable(near.paths[0]):
+        return False
+    return not is_outside(posixpath.normpath(folder_of(source) + target))
 
 
 def near_miss_help(target: str, near: NearMiss | None) -> str | None:
@@ -40,7 +45,7 @@ def near_miss_help(target: str, near: NearMiss | None) -> str | None:
     names = listed([f'"{without_md(path)}"' for path in near.paths])
     if near.kind == ALIAS:
         return f'"{target}" is only an alias of {names}, and Obsidian does not follow aliases'
-    if near.kind == MOVED:
+    if near.kind in (MOVED, NAMESAKE):
         return f"a file of that name is elsewhere: {names}"
     return f"add the extension: {names}" if near.kind == NO_EXTENSION else f"did you mean {names}?"
 

@@ -35,6 +35,7 @@ def broken_anchor(vault: Vault) -> Iterator[Finding]:
 
     Obsidian opens the top of the note instead, and an embed shows an error. Headings match
     whatever their case and punctuation; a Markdown link may also use GitHub's slug.
+    Shapes in an Excalidraw drawing are not checked.
 
     Fails:
 
@@ -57,7 +58,8 @@ def broken_anchor(vault: Vault) -> Iterator[Finding]:
         suspects = {}
         for target, anchor in note.anchored:
             path = resolve(target, source)
-            if path and (outline := vault.outline(path)) and not outline.has(anchor):
+            outline = vault.outline(path) if path else None
+            if path and outline and not outline.has(anchor) and not _is_in_a_drawing(path, anchor):
                 suspects[target, anchor] = path, outline
         for link in note.links if suspects else ():
             if (link.target, link.anchor) not in suspects or link.flags & Flag.QUIET:
@@ -68,6 +70,11 @@ def broken_anchor(vault: Vault) -> Iterator[Finding]:
                 message = f'"{without_md(path)}" has no {part} "{link.anchor}"'
                 help = near and f'did you mean "{near}"?'
                 yield Finding.at(source, link, message, help, f"{path}#{fold(link.anchor)}")
+
+
+def _is_in_a_drawing(path: str, anchor: str) -> bool:
+    """Excalidraw names its shapes as `^id` or `^group=id`, and keeps them where no Markdown shows."""
+    return anchor.startswith("^") and ("=" in anchor or path.lower().endswith(".excalidraw.md"))
 
 
 def _nearest(outline: Outline, anchor: str) -> str | None:

@@ -28,4 +28,5 @@ def broken_embed(vault: Vault) -> Iterator[Finding]:
     for source, link, near in dangling(vault):
         if link.flags & Flag.EMBED:
             message, help = f'nothing to embed at "{link.target}"', near_miss_help(link.target, near)
-            yield Finding.at(source, link, message, help, fold(link.target), fixable=is_mendable(near))
+            fixable = is_mendable(source, link.target, near)
+            yield Finding.at(source, link, message, help, fold(link.target), fixable=fixable)

@@ -35,7 +35,8 @@ def broken_link(vault: Vault) -> Iterator[Finding]:
         is_plan = vault.config.allow_unwritten and not near and _is_bare(link)
         if not link.flags & Flag.EMBED and not is_plan:
             message, help = f'no file is named "{link.target}"', near_miss_help(link.target, near)
-            yield Finding.at(source, link, message, help, fold(link.target), fixable=is_mendable(near))
+            fixable = is_mendable(source, link.target, near)
+            yield Finding.at(source, link, message, help, fold(link.target), fixable=fixable)
 
 
 def _is_bare(link: Link) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from vaultdag.edits.headings import with_anchors_kept
 from vaultdag.edits.plan import Change, Plan, contents_after, edited
 from vaultdag.edits.splice import Splice
 from vaultdag.errors import RefusedError
@@ -22,6 +23,7 @@ from vaultdag.vault.vault import Vault
 class Fixes:
     count: int
     plan: Plan
+    skipped: tuple[str, ...] = ()  # files in which the fix would not have cleared its finding
 
     @property
     def edits(self) -> list[Change]:
@@ -37,6 +39,7 @@ def plan_fixes(
     chosen = None if only is None else set(map(identity, only))
     changes: dict[str, Change] = {}
     count, later = 0, vault
+    skipped: set[str] = set()
     for rule in chosen_rules(vault.config, scope.select, scope.ignore):
         found = (
             scope.narrowed([f for f in run_rule(later, rule, selected=bool(scope.select)) if f.fixable])
@@ -45,13 +48,16 @@ def plan_fixes(
         )
         found = found if accepted_too else accepted.without(found)
         found = found if chosen is None else [finding for finding in found if identity(finding) in chosen]
-        made, fixed = _verified_fixes(later, rule, found)
+        made, failed = _verified_fixes(later, rule, found)
+        skipped |= failed
         if made:
-            count += fixed
+            count += sum(finding.path not in failed for finding in found)
             for change in made:
                 changes[change.path] = change._replace(before=changes.get(change.path, change).before)
             later = vault.after(contents_after(changes.values()))
-    return Fixes(count, Plan(f"fix {counted(count, 'finding')}", tuple(changes.values())))
+    return Fixes(
+        count, Plan(f"fix {counted(count, 'finding')}", tuple(changes.values())), tuple(sorted(skipped))
+    )
 
 
 def remedies(vault: Vault, finding: Finding) -> list[Remedy]:
@@ -74,10 +80,14 @@ def plan_remedy(vault: Vault, finding: Finding, title: str) -> Plan:
     if remedy is None:
         raise RefusedError(f"{finding.path} has changed since it was shown; look again")
     change = edited(vault, finding.path, vault.bytes_of(finding.path), remedy.splices)
-    return Plan(f"{title} in {finding.path}", (change, *_side_effects(vault, rule, [finding])))
+    return Plan(
+        f"{title} in {finding.path}",
+        (*with_anchors_kept(vault, [change])[0].values(), *_side_effects(vault, rule, [finding])),
+    )
 
 
-def _verified_fixes(vault: Vault, rule: Rule, findings: list[Finding]) -> tuple[list[Change], int]:
+def _verified_fixes(vault: Vault, rule: Rule, findings: list[Finding]) -> tuple[list[Change], set[str]]:
+    """The changes, and the files that are left alone."""
     by_path: dict[str, list[Finding]] = {}
     for finding in findings:
         by_path.setdefault(finding.path, []).append(finding)
@@ -90,12 +100,13 @@ def _verified_fixes(vault: Vault, rule: Rule, findings: list[Finding]) -> tuple[
         ]
         changes.append(edited(vault, path, data, splices))
     if not changes or rule is outdated_diagram:
-        return changes + _side_effects(vault, rule, findings), len(findings)
+        return changes + _side_effects(vault, rule, findings), set()
     # An edit that does not clear its finding (it landed in an unclosed code block, say) is not made.
     tried = set(map(identity, findings))
     remaining = run_rule(vault.after(contents_after(changes)), rule, selected=True)
     failed = {finding.path for finding in remaining if finding.fixable and identity(finding) in tried}
-    return [c for c in changes if c.path not in failed], sum(f.path not in failed for f in findings)
+    edits, _ = with_anchors_kept(vault, (change for change in changes if change.path not in failed))
+    return list(edits.values()), failed
 
 
 def _side_effects(vault: Vault, rule: Rule, findings: list[Finding]) -> list[Change]:

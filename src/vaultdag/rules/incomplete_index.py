@@ -18,7 +18,9 @@ def _fix(vault: Vault, finding: Finding, data: bytes) -> list[Remedy]:
         return []
     path, markdown = finding.subject, vault.obsidian.markdown_links
     target = vault.resolver.spelling(path, finding.path, vault.obsidian.link_format)
-    link = new_link(without_md(target) + ".md" * markdown, without_md(name_of(path)), markdown=markdown)
+    link = new_link(
+        f"{without_md(target)}.md" if markdown else target, without_md(name_of(path)), markdown=markdown
+    )
     end, newline, (lead, bullet) = len(data), newline_of(data), _end_of_list(data)
     entry = bullet + link.encode() + newline
     return [Remedy(f"add {link}", [Splice(end, end, lead.replace(b"\n", newline)), Splice(end, end, entry)])]

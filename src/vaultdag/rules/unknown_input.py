@@ -58,7 +58,9 @@ def unknown_input(vault: Vault) -> Iterator[Finding]:
         message = violation.message.replace(violation.input, found.mark.text)
         help = near_miss_help(found.target, near) or _help(vault, found, path)
         subject = f"{found.path}#{fold(found.anchor)}" if found.path else fold(found.mark.text)
-        yield Finding.at(path, found.mark, message, help, subject, fixable=is_mendable(near))
+        yield Finding.at(
+            path, found.mark, message, help, subject, fixable=is_mendable(path, found.target, near)
+        )
 
 
 def _help(vault: Vault, found: Input, source: str) -> str | None:

@@ -33,10 +33,9 @@ def unlinked_note(vault: Vault) -> Iterator[Finding]:
     if vault.has_unopened:
         return
     daily = vault.obsidian.daily_folder
+    is_date = re.compile(rf"(?i)(?:\d{{4}}-\d\d-\d\d|{vault.obsidian.daily_name})\.md").fullmatch
     for path in filter(is_note, vault.notes.keys() - joined_files(vault)):
         folded = fold(path)
-        is_daily = (daily and folded.startswith(daily)) or re.fullmatch(
-            r"\d{4}-\d\d-\d\d\.md", name_of(folded)
-        )
+        is_daily = (daily and folded.startswith(daily)) or is_date(name_of(folded))
         if not is_daily and folded not in _FRONT_PAGES and path not in vault.broken:
             yield Finding.at(path, None, "nothing links to this note, and it links to nothing")

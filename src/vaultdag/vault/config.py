@@ -1,7 +1,7 @@
 """vaultdag.toml."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from vaultdag.errors import ConfigError, reason
@@ -51,6 +51,9 @@ class Config(NamedTuple):
         return [folder for folder in self.folders if fold(path).startswith(folder.path)]
 
 
+_KEYS = [name.replace("_", "-").replace("folders", "folder") for name in Config._fields]
+
+
 def load_config(root: str) -> Config:
     location = os.path.join(root, FILE_NAME)
     if not os.path.lexists(location):
@@ -69,8 +72,7 @@ def load_config(root: str) -> Config:
 
 
 def _config(table: dict[str, Any]) -> Config:
-    known = [name.replace("_", "-") for name in Config._fields if name != "folders"]
-    _refuse_unknown(table, [*known, "folder"])
+    _refuse_unknown(table, _KEYS)
     default = Config()
     allow_unwritten = table.get("allow-unwritten", default.allow_unwritten)
     if not isinstance(allow_unwritten, bool):
@@ -93,9 +95,12 @@ def _config(table: dict[str, Any]) -> Config:
 
 
 def _folder(table: dict[str, Any]) -> Folder:
+    _refuse_misplaced(table.keys() - Folder._fields)
     _refuse_unknown(table, Folder._fields)
     if not isinstance(table.get("path"), str):
         raise ValueError('each [[folder]] needs a "path"')
+    if "*" in table["path"]:
+        raise ValueError(f'the path of a [[folder]] is a folder, and no pattern such as "{table["path"]}"')
     parts = [part for part in fold(table["path"]).replace("\\", "/").split("/") if part not in ("", ".")]
     return Folder("".join(f"{part}/" for part in parts), _texts(table, "require"), _rules(table))
 
@@ -104,6 +109,7 @@ def _rules(table: dict[str, Any]) -> dict[str, str]:
     rules = table.get("rules", {})
     if not isinstance(rules, dict):
         raise ValueError('"rules" must be a table of rule = "severity"')
+    _refuse_misplaced(rules)
     return {name: _choice(name, severity, (*SEVERITIES, OFF)) for name, severity in rules.items()}
 
 
@@ -119,6 +125,11 @@ def _choice(key: str, value: object, choices: tuple[str, ...]) -> str:
     if not isinstance(value, str) or value.lower() not in choices:
         raise ValueError(f'"{key}" must be one of {", ".join(choices)}, not "{value}"')
     return value.lower()
+
+
+def _refuse_misplaced(keys: Container[str]) -> None:
+    if key := next((key for key in _KEYS if key in keys), None):
+        raise ValueError(f'"{key}" must stand above [rules] and [[folder]], or it is read as part of them')
 
 
 def _refuse_unknown(table: dict[str, Any], known: Iterable[str]) -> None:

@@ -75,6 +75,8 @@ class InputResolver:
             return Input(mark, PATH, target, "", path) if path else Input(mark, WORD, mark.text)
         if path := self._file(target):
             return self._part(Input(mark, PATH, without_md(target), anchor, path))
+        if "/" not in text and "." not in text and not self.members(text):  # `butter*`, with its footnote
+            return Input(mark, WORD, mark.text)
         if is_glob or has_wildcard(text):
             return Input(
                 mark, GLOB, text, "", text if self.members(text) or self._is_empty_folder(text) else ""

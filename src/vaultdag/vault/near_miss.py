@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vaultdag.notes.facts import Note
-from vaultdag.notes.kinds import is_note, name_of, without_md
+from vaultdag.notes.kinds import folder_of, is_note, name_of, without_md
 from vaultdag.similarity import all_within
 from vaultdag.text import fold
 from vaultdag.vault.affixes import Affixes
 from vaultdag.vault.resolver import Resolver
 
-ALIAS, MOVED, NO_EXTENSION, TYPO = "alias", "moved", "no-extension", "typo"
+ALIAS, MOVED, NAMESAKE, NO_EXTENSION, TYPO = "alias", "moved", "namesake", "no-extension", "typo"
 
 _SHORTEST_WITH_TYPO = 5
 _SHORTEST_WITH_TWO = 12
@@ -22,6 +22,8 @@ _DIGITS = re.compile(r"\d+")
 _DATE = re.compile(
     r"\d{4}\D?\d\d\D?\d\d|\d{4}-[wq]?\d|\b(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w*\W+\d"
 )
+_NOT_IN_A_VAULT = r"[\w.-]+\.[a-z]{2,}/|//|~|/(users|home|volumes|mnt|media|tmp)/"
+_IN_EVERY_FOLDER = ("readme", "index", "_index")
 
 
 class NearMiss(NamedTuple):
@@ -50,7 +52,7 @@ class NearMisses:
         if paths := self._aliased.get(text):
             return NearMiss(ALIAS, paths[:_MOST_OFFERED])
         if name != text and (paths := self._resolver.candidates(target)):
-            return NearMiss(MOVED, paths[:_MOST_OFFERED])
+            return NearMiss(MOVED if _may_have_moved(text, paths[0]) else NAMESAKE, paths[:_MOST_OFFERED])
         if paths := self._by_stem.get(name):
             return NearMiss(NO_EXTENSION, paths[:_MOST_OFFERED])
         if near := typo_of(name, self._resolver.names):
@@ -74,6 +76,13 @@ class NearMisses:
             if not is_note(name) and "." in name:
                 stems.setdefault(name.rpartition(".")[0], []).extend(paths)
         return stems
+
+
+def _may_have_moved(text: str, path: str) -> bool:
+    """Not if the target is a web address or a path of some machine, or if its folder is the point of it."""
+    folder, other = folder_of(text), folder_of(fold(path))
+    is_another_year = folder != other and _DIGITS.sub("", folder) == _DIGITS.sub("", other)
+    return not (re.match(_NOT_IN_A_VAULT, text) or is_another_year or name_of(text) in _IN_EVERY_FOLDER)
 
 
 def typo_of(text: str, names: Affixes) -> str | None:

@@ -11,12 +11,14 @@ from vaultdag.errors import reason
 from vaultdag.text import fold
 
 _FILES = ("app.json", "templates.json", "daily-notes.json", "plugins/templater-obsidian/data.json")
+_LONGEST_FORMAT = 40
 
 
 class Obsidian(NamedTuple):
     excluded_prefixes: tuple[str, ...] = ()  # folded
     excluded_patterns: tuple[str, ...] = ()
     daily_folder: str = ""  # folded, with its final slash
+    daily_name: str = ""  # a pattern
     link_format: str = "shortest"
     markdown_links: bool = False
     faults: Mapping[str, str] = {}
@@ -41,6 +43,7 @@ def load_obsidian(root: str) -> Obsidian:
         excluded_prefixes=tuple(filter(None, prefixes)),
         excluded_patterns=tuple(patterns),
         daily_folder=_folder(daily.get("folder")),
+        daily_name=_date_pattern(str(daily.get("format") or "")),
         link_format=str(app.get("newLinkFormat", "shortest")),
         markdown_links=app.get("useMarkdownLinks") is True,
         faults=faults,
@@ -50,6 +53,18 @@ def load_obsidian(root: str) -> Obsidian:
 def _folder(setting: object) -> str:
     name = fold(setting).strip().strip("/") if isinstance(setting, str) else ""
     return name and name + "/"
+
+
+def _date_pattern(moment_format: str) -> str:
+    """Loosely, the names that a Moment.js format gives."""
+
+    def pattern(token: re.Match[str]) -> str:
+        if token["words"] or token["number"]:
+            return r"[^\W_]{1,12}" if token["words"] else r"\d{1,4}"
+        return re.escape(token["literal"] or token[0])
+
+    tokens = r"\[(?P<literal>[^]]+)]|(?P<words>M{3,}|d{2,}|Do)|(?P<number>([YMDwWgGQdeE])\4*)|."
+    return re.sub(tokens, pattern, moment_format.rpartition("/")[2][:_LONGEST_FORMAT])
 
 
 def _read(root: str, path: str, faults: dict[str, str]) -> dict[str, Any]:

@@ -72,9 +72,11 @@ class Resolver:
             "absolute": full,
         }
         unique = len(self.named.get(fold(name_of(path)), ())) == 1
-        options = [preferred.get(form, name_of(full) if unique else full), full]
+        options = [preferred.get(form, name_of(full) if unique else full), full, f"/{full}"]
         spellings = (spelled for option in options for spelled in (without_md(option), option))
-        return next((spelled for spelled in spellings if self.resolve(spelled, source) == path), full)
+        # A bracket at either end would run into those of a wikilink.
+        sound = (spelled for spelled in spellings if spelled[:1] != "[" and spelled[-1:] != "]")
+        return next((spelled for spelled in sound if self.resolve(spelled, source) == path), full)
 
     def _answer(self, target: str, source: str) -> "str | _Choice | None":
         if not target:
