@@ -12,7 +12,7 @@ from vaultdag.move.relink import repointed
 from vaultdag.notes.kinds import folder_of, has_properties, is_canvas, name_of, without_md
 from vaultdag.notes.markers import pair_markers
 from vaultdag.notes.parse import Document
-from vaultdag.notes.positions import edges_of, is_inside, line_start, placed
+from vaultdag.notes.positions import edges_of, is_inside, placed
 from vaultdag.text import tidy
 from vaultdag.vault.config import FILE_NAME
 from vaultdag.vault.files import read
@@ -22,9 +22,9 @@ _SETTINGS = (
     FILE_NAME,
     *(f".obsidian/{name}.json" for name in ("app", "templates", "daily-notes", "bookmarks")),
 )
-_DEFINITION = re.compile(rb" {0,3}\[(?!\^)[^\[\]\n]++\]:")
+_DEFINITION = rb"^ {0,3}\[(?!\^)[^\[\]\n]++\]:"
 _RELATIVE_PATH = re.compile(
-    rb"""(?m)(?:src|href)=["']([^"'#\n]++)|^%b[ \t]*+(?:<([^<>#\n]++)|([^\s#]++))""" % _DEFINITION.pattern
+    rb"""(?m)(?:src|href)=["']([^"'#\n]++)|%b[ \t]*+(?:<([^<>#\n]++)|([^\s#]++))""" % _DEFINITION
 )
 
 
@@ -85,10 +85,11 @@ def _outside_prose(vault: Vault, path: str, data: bytes, offsets: list[int]) -> 
     if offsets := [offset for offset in offsets if not is_inside(offset, understood)]:
         document = Document(data, path, vault.config.dialect)
         body = document.body
+        definitions = edges_of(found.span() for found in re.finditer(rb"(?m)%b.*" % _DEFINITION, data))
         for offset in offsets:
             if offset < document.body_start:
                 yield offset, "property"
             elif is_inside(offset, body.inert):
                 yield offset, "code" if is_inside(offset, body.code) else "HTML"
-            elif _DEFINITION.match(data, line_start(data, offset)):
+            elif is_inside(offset, definitions):
                 yield offset, "reference"
