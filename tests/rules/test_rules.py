@@ -173,3 +173,9 @@ def test_what_is_ordinary_in_a_vault_is_no_finding(vault, files):
 )
 def test_a_setting_that_could_not_take_effect_is_refused(vault, text, cause):
     assert cause in vault.write({"vaultdag.toml": text}).run("lint", code=2).err
+
+
+@pytest.mark.parametrize("entry", ["../\0../", "../*.md"])
+def test_a_root_that_is_the_vault_itself_opens_nothing_outside(vault, entry):
+    vault.write({"vaultdag.toml": 'roots = ["."]', "../Near.md": "", "N.md": reads(entry)})
+    assert vault.faults() == [("unknown-input", "N.md")]

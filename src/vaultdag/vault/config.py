@@ -118,6 +118,8 @@ def _texts(table: dict[str, Any], key: str, default: tuple[str, ...] = ()) -> tu
     values = [value] if isinstance(value, str) else value
     if not isinstance(values, list | tuple) or not all(isinstance(item, str) for item in values):
         raise ValueError(f'"{key}" must be a list of text')
+    if any("\0" in item for item in values):
+        raise ValueError(f'"{key}" holds a NUL character')
     return tuple(values)
 
 

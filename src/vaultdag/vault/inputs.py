@@ -61,7 +61,10 @@ class InputResolver:
 
     def may_read(self, path: str) -> bool:
         """Whether a file that the walk did not meet lies under one of `roots`."""
-        real = os.path.realpath(self._vault.files.locate(path))
+        try:
+            real = os.path.realpath(self._vault.files.locate(path))
+        except (OSError, ValueError):  # a link that cannot be read, or a NUL
+            return False
         return any(is_within(real, os.path.realpath(root)) for root in self._vault.roots)
 
     def _bare(self, mark: Mark) -> Input:
@@ -86,7 +89,7 @@ class InputResolver:
     def _file(self, path: str) -> str:
         if found := self._vault.resolver.at(path):
             return found
-        exists = self._vault.roots and "\0" not in path and os.path.isfile(self._vault.files.locate(path))
+        exists = self._vault.roots and os.path.isfile(self._vault.files.locate(path))
         return path if exists and self.may_read(path) else ""
 
     def _part(self, found: Input) -> Input:
@@ -113,7 +116,8 @@ class InputResolver:
         paths = [path for path in self._vault.files.paths if is_outside(path)]  # imagined by `impact`
         for folder in self._vault.roots:
             with suppress(UsageError):  # inputs under a missing root are reported as unknown
-                found = Files.walk(root, vault_path(root, folder) + "/").paths
+                start = vault_path(root, folder)
+                found = Files.walk(root, f"{start}/").paths if is_outside(start) else []
                 paths += [p for p in found if not os.path.islink(os.path.join(root, p)) or self.may_read(p)]
         return PathIndex(dict.fromkeys(paths))
 

@@ -99,7 +99,10 @@ class Vault:
         if folder not in self._real_folders:
             self._real_folders[folder] = os.path.realpath(folder)
         real = os.path.join(self._real_folders[folder], name)
-        real = os.path.realpath(real) if os.path.islink(real) else real
+        try:
+            real = os.path.realpath(real) if os.path.islink(real) else real
+        except OSError:
+            return True
         return not any(is_within(real, home) for home in self._real_homes)
 
     @cached_property
