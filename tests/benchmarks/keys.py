@@ -26,6 +26,7 @@ Empty().run()
 def key_press(root):
     """Milliseconds from a key to the cursor drawn on its new row."""
     time.sleep(SETTLING_SECONDS)
+    run([VAULTDAG, "stale", "--update"], root)  # or it would open on the offer of a baseline
     with terminal([VAULTDAG, "tui"], root) as screen:
         screen.wait_for(CURSOR)
         screen.press(b"2")

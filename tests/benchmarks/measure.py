@@ -67,7 +67,7 @@ class Terminal:
     def wait_for(self, text):
         seen = b""
         while text not in seen:
-            if not select.select([self.descriptor], [], [], 300)[0]:
+            if not select.select([self.descriptor], [], [], 90)[0]:
                 raise TimeoutError(text)
             seen = seen[-len(text) :] + os.read(self.descriptor, 65536)
 

@@ -31,7 +31,6 @@ COMMANDS = {
     "mcp": "serve the vault to agents",
     "rules": "list the rules, or explain one",
 }
-_LONG_RUNNING = ("tui", "watch", "mcp", "nightly")
 _ABOUT = "Lint an Obsidian-style vault, and learn which notes to revisit, why, and in what order."
 _EXAMPLES = """\
 examples:
@@ -113,13 +112,12 @@ def run() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # the same bytes in every locale and on every system
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    is_brief = not set(sys.argv[1:2]) & set(_LONG_RUNNING)
-    if is_brief:
-        gc.disable()
+    if sys.argv[1:2] != ["tui"]:
+        gc.disable()  # a vault is millions of live objects; commands that read several collect in between
     code = main(sys.argv[1:])
     for stream in filter(None, (sys.stdout, sys.stderr)):
         with suppress(OSError):
             stream.flush()
-    if is_brief and "multiprocessing.resource_tracker" not in sys.modules:
+    if not gc.isenabled() and "multiprocessing.resource_tracker" not in sys.modules:
         os._exit(code)  # freeing a large vault object by object takes longer than a cached run
     sys.exit(code)

@@ -5,6 +5,7 @@ examples:
   vaultdag nightly ~/Notes --write-diagrams --report ~/health.html
 """
 
+import gc
 import os
 import shlex
 from argparse import ArgumentParser, Namespace
@@ -33,7 +34,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     failures: list[str] = []
     overviews: list[Overview] = []
-    news: list[tuple[Workspace, Items, int]] = []
+    news: list[tuple[str, Items, int]] = []
 
     @contextmanager
     def carrying_on(subject: str) -> Iterator[None]:
@@ -61,10 +62,13 @@ def run(arguments: Namespace) -> int:
                 items = open_items(view)
                 to_record.append((root, told, items.keys))
                 if new := items.without(told.keys):
-                    news.append((workspace, new.through(Discreet(view.vault)), len(items.keys)))
+                    news.append((workspace.root, new.through(Discreet(view.vault)), len(items.keys)))
                 overviews += [overview_of(view)] if arguments.report else []
+                del view, items
+            if workspaces:
+                gc.collect()  # one vault in memory at a time
         if arguments.json and news:
-            show_json({"vaults": [{"vault": workspace.root, **new.payload()} for workspace, new, _ in news]})
+            show_json({"vaults": [{"vault": root, **new.payload()} for root, new, _ in news]})
         elif news:
             show([line for found in news for line in _lines(*found)][:-1])
         for root, told, keys in to_record:  # only now has it been told
@@ -76,7 +80,7 @@ def run(arguments: Namespace) -> int:
     return 2 if failures else int(bool(news))
 
 
-def _lines(workspace: Workspace, new: Items, open_count: int) -> Iterator[str]:
+def _lines(root: str, new: Items, open_count: int) -> Iterator[str]:
     paint, earlier = painter(), open_count - len(new.keys)
     parts = [
         (len(new.entries), "new in the review queue", "new in the review queue"),
@@ -84,11 +88,11 @@ def _lines(workspace: Workspace, new: Items, open_count: int) -> Iterator[str]:
     ]
     headline = ", ".join(counted(*part) for part in parts if part[0])
     yield from (
-        paint(f"{workspace.name}: {headline}", "bold"),
+        paint(f"{os.path.basename(root) or root}: {headline}", "bold"),
         "",
         *(f"  {line}" for line in new.lines(paint)),
         "",
     )
     if earlier:
         yield f"  Still open, and told before: {earlier:,}."
-    yield from (paint(f"  To go through them: {shlex.join(['vaultdag', 'tui', workspace.root])}", ""), "")
+    yield from (paint(f"  To go through them: {shlex.join(['vaultdag', 'tui', root])}", ""), "")

@@ -4,6 +4,7 @@ examples:
   vaultdag watch ~/Notes
 """
 
+import gc
 import time
 from argparse import ArgumentParser, Namespace
 from threading import Event
@@ -31,13 +32,14 @@ def run(arguments: Namespace) -> int:
         except VaultdagError as error:  # a half-typed vaultdag.toml, say; what was known stays known
             if str(error) != trouble:
                 complain(trouble := str(error))
-            continue
-        appeared, cleared = items.without(known.keys), known.without(items.keys)
-        if appeared or cleared or is_first or trouble:
-            _show(appeared, cleared, items, as_json=arguments.json)
-        if is_first:
-            tell(f"Watching {workspace.name}. Ctrl-C stops.")
-        known, trouble, is_first = items, "", False
+        else:
+            appeared, cleared = items.without(known.keys), known.without(items.keys)
+            if appeared or cleared or is_first or trouble:
+                _show(appeared, cleared, items, as_json=arguments.json)
+            if is_first:
+                tell(f"Watching {workspace.name}. Ctrl-C stops.")
+            known, trouble, is_first = items, "", False
+        gc.collect()  # now, while nobody waits
     return 0
 
 

@@ -82,7 +82,7 @@ class _Renderer:
 
     def _with_wikilinks(self, text: Text) -> Text:
         shown, cursor = Text(), 0
-        for found in re.finditer(WIKILINK, text.plain):
+        for found in re.finditer(f"!?{WIKILINK}", text.plain):
             shown.append(text[cursor : found.start()])
             shown.append(found[1].rpartition("|")[2].replace("#", " › "), self._ink["link"])
             cursor = found.end()

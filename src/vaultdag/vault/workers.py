@@ -20,6 +20,7 @@ Job = Callable[[Sequence[Row]], list[Outcome]]  # works on a batch of argument r
 Progress = Callable[[int, int], None]
 Claims = MutableSequence[int]  # for each batch, whether some process has taken it
 
+_THREADS = "/proc/self/task"
 _BATCH = 50
 _FILES_TO_PAY_FOR = {"fork": 300, "spawn": 2000}  # one more process
 _MOST_PROCESSES = 8
@@ -90,8 +91,8 @@ def _cores() -> int:
 
 
 def _can_fork() -> bool:
-    threading = sys.modules.get("threading")
-    return sys.platform == "linux" and (threading is None or threading.active_count() == 1)
+    """Only on Linux, and with no other thread: a library's own threads count too."""
+    return sys.platform == "linux" and os.path.isdir(_THREADS) and len(os.listdir(_THREADS)) == 1
 
 
 @contextmanager
