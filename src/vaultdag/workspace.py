@@ -49,7 +49,7 @@ def open_vault(path: PathLike = ".", *, cache: bool = True) -> Workspace:
     return Workspace(find_vault(os.fspath(path)), cache=cache)
 
 
-def _uncollected(method: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def uncollected(method: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Reading a vault makes millions of objects and no garbage; collecting would double its time."""
 
     @wraps(method)
@@ -88,6 +88,7 @@ class Workspace:
         self._cache = Cache(cache_folder(self.root) if cache else None)
         self._pinned: Vault | None = None
 
+    @uncollected
     def pinned(self) -> Workspace:
         """A workspace whose answers all come from one look at the disk. Its writes still look again."""
         import copy
@@ -112,7 +113,7 @@ class Workspace:
 
     # Reading
 
-    @_uncollected
+    @uncollected
     def lint(
         self,
         paths: Iterable[PathLike] = (),
@@ -123,7 +124,7 @@ class Workspace:
     ) -> LintResult:
         return lint(self.vault, self._scope(paths, select, ignore), show_accepted=show_accepted)
 
-    @_uncollected
+    @uncollected
     def links(self, path: PathLike = "") -> LinkCounts | NoteLinks:
         """The link counts of the vault or a folder, or one file's links and backlinks."""
         from vaultdag.vault.links import link_counts, note_links
@@ -133,14 +134,14 @@ class Workspace:
             return link_counts(vault, relative)
         return note_links(vault, self._note(vault, path))
 
-    @_uncollected
+    @uncollected
     def mermaid(self, options: Options | None = None) -> str:
         from vaultdag.diagrams.drawing import diagram
         from vaultdag.diagrams.options import Options
 
         return diagram(self.vault, options or Options(), fit=False)
 
-    @_uncollected
+    @uncollected
     def stale(
         self, paths: Iterable[PathLike] = (), *, update: bool = False, today: date | None = None
     ) -> Queue:
@@ -155,13 +156,13 @@ class Workspace:
             revision.review_all(scope.has_path)
         return replace(queue, updated=True, skipped=revision.review.skipped)
 
-    @_uncollected
+    @uncollected
     def history(self) -> list[Lag]:
         from vaultdag.freshness.history import lagging_notes
 
         return lagging_notes(self.freshness().assessment)
 
-    @_uncollected
+    @uncollected
     def why(self, note: PathLike, *, budget: int | None = None, today: date | None = None) -> Explanation:
         from vaultdag.freshness.budget import within_budget
 
@@ -169,7 +170,7 @@ class Workspace:
         explanation = freshness.explain(self._node(freshness, note))
         return explanation if budget is None else within_budget(explanation, budget)
 
-    @_uncollected
+    @uncollected
     def impact(self, *paths: PathLike, since: str | None = None) -> list[Dependent]:
         from vaultdag.freshness.impact import impact_of, impact_since
 
@@ -182,6 +183,7 @@ class Workspace:
         scope = Scope(targets)
         return [row for row in impact_since(vault, since) if scope.has_path(row.target)]
 
+    @uncollected
     def freshness(self, today: date | None = None) -> Freshness:
         vault = self.vault
         if ("freshness", today) not in vault.derived:
@@ -191,7 +193,7 @@ class Workspace:
 
     # Writing
 
-    @_uncollected
+    @uncollected
     def review(
         self,
         *notes: PathLike,
@@ -217,7 +219,7 @@ class Workspace:
                 revision.review_notes(paths)
         return revision.review
 
-    @_uncollected
+    @uncollected
     def record_baseline(self) -> Review:
         """The first review of everything. It refuses where there are reviews, whose drift it would bless."""
         with self._revising(None) as (freshness, revision):
@@ -226,7 +228,7 @@ class Workspace:
             revision.review_all()
         return revision.review
 
-    @_uncollected
+    @uncollected
     def accept(
         self, paths: Iterable[PathLike] = (), *, select: Collection[str] = (), ignore: Collection[str] = ()
     ) -> int:
@@ -246,7 +248,7 @@ class Workspace:
         with self._writing() as writer:
             writer.commit(plan_accept(self.vault, findings))
 
-    @_uncollected
+    @uncollected
     def fix(
         self,
         paths: Iterable[PathLike] = (),
@@ -272,14 +274,14 @@ class Workspace:
 
         return [remedy.title for remedy in remedies(self.vault, finding)]
 
-    @_uncollected
+    @uncollected
     def mend(self, finding: Finding, title: str) -> None:
         from vaultdag.rules.fixing import plan_remedy
 
         with self._writing() as writer:
             writer.commit(plan_remedy(self._scan(), finding, title))
 
-    @_uncollected
+    @uncollected
     def add_input(self, note: PathLike, target: PathLike) -> None:
         from vaultdag.edits.add_input import plan_input
 
@@ -287,7 +289,7 @@ class Workspace:
             vault = self._scan()
             writer.commit(plan_input(vault, self._note(vault, note), self._note(vault, target)))
 
-    @_uncollected
+    @uncollected
     def write_diagrams(
         self,
         file: PathLike | None = None,
@@ -305,7 +307,7 @@ class Workspace:
             writer.commit(plan)
         return run
 
-    @_uncollected
+    @uncollected
     def move(self, old: PathLike, new: PathLike, *, dry_run: bool = False) -> Moved:
         from dataclasses import replace
 
@@ -324,7 +326,7 @@ class Workspace:
         with self._writing() as writer:
             return writer.undo()
 
-    @_uncollected
+    @uncollected
     def compare_stamp(self, *, update: bool = False) -> Comparison:
         """neuro's `stale`."""
         from vaultdag.freshness.stamp import compare_stamp

@@ -250,3 +250,15 @@ def test_letters_typed_in_a_burst_reach_the_field_and_run_no_command(drifted):
 
     drive(drifted, script)
     assert "Plan" in drifted.api.stale().drifted
+
+
+def test_files_under_roots_are_followed_live(vault):
+    vault.write({"vaultdag.toml": 'roots = ["../src"]', "../src/a.py": "1", "N.md": reads("../src/a.py")})
+
+    async def script(user):
+        await user.pilot.pause(0.5)
+        vault.write({"../src/a.py": "2"})
+        await user.until(lambda: "N.md" in user.app.browser.look.entries)
+
+    drive(vault.baseline(), script, watch=True)
+    assert vault.states()["N"] == "stale"

@@ -16,7 +16,7 @@ from vaultdag.text import printable
 from vaultdag.tui.browser import Browser
 from vaultdag.tui.listing import look_at
 from vaultdag.vault.watching import changes
-from vaultdag.workspace import Workspace
+from vaultdag.workspace import Workspace, uncollected
 
 
 class _QuitError(Exception):
@@ -34,6 +34,7 @@ class LiveApp(App[None]):
         self._turn = Lock()  # reads and writes share the workspace's cache
         self._quit = Event()
         self._watcher = Thread(target=self._follow_disk, daemon=True) if watch else None
+        self._view: Workspace | None = None  # of the latest look, which may not be on screen yet
 
     def get_default_screen(self) -> Screen[None]:
         return self.browser
@@ -76,6 +77,7 @@ class LiveApp(App[None]):
             self._look(to_first_ready=to_first_ready)
         self.browser.call_later(setattr, self, "is_writing", False)
 
+    @uncollected
     def _look(self, *, to_first_ready: bool) -> None:
         browser = self.browser
         try:
@@ -86,6 +88,7 @@ class LiveApp(App[None]):
             else:
                 self.say(str(error), is_error=True)
             return
+        self._view = look.view
         queries = [(name, rows.query_text) for name, rows in browser.lists.items()]
         filtered = {(name, query): look.listings[name].filtered(query) for name, query in queries}
         gc.collect()  # now, or a later key press would pay for a large vault's first collection
@@ -97,13 +100,11 @@ class LiveApp(App[None]):
         self.browser.call_later(self.browser.show_progress, done, total)
 
     def _follow_disk(self) -> None:
-        look = self.browser.look
+        folders = [self.workspace.root, *(self._view.vault.roots if self._view else ())]
         try:
-            for count, _ in enumerate(
-                changes([self.workspace.root, *(look.view.vault.roots if look else ())], self._quit)
-            ):
+            for count, _ in enumerate(changes(folders, self._quit)):
                 # The first says only that the watch has begun; an edit may have slipped in before it.
-                if count or not (look and look.view.is_current()):
+                if count or not (self._view and self._view.is_current()):
                     self.call_later(self.reload)
         except VaultdagError as error:
             self.say(f"{error}; press ctrl+r to refresh", is_error=True)
