@@ -50,10 +50,12 @@ def trials(scratch, notes, shape):
         shutil.rmtree(root / ".vaultdag", ignore_errors=True)
 
     def settle(*commands):
+        os.sync()
         time.sleep(SETTLING_SECONDS)
         for name in commands:
             vaultdag(name)
 
+    vaultdag("lint", "--no-cache")  # a file's first read also writes its access time
     settle()
     yield trial("lint, first run", command("lint"), forget)
     vaultdag("lint")

@@ -15,7 +15,7 @@ def records_after_move(before: Survey, after: Survey, move: Move) -> list[Record
     records = [record for record in before.lost if not is_under(record.path, nfc(move.new))]
     for path, record in before.records.items():
         moved = move(path)
-        if path not in before.keys and moved == path:
+        if moved == path and (path not in before.keys or _is_untouched(before, after, path)):
             records.append(record)
             continue
         keeps_key = path in before.unreadable and record.node != before.graph.key_of(path)
@@ -28,6 +28,14 @@ def records_after_move(before: Survey, after: Survey, move: Move) -> list[Record
         )
         records.append(carried)
     return records
+
+
+def _is_untouched(before: Survey, after: Survey, path: str) -> bool:
+    return (
+        before.keys[path] == after.keys.get(path)
+        and before.digests.of(path) == after.digests.of(path)
+        and before.readings.get(path) == after.readings.get(path)
+    )
 
 
 def _inputs(before: Survey, after: Survey, move: Move, reader: str) -> dict[str, str | None]:

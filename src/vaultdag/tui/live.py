@@ -44,6 +44,7 @@ class LiveApp(App[None]):
 
     def on_unmount(self) -> None:
         self._quit.set()
+        gc.unfreeze()
         if self._watcher and self._watcher.is_alive():
             self._watcher.join(1)
 
@@ -80,6 +81,8 @@ class LiveApp(App[None]):
     @uncollected
     def _look(self, *, to_first_ready: bool) -> None:
         browser = self.browser
+        gc.unfreeze()
+        gc.collect()  # the look before the one on screen
         try:
             look = look_at(self.workspace)
         except VaultdagError as error:  # a half-typed vaultdag.toml, say: what is on screen stays
@@ -91,7 +94,7 @@ class LiveApp(App[None]):
         self._view = look.view
         queries = [(name, rows.query_text) for name, rows in browser.lists.items()]
         filtered = {(name, query): look.listings[name].filtered(query) for name, query in queries}
-        gc.collect()  # now, or a later key press would pay for a large vault's first collection
+        gc.freeze()  # or some later key press would wait while the collector went through the vault
         browser.call_later(browser.show, look, filtered, to_first_ready=to_first_ready)
 
     def _progress(self, done: int, total: int) -> None:
