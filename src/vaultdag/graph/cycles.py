@@ -6,7 +6,7 @@ from vaultdag.graph.components import components
 from vaultdag.graph.dag import Dag
 
 LONGEST = 20
-GAP = "…"
+GAP = "..."  # ASCII, or every long message would take twice the memory
 
 Edges = dict[str, list[str]]
 
