@@ -262,3 +262,12 @@ def test_files_under_roots_are_followed_live(vault):
 
     drive(vault.baseline(), script, watch=True)
     assert vault.states()["N"] == "stale"
+
+
+def test_an_undo_pressed_during_a_review_waits_for_it(drifted):
+    async def script(user):
+        await user.burst("r", "u")
+        await user.until(lambda: "Took back: review Plan" in user.message)
+
+    drive(drifted, script)
+    assert drifted.states()["Plan"] == "stale"

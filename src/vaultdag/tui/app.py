@@ -118,7 +118,7 @@ class VaultdagApp(LiveApp):
         )
 
     def action_undo(self) -> None:
-        self.write(lambda: f"Took back: {self.workspace.undo()}.", to_first_ready=True)
+        self.write_in_turn(lambda: f"Took back: {self.workspace.undo()}.")
 
     def action_accept(self) -> None:
         def accept() -> str:

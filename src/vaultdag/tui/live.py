@@ -33,6 +33,7 @@ class LiveApp(App[None]):
         workspace.notify = self.say
         self._turn = Lock()  # reads and writes share the workspace's cache
         self._quit = Event()
+        self._waiting: list[Callable[[], str]] = []
         self._watcher = Thread(target=self._follow_disk, daemon=True) if watch else None
         self._view: Workspace | None = None  # of the latest look, which may not be on screen yet
 
@@ -67,16 +68,31 @@ class LiveApp(App[None]):
             self.is_writing = True
             self._write(action, to_first_ready)
 
+    def write_in_turn(self, action: Callable[[], str]) -> None:
+        """For an action that needs no list. It waits for a write under way, and lapses if that fails."""
+        if self.is_writing:
+            self._waiting.append(action)
+        else:
+            self.write(action, to_first_ready=True)
+
     @work(thread=True, group="write")
     def _write(self, action: Callable[[], str], to_first_ready: bool) -> None:
+        succeeded = False
         with self._turn, suppress(_QuitError):
             try:
                 self.say(action())
+                succeeded = True
             except VaultdagError as error:
                 self.say(str(error), is_error=True)
-                to_first_ready = False
-            self._look(to_first_ready=to_first_ready)
-        self.browser.call_later(setattr, self, "is_writing", False)
+            self._look(to_first_ready=to_first_ready and succeeded)
+        self.browser.call_later(self._written, succeeded)
+
+    def _written(self, succeeded: bool) -> None:
+        self.is_writing = False
+        if not succeeded:
+            self._waiting.clear()
+        elif self._waiting:
+            self.write_in_turn(self._waiting.pop(0))
 
     @uncollected
     def _look(self, *, to_first_ready: bool) -> None:
