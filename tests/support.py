@@ -111,6 +111,14 @@ class Folder:
         subprocess.run(["git", *identity, *arguments], cwd=self.root, check=True, capture_output=True)
         return self
 
+    def history(self, *steps):
+        for files in steps:
+            self.write(files).commit()
+        return self
+
+    def late(self):
+        return {entry.path for entry in self.api.stale().nodes if entry.state == "stale"}
+
     def commit(self):
         if not (self.root / ".git").exists():
             self.git("init", "-b", "main")

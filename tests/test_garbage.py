@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import VAULTDAG, fresh_vault, reads
 
-from vaultdag.notes.facts import Dialect
 from vaultdag.notes.parse import parse
 
 PIECES = [
@@ -100,8 +99,8 @@ NOTE = st.one_of(TEXT, st.builds("---\n{}\n---\n{}".format, TEXT, TEXT), st.buil
 
 @given(st.one_of(NOTE.map(str.encode), st.binary()), st.sampled_from(["a.md", "a.canvas", "a.neuro-pil.yml"]))
 def test_facts_are_a_pure_function_of_bytes(data, path):
-    note = parse(data, path, Dialect())
-    assert note == parse(data, path, Dialect())
+    note = parse(data, path)
+    assert note == parse(data, path)
     assert all(link.line >= 1 and link.column >= 1 and link.start < link.end for link in note.links)
 
 
@@ -131,7 +130,7 @@ JSON = st.recursive(
 def test_a_ledger_is_read_or_refused_and_never_overwritten(field, value, noise):
     with fresh_vault() as vault:
         vault.write({"A.md": "", "B.md": reads("[[A]]")}).baseline()
-        record = json.loads(vault.read(".vaultdag/reviews.jsonl").splitlines()[1]) | {field: value}
+        record = json.loads(vault.read(".vaultdag/reviews.jsonl").splitlines()[-1]) | {field: value}
         for data in (json.dumps(record).encode(), noise):
             vault.write({".vaultdag/reviews.jsonl": data})
             result = vault.run("stale", "--update", code=...)
@@ -164,6 +163,12 @@ HOSTILE = {
         + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(80))
         + "inputs: *a80\n---\n"
     ),
+    "nested-keys": lambda: (
+        "---\n" + "{" * 40 + "a" + "}" * 40 + ": 1\nb: " + "{[" * 20 + "]}" * 20 + "\n---\n"
+    ),
+    "long-definition": lambda: "[r] " * 16_000 + "\n\n[r]: " + "a" * 200_000,
+    "large-table": lambda: "|a|b|\n|-|-|\n" + "|1|2|\n" * 5 * MEGABYTE,
+    "definitions": lambda: '[a]: b "\n' * 50_000,
     "alias-loop": lambda: "---\ninputs: &a [*a]\n---\n",
     "one-line-of-links": lambda: "é[[Reader]]" * 100_000,
     "many-ids": lambda: "- " + "a ^b\n" * 100_000,

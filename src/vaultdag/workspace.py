@@ -13,12 +13,14 @@ from functools import wraps
 from typing import TYPE_CHECKING, ParamSpec, TypeVar, cast
 
 from vaultdag.errors import RefusedError, StateError, UsageError
+from vaultdag.notes.kinds import is_note
 from vaultdag.rules.linting import Scope, lint
+from vaultdag.text import listed
 from vaultdag.vault.cache import Cache
 from vaultdag.vault.config import FILE_NAME, Config, load_config
-from vaultdag.vault.discovery import existing_folder, find_vault, is_outside, vault_path
+from vaultdag.vault.discovery import existing_folder, find_vault, is_outside, is_under, vault_path
 from vaultdag.vault.files import Files
-from vaultdag.vault.local import cache_folder
+from vaultdag.vault.local import cache_folder, has_unfinished_step
 from vaultdag.vault.obsidian import Obsidian, load_obsidian
 from vaultdag.vault.vault import Vault
 from vaultdag.vault.workers import Workers
@@ -29,11 +31,12 @@ if TYPE_CHECKING:
     from vaultdag.diagrams.options import Options
     from vaultdag.diagrams.writing import DiagramRun
     from vaultdag.edits.writer import Writer
-    from vaultdag.freshness.history import Lag
     from vaultdag.freshness.impact import Dependent
     from vaultdag.freshness.queue import Explanation, Freshness, Queue
     from vaultdag.freshness.review import Review, Revision
     from vaultdag.freshness.stamp import Comparison
+    from vaultdag.freshness.starting import Adoption, Lag
+    from vaultdag.move.listing import Listed
     from vaultdag.move.planning import Moved
     from vaultdag.rules.finding import Finding, LintResult
     from vaultdag.rules.fixing import Fixes
@@ -158,16 +161,23 @@ class Workspace:
 
     @uncollected
     def history(self) -> list[Lag]:
-        from vaultdag.freshness.history import lagging_notes
+        """The never-reviewed notes that `init` would find late, by the commits to their inputs."""
+        from vaultdag.freshness.starting import plan_init
+        from vaultdag.vault.git import Git
 
-        return lagging_notes(self.freshness().assessment)
+        Git(self.root).commit("HEAD")
+        adoption = plan_init(self.freshness(), [])[1]
+        for cause, paths in adoption.unknown.items():
+            self.notify(f"git cannot say for {listed(paths)}: {cause}")
+        return adoption.late
 
     @uncollected
     def why(self, note: PathLike, *, budget: int | None = None, today: date | None = None) -> Explanation:
         from vaultdag.freshness.budget import within_budget
 
         freshness = self.freshness(today)
-        explanation = freshness.explain(self._node(freshness, note))
+        explanation = freshness.explain(path := self._node(freshness, note))
+        freshness.note_as_shown(path)
         return explanation if budget is None else within_budget(explanation, budget)
 
     @uncollected
@@ -194,6 +204,24 @@ class Workspace:
     # Writing
 
     @uncollected
+    def init(
+        self, *, properties: Iterable[str] = (), dry_run: bool = False, today: date | None = None
+    ) -> Adoption:
+        """Take the inputs that notes already state, and record from git what each note last saw of them."""
+        from dataclasses import replace
+
+        from vaultdag.freshness.adoption import raw_folder
+        from vaultdag.freshness.starting import plan_init
+
+        with self._writing(dry_run) as writer:
+            asked = [name.lower() for name in _several(properties)]
+            plan, adoption, after = plan_init(self._freshness(self._scan(), today), asked)
+            writer.commit(plan)
+        after.texts.keep(after.assessment.ledger.records)
+        faulty = [f.path for f in lint(after.survey.vault, Scope()).findings if f.severity != "hint"]
+        return replace(adoption, exclude=raw_folder(after.survey.vault, faulty))
+
+    @uncollected
     def review(
         self,
         *notes: PathLike,
@@ -216,6 +244,7 @@ class Workspace:
             elif all:
                 revision.review_all()
             else:
+                revision.refuse_if_moved_since_why([] if tokens else paths)
                 revision.review_notes(paths)
         return revision.review
 
@@ -282,12 +311,25 @@ class Workspace:
             writer.commit(plan_remedy(self._scan(), finding, title))
 
     @uncollected
-    def add_input(self, note: PathLike, target: PathLike) -> None:
-        from vaultdag.edits.add_input import plan_input
+    def inputs(
+        self, *notes: PathLike, add: Iterable[str] = (), remove: Iterable[str] = (), dry_run: bool = False
+    ) -> Listed:
+        """The inputs of some notes or folders, once these entries are added and removed."""
+        from vaultdag.move.listing import plan_inputs
 
-        with self._writing() as writer:
+        add, remove = _several(add), _several(remove)
+        with self._writing(dry_run or not (add or remove)) as writer:
             vault = self._scan()
-            writer.commit(plan_input(vault, self._note(vault, note), self._note(vault, target)))
+            paths = [path for note in notes for path in self._notes(vault, note)]
+            plan, listed = plan_inputs(vault, list(dict.fromkeys(paths)), add, remove)
+            writer.commit(plan)
+        return listed
+
+    def add_input(self, note: PathLike, target: PathLike, anchor: str = "") -> None:
+        from vaultdag.move.listing import entry_for
+
+        vault = self._scan()
+        self.inputs(note, add=entry_for(vault, self._note(vault, note), self._note(vault, target), anchor))
 
     @uncollected
     def write_diagrams(
@@ -317,14 +359,33 @@ class Workspace:
         into = "/" if os.fspath(new).endswith(("/", os.sep)) else ""
         with self._writing(dry_run) as writer:
             plan, moved = plan_move(self._scan(), self._relative(old), self._relative(new) + into)
-            accepted = accepted_after_move(self.root, plan.move or str)
+            accepted = accepted_after_move(self.root, plan.moves)
             writer.commit(replace(plan, changes=(*plan.changes, accepted)))
         return moved
 
     def undo(self) -> str:
         """Take back the last write, and say what it was."""
         with self._writing() as writer:
-            return writer.undo()
+            from vaultdag.vault.links import links_to
+
+            step = writer.journal.steps()[-1:]
+            back = writer.journal.read(step[0])[0].moves.reversed() if step else None
+            vault = self._scan() if back else None
+            edges = links_to(vault, [p for p in vault.files.paths if back(p) != p]) if vault and back else []
+            plan = writer.undo()
+            restored = {change.path for change in plan.changes}
+            resolve = self._scan().resolver.resolve if edges else None
+            for source, link, path in edges:
+                if (
+                    back
+                    and resolve
+                    and back(source) not in restored
+                    and resolve(link.target, back(source)) != back(path or "")
+                ):
+                    self.notify(
+                        f'{back(source)}:{link.line} was written since, and still links to "{link.target}"'
+                    )
+        return plan.summary
 
     @uncollected
     def compare_stamp(self, *, update: bool = False) -> Comparison:
@@ -344,7 +405,16 @@ class Workspace:
             from vaultdag.rules.engine import check_rule_names
 
             check_rule_names(config, os.path.join(self.root, FILE_NAME))
-        return Vault(Files.walk(self.root), config, load_obsidian(self.root), self._cache, self.workers)
+        if has_unfinished_step(self.root):
+            from vaultdag.edits.writer import interrupted
+
+            if summary := interrupted(self.root):
+                self.notify(
+                    f"a write was interrupted ({summary}); the next command that writes rolls it back"
+                )
+        vault = Vault(Files.walk(self.root), config, load_obsidian(self.root), self._cache, self.workers)
+        vault.check_folders()
+        return vault
 
     def _freshness(self, vault: Vault, today: date | None) -> Freshness:
         from datetime import date
@@ -398,6 +468,14 @@ class Workspace:
             return find_note(vault, os.fspath(note))
         path = self._relative(note)
         return path if path in vault.known else find_note(vault, path)
+
+    def _notes(self, vault: Vault, name: PathLike) -> list[str]:
+        """One note, or those of a folder."""
+        folder = self._relative(name)
+        is_note_too = not os.fspath(name).endswith("/") and f"{folder}.md" in vault.known
+        if (folder and folder not in vault.files.folders) or is_note_too:
+            return [self._note(vault, f"{folder}.md" if is_note_too else name)]
+        return [p for p in vault.notes if is_note(p) and is_under(p, folder) and p not in vault.unchecked]
 
     def _node(self, freshness: Freshness, note: PathLike) -> str:
         """An unreadable note still answers to the key in its record."""

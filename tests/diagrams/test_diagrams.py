@@ -52,8 +52,15 @@ def test_each_block_is_judged_and_written_on_its_own(vault):
     assert ("mine" in vault.read("Map.md"), vault.faults()) == (True, [("edited-diagram", "Map.md")])
 
 
+@pytest.mark.parametrize("drawn", ["A-->B", "  A --> B", '  A["a"]\n  style A fill:red', "  %% mine"])
+def test_a_hand_drawn_fence_is_never_replaced(vault, drawn):
+    sketch = MARKERS.replace("\n", f"\n```mermaid\ngraph LR\n{drawn}\n```\n", 1)
+    vault.write({"A.md": sketch}).api.fix()
+    assert (vault.read("A.md"), vault.faults()) == (sketch, [("edited-diagram", "A.md")])
+
+
 def test_a_block_with_no_checksum_is_ours_only_if_it_is_one_fence(vault):
-    fence = "```mermaid\ngraph LR\n  old\n```\n"
+    fence = '```mermaid\ngraph LR\n  old["Old"]\n  gone --> old\n```\n'
     vault.write(
         {
             "A.md": MARKERS.replace("\n", f"\n{fence}", 1),

@@ -13,6 +13,7 @@ import pytest
 from support import MARKERS, fresh_vault, reads
 
 from vaultdag.edits import atomic
+from vaultdag.edits.disk import Disk
 from vaultdag.edits.writer import writing
 
 pytestmark = [
@@ -73,10 +74,10 @@ def test_a_kill_at_any_point_tears_and_loses_nothing(command):
         lines = run_until(vault, command, None)
         after = vault.everything()
     rng, outcomes = random.Random(1), set()
-    for _ in range(POINTS // 4):
+    for turn in range(POINTS // 4):
         with fresh_vault() as vault:
             prepared(vault)
-            point = rng.randint(1, lines)
+            point = rng.randint(1, lines) if turn else lines - 1
             if not (child := os.fork()):
                 try:
                     run_until(vault, command, point)
@@ -94,6 +95,27 @@ def test_a_kill_at_any_point_tears_and_loses_nothing(command):
                 vault.api.undo()
                 assert vault.everything() == before
     assert outcomes == {True, False}
+
+
+def killed_before_the_move(vault, monkeypatch):
+    vault.write({"H.md": "h", "A.md": "[[H]]", "B.md": "[[H]]"}).commit()
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(Disk, "_move", lambda *_: sys.exit())
+        vault.api.move("H.md", "Z.md")
+    assert vault.read("A.md") == "[[Z]]"
+    return vault
+
+
+def test_a_killed_move_is_named_until_it_is_rolled_back(vault, monkeypatch):
+    killed_before_the_move(vault, monkeypatch).write({"Z.md": "a stub", "B.md": "[[Z]] and more"})
+    assert "interrupted" in vault.run("lint").err
+    assert "B.md" in vault.run("mermaid", "--write").err
+    assert (vault.read("A.md"), vault.read("Z.md"), vault.run("lint").err) == ("[[H]]", "a stub", "")
+
+
+def test_a_killed_move_that_git_took_back_is_not_made_again(vault, monkeypatch):
+    killed_before_the_move(vault, monkeypatch).git("checkout", ".").run("nightly", ".", "--write-diagrams")
+    assert vault.everything() == {"H.md": b"h", "A.md": b"[[H]]", "B.md": b"[[H]]"}
 
 
 @pytest.mark.parametrize("command", COMMANDS, ids=" ".join)

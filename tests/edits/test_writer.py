@@ -3,12 +3,15 @@ import os
 import stat
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from support import reads
 
 from vaultdag.edits import atomic, journal
 from vaultdag.edits.disk import Disk
+from vaultdag.edits.lock import BusyError, locked
+from vaultdag.edits.writer import writing
 from vaultdag.errors import RefusedError
 
 LINKED = {"A.md": "", "B.md": "[[A]]", "C.md": "[[A]]"}
@@ -122,3 +125,53 @@ def test_an_input_is_added_in_the_notes_own_style(vault, before, after):
 def test_an_input_that_would_make_a_cycle_is_refused(vault):
     with pytest.raises(RefusedError, match="cycle"):
         vault.write({"A.md": "", "B.md": reads("[[A]]")}).api.add_input("A", "B")
+
+
+def test_a_note_saved_after_it_was_rewritten_is_named(vault, monkeypatch):
+    vault.write({"H.md": "", "A.md": "[[H]]", "B.md": "[[H]]"})
+    real = atomic.replace
+
+    def saving_meanwhile(location, data, **options):
+        real(location, data, **options)
+        if location.endswith("A.md"):
+            vault.write({"A.md": "[[Z]] more", "B.md": "[[H]] more"})
+
+    monkeypatch.setattr(atomic, "replace", saving_meanwhile)
+    error = vault.run("mv", "H", "Z", code=2).err
+    assert "links to check: A.md" in error and "nothing was changed" not in error
+
+
+def test_one_lock_serves_every_state_folder_and_spelling(vault, monkeypatch):
+    before = vault.write({"A.md": ""}).everything()
+    (other := vault.root.parent / "another name").symlink_to(vault.root)
+    with writing(str(vault.root), print):
+        monkeypatch.setenv("VAULTDAG_HOME", str(vault.root.parent / "another home"))
+        with pytest.raises(BusyError), locked(str(other), wait=False):
+            pass
+    assert vault.everything() == before
+
+
+def test_a_hard_link_stays_one(vault):
+    os.link(
+        vault.write({"Long name.md": "", "A.md": "[[Long name]]"}).root / "A.md",
+        twin := vault.root.parent / "twin",
+    )
+    vault.api.move("Long name.md", "Z")
+    assert twin.read_text() == vault.read("A.md") == "[[Z]]"
+
+
+@pytest.mark.skipif(not hasattr(os, "setxattr"), reason="only Linux has these calls")
+def test_attributes_are_kept_even_where_a_file_cannot_be_given_away(vault, monkeypatch):
+    note = vault.write({"H.md": "", "A.md": "[[H]]"}).root / "A.md"
+    try:
+        os.setxattr(note, "user.colour", b"red")
+    except OSError:
+        pytest.skip("this disk has no attributes")
+    monkeypatch.setattr(os, "chown", Mock(side_effect=OSError(errno.EINVAL, "Invalid argument")))
+    vault.api.move("H.md", "Z")
+    assert (vault.read("A.md"), os.getxattr(note, "user.colour")) == ("[[Z]]", b"red")
+
+
+def test_undoing_a_move_names_the_links_written_since(vault):
+    vault.write({"H.md": "", "A.md": "[[H]]"}).api.move("H.md", "Z")
+    assert "New.md:2" in vault.write({"New.md": "\n[[Z]]"}).run("undo").err

@@ -42,7 +42,9 @@ def test_since_leaves_out_sections_that_did_not_change(vault):
 def test_history_ranks_unreviewed_notes_by_commits_to_their_inputs(vault):
     vault.write(NOTES).commit().replace("S.md", "one", "1").replace("OnA.md", "prose", "verse").commit()
     vault.replace("S.md", "two", "2").commit().api.review("OnB")
-    assert [(lag.node, lag.commits) for lag in vault.api.history()] == [("Shows", 2), ("OnA", 1)]
+    assert [(lag.node, lag.commits) for lag in vault.api.history()] == []
+    vault.replace("S.md", "1", "uno").commit().replace("S.md", "uno", "un").commit()
+    assert [(lag.node, lag.commits) for lag in vault.api.history()] == [("OnA", 3)]
 
 
 def test_git_knows_the_key_that_a_note_used_to_declare(vault):

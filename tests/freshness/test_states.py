@@ -44,9 +44,7 @@ def test_a_format_1_ledger_keeps_opening(vault):
     assert (vault.states(), vault.api.why("B").reviewed) == ({}, "2027-01-01")
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "words"), [('"v":1', '"v":2', "newer"), ("{", "<<<<<<< {", "merge conflict")]
-)
+@pytest.mark.parametrize(("old", "new", "words"), [('"v":2', '"v":3', "newer"), ("{", "{{", "damaged")])
 def test_a_ledger_that_cannot_be_read_is_left_alone(vault, old, new, words):
     before = vault.write(CHAIN).baseline().replace(LEDGER, old, new).everything()
     assert words in vault.run("review", "--all", code=2).err
@@ -140,7 +138,7 @@ def test_update_does_not_bless_an_edit_that_it_did_not_report(vault):
 
 def test_only_leaves_the_notes_own_review_as_it_was(vault):
     vault.write(CHAIN).api.review(all=True, today=date(2030, 1, 1))
-    vault.write({"Tide.md": "*low*"}).replace("Plan.md", "sail", "row")
+    vault.write({"Tide.md": " low"}).replace("Plan.md", "sail", "row")
     assert vault.api.review(only=["formatting"]).reviewed == ("Plan",)
     assert (vault.states(), vault.api.why("Plan").reviewed) == ({"Trip": "stale"}, "2030-01-01")
 

@@ -1,10 +1,14 @@
+import re
+
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from support import MARKERS, canvas, declares, fresh_vault, reads
 
-from vaultdag.edits.plan import Move
+from vaultdag.edits.plan import Move, Moves
 from vaultdag.errors import RefusedError
+from vaultdag.notes.content import Contents, Recipe
+from vaultdag.notes.parse import Document
 
 
 @pytest.mark.parametrize(
@@ -144,6 +148,7 @@ def test_any_move_keeps_every_link_and_state_and_undoes(data, paths, ending):
         assume(not move.new.startswith(move.old + "/"))
         before, (targets, states) = vault.everything(), outcome(str)
         vault.api.move(move.old, move.new)
+        move = Moves([move])
         new_targets, new_states = outcome(move)
         for path in paths:
             assert all(
@@ -180,23 +185,90 @@ def test_links_follow_a_heading_that_holds_a_moved_link(vault):
         {"B.canvas": canvas({"type": "file", "file": "A.md", "subpath": "#On Clay"})},
     ],
 )
-def test_a_move_that_would_break_an_anchor_is_refused(vault, other):
-    vault.write({"Clay.md": "", "A.md": "# On [[Clay]]", **other})
-    with pytest.raises(RefusedError, match='the heading "On Clay"'):
-        vault.api.move("Clay.md", "Mud")
+def test_a_bare_path_and_a_card_follow_their_heading(vault, other):
+    vault.write({"Clay.md": "", "A.md": "# On [[Clay]]", **other}).api.move("Clay.md", "Mud")
+    assert {name: vault.read(name) for name in other} == {
+        k: v.replace("Clay", "Mud") for k, v in other.items()
+    }
 
 
-def test_references_and_encoded_names_are_listed(vault):
+LOG = "# May\n## [[Kiln]]\nmay\n# June\n## [[Kiln]]\njune\n"
+
+
+@pytest.mark.parametrize(
+    ("log", "before", "after"),
+    [
+        (LOG, "[[Log#June#Kiln]] [[Log#Kiln]]", "[[Log#June#Oven]] [[Log#Oven]]"),
+        (LOG, "[a](Log.md#kiln-1)", "[a](Log.md#oven-1)"),
+        (LOG.replace("[[Kiln]]", "Oven", 1), "[[Log#Kiln]]", "[[Log#June#Oven]]"),
+        ("# May\n## [[Kiln]]\n# June\n## Oven\n", "[[Log#Oven]]", "[[Log#June#Oven]]"),
+    ],
+)
+def test_an_anchor_keeps_its_very_heading(vault, log, before, after):
+    vault.write({"Kiln.md": "", "Log.md": log, "N.md": before}).api.move("Kiln.md", "Oven")
+    assert vault.read("N.md") == after
+
+
+def test_a_move_is_refused_where_no_anchor_could_reach_the_heading(vault):
+    before = vault.write(
+        {"Kiln.md": "", "Log.md": "# Oven\n# [[Kiln]]\n", "N.md": "[[Log#Kiln]]"}
+    ).everything()
+    assert "N.md" in vault.run("mv", "Kiln", "Oven", code=2).err
+    assert vault.everything() == before
+
+
+TITLES = st.sampled_from(["[[Kiln]]", "[[Stove]]", "Oven", "Kiln", "May", "On [[Kiln]]"])
+
+
+@given(st.lists(st.tuples(st.integers(1, 3), TITLES), min_size=1, max_size=5), st.booleans())
+def test_after_a_move_or_a_fix_every_anchor_reaches_the_same_text(headings, is_move):
+    log = "".join(f"{'#' * level} {title}\ntext{number}\n" for number, (level, title) in enumerate(headings))
+    names = [title.replace("[", "").replace("]", "") for _, title in headings]
+    slugs = {f"{name.lower().replace(' ', '-')}{suffix}" for name in names for suffix in ("", "-1")}
+    links = [f"[[Log#{a}]] [[Log#{a}#{b}]]" for a, b in zip(names, [*names[1:], "May"], strict=True)]
+    links += [f"[a](Log.md#{slug})" for slug in sorted(slugs)]
+
+    def reached():
+        contents = Contents(Document(vault.read("Log.md").encode(), "Log.md"), Recipe())
+        parts = (contents.of(edge.link.anchor) for edge in vault.api.links("N.md").links)
+        return [part and re.findall(r"text\d", part.body) for part in parts]
+
+    with fresh_vault() as vault:
+        vault.write({"Kiln.md": "---\naliases: Stove\n---\n", "Log.md": log, "N.md": " ".join(links)})
+        before = reached()
+        vault.run(*(["mv", "Kiln", "Oven"] if is_move else ["lint", "--fix"]), code=...)
+        assert all(old in (None, new) for old, new in zip(before, reached(), strict=True))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[a][r]\n\n[r]: Old%20one.md#Top 'title'\n",
+        "[r]: <Old one.md>",
+        "---\nup: >-\n  [[Old\n  one]]\n---\n",
+    ],
+)
+def test_definitions_and_folded_links_are_updated(vault, text):
+    vault.write({"Old one.md": "# Top", "N.md": text}).api.move("Old one.md", "Z")
+    assert vault.read("N.md") == re.sub(r"Old(%20|\s+)one", "Z", text)
+
+
+def test_the_target_of_a_symlink_is_not_moved_from_under_it(vault):
+    (vault.write({"A.md": ""}).root / "Alias.md").symlink_to("A.md")
+    assert "Alias.md" in vault.run("mv", "A", "Z", code=2).err
+
+
+def test_encoded_names_are_listed(vault):
     vault.write({"x (1).png": "", "A.md": '![i][p]\n\n[p]: <x (1).png>\n\n<img src="x%20%281%29.png">\n'})
-    assert vault.api.move("x (1).png", "y.png").mentions == (("A.md", 3, "reference"), ("A.md", 5, "HTML"))
+    assert vault.api.move("x (1).png", "y.png").mentions == (("A.md", 5, "HTML"),)
 
 
 def test_relative_paths_that_are_no_links_of_the_vault_are_mended_or_listed(vault):
     text = '[w](../.ci/run) [gone](../gone.md)\n\n<img src="p.png">\n\n[r]: ./K.md\n'
     vault.write({".ci/run": "", "a/p.png": "", "a/K.md": "", "a/N.md": text})
     moved = vault.api.move("a/N.md", "x/y/")
-    assert vault.read("x/y/N.md") == text.replace("../.ci", "../../.ci")
-    assert moved.mentions == (("x/y/N.md", 3, "relative path"), ("x/y/N.md", 5, "relative path"))
+    assert vault.read("x/y/N.md") == text.replace("../.ci", "../../.ci").replace("./K", "../../a/K")
+    assert moved.mentions == (("x/y/N.md", 3, "relative path"),)
 
 
 def test_where_links_are_relative_a_bare_name_is_one_too(vault):

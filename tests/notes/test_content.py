@@ -2,8 +2,7 @@ import pytest
 from support import MARKERS
 
 from vaultdag.notes.change import classify
-from vaultdag.notes.content import Contents
-from vaultdag.notes.facts import Dialect
+from vaultdag.notes.content import Contents, Recipe
 from vaultdag.notes.parse import Document
 
 NOTE = """\
@@ -35,7 +34,7 @@ Stir the caf\u00e9 [[Bucket|pail]], see [a page](https://example.org/a). ^stir
 
 
 def content(text, anchor=""):
-    return Contents(Document(text.encode(), "N.md", Dialect()), {"modified"}).of(anchor)
+    return Contents(Document(text.encode(), "N.md"), Recipe({"modified"})).of(anchor)
 
 
 def test_the_stored_form_never_moves():
@@ -85,11 +84,11 @@ def test_housekeeping_is_no_change(old, new):
     [
         ("Stir the", "Stir\nthe", "formatting"),
         ("- ", "* ", "formatting"),
-        ("Stir the", "**Stir** the", "formatting"),
+        ("Stir the", "**Stir** the", "content"),
         ("|---|---|", "| --- | --- |", "formatting"),
         ("[[Bucket|", "[[Tub|", "links"),
         ("example.org/a", "example.org/b", "links"),
-        ("[[Studio]]", "[[Shed]]", "links"),
+        ("[[Studio]]", "[[Shed]]", "properties"),
         ("010", "10", "properties"),
         ("[clay, fire]", "[fire, clay]", "properties"),
         ("|pail]]", "|tub]]", "content"),
@@ -104,9 +103,9 @@ def test_housekeeping_is_no_change(old, new):
 def test_every_other_change_counts_and_has_a_class(old, new, change):
     before, after = content(NOTE), content(NOTE.replace(old, new))
     assert before.digest != after.digest
-    assert classify(before, after) == change
+    assert classify(before, after, lambda old, new: False) == change
 
 
 def test_text_that_mistune_cannot_read_is_a_change_of_content():
     nested = "> a\n- b\n" * 400
-    assert classify(content(nested), content(nested + "- .")) == "content"
+    assert classify(content(nested), content(nested + "- ."), lambda old, new: False) == "content"

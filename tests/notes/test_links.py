@@ -2,12 +2,12 @@ import pytest
 from support import canvas
 
 from vaultdag.notes.anchors import Outline
-from vaultdag.notes.facts import Dialect, Flag
+from vaultdag.notes.facts import Flag
 from vaultdag.notes.parse import parse
 
 
 def links(text, path="N.md"):
-    return parse(text.encode(), path, Dialect()).links
+    return parse(text.encode(), path).links
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,8 @@ def links(text, path="N.md"):
             ["Red Clay.md#Wet mix", "Red Clay", "a%2Fb"],
         ),
         ("[![alt](https://example.org/a.png)](Big.md)", ["Big.md"]),
-        ("[a](./x:y.md) [b](tel:123) [c]() [d][ref]\n\n[ref]: Note.md", ["./x:y.md"]),
+        ("[a](./x:y.md) [b](tel:123) [c]() [d][ref]\n\n[ref]: https://example.org", ["./x:y.md"]),
+        ("![](//host/a.png)", []),
         ("[a](https://example.org/?q=[[b]])", []),
         ("<span>[[In]]</span> <a title='[[Out]]'>\n\n<div>\n[[Out]]\n</div>", ["In"]),
         ("`[[` then [[Real]] then `]]`", ["Real"]),
@@ -91,11 +92,11 @@ paragraph. ^Yes-1
     ],
 )
 def test_anchors_match_as_in_obsidian(anchor, exists):
-    assert Outline.of(parse(OUTLINE.encode(), "N.md", Dialect())).has(anchor) is exists
+    assert Outline.of(parse(OUTLINE.encode(), "N.md")).has(anchor) is exists
 
 
 def test_markdown_links_may_use_github_slugs():
-    outline = Outline.of(parse(OUTLINE.encode(), "N.md", Dialect()))
+    outline = Outline.of(parse(OUTLINE.encode(), "N.md"))
     assert [outline.has(slug, slugs=True) for slug in ("cooling-down", "wetdry-mix-1", "wetdry-mix-2")] == [
         True,
         True,

@@ -1,13 +1,20 @@
+import subprocess
+import sys
+
 import pytest
-from hypothesis import example, given
+from hypothesis import given
 from hypothesis import strategies as st
 
-from vaultdag.notes.facts import Dialect, Role
-from vaultdag.notes.parse import Document, parse
+from vaultdag.notes.facts import Flag, Role
+from vaultdag.notes.parse import parse
+
+
+def facts(block):
+    return parse(f"---\n{block}\n---\n".encode(), "N.md")
 
 
 def marks(block, role):
-    return [m for m in parse(f"---\n{block}\n---\n".encode(), "N.md", Dialect()).marks if m.role == role]
+    return [marker for marker in facts(block).markers if marker.role == role]
 
 
 @pytest.mark.parametrize(
@@ -25,7 +32,7 @@ def marks(block, role):
     ],
 )
 def test_every_list_style_gives_the_same_entries_as_typed(block):
-    assert [mark.text for mark in marks(block, Role.INPUT)] == ["010", "no"]
+    assert [entry.text for entry in facts(block).properties.entries("inputs")] == ["010", "no"]
     assert marks(block, Role.INVALID) == []
 
 
@@ -59,7 +66,7 @@ def test_invalid_yaml_is_placed_and_explained(block, line, words):
     ],
 )
 def test_unquoted_links_are_told_from_lists(value, count):
-    assert len(marks(f"up: {value}", Role.UNQUOTED)) == count
+    assert sum(bool(link.flags & Flag.UNQUOTED) for link in facts(f"up: {value}").links) == count
 
 
 @pytest.mark.parametrize(
@@ -75,42 +82,27 @@ def test_limits_are_named(block, cause):
     assert cause in marks(block, Role.UNREADABLE)[0].text
 
 
-NAMES = st.sampled_from(
-    ["aliases", "Inputs", "node", "note", "tags", "two words", "é", "a", "b", "c", "d", "year"]
-)
-VALUES = st.sampled_from(
-    [
-        *(
-            "",
-            " x",
-            " a: b",
-            " http://x",
-            " 'q'",
-            ' "two\n  lines"',
-            " [a, b]",
-            " [a",
-            " ~",
-            " x:",
-            " # c",
-            "x",
-        ),
-        *(
-            "\n- a\n- b",
-            "\n  - a",
-            "\n  k: 1\n  k: 2",
-            "\n  - k: 1",
-            " |\n  text",
-            ' "[[L]]"',
-            " *a",
-            "\n\n# c",
-        ),
-    ]
-)
+@pytest.mark.parametrize("value", ["a\tb", "'a\tb'", '"a \t b"', "|\n  a\tb\n  c", "[a\tb,\tc]"])
+def test_a_tab_reads_the_same_whichever_parser_runs(value):
+    alone, judged = (facts(f"k: {value}\n{more}").properties.texts("k") for more in ("", "updated: [a:]"))
+    assert alone == judged
+    assert "\t" in alone[0]
 
 
-@given(st.lists(st.tuples(NAMES, VALUES), max_size=8), st.sampled_from(["\n", "\r\n"]))
-@example([("aliases", "\n- a\n- b"), ("a", " x"), ("Inputs", " [a, b]"), ("year", " x")], "\n")
-def test_skimming_never_changes_the_facts(entries, ending):
-    block = f"padding: {'p' * 200}\n" + "".join(f"{name}:{value}\n" for name, value in entries)
-    data, dialect = f"---\n{block}---\n".replace("\n", ending).encode(), Dialect(required=("year",))
-    assert parse(data, "N.md", dialect) == Document(data, "N.md", dialect).facts()
+@given(st.lists(st.text("aé𝄞 ", min_size=1, max_size=4).map(str.strip).filter(bool), max_size=5))
+def test_a_value_is_where_it_says(words):
+    data = ("---\n𝄞: é\nk:\n" + "".join(f"  - '{word}'\n" for word in words) + "---\n").encode()
+    properties = parse(data, "N.md").properties
+    entries = properties.entries("k")
+    assert [data[entry.start : entry.end].decode() for entry in entries] == words
+    assert [properties.source(entry) for entry in reversed(entries)] == words[::-1]
+    assert [(entry.line, entry.column) for entry in entries] == [(4 + n, 6) for n in range(len(words))]
+
+
+def test_it_works_without_libyaml(vault):
+    vault.write({"A.md": "---\ninputs: ['[[Gone]]']\nk: a\tb\n---\n"})
+    code = "import sys; sys.modules['yaml._yaml'] = None; from vaultdag.cli.main import run; run()"
+    done = subprocess.run(
+        [sys.executable, "-c", code, "lint", str(vault.root)], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout.count("unknown-input")) == (1, 1)

@@ -1,8 +1,11 @@
 import json
 import re
+import sys
 
 import pytest
-from support import reads
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import fresh_vault, reads
 
 from vaultdag.freshness.diff import by_word, unified
 from vaultdag.reports.secrets import masked
@@ -100,3 +103,43 @@ def test_ci_paths_start_where_ci_runs_and_text_cannot_become_a_command(vault):
         assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]
         assert result["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "docs/a%20b%3Ac.md"}
     assert [result["level"] for result in run["results"]] == ["note", "warning"]
+
+
+@pytest.mark.parametrize("text", ["Ski pass: 40", "Price per token: 3", "See [[Token: design]]."])
+def test_everyday_words_are_no_secrets(text):
+    assert masked(text) == text
+
+
+SHAPES = [
+    ("| Site | Password |\n|---|---|\n", "| site | {} |\n", ""),
+    ("Site | API key\n--- | ---\n", "site | {}\n", ""),
+    ("site,password,user\n", "site,{},me\n", ""),
+    ("Passwords:\n", "- {}\n", ""),
+    ("-----BEGIN PRIVATE KEY-----\n", "{}\n", "-----END PRIVATE KEY-----\n"),
+    ("", "password:\n  {}\n", ""),
+]
+
+
+@given(st.sampled_from(SHAPES), st.integers(1, 12), st.integers(0, 11), st.sampled_from(["r.md", "r.html"]))
+@settings(max_examples=25)
+def test_no_masked_value_is_in_a_report_wherever_the_hunk_starts(shape, rows, changed, out):
+    def text(word):
+        values = [word if row == changed % rows else f"hush{row}" for row in range(rows)]
+        return f"Intro\n\n{shape[0]}{''.join(map(shape[1].format, values))}{shape[2]}"
+
+    with fresh_vault() as vault:
+        vault.write({"S.md": text("hushold"), "R.md": reads("[[S]]")}).baseline().write(
+            {"S.md": text("hushnew")}
+        )
+        vault.run("report", "--out", f"../{out}")
+        assert "hush" not in (page := vault.read(f"../{out}"))
+        assert "(changed)" in page
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+def test_a_report_is_private_even_where_an_earlier_one_was_not(vault):
+    report = vault.write({"A.md": ""}).root / "../r.html"
+    for _ in range(2):
+        vault.run("report", "--out", str(report))
+        assert report.stat().st_mode & 0o777 == 0o600
+        report.chmod(0o644)

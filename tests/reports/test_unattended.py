@@ -88,3 +88,12 @@ def test_watch_tells_what_appeared_and_cleared_and_rides_out_a_save_by_rename(va
             assert news() == [[], ["A.md"]]
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize("left", [{}, {".vaultdag/.reviews.jsonl.icloud": ""}])
+def test_a_ledger_that_vanishes_is_an_error_until_it_is_back(vault, left):
+    vault.write({"A.md": "1", "B.md": reads("[[A]]")}).baseline().run("nightly", ".", code=0)
+    ledger = vault.read(name := ".vaultdag/reviews.jsonl")
+    vault.delete(name).write(left)
+    assert all(name in vault.run("nightly", ".", code=2).err for _ in range(2))
+    vault.write({name: ledger}).run("nightly", ".", code=0)

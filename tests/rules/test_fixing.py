@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import MARKERS, canvas, fresh_vault
+from support import MARKERS, canvas, fresh_vault, reads
 
 from vaultdag.errors import RefusedError
 
@@ -14,8 +14,6 @@ FIXES = [
     ("[[Oven#Door]]", "[[Big Kiln#Door|Oven]]"),
     ("[[oven|it]]", "[[Big Kiln|it]]"),
     ("[it](Oven.md)", "[it](Big%20Kiln.md)"),
-    ("![[old/pot.png|200]]", "![[art/pot.png|200]]"),
-    ('![a](./old/pot.png "t")', '![a](./art/pot.png "t")'),
     ("[[Hot]] [[old/Log]] [[Big Kilm]] `[[Oven]]` %% [[Oven]] %%",) * 2,
 ]
 
@@ -40,9 +38,29 @@ def test_only_what_has_one_right_answer_is_fixed(vault, before, after):
     assert vault.read("N.md") == after
 
 
-def test_a_card_is_pointed_at_the_file_that_moved(vault):
-    vault.write(TARGETS | {"B.canvas": canvas({"type": "file", "file": "old/pot.png"})}).api.fix()
-    assert vault.read("B.canvas") == canvas({"type": "file", "file": "art/pot.png"})
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_a_path_is_fixed_once_git_knows_where_its_file_went(vault, is_committed):
+    card, note = (
+        canvas({"type": "file", "file": "old/pot.png"}),
+        '![[old/pot.png|200]] ![a](./old/pot.png "t")',
+    )
+    vault.write({"old/pot.png": "clay", "B.canvas": card, "N.md": note}).commit().rename("old", "art")
+    (vault.commit() if is_committed else vault).api.fix()
+    assert [vault.read("B.canvas"), vault.read("N.md")] == [
+        text.replace("old/", "art/") for text in (card, note)
+    ]
+
+
+def test_a_link_is_fixed_once_the_ledger_knows_where_its_note_went(vault):
+    vault.write({"Tide.md": "low", "Plan.md": reads("[[Tide]]")}).baseline().rename("Tide.md", "Sea.md")
+    vault.write({"Plan.md": reads("[[Sea]]"), "N.md": "[[Tide]]"}).api.fix()
+    assert vault.read("N.md") == "[[Sea]]"
+
+
+def test_another_clients_contract_is_only_a_suggestion(vault):
+    note = reads("[[Acme/Contract]]", body="[[Acme/Contract]]")
+    vault.write({"Acme/Contract.md": "one", "N.md": note}).commit().delete("Acme/Contract.md")
+    assert vault.write({"Beta/Contract.md": "two"}).commit().api.fix().count == 0
 
 
 @given(

@@ -2,7 +2,7 @@ import re
 from textwrap import dedent
 
 import pytest
-from support import canvas, declares, reads
+from support import Folder, canvas, declares, reads
 
 from vaultdag.rules.table import RULES
 
@@ -58,11 +58,42 @@ def test_each_fault_is_one_finding_and_help_names_only_a_near_miss(vault, text, 
     assert finding.help is None if help is None else help in finding.help
 
 
-def test_a_bare_name_is_unknown_even_when_that_note_is_a_node(vault):
-    [finding] = (
-        vault.write({"A.md": "", "B.md": reads("[[A]]"), "C.md": reads("[[B]]", "A")}).api.lint().findings
-    )
+def test_in_a_declared_node_a_bare_name_is_unknown(vault):
+    [finding] = vault.write({"A.md": "a", "C.md": declares("C", "leaf", "[[A]]", "A")}).api.lint().findings
     assert finding.message == '"C" lists unknown input "A"'
+
+
+@pytest.mark.parametrize("repeated", ["[[Lost]]\n", "<<<<<<< a\n=======\n>>>>>>> b\n"])
+def test_one_more_of_an_accepted_finding_is_new(vault, repeated):
+    vault.write({"N.md": repeated * 2}).api.accept()
+    assert (vault.faults(), len(vault.write({"N.md": repeated * 3}).faults())) == ([], 1)
+
+
+@pytest.mark.parametrize("keep", [Folder.commit, Folder.baseline])
+def test_a_note_that_once_existed_is_no_plan(vault, keep):
+    notes = {"Pottery.md": "x", "R.md": reads("[[Pottery]]"), "N.md": "[[Pottery]] [[Some day]]"}
+    keep(vault.write({"vaultdag.toml": "allow-unwritten = true", **notes})).delete("Pottery.md")
+    assert vault.faults(select=["broken-link"]) == [("broken-link", "N.md")]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"N.md": "# ⚙️ Set up\n# हिन्दी\n# น้ำ\n[a](#-set-up) [b](#\ufe0f-set-up) [c](#हिन्दी) [d](#น้ำ)"},
+        {"Home.md": '<img src="potter&#39;s wheel.png"> ![](//host/a.png)', "potter's wheel.png": ""},
+        {"N.md": "![[B.base#All pots]]", "B.base": "views:\n  - type: table\n    name: All pots\n"},
+        {".obsidian/note-composer.json": '{"template": "T"}', "T.md": "[[{{title}}]]"},
+        {".obsidian-work/zk-prefixer.json": '{"template": "T.md"}', "T.md": "[[{{title}}]]"},
+        {".obsidian/app.json": r'{"userIgnoreFilters": ["/(?<a>T)[^]\\k<a>\\q/"]}', "T-Tq.md": "[[No]]"},
+    ],
+)
+def test_these_are_no_findings(vault, files):
+    assert vault.write(files).api.lint(ignore=["unlinked-note"]).findings == []
+
+
+def test_a_view_that_a_base_lacks_is_a_broken_anchor(vault):
+    vault.write({"N.md": "![[B.base#Gone]]", "B.base": "views:\n  - name: Pots\n"})
+    assert vault.faults() == [("broken-anchor", "N.md")]
 
 
 def test_allow_unwritten_spares_only_bare_names_with_no_near_miss(vault):

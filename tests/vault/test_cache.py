@@ -70,7 +70,7 @@ def test_cached_equals_uncached_after_any_history(steps):
         patch("vaultdag.vault.files.SETTLING_NS", 0),
         patch.object(cache, "_installation", lambda: version[0]),
     ):
-        long_lived = vault.write({"Keep.md": ""}).api
+        long_lived = vault.write({"x/Keep.md": ""}).api
         for action, name, other in steps:
             exists = name and (vault.root / name).exists()
             if action == "write":

@@ -88,7 +88,7 @@ def test_every_way_to_exclude_keeps_the_note_as_a_target(vault):
     )
     vault.write(
         {
-            ".obsidian/app.json": r'{"userIgnoreFilters": ["old/", "/\\d{4}/", "/(/"]}',
+            ".obsidian/app.json": r'{"userIgnoreFilters": ["old/", "/\\d{4}/"]}',
             ".obsidian/templates.json": '\ufeff{"folder": "T"}',
             ".obsidian/plugins/templater-obsidian/data.json": '{"templates_folder": "Snips/"}',
             "vaultdag.toml": '\ufeffexclude = ["drafts/"]\r\n',
@@ -130,11 +130,19 @@ def test_globs_start_at_the_root_and_ignore_case(pattern, members):
     assert PathIndex(["Data/a.CSV", "Data/old/b.csv", "c.csv", "x [1]/d.md"]).matching(pattern) == members
 
 
-def test_only_links_keys_and_paths_make_a_node(vault):
-    vault.write(
-        {"Pie.md": reads("flour", "1/2 cup water", "2*3 eggs", "https://example.org/a.pdf"), "Flour.md": ""}
-    )
-    assert (vault.api.lint().node_count, vault.faults()) == (0, [])
+def test_a_filter_that_cannot_be_used_is_reported(vault):
+    vault.write({".obsidian/app.json": '{"userIgnoreFilters": ["/(?<=a+)b/"]}'})
+    assert vault.faults() == [("unreadable-file", ".obsidian/app.json")]
+
+
+def test_a_renamed_settings_folder_marks_the_vault(vault):
+    vault.write({".mine/app.json": "{}", ".mine/appearance.json": "{}", "a/N.md": ""})
+    assert open_vault(vault.root / "a").root == str(vault.root)
+
+
+def test_a_configured_folder_must_exist(vault):
+    vault.write({"vaultdag.toml": "[[folder]]\npath = 'Papres'", "Papers/A.md": ""})
+    assert 'did you mean "papers/"' in vault.run("lint", code=2).err
 
 
 def test_a_root_does_not_open_what_its_symlinks_lead_to(vault):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from vaultdag.cli.output import ProgressBar, complain
 from vaultdag.errors import UsageError
-from vaultdag.vault.discovery import existing_folder, find_vault, is_within
+from vaultdag.vault.discovery import existing_folder, find_vault, is_marked, is_within
 from vaultdag.vault.workers import Workers
 from vaultdag.workspace import Workspace
 
@@ -26,6 +26,10 @@ def add_common(parser: ArgumentParser, *, json: bool = True, vault: bool = True)
 
 def add_vault_argument(parser: ArgumentParser) -> None:
     parser.add_argument("path", metavar="VAULT", nargs="?", help="any path in the vault (default: here)")
+
+
+def add_dry_run(parser: ArgumentParser) -> None:
+    parser.add_argument("--dry-run", action="store_true", help="show what would change, and write nothing")
 
 
 def add_today(parser: ArgumentParser) -> None:
@@ -67,12 +71,19 @@ def workspace_of(arguments: Namespace, paths: Sequence[str | None] = ()) -> Work
     return workspace_at(roots.pop(), arguments)
 
 
-def workspace_for_notes(arguments: Namespace, notes: Sequence[str]) -> tuple[Workspace, list[str]]:
+def workspace_for_notes(
+    arguments: Namespace, notes: Sequence[str], *, folders: bool = False
+) -> tuple[Workspace, list[str]]:
     """A note is a file from here, if there is one. Otherwise the vault will know it by key, path or name."""
-    files = {note for note in notes if os.path.isfile(note)}
-    workspace = workspace_of(arguments, list(files))
+    files = {note for note in notes if os.path.isfile(note) or (folders and os.path.isdir(note))}
+    workspace = workspace_of(arguments, [clue_to_the_vault(file) for file in files])
     is_file = {note: note in files and (not arguments.vault or _may_be_of(workspace, note)) for note in notes}
     return workspace, [os.path.abspath(note) if is_file[note] else note for note in notes]
+
+
+def clue_to_the_vault(path: str) -> str | None:
+    """A folder that a command works on is not itself the vault, unless a marker says so."""
+    return path if os.path.isfile(path) or (os.path.isdir(path) and is_marked(find_vault(path))) else None
 
 
 def _may_be_of(workspace: Workspace, file: str) -> bool:

@@ -15,11 +15,13 @@ from vaultdag.errors import UsageError, VaultdagError
 from vaultdag.similarity import did_you_mean
 
 COMMANDS = {
+    "init": "find the inputs that notes already state, and what is already late",
     "lint": "report broken links, unknown inputs, cycles and more",
     "stale": "list the notes to revisit, upstream first",
     "why": "show the changes behind a note's state",
     "review": "record that notes were checked against their inputs",
     "impact": "list what depends on some files",
+    "inputs": "list or edit what notes were written from",
     "tui": "triage the queue and the findings, full screen",
     "links": "list a note's links and backlinks, or a vault's",
     "mermaid": "print the graph, or write it between markers",

@@ -11,11 +11,19 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
-from vaultdag.cli.common import add_common, add_vault_argument, from_here, path_shower, workspace_of
+from vaultdag.cli.common import (
+    add_common,
+    add_vault_argument,
+    command_speller,
+    from_here,
+    path_shower,
+    workspace_of,
+)
 from vaultdag.cli.output import complain, show, show_json, tell
 from vaultdag.diagrams.options import Options, options_from
 from vaultdag.diagrams.writing import DiagramRun
 from vaultdag.errors import UsageError
+from vaultdag.reports.queue_text import no_graph_advice
 from vaultdag.text import printable
 
 _EVERY_FILE = ""
@@ -52,6 +60,8 @@ def run(arguments: Namespace) -> int:
             show_json({"diagram": diagram})
         else:
             show([diagram])
+        if "\n" not in diagram and not (queue := workspace.stale()).node_count:
+            tell(no_graph_advice(queue.adoptable, command_speller(workspace)))
         return 0
     location = file and (
         os.path.abspath(file) if os.path.exists(file) else from_here(workspace, arguments, file)

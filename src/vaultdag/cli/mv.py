@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 
 from vaultdag.cli.common import add_common, from_here, workspace_of
 from vaultdag.cli.output import painter, show, show_json
-from vaultdag.edits.plan import Move
+from vaultdag.edits.plan import Moves
 from vaultdag.reports.edits_text import changes_diff
 from vaultdag.reports.queue_text import diff_lines
 from vaultdag.text import counted
@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> int:
     workspace = workspace_of(arguments, [_clue_to_the_vault(arguments.old)])
     old, new = (from_here(workspace, arguments, path) for path in (arguments.old, arguments.new))
     moved = workspace.move(old, new, dry_run=arguments.dry_run)
-    move = Move(moved.old, moved.new)
+    move = Moves([(moved.old, moved.new)])
     diff = changes_diff(moved.edits, move) if arguments.dry_run else ""
     if arguments.json:
         edited, mentions = (
@@ -36,8 +36,8 @@ def run(arguments: Namespace) -> int:
             [found._asdict() for found in moved.mentions],
         )
         payload = {
-            "old": move.old,
-            "new": move.new,
+            "old": moved.old,
+            "new": moved.new,
             "links": moved.links,
             "edited": edited,
             "mentions": mentions,
@@ -49,7 +49,7 @@ def run(arguments: Namespace) -> int:
     updates = f"{counted(moved.links, 'link')} in {counted(len(moved.edits), 'file')}"
     lines = [
         *(diff_lines(diff, paint) if diff else ()),
-        paint(f"{verbs[0]} {move.old} to {move.new}, and {verbs[1]} {updates}.", ""),
+        paint(f"{verbs[0]} {moved.old} to {moved.new}, and {verbs[1]} {updates}.", ""),
     ]
     if moved.mentions:
         lines.append("These were left as they are, and are yours to check:")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from vaultdag.cli.output import complain, show, show_json
 from vaultdag.errors import UsageError
 from vaultdag.graph.checks import validate
-from vaultdag.notes.facts import Mark
+from vaultdag.notes.facts import Marker
 from vaultdag.text import printable
 from vaultdag.workspace import Workspace
 
@@ -57,6 +57,6 @@ def _refuse_other_options(arguments: Namespace) -> None:
         raise UsageError("--neuro prints only text or JSON")
 
 
-def _mention_broken(broken: Mapping[str, Mark]) -> None:
+def _mention_broken(broken: Mapping[str, Marker]) -> None:
     for path, mark in broken.items():
         complain(f"{path}:{mark.line}: {mark.text}")

@@ -14,13 +14,14 @@ from contextlib import ExitStack, contextmanager
 
 from vaultdag.cli.common import add_common, workspace_of
 from vaultdag.cli.output import complain, painter, show, show_json
-from vaultdag.errors import VaultdagError
+from vaultdag.errors import StateError, VaultdagError
 from vaultdag.reports.discreet import Discreet
 from vaultdag.reports.news import Items, open_items
 from vaultdag.reports.overview import Overview, overview_of
 from vaultdag.reports.saving import save_report
-from vaultdag.reports.told import telling
+from vaultdag.reports.told import HAD_LEDGER, telling
 from vaultdag.text import counted
+from vaultdag.vault.records import REVIEWS
 from vaultdag.workspace import Workspace
 
 
@@ -60,7 +61,12 @@ def run(arguments: Namespace) -> int:
                         workspace.write_diagrams()
                 view = workspace.pinned()
                 items = open_items(view)
-                to_record.append((root, told, items.keys))
+                has_ledger = not view.stale().baseline
+                if HAD_LEDGER in told.keys and not has_ledger:
+                    raise StateError(
+                        f"{REVIEWS} has vanished; restore it, or begin again with `vaultdag init`"
+                    )
+                to_record.append((root, told, items.keys | ({HAD_LEDGER} if has_ledger else set())))
                 if new := items.without(told.keys):
                     news.append((workspace.root, new.through(Discreet(view.vault)), len(items.keys)))
                 overviews += [overview_of(view)] if arguments.report else []

@@ -75,7 +75,7 @@ class ProgressBar:
         self._started = time.monotonic()
         self._bar: Progress | None = None
 
-    def __call__(self, done: int, total: int) -> None:
+    def __call__(self, done: int, total: int, task: str) -> None:
         if self._bar is None and done < total and time.monotonic() - self._started > _PATIENCE_SECONDS:
             import rich.console
             import rich.progress
@@ -85,7 +85,7 @@ class ProgressBar:
             self._bar = rich.progress.Progress(
                 console=console, transient=True, auto_refresh=False, redirect_stdout=False
             )
-            self._bar.add_task("Reading notes", total=total)
+            self._bar.add_task(task, total=total)
             self._bar.start()
         if self._bar is not None:
             self._bar.update(self._bar.task_ids[0], completed=done, refresh=True)

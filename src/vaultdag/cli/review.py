@@ -10,7 +10,10 @@ from argparse import ArgumentParser, Namespace
 
 from vaultdag.cli.common import add_common, add_today, names, workspace_for_notes
 from vaultdag.cli.output import show, show_json, tell
+from vaultdag.freshness.shown import UnseenChangeError
+from vaultdag.reports.paint import plain
 from vaultdag.reports.payloads import review_payload
+from vaultdag.reports.queue_text import cause_text, diff_lines
 from vaultdag.text import counted, listed, printable
 
 
@@ -32,15 +35,22 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     workspace, notes = workspace_for_notes(arguments, arguments.notes)
-    review = workspace.review(
-        *notes, all=arguments.all, only=arguments.only, seen=arguments.seen, today=arguments.today
-    )
+    try:
+        review = workspace.review(
+            *notes, all=arguments.all, only=arguments.only, seen=arguments.seen, today=arguments.today
+        )
+    except UnseenChangeError as error:
+        for line in diff_lines("".join(cause.diff for cause in error.causes), plain):
+            tell(line)
+        raise
     if arguments.json:
         show_json(review_payload(review))
     elif len(review.reviewed) > 3:
         show([printable(f"Reviewed {counted(len(review.reviewed), 'note')}: {listed(review.reviewed)}.")])
     else:
         show([printable(f"Reviewed {listed(review.reviewed)}." if review.reviewed else "Nothing to review.")])
+    for key, causes in () if arguments.json else review.causes.items():
+        show(printable(f"  {key}: {cause_text(cause)}") for cause in causes)
     if review.skipped:
         tell(f"Skipped until what is unreadable is mended: {listed(review.skipped)}.")
     return 0

@@ -7,6 +7,7 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 
 from vaultdag.cli.common import (
     add_common,
@@ -28,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add_vault_argument(parser)
     add("--update", action="store_true", help="report, then record everything as reviewed")
-    add("--history", action="store_true", help="rank never-reviewed notes by git commits to their inputs")
+    add("--history", action="store_true", help="list the never-reviewed notes that init would find late")
     add_today(parser)
     add("--neuro", action="store_true", help="behave as neuro's stale")
     add_common(parser)
@@ -58,7 +59,7 @@ def _history(workspace: Workspace, arguments: Namespace) -> int:
     lags = view.history()
     if arguments.json:
         show_json(
-            queue_payload(view.stale(today=arguments.today)) | {"history": [lag._asdict() for lag in lags]}
+            queue_payload(view.stale(today=arguments.today)) | {"history": [asdict(lag) for lag in lags]}
         )
     else:
         lines = [f"{counted(lag.commits, 'commit'):>11}  {lag.node}  ({listed(lag.inputs)})" for lag in lags]

@@ -11,7 +11,7 @@ from vaultdag.diagrams.text import fenced, filling
 from vaultdag.edits.plan import Change
 from vaultdag.edits.splice import Splice
 from vaultdag.errors import RefusedError, UsageError, reason
-from vaultdag.notes.facts import Mark, Role
+from vaultdag.notes.facts import Marker, Role
 from vaultdag.notes.markers import Pair, looks_generated, pair_markers
 from vaultdag.text import nfc
 from vaultdag.vault.discovery import is_outside
@@ -48,7 +48,7 @@ class Page(NamedTuple):
     path: str
     data: bytes
     blocks: list[Block]
-    strays: list[Mark]
+    strays: list[Marker]
 
     def splices(self, blocks: Iterable[Block]) -> list[Splice]:
         return [filling(self.data, block.pair, block.wanted) for block in blocks if block.status != CURRENT]
@@ -74,10 +74,10 @@ class Diagrams:
             data = read(self._vault.files.source(path))
         except OSError as error:
             raise UsageError(f"{path}: {reason(error)}") from None
-        document = Document(data, ".md", self._vault.config.dialect)
+        document = Document(data, ".md")
         if not document.is_readable:
             raise RefusedError(f"{path} cannot be read, so it is never rewritten")
-        pairs, strays = pair_markers(document.marks)
+        pairs, strays = pair_markers(document.markers)
         return Page(path, data, [self._block(path, data, pair) for pair in pairs], strays)
 
     def recording(self, written: Iterable[tuple[Page, list[Block]]]) -> Change:

@@ -8,10 +8,9 @@ from vaultdag.diagrams.mermaid import Picture, picture_of, render
 from vaultdag.diagrams.options import Options
 from vaultdag.errors import UsageError
 from vaultdag.graph.dag import reach
-from vaultdag.notes.facts import Flag
 from vaultdag.notes.kinds import folder_of, is_note, without_md
 from vaultdag.text import counted, fold
-from vaultdag.vault.links import links_in
+from vaultdag.vault.links import is_input, links_in
 from vaultdag.vault.names import find_note
 from vaultdag.vault.vault import Vault, per_vault
 
@@ -123,7 +122,9 @@ def _body_links(vault: Vault) -> dict[str, list[str]]:
     links = {}
     for path, key in notes.items():
         edges = (
-            edge for edge in links_in(vault, path) if not edge.link.flags & Flag.INPUT and edge.path != path
+            edge
+            for edge in links_in(vault, path)
+            if not is_input(vault, path, edge.link) and edge.path != path
         )
         if targets := list(dict.fromkeys(notes[edge.path] for edge in edges if edge.path in notes)):
             links[key] = targets

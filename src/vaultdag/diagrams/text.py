@@ -2,7 +2,6 @@
 
 from vaultdag.edits.splice import Splice, spliced
 from vaultdag.errors import UsageError
-from vaultdag.notes.facts import Dialect
 from vaultdag.notes.markers import Pair, pair_markers
 from vaultdag.notes.positions import newline_of
 
@@ -39,4 +38,4 @@ def write_dag_block(text: str, diagram: str) -> str:
 def _first_pair(data: bytes) -> Pair | None:
     from vaultdag.notes.parse import Document
 
-    return next(iter(pair_markers(Document(data, ".md", Dialect()).marks)[0]), None)
+    return next(iter(pair_markers(Document(data, ".md").markers)[0]), None)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import time
 import zlib
 from collections.abc import Callable
@@ -9,6 +10,8 @@ from contextlib import suppress
 
 # On Windows an indexer, a virus scanner or a sync client holds files for a moment.
 _PAUSES = (0.02, 0.05, 0.1, 0.3, 0.6)
+
+_ACL_AND_ATTRIBUTES = 5  # COPYFILE_ACL | COPYFILE_XATTR
 
 
 def temporary_for(location: str) -> str:
@@ -20,7 +23,7 @@ def temporary_for(location: str) -> str:
 def replace(
     location: str, data: bytes, *, private: bool = False, last_check: Callable[[], object] = int
 ) -> None:
-    """Write a file, keeping the mode, owner and creation time of the one that it replaces."""
+    """Write a file, keeping the mode, owner, attributes, hard links and creation time of the old one."""
     temporary = temporary_for(location)
     exists = os.path.exists(location)
     mode = 0o600 if private or exists else 0o666
@@ -30,10 +33,13 @@ def replace(
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        if exists:
-            _inherit(location, temporary)
+        can_replace = not exists or private or _inherit(location, temporary)
         last_check()
-        rename(temporary, location)
+        if can_replace:
+            rename(temporary, location)
+        else:
+            _overwrite(location, data)
+            discard(temporary)
     except BaseException:
         with suppress(OSError):
             discard(temporary)
@@ -54,14 +60,27 @@ def discard(location: str) -> None:
         os.unlink(location)
 
 
-def _inherit(original: str, copy: str) -> None:
+def _overwrite(location: str, data: bytes) -> None:
+    """The copy has shown that there is room, and the journal can mend a kill between these two calls."""
+    with open(location, "r+b") as file:
+        file.write(data)
+        file.truncate()
+        os.fsync(file.fileno())
+
+
+def _inherit(original: str, copy: str) -> bool:
+    """Whether the copy can take the original's place with nothing lost."""
     status = os.stat(original)
-    if hasattr(os, "chown"):
-        with suppress(PermissionError):  # only root may give a file away
+    if sys.platform != "win32":
+        with suppress(OSError):  # only root may give a file away, and in a container not even root
             os.chown(copy, status.st_uid, status.st_gid)
-    with suppress(PermissionError):  # some network and FAT mounts have no modes
+    with suppress(OSError):  # some network and FAT mounts have no modes
         shutil.copystat(original, copy)
-    # macOS moves a file's birth back to any earlier modification time. NTFS carries it over itself.
-    if born := getattr(status, "st_birthtime", None):
-        os.utime(copy, (born, born))
+    if sys.platform == "darwin":  # there, copystat leaves out Finder's tags
+        import ctypes
+
+        ctypes.CDLL(None).copyfile(os.fsencode(original), os.fsencode(copy), None, _ACL_AND_ATTRIBUTES)
+        os.utime(copy, (status.st_birthtime,) * 2)  # an earlier time of change moves the time of birth back
     os.utime(copy)
+    given = os.stat(copy)
+    return status.st_nlink <= 1 and (given.st_uid, given.st_gid) == (status.st_uid, status.st_gid)

@@ -8,6 +8,7 @@ from vaultdag.edits import atomic
 from vaultdag.edits.plan import Change, Move, Plan
 from vaultdag.errors import RefusedError, reason
 from vaultdag.notes.kinds import folder_of
+from vaultdag.text import fold, nfc
 from vaultdag.vault.discovery import is_outside, is_within
 
 
@@ -25,20 +26,19 @@ class Disk:
             # The mode, not os.access: root may write anything, but the owner said not to.
             if change.before is not None and not os.stat(location).st_mode & stat.S_IWUSR:
                 raise RefusedError(f"{change.path} is read-only, so nothing was written")
-        if plan.move:
-            old, new = plan.move.old, plan.move.new
-            if not self._exists(old):
-                raise RefusedError(f"{old} {if_changed}")
-            if self._is_taken(plan.move):
-                raise RefusedError(f"{new} already exists, so nothing was moved")
-            self._writable(folder_of(old))
-            self._writable(folder_of(new))
+        for move in plan.moves:
+            if not self._exists(move.old):
+                raise RefusedError(f"{move.old} {if_changed}")
+            if self._is_taken(move):
+                raise RefusedError(f"{move.new} already exists, so nothing was moved")
+            self._writable(folder_of(move.old))
+            self._writable(folder_of(move.new))
 
     def missing_folders(self, plan: Plan) -> list[str]:
         """The folders that the plan will create, deepest first."""
         missing = set()
         created = [change.path for change in plan.changes if change.before is None]
-        for path in (*created, *([plan.move.new] if plan.move else [])):
+        for path in (*created, *(move.new for move in plan.moves)):
             while (path := folder_of(path)[:-1]) and not os.path.exists(self._locate(path)):
                 missing.add(path)
         return sorted(missing, reverse=True)
@@ -48,63 +48,85 @@ class Disk:
             with suppress(OSError):
                 os.rmdir(self._locate(folder))
 
-    def apply(self, plan: Plan, *, strict: bool) -> list[str]:
-        """A file that someone else has edited is an error if `strict`, else it is left and returned."""
-        move = plan.move
-        is_moved = move is not None and not self._exists(move.old) and self._exists(move.new)
-        left = []
+    def apply(self, plan: Plan) -> None:
+        """The contents first, and then the moves."""
         for change in plan.changes:
-            path = move(change.path) if move and is_moved else change.path
-            if not self._write(path, change, strict=strict):
-                left.append(path)
-        if move and not is_moved:
-            if self._exists(move.old) and not self._is_taken(move):
-                self._move(move)
-            elif strict:
+            if not self._write(change):
+                raise RefusedError(f"{change.path} changed while vaultdag was writing")
+        for move in plan.moves:
+            if not self._move(move):
                 raise RefusedError(f"{move.old} or {move.new} changed while vaultdag was writing")
-            else:
-                left.append(move.old)
-        return left
 
-    def _write(self, path: str, change: Change, *, strict: bool) -> bool:
+    def is_applied(self, plan: Plan) -> bool:
+        if not all(self._is_moved(move) for move in plan.moves):
+            return False
+        states = (
+            (self._read(path, self._locate(plan.moves(path))), before, after)
+            for path, before, after in plan.changes
+        )
+        # The moves come last, so a file that is neither old nor new was edited after it was written.
+        return all(now == after or (bool(plan.moves) and now != before) for now, before, after in states)
+
+    def take_back(self, plan: Plan) -> list[str]:
+        """Undo as much of a plan as was done. Returns the files that someone has edited since."""
+        left = []
+        for move in plan.moves.reversed():
+            is_undone = self._is_moved(move) or self._move(move)
+            left += [] if is_undone else [move.old]
+        return left + [
+            path for path, before, after in plan.changes[::-1] if not self._write(Change(path, after, before))
+        ]
+
+    def _write(self, change: Change) -> bool:
+        """False if the file is neither as it was nor as it should be."""
+        path, before, after = change
         location = self._writable(path)
 
         def refuse_if_edited() -> None:
-            if self._read(path, location) != change.before:
+            if self._read(path, location) != present:
                 raise RefusedError(f"{path} changed while vaultdag was writing")
 
         try:
             atomic.discard(atomic.temporary_for(location))
             present = self._read(path, location)
-            if present == change.after or (present != change.before and not strict):
-                return present == change.after
-            if change.after is None:
-                refuse_if_edited()
+            is_half_written = before and after and present == before + after[len(before) :]  # in place
+            if present == after or (present != before and not is_half_written):
+                return present == after
+            if after is None:
                 atomic.discard(location)
             else:
                 os.makedirs(os.path.dirname(location), exist_ok=True)
-                atomic.replace(location, change.after, last_check=refuse_if_edited)
+                atomic.replace(location, after, last_check=refuse_if_edited)
         except OSError as error:
             raise RefusedError(f"cannot write {path}: {reason(error)}") from None
         return True
 
-    def _move(self, move: Move) -> None:
+    def _move(self, move: Move) -> bool:
+        if not self._exists(move.old) or self._is_taken(move):
+            return False
         try:
             os.makedirs(os.path.dirname(self._locate(move.new)), exist_ok=True)
             atomic.rename(self._locate(move.old), self._locate(move.new))
         except OSError as error:
             raise RefusedError(f"cannot move {move.old}: {reason(error)}") from None
+        return True
+
+    def _is_moved(self, move: Move) -> bool:
+        return self._exists(move.new) and not self._exists(move.old)
 
     def _is_taken(self, move: Move) -> bool:
         """On a disk that ignores letter case, the new name can be the old file itself."""
         if not os.path.lexists(self._locate(move.new)):
             return False
-        return move.old.lower() != move.new.lower() or self._exists(move.new)
+        return fold(move.old) != fold(move.new) or self._exists(move.new)
 
     def _exists(self, path: str) -> bool:
         """Under exactly this name, even where the disk ignores letter case."""
-        folder, name = os.path.split(self._locate(path))
-        return os.path.isdir(folder) and name in os.listdir(folder)
+        folder, name = os.path.split(location := self._locate(path))
+        if not os.path.lexists(location):
+            return False
+        ignores_case = name.swapcase() != name and os.path.lexists(os.path.join(folder, name.swapcase()))
+        return not ignores_case or nfc(name) in map(nfc, os.listdir(folder))
 
     def _writable(self, path: str) -> str:
         """Where the bytes really go. Only a path that was named as outside the vault may be."""

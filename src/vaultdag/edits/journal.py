@@ -12,8 +12,8 @@ import zlib
 from typing import Any, NamedTuple
 
 from vaultdag.edits import atomic
-from vaultdag.edits.plan import Change, Move, Plan
-from vaultdag.errors import StateError
+from vaultdag.edits.plan import Change, Moves, Plan
+from vaultdag.errors import StateError, reason
 from vaultdag.vault.local import make_private
 
 DOING, DONE, UNDOING = "doing", "done", "undoing"
@@ -40,7 +40,7 @@ class Journal:
         archive = io.BytesIO()
         header = {
             "summary": plan.summary,
-            "move": plan.move and [plan.move.old, plan.move.new],
+            "moves": list(plan.moves),
             "paths": [change.path for change in plan.changes],
             "folders": new_folders,
             "snapshots": plan.snapshots,
@@ -52,7 +52,12 @@ class Journal:
                     if data is not None:
                         zipped.writestr(f"{index}.{side}", data)
         step = Step(max((step.number for step in self.steps()), default=0) + 1, DOING)
-        make_private(self._folder)
+        try:
+            make_private(self._folder)
+        except OSError as error:
+            raise StateError(
+                f"cannot keep state in {self._folder}: {reason(error)}; set VAULTDAG_HOME"
+            ) from None
         atomic.replace(self._locate(step), archive.getvalue(), private=True)
         return step
 
@@ -63,7 +68,8 @@ class Journal:
             Change(path, members.get(f"{index}.before"), members.get(f"{index}.after"))
             for index, path in enumerate(header["paths"])
         )
-        return Plan(header["summary"], changes, header["move"] and Move(*header["move"])), header["folders"]
+        moves = header["moves"] if "moves" in header else filter(None, [header["move"]])  # as 0.1 wrote it
+        return Plan(header["summary"], changes, Moves(moves)), header["folders"]
 
     def snapshots(self) -> set[str]:
         """The digests whose text the steps would want again if they were undone."""

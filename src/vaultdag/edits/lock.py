@@ -1,29 +1,69 @@
-"""One writer at a time."""
+"""One writer at a time. The system frees a lock if its holder dies."""
 
 import os
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from vaultdag.errors import StateError, reason
-from vaultdag.vault.local import make_private
 
-_PATIENCE_SECONDS = 600
+_PATIENCE_SECONDS = 600.0
+_PAUSE_SECONDS = 0.02
+
+
+class BusyError(StateError):
+    """Someone else holds the lock."""
 
 
 @contextmanager
-def locked(folder: str, name: str) -> Iterator[None]:
-    """Wait for a lock in a folder of local state. The system frees it if its holder dies."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(os.path.join(folder, f"{name}.lock"), timeout=_PATIENCE_SECONDS)
+def locked(folder: str, *, wait: bool = True) -> Iterator[None]:
+    """Lock the folder itself, so that every user and every spelling of its path share one lock."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS * wait
     try:
-        make_private(folder)
-        lock.acquire()
-    except Timeout:
-        raise StateError(f"another vaultdag has held {lock.lock_file} for ten minutes") from None
+        while (descriptor := _take(folder)) is None:
+            if time.monotonic() >= deadline:
+                raise BusyError(f"another vaultdag has been writing to {folder} for ten minutes")
+            time.sleep(_PAUSE_SECONDS)
     except OSError as error:
-        raise StateError(f"cannot keep state in {folder}: {reason(error)}; set VAULTDAG_HOME") from None
+        raise StateError(f"cannot lock {folder}: {reason(error)}") from None
     try:
         yield
     finally:
-        lock.release()
+        _release(descriptor)
+
+
+if sys.platform == "win32":
+
+    def _take(folder: str) -> int | None:
+        """Windows cannot lock a folder, but deletes this file when it is closed, even by a crash."""
+        location = os.path.join(folder, ".vaultdag.lock")
+        try:
+            return os.open(location, os.O_CREAT | os.O_EXCL | os.O_WRONLY | os.O_TEMPORARY)
+        except FileExistsError:
+            return None
+        except PermissionError:  # so it is too while the file is being deleted
+            if os.path.basename(location) in os.listdir(folder):
+                return None
+            return os.open(location, os.O_CREAT | os.O_EXCL | os.O_WRONLY | os.O_TEMPORARY)
+
+    def _release(descriptor: int) -> None:
+        os.close(descriptor)
+
+else:
+    import fcntl
+
+    def _take(folder: str) -> int | None:
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            os.close(descriptor)
+            if isinstance(error, BlockingIOError):
+                return None
+            raise
+        return descriptor
+
+    def _release(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_UN)  # a forked worker may still have it open
+        os.close(descriptor)

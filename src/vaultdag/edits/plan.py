@@ -1,14 +1,14 @@
 """A write, worked out in full before any of it is done."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from vaultdag.edits.splice import Splice, spliced
 from vaultdag.errors import RefusedError
 from vaultdag.notes.facts import Role
-from vaultdag.notes.kinds import PARSED
-from vaultdag.vault.discovery import is_under
+from vaultdag.notes.kinds import PARSED, folder_of
+from vaultdag.text import fold
 from vaultdag.vault.vault import UNREADABLE_ROLES, Vault
 
 
@@ -20,13 +20,39 @@ class Change(NamedTuple):
     after: bytes | None
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(NamedTuple):
     old: str
     new: str
 
+
+class Moves:
+    """Files and folders that move together. Called with a path, it gives that path afterwards."""
+
+    def __init__(self, moves: Iterable[tuple[str, str]] = ()) -> None:
+        self._new = dict(moves)
+        self._folded = {fold(old): new for old, new in self._new.items()}
+
+    def __iter__(self) -> Iterator[Move]:
+        return map(Move._make, self._new.items())
+
+    def __len__(self) -> int:
+        return len(self._new)
+
     def __call__(self, path: str) -> str:
-        return self.new + path[len(self.old) :] if is_under(path, self.old) else path
+        above = path
+        while above and above not in self._new:
+            above = folder_of(above)[:-1]
+        return self._new[above] + path[len(above) :] if above else path
+
+    def pattern(self, text: str) -> str:
+        """A folder or a glob, which may be typed in another letter case."""
+        above = folder_of(text)[:-1]
+        while above and fold(above) not in self._folded:
+            above = folder_of(above)[:-1]
+        return self._folded[fold(above)] + text[len(above) :] if above else text
+
+    def reversed(self) -> "Moves":
+        return Moves((new, old) for old, new in reversed(self._new.items()))
 
 
 @dataclass(frozen=True)
@@ -35,19 +61,20 @@ class Plan:
 
     summary: str
     changes: tuple[Change, ...] = ()
-    move: Move | None = None
+    moves: Moves = field(default_factory=Moves)
     snapshots: tuple[str, ...] = ()  # digests whose text an undo would want again
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "changes", tuple(c for c in self.changes if c.before != c.after))
 
     def __bool__(self) -> bool:
-        return bool(self.changes or self.move)
+        return bool(self.changes or self.moves)
 
     def reversed(self) -> "Plan":
-        moved = self.move or str
-        changes = tuple(Change(moved(path), after, before) for path, before, after in reversed(self.changes))
-        return Plan(self.summary, changes, self.move and Move(self.move.new, self.move.old))
+        changes = tuple(
+            Change(self.moves(path), after, before) for path, before, after in reversed(self.changes)
+        )
+        return Plan(self.summary, changes, self.moves.reversed())
 
 
 def edited(vault: Vault, path: str, data: bytes, splices: Iterable[Splice]) -> Change:
@@ -58,7 +85,13 @@ def edited(vault: Vault, path: str, data: bytes, splices: Iterable[Splice]) -> C
     if path.lower().endswith(PARSED):
         from vaultdag.notes.parse import Document
 
-        for mark in Document(after, path, vault.config.dialect).marks:
+        document = Document(after, path)
+        if document.has_sound_block and document.properties.block not in data.decode():
+            from vaultdag.notes.yaml12 import disagreement
+
+            if problem := disagreement(document.properties.block, document.properties.items):
+                raise RefusedError(f"{path}: the edit would break it ({problem}), so nothing was written")
+        for mark in document.markers:
             if mark.role in UNREADABLE_ROLES or (mark.role == Role.INVALID and path not in vault.broken):
                 raise RefusedError(f"{path}: the edit would break it ({mark.text}), so nothing was written")
     return Change(path, data, after)

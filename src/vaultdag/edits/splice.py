@@ -1,11 +1,15 @@
 """Edits as replacements of byte ranges, so that every other byte stays."""
 
 import json
+import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from vaultdag.errors import RefusedError
-from vaultdag.notes.facts import Flag, Link, Mark
+from vaultdag.notes.facts import Flag, Link
+from vaultdag.notes.positions import Span, line_start
+
+_OPEN_QUOTE = rb"""[:\[,-][ \t]*+(?:"(?:[^"\\]|\\.)*+|'(?:[^']|'')*+)\Z"""
 
 
 class Splice(NamedTuple):
@@ -30,25 +34,44 @@ def rewrite_link(data: bytes, link: Link, change: Callable[[str], str]) -> Splic
     source = data[link.start : link.end].decode()
     if link.flags & Flag.IN_CANVAS:
         text = json.dumps(change(json.loads(f'"{source}"')), ensure_ascii=False)[1:-1]
-    elif link.flags & (Flag.PROPERTY | Flag.SALVAGED) and (quote := _quote_around(data, link)):
+    elif link.flags & (Flag.PROPERTY | Flag.SALVAGED) and (quote := _quote_around(data, link[:2])):
         text = _requoted(source, quote, change)
+    elif link.flags & Flag.PROPERTY and "\n" in source:  # folded over several lines
+        folded = source.strip()
+        text = source.replace(folded, change(re.sub(r"\s*\n\s*", " ", folded)))
     else:
         text = change(source)
     return _narrowed(link.start, source.encode(), text.encode("utf-8", "surrogateescape"))
 
 
-def rewrite_value(data: bytes, mark: Mark, value: str) -> Splice:
+def rewrite_card_anchor(data: bytes, link: Link, anchor: str) -> Splice:
+    """A canvas card keeps its anchor in a member of its own."""
+    card = data.rfind(b"{", 0, link.start), data.find(b"}", link.end)
+    found = re.compile(rb'"subpath"\s*:\s*("(?:[^"\\]|\\.)*")').search(data, *card)
+    subpath = json.dumps(anchor and f"#{anchor}", ensure_ascii=False).encode()
+    return (
+        Splice(*found.span(1), subpath)
+        if found
+        else Splice(link.end + 1, link.end + 1, b',"subpath":' + subpath)
+    )
+
+
+def rewrite_value(data: bytes, place: Span, value: str) -> Splice:
     """Replace a property's value, in the quotes that it had or that it now needs."""
     from vaultdag.notes.yaml12 import scalar
 
-    quote = _quote_around(data, mark)
+    quote = _quote_around(data, place)
     text = scalar(value, quote)
-    return Splice(mark.start, mark.end, (text[1:-1] if quote else text).encode())
+    return Splice(*place, (text[1:-1] if quote else text).encode())
 
 
-def _quote_around(data: bytes, place: Link | Mark) -> str:
-    before = data[place.start - 1 : place.start]
-    return before.decode() if before in (b'"', b"'") and before == data[place.end : place.end + 1] else ""
+def _quote_around(data: bytes, place: Span) -> str:
+    """The quote that opens the value in which a span lies."""
+    start, end = place
+    if data[start - 1 : start] in (b'"', b"'") and data[start - 1 : start] == data[end : end + 1]:
+        return data[start - 1 : start].decode()
+    opened = re.search(_OPEN_QUOTE, data[line_start(data, start) : start])
+    return opened[0].lstrip(b":-[, \t")[:1].decode() if opened else ""
 
 
 def _requoted(source: str, quote: str, change: Callable[[str], str]) -> str:

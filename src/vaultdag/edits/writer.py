@@ -10,7 +10,6 @@ from vaultdag.edits.journal import DOING, DONE, UNDOING, Journal, Step
 from vaultdag.edits.lock import locked
 from vaultdag.edits.plan import Change, Plan
 from vaultdag.errors import RefusedError, StateError, VaultdagError, reason
-from vaultdag.text import listed
 from vaultdag.vault.local import state_folder
 from vaultdag.vault.records import FOLDER
 
@@ -25,7 +24,7 @@ class Writer:
         self._root = root
         self._disk = Disk(root)
         self._notify = notify
-        self._finished_undo: str | None = None
+        self._taken_back: Plan | None = None  # by recovery, which leaves an `undo` nothing to do
 
     def commit(self, plan: Plan) -> None:
         """All of the plan is written, or none of it."""
@@ -41,10 +40,10 @@ class Writer:
         self.journal.mark(step, DONE)
         self.journal.trim()
 
-    def undo(self) -> str:
+    def undo(self) -> Plan:
         """Take back the last step, and say what it was."""
-        if self._finished_undo:
-            return self._finished_undo
+        if self._taken_back is not None:
+            return self._taken_back
         steps = self.journal.steps()
         if not steps:
             raise RefusedError("there is nothing to undo")
@@ -54,40 +53,36 @@ class Writer:
         step = self.journal.mark(steps[-1], UNDOING)
         self._apply(backwards, take_back=lambda: self.journal.mark(step, DONE))
         self._forget(step, folders)
-        return plan.summary
+        return plan
 
     def recover(self) -> None:
-        """Finish the step that a killed process left, or failing that, roll it back."""
+        """Roll back the step that a killed process left, unless it had done all of it."""
         for step in self.journal.steps():
             if step.status == DONE:
                 continue
             plan, folders = self.journal.read(step)
-            is_done = step.status == DOING
-            try:
-                left = self._disk.apply(plan if is_done else plan.reversed(), strict=False)
-                outcome = "finished"
-            except RefusedError:
-                is_done = not is_done
-                left = self._disk.apply(plan if is_done else plan.reversed(), strict=False)
-                outcome = "rolled back"
-            if is_done:
+            attempt = plan if step.status == DOING else plan.reversed()
+            is_finished = self._disk.is_applied(attempt)
+            left = [] if is_finished else self._disk.take_back(attempt)
+            if is_finished == (step.status == DOING):
                 self.journal.mark(step, DONE)
             else:
                 self._forget(step, folders)
-                self._finished_undo = plan.summary
+                self._taken_back = plan
             what = plan.summary if step.status == DOING else f"undo of {plan.summary}"
-            spared = f"; left as since edited: {listed(left)}" if left else ""
-            self._notify(f"{outcome} an interrupted write ({what}){spared}")
+            self._notify(
+                f"{'finished' if is_finished else 'rolled back'} an interrupted write ({what}){_named(left)}"
+            )
 
     def _apply(self, plan: Plan, take_back: Callable[[], object]) -> None:
         try:
-            self._disk.apply(plan, strict=True)
+            self._disk.apply(plan)
         except (RefusedError, KeyboardInterrupt) as error:
-            outcome = "the next command that writes will finish or roll back the rest"
+            outcome = "the next command that writes will roll it back"
             with suppress(VaultdagError, OSError):
-                self._disk.apply(plan.reversed(), strict=False)
+                left = [path for path in self._disk.take_back(plan) if not str(error).startswith(f"{path} ")]
                 take_back()
-                outcome = "nothing was changed"
+                outcome = f"the rest was rolled back{_named(left)}" if left else "nothing was changed"
             if isinstance(error, KeyboardInterrupt):
                 raise
             raise RefusedError(f"{error}; {outcome}") from None
@@ -95,6 +90,18 @@ class Writer:
     def _forget(self, step: Step, folders: list[str]) -> None:
         self._disk.remove_if_empty(folders)
         self.journal.drop(step)
+
+
+def _named(left: list[str]) -> str:
+    return f"; edited meanwhile, and so left with links to check: {', '.join(left)}" if left else ""
+
+
+def interrupted(root: str) -> str:
+    """What a killed process was writing, if no other is writing now."""
+    journal = Journal(os.path.join(state_folder(root), "journal"))
+    with suppress(StateError, OSError), locked(root, wait=False):
+        return next((journal.read(step)[0].summary for step in journal.steps() if step.status != DONE), "")
+    return ""
 
 
 class DryWriter(Writer):
@@ -106,7 +113,7 @@ class DryWriter(Writer):
 
 @contextmanager
 def writing(root: str, notify: Callable[[str], None]) -> Iterator[Writer]:
-    with locked(state_folder(root), "write"):
+    with locked(root):
         writer = Writer(root, notify)
         try:
             writer.recover()

@@ -1,7 +1,9 @@
 """Drifts described for a reader: the class of each change, and its diff."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from vaultdag.freshness.states import EDITED, REMOVED, Drift
@@ -13,12 +15,14 @@ from vaultdag.text import nfc
 
 if TYPE_CHECKING:
     from vaultdag.notes.content import Content
+    from vaultdag.vault.renames import Fates
 
 
 class FileDiff(NamedTuple):
     path: str
     text: str  # a unified diff, or one line that says why there is none
     is_foreign: bool = False  # it quotes a file outside the vault and its roots
+    versions: tuple[str, str] = ("", "")  # both texts in full, since masking needs more than the hunks
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class Describer:
         self._texts = texts
         self._classes: dict[_Edit, str] = {}
         self._diffs: dict[_Edit, FileDiff] = {}
-        self._glob_edits: dict[tuple[str, str | None, str | None], list[_Edit] | None] = {}
+        self._glob_edits: dict[tuple[str, bytes], list[_Edit]] = {}
         self._old_paths = {record.node: record.path for record in (*survey.lost, *survey.records.values())}
 
     def prepare(self, drifts: Iterable[tuple[str, Drift]], *, with_diffs: bool) -> None:
@@ -85,10 +89,7 @@ class Describer:
         if drift.kind == REMOVED or reading is None or not (old or reading.digest):
             return []
         if reading.path in self._survey.graph.globs:
-            key = (reading.path, old, reading.digest)
-            if key not in self._glob_edits:
-                self._glob_edits[key] = self._member_edits(reading.path, old, reader)
-            return self._glob_edits[key]
+            return self._member_edits(reading.path, old, reader)
         was = (name or "").removesuffix(f"#{reading.anchor}")
         paths = tuple(dict.fromkeys(filter(None, (reading.path, self._old_paths.get(was)))))
         if not paths and ("*" in was or was.endswith("/")):
@@ -96,13 +97,22 @@ class Describer:
         return [_Edit(paths or (was,), reading.anchor, old, reading.digest)]
 
     def _member_edits(self, pattern: str, digest: str | None, reader: str) -> list[_Edit] | None:
-        old = self._texts.members(pattern, digest, reader) if digest else {}
-        if old is None:
+        """The readers inside a glob share one listing of it, which is compared once."""
+        listing = self._texts.listing(pattern, digest, reader) if digest else b"{}"
+        if listing is None:
             return None
-        new = {path: found for path, found in self._survey.digests.members(pattern).items() if path != reader}
-        edits = [_Edit((path,), "", old.pop(nfc(path), None), found) for path, found in new.items()]
-        edits += [_Edit((path,), "", found, None) for path, found in old.items()]
-        return sorted((edit for edit in edits if edit.old != edit.new), key=lambda edit: edit.paths)
+        if (pattern, listing) not in self._glob_edits:
+            old, new = json.loads(listing), self._survey.digests.members(pattern)
+            edits = [_Edit((path,), "", old.pop(nfc(path), None), found) for path, found in new.items()]
+            edits += [_Edit((path,), "", found, None) for path, found in old.items()]
+            self._glob_edits[pattern, listing] = sorted(edit for edit in edits if edit.old != edit.new)
+        return [edit for edit in self._glob_edits[pattern, listing] if nfc(edit.paths[0]) != nfc(reader)]
+
+    @cached_property
+    def _fates(self) -> "Fates":
+        from vaultdag.freshness.fates import fates_of
+
+        return fates_of(self._survey.vault, self._survey.records, self._survey.lost)
 
     def _class(self, edit: _Edit) -> str:
         if edit not in self._classes:
@@ -111,13 +121,15 @@ class Describer:
             if old and new and is_note(edit.paths[0]):
                 from vaultdag.notes.change import classify
 
-                self._classes[edit] = classify(old, new)
+                self._classes[edit] = classify(old, new, lambda was, now: self._fates.is_rename(was, now))
         return self._classes[edit]
 
     def _diff(self, edit: _Edit) -> FileDiff:
         if edit not in self._diffs:
             is_foreign = self._survey.vault.is_foreign(edit.paths[0]) or edit.old in self._texts.foreign
-            self._diffs[edit] = FileDiff(edit.paths[0], self._diff_text(edit), is_foreign)
+            self._diffs[edit] = FileDiff(
+                edit.paths[0], self._diff_text(edit), is_foreign, self._versions(edit)
+            )
         return self._diffs[edit]
 
     def _diff_text(self, edit: _Edit) -> str:
@@ -130,10 +142,11 @@ class Describer:
             return f"{name} {verb}; it is not text, or too large to compare.\n"
         if any(self._texts[digest] is None for digest in digests):
             return f"{name} {verb}; its earlier text is not in a snapshot or in git.\n"
-        old, new = (
-            content.text if (content := self._content(digest)) else "" for digest in (edit.old, edit.new)
-        )
-        return unified(old, new, f"{name} (reviewed)", f"{name} (now)") or f"{name} {verb}.\n"
+        return unified(*self._versions(edit), f"{name} (reviewed)", f"{name} (now)") or f"{name} {verb}.\n"
+
+    def _versions(self, edit: _Edit) -> tuple[str, str]:
+        old, new = self._content(edit.old), self._content(edit.new)
+        return old.text if old else "", new.text if new else ""
 
     def _content(self, digest: str | None) -> "Content | None":
         text = self._texts[digest] if digest else None

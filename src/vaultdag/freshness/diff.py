@@ -2,13 +2,15 @@
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from vaultdag.similarity import align
 
 SAME, OLD, NEW, NOTE = "same", "old", "new", "note"
+MASK = "•••"
+_CONTEXT = 2
 _WORDS = r"\d+(?:[.,:]\d+)+|[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+|\s+|."
 
 
@@ -27,14 +29,26 @@ class _Aligned(difflib.SequenceMatcher[str]):
         return self._opcodes
 
 
-def unified(old: str, new: str, old_name: str, new_name: str, context: int = 2) -> str:
-    before, after = _lines(old), _lines(new)
+def unified(old: str, new: str, old_name: str, new_name: str, hide: Callable[[str], str] = str) -> str:
+    """`hide` masks each whole text, line for line. The lines are compared as they really are."""
+    before, after = _lines(hide(old)), _lines(hide(new))
     out = []
-    for hunk in _Aligned(before, after).get_grouped_opcodes(context):
+    for hunk in _Aligned(_lines(old), _lines(new)).get_grouped_opcodes(_CONTEXT):
         out.append(f"@@ -{_extent(hunk[0][1], hunk[-1][2])} +{_extent(hunk[0][3], hunk[-1][4])} @@\n")
         for tag, old_from, old_to, new_from, new_to in hunk:
-            out += [(" " if tag == "equal" else "-") + line for line in before[old_from:old_to]]
-            out += ["+" + line for line in after[new_from:new_to] if tag != "equal"]
+            went, came = before[old_from:old_to], after[new_from:new_to]
+            if tag == "equal":
+                out += [
+                    " " + max(pair, key=lambda line: line.count(MASK))
+                    for pair in zip(went, came, strict=True)
+                ]
+                continue
+            looks_unchanged = set(went)
+            out += ["-" + line for line in went]
+            out += [
+                "+" + (line.replace(MASK, f"{MASK} (changed)") if line in looks_unchanged else line)
+                for line in came
+            ]
     body = "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in out)
     return body and f"--- {old_name}\n+++ {new_name}\n{body}"
 
@@ -63,7 +77,9 @@ def by_word(diff: str) -> Iterator[list[Run]]:
             for line in group:
                 is_context = line.startswith(" ")
                 yield [
-                    Run(SAME, line[1:]) if is_context else Run(NOTE, "⋯" if line.startswith("@@") else line)
+                    Run(SAME, line[1:])
+                    if is_context
+                    else Run(NOTE, "⋯" if line.startswith("vault.") else line)
                 ]
 
 

@@ -3,17 +3,24 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 from functools import partial
+from typing import TYPE_CHECKING
 
-from vaultdag.text import nfc
+from vaultdag.text import fold, nfc
 from vaultdag.vault.memo import FileMemo
+from vaultdag.vault.patterns import fixed_folder
 from vaultdag.vault.vault import Vault
 from vaultdag.vault.workers import Job, one_by_one
+
+if TYPE_CHECKING:
+    from vaultdag.notes.content import Recipe
 
 _MODULUS = 1 << 128
 
 
-def ignored_properties(vault: Vault) -> frozenset[str]:
-    return frozenset((*vault.config.ignore_properties, *vault.config.input_properties))
+def recipe_of(vault: Vault) -> "Recipe":
+    from vaultdag.notes.content import Recipe
+
+    return Recipe(frozenset(vault.config.ignore_properties), vault.config.input_properties, vault.holders)
 
 
 def member_term(path: str, digest: str) -> int:
@@ -40,26 +47,26 @@ class Digests:
             for found in inputs:
                 if found.anchor and found.path:
                     self._anchors.setdefault(found.path, set()).add(found.anchor)
-        members = (member for pattern in graph.globs for member in graph.resolver.members(pattern))
+        members = (member for pattern in graph.globs for member in vault.members(pattern))
         self.load([*(path for path in graph.inputs if path not in graph.globs), *members])
         for pattern in graph.globs:
-            self._add_glob(pattern, graph.resolver.members(pattern))
+            self._add_glob(pattern, vault.members(pattern))
 
     def load(self, paths: Iterable[str]) -> None:
         """Digest more files, all at once."""
-        ignored = ignored_properties(self._vault)
+        config, holders = self._vault.config, sorted(self._vault.holders)
 
         def job() -> Job:
             from vaultdag.freshness.versions import digests_of
 
-            return one_by_one(partial(digests_of, ignored))
+            return one_by_one(partial(digests_of, self.recipe))
 
         wanted = {
             path: ("", *sorted(self._anchors[path])) if path in self._anchors else ("",)
             for path in paths
             if path not in self._whole and path not in self.faults
         }
-        memo = FileMemo("digests", tuple(sorted(ignored)), job)
+        memo = FileMemo("digests", (config.ignore_properties, config.input_properties, holders), job)
         for path, outcome in self._vault.each_file(memo, wanted).items() if wanted else ():
             if isinstance(outcome, str):
                 self.faults[path] = outcome
@@ -69,6 +76,10 @@ class Digests:
                 self._parts.update(
                     ((path, a), digest) for a, digest in zip(wanted[path], outcome, strict=True)
                 )
+
+    @property
+    def recipe(self) -> "Recipe":
+        return recipe_of(self._vault)
 
     def of(self, path: str, anchor: str = "", *, reader: str = "") -> str | None:
         """A glob's digest leaves out the note that reads it, or editing that note would make it stale."""
@@ -88,6 +99,10 @@ class Digests:
         if len(members) < len(paths):
             path = next(path for path in paths if path in self.faults)
             self.faults[pattern] = f"{path}: {self.faults[path]}"
+        start = fold(fixed_folder(pattern))
+        for folder, why in self._vault.files.faults.items():
+            if folder.endswith("/") and (fold(folder).startswith(start) or start.startswith(fold(folder))):
+                self.faults[pattern] = f"{folder}: {why}"
         for path, digest in members.items():
             if path not in self._terms:
                 self._terms[path] = member_term(path, digest)

@@ -100,7 +100,7 @@ class _Follower:
 
     def _unrecorded(self, paths: Iterable[str], claimed: set[str | None]) -> dict[str, list[str]]:
         taken = {*self._placed, *claimed, *self._vault.unchecked, *self._vault.broken}
-        free = [path for path in paths if is_note(path) and path not in taken]
+        free = [path for path in paths if self._graph.is_note(path) and is_note(path) and path not in taken]
         self._digests.load(free)
         holders: dict[str, list[str]] = {}
         for path in free:

@@ -5,15 +5,16 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from vaultdag.errors import StateError, UsageError
-from vaultdag.freshness.digests import ignored_properties
+from vaultdag.freshness.digests import recipe_of
 from vaultdag.freshness.ledger import Record, load_ledger
-from vaultdag.notes.facts import Flag, Role
+from vaultdag.notes.facts import Flag
 from vaultdag.notes.kinds import is_note, name_of, without_md
+from vaultdag.notes.properties import Name
 from vaultdag.text import fold, nfc
 from vaultdag.vault.discovery import is_outside, is_under
 from vaultdag.vault.files import read
 from vaultdag.vault.inputs import Input
-from vaultdag.vault.links import Edge, links_to
+from vaultdag.vault.links import Edge, is_input, links_to
 from vaultdag.vault.vault import Vault
 
 
@@ -40,19 +41,22 @@ def impact_of(vault: Vault, targets: list[str]) -> list[Dependent]:
 def _last_committed(vault: Vault, paths: list[str]) -> dict[str, bytes]:
     """A deleted note's text, and so its declared key, if git happens to have it."""
     from vaultdag.vault.git import Git, GitError
+    from vaultdag.vault.history import History
 
     contents, git = dict.fromkeys(paths, b""), Git(vault.root)
-    with suppress(GitError):
-        commits = reversed(git.log(filter(is_note, paths)))
-        blobs = {
-            path: found[0] for commit in commits for path, found in commit.blobs.items() if path in contents
-        }
-        contents |= zip(blobs, (data for _, data in git.read(list(blobs.values()))), strict=False)
+    with suppress(GitError), git.blobs() as read_blob:
+        may_name_a_key = any(not found.path for inputs in vault.graph.entries.values() for found in inputs)
+        if may_name_a_key and (notes := list(filter(is_note, paths))):
+            history = History(git)
+            contents |= {
+                path: read_blob(found[0].blob) for path in notes if (found := history.every_version(path))
+            }
     return contents
 
 
 def impact_since(vault: Vault, ref: str) -> list[Dependent]:
     """The targets are the files that differ from a commit. Inputs whose content is the same are left out."""
+    from vaultdag.freshness.versions import file_digest
     from vaultdag.vault.git import Git
 
     git = Git(vault.root)
@@ -60,15 +64,17 @@ def impact_since(vault: Vault, ref: str) -> list[Dependent]:
     on_disk = {nfc(path): path for path in vault.files.paths}
     changed = [path for path in git.changed_since(commit) if _is_in_sight(vault, path)]
     tree = git.tree(commit)
-    blobs = dict(git.read([tree[path] for path in changed if path in tree]))
+    with git.blobs() as read_blob:
+        blobs = {tree[path]: read_blob(tree[path]) for path in changed if path in tree}
     earlier: dict[str, bytes] = {}
     deleted: dict[str, bytes] = {}
     targets = []
     for name in changed:
         path, old = on_disk.get(name, name), blobs.get(tree.get(name, ""))
         try:
-            if read(vault.files.source(path)) == old:
+            if old is not None and file_digest(vault.files.source(path)) == file_digest(old):
                 continue
+            read(vault.files.source(path))
             earlier |= {} if old is None else {path: old}
         except OSError:
             deleted[path] = old or b""
@@ -79,7 +85,7 @@ def impact_since(vault: Vault, ref: str) -> list[Dependent]:
 
 def _is_in_sight(vault: Vault, path: str) -> bool:
     if is_outside(path):
-        return vault.graph.resolver.may_read(path)
+        return vault.may_read(path)
     return path in vault.known or path in vault.graph.inputs or "/." not in f"/{path}"
 
 
@@ -98,7 +104,7 @@ class _Index:
                 index.setdefault(found.path or found.target, []).append((reader, found))
         self._globs_over: dict[str, list[str]] = {}
         for pattern in sorted(vault.graph.globs):
-            for member in vault.graph.resolver.members(pattern):
+            for member in vault.members(pattern):
                 self._globs_over.setdefault(member, []).append(pattern)
         self._differs: dict[tuple[str, str], bool] = {}
 
@@ -106,7 +112,7 @@ class _Index:
         files = {target: self._files(target) for target in targets}
         backlinks: dict[str | None, list[Edge]] = {}
         for edge in links_to(self._vault, (path for paths in files.values() for path in paths)):
-            if not edge.link.flags & Flag.INPUT:
+            if not is_input(self._vault, edge.source, edge.link):
                 backlinks.setdefault(edge.path, []).append(edge)
         rows = []
         for target, paths in files.items():
@@ -134,7 +140,7 @@ class _Index:
         depth, met = 1, set()
         while step:
             fresh = [(reader, found) for reader, found in step if reader not in met]
-            yield from ((depth, reader, found.mark.line, "input") for reader, found in fresh)
+            yield from ((depth, reader, found.line, "input") for reader, found in fresh)
             readers = {reader for reader, _ in fresh}
             met |= readers
             step = [edge for reader in readers for edge in self._edges(reader, opened)]
@@ -156,8 +162,7 @@ class _Index:
         if target in self._earlier:
             from vaultdag.notes.parse import parse
 
-            marks = parse(self._earlier[target], target, self._vault.config.dialect).marks
-            keys = {mark.text for mark in marks if mark.role == Role.NODE}
+            keys = set(parse(self._earlier[target], target).properties.texts(Name.NODE))
         elif self._vault.files.source(target) == b"":
             keys = {record.node} if record else {stem, name_of(stem)}
         else:
@@ -178,7 +183,7 @@ class _Index:
 
         if (path, found.anchor) not in self._differs:
             ignored, sources = (
-                ignored_properties(self._vault),
+                recipe_of(self._vault),
                 (self._earlier[path], self._vault.files.source(path)),
             )
             old, new = (digests_of(ignored, source, path, (found.anchor,)) for source in sources)

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 from datetime import date
-from operator import itemgetter
 from types import NoneType
 from typing import Any, NamedTuple
 
-from vaultdag.vault.records import REVIEWS, decode_records, encode_records, read_state
+from vaultdag.edits.plan import Change
+from vaultdag.vault.records import REVIEWS, conflict_copies, decode_records, encode_records, read_state
 
 UNKNOWN = "unknown"  # a digest that matches nothing, not even itself
+UNCOMMITTED = "uncommitted"
+FORMAT_1 = "1:"  # begins a digest that was made under the first definition
+MISSING_IN_FORMAT_1 = "1:missing"
 
 
 class Record(NamedTuple):
@@ -20,64 +23,74 @@ class Record(NamedTuple):
     counter: int
     inputs: dict[str, str | None]  # None: it was missing
     moves: int = 0  # rewrites for a rename since the counter rose; they must never outrank a review
-
-
-_FIELDS = itemgetter(*Record._fields[:-1])
+    commit: str = ""  # it is no review, but the note's last real edit in git
 
 
 class Ledger(NamedTuple):
-    data: bytes | None  # None: the vault has no ledger
+    files: dict[str, bytes]  # the ledger and its conflict copies, as they were read
     records: list[Record]
+    exists: bool
+
+    def rewritten(self, records: Iterable[Record]) -> list[Change]:
+        """The conflict copies have been read into the records, and would only cast doubt on later reviews."""
+        data = encode_records(map(_fields_of, successors(self.records, records)))
+        copies = [Change(path, old, None) for path, old in self.files.items() if path != REVIEWS]
+        return [Change(REVIEWS, self.files.get(REVIEWS), data), *copies]
 
 
 def load_ledger(root: str) -> Ledger:
-    data = read_state(root, REVIEWS)
-    newest: dict[str, Record] = {}
-    for record in decode_records(REVIEWS, data, _record):
-        rival = newest.get(record.node)
-        if rival is None or (record.counter, record.moves) > (rival.counter, rival.moves):
-            newest[record.node] = record
-        elif (record.counter, record.moves) == (rival.counter, rival.moves):
-            newest[record.node] = _tied(rival, record)
-    return Ledger(data, list(newest.values()))
-
-
-def encode_ledger(records: Iterable[Record]) -> bytes:
-    return encode_records(map(_fields_of, records))
+    read = ((path, read_state(root, path)) for path in (REVIEWS, *conflict_copies(root, REVIEWS)))
+    files = {path: data for path, data in read if data is not None}
+    repeats: dict[str, list[Record]] = {}
+    for path, data in files.items():
+        for record in decode_records(path, data, _record):
+            repeats.setdefault(record.node, []).append(record)
+    return Ledger(files, list(map(_merged, repeats.values())), bool(files))
 
 
 def _fields_of(record: Record) -> dict[str, object]:
     fields = record._asdict() | {"inputs": dict(sorted(record.inputs.items()))}
-    if not record.moves:
-        del fields["moves"]
-    return fields
+    return {name: value for name, value in fields.items() if value or name not in Record._field_defaults}
 
 
 def _record(fields: dict[str, Any]) -> Record:
-    record = tuple.__new__(Record, (*_FIELDS(fields), int(fields.get("moves", 0))))
-    digest_types = set(map(type, record.inputs.values()))
+    record = Record._make(
+        [*(fields[name] for name in Record._fields[:7]), fields.get("moves", 0), fields.get("commit", "")]
+    )
     if (
-        set(map(type, record[:4])) != {str}
-        or type(record.counter) is not int
-        or not digest_types <= {str, NoneType}
+        {*map(type, record[:4]), type(record.commit)} != {str}
+        or {type(record.counter), type(record.moves)} != {int}
+        or not set(map(type, record.inputs.values())) <= {str, NoneType}
     ):
         raise TypeError
     if record.reviewed is not None:
         date.fromisoformat(record.reviewed)
+    if fields["v"] == 1:
+        inputs: dict[str, str | None] = {name: _of_format_1(digest) for name, digest in record.inputs.items()}
+        return record._replace(digest=_of_format_1(record.digest), inputs=inputs)
     return record
 
 
-def _tied(one: Record, other: Record) -> Record:
-    """Two branches each rewrote the record. Only what both saw counts as reviewed."""
-    inputs = {
-        name: digest if one.inputs.get(name, UNKNOWN) == other.inputs.get(name, UNKNOWN) else UNKNOWN
-        for name, digest in (one.inputs | other.inputs).items()
-    }
-    return min(one, other, key=lambda record: record[:3])._replace(
-        digest=one.digest if one.digest == other.digest else UNKNOWN,
-        reviewed=min(filter(None, (one.reviewed, other.reviewed)), default=None),
-        inputs=inputs,
-    )
+def _of_format_1(digest: str | None) -> str:
+    return MISSING_IN_FORMAT_1 if digest is None else digest if digest == UNKNOWN else FORMAT_1 + digest
+
+
+def _merged(repeats: list[Record]) -> Record:
+    """The one that was rewritten most often. Where two tie, only what both saw counts as reviewed."""
+    if len(repeats) == 1:
+        return repeats[0]
+    rank = max((record.counter, record.moves) for record in repeats)
+    best, *ties = sorted((r for r in repeats if (r.counter, r.moves) == rank), key=lambda record: record[:3])
+    for other in ties:
+        inputs = {
+            name: digest if best.inputs.get(name, UNKNOWN) == other.inputs.get(name, UNKNOWN) else UNKNOWN
+            for name, digest in (best.inputs | other.inputs).items()
+        }
+        best = best._replace(
+            reviewed=min(filter(None, (best.reviewed, other.reviewed)), default=None), inputs=inputs
+        )
+    # A revision that was reviewed on either branch must reach the note's readers.
+    return best if len({record.digest for record in repeats}) == 1 else best._replace(digest=UNKNOWN)
 
 
 def successors(before: Iterable[Record], after: Iterable[Record]) -> list[Record]:

@@ -2,17 +2,22 @@
 
 import hashlib
 import json
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
 
+from vaultdag.freshness.adoption import Usage, find_provenance
 from vaultdag.freshness.causes import Cause, Describer
+from vaultdag.freshness.ledger import Ledger
+from vaultdag.freshness.shown import load_shown, save_shown
 from vaultdag.freshness.states import (
     ADDED,
     CHANGED,
     DUE,
     EDITED,
+    MISSING,
     NEW,
     REVIEWABLE,
     STALE,
@@ -22,9 +27,9 @@ from vaultdag.freshness.states import (
 )
 from vaultdag.freshness.survey import Pair, Reading
 from vaultdag.freshness.texts import Texts
-from vaultdag.graph.dag import reach
-from vaultdag.notes.facts import Role
+from vaultdag.graph.dag import DERIVED, LEAF, reach
 from vaultdag.notes.interval import is_interval
+from vaultdag.notes.properties import Name
 from vaultdag.vault.vault import Vault
 
 
@@ -43,6 +48,14 @@ class Entry:
         return self.state in REVIEWABLE and not self.waiting_on
 
 
+class Unwatched(NamedTuple):
+    """What the queue is not looking at."""
+
+    edits: int = 0  # of declared derived notes, which reach readers only once reviewed
+    excluded: int = 0  # notes that have a review
+    untracked: int = 0  # entries
+
+
 @dataclass(frozen=True)
 class Queue:
     nodes: tuple[Entry, ...]  # what is not fresh, upstream first
@@ -50,6 +63,8 @@ class Queue:
     baseline: bool  # there is nothing to compare with
     updated: bool = False
     skipped: tuple[str, ...] = ()  # by the update, for being unreadable or reading something that is
+    unwatched: Unwatched = field(default_factory=Unwatched)
+    adoptable: tuple[Usage, ...] = ()  # with no graph, the properties that `init` would take
 
     @property
     def drifted(self) -> list[str]:
@@ -67,13 +82,18 @@ class Explanation:
     basis: str
     upstream: tuple[Entry, ...] = ()  # what it waits on, nearest first
     trimmed: tuple[str, ...] = ()
+    commit: str = ""  # `reviewed` is then no review, but the note's last real edit
+
+    @property
+    def when(self) -> str:
+        return f"{'last edited' if self.commit else 'reviewed'} {self.reviewed}" if self.reviewed else ""
 
 
 class Freshness:
     """Answers about one vault at one moment."""
 
-    def __init__(self, vault: Vault, today: date) -> None:
-        self.assessment = Assessment(vault, today)
+    def __init__(self, vault: Vault, today: date, ledger: Ledger | None = None) -> None:
+        self.assessment = Assessment(vault, today, ledger)
         self.survey = self.assessment.survey
         self.texts = Texts(self.survey)
         self._describer = Describer(self.survey, self.texts)
@@ -82,7 +102,31 @@ class Freshness:
     def queue(self) -> Queue:
         assessment = self.assessment
         paths = [] if assessment.is_baseline else list(assessment.statuses)
-        return Queue(tuple(self.entries(paths)), len(self.survey.vault.dag), assessment.is_baseline)
+        vault, count = self.survey.vault, len(self.survey.vault.dag)
+        adoptable = (
+            ()
+            if count
+            else tuple(u for u in find_provenance(vault, [], with_offers=False).properties if u.tracked)
+        )
+        entries = tuple(self.entries(paths))
+        return Queue(entries, count, assessment.is_baseline, unwatched=self._unwatched(), adoptable=adoptable)
+
+    def _unwatched(self) -> Unwatched:
+        survey, statuses = self.survey, self.assessment.statuses
+        reviewed = {path: record for path, record in survey.records.items() if record.reviewed}
+        derived = (p for p in reviewed if survey.graph.kind_of(p) in (DERIVED, LEAF) and p not in statuses)
+        entries = (
+            i for path, inputs in survey.graph.entries.items() if path in survey.readings for i in inputs
+        )
+        return Unwatched(
+            sum(
+                reviewed[p].digest != survey.digests.of(p)
+                and bool(survey.vault.dag.readers_of(survey.keys[p]))
+                for p in derived
+            ),
+            sum(path in survey.vault.excluded and bool(record.inputs) for path, record in reviewed.items()),
+            sum(found.is_carried for found in entries),
+        )
 
     def queue_for_update(self, has_path: Callable[[str], bool]) -> Queue:
         """Reviewing a derived note and its reader together passes its edits on unseen, so they are named."""
@@ -97,27 +141,51 @@ class Freshness:
             entries.append(replace(entry, causes=(*entry.causes, *extra)) if drifts else entry)
         return replace(queue, nodes=tuple(entries))
 
-    def entries(self, paths: list[str], *, with_diffs: bool = False) -> list[Entry]:
-        drifts = {path: self.assessment.status(path).drifts for path in paths}
-        self._describer.prepare(((p, drift) for p in paths for drift in drifts[p]), with_diffs=with_diffs)
-        describe = self._describer.describe
+    def entries(
+        self, paths: list[str], *, with_diffs: bool = False, with_pending: bool = False
+    ) -> list[Entry]:
+        """`with_pending` adds all else that a review would record."""
+        drifts = {path: [(drift, False) for drift in self.assessment.status(path).drifts] for path in paths}
+        for path in paths if with_pending else ():
+            drifts[path] += self._also_recorded(path)
+        self._describer.prepare(((p, drift) for p in paths for drift, _ in drifts[p]), with_diffs=with_diffs)
+        describe = partial(self._describer.describe, with_diffs=with_diffs)
         return [
-            self._entry(path, [describe(path, drift, with_diffs=with_diffs) for drift in drifts[path]])
-            for path in paths
+            self._entry(p, [describe(p, drift, pending=pending) for drift, pending in drifts[p]])
+            for p in paths
         ]
 
+    def note_as_shown(self, path: str) -> None:
+        inputs = {reading.name: reading.digest for reading in self.survey.readings.get(path, ())}
+        if inputs:
+            root = self.survey.vault.root
+            save_shown(root, load_shown(root) | {path: inputs})
+            self.texts.keep_digests(set(filter(None, inputs.values())))
+
+    def changes_since(self, path: str, shown: Mapping[str, str | None]) -> list[Cause]:
+        """How a note's inputs differ from those digests."""
+        drifts = [
+            Drift(
+                r.name,
+                EDITED if r.digest and shown.get(r.name) else ADDED if r.digest else MISSING,
+                Pair(r.name, shown.get(r.name), r),
+            )
+            for r in self.survey.readings.get(path, ())
+            if r.name in shown and r.digest != shown[r.name]
+        ]
+        self._describer.prepare(((path, drift) for drift in drifts), with_diffs=True)
+        return [self._describer.describe(path, drift, with_diffs=True) for drift in drifts]
+
     def explain(self, path: str, most_upstream: int | None = None) -> Explanation:
-        status = self.assessment.status(path)
-        shown = [(drift, False) for drift in status.drifts] + self._also_recorded(path)
-        self._describer.prepare(((path, drift) for drift, _ in shown), with_diffs=True)
-        causes = [self._describer.describe(path, d, with_diffs=True, pending=pending) for d, pending in shown]
+        record = self.survey.records.get(path)
         upstream = [found for found in reach([path], self._unsettled_inputs, most_upstream) if found != path]
         return Explanation(
-            self._entry(path, causes),
+            self.entries([path], with_diffs=True, with_pending=True)[0],
             self.seen(path),
             self.assessment.reviewed(path),
-            self.survey.vault.text_of(path, Role.BASIS),
+            self.survey.vault.text_of(path, Name.BASIS),
             tuple(self.entries(upstream[:most_upstream], with_diffs=True)),
+            commit=record.commit if record else "",
         )
 
     def seen(self, path: str) -> str:
@@ -181,7 +249,7 @@ class Freshness:
         return Entry(key, path, status.state, waiting_on, tuple(causes), detail)
 
     def _overdue(self, path: str) -> str:
-        interval = self.survey.vault.text_of(path, Role.REVIEW_EVERY)
+        interval = self.survey.vault.text_of(path, Name.REVIEW_EVERY)
         if not is_interval(interval):
             return f'review-every "{interval}" is not a time such as 90d, 2w, 6m or 1y'
         reviewed = self.assessment.reviewed(path)

@@ -1,26 +1,27 @@
 """Recording reviews. A review never blesses a change that was not reported."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from vaultdag.edits.plan import Change, Plan
+from vaultdag.edits.plan import Plan
 from vaultdag.edits.writer import Writer
 from vaultdag.errors import RefusedError, UsageError
-from vaultdag.freshness.ledger import Record, encode_ledger, successors
+from vaultdag.freshness.causes import Cause
+from vaultdag.freshness.ledger import Record
 from vaultdag.freshness.queue import Freshness
+from vaultdag.freshness.shown import UnseenChangeError, load_shown, save_shown
 from vaultdag.freshness.states import STALE
 from vaultdag.freshness.texts import named_by
 from vaultdag.graph.dag import PLAIN, SOURCE
 from vaultdag.notes.classes import TRIVIAL
-from vaultdag.notes.kinds import has_properties
 from vaultdag.text import listed, nfc
-from vaultdag.vault.records import REVIEWS
 
 
 @dataclass(frozen=True)
 class Review:
     reviewed: tuple[str, ...]
     skipped: tuple[str, ...] = ()  # unreadable, or reading something that is
+    causes: Mapping[str, tuple[Cause, ...]] = field(default_factory=dict)  # what each named note took as seen
 
 
 def check_request(notes: int, *, all: bool, only: Collection[str], seen: object) -> None:
@@ -41,7 +42,9 @@ class Revision:
     def __init__(self, freshness: Freshness) -> None:
         self._freshness = freshness
         self._assessment = freshness.assessment
-        self._survey = survey = freshness.survey
+        self.survey = self._survey = survey = freshness.survey
+        self.today = freshness.assessment.today.isoformat()
+        self._causes: dict[str, tuple[Cause, ...]] = {}
         self._by_path = {path: self._renamed(path, record) for path, record in survey.records.items()}
         self._lost = survey.lost
         self._reviewed: list[str] = []
@@ -51,22 +54,34 @@ class Revision:
     @property
     def review(self) -> Review:
         keys = self._survey.keys
-        return Review(*(tuple(keys[path] for path in paths) for paths in (self._reviewed, self._skipped)))
+        reviewed, skipped = (tuple(keys[path] for path in paths) for paths in (self._reviewed, self._skipped))
+        return Review(reviewed, skipped, self._causes)
 
     def refuse_unseen(self, tokens: Mapping[str, str]) -> None:
         for path, token in tokens.items():
             if token != self._freshness.seen(path):
                 raise RefusedError(f"the inputs of {path} have moved since they were shown; look again")
 
+    def refuse_if_moved_since_why(self, paths: list[str]) -> None:
+        """Once: the refusal shows the change, and so counts as a `why` itself."""
+        shown = load_shown(self._survey.vault.root)
+        for path in paths:
+            if path in shown and (causes := self._freshness.changes_since(path, shown[path])):
+                self._freshness.note_as_shown(path)
+                raise UnseenChangeError(path, causes)
+
     def review_notes(self, paths: list[str]) -> None:
-        for path in dict.fromkeys(paths):
+        for path in paths:
             self._refuse_unreviewable(path)
-            self._record(path, {reading.name: reading.digest for reading in self._survey.readings[path]})
+        for entry in self._freshness.entries(list(dict.fromkeys(paths)), with_pending=True):
+            path = entry.path
+            self._causes[entry.node] = entry.causes
+            self.record(path, {reading.name: reading.digest for reading in self._survey.readings[path]})
 
     def review_all(self, has_path: Callable[[str], bool] = bool) -> None:
         survey, self._is_whole = self._survey, True
         reported_paths = list(filter(has_path, self._assessment.statuses))
-        notes = [path for path in reported_paths if has_properties(path) and self._is_sound(path)]
+        notes = [path for path in reported_paths if survey.graph.is_note(path) and self._is_sound(path)]
         self._skipped = [path for path in reported_paths if survey.blocker(path)]
         batch = dict.fromkeys(path for path in notes if not survey.blocker(path))
         for path in batch:
@@ -81,7 +96,7 @@ class Revision:
                     inputs[reading.name] = (
                         reading.digest if is_told or not self._was_reviewed(path) else digest
                     )
-            self._record(path, inputs)
+            self.record(path, inputs)
         if not survey.vault.broken and not survey.vault.files.faults:  # one of them may be a lost note
             self._lost = [record for record in self._lost if not has_path(record.path)]
 
@@ -101,22 +116,36 @@ class Revision:
             self._reviewed.append(entry.path)
             self._track_inputs(entry.path)
 
-    def _records(self) -> list[Record]:
-        return successors(self._assessment.ledger.records, [*self._lost, *self._by_path.values()])
+    def record(self, path: str, inputs: dict[str, str | None], date: str = "", commit: str = "") -> None:
+        self._by_path[path] = self._present(path, date or self.today, inputs)._replace(commit=commit)
+        self._reviewed.append(path)
+        self._track_inputs(path)
+
+    def extend(self, path: str, inputs: dict[str, str | None]) -> None:
+        """Add inputs to a record, and change nothing that it covers."""
+        self._by_path[path] = self._by_path[path]._replace(inputs=inputs | self._by_path[path].inputs)
+        self._track_inputs(path)
+
+    def records(self) -> list[Record]:
+        for path in self._survey.projections:
+            self._track(path)
+        return [*self._lost, *self._by_path.values()]
 
     def commit(self, writer: Writer) -> None:
         """Write the ledger, then keep the snapshots that it or an undo needs, and no others."""
-        ledger = self._assessment.ledger
+        ledger, root = self._assessment.ledger, self._survey.vault.root
         if not self._reviewed and not self._is_whole:
             return
-        for path in self._survey.projections:
-            self._track(path)
-        records = self._records()
+        records = self.records()
         named = named_by(records)
-        change = Change(REVIEWS, ledger.data, encode_ledger(records))
         summary = f"review {listed(self.review.reviewed)}" if self._reviewed else "tidy the ledger"
-        writer.commit(Plan(summary, (change,), None, tuple(named_by(ledger.records) - named)))
+        dropped = tuple(named_by(ledger.records) - named)
+        writer.commit(Plan(summary, tuple(ledger.rewritten(records)), snapshots=dropped))
+        reviewed = set(self._reviewed)
+        shown = {path: inputs for path, inputs in load_shown(root).items() if path not in reviewed}
+        save_shown(root, shown)
         self._freshness.texts.keep(records)
+        named.update(digest for inputs in shown.values() for digest in inputs.values() if digest)
         self._freshness.texts.forget_all_but(named | writer.journal.snapshots())
 
     def _refuse_unreviewable(self, path: str) -> None:
@@ -130,7 +159,7 @@ class Revision:
             raise UsageError(f"{path} is a projection, which has no state; review the notes that read it")
         if path not in survey.readings:
             raise UsageError(f"{path} has no inputs and nothing reads it, so there is nothing to review")
-        if not has_properties(path) or not self._is_sound(path):
+        if not survey.graph.is_note(path) or not self._is_sound(path):
             raise UsageError(f"{path} is tracked as a file; review the notes that read it")
 
     def _is_sound(self, path: str) -> bool:
@@ -138,11 +167,6 @@ class Revision:
 
     def _was_reviewed(self, path: str) -> bool:
         return bool(self._assessment.reviewed(path))
-
-    def _record(self, path: str, inputs: dict[str, str | None]) -> None:
-        self._by_path[path] = self._present(path, self._assessment.today.isoformat(), inputs)
-        self._reviewed.append(path)
-        self._track_inputs(path)
 
     def _track_inputs(self, reader: str) -> None:
         """Give the sources that it read a record, by which a rename or a breakage can be recognised."""
@@ -158,7 +182,9 @@ class Revision:
     def _track(self, path: str) -> None:
         record = self._by_path.get(path)
         if record is None or record.digest != self._survey.digests.of(path):
-            self._by_path[path] = self._present(path, record and record.reviewed, {})
+            self._by_path[path] = self._present(path, record and record.reviewed, {})._replace(
+                commit=record.commit if record else ""
+            )
 
     def _present(self, path: str, reviewed: str | None, inputs: dict[str, str | None]) -> Record:
         survey, old = self._survey, self._survey.records.get(path)

@@ -10,7 +10,7 @@ from vaultdag.edits.plan import Change, Plan
 from vaultdag.errors import StateError, reason
 from vaultdag.freshness.ledger import UNKNOWN, Record
 from vaultdag.freshness.survey import Survey
-from vaultdag.notes.facts import Mark
+from vaultdag.notes.facts import Marker
 from vaultdag.text import nfc
 from vaultdag.vault.files import read
 from vaultdag.vault.records import read_state
@@ -29,7 +29,7 @@ class Comparison(NamedTuple):
     baseline: bool
     drifted: list[str]
     node_count: int
-    broken: dict[str, Mark]
+    broken: dict[str, Marker]
 
 
 def load_stamp(root: str) -> Stamp:

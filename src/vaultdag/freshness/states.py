@@ -9,8 +9,8 @@ from vaultdag.freshness.stamp import records_from_stamp
 from vaultdag.freshness.survey import Pair, Survey
 from vaultdag.graph.components import components
 from vaultdag.graph.dag import SOURCE
-from vaultdag.notes.facts import Role
 from vaultdag.notes.interval import due_date
+from vaultdag.notes.properties import Name
 from vaultdag.vault.vault import Vault
 
 CHANGED, STALE, WAITING, NEW, DUE, UNREADABLE = STATES = (
@@ -42,12 +42,12 @@ class Status(NamedTuple):
 
 
 class Assessment:
-    def __init__(self, vault: Vault, today: date) -> None:
+    def __init__(self, vault: Vault, today: date, ledger: Ledger | None = None) -> None:
         self.today = today
-        ledger = load_ledger(vault.root)
-        imported = records_from_stamp(vault, today) if ledger.data is None else None
-        self.ledger = Ledger(ledger.data, imported or ledger.records)
-        self.is_baseline = ledger.data is None and imported is None
+        self.ledger = ledger or load_ledger(vault.root)
+        if not self.ledger.exists and (imported := records_from_stamp(vault, today)) is not None:
+            self.ledger = Ledger({}, imported, exists=True)
+        self.is_baseline = not self.ledger.exists
         self.survey = Survey(vault, self.ledger.records)
 
     def status(self, path: str) -> Status:
@@ -59,7 +59,7 @@ class Assessment:
 
     def due(self, path: str) -> date | None:
         """When `review-every` runs out. Never reviewed, or with an interval that makes no sense, it has."""
-        interval = self.survey.vault.text_of(path, Role.REVIEW_EVERY)
+        interval = self.survey.vault.text_of(path, Name.REVIEW_EVERY)
         if not interval:
             return None
         reviewed = self.reviewed(path)
@@ -73,7 +73,7 @@ class Assessment:
         own = {path: state for path in readings if (state := self._own_state(path, drifts))}
         inputs = {path: [r.path for r in found if r.path in readings] for path, found in readings.items()}
         changed = self._changed(drifts)
-        periodic = self.survey.vault.marked(Role.REVIEW_EVERY)
+        periodic = self.survey.vault.valued(Name.REVIEW_EVERY)
         unsettled: set[str] = set()
         depths: dict[str, int] = {}
         statuses: dict[str, Status] = {}
@@ -99,7 +99,7 @@ class Assessment:
         survey = self.survey
         if path in survey.unreadable:
             return UNREADABLE
-        if not self.reviewed(path) and (path in survey.graph.declared or survey.readings[path]):
+        if not self.reviewed(path) and survey.needs_review(path):
             return NEW
         return STALE if path in drifts else None
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from vaultdag.freshness.digests import Digests
 from vaultdag.freshness.following import follow
-from vaultdag.freshness.ledger import UNKNOWN, Record
+from vaultdag.freshness.ledger import FORMAT_1, UNKNOWN, Record
 from vaultdag.graph.components import components
 from vaultdag.graph.dag import DECLARED_KINDS, DERIVED, LEAF, PROJECTION
 from vaultdag.notes.anchors import heading_key
-from vaultdag.notes.facts import Role
 from vaultdag.notes.kinds import name_of
+from vaultdag.notes.properties import Name
 from vaultdag.text import fold
 from vaultdag.vault.inputs import Input
 from vaultdag.vault.vault import Vault
@@ -42,6 +42,14 @@ class Survey:
         self.vault = vault
         self.graph = graph = vault.graph
         self.digests = Digests(vault)
+        upgrade = None
+        if any(
+            str(digest).startswith(FORMAT_1) for r in records for digest in (r.digest, *r.inputs.values())
+        ):
+            from vaultdag.freshness.format1 import Upgrade
+
+            upgrade = Upgrade(vault, self.digests)
+            records = upgrade.own_digests(records)
         self.records = follow(records, vault, self.digests)
         placed = {record.node for record in self.records.values()}
         self.lost = [record for record in records if record.node not in placed]
@@ -61,6 +69,18 @@ class Survey:
         }
         self._seen_through = self._see_through_projections()
         self.readings = {path: self._readings(path) for path in self._inputs if path not in self.projections}
+        for path, record in self.records.items() if upgrade else ():
+            if upgrade and path in self.readings and not self.blocker(path):
+                carried = [found for found in graph.entries.get(path, ()) if found.is_carried]
+                self.records[path] = upgrade.inputs(path, record, [*self._read_by(path), *carried], self.keys)
+                self._inputs[path] = [
+                    i for i in self._inputs[path] if not i.is_carried or i.target in self.records[path].inputs
+                ]
+                self.readings[path] = self._readings(path)
+
+    def needs_review(self, path: str) -> bool:
+        """A plain note with no inputs has nothing to be checked against."""
+        return path in self.graph.declared or bool(self.readings[path])
 
     def _add_remembered(self) -> None:
         """A note whose record has inputs stays a node until it is reviewed."""
@@ -69,17 +89,23 @@ class Survey:
             if path in self._inputs or path in self.vault.unchecked:
                 continue
             if record.inputs or (record.kind in DECLARED_KINDS and path in self.vault.broken):
-                words = self.graph.entries.get(path, ())
-                self._inputs[path] = [
-                    word for word in words if word.target in record.inputs or word.target in held
-                ]
+                self._inputs[path] = []
+        for (
+            path,
+            record,
+        ) in self.records.items():  # a bare name whose file is gone is missing, and no citation
+            carried = [found for found in self.graph.entries.get(path, ()) if found.is_carried]
+            if carried and path in self._inputs:
+                names = {fold(name_of(name)) for name in (*record.inputs, *held)}
+                lost = [found for found in carried if fold(name_of(found.target)) in names]
+                self._inputs[path] = [*self._inputs[path], *lost]
 
     def _find_unreadable(self) -> None:
         vault = self.vault
         for path, mark in vault.broken.items():
             # With no record and no sign of being a node, it is tracked as a file, by its text.
             is_node = path in self.graph.declared or bool(self.graph.inputs.get(path))
-            is_node = is_node or path in vault.marked(Role.REVIEW_EVERY)
+            is_node = is_node or bool(vault.text_of(path, Name.REVIEW_EVERY))
             if is_node or (path in self.records and path in self._inputs):
                 self.unreadable[path] = mark.text
         self.unreadable |= {path: why for path, why in self.digests.faults.items() if path in self._inputs}
@@ -110,14 +136,16 @@ class Survey:
     def _is_projection(self, found: Input) -> bool:
         return found.path in self.projections and not found.anchor
 
+    def _read_by(self, reader: str) -> list[Input]:
+        return [
+            i
+            for f in self._inputs[reader]
+            for i in (self._seen_through[f.path] if self._is_projection(f) else [f])
+        ]
+
     def _readings(self, reader: str) -> list[Reading]:
-        inputs = self._inputs[reader]
-        if self.projections:
-            inputs = [
-                i for f in inputs for i in (self._seen_through[f.path] if self._is_projection(f) else [f])
-            ]
         readings: dict[str, Reading] = {}
-        for found in inputs:
+        for found in self._read_by(reader):
             path = found.path or self._held.get(found.target, "")
             key = self.keys[path] if path else found.target
             name = f"{key}#{found.anchor}" if found.anchor else key

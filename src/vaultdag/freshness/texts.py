@@ -6,21 +6,23 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from vaultdag.freshness.digests import ignored_properties, member_term, sum_digest
-from vaultdag.freshness.ledger import UNKNOWN, Record
+from vaultdag.freshness.digests import member_term, sum_digest
+from vaultdag.freshness.ledger import FORMAT_1, UNKNOWN, Record
 from vaultdag.freshness.snapshots import FOREIGN, LISTING, TEXT, Snapshots
 from vaultdag.freshness.survey import Survey
 from vaultdag.graph.dag import SOURCE
 from vaultdag.text import nfc
+from vaultdag.vault.discovery import is_hidden, repository_of
 from vaultdag.vault.files import Source
+from vaultdag.vault.history import History
+from vaultdag.vault.patterns import PathIndex
 from vaultdag.vault.workers import one_by_one
 
 if TYPE_CHECKING:
-    from vaultdag.vault.git import Git
+    from vaultdag.vault.history import History
 
 _SAME_AS = b"="  # a glob's snapshot lists its members, or points at a list that has its reader too
-_COMMITS_SEARCHED = 200
-_COMMITS_SEARCHED_FOR_A_GLOB = 25
+_VERSIONS_SEARCHED = 200
 
 
 class Sought(NamedTuple):
@@ -36,7 +38,8 @@ def named_by(records: Iterable[Record]) -> set[str]:
         named.update(record.inputs.values())
         if record.kind == SOURCE:
             named.add(record.digest)
-    return set(filter(None, named)) - {UNKNOWN}
+    digests = set(filter(None, named)) - {UNKNOWN}
+    return digests | {digest.removeprefix(FORMAT_1) for digest in digests}
 
 
 class Texts:
@@ -60,7 +63,7 @@ class Texts:
         digests = self._survey.digests
         on_disk = [s for s in wanted.values() if digests.of(s.paths[0], s.anchor) == s.digest]
         texts = self._read_present(on_disk)
-        texts |= self._snapshots.get(wanted.keys() - texts.keys())
+        texts |= self._stored(wanted.keys() - texts.keys())
         if lost := [found for found in wanted.values() if found.digest not in texts]:
             texts |= self._recover(lost)
         self._found |= {digest: texts.get(digest) for digest in wanted}
@@ -69,22 +72,29 @@ class Texts:
     def foreign(self) -> set[str]:
         return self._snapshots.of_kind(FOREIGN)
 
-    def members(self, pattern: str, digest: str, reader: str) -> dict[str, str] | None:
-        """The members, with their digests, that a glob had when its digest was this."""
+    def listing(self, pattern: str, digest: str, reader: str) -> bytes | None:
+        """As JSON, the members and their digests that a glob had when its digest was this."""
         if digest not in self._found:
-            listing = self._snapshots.get([digest]).get(digest) or self._recover_glob(pattern, digest, reader)
+            listing = self._stored([digest]).get(digest) or self._recover_glob(pattern, digest, reader)
             if listing and listing.startswith(_SAME_AS):
                 whole = listing[1:].decode()
-                listing = self._found.get(whole) or self._snapshots.get([whole]).get(whole)
-                self._found[whole] = listing
+                listing = self._found[whole] = self._found.get(whole) or self._stored([whole]).get(whole)
             self._found[digest] = listing
-        listing = self._found[digest]
-        members: dict[str, str] | None = json.loads(listing) if listing else None
-        return members and {path: found for path, found in members.items() if path != nfc(reader)}
+        return self._found[digest]
+
+    def learn(self, texts: Mapping[str, bytes], listings: Mapping[str, Mapping[str, str]]) -> None:
+        """Keep texts that were read from git."""
+        encoded = {digest: _listing(members) for digest, members in listings.items()}
+        self._found |= {**texts, **encoded}
+        self._snapshots.put(texts)
+        self._snapshots.put(encoded, LISTING)
 
     def keep(self, records: Iterable[Record]) -> None:
-        """Snapshot what is on disk now and named by these records."""
-        named, stored = named_by(records), self._snapshots.digests()
+        self.keep_digests(named_by(records))
+
+    def keep_digests(self, named: set[str]) -> None:
+        """Snapshot what is on disk now and has one of these digests."""
+        stored = self._snapshots.digests()
         if stored is None or not (lacking := named - stored):
             return
         survey, sought, listings = self._survey, [], {}
@@ -126,6 +136,16 @@ class Texts:
         if spare:
             self._snapshots.drop(spare)
 
+    def _stored(self, digests: Iterable[str]) -> dict[str, bytes]:
+        """A snapshot that was taken under format 1 is filed without the prefix."""
+        names = {digest: digest for digest in digests}
+        names |= {
+            digest.removeprefix(FORMAT_1): digest
+            for digest in names
+            if digest.removeprefix(FORMAT_1) not in names
+        }
+        return {names[name]: text for name, text in self._snapshots.get(names).items()}
+
     def _read_present(self, sought: list[Sought]) -> dict[str, bytes]:
         anchors: dict[str, set[str]] = {}
         for found in sought:
@@ -139,59 +159,74 @@ class Texts:
             return {}
         from vaultdag.freshness.versions import texts_of
 
-        outcomes = self._vault.workers.map(
-            one_by_one(partial(texts_of, ignored_properties(self._vault))), jobs
-        )
+        outcomes = self._vault.workers.map(one_by_one(partial(texts_of, self._survey.digests.recipe)), jobs)
         return {digest: text for found in outcomes if not isinstance(found, str) for digest, text in found}
 
     @cached_property
-    def _git(self) -> "Git":
-        from vaultdag.vault.git import Git
+    def _history(self) -> "History | None":
+        from vaultdag.vault.git import Git, GitError
+        from vaultdag.vault.history import History
 
-        return Git(self._vault.root)
+        with suppress(GitError):
+            return None if repository_of(self._vault.root) is None else History(Git(self._vault.root))
+        return None
+
+    def _past_texts(self, data: bytes, path: str, anchor: str, digest: str) -> dict[str, bytes]:
+        from vaultdag.freshness.format1 import old_texts
+        from vaultdag.freshness.versions import texts_of
+
+        if digest.startswith(FORMAT_1):
+            return old_texts(self._vault.config, data, path, [anchor])
+        return dict(texts_of(self._survey.digests.recipe, data, path, (anchor,)))
 
     def _recover(self, lost: list[Sought]) -> dict[str, bytes]:
-        """Try each file's past versions, newest first, in rounds of growing size."""
+        """Try each file's past versions, newest first."""
         from vaultdag.vault.git import GitError
 
+        if not (history := self._history):
+            return {}
         texts: dict[str, bytes] = {}
-        with suppress(GitError):
-            history: dict[str, dict[str, None]] = {}
-            for commit in self._git.log({path for found in lost for path in found.paths}):
-                for path, blobs in commit.blobs.items():
-                    history.setdefault(path, {}).update(dict.fromkeys(blobs))
-            for start, end in ((0, 2), (2, 12), (12, _COMMITS_SEARCHED)):
-                tries: dict[str, tuple[str, set[str]]] = {}
-                for found in (found for found in lost if found.digest not in texts):
-                    for path in found.paths:
-                        for blob in list(history.get(nfc(path), ()))[start:end]:
-                            tries.setdefault(blob, (path, set()))[1].add(found.anchor)
-                jobs = [(data, tries[b][0], tuple(tries[b][1])) for b, data in self._git.read(list(tries))]
-                read = self._read([*jobs])
-                texts |= {found.digest: read[found.digest] for found in lost if found.digest in read}
-        if texts:
-            self._snapshots.put(texts)
+        with suppress(GitError), history.git.blobs() as read_blob:
+            for digest, paths, anchor in lost:
+                blobs = dict.fromkeys(
+                    version.blob for path in paths for version in history.every_version(nfc(path))
+                )
+                for blob in list(blobs)[:_VERSIONS_SEARCHED]:
+                    if (
+                        text := self._past_texts(read_blob(blob), paths[0], anchor, digest).get(digest)
+                    ) is not None:
+                        texts[digest] = text
+                        break
+        self._snapshots.put(texts)
         return texts
 
     def _recover_glob(self, pattern: str, digest: str, reader: str) -> bytes | None:
-        from vaultdag.freshness.versions import digests_of
         from vaultdag.vault.git import GitError
-        from vaultdag.vault.patterns import PathIndex, fixed_folder
 
-        folder, ignored = fixed_folder(pattern).rstrip("/"), ignored_properties(self._vault)
+        if digest == UNKNOWN or not (history := self._history):
+            return None
+        left_out = {nfc(reader), *self._vault.reports}
+        matching = PathIndex(history.paths).matching(pattern)
+        paths = [
+            path for path in matching if path not in left_out and (is_hidden(pattern) or not is_hidden(path))
+        ]
+        commits = sorted({version.commit for path in paths for version in history.touching(path)})[
+            -_VERSIONS_SEARCHED:
+        ]
+        held = history.blobs_at(dict.fromkeys(commits, paths))
         by_blob: dict[str, str] = {}
-        with suppress(GitError):
-            for commit in self._git.log([folder])[:_COMMITS_SEARCHED_FOR_A_GLOB] if digest != UNKNOWN else ():
-                tree = self._git.tree(commit.name, folder)
-                left_out = {nfc(reader), *self._vault.reports}
-                paths = [
-                    p for p in PathIndex(tree).matching(pattern) if p not in left_out and not _is_hidden(p)
-                ]
-                unread = {tree[path]: path for path in paths if tree[path] not in by_blob}
-                for blob, data in self._git.read(list(unread)):
-                    by_blob[blob] = digests_of(ignored, data, unread[blob], ("",))[0] or ""
-                members = {path: by_blob.get(tree[path], "") for path in paths}
-                if sum_digest(sum(member_term(*member) for member in members.items())) == digest:
+        with suppress(GitError), history.git.blobs() as read_blob:
+            for commit in reversed(commits):
+                blobs = {path: held[commit, path] for path in paths if (commit, path) in held}
+                for path, blob in blobs.items():
+                    by_blob[blob] = by_blob.get(blob) or next(
+                        iter(self._past_texts(read_blob(blob), path, "", digest))
+                    )
+                members = {path: by_blob[blob] for path, blob in blobs.items()}
+                total = sum(
+                    member_term(path, found.removeprefix(FORMAT_1)) for path, found in members.items()
+                )
+                if sum_digest(total) == digest.removeprefix(FORMAT_1):
                     self._snapshots.put({digest: _listing(members)}, LISTING)
                     return _listing(members)
         return None
@@ -199,7 +234,3 @@ class Texts:
 
 def _listing(members: Mapping[str, str]) -> bytes:
     return json.dumps({nfc(path): digest for path, digest in members.items()}).encode()
-
-
-def _is_hidden(path: str) -> bool:
-    return any(part.startswith(".") and part != ".." for part in path.split("/"))

@@ -4,49 +4,79 @@ import hashlib
 import io
 import os
 import stat
-from collections.abc import Collection
+from functools import partial
 
-from vaultdag.notes.content import DIGEST_LENGTH, Content, Contents
-from vaultdag.notes.facts import Dialect
+from vaultdag.notes.content import DIGEST_LENGTH, Content, Contents, Recipe
 from vaultdag.notes.kinds import has_properties
 from vaultdag.notes.parse import Document
+from vaultdag.notes.positions import BOM
 from vaultdag.vault.files import Source, read
 
 _LARGEST_TEXT_FILE = 1024 * 1024
+_CHUNK = 1024 * 1024
 
 
-def digests_of(
-    ignored: Collection[str], source: Source, path: str, anchors: tuple[str, ...]
-) -> tuple[str | None, ...]:
+def digests_of(recipe: Recipe, source: Source, path: str, anchors: tuple[str, ...]) -> tuple[str | None, ...]:
     """A digest for each anchor, or None where the note has no such part."""
-    if contents := _contents(ignored, source, path):
-        return tuple(content and content.digest for content in map(contents.of, anchors))
-    return (_bytes_digest(source),) * len(anchors)
+    if document := readable_note(source, path):
+        return tuple(content and content.digest for content in map(Contents(document, recipe).of, anchors))
+    return (file_digest(source),) * len(anchors)
 
 
 def texts_of(
-    ignored: Collection[str], source: Source, path: str, anchors: tuple[str, ...]
+    recipe: Recipe, source: Source, path: str, anchors: tuple[str, ...]
 ) -> tuple[tuple[str, bytes], ...]:
     """The digest and encoded content of each part that exists. What is not text has no content."""
-    if contents := _contents(ignored, source, path):
-        return tuple((part.digest, part.encode()) for part in map(contents.of, anchors) if part)
+    if document := readable_note(source, path):
+        return tuple(
+            (part.digest, part.encode()) for part in map(Contents(document, recipe).of, anchors) if part
+        )
     if isinstance(source, str) and os.path.getsize(source) > _LARGEST_TEXT_FILE:
-        return ((_bytes_digest(source), b""),)
+        return ((file_digest(source), b""),)
     data = read(source)
-    try:
-        text = b"" if b"\0" in data else Content("", data.decode()).encode()
-    except UnicodeDecodeError:
-        text = b""
-    return ((_bytes_digest(data), text),)
+    return ((file_digest(data), file_text(data)),)
 
 
-def _contents(ignored: Collection[str], source: Source, path: str) -> Contents | None:
-    document = Document(read(source), path, Dialect()) if has_properties(path) else None
-    return Contents(document, ignored) if document and document.is_readable else None
+def readable_note(source: Source, path: str) -> Document | None:
+    document = Document(read(source), path) if has_properties(path) else None
+    return document if document and document.is_readable else None
 
 
-def _bytes_digest(source: Source) -> str:
-    if isinstance(source, str) and not stat.S_ISREG(os.stat(source).st_mode):
-        raise OSError("It is not a regular file")
-    with io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb") as stream:
+def file_text(data: bytes) -> bytes:
+    is_text = b"\0" not in data and len(data) <= _LARGEST_TEXT_FILE
+    return (
+        Content("", _with_newlines(data.removeprefix(BOM)).decode("utf-8", "backslashreplace")).encode()
+        * is_text
+    )
+
+
+def file_digest(source: Source) -> str:
+    """Of its bytes. If they hold no NUL it is text, whose byte-order mark and line endings do not count."""
+    digest = hashlib.sha256()
+    with _opened(source) as stream:
+        carried = stream.read(len(BOM)).removeprefix(BOM)
+        for chunk in iter(partial(stream.read, _CHUNK), b""):
+            if b"\0" in chunk or b"\0" in carried:
+                return bytes_digest(source)
+            chunk = carried + chunk
+            carried = b"\r" * chunk.endswith(b"\r")
+            digest.update(_with_newlines(chunk.removesuffix(carried)))
+    digest.update(_with_newlines(carried))
+    return digest.hexdigest()[:DIGEST_LENGTH]
+
+
+def bytes_digest(source: Source) -> str:
+    with _opened(source) as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()[:DIGEST_LENGTH]
+
+
+def _opened(source: Source) -> io.BytesIO | io.BufferedReader:
+    if isinstance(source, bytes):
+        return io.BytesIO(source)
+    if not stat.S_ISREG(os.stat(source).st_mode):
+        raise OSError("It is not a regular file")
+    return open(source, "rb")
+
+
+def _with_newlines(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")

@@ -4,11 +4,11 @@ import os
 import re
 from pathlib import PurePosixPath
 
-from vaultdag.edits.plan import Move
+from vaultdag.edits.plan import Move, Moves
 from vaultdag.errors import RefusedError, UsageError
 from vaultdag.notes.kinds import PARSED, folder_of, is_note, name_of, without_md
 from vaultdag.text import fold, listed
-from vaultdag.vault.discovery import is_outside, is_under
+from vaultdag.vault.discovery import is_outside, is_under, vault_path
 from vaultdag.vault.names import find_note
 from vaultdag.vault.vault import Vault
 
@@ -81,10 +81,17 @@ def _check_place(vault: Vault, old: str, new: str, folders: dict[str, str]) -> N
         raise RefusedError(f"{file} is a file, so nothing can move into it")
     if is_under(new, old):
         raise RefusedError(f"{old} cannot move into itself")
-    location = vault.files.locate(old)
-    if (
-        os.path.islink(location)
-        and folder_of(old) != folder_of(new)
-        and not os.path.isabs(os.readlink(location))
-    ):
-        raise RefusedError(f"{old} is a relative symlink, which would break in another folder")
+    _check_symlinks(vault, Moves([(old, new)]))
+
+
+def _check_symlinks(vault: Vault, moves: Moves) -> None:
+    for path in vault.files.symlinks:
+        text = os.readlink(vault.files.locate(path))
+        old, new = (
+            vault_path(vault.root, vault.files.locate(os.path.join(folder_of(p), text)))
+            for p in (path, moves(path))
+        )
+        if moves(old) != new and os.path.exists(vault.files.locate(path)):
+            raise RefusedError(
+                f"{path} is a symlink to {old}, which the move would break, so nothing was moved"
+            )

@@ -7,25 +7,24 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from vaultdag.edits.plan import Move
+from vaultdag.edits.plan import Move, Moves
 from vaultdag.move.relink import repointed
 from vaultdag.notes.kinds import folder_of, has_properties, is_canvas, name_of, without_md
 from vaultdag.notes.markers import pair_markers
 from vaultdag.notes.parse import Document
 from vaultdag.notes.positions import edges_of, is_inside, placed
+from vaultdag.notes.properties import Name
 from vaultdag.text import tidy
 from vaultdag.vault.config import FILE_NAME
 from vaultdag.vault.files import read
+from vaultdag.vault.inputs import inputs_of
 from vaultdag.vault.vault import Vault
 
 _SETTINGS = (
     FILE_NAME,
     *(f".obsidian/{name}.json" for name in ("app", "templates", "daily-notes", "bookmarks")),
 )
-_DEFINITION = rb"^ {0,3}\[(?!\^)[^\[\]\n]++\]:"
-_RELATIVE_PATH = re.compile(
-    rb"""(?m)(?:src|href)=["']([^"'#\n]++)|%b[ \t]*+(?:<([^<>#\n]++)|([^\s#]++))""" % _DEFINITION
-)
+_RELATIVE_PATH = re.compile(rb"""(?:src|href)=["']([^"'#\n]++)""")
 
 
 class Mention(NamedTuple):
@@ -58,7 +57,7 @@ def mentions_left(later: Vault, move: Move, *, is_folder: bool) -> list[Mention]
     return found
 
 
-def paths_left(vault: Vault, later: Vault, move: Move) -> list[Mention]:
+def paths_left(vault: Vault, later: Vault, move: Moves) -> list[Mention]:
     """Relative paths in moved notes that Obsidian takes for no link, and that now lead nowhere."""
     found = []
     for source in (path for path in vault.notes if folder_of(move(path)) != folder_of(path)):
@@ -67,7 +66,7 @@ def paths_left(vault: Vault, later: Vault, move: Move) -> list[Mention]:
             paths = [
                 (match.start(),)
                 for match in _RELATIVE_PATH.finditer(data)
-                if repointed(vault, move, source, unquote(match[match.lastindex or 0], errors="replace"))
+                if repointed(vault, move, source, unquote(match[1], errors="replace"))
             ]
             found += [Mention(move(source), line, "relative path") for _, line, _ in placed(data, paths)]
     return found
@@ -80,16 +79,15 @@ def _outside_prose(vault: Vault, path: str, data: bytes, offsets: list[int]) -> 
         yield from ((offset, "settings" if path in _SETTINGS else "base") for offset in offsets)
         return
     note = vault.notes[path]
-    diagrams = [(pair.opening.start, pair.closing.end) for pair in pair_markers(note.marks)[0]]
-    understood = edges_of([link[:2] for link in note.links] + [mark[:2] for mark in note.marks] + diagrams)
+    diagrams = [(pair.opening.start, pair.closing.end) for pair in pair_markers(note.markers)[0]]
+    values = (value for name in (Name.INDEX_OF, Name.NODE) for value in note.properties.entries(name))
+    places = (*note.links, *note.markers, *values, *(i for i in inputs_of(vault, path) if i.path))
+    understood = edges_of([(place[0], place[1]) for place in places] + diagrams)
     if offsets := [offset for offset in offsets if not is_inside(offset, understood)]:
-        document = Document(data, path, vault.config.dialect)
+        document = Document(data, path)
         body = document.body
-        definitions = edges_of(found.span() for found in re.finditer(rb"(?m)%b.*" % _DEFINITION, data))
         for offset in offsets:
             if offset < document.body_start:
                 yield offset, "property"
             elif is_inside(offset, body.inert):
                 yield offset, "code" if is_inside(offset, body.code) else "HTML"
-            elif is_inside(offset, definitions):
-                yield offset, "reference"

@@ -6,34 +6,34 @@ from collections.abc import Iterator
 from functools import partial
 
 from vaultdag.diagrams.options import OPTION
-from vaultdag.edits.plan import Change, Move, edited
+from vaultdag.edits.plan import Change, Moves, edited
 from vaultdag.edits.splice import Splice, rewrite_link, rewrite_value
-from vaultdag.errors import RefusedError, UsageError
-from vaultdag.notes.facts import Flag, Link, Mark, Role
+from vaultdag.errors import UsageError
+from vaultdag.move.entries import respelled_inputs
+from vaultdag.notes.facts import Flag, Link, Marker, Role
 from vaultdag.notes.kinds import folder_of, indexed_folder, name_of, without_md
 from vaultdag.notes.links import retargeted
+from vaultdag.notes.properties import Name, Value
 from vaultdag.text import fold
-from vaultdag.vault.discovery import is_under
-from vaultdag.vault.inputs import GLOB, PATH
+from vaultdag.vault.inputs import Form, Input
 from vaultdag.vault.links import certain_targets
 from vaultdag.vault.names import find_note
-from vaultdag.vault.resolver import Resolver
 from vaultdag.vault.spelling import respelled
 from vaultdag.vault.vault import Vault
 
-_NAMING_ROLES = (Role.INPUT, Role.INDEX_OF, Role.DIAGRAM_START)
-
 
 class Relinker:
-    def __init__(self, vault: Vault, move: Move) -> None:
+    def __init__(self, vault: Vault, move: Moves) -> None:
         self._vault = vault
         self._move = move
-        self._later = Resolver(map(move, vault.files.paths))
-        moving = {path for path in vault.files.paths if is_under(path, move.old)}
+        self._moved = vault.after({}, move)
+        self._later = self._moved.resolver
+        moving = {path for path in vault.files.paths if move(path) != path}
         names = {_stem(path) for old in moving for path in (old, move(old))}
         targets = {target for target in certain_targets(vault) if _stem(target) in names}
         # Only these can hold a link whose meaning the move changes.
-        self._linking = [
+        self._names = names
+        self.linking = [
             path
             for path, note in vault.notes.items()
             if (path in moving or not targets.isdisjoint(note.targets)) and path not in vault.reports
@@ -42,13 +42,23 @@ class Relinker:
 
     def changes(self) -> list[Change]:
         vault = self._vault
-        retargets = {path: found for path in self._linking if (found := list(self._new_targets(path)))}
-        renames: dict[str, list[tuple[Mark, str]]] = {}
-        for role in _NAMING_ROLES:
-            for path, marks in vault.marked(role, everywhere=True).items():
-                for mark in marks if role == Role.DIAGRAM_START or path not in vault.broken else ():
-                    if (text := self._new_text(path, mark)) != mark.text:
-                        renames.setdefault(path, []).append((mark, text))
+        retargets = {path: found for path in self.linking if (found := list(self._new_targets(path)))}
+        renames: dict[str, list[tuple[Marker | Value | Input, str]]] = {}
+        places: list[tuple[str, Marker | Value]] = [
+            *((p, m) for p, ms in vault.marked(Role.DIAGRAM_START, everywhere=True).items() for m in ms),
+            *((p, v) for p, vs in vault.valued(Name.INDEX_OF, everywhere=True).items() for v in vs),
+        ]
+        for path, place in places:
+            is_sound = isinstance(place, Marker) or path not in vault.broken
+            if is_sound and (text := self._new_text(path, place)) != place.text:
+                renames.setdefault(path, []).append((place, text))
+        listing = {p for name in vault.config.input_properties for p in vault.having(name, everywhere=True)}
+        for path in listing - vault.broken.keys():
+            for entry, text in respelled_inputs(vault, self._moved, self._move, path):
+                if entry.form != Form.LINK:
+                    renames.setdefault(path, []).append((entry, text))
+                elif all(link.start != entry.start for link, _ in retargets.get(path, ())):
+                    retargets.setdefault(path, []).append((entry.link, text))
         changes = []
         for path in sorted(retargets.keys() | renames.keys()):
             data = vault.bytes_of(path)
@@ -57,20 +67,6 @@ class Relinker:
             self.count += len(splices)
             changes.append(edited(vault, path, data, splices))
         return changes
-
-    def verify(self, later: Vault) -> None:
-        """Read the result back: every link must reach the file that it reached before."""
-        for source in self._linking:
-            moved = self._move(source)
-            before = [
-                self._vault.resolver.resolve(link.target, source) for link in self._vault.notes[source].links
-            ]
-            after = [later.resolver.resolve(link.target, moved) for link in later.notes[moved].links]
-            pairs = zip(before, after, strict=False)
-            if len(before) != len(after) or any(old and self._move(old) != new for old, new in pairs):
-                raise RefusedError(
-                    f"{source}: a link here cannot be rewritten for that name, so nothing was moved"
-                )
 
     def _new_targets(self, source: str) -> Iterator[tuple[Link, str]]:
         move, resolve = self._move, self._vault.resolver.resolve
@@ -94,29 +90,18 @@ class Relinker:
                 if fold(target) != fold(link.target) or self._later.resolve(link.target, holder) != path:
                     yield link, target
 
-    def _new_text(self, path: str, mark: Mark) -> str:
-        if mark.role == Role.DIAGRAM_START:
+    def _new_text(self, path: str, mark: Marker | Value) -> str:
+        if isinstance(mark, Marker):
             return OPTION.sub(
                 lambda found: self._new_option(found[0], found[1], found[found.lastindex or 0]), mark.text
             )
-        if mark.role == Role.INDEX_OF:
-            folder = indexed_folder(path, mark.text)
-            moved = self._moved_prefix(folder)
-            is_kept = fold(indexed_folder(self._move(path), mark.text)) == fold(moved)
-            return mark.text if is_kept else moved[: None if mark.text.endswith("/") else -1] or "/"
-        found = None if mark.text.startswith("[[") else self._vault.graph.resolver.resolve(mark, path)
-        if found and found.form == PATH and found.path and self._move(found.path) != found.path:
-            return self._move(found.path) + (f"#{found.anchor}" if found.anchor else "")
-        if found and found.form == GLOB and self._moved_prefix(found.target) != found.target:
-            return self._moved_prefix(found.target)
-        return mark.text
+        moved = self._moved_prefix(indexed_folder(path, mark.text))
+        is_kept = fold(indexed_folder(self._move(path), mark.text)) == fold(moved)
+        return mark.text if is_kept else moved[: None if mark.text.endswith("/") else -1] or "/"
 
     def _moved_prefix(self, text: str) -> str:
         """A folder or a glob, which may be typed in another letter case."""
-        depth = self._move.old.count("/") + 1
-        parts = text.split("/")
-        is_moved = len(parts) > depth and fold("/".join(parts[:depth])) == fold(self._move.old)
-        return "/".join([self._move.new, *parts[depth:]]) if is_moved else text
+        return self._move.pattern(text)
 
     def _new_option(self, source: str, name: str | None, value: str) -> str:
         new = value
@@ -134,12 +119,12 @@ class Relinker:
         except UsageError:
             return value
         path = self._move(old)
-        if path == old and _stem(value) != _stem(self._move.new):
+        if path == old and _stem(value) not in self._names:
             return value
         return self._later.spelling(path, "", "absolute" if "/" in value else "shortest")
 
 
-def repointed(vault: Vault, move: Move, source: str, target: str) -> str | None:
+def repointed(vault: Vault, move: Moves, source: str, target: str) -> str | None:
     """The new form of a relative path to a file that exists, in or out of the vault, if it needs one."""
     path = posixpath.normpath(folder_of(source) + target)
     if not target or target.startswith("/") or "\0" in path or not os.path.isfile(vault.files.locate(path)):
@@ -158,8 +143,8 @@ def _link_splice(data: bytes, link: Link, target: str) -> Splice:
     return rewrite_link(data, link, partial(retargeted, target=target, flags=link.flags))
 
 
-def _mark_splice(data: bytes, mark: Mark, text: str) -> Splice:
-    if mark.role != Role.DIAGRAM_START:
-        return rewrite_value(data, mark, text)
+def _mark_splice(data: bytes, mark: Marker | Value | Input, text: str) -> Splice:
+    if not isinstance(mark, Marker):
+        return rewrite_value(data, (mark.start, mark.end), text)
     start = data.rindex(mark.text.encode(), mark.start, mark.end)
     return Splice(start, start + len(mark.text.encode()), text.encode())

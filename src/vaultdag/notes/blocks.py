@@ -42,8 +42,11 @@ class BlockSpans:
                 elif event["Start"] == "Item":
                     self._items.append(span)
 
-    def around(self, offset: int) -> Span:
-        """The list item or outermost block that holds the id at `offset`, or that it stands alone after."""
+    def around(self, offset: int, *, widen: bool = True) -> Span:
+        """The list item or outermost block that holds the id at `offset`, or that it stands alone after.
+
+        An id that ends a quote could name the quote or its last item. In doubt it is the larger.
+        """
         probe = (offset, len(self._data))
         index = bisect_right(self._outermost, probe) - 1
         if index < 0 or self._outermost[index][1] <= offset:  # in a link definition, which has no events
@@ -51,6 +54,9 @@ class BlockSpans:
         span = self._outermost[index]
         if span[0] == offset and index:
             return self._outermost[index - 1]
+        is_last = widen and b"\n" not in self._data[offset : span[1]].rstrip(b" \t\r\n>")
+        if is_last and self._data[span[0] : span[0] + 4].lstrip().startswith(b">"):
+            return span
         item = bisect_right(self._items, probe) - 1 if self._data[offset - 1 : offset] != b"\n" else -1
         while item >= 0 and self._items[item][0] >= span[0]:
             if self._items[item][1] > offset:

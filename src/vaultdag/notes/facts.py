@@ -1,47 +1,33 @@
-"""What vaultdag knows about one file. Spans are byte offsets; lines and columns count from 1."""
+"""What one file says. Spans are byte offsets; lines and columns count from 1."""
 
 import marshal
-from collections.abc import Iterable
 from typing import Any, NamedTuple
+
+from vaultdag.notes.properties import Properties
 
 
 class Flag:
-    """The bits of `Link.flags`. Plain integers, because enum.Flag is slow at a million links."""
+    """The bits of `Link.flags`."""
 
     EMBED = 1
     MARKDOWN = 2
     IN_TABLE = 4
     COMMENTED = 8
     PROPERTY = 16
-    INPUT = 32
-    UNQUOTED = 64  # `up: [[Note]]`
-    SALVAGED = 128  # found in properties that do not parse
-    IN_CANVAS = 256
-    CARD = 512  # a canvas card's bare path
+    UNQUOTED = 32  # `up: [[Note]]`
+    SALVAGED = 64  # found in properties that do not parse
+    IN_CANVAS = 128
+    CARD = 256  # a canvas card's bare path
+    DEFINITION = 512  # `[label]: Note.md`
+    UNUSED = 1024  # a definition that nothing refers to
 
-    UNSEEN = UNQUOTED | SALVAGED  # no link to Obsidian, though the writer meant one
-    QUIET = UNSEEN | COMMENTED | INPUT  # never a link finding
+    UNSEEN = UNQUOTED | SALVAGED | DEFINITION  # no link to Obsidian, though the writer meant one
+    QUIET = UNQUOTED | SALVAGED | COMMENTED | UNUSED  # never a link finding
 
 
 class Role:
-    """What a `Mark` is."""
+    """What a `Marker` is."""
 
-    # Properties, named as they are typed
-    NODE = "node"
-    KIND = "kind"
-    LABEL = "label"
-    BASIS = "basis"
-    NOTE = "note"
-    NOTE_SINK = "notesink"
-    REVIEW_EVERY = "review-every"
-    INDEX_OF = "index-of"
-    IGNORE = "vaultdag-ignore"
-    REPORT = "vaultdag-report"
-    # Findings of the parser
-    INPUT = "input"
-    BAD_INPUT = "bad-input"
-    FILLED = "filled"  # a required property that has a value
-    UNQUOTED = "unquoted"
     IGNORE_HERE = "ignore-here"
     IGNORE_BELOW = "ignore-below"
     DIAGRAM_START = "diagram-start"
@@ -52,12 +38,7 @@ class Role:
     INVALID = "invalid"
     UNCLOSED = "unclosed"
 
-
-class Dialect(NamedTuple):
-    """The configured property names that parsing must know, in lower case."""
-
-    inputs: tuple[str, ...] = ("inputs",)
-    required: tuple[str, ...] = ()
+    FAULTS = (UNREADABLE, UNOPENED, INVALID, UNCLOSED)
 
 
 class Link(NamedTuple):
@@ -74,8 +55,8 @@ class Link(NamedTuple):
         return f"{self.target}#{self.anchor}" if self.anchor else self.target
 
 
-class Mark(NamedTuple):
-    """Anything but a link that a note says to vaultdag, or that is wrong with it."""
+class Marker(NamedTuple):
+    """A place where a note speaks to vaultdag, or where something is wrong with it."""
 
     start: int
     end: int
@@ -85,37 +66,53 @@ class Mark(NamedTuple):
     column: int
 
 
-# Links and marks as the parsers find them, before they are given a line and column.
+# Links and markers as the parsers find them, before they are given a line and column.
 FoundLink = tuple[int, int, str, str, int]
-FoundMark = tuple[int, int, str, str]
+FoundMarker = tuple[int, int, str, str]
 Heading = tuple[int, bytes]  # where it starts, and its source
 Block = tuple[int, str]  # where the id stands, and the id
 
 
-class Note(NamedTuple):
-    """A file's facts. What every run needs is at hand; the rest is packed until it is asked for."""
+class FileFacts(NamedTuple):
+    """A pure function of a file's bytes. What every run needs is at hand; the rest is packed."""
 
+    checksum: bytes = b""
     targets: tuple[str, ...] = ()  # of its links, each once
     anchored: tuple[tuple[str, str], ...] = ()  # (target, anchor) of links that can be findings
+    names: tuple[str, ...] = ()  # of its properties, in lower case
     aliases: tuple[str, ...] = ()
     mentions: tuple[str, ...] = ()  # folded text that ends in an attachment's extension
     packed_links: bytes = b""
-    packed_marks: bytes = b""
+    packed_markers: bytes = b""
     packed_outline: bytes = b""
+    packed_properties: bytes = b""
 
     @property
     def links(self) -> list[Link]:
-        return [tuple.__new__(Link, row) for row in unpack(self.packed_links)]
+        return list(map(Link._make, unpack(self.packed_links)))
 
     @property
-    def marks(self) -> list[Mark]:
-        return [tuple.__new__(Mark, row) for row in unpack(self.packed_marks)]
+    def markers(self) -> list[Marker]:
+        return list(map(Marker._make, unpack(self.packed_markers)))
+
+    @property
+    def properties(self) -> Properties:
+        return Properties(*unpack(self.packed_properties))
+
+    @property
+    def fault(self) -> Marker | None:
+        """Why the file cannot be read, or its properties cannot."""
+        markers = self.markers if self.packed_markers else ()
+        return next((marker for marker in markers if marker.role in Role.FAULTS), None)
+
+    @property
+    def is_readable(self) -> bool:
+        return not (fault := self.fault) or fault.role in (Role.INVALID, Role.UNCLOSED)
 
 
-def pack(rows: list[Any]) -> bytes:
-    # Version 2 has no back-references, so equal facts pack to equal bytes.
-    return marshal.dumps(rows, 2) if any(rows) else b""
+def pack(rows: Any) -> bytes:
+    return marshal.dumps(rows) if any(rows) else b""
 
 
-def unpack(packed: bytes) -> Iterable[tuple[object, ...]]:
+def unpack(packed: bytes) -> Any:
     return marshal.loads(packed) if packed else ()

@@ -1,5 +1,7 @@
 """What a file is, judged by its name."""
 
+import re
+
 NOTE, CANVAS, BASE, MANIFEST = ".md", ".canvas", ".base", ".neuro-pil.yml"
 PARSED = (NOTE, CANVAS, BASE, MANIFEST)
 
@@ -11,8 +13,13 @@ MEDIA = (
 _DOCUMENTS = "bib csv doc docx epub htm html ipynb odp ods odt org ppt pptx rst rtf tex tsv txt xls xlsx"
 _DATA = "cfg conf db drawio excalidraw geojson gpx gz heic ini json jsonl log parquet sqlite tif tiff toml"
 _CODE = "c cpp cs css go h java jl js jsx kt lua php proto py r rb rs sh sql swift tf ts tsx xml yaml yml zip"
+# What counts as a path is left out of digests, so these endings are part of the stored format.
 KNOWN = (*PARSED, *MEDIA, *(f".{ending}" for ending in f"{_DOCUMENTS} {_DATA} {_CODE}".split()))
 
+LINE_SUFFIX = r"(?:#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|:L?\d+(?:[-:]L?\d+)?)\Z"
+_ADDRESS = (
+    r"(?i)[a-z][a-z0-9+.-]*://|10\.\d{4,9}/|(?:[\w-]+\.)+(?:com|org|net|edu|gov|io|dev|ai|app|info|[a-z]{2})/"
+)
 MAX_BYTES = 64 * 1024 * 1024
 
 
@@ -30,6 +37,20 @@ def has_properties(path: str) -> bool:
 
 def is_canvas(path: str) -> bool:
     return path.lower().endswith(CANVAS)
+
+
+def looks_like_path(text: str) -> bool:
+    """It ends in a slash or a known extension, or is a glob. An address with no scheme is none."""
+    if re.match(_ADDRESS, text):
+        return False
+    is_glob = "*" in text and ("/" in text or ("." in text and " " not in text))
+    return is_glob or text.endswith(("/", "\\")) or text.lower().endswith(KNOWN)
+
+
+def split_suffix(text: str) -> tuple[str, str]:
+    """A bare path, and the `#heading`, `#L10` or `:10` that follows it."""
+    found = re.search(rf"(?i)(?<=\.md)#.*|{LINE_SUFFIX}|(?<=\.pdf)#.*", text)
+    return (text[: found.start()].rstrip(), found[0]) if found else (text, "")
 
 
 def without_md(path: str) -> str:

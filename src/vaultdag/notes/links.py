@@ -1,6 +1,7 @@
 """The text of one link: where it points, and how to point it elsewhere in the same style."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from vaultdag.notes.facts import Flag
@@ -12,6 +13,8 @@ _DESTINATION = (
     r"(?s)\]\(\s*+(?:<([^<>\n]*+)>|((?:\\.|[^\s()]|\((?:[^\s()]|\([^\s()]*+\))*+\))++))"
     r"""(?:\s++(?:"(?:\\.|[^"])*+"|'(?:\\.|[^'])*+'|\([^()]*+\)))?\s*+\)\Z"""
 )
+_DEFINED = r"\]:\s*+(?:<([^<>\n]*+)>|(\S++))\Z"
+_ANY_LINK = rf"!?{WIKILINK}|!?\[[^\[\]\n]*+\]\((?:<[^<>\n]*+>|[^()\n]|\([^()\n]*+\)){{1,2000}}+\)"
 _STAYS_ENCODED = "(?i)%(2[346BCF]|3[ABDF]|40)"
 _BREAKS_A_DESTINATION = r"[\x00-\x20%<>\\]"
 
@@ -37,7 +40,10 @@ def wikilink_address(inside: str) -> tuple[str, str]:
 
 def markdown_address(destination: str) -> tuple[str, str] | None:
     """The target and anchor of a Markdown destination, unless it is empty or external."""
-    if not destination or (":" in destination and not destination.startswith(("./", "../"))):
+    is_external = destination.startswith("//") or (
+        ":" in destination and not destination.startswith(("./", "../"))
+    )
+    if not destination or is_external:
         return None
     if "%" in destination:
         from urllib.parse import unquote
@@ -59,6 +65,13 @@ def whole_link(value: str) -> Address | None:
     return None
 
 
+def links_in_text(text: str) -> Iterator[tuple[int, int, Address]]:
+    """Each link among other words, as a value of an input property may hold them."""
+    for found in re.finditer(_ANY_LINK, text):
+        if address := whole_link(found[0].removeprefix("!")):
+            yield *found.span(), address
+
+
 def is_url(text: str) -> bool:
     """A web address, bare or as a Markdown link."""
     return bool(re.match(r"(?i)(\[.*\]\(<?)?([a-z][a-z0-9+.-]*://|(mailto|doi|urn|arxiv):\S|www\.\w)", text))
@@ -71,7 +84,7 @@ def retargeted(link: str, target: str, flags: int) -> str:
     if not flags & Flag.MARKDOWN:
         found = re.match(r"(?s)!?\[\[\s*(.*?)\s*(?:#|\\?\||\]\]\Z)", link)
         return link if found is None else link[: found.start(1)] + target + link[found.end(1) :]
-    found = re.search(_DESTINATION, link)
+    found = re.search(_DEFINED if flags & Flag.DEFINITION else _DESTINATION, link)
     if found is None:
         return link
     group = found.lastindex or 0
@@ -102,16 +115,13 @@ def new_link(target: str, text: str, *, markdown: bool) -> str:
     return f"[{shown}]({_encoded(target, bracketed=False)})"
 
 
-def reanchored(link: str, heading: str, flags: int) -> str:
-    """The same link, to another heading of its note."""
-    anchor = " ".join(re.sub(r"[#|^\\\[\]]", " ", heading).split())
+def reanchored(link: str, anchor: str, flags: int) -> str:
+    """The same link, to another part of its note, or with no anchor to all of it."""
     if not flags & Flag.MARKDOWN:
-        return re.sub(r"#.*?(?=\\?\||\]\]\Z)", lambda _: f"#{anchor}", link, count=1)
-    found = re.search(_DESTINATION, link)
+        return re.sub(r"(?s)(?:#.*?)?(?=\\?\||\]\]\Z)", lambda _: anchor and f"#{anchor}", link, count=1)
+    found = re.search(_DEFINED if flags & Flag.DEFINITION else _DESTINATION, link)
     if found is None:
         return link
     group = found.lastindex or 0
-    destination = (
-        f"{found[group].partition('#')[0]}#{_encoded(anchor.replace(':', ' '), bracketed=group == 1)}"
-    )
+    destination = found[group].partition("#")[0] + (anchor and f"#{_encoded(anchor, bracketed=group == 1)}")
     return link[: found.start(group)] + destination + link[found.end(group) :]

@@ -12,6 +12,7 @@ from typing import Any
 import pyromark
 
 from vaultdag.notes.facts import Flag, FoundLink, Heading
+from vaultdag.notes.kinds import LimitError
 from vaultdag.notes.links import WIKILINK, markdown_address, wikilink_address
 from vaultdag.notes.positions import Edges, Span, edges_of, is_inside
 
@@ -22,22 +23,41 @@ _WIKILINK = re.compile(WIKILINK.encode())
 # Making Python objects of events is most of the parser's cost, and plain web links need none.
 # The class is all but `$<[]), spelled out because a negated one is half as fast.
 _WEB_LINK = re.compile(rb"\]\((?=https?://[ -#%-(*-;=-Z\\^_a-~\x80-\xff]*+\))")
+_DEFINITION = re.compile(
+    rb"(?m)^[ \t>]{0,12}+(\[(?!\^)([^\[\]\n]{1,999}+)\]:[ \t]*+(?:\r?\n[ \t]*+)?(<[^<>\n]*+>|[^\s<]\S*+))"
+    rb"""(?:\s{1,9}+(?:"[^"]*+"|'[^']*+'|\([^()]*+\)))?[ \t\r]*+$"""
+)
+_LONGEST_DEFINITION = 1000
 _COMMENT_FENCE, _MATH_FENCE = re.compile(rb"%%"), re.compile(rb"\$\$")
 _BLANK_LINE = re.compile(rb"\n[ \t\r>]*+\n")
 _BACKSLASH, _BACKTICK, _BANG, _DOLLAR, _PERCENT = b"\\`!$%"
 _CONTAINER_PREFIX = b" \t>-*+0123456789.)"
+_MOST_MARKUP = 2_000_000
 _start_of = re.Match.start
+
+
+def refuse_if_dense(data: bytes) -> None:
+    """The parser takes some 200 bytes for each line, cell and bracket, and aborts if it cannot have them."""
+    if len(data) > _MOST_MARKUP and len(data) - len(data.translate(None, b"\n|[*_`<>$\\&")) > _MOST_MARKUP:
+        raise LimitError("it has more than two million lines and pieces of markup")
 
 
 def events(body: bytes) -> Iterator[tuple[Any, Any]]:
     """pulldown-cmark's events, each with its byte range."""
+    if b"]:" in body:  # it copies a definition for each use
+        body = _DEFINITION.sub(_shortened, body)
     return _PARSER.events_with_range(body.decode(), merge_text=True)
+
+
+def _shortened(definition: re.Match[bytes]) -> bytes:
+    if len(definition[0]) <= _LONGEST_DEFINITION:
+        return definition[0]
+    start = definition.start(3) - definition.start()
+    return definition[0][:start] + b"x".ljust(len(definition[0]) - start)
 
 
 class Body:
     """The Markdown that begins at `start` of a file's bytes. Offsets are those of the file."""
-
-    __slots__ = ("_addresses", "_data", "_tables", "code", "containers", "headings", "inert", "links")
 
     def __init__(self, data: bytes, start: int = 0) -> None:
         if start:  # a blank line in place of the properties keeps every offset
@@ -50,6 +70,7 @@ class Body:
         self.containers: Edges = []  # lists, quotes and footnotes
         self._tables: Edges = []
         self._addresses: list[Span] = []
+        self._used: set[str] = set()  # the labels of definitions
         masked, wikilinks = _hide_wikilinks(_WEB_LINK.sub(b"]x", data))
         self._read(masked)
         math = _display_math(data, self.code) if _DOLLAR in data else []
@@ -58,6 +79,8 @@ class Body:
             self.inert = edges_of(
                 [*zip(self.inert[::2], self.inert[1::2], strict=True), *math, *self._addresses]
             )
+        if b"]:" in data:
+            self._add_definitions()
         self._settle_links(wikilinks, comments)
         if math:
             in_math = edges_of(math)
@@ -108,8 +131,18 @@ class Body:
         elif link := tag.get("Link") or tag.get("Image"):
             if self._data.find(b"[[", start, end) > start and self._hides_wikilink(start, end):
                 return
-            if link["link_type"] == "Inline" and (address := markdown_address(link["dest_url"])):
+            if link["id"]:
+                self._used.add(" ".join(link["id"].lower().split()))
+            elif link["link_type"] == "Inline" and (address := markdown_address(link["dest_url"])):
                 self.links.append((start, end, *address, Flag.MARKDOWN | ("Image" in tag and Flag.EMBED)))
+
+    def _add_definitions(self) -> None:
+        for found in _DEFINITION.finditer(self._data):
+            destination = re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", found[3].decode().strip("<>"))
+            if "[[" not in destination and (address := markdown_address(destination)):
+                is_used = " ".join(found[2].decode().lower().split()) in self._used
+                flags = Flag.MARKDOWN | Flag.DEFINITION | (0 if is_used else Flag.UNUSED)
+                self.links.append((*found.span(1), *address, flags))
 
     def _add_code(self, start: int, end: int) -> None:
         self.code += start, end

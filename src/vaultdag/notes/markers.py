@@ -2,18 +2,24 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import NamedTuple
 
-from vaultdag.notes.facts import FoundMark, Mark, Role
+from vaultdag.notes.facts import FoundMarker, Marker, Role
 from vaultdag.notes.positions import Edges, is_inside, line_start
 
 _MARKER = re.compile(rb"<!--[ \t]*+(?i:DAG:(?:END[ \t]*+|START((?:[ \t](?:(?!<!--|-->)[^\n])*+)?)))-->")
 _SILENCER = rb"(?:%%|<!--)[ \t]*+vaultdag-ignore\b:?((?:[\w, \t]|-(?!->))*+)(?:%%|-->)"
-_GENERATED = r"(?s)\s*+(?:```mermaid[ \t]*+\n(?:(?!```).)*+```\s*+)?"
+_BOX = r'  (\S.*?)\["[^"]*"\]'
+_ARROW = r"  (\S.*?) (?:-->|-\.->) (\S.*)"
+_CLASS = (
+    r"  classDef \w+ fill:#\w{6},color:#18181b|  class \S+ (?:changed|stale"
+    r"|waiting|new|due|unreadable|internal-link)"
+)
 
 
-def find_marks(data: bytes, start: int, code: Edges) -> list[FoundMark]:
-    marks: list[FoundMark] = []
+def find_markers(data: bytes, start: int, code: Edges) -> list[FoundMarker]:
+    marks: list[FoundMarker] = []
     for found in _MARKER.finditer(data, start):
         role = Role.DIAGRAM_END if found[1] is None else Role.DIAGRAM_START
         marks.append((*found.span(), role, (found[1] or b"").decode().strip()))
@@ -33,8 +39,8 @@ def find_marks(data: bytes, start: int, code: Edges) -> list[FoundMark]:
 class Pair(NamedTuple):
     """The two markers of a diagram block."""
 
-    opening: Mark
-    closing: Mark
+    opening: Marker
+    closing: Marker
 
     def indent(self, data: bytes) -> str:
         """What begins each line of a block that sits in a quote, callout or list."""
@@ -49,10 +55,10 @@ class Pair(NamedTuple):
         return "\n".join(line.rstrip() for line in (first, *lines))
 
 
-def pair_markers(marks: Iterable[Mark]) -> tuple[list[Pair], list[Mark]]:
+def pair_markers(marks: Iterable[Marker]) -> tuple[list[Pair], list[Marker]]:
     """The blocks, and the markers that belong to none."""
     pairs: list[Pair] = []
-    strays: list[Mark] = []
+    strays: list[Marker] = []
     opening = None
     for mark in marks:
         if mark.role == Role.DIAGRAM_START:
@@ -68,10 +74,18 @@ def pair_markers(marks: Iterable[Mark]) -> tuple[list[Pair], list[Mark]]:
 
 
 def looks_generated(inside: str) -> bool:
-    """Nothing but white space and at most one Mermaid fence."""
-    return re.fullmatch(_GENERATED, inside) is not None
+    """Nothing but white space, or one fence in exactly the shape that vaultdag and neuro write."""
+    if not (fence := re.fullmatch(r"(?s)```mermaid\ngraph (?:LR|RL|TB|TD|BT)\n(.*)```", inside.strip())):
+        return not inside.strip()
+    lines = fence[1].split("\n")[:-1]
+    boxes = [found[1] for found in takewhile(bool, map(re.compile(_BOX).fullmatch, lines)) if found]
+    arrows = [
+        found[2] for found in takewhile(bool, map(re.compile(_ARROW).fullmatch, lines[len(boxes) :])) if found
+    ]
+    rest = lines[len(boxes) + len(arrows) :]
+    return set(arrows) <= set(boxes) and all(re.fullmatch(_CLASS, line) for line in rest)
 
 
-def stray_message(marker: Mark) -> str:
+def stray_message(marker: Marker) -> str:
     has, lacks = ("START", "END") if marker.role == Role.DIAGRAM_START else ("END", "START")
     return f"DAG:{has} has no matching DAG:{lacks}"

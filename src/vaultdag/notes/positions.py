@@ -39,21 +39,38 @@ def newline_of(data: bytes) -> bytes:
     return b"\r\n" if first > 0 and data[first - 1 : first] == b"\r" else b"\n"
 
 
-class ByteOffsets:
-    """Turns a text's character offsets into its file's byte offsets."""
+class Cursor:
+    """Places the characters of a text that begins at byte `base` and `line` of its file.
 
-    def __init__(self, text: str, base: int = 0) -> None:
+    It moves from where it last was, so that going through a text in order is linear.
+    """
+
+    def __init__(self, text: str, base: int = 0, line: int = 1) -> None:
         self._text = text
         self._index = 0
         self._offset = base
+        self._line = line
+        self._line_start = 0
 
-    def __call__(self, index: int) -> int:
-        if index >= self._index:
-            self._offset += len(self._text[self._index : index].encode())
-        else:
-            self._offset -= len(self._text[index : self._index].encode())
-        self._index = index
+    def offset(self, index: int) -> int:
+        """The byte at which a character stands."""
+        sign = 1 if index >= self._index else -1
+        passed = self._text[self._index : index] if sign > 0 else self._text[index : self._index]
+        self._index, self._offset = index, self._offset + sign * len(passed.encode())
+        if "\n" in passed:
+            self._line += sign * passed.count("\n")
+            self._line_start = self._text.rfind("\n", 0, index) + 1
         return self._offset
+
+    def place(self, index: int) -> tuple[int, int, int]:
+        """A character's byte, line and column."""
+        return self.offset(index), self._line, index - self._line_start + 1
+
+    def index(self, offset: int) -> int:
+        """The character that stands at a byte."""
+        while distance := offset - self._offset:  # no character has more than four bytes
+            self.offset(self._index + (distance // 4 or 1))
+        return self._index
 
 
 def is_inside(offset: int, edges: Edges) -> bool:

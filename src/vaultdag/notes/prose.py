@@ -1,19 +1,19 @@
 """Prose as a reader sees it, through mistune."""
 
 import re
-from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import mistune
+
+from vaultdag.notes.links import WIKILINK
 
 Token = dict[str, Any]
 
 _PLUGINS = ["strikethrough", "table", "footnotes", "task_lists", "math", "mark"]
 _LONGEST = 500_000
-_SILENT = {"emphasis", "strong", "text"}
-_SPACING = {"paragraph", "block_text", "heading", "list_item", "block_quote", "softbreak", "linebreak"}
-_SPACING |= {"blank_line", "thematic_break", "list"}
-_VERBATIM = {"block_code", "block_math", "block_html"}
+_MOST_COPIED = 5_000_000  # characters of link definitions, which mistune copies for each use
+_UNRENDERED = r"(?m)^ {0,3}\[[^\[\]\n]++\]:.*+(?:\n++[ \t]++.*+)*+|%%|\[!\w[^\n]*+\n|\$\$"
 
 
 def _prepared(markdown: str) -> str:
@@ -23,7 +23,8 @@ def _prepared(markdown: str) -> str:
 
 def tokens(markdown: str) -> list[Token] | None:
     """mistune's tree, or None for text that is too long or too deeply nested for it."""
-    if len(markdown) > _LONGEST:
+    longest = max(map(len, re.findall(r"\]:\s*+.*+(?:\n.*+)?", markdown)), default=0)
+    if len(markdown) > _LONGEST or longest * markdown.count("]") > _MOST_COPIED:
         return None
     try:
         tree = mistune.create_markdown(renderer=None, plugins=_PLUGINS)(_prepared(markdown))
@@ -50,27 +51,35 @@ class _InertRenderer(mistune.HTMLRenderer):
         return text
 
 
-def reads_the_same(old: str, new: str) -> bool:
-    """Whether two texts render to the same words, links, code and checkboxes."""
-    if re.sub(r"[\W\d_]+", "", old) != re.sub(r"[\W\d_]+", "", new):
-        return False
+def has_same_tree(old: str, new: str) -> bool:
+    """Whether two texts are spellings of one document."""
     old_tree, new_tree = tokens(old), tokens(new)
     if old_tree is None or new_tree is None:
         return False
-    return "".join(_meaning(old_tree)).split() == "".join(_meaning(new_tree)).split()
+    return _meaning(old_tree) == _meaning(new_tree) and _unparsed(old) == _unparsed(new)
 
 
-def _meaning(tree: list[Token]) -> Iterator[str]:
-    for token in tree:
-        kind, attributes = token["type"], token.get("attrs", {})
-        if kind in _SILENT:
-            edge = ""
-        elif kind in _SPACING:
-            edge = f" \0{attributes['start']} " if "start" in attributes else " "
-        else:
-            edge = f" \0{kind}{[attributes.get(name) for name in ('url', 'title', 'checked', 'info')]} "
-        yield edge
-        raw = token.get("raw", "")
-        yield raw.strip("\n").encode("utf-8", "replace").hex() if kind in _VERBATIM else raw
-        yield from _meaning(token.get("children", []))
-        yield edge
+def _unparsed(markdown: str) -> list[str]:
+    """What mistune drops or does not know: surplus cells, definitions, callout titles, wikilinks."""
+    words = re.findall(r"[^\W_]+", markdown)
+    return [*words, *re.findall(_UNRENDERED, markdown), *re.findall(WIKILINK, markdown)]
+
+
+def _meaning(tree: list[Token]) -> list[object]:
+    """The tree without its spelling: wrapping, bullets, fences and padding."""
+    meaning: list[object] = []
+    for is_text, group in groupby(tree, key=lambda token: token["type"] in ("text", "softbreak")):
+        if is_text:
+            meaning.append(re.sub(r"\s+", " ", "".join(token.get("raw", " ") for token in group)))
+            continue
+        meaning += [
+            (
+                token["type"],
+                token.get("attrs"),
+                token.get("raw", "").strip("\n"),
+                _meaning(token.get("children", [])),
+            )
+            for token in group
+            if token["type"] != "blank_line"
+        ]
+    return meaning

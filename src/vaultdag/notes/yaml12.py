@@ -2,31 +2,60 @@
 
 import io
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 from functools import lru_cache
-from types import ModuleType
-from typing import Any, TypeVar
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScalarString
 
-from vaultdag.notes.yaml_tree import InvalidYamlError
+from vaultdag.notes.properties import ALIAS, Item, is_scalar
+from vaultdag.notes.yaml_tree import MOST_JUDGED, InvalidYamlError, compose, mask, masked, unmasked
 
-Tree = TypeVar("Tree")
 _STYLES = {'"': DoubleQuotedScalarString, "'": SingleQuotedScalarString, "": str}
 
 
-def judge(block: str, compose: Callable[[Iterable[Any], ModuleType], Tree]) -> Tree:
-    """Compose a block that is valid YAML 1.2, or say where and why it is not."""
-    # Only as indentation is a tab an error.
+def judge(block: str) -> list[Item]:
+    """The tree of a block that is valid YAML 1.2, or else where and why it is not."""
+    # Only as indentation is a tab an error, though ruamel.yaml refuses most.
     spaced = re.sub(r"(?m)^[ \t]++\r?$|[^ \t\n].*", lambda found: found[0].replace("\t", " "), block)
     try:
-        return compose(YAML(pure=True).parse(spaced), events)
+        kept = spaced if spaced == block else _with_tabs_in_values(spaced, block)
+        return compose(YAML(pure=True).parse(kept), events)
     except YAMLError as error:
         raise _explained(error, spaced) from None
     except (AssertionError, OverflowError, ValueError) as error:  # `%YAML 9.9`, "\UFFFFFFFF"
         raise InvalidYamlError(str(error), 0) from None
+
+
+def disagreement(block: str, items: Sequence[Item]) -> str:
+    """What is wrong, if YAML 1.2 does not read an edited block as vaultdag did."""
+    try:
+        return (
+            ""
+            if len(block) > MOST_JUDGED or _texts(unmasked(judge(masked(block)))) == _texts(items)
+            else "its properties would be ambiguous"
+        )
+    except InvalidYamlError as error:
+        return str(error)
+
+
+def _texts(items: Sequence[Item]) -> list[object]:
+    return [item[1] if is_scalar(item) else item[0] == ALIAS or _texts(item[1]) for item in items]
+
+
+def _with_tabs_in_values(spaced: str, block: str) -> str:
+    """A tab inside a scalar is part of its text, whichever parser reads it."""
+    pieces: list[str] = []
+    cursor = 0
+    for event in YAML(pure=True).parse(spaced):
+        start, end = event.start_mark.index, event.end_mark.index
+        if isinstance(event, events.ScalarEvent) and not event.anchor and not event.tag:
+            start = block.find("\n", start, end) + 1 or end if event.style in ("|", ">") else start
+            inner = re.sub(r"\S.*\S", lambda found: found[0].replace("\t", mask("\t")), block[start:end])
+            pieces += spaced[cursor:start], inner if event.style else inner.replace("\t", " ")
+            cursor = end
+    return "".join(pieces) + spaced[cursor:]
 
 
 def _explained(error: YAMLError, block: str) -> InvalidYamlError:

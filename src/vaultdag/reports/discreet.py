@@ -1,9 +1,10 @@
 """Results that may leave the machine: secrets are masked, and files outside the vault are not quoted."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from vaultdag.freshness.causes import Cause, FileDiff
+from vaultdag.freshness.diff import unified
 from vaultdag.freshness.queue import Entry, Explanation, Queue
 from vaultdag.reports.secrets import masked
 from vaultdag.rules.finding import Finding, LintResult
@@ -16,6 +17,7 @@ class Discreet:
     def __init__(self, vault: Vault) -> None:
         self._is_foreign = cache(vault.is_foreign)
         self._masked = cache(masked)
+        self._unified = cache(partial(unified, hide=self._masked))
 
     def lint(self, result: LintResult) -> LintResult:
         return result._replace(findings=list(map(self.finding, result.findings)))
@@ -51,8 +53,12 @@ class Discreet:
         return text and (_WITHHELD if self._is_foreign(path) else self._masked(text))
 
     def _cause(self, cause: Cause) -> Cause:
-        diffs = tuple(
-            FileDiff(path, f"{path}: {_WITHHELD}.\n" if is_foreign else self._masked(text))
-            for path, text, is_foreign in cause.diffs
-        )
-        return replace(cause, input=self._masked(cause.input), diffs=diffs)
+        return replace(cause, input=self._masked(cause.input), diffs=tuple(map(self._diff, cause.diffs)))
+
+    def _diff(self, diff: FileDiff) -> FileDiff:
+        if diff.is_foreign:
+            return FileDiff(diff.path, f"{diff.path}: {_WITHHELD}.\n")
+        if not diff.text.startswith("--- "):
+            return FileDiff(diff.path, self._masked(diff.text))
+        names = (self._masked(line[4:]) for line in diff.text.split("\n", 2)[:2])
+        return FileDiff(diff.path, self._unified(*diff.versions, *names))

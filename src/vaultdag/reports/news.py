@@ -11,7 +11,7 @@ from vaultdag.reports.lint_text import finding_text
 from vaultdag.reports.paint import Paint
 from vaultdag.reports.payloads import Payload, entry_payload, finding_payload
 from vaultdag.reports.queue_text import entry_lines
-from vaultdag.rules.accepted import identity
+from vaultdag.rules.accepted import numbered
 from vaultdag.rules.finding import HINT, Finding
 from vaultdag.workspace import Workspace
 
@@ -63,9 +63,10 @@ def open_items(view: Workspace) -> Items:
     """Hints are no news."""
     refuse_empty(view)
     findings: dict[Key, list[Finding]] = {}
-    for finding in view.lint().findings:
-        if finding.severity != HINT:
-            findings.setdefault(("finding", *identity(finding)), []).append(finding)
+    for finding, identity, number in numbered(
+        found for found in view.lint().findings if found.severity != HINT
+    ):
+        findings["finding", *identity, *([str(number)] if number > 1 else [])] = [finding]
     records = view.freshness().survey.records
     entries: dict[Key, Entry] = {}
     for entry in view.stale().nodes:

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from vaultdag.freshness.queue import Entry, Queue
 from vaultdag.freshness.states import STATES
-from vaultdag.notes.facts import Role
+from vaultdag.notes.properties import Name
 from vaultdag.reports.discreet import Discreet
 from vaultdag.rules.finding import Finding, LintResult
 from vaultdag.vault.config import SEVERITIES
@@ -51,7 +51,7 @@ def overview_of(view: Workspace) -> Overview:
     arrows = [
         (keys[r.path], key) for path, key in keys.items() for r in survey.readings[path] if r.path in keys
     ]
-    bases = {path: discreet.text(path, vault.text_of(path, Role.BASIS)) for path in diffed}
+    bases = {path: discreet.text(path, vault.text_of(path, Name.BASIS)) for path in diffed}
     lint = view.lint()
     gravest = sorted(lint.findings, key=lambda finding: SEVERITIES.index(finding.severity))[:MOST_LISTED]
     findings = list(map(discreet.finding, gravest))

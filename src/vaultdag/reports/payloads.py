@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from vaultdag.freshness.impact import Dependent
     from vaultdag.freshness.queue import Entry, Explanation, Queue
     from vaultdag.freshness.review import Review
+    from vaultdag.freshness.starting import Adoption
     from vaultdag.rules.finding import Finding, LintResult
     from vaultdag.vault.links import Edge, NoteLinks
 
@@ -73,6 +74,20 @@ def queue_payload(queue: Queue) -> Payload:
         "nodeCount": queue.node_count,
         "updated": queue.updated,
         "nodes": list(map(entry_payload, queue.nodes)),
+        **({"unwatched": queue.unwatched._asdict()} if any(queue.unwatched) else {}),
+    }
+
+
+def adoption_payload(adoption: Adoption) -> Payload:
+    return {
+        "properties": [usage._asdict() for usage in adoption.properties],
+        "offered": [usage._asdict() for usage in adoption.offered],
+        "roots": adoption.roots,
+        "seeded": adoption.seeded,
+        "written": adoption.written,
+        "nodes": list(map(entry_payload, adoption.nodes)),
+        "unknown": [{"cause": cause, "paths": paths} for cause, paths in adoption.unknown.items()],
+        "exclude": adoption.exclude or None,
     }
 
 
@@ -80,6 +95,7 @@ def why_payload(explanation: Explanation) -> Payload:
     return entry_payload(explanation.entry, with_diffs=True) | {
         "seen": explanation.seen,
         "reviewed": explanation.reviewed,
+        "commit": explanation.commit or None,
         "basis": explanation.basis,
         "upstream": [entry_payload(entry, with_diffs=True) for entry in explanation.upstream],
         "trimmed": list(explanation.trimmed),

@@ -1,10 +1,11 @@
 """The review queue and its explanations, for a terminal or a mail."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from vaultdag.freshness.adoption import Usage
 from vaultdag.freshness.causes import Cause
-from vaultdag.freshness.queue import Entry, Explanation, Queue
+from vaultdag.freshness.queue import Entry, Explanation, Queue, Unwatched
 from vaultdag.freshness.states import CHANGED, DUE, FRESH, NEW, STATES, UNREADABLE
 from vaultdag.notes.classes import TRIVIAL
 from vaultdag.reports.paint import Paint
@@ -59,10 +60,12 @@ def state_counts(entries: Iterable[Entry]) -> str:
     return ", ".join(f"{counts[state]:,} {state}" for state in STATES if counts[state])
 
 
-def queue_lines(queue: Queue, vault: str, paint: Paint, command: Command) -> Iterator[str]:
+def queue_lines(
+    queue: Queue, vault: str, paint: Paint, command: Command, *, advise: bool = True
+) -> Iterator[str]:
     nodes = counted(queue.node_count, "node")
     if queue.baseline:
-        yield from _baseline_lines(queue, f"{paint(vault, '')}: ", command)
+        yield from (paint(line, "") for line in _baseline_lines(queue, f"{vault}: ", command))
         return
     groups: dict[str, list[Entry]] = {"Changed": [], "Cannot be read": [], "Ready to review": [], "Later": []}
     for entry in queue.nodes:
@@ -71,14 +74,19 @@ def queue_lines(queue: Queue, vault: str, paint: Paint, command: Command) -> Ite
     for title, entries in groups.items():
         if entries:
             yield from (paint(title, "bold"), *entry_lines(entries, paint), "")
-    verdict = f"{state_counts(queue.nodes)} of {nodes}" if queue.nodes else f"all fresh, {nodes}"
-    yield paint(f"{vault}: {verdict}", "bold")
+    unwatched = unwatched_text(queue.unwatched)
+    calm = f"nothing to review, {nodes}" if unwatched else f"all fresh, {nodes}"
+    yield paint(f"{vault}: {f'{state_counts(queue.nodes)} of {nodes}' if queue.nodes else calm}", "bold")
+    if unwatched:
+        yield f"Not looked at: {unwatched}."
+    if not queue.node_count:
+        yield paint(no_graph_advice(queue.adoptable, command), "")
     if queue.updated and queue.nodes:
         left = (
             f", except {listed(queue.skipped)}, until what is unreadable is mended" if queue.skipped else ""
         )
         yield paint(f"Recorded as reviewed{left}.", "")
-    elif ready := groups["Ready to review"]:
+    elif advise and (ready := groups["Ready to review"]):
         yield paint(f"Next: {command('why', note=ready[0].node)}", "")
         yield paint(f"Then: {command('review', note=ready[0].node)}", "")
         if trivial := sum(bool(e.causes) and all(c.change in TRIVIAL for c in e.causes) for e in queue.nodes):
@@ -93,9 +101,30 @@ def _baseline_lines(queue: Queue, prefix: str, command: Command) -> Iterator[str
         yield f"{prefix}recorded a baseline of {counted(queue.node_count, 'node')} in .vaultdag/."
         return
     yield f"{prefix}no reviews are recorded yet, so there is nothing to compare."
-    if not queue.node_count:
-        yield 'First say what a note was written from, in its properties: inputs: ["[[Another note]]"]'
-    yield f"To take today's notes as reviewed: {command('stale', '--update')}"
+    if queue.node_count:
+        yield f"To find from git what is already out of date: {command('init')}"
+    else:
+        yield no_graph_advice(queue.adoptable, command)
+
+
+def no_graph_advice(adoptable: Sequence[Usage], command: Command) -> str:
+    """What `init` would find, or else how to add an input."""
+    if not adoptable:
+        return (
+            "No note says what it was written from. To begin: "
+            f"{command('inputs', 'NOTE', '--add', '[[Source]]')}"
+        )
+    found = listed([f"`{usage.name}` in {counted(usage.notes, 'note')}" for usage in adoptable])
+    return f"Inputs are already listed as {found}. To track them and see what is late: {command('init')}"
+
+
+def unwatched_text(unwatched: Unwatched) -> str:
+    parts = (
+        (unwatched.edits, "derived note with unreviewed edits", "derived notes with unreviewed edits"),
+        (unwatched.excluded, "reviewed note that is now excluded", "reviewed notes that are now excluded"),
+        (unwatched.untracked, "untracked entry", "untracked entries"),
+    )
+    return ", ".join(counted(*part) for part in parts if part[0])
 
 
 def why_lines(explanation: Explanation, paint: Paint, command: Command) -> Iterator[str]:
@@ -104,11 +133,7 @@ def why_lines(explanation: Explanation, paint: Paint, command: Command) -> Itera
     for step in (entry, *explanation.upstream):
         yield f"{paint(step.node, 'bold')} is {paint(step.state, step.state)}: {paint(reason(step), '')}"
         if step is entry:
-            facts = [
-                step.path,
-                f"reviewed {explanation.reviewed}" if explanation.reviewed else "",
-                explanation.basis,
-            ]
+            facts = [step.path, explanation.when, explanation.basis]
             yield paint("  " + " · ".join(filter(None, facts)), "dim")
         for cause in step.causes:
             if cause.pending or len(step.causes) > 1:
@@ -128,6 +153,8 @@ def why_lines(explanation: Explanation, paint: Paint, command: Command) -> Itera
 def diff_lines(diff: str, paint: Paint) -> Iterator[str]:
     for line in diff.removesuffix("\n").split("\n"):
         style = (
-            "dim" if line.startswith(("--- ", "+++ ", "@@")) else {"-": "red", "+": "green"}.get(line[:1], "")
+            "dim"
+            if line.startswith(("--- ", "+++ ", "vault."))
+            else {"-": "red", "+": "green"}.get(line[:1], "")
         )
         yield paint(line.removesuffix("\r"), style)

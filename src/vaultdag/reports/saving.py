@@ -37,8 +37,10 @@ def save_report(file: str, overviews: Sequence[Overview], failures: Sequence[str
         text = html_report(overviews, failures)
     data = text.encode("utf-8", "backslashreplace")
     try:
-        if not os.path.exists(file) or _present(file, len(data) + 1) != data:
-            atomic.replace(os.path.realpath(file), data, last_check=lambda: check_destination(file))
+        if not os.path.exists(file) or os.stat(file).st_mode & 0o077 or _present(file, len(data) + 1) != data:
+            atomic.replace(
+                os.path.realpath(file), data, private=True, last_check=lambda: check_destination(file)
+            )
     except OSError as error:
         raise RefusedError(f"cannot write {file}: {reason(error)}") from None
 

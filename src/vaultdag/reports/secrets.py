@@ -2,18 +2,28 @@
 
 import re
 
-MASK = "•••"
+from vaultdag.freshness.diff import MASK
 
-_NAME = (
-    r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pass|pwd|pw|pin)(?![a-z])|secret|token|credentials?"
-    r"|(?:api|access|private|secret|licen[sc]e|auth|recovery|encryption|signing)[ _-]?key|_key|seed phrase"
+_STRONG = (
+    r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd|pw)(?![a-z])|credentials?|seed phrase|_key"
+    r"|(?:api|access|private|secret|licen[sc]e|auth|recovery|encryption|signing)[ _-]?key"
 )
+_WEAK = r"(?<![a-z])(?:pass|pin)(?![a-z])|secret|token"  # also ordinary words, as in "ski pass"
+_NAME = f"{_STRONG}|{_WEAK}"
+_ASSIGNMENT = re.compile(
+    rf"""(?i)(?:{_STRONG}|(?P<weak>{_WEAK}))[\w.-]{{0,40}}+(?: ?\([^()\n]{{0,40}}+\)"""
+    rf"""| (?:for|to|of) [\w .-]{{1,40}}+)?"""
+    r"""["'*_`]{0,3}+[ \t]*+(?::=|::|=>|[:=：|>])[*_]{0,2}+[ \t]*+(?:\n[ \t]*+(?:- )?)?(?P<value>\S.*)"""
+)
+_EVERYDAY = re.compile(
+    r"(?i)(?:\[\[[^\]]*|\b(?:ski|bus|day|season|rail|lift|boarding|mountain|first|second|third|final|last|press"
+    r"|per|each|a|an|safety|rolling|bowling|hair|map|open|trade|design|next)[ \t]+)\Z"
+)
+_SECRET_SHAPED = r"(?=\S{8})(?=\S*\d)(?=\S*[A-Za-z])|\S{20}"
 # In each pattern the group is what gets masked.
 _PATTERNS = [
     re.compile(pattern)
     for pattern in (
-        rf"""(?i)(?:{_NAME})[\w.-]{{0,40}}+(?: ?\([^()\n]{{0,40}}+\)| (?:for|to|of) [\w .-]{{1,40}}+)?"""
-        r"""["'*_`]{0,3}+[ \t]*+(?::=|::|=>|[:=：|>])[*_]{0,2}+[ \t]*+(?:\r?\n[-+ ]?[ \t]*+(?:- )?)?(\S.*)""",
         r"(?i)(?:pass(?:word|phrase|code)|token|api[ _-]?key)[ \t]++(?:is|was)[ \t]++(\S+)",
         rf"(?i)--[\w-]{{0,20}}?(?:{_NAME})[ \t]++(\S+)",
         r"(?:-u|--user)[ \t=]++[^\s:]++:(\S+)",
@@ -32,36 +42,91 @@ _SUSPECT = re.compile(
     r"pass|p(?:w|in)|secret|token|credential|key|seed|bearer|auth|://|hooks|-u|eyj|[\w+/-]{19}"
 )
 _LONG_RUN = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9][A-Za-z0-9+/_-]{31,}+={0,2}")
-_PRIVATE_KEY = re.compile(r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)(.*?)(?=-----END|\n@@|\Z)")
-_TABLE = re.compile(r"(?m)(?:^[-+ ]?[ \t]*+\|.*+\n?)++")
-_KEY_TAIL = re.compile(r"(?m)^([-+ ]?)[A-Za-z0-9+/=]++(?=\r?\n[-+ ]?-----END [A-Z ]*PRIVATE KEY)")
+_PRIVATE_KEY = re.compile(r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)(.*?)(?=-----END|\Z)")
+# A name on a line of its own, over a list or a block of text.
+_BLOCK = re.compile(
+    rf"(?im)(?:{_STRONG}|^[ \t#*]*+(?:{_WEAK}))s?[*_]{{0,2}}+:[*_]{{0,2}}+[ \t]*+"
+    r"(?:[|>][-+]?)?\n((?:(?:[ \t]++|[-*] )\S.*+\n?)++)"
+)
+_SECRET_COLUMN = re.compile(rf"(?i){_STRONG}|\A[\W_]*+(?:\w+[ _-])?(?:{_WEAK})s?[\W_]*+\Z")
+_DIVIDER = re.compile(r"[ \t>]*+\|?[ \t]*+:?-++:?[ \t]*+(?:\|[ \t:|-]*+)?")
 
 
 def masked(text: str) -> str:
-    """Lines stay lines, so a masked diff is still a diff."""
+    """Lines stay lines. Give it a whole file, since a table's heading speaks for every row."""
     if not _SUSPECT.search(text.lower()):
         return text
     if "PRIVATE KEY" in text:
-        text = _PRIVATE_KEY.sub(lambda found: found[1] + re.sub(r"[A-Za-z0-9][^\n]*", MASK, found[2]), text)
-        text = _KEY_TAIL.sub(rf"\1{MASK}", text)
-    text = _TABLE.sub(_masked_columns, text)
+        text = _PRIVATE_KEY.sub(lambda found: found[1] + _every_line(found[2]), text)
+    text = _BLOCK.sub(lambda found: found[0][: found.start(1) - found.start()] + _every_line(found[1]), text)
+    text = "\n".join(_masked_columns(text.split("\n")))
+    text = _ASSIGNMENT.sub(_masked_value, text)
     for pattern in _PATTERNS:
-        text = pattern.sub(_masked_group, text)
+        text = pattern.sub(lambda found: _masked_group(found, 1), text)
     return _LONG_RUN.sub(lambda found: MASK if _looks_random(found[0]) else found[0], text)
 
 
-def _masked_group(found: re.Match[str]) -> str:
-    start, end = (offset - found.start() for offset in found.span(1))
+def _every_line(text: str) -> str:
+    return re.sub(r"(?m)^([ \t]*+(?:[-*] )?)\S.*", rf"\1{MASK}", text)
+
+
+def _masked_group(found: re.Match[str], group: int | str) -> str:
+    start, end = (offset - found.start() for offset in found.span(group))
     return found[0][:start] + MASK + found[0][end:]
 
 
-def _masked_columns(table: re.Match[str]) -> str:
-    """The cells under a heading such as Password."""
-    rows = [row.split("|") for row in table[0].split("\n")]
-    secret = {index for index, cell in enumerate(rows[0]) if re.search(f"(?i){_NAME}", cell)}
-    for row in rows[2:] if len(rows) > 2 and "--" in "".join(rows[1]) else ():
-        row[:] = [f" {MASK} " if index in secret else cell for index, cell in enumerate(row)]
-    return "\n".join(map("|".join, rows))
+def _masked_value(found: re.Match[str]) -> str:
+    before = found.string[max(0, found.start() - 80) : found.start()].rpartition("\n")[2]
+    if (
+        found["weak"]
+        and _EVERYDAY.search(before)
+        and not re.match(_SECRET_SHAPED, found["value"].partition("]]")[0])
+    ):
+        start = found.start("value") - found.start()
+        return found[0][:start] + (masked(found["value"]) if len(found["value"]) < 2000 else MASK)
+    return _masked_group(found, "value")
+
+
+def _masked_columns(lines: list[str]) -> list[str]:
+    """The cells under a heading such as Password, in a Markdown table or a spreadsheet's export."""
+    separator, columns, width = "", set[int](), 0
+    for number, line in enumerate(lines):
+        below = lines[number + 1] if number + 1 < len(lines) else ""
+        if "|" in line and "|" in below and _DIVIDER.fullmatch(below):
+            separator = "|"
+        elif (
+            not columns
+            and below
+            and (found := re.fullmatch(r"(?:[\w\" .-]{0,30}+([,;\t]))++[\w\" .-]{0,30}+", line))
+        ):
+            separator = found[1] if below.count(found[1]) >= line.count(found[1]) else ""
+        elif columns and line.strip():
+            lines[number] = line if _DIVIDER.fullmatch(line) else _masked_row(line, separator, columns, width)
+            continue
+        else:
+            separator = ""
+        cells = _cells(line, separator) if separator else []
+        is_named = [
+            len(cell.split()) <= 4 - 2 * (separator != "|") and _SECRET_COLUMN.search(cell) for cell in cells
+        ]
+        columns, width = {index for index, found in enumerate(is_named) if found}, len(cells)
+    return lines
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return (
+        re.split(r"(?<!\\)\|", line.strip(" \t>").strip("|")) if separator == "|" else line.split(separator)
+    )
+
+
+def _masked_row(line: str, separator: str, columns: set[int], width: int) -> str:
+    cells = _cells(line, separator)
+    if len(cells) != width:  # a separator inside a cell shifts the rest, so no later cell can be trusted
+        columns = set(range(min(min(columns), len(cells) - 1), len(cells)))
+    shown = [
+        (f" {MASK} " if separator == "|" else MASK) if i in columns else cell for i, cell in enumerate(cells)
+    ]
+    return f"|{'|'.join(shown)}|" if separator == "|" else separator.join(shown)
 
 
 def _looks_random(run: str) -> bool:

@@ -9,7 +9,9 @@ from vaultdag.edits import atomic
 from vaultdag.edits.lock import locked
 from vaultdag.errors import StateError, reason
 from vaultdag.reports.news import Key
-from vaultdag.vault.local import state_folder
+from vaultdag.vault.local import make_private, state_folder
+
+HAD_LEDGER: Key = ("ledger",)  # with none, every note would seem fine
 
 
 class Told:
@@ -34,5 +36,9 @@ class Told:
 def telling(root: str) -> Iterator[Told]:
     """Overlapping runs take turns, so that only one of them tells an item."""
     folder = state_folder(root)
-    with locked(folder, "nightly"):
+    try:
+        make_private(folder)
+    except OSError as error:
+        raise StateError(f"cannot keep state in {folder}: {reason(error)}; set VAULTDAG_HOME") from None
+    with locked(folder):
         yield Told(folder)

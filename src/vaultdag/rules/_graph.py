@@ -1,7 +1,7 @@
 """Shared by the six graph rules: a violation, placed in the note that it is about."""
 
 from vaultdag.graph.checks import Violation
-from vaultdag.notes.facts import Role
+from vaultdag.notes.properties import Name
 from vaultdag.rules.finding import Finding
 from vaultdag.vault.inputs import Input
 from vaultdag.vault.vault import Vault, per_vault
@@ -23,5 +23,5 @@ def entry_of(vault: Vault, violation: Violation) -> Input:
 
 def placed(vault: Vault, violation: Violation, help: str | None = None) -> Finding:
     path = vault.graph.paths[violation.position]
-    place = entry_of(vault, violation).mark if violation.input else vault.marked(Role.NODE)[path][0]
+    place = entry_of(vault, violation) if violation.input else vault.valued(Name.NODE)[path][0]
     return Finding.at(path, place, violation.message, help)

@@ -1,11 +1,14 @@
 """Findings that a vault's owner has accepted, in .vaultdag/accepted.jsonl."""
 
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from vaultdag.rules.finding import Finding
 from vaultdag.text import nfc
 from vaultdag.vault.records import ACCEPTED, decode_records, encode_records, read_state, text_field
+
+_UNCOUNTED = 1 << 62  # format 1 did not say how many, so its records cover all
 
 
 class Identity(NamedTuple):
@@ -21,20 +24,41 @@ def identity(finding: Finding) -> Identity:
 
 
 class Accepted:
+    """Each identity is accepted so many times, and one more of the same is new."""
+
     def __init__(self, root: str) -> None:
         self.data = read_state(root, ACCEPTED)
-        self.identities = set(decode_records(ACCEPTED, self.data, _identity))
+        self.counts: dict[Identity, int] = {}
+        for found, count in decode_records(ACCEPTED, self.data, _record):
+            self.counts[found] = max(count, self.counts.get(found, 0))
+            if (found.rule, count) == ("outdated-diagram", _UNCOUNTED):  # as format 1 called a hand-drawn one
+                self.counts.setdefault(found._replace(rule="edited-diagram"), count)
 
     def without(self, findings: list[Finding]) -> list[Finding]:
-        if not self.identities:
+        if not self.counts:
             return findings
-        return [finding for finding in findings if identity(finding) not in self.identities]
+        return [finding for finding, key, number in numbered(findings) if number > self.counts.get(key, 0)]
 
-    def encode(self, identities: Iterable[Identity]) -> bytes | None:
+    def encode(self, counts: Mapping[Identity, int]) -> bytes | None:
         """A vault with nothing to accept gets no file."""
-        data = encode_records(found._asdict() for found in identities)
+        rows = (
+            found._asdict() | ({} if count == _UNCOUNTED else {"count": count})
+            for found, count in counts.items()
+        )
+        data = encode_records(rows)
         return data if data or self.data is not None else None
 
 
-def _identity(fields: Mapping[str, object]) -> Identity:
-    return Identity(*(text_field(fields, name) for name in Identity._fields))
+def numbered(findings: Iterable[Finding]) -> Iterator[tuple[Finding, Identity, int]]:
+    """Each finding with its identity, and its place among those that share it, from 1."""
+    seen: Counter[Identity] = Counter()
+    for finding in findings:
+        key = identity(finding)
+        seen[key] += 1
+        yield finding, key, seen[key]
+
+
+def _record(fields: Mapping[str, Any]) -> tuple[Identity, int]:
+    return Identity(*(text_field(fields, name) for name in Identity._fields)), int(
+        fields.get("count", _UNCOUNTED)
+    )

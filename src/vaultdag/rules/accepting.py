@@ -1,5 +1,6 @@
 """Planning changes to the accepted findings."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from vaultdag.edits.plan import Change, Plan
@@ -18,12 +19,14 @@ def plan_accept(vault: Vault, findings: list[Finding], replacing: Scope | None =
     """Accept these. Within `replacing`, whatever was accepted before and is now fixed drops out."""
     accepted = Accepted(vault.root)
     kept = {
-        old
-        for old in accepted.identities
+        old: count
+        for old, count in accepted.counts.items()
         if not (replacing and replacing.has_path(old.path) and replacing.has_rule(old.rule))
         or old.path in vault.broken  # its findings are unknown, not fixed
     }
-    change = Change(ACCEPTED, accepted.data, accepted.encode(kept | set(map(identity, findings))))
+    for found, count in Counter(map(identity, findings)).items():
+        kept[found] = count if replacing else min(count + kept.get(found, 0), 1 << 62)
+    change = Change(ACCEPTED, accepted.data, accepted.encode(kept))
     return Plan(f"accept {counted(len(findings), 'finding')}", (change,))
 
 
@@ -36,9 +39,9 @@ def accepted_after_move(root: str, moved: Callable[[str], str]) -> Change:
         )
 
     accepted = Accepted(root)
-    followed = set(map(follow, accepted.identities))
+    followed = {follow(old): count for old, count in accepted.counts.items()}
     return Change(
         ACCEPTED,
         accepted.data,
-        accepted.data if followed == accepted.identities else accepted.encode(followed),
+        accepted.data if followed == accepted.counts else accepted.encode(followed),
     )

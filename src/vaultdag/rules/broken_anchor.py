@@ -1,15 +1,15 @@
 from collections.abc import Iterator
 
-from vaultdag.notes.anchors import Outline, heading_key
+from vaultdag.notes.anchors import Outline, as_anchor, heading_key
 from vaultdag.notes.facts import Flag
-from vaultdag.notes.kinds import without_md
+from vaultdag.notes.kinds import is_note, without_md
 from vaultdag.notes.links import reanchored
 from vaultdag.rules._links import link_at
 from vaultdag.rules.finding import WARNING, Finding
 from vaultdag.rules.rule import Remedy, rule
 from vaultdag.similarity import within
 from vaultdag.text import fold
-from vaultdag.vault.links import resolving
+from vaultdag.vault.links import is_input, resolving
 from vaultdag.vault.vault import Vault
 
 _MOST_COMPARED = 500
@@ -24,7 +24,8 @@ def _fix(vault: Vault, finding: Finding, data: bytes) -> list[Remedy]:
         return []
     return [
         Remedy(
-            f"link to #{near}", [rewrite_link(data, link, lambda text: reanchored(text, near, link.flags))]
+            f"link to #{near}",
+            [rewrite_link(data, link, lambda text: reanchored(text, as_anchor(near), link.flags))],
         )
     ]
 
@@ -62,11 +63,18 @@ def broken_anchor(vault: Vault) -> Iterator[Finding]:
             if path and outline and not outline.has(anchor) and not _is_in_a_drawing(path, anchor):
                 suspects[target, anchor] = path, outline
         for link in note.links if suspects else ():
-            if (link.target, link.anchor) not in suspects or link.flags & Flag.QUIET:
+            if (
+                (link.target, link.anchor) not in suspects
+                or link.flags & Flag.QUIET
+                or is_input(vault, source, link)
+            ):
                 continue
             path, outline = suspects[link.target, link.anchor]
             if not (link.flags & Flag.MARKDOWN and outline.has(link.anchor, slugs=True)):
-                part, near = "block" if link.anchor[0] == "^" else "heading", _nearest(outline, link.anchor)
+                part, near = (
+                    "block" if link.anchor[0] == "^" else "heading" if is_note(path) else "view",
+                    _nearest(outline, link.anchor),
+                )
                 message = f'"{without_md(path)}" has no {part} "{link.anchor}"'
                 help = near and f'did you mean "{near}"?'
                 yield Finding.at(source, link, message, help, f"{path}#{fold(link.anchor)}")

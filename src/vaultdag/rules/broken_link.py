@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from vaultdag.notes.facts import Flag, Link
 from vaultdag.notes.kinds import KNOWN
-from vaultdag.rules._links import dangling, is_mendable, near_miss_help, relink
+from vaultdag.rules._links import dangling, fates, has_a_past, is_mendable, near_miss_help, relink
 from vaultdag.rules.finding import WARNING, Finding
 from vaultdag.rules.rule import rule
 from vaultdag.text import fold
@@ -33,6 +33,7 @@ def broken_link(vault: Vault) -> Iterator[Finding]:
     """
     for source, link, near in dangling(vault):
         is_plan = vault.config.allow_unwritten and not near and _is_bare(link)
+        is_plan = is_plan and not (has_a_past(vault) and fates(vault).once_named(link.target))
         if not link.flags & Flag.EMBED and not is_plan:
             message, help = f'no file is named "{link.target}"', near_miss_help(link.target, near)
             fixable = is_mendable(source, link.target, near)

@@ -4,16 +4,19 @@ from collections.abc import Collection, Iterator
 
 from vaultdag.errors import ConfigError, UsageError
 from vaultdag.notes.facts import Role
+from vaultdag.rules._links import has_a_past
 from vaultdag.rules.finding import Finding
 from vaultdag.rules.rule import Rule
 from vaultdag.rules.silence import Silences
 from vaultdag.rules.table import RULES, rules_named
 from vaultdag.vault.config import FILE_NAME, OFF, Config
+from vaultdag.vault.discovery import is_hidden
 from vaultdag.vault.vault import Vault, per_vault
 
 # Their evidence lies in the properties, which in a broken note are only guessed at.
 _NEED_PROPERTIES = {
     "unknown-input",
+    "untracked-input",
     "cycle",
     "source-has-inputs",
     "note-feeds-non-sink",
@@ -73,4 +76,7 @@ def depends_only_on_the_walk(vault: Vault) -> bool:
         "status" in m.text.lower() for ms in vault.marked(Role.DIAGRAM_START).values() for m in ms
     )
     unopened = vault.marked(Role.UNOPENED, everywhere=True).keys() - vault.files.faults.keys()
-    return not (vault.config.roots or shows_status or unopened)
+    entries = (found.target for inputs in vault.graph.entries.values() for found in inputs)
+    return not (
+        has_a_past(vault) or vault.config.roots or shows_status or unopened or any(map(is_hidden, entries))
+    )

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from vaultdag.edits.headings import with_anchors_kept
-from vaultdag.edits.plan import Change, Plan, contents_after, edited
+from vaultdag.edits.headings import refuse_if_links_stray, with_anchors_kept
+from vaultdag.edits.plan import Change, Moves, Plan, contents_after, edited
 from vaultdag.edits.splice import Splice
 from vaultdag.errors import RefusedError
 from vaultdag.rules.accepted import Accepted, identity
@@ -82,7 +82,7 @@ def plan_remedy(vault: Vault, finding: Finding, title: str) -> Plan:
     change = edited(vault, finding.path, vault.bytes_of(finding.path), remedy.splices)
     return Plan(
         f"{title} in {finding.path}",
-        (*with_anchors_kept(vault, [change])[0].values(), *_side_effects(vault, rule, [finding])),
+        (*_checked(vault, [change]), *_side_effects(vault, rule, [finding])),
     )
 
 
@@ -105,8 +105,13 @@ def _verified_fixes(vault: Vault, rule: Rule, findings: list[Finding]) -> tuple[
     tried = set(map(identity, findings))
     remaining = run_rule(vault.after(contents_after(changes)), rule, selected=True)
     failed = {finding.path for finding in remaining if finding.fixable and identity(finding) in tried}
-    edits, _ = with_anchors_kept(vault, (change for change in changes if change.path not in failed))
-    return list(edits.values()), failed
+    return _checked(vault, [change for change in changes if change.path not in failed]), failed
+
+
+def _checked(vault: Vault, changes: list[Change]) -> list[Change]:
+    edits, later = with_anchors_kept(vault, changes, Moves())
+    refuse_if_links_stray(vault, later, edits, Moves())
+    return list(edits.values())
 
 
 def _side_effects(vault: Vault, rule: Rule, findings: list[Finding]) -> list[Change]:

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from vaultdag.notes.facts import Role
 from vaultdag.notes.kinds import folder_of, indexed_folder, is_note, name_of, without_md
 from vaultdag.notes.links import new_link
 from vaultdag.notes.positions import newline_of
+from vaultdag.notes.properties import Name
 from vaultdag.rules.finding import WARNING, Finding
 from vaultdag.rules.rule import Remedy, rule
 from vaultdag.text import fold
@@ -52,7 +52,7 @@ def incomplete_index(vault: Vault) -> Iterator[Finding]:
     """
     claims = [
         (path, mark, indexed_folder(path, mark.text))
-        for path, marks in vault.marked(Role.INDEX_OF).items()
+        for path, marks in vault.valued(Name.INDEX_OF).items()
         for mark in marks
     ]
     if not claims:

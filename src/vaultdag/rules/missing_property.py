@@ -32,14 +32,14 @@ def missing_property(vault: Vault) -> Iterator[Finding]:
         year: 1998
         ---
     """
-    if not vault.config.dialect.required:
+    if not any(folder.require for folder in vault.config.folders):
         return
     for path in vault.notes:
         if is_note(path) and (path not in vault.broken or vault.broken[path].role == Role.UNCLOSED):
-            filled = {mark.text for mark in vault.marked(Role.FILLED).get(path, ())}
+            properties = vault.notes[path].properties
             required = {
                 name.lower(): name for folder in vault.config.folders_over(path) for name in folder.require
             }
             for name, spelled in required.items():
-                if name not in filled:
+                if path in vault.broken or not properties.entries(name):
                     yield Finding.at(path, None, f'the property "{spelled}" is required here', None, name)

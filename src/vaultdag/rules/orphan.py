@@ -36,7 +36,7 @@ def orphan(vault: Vault) -> Iterator[Finding]:
     if vault.has_unopened:  # it may be the reader
         return
     graph = vault.graph
-    in_globs = {member for pattern in graph.globs for member in graph.resolver.members(pattern)}
+    in_globs = {member for pattern in graph.globs for member in vault.members(pattern)}
     for violation in orphans(vault.dag):
         if graph.paths[violation.position] not in in_globs:
             yield placed(vault, violation)

@@ -3,6 +3,7 @@
 import re
 
 from vaultdag.notes.facts import Role
+from vaultdag.notes.properties import Name
 from vaultdag.vault.vault import Vault
 
 _WHOLE_NOTE = 0
@@ -12,13 +13,18 @@ _EVERY_RULE = "all"
 class Silences:
     def __init__(self, vault: Vault) -> None:
         self._silenced: set[tuple[str, int, str]] = set()
-        for role in (Role.IGNORE, Role.IGNORE_HERE, Role.IGNORE_BELOW):
-            for path, marks in vault.marked(role).items():
-                for mark in marks:
-                    line = _WHOLE_NOTE if role == Role.IGNORE else mark.line + (role == Role.IGNORE_BELOW)
-                    rules = re.findall(r"[\w-]+", mark.text.lower()) or [_EVERY_RULE]
-                    self._silenced.update((path, line, rule) for rule in rules)
+        for path, values in vault.valued(Name.IGNORE).items():
+            self._add(path, _WHOLE_NOTE, " ".join(value.text for value in values))
+        for role in (Role.IGNORE_HERE, Role.IGNORE_BELOW):
+            for path, markers in vault.marked(role).items():
+                for marker in markers:
+                    self._add(path, marker.line + (role == Role.IGNORE_BELOW), marker.text)
         self.paths = {path for path, _, _ in self._silenced}
+
+    def _add(self, path: str, line: int, text: str) -> None:
+        self._silenced.update(
+            (path, line, rule) for rule in re.findall(r"[\w-]+", text.lower()) or [_EVERY_RULE]
+        )
 
     def cover(self, path: str, line: int, rule: str) -> bool:
         return any(

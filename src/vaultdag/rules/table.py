@@ -25,6 +25,7 @@ from vaultdag.rules.unlinked_note import unlinked_note
 from vaultdag.rules.unpaired_marker import unpaired_marker
 from vaultdag.rules.unquoted_link import unquoted_link
 from vaultdag.rules.unreadable_file import unreadable_file
+from vaultdag.rules.untracked_input import untracked_input
 from vaultdag.rules.unused_attachment import unused_attachment
 from vaultdag.similarity import did_you_mean
 
@@ -51,6 +52,7 @@ RULES = {
         unpaired_marker,
         sync_conflict,
         missing_property,
+        untracked_input,
         unlinked_note,
         unused_attachment,
         ambiguous_link,

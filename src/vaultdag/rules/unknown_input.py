@@ -1,16 +1,15 @@
 from collections.abc import Iterator
 
 from vaultdag.graph.checks import unknown_inputs
-from vaultdag.notes.facts import Role
 from vaultdag.notes.kinds import name_of, without_md
+from vaultdag.notes.properties import Name
 from vaultdag.rules._graph import entry_of
-from vaultdag.rules._links import is_mendable, near_miss_help, relink
+from vaultdag.rules._links import is_mendable, near_miss, near_miss_help, relink
 from vaultdag.rules.finding import ERROR, Finding
 from vaultdag.rules.rule import Remedy, rule
 from vaultdag.text import fold
-from vaultdag.vault.affixes import Affixes
 from vaultdag.vault.discovery import is_outside
-from vaultdag.vault.inputs import GLOB, LINK, WORD, Input
+from vaultdag.vault.inputs import Form, Input
 from vaultdag.vault.near_miss import typo_of
 from vaultdag.vault.vault import Vault, per_vault
 
@@ -18,19 +17,20 @@ from vaultdag.vault.vault import Vault, per_vault
 def _fix(vault: Vault, finding: Finding, data: bytes) -> list[Remedy]:
     from vaultdag.edits.splice import rewrite_value
 
-    found = next(found for found in vault.graph.inputs[finding.path] if found.mark.start == finding.offset)
-    if found.form == LINK:
-        return relink(vault, finding, data)
+    found = next(found for found in vault.graph.inputs[finding.path] if found.start == finding.offset)
+    if found.form == Form.LINK:
+        return relink(vault, finding, data, found.link)
     entry = _meant(vault, found, finding.path)
-    return [Remedy(f"list {entry}", [rewrite_value(data, found.mark, entry)])] if entry else []
+    return [Remedy(f"list {entry}", [rewrite_value(data, found[:2], entry)])] if entry else []
 
 
 @rule("unknown-input", ERROR, _fix)
 def unknown_input(vault: Vault) -> Iterator[Finding]:
     """An entry of `inputs` that names no node, file or section.
 
-    A note cannot go stale from an input that is not there. A bare entry must be a declared
-    key or a path; any other note is listed as a link.
+    A note cannot go stale from an input that is not there. This is a link or a path that
+    leads nowhere, or a near miss of a key or a name. In a declared node, it is any bare text
+    that is no declared key or path.
 
     Fails:
 
@@ -52,47 +52,39 @@ def unknown_input(vault: Vault) -> Iterator[Finding]:
     """
     for violation in unknown_inputs(vault.dag):
         path, found = vault.graph.paths[violation.position], entry_of(vault, violation)
-        if found.form == WORD and _may_be_in_a_broken_note(vault, found.target):
+        if found.form == Form.WORD and _may_be_in_a_broken_note(vault, found.target):
             continue
-        near = vault.near_misses.of(found.target) if found.form == LINK and not found.path else None
-        message = violation.message.replace(violation.input, found.mark.text)
+        near = near_miss(vault, found.target) if found.form == Form.LINK and not found.path else None
+        message = violation.message.replace(violation.input, found.text)
         help = near_miss_help(found.target, near) or _help(vault, found, path)
-        subject = f"{found.path}#{fold(found.anchor)}" if found.path else fold(found.mark.text)
-        yield Finding.at(
-            path, found.mark, message, help, subject, fixable=is_mendable(path, found.target, near)
-        )
+        subject = f"{found.path}#{fold(found.anchor)}" if found.path else fold(found.text)
+        yield Finding.at(path, found, message, help, subject, fixable=is_mendable(path, found.target, near))
 
 
 def _help(vault: Vault, found: Input, source: str) -> str | None:
     if found.path:
         return f'{found.path} has no {"block" if found.anchor[0] == "^" else "heading"} "{found.anchor}"'
-    if found.form != LINK and is_outside(found.target) and not vault.graph.resolver.may_read(found.target):
+    if found.form != Form.LINK and is_outside(found.target) and not vault.may_read(found.target):
         return "a file outside the vault must lie under a folder listed in `roots` in vaultdag.toml"
-    if found.form == GLOB:
-        return "no file matches; globs and folders start at the vault's root"
-    entry = found.form != LINK and _meant(vault, found, source)
+    if found.is_glob:
+        return "no file matches"
+    entry = found.form != Form.LINK and _meant(vault, found, source)
     return f'did you mean "{entry}"?' if entry else None
 
 
 def _meant(vault: Vault, found: Input, source: str) -> str | None:
     """The key, link or folder that a bare entry was probably meant to be."""
-    text, (keys, affixes) = fold(found.target), _declared_keys(vault)
+    text, (keys, affixes) = fold(found.target), vault.folded_keys
     if text in keys:
         return keys[text]
     if path := vault.resolver.resolve(found.target, source):
         return f"[[{vault.resolver.spelling(path, source)}]]"
-    if found.form == WORD and vault.graph.resolver.members(f"{found.target}/"):
+    if found.form == Form.WORD and vault.members(f"{found.target}/"):
         return f"{found.target}/"
     if key := typo_of(text, affixes):
         return keys[key]
     near = vault.near_misses.of(found.target)
     return near and f"[[{vault.resolver.spelling(near.paths[0], source)}]]"
-
-
-@per_vault
-def _declared_keys(vault: Vault) -> tuple[dict[str, str], Affixes]:
-    keys = {fold(key): key for key in vault.graph.holders}
-    return keys, Affixes(keys)
 
 
 def _may_be_in_a_broken_note(vault: Vault, key: str) -> bool:
@@ -101,7 +93,7 @@ def _may_be_in_a_broken_note(vault: Vault, key: str) -> bool:
 
 @per_vault
 def _keyless_broken_names(vault: Vault) -> set[str]:
-    keyed = vault.marked(Role.NODE)
+    keyed = vault.valued(Name.NODE)
     return {
         without_md(name_of(path))
         for path in vault.broken

@@ -1,10 +1,11 @@
 from collections.abc import Iterator
 
-from vaultdag.notes.facts import Flag, Role
+from vaultdag.notes.facts import Flag
 from vaultdag.rules._links import link_at
 from vaultdag.rules.finding import WARNING, Finding
 from vaultdag.rules.rule import Remedy, rule
 from vaultdag.text import fold
+from vaultdag.vault.links import is_input
 from vaultdag.vault.vault import Vault
 
 
@@ -42,12 +43,12 @@ def unquoted_link(vault: Vault) -> Iterator[Finding]:
         ---
         ==> Studio.md <==
     """
-    for path in vault.marked(Role.UNQUOTED):
-        for link in vault.notes[path].links:
+    for path, facts in vault.notes.items():
+        for link in facts.links if facts.names else ():
             if not link.flags & Flag.UNQUOTED:
                 continue
             # `[[a, b]]` and `[[7]]` may well be lists, unless a note has that name.
             is_list = "," in link.target or link.target.replace(".", "").isdigit()
-            if not is_list or link.flags & Flag.INPUT or vault.resolver.resolve(link.target, path):
+            if not is_list or is_input(vault, path, link) or vault.resolver.resolve(link.target, path):
                 message = f"[[{link.text}]] has no quotes, so it is a list and no link"
                 yield Finding.at(path, link, message, "put it in quotes", fold(link.target), fixable=True)

@@ -13,8 +13,8 @@ from vaultdag.errors import VaultdagError
 from vaultdag.freshness import diff
 from vaultdag.freshness.queue import Entry
 from vaultdag.freshness.states import STALE
-from vaultdag.notes.facts import Role
 from vaultdag.notes.kinds import has_properties, is_note
+from vaultdag.notes.properties import Name
 from vaultdag.reports.queue_text import cause_text, reason
 from vaultdag.rules.finding import Finding
 from vaultdag.rules.table import RULES
@@ -83,9 +83,9 @@ class _Page:
             self.detail.seen, entry = explanation.seen, explanation.entry
             # Causes have headings of their own below.
             why = "" if entry.state == STALE and not entry.waiting_on else reason(entry)
-            when = f"last reviewed {explanation.reviewed}" if explanation.reviewed else ""
+            when = explanation.when
             self.add(safe(" · ".join(filter(None, (why, when)))), Text(f"{state}  ", ink[state]))
-        if basis := self._vault.text_of(path, Role.BASIS):
+        if basis := self._vault.text_of(path, Name.BASIS):
             self.add(safe(basis[:_LONGEST_RUN], ink["quiet"] + Style(italic=True)))
         if path not in self._vault.graph.inputs and not explanation:
             self.add(Text("It has no inputs. Press i to say what it was written from.", ink["quiet"]))
@@ -103,7 +103,7 @@ class _Page:
             if len(self.detail.lines) > _MOST_DIFF_LINES:
                 return
             self.section(lead + cause_text(cause))
-            for path, text, _ in cause.diffs:
+            for path, text, *_ in cause.diffs:
                 if len(cause.diffs) > 1:
                     self.add(safe(path, self._ink["quiet"]))
                 for passage in diff.by_word(text):
@@ -168,13 +168,12 @@ class _Page:
                 self._branch(children, path, indent + ("   " if is_last else "│  "), met, last)
 
     def _preview(self, path: str) -> None:
-        from vaultdag.notes.yaml_tree import HANDLER
+        from vaultdag.notes.front import split
         from vaultdag.tui.preview import preview
 
         data = self._read(path) if is_note(path) else b""
         text = data[: _PREVIEW_BYTES * 4].decode("utf-8", "replace")
-        bounds = HANDLER.bounds(text)
-        body = text[bounds.body if bounds else 0 :].removeprefix("\ufeff")
+        body = (split(text) or ("", text))[1].removeprefix("\ufeff")
         if body.strip():
             self.section("Preview")
             for lead, line in preview(body[:_PREVIEW_BYTES], self._ink):

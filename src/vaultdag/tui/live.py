@@ -113,7 +113,7 @@ class LiveApp(App[None]):
         gc.freeze()  # or some later key press would wait while the collector went through the vault
         browser.call_later(browser.show, look, filtered, to_first_ready=to_first_ready)
 
-    def _progress(self, done: int, total: int) -> None:
+    def _progress(self, done: int, total: int, _: str) -> None:
         if self._quit.is_set() and not self.is_writing:
             raise _QuitError
         self.browser.call_later(self.browser.show_progress, done, total)

@@ -3,6 +3,7 @@
 from textual.content import Content
 
 from vaultdag.freshness.states import STATES
+from vaultdag.reports.queue_text import no_graph_advice
 from vaultdag.text import counted, printable
 from vaultdag.tui.listing import FINDINGS, NOTES, Look
 from vaultdag.vault.config import SEVERITIES
@@ -26,6 +27,8 @@ def advice(look: Look, tab: str) -> Content:
         return _advice("No notes here", "Start vaultdag tui in your vault, or give it the vault's path.")
     if look.trouble:
         return _advice("The reviews cannot be used", printable(look.trouble), "error")
+    if look.freshness and (adoptable := look.freshness.queue.adoptable):
+        return _advice("No graph yet", printable(no_graph_advice(adoptable, "vaultdag {}".format)), "primary")
     if not look.has_nodes:
         return _advice(
             "No note has inputs yet", "Press 2, pick a note, and press i to say what it was written from."

@@ -5,7 +5,6 @@ from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from vaultdag.errors import ConfigError, reason
-from vaultdag.notes.facts import Dialect
 from vaultdag.similarity import did_you_mean
 from vaultdag.text import fold
 
@@ -22,7 +21,7 @@ _HOUSEKEEPING = (
         for words in ([word], ["date", word], [word, "date"], ["last", word], [word, "at"], [word, "on"])
         for joint in ("", " ", "-", "_")
     ),
-    *("lastmod", "modification date", "cssclass", "cssclasses", "position"),
+    *("lastmod", "modification date", "cssclass", "cssclasses"),
 )
 
 
@@ -30,6 +29,8 @@ class Folder(NamedTuple):
     path: str  # folded, with its final slash
     require: tuple[str, ...]
     rules: Mapping[str, str]
+    mirrors: str = ""  # the folder that it translates, with its final slash
+    match: str = ""
 
 
 class Config(NamedTuple):
@@ -42,10 +43,15 @@ class Config(NamedTuple):
     rules: Mapping[str, str] = {}
     folders: tuple[Folder, ...] = ()  # outermost first
 
-    @property
-    def dialect(self) -> Dialect:
-        required = {name.lower() for folder in self.folders for name in folder.require}
-        return Dialect(self.input_properties, tuple(sorted(required)))
+    def mirroring(self, path: str) -> Folder | None:
+        """The folder that makes this note a translation."""
+        for folder in reversed(self.folders_over(path)):
+            is_original = len(folder.mirrors) > len(folder.path) and fold(path).startswith(
+                fold(folder.mirrors)
+            )
+            if folder.mirrors and not is_original:
+                return folder
+        return None
 
     def folders_over(self, path: str) -> list[Folder]:
         return [folder for folder in self.folders if fold(path).startswith(folder.path)]
@@ -101,8 +107,23 @@ def _folder(table: dict[str, Any]) -> Folder:
         raise ValueError('each [[folder]] needs a "path"')
     if "*" in table["path"]:
         raise ValueError(f'the path of a [[folder]] is a folder, and no pattern such as "{table["path"]}"')
-    parts = [part for part in fold(table["path"]).replace("\\", "/").split("/") if part not in ("", ".")]
-    return Folder("".join(f"{part}/" for part in parts), _texts(table, "require"), _rules(table))
+    mirrors, match = (table.get(key, "") for key in ("mirrors", "match"))
+    if not isinstance(mirrors, str) or not isinstance(match, str):
+        raise ValueError('"mirrors" and "match" must be text')
+    if match and not mirrors:
+        raise ValueError('"match" needs "mirrors", the folder in which to look')
+    path = _with_slash(fold(table["path"]))
+    return Folder(
+        path,
+        _texts(table, "require"),
+        _rules(table),
+        mirrors and (_with_slash(mirrors) or "/"),
+        match.lower(),
+    )
+
+
+def _with_slash(folder: str) -> str:
+    return "".join(f"{part}/" for part in folder.replace("\\", "/").split("/") if part not in ("", "."))
 
 
 def _rules(table: dict[str, Any]) -> dict[str, str]:

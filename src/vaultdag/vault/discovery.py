@@ -4,7 +4,7 @@ import os
 
 from vaultdag.errors import UsageError
 
-_MARKERS = (".obsidian", "vaultdag.toml", ".vaultdag", ".neuro-pil")
+_MARKERS = ("vaultdag.toml", ".vaultdag", ".neuro-pil")
 
 
 def find_vault(path: str) -> str:
@@ -23,7 +23,40 @@ def find_vault(path: str) -> str:
 
 
 def is_marked(folder: str) -> bool:
-    return any(os.path.exists(os.path.join(folder, marker)) for marker in _MARKERS)
+    return bool(obsidian_folder(folder)) or any(
+        os.path.exists(os.path.join(folder, name)) for name in _MARKERS
+    )
+
+
+def obsidian_folder(root: str) -> str:
+    """The name of Obsidian's settings folder, which a user may change to any that begins with a dot."""
+    if os.path.exists(os.path.join(root, ".obsidian")):
+        return ".obsidian"
+    try:
+        hidden = sorted(name for name in os.listdir(root) if name.startswith("."))
+    except OSError:
+        return ""
+    for name in hidden:
+        wanted = ["."] if name.lower().startswith(".obsidian") else ["app.json", "appearance.json"]
+        if all(os.path.exists(os.path.join(root, name, file)) for file in wanted):
+            return name
+    return ""
+
+
+def repository_of(root: str) -> str | None:
+    """The way up from a vault to the top of its git repository, such as `../`. None if it is in none."""
+    way = ""
+    while not os.path.exists(os.path.join(root, ".git")):
+        root, child = os.path.split(root)
+        if not child:
+            return None
+        way += "../"
+    return way
+
+
+def is_hidden(path: str) -> bool:
+    """Whether the walk passes it by."""
+    return any((part.startswith(".") and part != "..") or part == "node_modules" for part in path.split("/"))
 
 
 def existing_folder(path: str) -> str:

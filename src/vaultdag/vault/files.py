@@ -27,6 +27,7 @@ class Files:
         # For each file that is parsed: a number that changes when it does, or None if it may not.
         self.signatures: dict[str, int | None] = {}
         self.faults: dict[str, str] = {}  # folders that cannot be listed, and notes that are not files
+        self.symlinks: list[str] = []
         self._sources: dict[str, Source] = {}
         self._now = time.time_ns()
 
@@ -42,6 +43,9 @@ class Files:
 
     def locate(self, path: str) -> str:
         return os.path.normpath(os.path.join(self.root, path))
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(self.locate(path))
 
     def source(self, path: str) -> Source:
         return self._sources.get(path, f"{self.root}{os.sep}{path}")
@@ -94,6 +98,8 @@ class Files:
                     continue
                 path = prefix + name
                 try:
+                    if entry.is_symlink():
+                        self.symlinks.append(path)
                     if not entry.is_dir():
                         if name.endswith(".md") or name.lower().endswith(PARSED):
                             self.signatures[path] = self._signature(entry.stat())

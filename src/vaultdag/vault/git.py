@@ -1,110 +1,186 @@
-"""What git knows of a vault's past. Paths go in and come out as the vault spells them."""
+"""The one place where git is run. Paths go in and come out as the vault spells them.
+
+Only plumbing commands are used, with every option spelled out, so that no setting changes an answer.
+"""
 
 import os
 import posixpath
+import re
 import subprocess
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import IO, Protocol
 
 from vaultdag.errors import UsageError
 from vaultdag.text import nfc
 
-# Reading must not write, not even git's index.
-_QUIETLY = ("--no-optional-locks", "--literal-pathspecs", "-c", "diff.autoRefreshIndex=false")
-_PLAINLY = ("-z", "--no-renames", "--no-relative", "--no-ext-diff", "--no-color")
-_MOST_PATHSPECS = 100
+_OLDEST = (2, 30)
+_OPTIONS = (
+    "--no-optional-locks",
+    "--literal-pathspecs",
+    "--no-replace-objects",
+    "-c",
+    "core.fsmonitor=false",
+)
+# Hooks inherit GIT_DIR and its kin, which speak of another folder. These say only where git's own files are.
+_KEPT_VARIABLES = ("GIT_CONFIG_", "GIT_EXEC_PATH")
+_ENVIRONMENT = {
+    "LC_ALL": "C",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_TERMINAL_PROMPT": "0",
+}
+_UNFINISHED = {
+    "MERGE_HEAD": "a merge",
+    "rebase-merge": "a rebase",
+    "rebase-apply": "a rebase",
+    "CHERRY_PICK_HEAD": "a cherry-pick",
+    "REVERT_HEAD": "a revert",
+}
+FILE_MODES = ("100644", "100755")  # not symlinks and submodules, whose content git does not hold
+PARTIAL = "this is a partial clone, and vaultdag fetches nothing; run `git fetch --refetch --no-filter`"
 
 
 class GitError(UsageError):
-    """No git, no repository or no such commit."""
+    """git cannot answer. The message names the cause."""
 
 
-class Commit(NamedTuple):
-    name: str
-    blobs: dict[str, list[str]]  # for each path that it touched: after, then before
+class BlobReader(Protocol):
+    def __call__(self, blob: str, /) -> bytes: ...
 
 
 class Git:
     def __init__(self, root: str) -> None:
         self._root = root
 
-    def log(self, paths: Iterable[str], *, merges: bool = True) -> list[Commit]:
-        """The commits that touch these files or folders, newest first."""
-        specs = sorted({path or "." for path in paths if self.holds(path)})
-        if len(specs) > _MOST_PATHSPECS:
-            specs = [".", *{posixpath.dirname(spec) for spec in specs if spec.startswith("../")}]
-        options = ["--raw", "--root", "--no-abbrev", "--no-show-signature", "--format=%H", "--topo-order"]
-        if merges:
-            options.append("-m")
-        output = specs and self._run("log", *options, *_PLAINLY, "--", *specs)
-        commits: list[Commit] = []
-        fields = iter(os.fsdecode(output or b"").split("\0"))
-        for field in fields:
-            if field.lstrip().startswith(":"):
-                _, _, before, after, _ = field.split()
-                blobs = [blob for blob in (after, before) if blob.strip("0")]
-                commits[-1].blobs[self._from_top(next(fields))] = blobs
-            elif field.strip():
-                commits.append(Commit(field.strip(), {}))
-        return commits
-
-    def tree(self, commit: str, folder: str | None = None) -> dict[str, str]:
-        """The blob of each file in a commit: under a folder, or in the whole repository."""
-        where = ["--full-tree", commit] if folder is None else ["--full-name", commit, "--", folder or "."]
-        rows = (
-            row.partition("\t") for row in os.fsdecode(self._run("ls-tree", "-r", "-z", *where)).split("\0")
-        )
-        return {self._from_top(path): info.split()[2] for info, _, path in rows if " blob " in info}
-
     def commit(self, ref: str) -> str:
-        self._run("rev-parse", "--git-dir")
+        self.prefix  # noqa: B018  # so that a missing repository is named as such
         try:
-            return (
-                self._run("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
-            )
+            return self.text("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
         except GitError:
-            raise GitError(f'git knows no commit "{ref}"') from None
+            shallow = ", in this shallow clone" if self.shallow_edge else ""
+            cause = (
+                "the repository has no commits yet"
+                if ref == "HEAD"
+                else f'git knows no commit "{ref}"{shallow}'
+            )
+            raise GitError(cause) from None
+
+    def tree(self, commit: str) -> dict[str, str]:
+        """The blob of each file in a commit."""
+        rows = (row.partition("\t") for row in self._fields("ls-tree", "-r", "-z", "--full-tree", commit))
+        return {self.from_top(path): info.split()[2] for info, _, path in rows if info.startswith(FILE_MODES)}
 
     def changed_since(self, commit: str) -> list[str]:
         """Files that may differ from a commit, untracked ones included."""
-        tracked = self._run("diff", "--name-only", *_PLAINLY, commit, "--")
-        top = "../" * self._prefix.count("/") or "."
-        untracked = self._run("ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", top)
-        return sorted({self._from_top(path) for path in os.fsdecode(tracked + untracked).split("\0") if path})
-
-    def read(self, blobs: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-        output = (
-            self._run("cat-file", "--batch", feed="".join(f"{blob}\n" for blob in blobs)) if blobs else b""
+        tracked = self._fields(
+            "diff-index", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", commit
         )
-        offset = 0
-        for blob in blobs:
-            start = output.index(b"\n", offset) + 1
-            header, offset = output[offset:start].split(), start
-            if len(header) == 3:
-                offset += int(header[2]) + 1
-                yield blob, output[start : offset - 1]
+        top = "../" * self.prefix.count("/") or "."
+        # The user's own ignore file is a setting like any other.
+        others = ("ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", top)
+        return sorted(set(map(self.from_top, tracked + self._fields("-c", "core.excludesFile=", *others))))
 
-    def holds(self, path: str) -> bool:
-        return not posixpath.normpath(self._prefix + path).startswith("..")
+    @contextmanager
+    def blobs(self) -> Iterator[BlobReader]:
+        """One process that reads as many blobs as are asked for."""
+        with self._started("cat-file", "--batch") as (requests, answers):
+
+            def read(blob: str) -> bytes:
+                header = []
+                with suppress(OSError):
+                    requests.write(f"{blob}\n".encode())
+                    requests.flush()
+                    header = answers.readline().split()
+                if len(header) != 3:
+                    raise GitError(PARTIAL if self.is_partial else f"git lacks the object {blob}")
+                data = answers.read(int(header[2]))
+                answers.read(1)
+                return data
+
+            yield read
 
     @cached_property
-    def _prefix(self) -> str:
-        return os.fsdecode(self._run("rev-parse", "--show-prefix")).rstrip("\r\n")
+    def shallow_edge(self) -> set[str]:
+        """The commits of a shallow clone whose parents are left out."""
+        with suppress(FileNotFoundError), open(self._own_file("shallow"), encoding="ascii") as file:
+            return set(file.read().split())
+        return set()
 
-    def _from_top(self, path: str) -> str:
-        if path.startswith(self._prefix):
-            return nfc(path[len(self._prefix) :])
-        return nfc(posixpath.relpath(f"/{path}", f"/{self._prefix}"))
+    @property
+    def is_partial(self) -> bool:
+        with suppress(GitError):
+            return bool(
+                self.run("config", "--get-regexp", r"promisor$|^extensions\.partialclone$", explain=False)
+            )
+        return False
 
-    def _run(self, *arguments: str, feed: str = "") -> bytes:
+    @property
+    def unfinished(self) -> str:
+        """What is in progress, such as "a merge", during which the files on disk are nobody's edits."""
+        folder = self._own_file("HEAD").removesuffix("HEAD")
+        return next((what for name, what in _UNFINISHED.items() if os.path.exists(folder + name)), "")
+
+    def holds(self, path: str) -> bool:
+        return not posixpath.normpath(self.prefix + path).startswith("..")
+
+    @cached_property
+    def prefix(self) -> str:
+        """The vault's folder, from the top of the repository."""
+        version = self.text("version")
+        if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST:
+            raise GitError(f"{version} is too old; vaultdag needs {_OLDEST[0]}.{_OLDEST[1]} or newer")
+        return nfc(self.text("rev-parse", "--show-prefix"))
+
+    def from_top(self, path: str) -> str:
+        path = nfc(path)
+        if path.startswith(self.prefix):
+            return path[len(self.prefix) :]
+        return posixpath.relpath(f"/{path}", f"/{self.prefix}")
+
+    def text(self, *arguments: str) -> str:
+        return os.fsdecode(self.run(*arguments)).rstrip("\r\n")
+
+    def run(self, *arguments: str, feed: Iterable[str] = (), explain: bool = True) -> bytes:
+        process = self._process(arguments, subprocess.PIPE)
+        output, said = process.communicate("".join(f"{line}\n" for line in feed).encode())
+        if process.returncode:
+            raise GitError(self._cause(said.decode("utf-8", "replace")) if explain else "")
+        return output
+
+    def _fields(self, *arguments: str) -> list[str]:
+        return os.fsdecode(self.run(*arguments)).split("\0")[:-1]
+
+    def _own_file(self, name: str) -> str:
+        return os.path.join(self._root, self.text("rev-parse", "--git-path", name))
+
+    @contextmanager
+    def _started(self, *arguments: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+        process = self._process(arguments, subprocess.DEVNULL)
         try:
-            done = subprocess.run(
-                ["git", *_QUIETLY, *arguments], cwd=self._root, input=feed.encode(), capture_output=True
+            assert process.stdin and process.stdout
+            yield process.stdin, process.stdout
+        finally:
+            process.kill()
+            with suppress(OSError), process:
+                pass
+
+    def _process(self, arguments: Iterable[str], errors: int) -> "subprocess.Popen[bytes]":
+        inherited = os.environ.items()
+        kept = {k: v for k, v in inherited if not k.startswith("GIT_") or k.startswith(_KEPT_VARIABLES)}
+        command, pipe = ["git", *_OPTIONS, *arguments], subprocess.PIPE
+        try:
+            return subprocess.Popen(
+                command, cwd=self._root, env=kept | _ENVIRONMENT, stdin=pipe, stdout=pipe, stderr=errors
             )
         except OSError:
-            raise GitError("this needs git, which is not installed") from None
-        if done.returncode:
-            said = done.stderr.decode("utf-8", "replace").strip().partition("\n")[0].removeprefix("fatal: ")
-            raise GitError(f"git in {self._root}: {said}")
-        return done.stdout
+            raise GitError("git is not installed") from None
+
+    def _cause(self, said: str) -> str:
+        if "safe.directory" in said:
+            return f"git refuses {self._root}, which another user owns; add it to git's safe.directory"
+        if "not a git repository" in said:
+            return f"{self._root} is not in a git repository"
+        first = said.strip().partition("\n")[0].removeprefix("fatal: ")
+        return PARTIAL if self.is_partial else f"git in {self._root}: {first}"

@@ -1,29 +1,24 @@
 """The vault's DAG, and where each node and input was written."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from vaultdag.graph import dag
 from vaultdag.graph.dag import Dag, Node
-from vaultdag.notes.facts import Role
-from vaultdag.notes.kinds import has_properties, without_md
-from vaultdag.similarity import within
+from vaultdag.notes.kinds import has_properties, is_note, without_md
+from vaultdag.notes.properties import Name
 from vaultdag.text import nfc
-from vaultdag.vault.inputs import GLOB, WORD, Input, InputResolver
-
-if TYPE_CHECKING:
-    from vaultdag.vault.vault import Vault
+from vaultdag.vault.inputs import Input, inputs_of
+from vaultdag.vault.vault import Vault
 
 
 class VaultGraph:
-    def __init__(self, vault: "Vault") -> None:
+    def __init__(self, vault: Vault) -> None:
         self._vault = vault
-        self.declared: dict[str, tuple[str, str]] = {}  # path: key and kind
-        self.holders: dict[str, str] = {}  # declared key: the path that answers to it
-        self.misdeclared: list[str] = []  # paths whose kind is unknown
-        self._declare()
-        self.resolver = InputResolver(vault, self.holders)
-        self.entries = {path: self._resolve(path) for path in vault.marked(Role.INPUT)}
+        self.declared, self.holders = vault.declared, vault.holders
+        listing = {path for name in vault.config.input_properties for path in vault.having(name)}
+        if any(folder.mirrors for folder in vault.config.folders):
+            listing |= {p for p in vault.notes if is_note(p) and vault.config.mirroring(p)} - vault.unchecked
+        self.entries = {path: inputs_of(vault, path) for path in vault.notes if path in listing}
         self.inputs: dict[str, list[Input]] = {}  # path or pattern of each node: what it reads
         self.globs: set[str] = set()
         self._join()
@@ -35,8 +30,8 @@ class VaultGraph:
         """A file's key, which no other file has. A later holder of a declared key goes by its path."""
         if path in self.declared and self.holders[self.declared[path][0]] == path:
             return self.declared[path][0]
-        key = nfc(without_md(path))
-        if key in self.holders or ("." in key and key != path and key in self._vault.known):
+        key = nfc(path if path in self.globs else without_md(path))
+        if key in self.holders or (key != path and self._vault.file_at(key)):
             key = nfc(path)
         return f"./{key}" if key in self.holders else key
 
@@ -47,6 +42,10 @@ class VaultGraph:
             return dag.GLOB
         return dag.PLAIN if has_properties(path) else dag.FILE
 
+    def is_note(self, path: str) -> bool:
+        """Whether it can have inputs and a review. A glob such as `log/*.md` only looks like a note."""
+        return has_properties(path) and path not in self.globs
+
     def path_of(self, key: str) -> str | None:
         return self._paths.get(key)
 
@@ -54,59 +53,33 @@ class VaultGraph:
     def _paths(self) -> dict[str, str]:
         return {key: path for path, key in self.keys.items()}
 
-    def _declare(self) -> None:
-        vault = self._vault
-        typed = {path: vault.text_of(path, Role.KIND).lower() for path in vault.marked(Role.NODE)}
-        any_valid = any(kind in dag.DECLARED_KINDS for kind in typed.values())
-        # A broken note keeps its key, but never takes it from a sound one.
-        for path in sorted(typed, key=lambda path: path in vault.broken):
-            key, kind = vault.text_of(path, Role.NODE), typed[path]
-            if path in vault.broken and key in self.holders:
-                continue
-            if kind not in dag.DECLARED_KINDS:
-                if kind and (any_valid or within(kind, dag.DECLARED_KINDS, 2)):
-                    self.misdeclared.append(path)
-                elif not (kind and vault.declared_only) and not (any_valid and path in vault.broken):
-                    continue
-                kind = dag.PLAIN
-            self.declared[path] = key, kind
-            self.holders.setdefault(key, path)
-
-    def _resolve(self, path: str) -> list[Input]:
-        resolved = (self.resolver.resolve(mark, path) for mark in self._vault.marked(Role.INPUT)[path])
-        return [found for found in resolved if found]
-
     def _join(self) -> None:
         vault = self._vault
-        joined: dict[str, list[Input]] = {path: self.entries.get(path, []) for path in self.declared}
+        read = {path: [i for i in inputs if not i.is_carried] for path, inputs in self.entries.items()}
+        joined = {path: read.get(path, []) for path in self.declared}
         if not vault.declared_only:
-            joined |= {p: found for p, found in self.entries.items() if any(i.form != WORD for i in found)}
+            joined |= {path: inputs for path, inputs in read.items() if inputs}
             listed = [found for inputs in joined.values() for found in inputs if found.path]
-            self.globs = {found.path for found in listed if found.form == GLOB}
-            for path in (*vault.marked(Role.REVIEW_EVERY), *(found.path for found in listed)):
-                if path not in joined:
-                    # Its entries are ordinary words, a recipe's perhaps, unless one is a note's name.
-                    words = self.entries.get(path, ())
-                    joined[path] = [word for word in words if vault.resolver.resolve(word.target, path)]
+            self.globs = {found.path for found in listed if found.is_glob}
+            periodic = [
+                path for path in vault.having(Name.REVIEW_EVERY) if vault.text_of(path, Name.REVIEW_EVERY)
+            ]
+            joined = {path: [] for path in (*periodic, *(found.path for found in listed))} | joined
         if joined:
             self.inputs = {path: joined[path] for path in vault.files.paths if path in joined} | joined
 
     def _nodes(self) -> list[Node]:
         vault, nodes, namesakes = self._vault, [], []
-        labels, bases, notes, sinks = map(vault.marked, (Role.LABEL, Role.BASIS, Role.NOTE, Role.NOTE_SINK))
         for path, inputs in self.inputs.items():
-            keys = [self.keys[found.path] for found in inputs if found.path]
-            if len(keys) < len(inputs) or not all(found.has_part for found in inputs):
-                keys = [key for found in inputs for key in self.edges(found)]
             declared = self.declared.get(path)
             node = Node(
                 declared[0] if declared else self.keys[path],
                 self.kind_of(path),
-                tuple(dict.fromkeys(keys)),
-                labels[path][0].text if declared and path in labels else None,
-                bases[path][0].text if path in bases else "",
-                bool(declared) and path in notes and vault.is_true(path, Role.NOTE),
-                path in sinks and vault.is_true(path, Role.NOTE_SINK),
+                tuple(dict.fromkeys(key for found in inputs for key in self.edges(found))),
+                (declared and vault.text_of(path, Name.LABEL)) or None,
+                vault.text_of(path, Name.BASIS),
+                bool(declared) and vault.is_true(path, Name.NOTE),
+                vault.is_true(path, Name.NOTE_SINK),
             )
             nodes.append(node)
             self.paths.append(path)
@@ -125,5 +98,4 @@ class VaultGraph:
 
     def unknown_key(self, found: Input) -> str:
         """What stands in `Node.inputs` for an entry that does not resolve: its text, kept apart from keys."""
-        text = found.mark.text
-        return text + "\u200b" if self.path_of(text) else text
+        return found.text + "\u200b" if self.path_of(found.text) else found.text

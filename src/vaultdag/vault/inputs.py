@@ -1,128 +1,269 @@
-"""What one entry of `inputs` names: a declared key, a link, a path or a glob."""
+"""What the entries of input properties name. Each is tracked, unknown or carried; none is dropped."""
 
-import os
 import posixpath
-from collections.abc import Mapping
-from contextlib import suppress
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from vaultdag.errors import UsageError
-from vaultdag.notes.facts import Mark
-from vaultdag.notes.kinds import KNOWN, is_note, without_md
-from vaultdag.notes.links import is_url, split_anchor, whole_link
+from vaultdag.notes.facts import Flag, Link
+from vaultdag.notes.kinds import (
+    LINE_SUFFIX,
+    folder_of,
+    is_note,
+    looks_like_path,
+    split_suffix,
+    without_md,
+)
+from vaultdag.notes.links import is_url, links_in_text, split_anchor, whole_link
+from vaultdag.notes.properties import FLOW_LIST, Name, Properties, Value
 from vaultdag.text import fold
-from vaultdag.vault.discovery import is_outside, is_within, vault_path
-from vaultdag.vault.files import Files
-from vaultdag.vault.patterns import PathIndex, fixed_folder, has_wildcard
+from vaultdag.vault.config import Folder
+from vaultdag.vault.discovery import is_outside
+from vaultdag.vault.patterns import fixed_folder, has_wildcard
+from vaultdag.vault.vault import Vault
 
-if TYPE_CHECKING:
-    from vaultdag.vault.vault import Vault
+LOCATING_FIELDS = ("path", "file", "source", "id")
+_VERSION = r"@v?\d[\w.]*\Z"
 
-KEY, LINK, PATH, GLOB, WORD = "key", "link", "path", "glob", "word"
+
+class Form:
+    """How an entry names what it does."""
+
+    KEY = "key"
+    LINK = "link"
+    PATH = "path"  # from the vault's root
+    BESIDE = "beside"  # a path from the note's folder
+    REPOSITORY = "repository"  # a path from the repository's root
+    NAME = "name"
+    ID = "id"
+    MIRROR = "mirror"  # no entry: the original of a translation
+    WORD = "word"  # bare text that should have been a key or a name
+    OTHER = "other"  # carried, and never tracked
 
 
 class Input(NamedTuple):
-    mark: Mark
-    form: str  # WORD is a bare entry that is none of the others
-    target: str  # as written, without its anchor
+    start: int
+    end: int
+    text: str
+    line: int
+    column: int
+    form: str
+    target: str  # without its anchor
     anchor: str = ""
     path: str = ""  # the file or pattern, if it exists
+    is_glob: bool = False
     has_part: bool = True  # whether the file has the anchor
+    flags: int = 0  # of its link
 
     @property
     def resolves(self) -> bool:
         return bool(self.path) and self.has_part
 
+    @property
+    def is_carried(self) -> bool:
+        return self.form == Form.OTHER
 
-class InputResolver:
-    def __init__(self, vault: "Vault", declared: Mapping[str, str]) -> None:
+    @property
+    def link(self) -> Link:
+        target = address.target if (address := whole_link(self.text.removeprefix("!"))) else self.target
+        return Link(self.start, self.end, target, self.anchor, self.flags, self.line, self.column)
+
+
+def inputs_of(vault: Vault, reader: str, *, names: tuple[str, ...] | None = None) -> list[Input]:
+    """What a note lists, in the configured properties or else in `names`. Web addresses are left out."""
+    facts = vault.notes[reader]
+    wanted = vault.config.input_properties if names is None else names
+    listed = [name for name in dict.fromkeys(facts.names) if name in wanted]
+    entries = _Entries(vault, reader, facts.properties)
+    inputs = [
+        found for name in listed for entry in entries.properties.entries(name) for found in entries.of(entry)
+    ]
+    if names is None and (folder := vault.config.mirroring(reader)):
+        inputs.append(entries.original(folder))
+    if any(found.path for found in inputs):  # beside a real input, a near miss is a typo and no citation
+        return [
+            found._replace(form=Form.WORD)
+            if found.is_carried and vault.is_near_miss(found.target, reader)
+            else found
+            for found in inputs
+        ]
+    return inputs
+
+
+def input_named(vault: Vault, reader: str, text: str) -> list[Input]:
+    """What an entry would name, if the note listed it."""
+    entry = Value(0, len(text.encode("utf-8", "replace")), text, 1, 1, '"')
+    return _Entries(vault, reader, Properties(text.encode("utf-8", "replace").decode())).of(entry)
+
+
+class _Entries:
+    def __init__(self, vault: Vault, reader: str, properties: Properties) -> None:
         self._vault = vault
-        self._declared = declared
-        self._members: dict[str, list[str]] = {}
+        self._reader = reader
+        self._is_declared = reader in vault.declared
+        self.properties = properties
 
-    def resolve(self, mark: Mark, source: str) -> Input | None:
-        """None for a web address, which is carried and never tracked."""
-        text = mark.text
-        if path := self._declared.get(text):
-            return Input(mark, KEY, text, "", path)
+    def of(self, entry: Value) -> list[Input]:
+        if entry.is_text:
+            return self._text(entry)
         if self._vault.declared_only:
-            return Input(mark, WORD, text)
-        if link := whole_link(text):
-            path = self._vault.resolver.resolve(link.target, source)
-            return self._part(Input(mark, LINK, without_md(link.target), link.anchor, path or ""))
-        return None if is_url(text) else self._bare(mark)
+            return []
+        located = [
+            found
+            for part in entry.parts
+            for found in (self._text(part) if part.field in ("", *LOCATING_FIELDS) else self._links(part))
+        ]
+        # An `id` or `source` beside a real path only labels it.
+        named = [found for found in located if found.form not in (Form.OTHER, Form.WORD)]
+        if named or any(is_url(part.text) for part in entry.parts):
+            return named
+        return located[:1] or [Input(*entry[:5], Form.OTHER, "")]
 
-    def members(self, pattern: str) -> list[str]:
-        if pattern not in self._members:
-            index = self._outside if is_outside(pattern) else self._inside
-            self._members[pattern] = index.matching(pattern)
-        return self._members[pattern]
+    def original(self, folder: Folder) -> Input:
+        """A translation reads the note at the same path in the mirrored folder, or with the same `match`."""
+        originals = folder.mirrors.lstrip("/")
+        if not folder.match:
+            wanted = originals + self._reader.split("/", folder.path.count("/"))[-1]
+            paths = [path] if (path := self._vault.file_at(wanted)) else []
+        else:
+            value = self.properties.text(folder.match)
+            wanted = f"{folder.mirrors} with {folder.match}: {value}".rstrip(": ")
+            paths = [
+                path
+                for path in self._vault.notes_where(folder.match, value)
+                if fold(path).startswith(fold(originals)) and not self._vault.config.mirroring(path)
+            ]
+        if len(paths) != 1 or paths[0] == self._reader:
+            return Input(0, 0, wanted, 1, 1, Form.OTHER, "")
+        return Input(0, 0, wanted, 1, 1, Form.MIRROR, wanted, "", paths[0])
 
-    def may_read(self, path: str) -> bool:
-        """Whether a file that the walk did not meet lies under one of `roots`."""
-        try:
-            real = os.path.realpath(self._vault.files.locate(path))
-        except (OSError, ValueError):  # a link that cannot be read, or a NUL
-            return False
-        return any(is_within(real, os.path.realpath(root)) for root in self._vault.roots)
+    def _text(self, value: Value) -> list[Input]:
+        if path := self._vault.holders.get(value.text):
+            return [Input(*value[:5], Form.KEY, value.text, "", path)]
+        if self._vault.declared_only:
+            return [Input(*value[:5], Form.WORD, value.text)]
+        if links := self._links(value):
+            return links
+        if is_url(value.text):
+            return []
+        found = self._bare(value)
+        return [found] if found.path else self._several(value) or [found]
 
-    def _bare(self, mark: Mark) -> Input:
-        text = _normal(mark.text)
-        head, anchor = split_anchor(text)
-        target, anchor = (head, anchor) if anchor and is_note(head) else (text, "")
-        is_glob = text.endswith("/") or ("*" in text and ("/" in text or " " not in text))
-        if not is_glob and not target.lower().endswith(KNOWN):
-            # `Makefile` or `../src/LICENSE` counts where the file exists; `1/2 cup` must not.
-            path = self._file(target) if "/" in target else ""
-            return Input(mark, PATH, target, "", path) if path else Input(mark, WORD, mark.text)
-        if path := self._file(target):
-            return self._part(Input(mark, PATH, without_md(target), anchor, path))
-        if "/" not in text and "." not in text and not self.members(text):  # `butter*`, with its footnote
-            return Input(mark, WORD, mark.text)
-        if is_glob or has_wildcard(text):
-            return Input(
-                mark, GLOB, text, "", text if self.members(text) or self._is_empty_folder(text) else ""
-            )
-        return Input(mark, PATH, without_md(target), anchor)
+    def _links(self, value: Value) -> list[Input]:
+        if "[" not in value.text:
+            return []
+        flags = Flag.PROPERTY | (Flag.UNQUOTED if value.style == FLOW_LIST else 0)
+        if address := whole_link(value.text):
+            return [self._linked(value, *address[:2], flags | address.flags)]
+        read = list(links_in_text(value.text))
+        typed = list(links_in_text(self.properties.source(value)))
+        places = (
+            [self._piece(value, *span) for *span, _ in typed]
+            if len(typed) == len(read)
+            else [value] * len(read)
+        )
+        return [
+            self._linked(place._replace(text=value.text[start:end]), *address[:2], flags | address.flags)
+            for place, (start, end, address) in zip(places, read, strict=True)
+        ]
 
-    def _file(self, path: str) -> str:
-        if found := self._vault.resolver.at(path):
-            return found
-        exists = self._vault.roots and os.path.isfile(self._vault.files.locate(path))
-        return path if exists and self.may_read(path) else ""
+    def _several(self, value: Value) -> list[Input]:
+        """`a.md, b.md`, or a path to a line. It is one piece of text unless some of them are paths."""
+        source = self.properties.source(value)
+        spans = [found.span(1) for found in re.finditer(r"(?:- +)?([^,;\s](?:[^,;\n]*[^,;\s])?)", source)]
+        if len(spans) < 2:
+            return []
+        pieces = [self._piece(value, *span) for span in spans]
+        inputs = [self._bare(piece) for piece in pieces if not is_url(piece.text)]
+        is_list = all(found.path or looks_like_path(found.text) for found in inputs)
+        return inputs if is_list and any(found.path for found in inputs) else []
 
-    def _part(self, found: Input) -> Input:
+    def _piece(self, value: Value, start: int, end: int) -> Value:
+        cursor = self.properties.cursor
+        base = cursor.index(value.start)
+        first, line, column = cursor.place(base + start)
+        text = self.properties.block[base + start : base + end]
+        return Value(first, cursor.offset(base + end), text, line, column, value.style)
+
+    def _linked(self, place: Value, target: str, anchor: str, flags: int) -> Input:
+        path = self._vault.resolver.resolve(target, self._reader)
+        if not path:  # Obsidian does not see into dot folders and `roots`, but an input may
+            path = self._at_path(target)[1] or self._at_path(f"{target}.md")[1] or self._under_roots(target)
+        return self._with_part(Input(*place[:5], Form.LINK, without_md(target), anchor, path, flags=flags))
+
+    def _bare(self, value: Value) -> Input:
+        text = value.text.replace("\\", "/")
+        form, path = self._at_path(text)
+        target, suffix = (text, "") if path else split_suffix(text)
+        is_path = looks_like_path(target)
+        if not path and (suffix or not is_path):
+            form, path = self._at_path(target if is_path or self._is_declared or suffix else f"{target}.md")
+        if not path and (is_path or not self._is_declared):
+            form, path = self._as_pattern(target)
+            if path:
+                return Input(*value[:5], form, target, "", path, is_glob=True)
+            form, path = self._by_name(target)
+        if path or is_path:
+            anchor = split_anchor(suffix)[1]
+            found = Input(*value[:5], form if path else Form.PATH, without_md(target), anchor, path)
+            return self._with_part(found)._replace(is_glob=not path and ("*" in text or text.endswith("/")))
+        return Input(*value[:5], Form.WORD if self._is_declared else Form.OTHER, value.text)
+
+    def _starts(self, text: str) -> Iterator[tuple[str, str]]:
+        """The path from the vault's root, from the note's folder, and from the repository's root."""
+        starts = {
+            Form.PATH: "",
+            Form.BESIDE: folder_of(self._reader),
+            Form.REPOSITORY: self._vault.repository,
+        }
+        for form, start in starts.items():
+            if form == Form.PATH or (start and not text.startswith("/")):
+                yield form, self._vault.normal(posixpath.join(start, text.lstrip("/")))
+
+    def _at_path(self, text: str) -> tuple[str, str]:
+        for form, place in self._starts(text):
+            if (path := self._vault.file_at(place)) and path != self._reader:
+                return form, path
+        return "", ""
+
+    def _as_pattern(self, text: str) -> tuple[str, str]:
+        vault = self._vault
+        is_glob = has_wildcard(text) and (looks_like_path(text) or " " not in text)
+        patterns = [
+            (form, place if is_glob and not text.endswith("/") else f"{place}/")
+            for form, place in self._starts(text)
+            if place != "." or text.endswith("/")
+        ]
+        for form, pattern in patterns:
+            if (is_glob or vault.may_be_folder(pattern)) and vault.members(pattern):
+                return form, pattern
+        # With no match it is a typo, unless its folder is there and still waits for its first file.
+        for form, pattern in patterns if looks_like_path(text) else ():
+            if vault.is_folder(folder := fixed_folder(pattern)) and not vault.members(folder):
+                return form, pattern
+        return "", ""
+
+    def _by_name(self, text: str) -> tuple[str, str]:
+        vault = self._vault
+        if not is_outside(text) and (path := vault.resolver.resolve_past(text, self._reader)):
+            return Form.NAME, path
+        for name in dict.fromkeys((text, re.sub(_VERSION, "", text))):
+            holders = [path for path in vault.notes_where(Name.ID, name) if path != self._reader]
+            if len(holders) == 1:
+                return Form.ID, holders[0]
+        return Form.NAME, self._under_roots(text)
+
+    def _under_roots(self, text: str) -> str:
+        paths = self._vault.outside.matches(text) if self._vault.config.roots else []
+        return paths[0] if len(paths) == 1 else ""
+
+    def _with_part(self, found: Input) -> Input:
         if not found.anchor or not found.path:
             return found
         if not is_note(found.path):  # viewer options, such as a PDF's page
             return found._replace(anchor="")
         outline = self._vault.outline(found.path)
-        return found._replace(has_part=outline is None or outline.has(found.anchor, slugs=True))
-
-    def _is_empty_folder(self, pattern: str) -> bool:
-        """A glob with no match is a typo, unless its folder is there and still waits for its first file."""
-        folder = fixed_folder(pattern)
-        return fold(folder) in self._vault.known_folders and not self.members(folder)
-
-    @cached_property
-    def _inside(self) -> PathIndex:
-        reports = self._vault.reports
-        return PathIndex(p for p in self._vault.files.paths if p not in reports and not is_outside(p))
-
-    @cached_property
-    def _outside(self) -> PathIndex:
-        root = self._vault.root
-        paths = [path for path in self._vault.files.paths if is_outside(path)]  # imagined by `impact`
-        for folder in self._vault.roots:
-            with suppress(UsageError):  # inputs under a missing root are reported as unknown
-                start = vault_path(root, folder)
-                found = Files.walk(root, f"{start}/").paths if is_outside(start) else []
-                paths += [p for p in found if not os.path.islink(os.path.join(root, p)) or self.may_read(p)]
-        return PathIndex(dict.fromkeys(paths))
-
-
-def _normal(text: str) -> str:
-    slashed = text.replace("\\", "/")
-    normal = posixpath.normpath(slashed.lstrip("/") or ".")
-    return normal + "/" if slashed.endswith("/") else normal
+        if outline is None or outline.has(found.anchor, slugs=True):
+            return found
+        is_line = re.match(LINE_SUFFIX, f"#{found.anchor}")
+        return found._replace(anchor="") if is_line else found._replace(has_part=False)

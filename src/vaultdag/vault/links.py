@@ -67,6 +67,12 @@ def resolving(vault: Vault) -> Callable[[str, str], str | None]:
     return resolve
 
 
+def is_input(vault: Vault, source: str, link: Link) -> bool:
+    return bool(link.flags & Flag.PROPERTY) and any(
+        found.start == link.start for found in vault.graph.entries.get(source, ())
+    )
+
+
 def links_in(vault: Vault, source: str) -> list[Edge]:
     """A file's links as Obsidian sees them."""
     links = vault.notes[source].links if source in vault.notes else []
@@ -121,5 +127,5 @@ def joined_files(vault: Vault) -> set[str]:
         read = [found.path for found in inputs if found.path not in ("", reader)]
         joined.update(read and [reader, *read])
     for pattern in graph.globs:
-        joined.update(graph.resolver.members(pattern))
+        joined.update(vault.members(pattern))
     return set(filter(None, joined))

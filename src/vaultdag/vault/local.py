@@ -14,6 +14,14 @@ def state_folder(root: str) -> str:
     return _folder(root, "state")
 
 
+def has_unfinished_step(root: str) -> bool:
+    """Whether a write is under way, or was killed."""
+    try:
+        return any(name.endswith("doing") for name in os.listdir(os.path.join(state_folder(root), "journal")))
+    except OSError:
+        return False
+
+
 def make_private(folder: str) -> None:
     """Create a folder that only this user can enter, for it holds notes' text."""
     os.makedirs(os.path.dirname(folder), mode=0o700, exist_ok=True)

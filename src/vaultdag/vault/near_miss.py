@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from vaultdag.notes.facts import Note
-from vaultdag.notes.kinds import folder_of, is_note, name_of, without_md
+from vaultdag.notes.facts import FileFacts
+from vaultdag.notes.kinds import is_note, name_of, without_md
 from vaultdag.similarity import all_within
 from vaultdag.text import fold
 from vaultdag.vault.affixes import Affixes
 from vaultdag.vault.resolver import Resolver
 
-ALIAS, MOVED, NAMESAKE, NO_EXTENSION, TYPO = "alias", "moved", "namesake", "no-extension", "typo"
+BY_ALIAS, MOVED, NAMESAKE, NO_EXTENSION, TYPO = "alias", "moved", "namesake", "no-extension", "typo"
 
 _SHORTEST_WITH_TYPO = 5
 _SHORTEST_WITH_TWO = 12
@@ -22,8 +22,6 @@ _DIGITS = re.compile(r"\d+")
 _DATE = re.compile(
     r"\d{4}\D?\d\d\D?\d\d|\d{4}-[wq]?\d|\b(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w*\W+\d"
 )
-_NOT_IN_A_VAULT = r"[\w.-]+\.[a-z]{2,}/|//|~|/(users|home|volumes|mnt|media|tmp)/"
-_IN_EVERY_FOLDER = ("readme", "index", "_index")
 
 
 class NearMiss(NamedTuple):
@@ -32,11 +30,11 @@ class NearMiss(NamedTuple):
 
     @property
     def is_certain(self) -> bool:
-        return self.kind in (ALIAS, MOVED) and len(self.paths) == 1
+        return self.kind in (BY_ALIAS, MOVED) and len(self.paths) == 1
 
 
 class NearMisses:
-    def __init__(self, resolver: Resolver, notes: Mapping[str, Note]) -> None:
+    def __init__(self, resolver: Resolver, notes: Mapping[str, FileFacts]) -> None:
         self._resolver = resolver
         self._notes = notes
         self._found: dict[str, NearMiss | None] = {}
@@ -50,9 +48,9 @@ class NearMisses:
         text = fold(without_md(target))
         name = name_of(text)
         if paths := self._aliased.get(text):
-            return NearMiss(ALIAS, paths[:_MOST_OFFERED])
+            return NearMiss(BY_ALIAS, paths[:_MOST_OFFERED])
         if name != text and (paths := self._resolver.candidates(target)):
-            return NearMiss(MOVED if _may_have_moved(text, paths[0]) else NAMESAKE, paths[:_MOST_OFFERED])
+            return NearMiss(NAMESAKE, paths[:_MOST_OFFERED])
         if paths := self._by_stem.get(name):
             return NearMiss(NO_EXTENSION, paths[:_MOST_OFFERED])
         if near := typo_of(name, self._resolver.names):
@@ -76,13 +74,6 @@ class NearMisses:
             if not is_note(name) and "." in name:
                 stems.setdefault(name.rpartition(".")[0], []).extend(paths)
         return stems
-
-
-def _may_have_moved(text: str, path: str) -> bool:
-    """Not if the target is a web address or a path of some machine, or if its folder is the point of it."""
-    folder, other = folder_of(text), folder_of(fold(path))
-    is_another_year = folder != other and _DIGITS.sub("", folder) == _DIGITS.sub("", other)
-    return not (re.match(_NOT_IN_A_VAULT, text) or is_another_year or name_of(text) in _IN_EVERY_FOLDER)
 
 
 def typo_of(text: str, names: Affixes) -> str | None:

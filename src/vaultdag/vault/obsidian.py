@@ -4,13 +4,20 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from vaultdag.errors import reason
 from vaultdag.text import fold
+from vaultdag.vault.discovery import obsidian_folder
 
-_FILES = ("app.json", "templates.json", "daily-notes.json", "plugins/templater-obsidian/data.json")
+_FILES = (
+    "app",
+    "templates",
+    "daily-notes",
+    "plugins/templater-obsidian/data",
+    "note-composer",
+    "zk-prefixer",
+)
 _LONGEST_FORMAT = 40
 
 
@@ -26,17 +33,22 @@ class Obsidian(NamedTuple):
 
 def load_obsidian(root: str) -> Obsidian:
     faults: dict[str, str] = {}
-    app, templates, daily, templater = (_read(root, f".obsidian/{name}", faults) for name in _FILES)
+    folder = obsidian_folder(root) or ".obsidian"
+    app, templates, daily, templater, *others = (
+        _read(root, f"{folder}/{name}.json", faults) for name in _FILES
+    )
     filters = app.get("userIgnoreFilters")
     prefixes = [_folder(templates.get("folder")), _folder(templater.get("templates_folder"))]
-    if template := _folder(daily.get("template")):
+    for template in filter(None, (_folder(settings.get("template")) for settings in (daily, *others))):
         prefixes.append(template[:-1].removesuffix(".md") + ".md")
     patterns = []
     for entry in filters if isinstance(filters, list) else ():
         text = entry.strip() if isinstance(entry, str) else ""
         if len(text) > 2 and text[0] == text[-1] == "/":
-            with suppress(re.error, OverflowError, RecursionError):  # Obsidian skips a bad pattern too
-                patterns.append(re.compile(re.sub(r"\(\?<(?=\w)", "(?P<", text[1:-1])).pattern)
+            try:
+                patterns.append(re.compile(_from_javascript(text[1:-1])).pattern)
+            except (re.error, OverflowError, RecursionError) as error:
+                faults[f"{folder}/app.json"] = f"the excluded-files filter {text} cannot be used: {error}"
         else:
             prefixes.append(fold(text))
     return Obsidian(
@@ -48,6 +60,19 @@ def load_obsidian(root: str) -> Obsidian:
         markdown_links=app.get("useMarkdownLinks") is True,
         faults=faults,
     )
+
+
+def _from_javascript(pattern: str) -> str:
+    """The same pattern in Python's dialect. In JavaScript an unknown escape is just its letter."""
+
+    def piece(found: re.Match[str]) -> str:
+        return (
+            f"(?P={found[1]})"
+            if found[1]
+            else found[2] or {"(?<": "(?P<", "[^]": r"[\s\S]"}.get(found[0], found[0])
+        )
+
+    return re.sub(r"\\k<(\w+)>|\\([aeghijlmopqyzAC-RT-VX-Z])|\\.|\(\?<(?=\w)|\[\^\]", piece, pattern)
 
 
 def _folder(setting: object) -> str:

@@ -39,6 +39,20 @@ class Resolver:
         answer = self._answer(target, source)
         return answer.rivals(source)[0] if isinstance(answer, _Choice) else answer
 
+    def resolve_past(self, target: str, source: str) -> str | None:
+        """The same, as if the note itself were not there."""
+        path = self.resolve(target, source)
+        return (
+            Resolver(set(self.candidates(target)) - {source}).resolve(target, source)
+            if path == source
+            else path
+        )
+
+    def matches(self, target: str) -> list[str]:
+        """Every file whose path ends with these segments."""
+        endings = (f"/{fold(target)}", f"/{fold(target)}.md")
+        return [path for path in self.candidates(target) if f"/{fold(path)}".endswith(endings)]
+
     def runner_up(self, target: str, source: str) -> str | None:
         """The file that loses to the one chosen only by the length of its path."""
         answer = self._answer(target, source)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Row = tuple[Any, ...]
 Outcome = Row | str  # a result, or why the file could not be read
 Job = Callable[[Sequence[Row]], list[Outcome]]  # works on a batch of argument rows
-Progress = Callable[[int, int], None]
+Progress = Callable[[int, int, str], None]  # how many are done, of how many, and of what
 Claims = MutableSequence[int]  # for each batch, whether some process has taken it
 
 _THREADS = "/proc/self/task"
@@ -33,6 +33,10 @@ class Workers(NamedTuple):
     may_spawn: bool = False
     progress: Progress | None = None
 
+    def report(self, done: int, total: int, task: str = "Reading notes") -> None:
+        if self.progress:
+            self.progress(done, total, task)
+
     def map(self, job: Job, rows: Sequence[Row]) -> list[Outcome]:
         """This process works beside its helpers. A pool, with its threads and queues, is a fifth slower."""
         batches = [rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH)]
@@ -46,12 +50,11 @@ class Workers(NamedTuple):
             for index in _unclaimed(claims):
                 done[index] = job(batches[index])
                 if self.progress and len(done) % (1 + len(batches) // _MOST_PROGRESS_REPORTS) == 0:
-                    self.progress(index * _BATCH, len(rows))
+                    self.report(index * _BATCH, len(rows))
                 _collect(answers, done, wait=False)
             _collect(answers, done, wait=True)
         outcomes = [found for index, batch in enumerate(batches) for found in done.get(index) or job(batch)]
-        if self.progress:
-            self.progress(len(rows), len(rows))
+        self.report(len(rows), len(rows))
         return outcomes
 
 

@@ -1,18 +1,16 @@
-"""Carrying reviews across a move, so that neither new names nor rewritten links change a state."""
+"""Carrying reviews across vaultdag's own edits, so that no new name, link or setting changes a state."""
 
-from vaultdag.edits.plan import Move
+from vaultdag.edits.plan import Moves
 from vaultdag.freshness.ledger import Record
 from vaultdag.freshness.survey import Reading, Survey
-from vaultdag.notes.anchors import heading_key
 from vaultdag.text import nfc
-from vaultdag.vault.discovery import is_under
 
 
-def records_after_move(before: Survey, after: Survey, move: Move) -> list[Record]:
+def carried_records(before: Survey, after: Survey, move: Moves) -> list[Record]:
     """A recorded digest is replaced only where it matched the text that the move rewrote."""
     after.digests.load(map(move, before.records))
     # A note that moves to where a deleted one was must not inherit its review.
-    records = [record for record in before.lost if not is_under(record.path, nfc(move.new))]
+    records = [record for record in before.lost if move.reversed()(record.path) == record.path]
     for path, record in before.records.items():
         moved = move(path)
         if moved == path and (path not in before.keys or _is_untouched(before, after, path)):
@@ -38,7 +36,7 @@ def _is_untouched(before: Survey, after: Survey, path: str) -> bool:
     )
 
 
-def _inputs(before: Survey, after: Survey, move: Move, reader: str) -> dict[str, str | None]:
+def _inputs(before: Survey, after: Survey, move: Moves, reader: str) -> dict[str, str | None]:
     later = {
         (r.path.lower() if r.path in after.graph.globs else r.path, r.anchor): r
         for r in after.readings.get(move(reader), ())
@@ -57,22 +55,24 @@ def _inputs(before: Survey, after: Survey, move: Move, reader: str) -> dict[str,
 
 
 def _moved_reading(
-    before: Survey, after: Survey, move: Move, reading: Reading, later: dict[tuple[str, str], Reading]
+    before: Survey, after: Survey, move: Moves, reading: Reading, later: dict[tuple[str, str], Reading]
 ) -> Reading | None:
     if reading.path in before.graph.globs:
-        return later.get((Move(move.old.lower(), move.new.lower())(reading.path.lower()), ""))
+        return later.get((move.pattern(reading.path).lower(), ""))
     path = move(reading.path)
     if not path or not reading.anchor or (path, reading.anchor) in later:
         return later.get((path, reading.anchor)) if path else None
     # Its heading holds a link that the move rewrote.
     old, new = before.vault.outline(reading.path), after.vault.outline(path)
-    title = heading_key((old and new and old.anchor_in(new, reading.anchor)) or "")
+    place = old.place_of(reading.anchor, is_input=True) if old else None
+    parts = (r for r in later.values() if r.path == path and r.anchor)
     return next(
-        (r for r in later.values() if r.path == path and r.anchor and heading_key(r.anchor) == title), None
+        (r for r in parts if new and place is not None and new.place_of(r.anchor, is_input=True) == place),
+        None,
     )
 
 
-def _has_same_members(before: Survey, after: Survey, move: Move, old: Reading, new: Reading) -> bool:
+def _has_same_members(before: Survey, after: Survey, move: Moves, old: Reading, new: Reading) -> bool:
     """A file that leaves or enters a glob is a real change, and stays one."""
     if old.path not in before.graph.globs or old.digest == new.digest:
         return True

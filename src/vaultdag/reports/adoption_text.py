@@ -1,0 +1,79 @@
+"""What `init` found, for a terminal."""
+
+from collections.abc import Iterator
+
+from vaultdag.freshness.adoption import Usage
+from vaultdag.freshness.queue import Queue
+from vaultdag.freshness.starting import Adoption
+from vaultdag.reports.paint import Paint
+from vaultdag.reports.queue_text import Command, no_graph_advice, queue_lines
+from vaultdag.text import counted, listed
+
+
+def adoption_lines(
+    adoption: Adoption, vault: str, paint: Paint, command: Command, *, is_dry_run: bool
+) -> Iterator[str]:
+    yield from (paint(line, "") for line in _findings(adoption, command))
+    if adoption.seeded:
+        yield f"{counted(adoption.seeded, 'note')} taken as reviewed when last edited, going by git."
+    yield from (paint(line, "warning") for line in unknown_lines(adoption))
+    if adoption.written:
+        verb, after = (
+            ("Would write", "") if is_dry_run else ("Wrote", f" `{command('undo')}` takes that back.")
+        )
+        yield paint(f"{verb} {' and '.join(adoption.written)}. No note is edited.{after}", "")
+    if not adoption.node_count:
+        yield paint(f"{vault}: {no_graph_advice([], command)}", "")
+        return
+    yield ""
+    yield from queue_lines(
+        Queue(adoption.nodes, adoption.node_count, False), vault, paint, command, advise=False
+    )
+    ready = next((entry for entry in adoption.nodes if entry.is_ready and entry.causes), None)
+    if is_dry_run:
+        yield paint(f"Next: {command('init')}", "")
+    elif ready:
+        yield paint(f"Next: {command('why', note=ready.node)}", "")
+    elif adoption.nodes:
+        yield paint(f"Next, to take today's notes as reviewed: {command('stale', '--update')}", "")
+    else:
+        yield paint(f"Next, once something has changed: {command('stale')}", "")
+
+
+def unknown_lines(adoption: Adoption) -> Iterator[str]:
+    for cause, paths in adoption.unknown.items():
+        yield f"{counted(len(paths), 'note')} left as new ({listed(paths)}): {cause}."
+
+
+def _findings(adoption: Adoption, command: Command) -> Iterator[str]:
+    for usage in adoption.properties:
+        yield f"Inputs from `{usage.name}`: {_usage(usage)}."
+    if adoption.roots:
+        yield f"Read outside the vault: {', '.join(adoption.roots)}."
+    for usage in sorted(adoption.offered, key=lambda usage: -usage.tracked)[:5]:
+        yield (
+            f"`{usage.name}` may list inputs too ({_usage(usage)}): "
+            f"{command('init', '--property', usage.name)}"
+        )
+    if folders := adoption.languages:
+        original = next(
+            (folder for folder in folders if folder.lower().rstrip("/").endswith("en")), folders[0]
+        )
+        other = next(folder for folder in folders if folder != original)
+        yield (
+            f"{listed(folders)} look like translations. To track them, add "
+            "this to vaultdag.toml and run init again:"
+        )
+        yield from ("  [[folder]]", f'  path = "{other}"', f'  mirrors = "{original}"')
+    if adoption.exclude:
+        yield (
+            "Most findings lie in raw sources. To leave them be, add to "
+            f'vaultdag.toml: exclude = ["{adoption.exclude}"]'
+        )
+
+
+def _usage(usage: Usage) -> str:
+    return (
+        f"{usage.tracked:,} of {counted(usage.entries, 'entry', 'entries')} "
+        f"tracked, in {counted(usage.notes, 'note')}"
+    )

@@ -1,0 +1,196 @@
+import pytest
+from support import declares, reads
+
+SURVEY = {"raw/Survey.md": "---\nid: s-17\n---\n# Part\nten\n", "Other.md": "other\n"}
+SPELLINGS = [
+    '"[[Other]], [[Survey]]"',
+    '"![[Survey#Part]]"',
+    "[[Survey]]",
+    "'[[Survey]] (2nd edition)'",
+    '"see [the survey](raw/Survey.md)"',
+    "|\n  - [[Other]]\n  - [[Survey]]",
+    "\n  - path: raw/Survey.md\n    id: first\n    type: paper",
+    "\n  - about: '[[Survey]]'",
+    "{file: Survey.md}",
+    "[survey]",
+    "Survey.md",
+    "raw/Survey",
+    "../raw/Survey.md",
+    "raw\\Survey.md",
+    "s-17",
+    "s-17@v2",
+    "raw/Survey.md#L3-L4",
+    "raw/Survey.md:3",
+    "raw/Survey.md#Part",
+    "Other.md, raw/Survey.md",
+    "raw",
+    "raw/*.md",
+]
+
+
+def listing(inputs):
+    return f"---\ninputs: {inputs}\n---\nprose\n"
+
+
+def tracked(vault, note):
+    return [found.path for found in vault.api.inputs(note).inputs[note] if found.resolves]
+
+
+@pytest.mark.parametrize("inputs", SPELLINGS)
+def test_every_spelling_is_tracked_and_survives_a_move(vault, inputs):
+    vault.write(SURVEY | {"w/R.md": listing(inputs)}).baseline()
+    assert vault.faults(ignore=["unquoted-link"]) == []
+    vault.api.move("raw", "old/raw")
+    vault.api.move("old/raw/Survey.md", "old/raw/Poll.md")
+    vault.api.move("w/R.md", "w/x/R.md")
+    assert (vault.states(), vault.faults(ignore=["unquoted-link"])) == ({}, [])
+    assert vault.replace("old/raw/Poll.md", "ten", "eleven").late() == {"w/x/R.md"}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Survey", "Poll"),
+        ("survey.md", "Poll.md"),
+        ("s-17", "s-17"),
+        ("../raw/Survey.md#L3", "../new/Poll.md#L3"),
+        ("'[[Survey]], by Ann''s team'", "'[[Poll]], by Ann''s team'"),
+        ("{path: raw/Survey}", "{path: new/Poll}"),
+    ],
+)
+def test_a_move_keeps_each_spelling(vault, before, after):
+    vault.write(SURVEY | {"w/R.md": listing(before)}).api.move("raw/Survey.md", "new/Poll.md")
+    assert vault.read("w/R.md") == listing(after)
+
+
+def test_an_entry_that_a_move_would_capture_keeps_its_target(vault):
+    vault.write(SURVEY | {"R.md": listing("[Survey, s-17]")}).api.move("Other.md", "Survey.md")
+    vault.api.move("Survey.md", "s-17.md")
+    assert tracked(vault, "R.md") == ["raw/Survey.md"] * 2
+
+
+@pytest.mark.parametrize(
+    ("entry", "path"),
+    [
+        ("VERSION", "VERSION"),
+        ("x.npy", "d/x.npy"),
+        (".github/ci.yml", ".github/ci.yml"),
+        (".github/", ".github/a"),
+    ],
+)
+def test_any_file_can_be_an_input(vault, entry, path):
+    vault.write({path: "1", "R.md": reads(entry)}).baseline()
+    assert (vault.faults(), vault.write({path: "2"}).late()) == ([], {"R.md"})
+
+
+def test_a_file_with_an_unknown_extension_is_tracked_through_a_move(vault):
+    vault.write({"d/x.dat": "1", "R.md": reads("d/x.dat")}).baseline().api.move("d/x.dat", "x.dat")
+    assert (vault.states(), vault.write({"x.dat": "2"}).late()) == ({}, {"R.md"})
+
+
+def test_a_note_never_reads_itself_by_name(vault):
+    vault.write({"sources/a.md": reads("a.md"), "raw/papers/a.md": ""})
+    assert tracked(vault, "sources/a.md") == ["raw/papers/a.md"]
+
+
+def test_a_path_may_start_at_the_repositorys_root(vault):
+    vault.write(
+        {
+            "../.git/HEAD": "",
+            "../src/a.py": "",
+            "../src/b.py": "",
+            "S.md": "",
+            "vaultdag.toml": "roots = ['../src']",
+        }
+    )
+    vault.write({"R.md": reads("src/a.py#L10", "b.py", "a vault/S.md")})
+    assert tracked(vault, "R.md") == ["../src/a.py", "../src/b.py", "S.md"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "rule"),
+    [
+        ("Kuhn, 1962", "untracked-input"),
+        ("10.1000/182.pdf", "untracked-input"),
+        ("arxiv.org/pdf/1.pdf", "untracked-input"),
+        ("{title: A book}", "untracked-input"),
+        ("https://example.org/a.pdf", None),
+        ("{title: A page, url: 'https://example.org'}", None),
+        ("Survay", "unknown-input"),
+        ("gone.md", "unknown-input"),
+        ("{path: gone/}", "unknown-input"),
+        ("see [[Gone]]", "unknown-input"),
+    ],
+)
+def test_nothing_is_dropped_in_silence(vault, entry, rule):
+    vault.write({"Survey.md": "s", "R.md": listing(f"\n  - '[[Survey]]'\n  - {entry}")})
+    assert [(found.rule, found.line) for found in vault.api.lint().findings] == ([(rule, 4)] if rule else [])
+
+
+def test_a_recipe_joins_nothing_unless_an_ingredient_is_a_note(vault):
+    vault.write(
+        {"Pie.md": reads("flour", "1/2 cup water", "2*3 eggs", "butter*", "https://example.org/a.pdf")}
+    )
+    assert (vault.api.lint().node_count, vault.faults()) == (0, [])
+    assert (vault.write({"Flour.md": ""}).api.lint().node_count, vault.faults()) == (2, [])
+
+
+def test_a_bare_name_whose_note_is_deleted_goes_missing(vault):
+    vault.write({"Tide.md": "low", "R.md": reads("Tide")}).baseline().delete("Tide.md")
+    assert vault.causes("R") == {"Tide": "missing"}
+
+
+def test_a_translation_reads_its_original(vault):
+    config = (
+        "[[folder]]\npath = 'es'\nmirrors = 'en/'\nmatch = 'slug'\n[[folder]]\npath = 'de'\nmirrors = 'en'"
+    )
+    page = "---\nslug: {}\n---\n{}".format
+    vault.write({"vaultdag.toml": config, "en/a/Tide.md": page("tide", "low"), "de/a/Tide.md": "Ebbe"})
+    vault.write({"es/Marea.md": page("Tide", "baja"), "es/Sola.md": page("alone", "sola")}).baseline()
+    assert vault.replace("en/a/Tide.md", "low", "high").late() == {"es/Marea.md", "de/a/Tide.md"}
+    assert [found.path for found in vault.api.lint(select=["untracked-input"]).findings] == ["es/Sola.md"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("inputs: [A, '[[B]]', C]\n", "inputs: [A, C]\n"),
+        ("inputs: [B, C] # why\n", "inputs: [C] # why\n"),
+        ("inputs:\n- A # first\n- B # second\nz: 1\n", "inputs:\n- A # first\nz: 1\n"),
+        ("inputs:\n  - path: B.md\n    type: x\n  - C\n", "inputs:\n  - C\n"),
+        ("a: 1\ninputs: B\n", "a: 1\n"),
+        ('inputs: "[[A]], [[B]]"\n', 'inputs: "[[A]]"\n'),
+    ],
+)
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_an_input_is_removed_however_it_is_spelled(vault, before, after, ending):
+    before, after = (f"---\n{block}---\nprose\n".replace("\n", ending) for block in (before, after))
+    vault.write({"A.md": "", "B.md": "", "C.md": "", "R.md": before}).api.inputs("R", remove="[[B]]")
+    assert vault.read("R.md") == after
+
+
+@pytest.mark.parametrize("inputs", SPELLINGS)
+def test_an_input_is_added_beside_any_spelling(vault, inputs):
+    before = tracked(vault.write(SURVEY | {"New.md": "", "w/R.md": listing(inputs)}), "w/R.md")
+    vault.run("inputs", "R", "--add", "[[New]]", code=0)
+    assert tracked(vault, "w/R.md") == [*before, "New.md"]
+
+
+def test_a_folder_is_edited_in_one_step_or_not_at_all(vault):
+    vault.write(
+        {"S.md": "", "p/A.md": "a", "p/B.md": "b", "T.md": reads("[[B]]"), "K.md": declares("k", "source")}
+    )
+    before = vault.everything()
+    for arguments in (
+        ["p/", "--add", "[[T]]"],
+        ["p/", "--add", "S#Nope"],
+        ["K", "--add", "S.md"],
+        ["T", "--remove", "S"],
+    ):
+        vault.run("inputs", *arguments, code=2)
+    assert "+  - S.md" in vault.run("inputs", "p", "--add", "S.md", "--dry-run").out
+    assert vault.everything() == before
+    assert vault.json("inputs", "p/", "--add", "S.md", "--add", "[[A]]")["edited"] == ["p/A.md", "p/B.md"]
+    assert (tracked(vault, "p/A.md"), tracked(vault, "p/B.md")) == (["S.md"], ["S.md", "p/A.md"])
+    vault.api.undo()
+    assert vault.everything() == before
