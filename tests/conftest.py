@@ -19,4 +19,4 @@ def vault():
 @pytest.fixture
 def settled(monkeypatch):
     """Let the cache trust files that the test has only just written."""
-    monkeypatch.setattr("vaultdag.vault.files.SETTLING_NS", 0)
+    monkeypatch.setattr("vaultdag.sources.files.SETTLING_NS", 0)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import VAULTDAG, fresh_vault, reads
 
-from vaultdag.notes.parse import parse
+from vaultdag.syntax.parse import parse
 
 PIECES = [
     *(

@@ -9,10 +9,10 @@ _HOMES = {
     "errors": "VaultdagError",
     "graph.dag": "Dag Node",
     "graph.checks": "validate slice_parity",
-    "graph.stringify": "stable_stringify",
-    "graph.canonical": "canonical_for canonical_map drifted_keys is_stamped sha256hex12",
-    "graph.brains": "compare_brains",
-    "vault.vault": "dag_from_files",
+    "neuro.stringify": "stable_stringify",
+    "neuro.canonical": "canonical_for canonical_map drifted_keys is_stamped sha256hex12",
+    "neuro.brains": "compare_brains",
+    "index.opening": "dag_from_files",
     "diagrams.mermaid": "render_mermaid",
     "diagrams.text": "extract_dag_block write_dag_block",
 }
@@ -21,12 +21,12 @@ if TYPE_CHECKING:
     from vaultdag.diagrams.mermaid import render_mermaid
     from vaultdag.diagrams.text import extract_dag_block, write_dag_block
     from vaultdag.errors import VaultdagError
-    from vaultdag.graph.brains import compare_brains
-    from vaultdag.graph.canonical import canonical_for, canonical_map, drifted_keys, is_stamped, sha256hex12
     from vaultdag.graph.checks import slice_parity, validate
     from vaultdag.graph.dag import Dag, Node
-    from vaultdag.graph.stringify import stable_stringify
-    from vaultdag.vault.vault import dag_from_files
+    from vaultdag.index.opening import dag_from_files
+    from vaultdag.neuro.brains import compare_brains
+    from vaultdag.neuro.canonical import canonical_for, canonical_map, drifted_keys, is_stamped, sha256hex12
+    from vaultdag.neuro.stringify import stable_stringify
     from vaultdag.workspace import Workspace, open_vault
 else:
 

@@ -75,7 +75,7 @@ def test_a_usage_error_is_one_line_and_exit_2(vault, words):
 
 
 def test_a_bug_is_exit_3(vault, monkeypatch):
-    monkeypatch.setattr("vaultdag.workspace.lint", None)
+    monkeypatch.setattr("vaultdag.workspace.Workspace.lint", None)
     assert "bug" in vault.run("lint", code=3).err
 
 
@@ -118,7 +118,7 @@ def test_reading_commands_write_nothing_in_the_vault(vault):
 
 
 def test_a_cached_lint_imports_no_heavy_library(vault):
-    script = "import sys, vaultdag.vault.files as f; f.SETTLING_NS = 0\n"
+    script = "import sys, vaultdag.sources.files as f; f.SETTLING_NS = 0\n"
     script += "from vaultdag.cli.main import main; main(['lint']); print(*sys.modules)"
     vault.write({"A.md": "---\na: 1\n---\n[[Nowhere]]"})
     first, second = (

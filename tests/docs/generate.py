@@ -12,7 +12,7 @@ from pathlib import Path
 from vaultdag import Workspace
 from vaultdag.cli.main import COMMANDS, command_parser
 from vaultdag.rules.table import RULES
-from vaultdag.vault.config import SEVERITIES
+from vaultdag.sources.config import SEVERITIES
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 DOCS = REPOSITORY / "docs"

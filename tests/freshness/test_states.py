@@ -8,7 +8,7 @@ from support import declares, reads
 
 from vaultdag.errors import RefusedError, StateError
 from vaultdag.freshness.snapshots import Snapshots
-from vaultdag.notes.interval import due_date
+from vaultdag.syntax.interval import due_date
 
 LEDGER = ".vaultdag/reviews.jsonl"
 CHAIN = {
@@ -173,7 +173,7 @@ def test_with_no_old_text_the_verdict_stands_and_says_so(vault):
 
 
 def test_snapshots_go_when_no_record_or_undo_step_needs_them(vault, monkeypatch):
-    monkeypatch.setattr("vaultdag.edits.journal.MOST_STEPS", 2)
+    monkeypatch.setattr("vaultdag.write.journal.MOST_STEPS", 2)
     vault.write({"A.md": "0", "B.md": reads("[[A]]")}).baseline()
     for number in range(1, 6):
         vault.write({"A.md": str(number)}).baseline()

@@ -258,7 +258,7 @@ def test_files_under_roots_are_followed_live(vault):
     async def script(user):
         await user.pilot.pause(0.5)
         vault.write({"../src/a.py": "2"})
-        await user.until(lambda: "N.md" in user.app.browser.look.entries)
+        await user.until(lambda: "N.md" in user.app.browser.board.entries)
 
     drive(vault.baseline(), script, watch=True)
     assert vault.states()["N"] == "stale"

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from vaultdag.cli.output import ProgressBar, complain
 from vaultdag.errors import UsageError
-from vaultdag.vault.discovery import existing_folder, find_vault, is_marked, is_within
-from vaultdag.vault.workers import Workers
+from vaultdag.sources.discovery import existing_folder, find_vault, is_marked, is_within
+from vaultdag.sources.workers import Workers
 from vaultdag.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -55,7 +55,8 @@ def names(text: str) -> list[str]:
 
 def workspace_at(root: str, arguments: Namespace) -> Workspace:
     progress = ProgressBar() if sys.stderr and sys.stderr.isatty() else None
-    return Workspace(root, cache=not arguments.no_cache, workers=Workers(True, progress), notify=complain)
+    options = {"cache": not arguments.no_cache, "as_neuro": getattr(arguments, "neuro", False)}
+    return Workspace(root, workers=Workers(True, progress), notify=complain, **options)
 
 
 def workspace_of(arguments: Namespace, paths: Sequence[str | None] = ()) -> Workspace:

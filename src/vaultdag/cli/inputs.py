@@ -11,12 +11,12 @@ from collections.abc import Iterator
 
 from vaultdag.cli.common import add_common, add_dry_run, workspace_for_notes
 from vaultdag.cli.output import painter, show, show_json
-from vaultdag.move.listing import Listed
+from vaultdag.index.inputs import Input
+from vaultdag.refactor.listing import Listed
 from vaultdag.reports.edits_text import changes_diff
 from vaultdag.reports.paint import Paint
 from vaultdag.reports.queue_text import diff_lines
 from vaultdag.text import counted
-from vaultdag.vault.inputs import Input
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 
 from vaultdag.cli.common import add_common, from_here, workspace_for_notes, workspace_of
 from vaultdag.cli.output import painter, show, show_json
+from vaultdag.index.links import LinkCounts, NoteLinks
 from vaultdag.reports.paint import Paint
 from vaultdag.reports.payloads import note_links_payload
 from vaultdag.text import counted
-from vaultdag.vault.links import LinkCounts, NoteLinks
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -15,8 +15,8 @@ from vaultdag.cli.output import painter, show, show_json, tell
 from vaultdag.errors import UsageError
 from vaultdag.reports.lint_text import lint_lines, summary
 from vaultdag.rules.finding import LintResult
+from vaultdag.sources.config import FAIL_LEVELS
 from vaultdag.text import counted, listed
-from vaultdag.vault.config import FAIL_LEVELS
 from vaultdag.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -1,16 +1,16 @@
 """Choosing the command, and turning what happens into an exit code."""
 
 import argparse
-import gc
 import io
 import os
 import sys
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
 from vaultdag import __version__
 from vaultdag.cli.output import OutputError, complain
+from vaultdag.collector import collector_paused
 from vaultdag.errors import UsageError, VaultdagError
 from vaultdag.similarity import did_you_mean
 
@@ -33,6 +33,7 @@ COMMANDS = {
     "mcp": "serve the vault to agents",
     "rules": "list the rules, or explain one",
 }
+_LONG_RUNNING = ("tui", "watch", "mcp", "lsp", "nightly", "report")
 _ABOUT = "Lint an Obsidian-style vault, and learn which notes to revisit, why, and in what order."
 _EXAMPLES = """\
 examples:
@@ -114,12 +115,12 @@ def run() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # the same bytes in every locale and on every system
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    if sys.argv[1:2] != ["tui"]:
-        gc.disable()  # a vault is millions of live objects; commands that read several collect in between
-    code = main(sys.argv[1:])
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        with suppress(OSError):
-            stream.flush()
-    if not gc.isenabled() and "multiprocessing.resource_tracker" not in sys.modules:
-        os._exit(code)  # freeing a large vault object by object takes longer than a cached run
+    is_brief = len(sys.argv) < 2 or sys.argv[1] not in _LONG_RUNNING
+    with collector_paused() if is_brief else nullcontext():
+        code = main(sys.argv[1:])
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            with suppress(OSError):
+                stream.flush()
+        if is_brief and "multiprocessing.resource_tracker" not in sys.modules:
+            os._exit(code)  # freeing a large vault object by object takes longer than a cached run
     sys.exit(code)

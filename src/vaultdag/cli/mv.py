@@ -10,11 +10,11 @@ from argparse import ArgumentParser, Namespace
 
 from vaultdag.cli.common import add_common, from_here, workspace_of
 from vaultdag.cli.output import painter, show, show_json
-from vaultdag.edits.plan import Moves
 from vaultdag.reports.edits_text import changes_diff
 from vaultdag.reports.queue_text import diff_lines
+from vaultdag.sources.discovery import find_vault, is_marked
 from vaultdag.text import counted
-from vaultdag.vault.discovery import find_vault, is_marked
+from vaultdag.write.edit import Moves
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from vaultdag.cli.output import complain, show, show_json
 from vaultdag.errors import UsageError
 from vaultdag.graph.checks import validate
-from vaultdag.notes.facts import Marker
+from vaultdag.neuro.stamp import broken_nodes
+from vaultdag.syntax.facts import Marker
 from vaultdag.text import printable
 from vaultdag.workspace import Workspace
 
@@ -15,9 +16,9 @@ _NOT_NEUROS = ("select", "ignore", "fail_on", "fix", "accept", "all", "history",
 
 def neuro_lint(workspace: Workspace, arguments: Namespace) -> int:
     _refuse_other_options(arguments)
-    vault = workspace.neuro_vault()
-    violations, count = validate(vault.dag), len(vault.dag)
-    _mention_broken(vault.broken_nodes)
+    index = workspace.live().index
+    violations, count = validate(index.dag), len(index.dag)
+    _mention_broken(broken_nodes(index))
     if arguments.format == "json":
         findings = [
             {"rule": found.rule, "node": found.node, "message": found.message} for found in violations

@@ -5,7 +5,6 @@ examples:
   vaultdag nightly ~/Notes --write-diagrams --report ~/health.html
 """
 
-import gc
 import os
 import shlex
 from argparse import ArgumentParser, Namespace
@@ -15,13 +14,13 @@ from contextlib import ExitStack, contextmanager
 from vaultdag.cli.common import add_common, workspace_of
 from vaultdag.cli.output import complain, painter, show, show_json
 from vaultdag.errors import StateError, VaultdagError
-from vaultdag.reports.discreet import Discreet
+from vaultdag.reports.masking import Masker
 from vaultdag.reports.news import Items, open_items
 from vaultdag.reports.overview import Overview, overview_of
 from vaultdag.reports.saving import save_report
 from vaultdag.reports.told import HAD_LEDGER, telling
+from vaultdag.sources.records import REVIEWS
 from vaultdag.text import counted
-from vaultdag.vault.records import REVIEWS
 from vaultdag.workspace import Workspace
 
 
@@ -68,11 +67,9 @@ def run(arguments: Namespace) -> int:
                     )
                 to_record.append((root, told, items.keys | ({HAD_LEDGER} if has_ledger else set())))
                 if new := items.without(told.keys):
-                    news.append((workspace.root, new.through(Discreet(view.vault)), len(items.keys)))
+                    news.append((workspace.root, new.through(Masker(view.index)), len(items.keys)))
                 overviews += [overview_of(view)] if arguments.report else []
-                del view, items
-            if workspaces:
-                gc.collect()  # one vault in memory at a time
+                del view, items  # one vault in memory at a time
         if arguments.json and news:
             show_json({"vaults": [{"vault": root, **new.payload()} for root, new, _ in news]})
         elif news:

@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 
 from vaultdag.cli.output import painter, show, show_json
 from vaultdag.rules.table import RULES, rules_named
-from vaultdag.vault.config import SEVERITIES
+from vaultdag.sources.config import SEVERITIES
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -4,7 +4,6 @@ examples:
   vaultdag watch ~/Notes
 """
 
-import gc
 import time
 from argparse import ArgumentParser, Namespace
 from threading import Event
@@ -15,7 +14,6 @@ from vaultdag.errors import VaultdagError
 from vaultdag.reports.news import Items, open_items
 from vaultdag.reports.paint import plain
 from vaultdag.text import counted
-from vaultdag.vault.watching import changes
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,10 +23,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     workspace = workspace_of(arguments, [arguments.path])
-    known, trouble, is_first = Items({}, {}), "", True
-    for _ in changes([workspace.root, *workspace.vault.roots], Event()):
+    view, known, trouble, is_first = workspace.live(), Items({}, {}), "", True
+    for paths in view.changes(Event()):
         try:
-            items = open_items(workspace.pinned())
+            view.update(None if trouble else paths)
+            items = open_items(view)
         except VaultdagError as error:  # a half-typed vaultdag.toml, say; what was known stays known
             if str(error) != trouble:
                 complain(trouble := str(error))
@@ -39,7 +38,6 @@ def run(arguments: Namespace) -> int:
             if is_first:
                 tell(f"Watching {workspace.name}. Ctrl-C stops.")
             known, trouble, is_first = items, "", False
-        gc.collect()  # now, while nobody waits
     return 0
 
 

@@ -4,19 +4,20 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from vaultdag.diagrams.checksums import Checksums, checksum
-from vaultdag.diagrams.drawing import diagram
+from vaultdag.diagrams.checksums import Checksums, block_checksum
+from vaultdag.diagrams.drawing import Drawing
 from vaultdag.diagrams.options import Options, parse_options
 from vaultdag.diagrams.text import fenced, filling
-from vaultdag.edits.plan import Change
-from vaultdag.edits.splice import Splice
 from vaultdag.errors import RefusedError, UsageError, reason
-from vaultdag.notes.facts import Marker, Role
-from vaultdag.notes.markers import Pair, looks_generated, pair_markers
+from vaultdag.index.index import Index
+from vaultdag.sources.discovery import is_outside
+from vaultdag.sources.files import read
+from vaultdag.syntax.facts import Marker, Role
+from vaultdag.syntax.markers import Pair, looks_generated, pair_markers
+from vaultdag.syntax.parse import Document
 from vaultdag.text import nfc
-from vaultdag.vault.discovery import is_outside
-from vaultdag.vault.files import read
-from vaultdag.vault.vault import Vault, per_vault
+from vaultdag.write.edit import Change
+from vaultdag.write.splice import Splice
 
 CURRENT, OUTDATED, EDITED, FAULTY = "current", "outdated", "edited", "faulty"
 
@@ -57,21 +58,21 @@ class Page(NamedTuple):
 class Diagrams:
     """`defaults` stand in for the options of a block that has none."""
 
-    def __init__(self, vault: Vault, defaults: Options | None = None) -> None:
-        self._vault = vault
+    def __init__(self, index: Index, defaults: Options | None = None) -> None:
+        self._index = index
         self._defaults = defaults or Options()
+        self._drawing = Drawing(index)
         self._drawn: dict[Options, str] = {}
-        self._checksums = Checksums(vault.root)
+        self._checksums = Checksums(index.files)
 
+    @cached_property
     def pages(self) -> list[Page]:
-        return [self.page(path) for path in marked_paths(self._vault)]
+        return [self.page(path) for path in sorted(self._index.having(Role.DIAGRAM_START, Role.DIAGRAM_END))]
 
     def page(self, path: str) -> Page:
         """Any text file will do, also one outside the vault."""
-        from vaultdag.notes.parse import Document
-
         try:
-            data = read(self._vault.files.source(path))
+            data = read(self._index.files.source(path))
         except OSError as error:
             raise UsageError(f"{path}: {reason(error)}") from None
         document = Document(data, ".md")
@@ -85,12 +86,14 @@ class Diagrams:
         by_path: dict[str, set[str]] = {}
         for page, blocks in written:
             left = [block for block in page.blocks if block not in blocks]
-            sums = by_path[page.path] = {checksum(block.wanted) for block in blocks}
-            sums |= {checksum(block.inside) for block in left if block.status in (CURRENT, OUTDATED)}
+            sums = by_path[page.path] = {block_checksum(block.wanted) for block in blocks}
+            sums |= {block_checksum(block.inside) for block in left if block.status in (CURRENT, OUTDATED)}
             if any(block.status in (EDITED, FAULTY) for block in left):
                 sums |= self._checksums.by_path.get(nfc(page.path), set())
         # Those of a renamed note are needed only for as long as a block may be its edited one.
-        if self._strayed and not any(b.is_edited and b.path not in by_path for b in all_blocks(self._vault)):
+        if self._strayed and not any(
+            b.is_edited and b.path not in by_path for page in self.pages for b in page.blocks
+        ):
             by_path = {path: set() for path in self._strayed} | by_path
         return self._checksums.replaced(by_path)
 
@@ -99,7 +102,7 @@ class Diagrams:
         try:
             options = parse_options(pair.opening.text) if pair.opening.text else self._defaults
             if options not in self._drawn:
-                self._drawn[options] = fenced(diagram(self._vault, options, fit=True))
+                self._drawn[options] = fenced(self._drawing.diagram(options, fit=True))
         except UsageError as error:
             return Block(path, pair, FAULTY, inside, "", str(error))
         wanted = self._drawn[options]
@@ -108,26 +111,13 @@ class Diagrams:
         return Block(path, pair, EDITED if self._is_edited(path, inside) else OUTDATED, inside, wanted)
 
     def _is_edited(self, path: str, inside: str) -> bool:
-        if not inside.strip() or checksum(inside) in self._checksums.every:
+        if not inside.strip() or block_checksum(inside) in self._checksums.every:
             return False
         return nfc(path) in self._checksums.by_path or bool(self._strayed) or not looks_generated(inside)
 
     @cached_property
     def _strayed(self) -> set[str]:
         """Paths that have checksums but no file: the note may have been renamed, and then edited."""
-        present = set(map(nfc, self._vault.files.paths))
-        return {path for path in self._checksums.by_path if path not in present and not is_outside(path)}
-
-
-def marked_paths(vault: Vault) -> list[str]:
-    paths = {*vault.marked(Role.DIAGRAM_START), *vault.marked(Role.DIAGRAM_END)}
-    return sorted(paths)
-
-
-@per_vault
-def all_pages(vault: Vault) -> list[Page]:
-    return Diagrams(vault).pages()
-
-
-def all_blocks(vault: Vault) -> list[Block]:
-    return [block for page in all_pages(vault) for block in page.blocks]
+        return {
+            path for path in self._checksums.by_path if not is_outside(path) and not self._index.file_at(path)
+        }

@@ -3,18 +3,19 @@
 import hashlib
 from collections.abc import Callable, Mapping
 
-from vaultdag.edits.plan import Change
+from vaultdag.sources.files import Files
+from vaultdag.sources.records import DIAGRAMS, decode_records, encode_records, read_state, text_field
 from vaultdag.text import nfc
-from vaultdag.vault.records import DIAGRAMS, decode_records, encode_records, read_state, text_field
+from vaultdag.write.edit import Change
 
 
-def checksum(inside: str) -> str:
+def block_checksum(inside: str) -> str:
     return hashlib.sha256(nfc(inside).strip().encode("utf-8", "surrogatepass")).hexdigest()[:16]
 
 
 class Checksums:
-    def __init__(self, root: str) -> None:
-        self._data = read_state(root, DIAGRAMS)
+    def __init__(self, files: Files) -> None:
+        self._data = read_state(files, DIAGRAMS)
         self.by_path: dict[str, set[str]] = {}
         for path, found in decode_records(DIAGRAMS, self._data, _record):
             self.by_path.setdefault(path, set()).add(found)

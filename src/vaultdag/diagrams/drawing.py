@@ -1,85 +1,135 @@
 """The picture of a vault that a set of options asks for."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import date
+from functools import cached_property
 
 from vaultdag.diagrams.mermaid import Picture, picture_of, render
 from vaultdag.diagrams.options import Options
 from vaultdag.errors import UsageError
+from vaultdag.freshness.states import Assessment
 from vaultdag.graph.dag import reach
-from vaultdag.notes.kinds import folder_of, is_note, without_md
+from vaultdag.index.index import Index
+from vaultdag.index.links import links_in
+from vaultdag.index.names import find_note
+from vaultdag.index.terms import Trait
+from vaultdag.syntax.kinds import folder_of, is_note, without_md
 from vaultdag.text import counted, fold
-from vaultdag.vault.links import is_input, links_in
-from vaultdag.vault.names import find_note
-from vaultdag.vault.vault import Vault, per_vault
 
 MOST_EDGES = 500
 MOST_CHARACTERS = 50_000
 _NOTICE = "collapsed-notice"
-_STATES = "drawn states"
 _WORST_FIRST = ("unreadable", "stale", "new", "due", "waiting", "changed")
 
 
-def diagram(vault: Vault, options: Options, *, fit: bool) -> str:
-    """With `fit`, a diagram that is past Obsidian's limits collapses by folder, and says so."""
-    picture, paths = _picture(vault, options)
-    shown = _by_folder(picture, paths) if options.by == "folder" else picture
-    text = render(shown, options.direction)
-    levels = max((path.count("/") for path in paths.values()), default=0)
-    while fit and (
-        len(shown.arrows) + len(shown.links) > MOST_EDGES or _utf16_length(text) > MOST_CHARACTERS
-    ):
-        shown = _by_folder(picture, paths, levels)
-        notice = (
-            f"Collapsed by folder, since {counted(len(picture.boxes), 'box', 'boxes')} are too many to draw"
+class Drawing:
+    """What several diagrams of one vault share is worked out once."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+
+    def diagram(self, options: Options, *, fit: bool) -> str:
+        """With `fit`, a diagram that is past Obsidian's limits collapses by folder, and says so."""
+        picture, paths = self._picture(options)
+        shown = _by_folder(picture, paths) if options.by == "folder" else picture
+        text = render(shown, options.direction)
+        levels = max((path.count("/") for path in paths.values()), default=0)
+        while fit and (
+            len(shown.arrows) + len(shown.links) > MOST_EDGES or _utf16_length(text) > MOST_CHARACTERS
+        ):
+            shown = _by_folder(picture, paths, levels)
+            notice = (
+                f"Collapsed by folder, since {counted(len(picture.boxes), 'box', 'boxes')} "
+                "are too many to draw"
+            )
+            text = render(shown._replace(boxes=[*shown.boxes, (_NOTICE, notice)]), options.direction)
+            levels -= 1
+        return text
+
+    def _picture(self, options: Options) -> tuple[Picture, dict[str, str]]:
+        """The picture, and the path behind each box."""
+        index = self._index
+        paths = {index.key_of(path): path for path in self._chosen(options)}
+        if options.folder:
+            prefix = fold(options.folder).removeprefix("./").strip("/") + "/"
+            if prefix != "/" and not index.is_folder(prefix):
+                raise UsageError(f'there is no folder "{options.folder}"')
+            paths = {
+                key: path for key, path in paths.items() if prefix == "/" or fold(path).startswith(prefix)
+            }
+        picture = picture_of(index.dag, paths)
+        boxes = [*picture.boxes, *((key, key) for key in paths if key not in index.dag)]
+        clickable = [key for key, path in paths.items() if options.click and index.resolver.at(path)]
+        texts = {
+            key: without_md(paths[key]) for key in clickable
+        }  # Obsidian opens the note that a box's text names
+        links = (
+            (key, index.key_of(found))
+            for key, path in paths.items()
+            for found in self._linked(path)
+            if options.links
         )
-        text = render(shown._replace(boxes=[*shown.boxes, (_NOTICE, notice)]), options.direction)
-        levels -= 1
-    return text
+        arrows = set(picture.arrows)
+        dotted = [(a, b) for a, b in (links if options.links else ()) if b in paths and (b, a) not in arrows]
+        states = {
+            key: self._states[path] for key, path in paths.items() if options.status and path in self._states
+        }
+        return Picture(
+            [(key, texts.get(key, label)) for key, label in boxes], picture.arrows, dotted, states, clickable
+        ), paths
+
+    def _chosen(self, options: Options) -> list[str]:
+        """With a focus, what it reads and what reads it, to the given depth."""
+        index = self._index
+        if not options.focus:
+            notes = index.having(Trait.NOTE) if options.links else []
+            linked = {found for path in notes if (others := self._linked(path)) for found in (path, *others)}
+            return [*index.dag_paths, *(path for path in notes if path in linked)]
+
+        def inputs(path: str) -> list[str]:
+            return [
+                *(found.path for found in index.inputs(path) if found.path),
+                *(self._linked(path) if options.links else ()),
+            ]
+
+        def readers(path: str) -> list[str]:
+            return [
+                *index.readers(path),
+                *(s for s in index.backlinks.of(path) if options.links and path in self._linked(s)),
+            ]
+
+        focus, depth = (
+            find_note(index, options.focus),
+            1 if options.links and options.depth is None else options.depth,
+        )
+        return sorted(
+            {focus, *reach([focus], inputs, depth), *reach([focus], readers, depth)}, key=index.key_of
+        )
+
+    def _linked(self, path: str) -> list[str]:
+        """The other notes that a note's body links to, where both are checked."""
+        index = self._index
+        edges = links_in(index, path, inputs=False) if is_note(path) and path not in index.unchecked else []
+        reached = dict.fromkeys(edge.path for edge in edges)
+        return [
+            found
+            for found in reached
+            if found and found != path and is_note(found) and found not in index.unchecked
+        ]
+
+    @cached_property
+    def _states(self) -> dict[str, str]:
+        assessment = Assessment(self._index, date.today())
+        return (
+            {}
+            if assessment.is_baseline
+            else {path: status.state for path, status in assessment.statuses.items()}
+        )
 
 
 def _utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2 + 1  # Obsidian adds a newline
-
-
-def _picture(vault: Vault, options: Options) -> tuple[Picture, dict[str, str]]:
-    """The picture, and the path behind each box."""
-    graph = vault.graph
-    links = _body_links(vault) if options.links else {}
-    everything = _paths_with_links(vault) if options.links else _node_paths(vault)
-    paths = _focused(vault, options, everything, links) if options.focus else everything
-    if options.folder:
-        prefix = fold(options.folder).removeprefix("./").strip("/") + "/"
-        if prefix != "/" and prefix not in vault.known_folders:
-            raise UsageError(f'there is no folder "{options.folder}"')
-        paths = {key: path for key, path in paths.items() if prefix == "/" or fold(path).startswith(prefix)}
-    picture = picture_of(graph.dag, paths)
-    boxes = [*picture.boxes, *((key, key) for key in paths if key not in graph.dag)]
-    clickable = [key for key, path in paths.items() if options.click and path in vault.known]
-    if clickable:  # Obsidian opens the note that a box's text names
-        texts = {key: without_md(paths[key]) for key in clickable}
-        boxes = [(key, texts.get(key, label)) for key, label in boxes]
-    arrows = set(picture.arrows) if links else set()
-    dotted = [(a, b) for a in paths for b in links.get(a, ()) if b in paths and (b, a) not in arrows]
-    states = _states(vault) if options.status else {}
-    drawn = {key: states[path] for key, path in paths.items() if path in states}
-    return Picture(boxes, picture.arrows, dotted, drawn, clickable), paths
-
-
-def _focused(
-    vault: Vault, options: Options, paths: Mapping[str, str], links: Mapping[str, list[str]]
-) -> dict[str, str]:
-    """What the focus reads and what reads it, to the given depth."""
-    dag, path = vault.dag, find_note(vault, options.focus)
-    focus = vault.graph.key_of(path)
-    backlinks = _backlinks(vault) if links else {}
-    depth = 1 if links and options.depth is None else options.depth
-    upstream = reach(
-        [focus], lambda key: [*(dag.inputs_of(key) if key in dag else ()), *links.get(key, ())], depth
-    )
-    downstream = reach([focus], lambda key: [*dag.readers_of(key), *backlinks.get(key, ())], depth)
-    return {key: paths.get(key, path) for key in sorted({focus, *upstream, *downstream})}
 
 
 def _by_folder(picture: Picture, paths: Mapping[str, str], levels: int | None = None) -> Picture:
@@ -97,61 +147,3 @@ def _by_folder(picture: Picture, paths: Mapping[str, str], levels: int | None = 
         between([*picture.links]),
         dict(sorted({folders[key]: state for key, state in worst_last}.items())),
     )
-
-
-@per_vault
-def _node_paths(vault: Vault) -> dict[str, str]:
-    return {key: path for path, key in vault.graph.keys.items()}
-
-
-@per_vault
-def _paths_with_links(vault: Vault) -> dict[str, str]:
-    links = _body_links(vault)
-    linked = {*links, *(key for keys in links.values() for key in keys)}
-    notes = {vault.graph.key_of(path): path for path in filter(is_note, vault.notes)}
-    return _node_paths(vault) | {key: path for key, path in notes.items() if key in linked}
-
-
-@per_vault
-def _body_links(vault: Vault) -> dict[str, list[str]]:
-    notes = {
-        path: vault.graph.key_of(path)
-        for path in vault.notes
-        if is_note(path) and path not in vault.unchecked
-    }
-    links = {}
-    for path, key in notes.items():
-        edges = (
-            edge
-            for edge in links_in(vault, path)
-            if not is_input(vault, path, edge.link) and edge.path != path
-        )
-        if targets := list(dict.fromkeys(notes[edge.path] for edge in edges if edge.path in notes)):
-            links[key] = targets
-    return links
-
-
-@per_vault
-def _backlinks(vault: Vault) -> dict[str, list[str]]:
-    backlinks: dict[str, list[str]] = {}
-    for key, targets in _body_links(vault).items():
-        for target in targets:
-            backlinks.setdefault(target, []).append(key)
-    return backlinks
-
-
-def _states(vault: Vault) -> dict[str, str]:
-    if _STATES not in vault.derived:
-        from vaultdag.freshness.states import Assessment
-
-        assessment = Assessment(vault, date.today())
-        statuses = {} if assessment.is_baseline else assessment.statuses
-        vault.derived[_STATES] = {path: status.state for path, status in statuses.items()}
-    states: dict[str, str] = vault.derived[_STATES]
-    return states
-
-
-def carry_states(vault: Vault, later: Vault, moved: Callable[[str], str]) -> None:
-    """A move keeps the states that were drawn, though the ledger on disk does not know of it yet."""
-    if _STATES in vault.derived:
-        later.derived[_STATES] = {moved(path): state for path, state in _states(vault).items()}

@@ -1,9 +1,9 @@
 """Marker blocks in a text that is no file."""
 
-from vaultdag.edits.splice import Splice, spliced
 from vaultdag.errors import UsageError
-from vaultdag.notes.markers import Pair, pair_markers
-from vaultdag.notes.positions import newline_of
+from vaultdag.syntax.markers import Pair, pair_markers
+from vaultdag.syntax.positions import newline_of
+from vaultdag.write.splice import Splice, spliced
 
 
 def fenced(diagram: str) -> str:
@@ -36,6 +36,6 @@ def write_dag_block(text: str, diagram: str) -> str:
 
 
 def _first_pair(data: bytes) -> Pair | None:
-    from vaultdag.notes.parse import Document
+    from vaultdag.syntax.parse import Document
 
     return next(iter(pair_markers(Document(data, ".md").markers)[0]), None)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from vaultdag.diagrams.blocks import CURRENT, EDITED, OUTDATED, Block, Diagrams, Page
 from vaultdag.diagrams.options import Options
-from vaultdag.edits.plan import Plan, edited
 from vaultdag.errors import RefusedError
-from vaultdag.notes.markers import stray_message
+from vaultdag.index.index import Index
+from vaultdag.syntax.markers import stray_message
 from vaultdag.text import listed
-from vaultdag.vault.vault import Vault
+from vaultdag.write.edit import Edit, edited
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,11 @@ class DiagramRun:
 
 
 def plan_diagrams(
-    vault: Vault, path: str | None, defaults: Options | None, *, force: bool
-) -> tuple[Plan, DiagramRun]:
+    index: Index, path: str | None, defaults: Options | None, *, force: bool
+) -> tuple[Edit, DiagramRun]:
     """A block that cannot be written is left alone and does not hold up the others."""
-    diagrams = Diagrams(vault, defaults)
-    pages = diagrams.pages() if path is None else [diagrams.page(path)]
+    diagrams = Diagrams(index, defaults)
+    pages = diagrams.pages if path is None else [diagrams.page(path)]
     writable = (CURRENT, OUTDATED, EDITED) if force else (CURRENT, OUTDATED)
     changes, written, current, hand_edits, faults = [], [], [], [], []
     recorded: list[tuple[Page, list[Block]]] = []
@@ -42,11 +42,11 @@ def plan_diagrams(
         if not page.blocks and not page.strays:
             raise RefusedError(f"{page.path} has no <!-- DAG:START --> and <!-- DAG:END --> markers")
         if splices := page.splices(blocks):
-            changes.append(edited(vault, page.path, page.data, splices))
+            changes.append(edited(index, page.path, page.data, splices))
             written.append(page.path)
         elif blocks and len(blocks) == len(page.blocks):
             current.append(page.path)
         recorded += [(page, blocks)] if blocks else []
     changes += [diagrams.recording(recorded)] if recorded else []
-    run = DiagramRun(len(vault.dag), tuple(written), tuple(current), tuple(hand_edits), tuple(faults))
-    return Plan(f"write diagrams in {listed(written or current)}", tuple(changes)), run
+    run = DiagramRun(index.node_count, tuple(written), tuple(current), tuple(hand_edits), tuple(faults))
+    return Edit(f"write diagrams in {listed(written or current)}", tuple(changes)), run

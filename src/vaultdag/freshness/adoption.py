@@ -5,10 +5,12 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from vaultdag.notes.kinds import folder_of, is_note
-from vaultdag.vault.discovery import is_hidden, is_outside, is_under, repository_of
-from vaultdag.vault.inputs import Input, inputs_of
-from vaultdag.vault.vault import Vault
+from vaultdag.index.index import Index
+from vaultdag.index.inputs import Input, resolve_entries
+from vaultdag.index.opening import configured
+from vaultdag.index.terms import Trait
+from vaultdag.sources.discovery import is_hidden, is_outside, is_under
+from vaultdag.syntax.kinds import folder_of, is_note
 
 _TAKEN = ("sources", "source", "dependson", "basedon", "derivedfrom", "translationof")
 _NEVER_OFFERED = re.compile(
@@ -36,14 +38,17 @@ class Provenance(NamedTuple):
     languages: list[str]  # sibling folders that may be translations of each other
 
 
-def find_provenance(vault: Vault, asked: list[str], *, with_offers: bool = True) -> Provenance:
+def find_provenance(index: Index, asked: list[str], *, with_offers: bool = True) -> Provenance:
     """`asked` are properties to take, whatever their names."""
-    config = vault.config
-    names = sorted({name for facts in vault.notes.values() for name in facts.names})
+    config = index.config
+    holders = notes_by_property(index)
+    names = sorted(holders)
     certain = [name for name in names if name in asked or name in config.input_properties]
     likely = [name for name in names if _squeezed(name) in _TAKEN and name not in certain]
-    trial = _with_siblings(vault, certain + likely)
-    listed = {name: _inputs(trial, name) for name in certain + likely}
+    listed = {name: _inputs(index, name, holders[name]) for name in certain + likely}
+    is_settled = all(found.path for notes in listed.values() for inputs in notes for found in inputs)
+    trial = index if is_settled else _with_siblings(index)
+    listed = listed if trial is index else {name: _inputs(trial, name, holders[name]) for name in listed}
     taken = [name for name, inputs in listed.items() if name in certain or _usage(name, inputs).tracked]
     reached = {
         found.path for name in taken for inputs in listed[name] for found in inputs if is_outside(found.path)
@@ -52,23 +57,34 @@ def find_provenance(vault: Vault, asked: list[str], *, with_offers: bool = True)
         root for root in trial.config.roots[len(config.roots) :] if any(is_under(p, root) for p in reached)
     ]
     others = [name for name in names if name not in listed and not _NEVER_OFFERED.fullmatch(_squeezed(name))]
-    offered = [name for name in others if with_offers and _mostly_resolves(vault, name)]
+    offered = [
+        name
+        for name in others
+        if with_offers and _mostly_resolves(_inputs(index, name, holders[name][:_SAMPLE]))
+    ]
     return Provenance(
         [_usage(name, listed[name]) for name in taken if listed[name]],
-        [_usage(name, _inputs(vault, name)) for name in offered],
+        [_usage(name, _inputs(index, name, holders[name])) for name in offered],
         [*config.roots, *roots],
-        _languages(vault),
+        _languages(index),
     )
+
+
+def notes_by_property(index: Index) -> dict[str, list[str]]:
+    holders: dict[str, list[str]] = {}
+    for path in index.having(Trait.PROPERTIES):
+        for name in set(index.facts(path).names):
+            holders.setdefault(name, []).append(path)
+    return holders
 
 
 def _squeezed(name: str) -> str:
     return re.sub("[-_ ]", "", name)
 
 
-def _inputs(vault: Vault, name: str, most: int | None = None) -> list[list[Input]]:
+def _inputs(index: Index, name: str, notes: list[str]) -> list[list[Input]]:
     """For each note that fills the property."""
-    notes = list(vault.having(name))[:most]
-    return [inputs for path in notes if (inputs := inputs_of(vault, path, names=(name,)))]
+    return [inputs for path in notes if (inputs := resolve_entries(index, path, name)[0])]
 
 
 def _usage(name: str, listed: list[list[Input]]) -> Usage:
@@ -77,45 +93,45 @@ def _usage(name: str, listed: list[list[Input]]) -> Usage:
     )
 
 
-def _mostly_resolves(vault: Vault, name: str) -> bool:
-    listed = _inputs(vault, name, _SAMPLE)
+def _mostly_resolves(listed: list[list[Input]]) -> bool:
     notes = sum(found.resolves and is_note(found.path) for inputs in listed for found in inputs)
     return notes * 2 > sum(map(len, listed))
 
 
-def _with_siblings(vault: Vault, names: list[str]) -> Vault:
-    """The vault, with all that lies beside it in its repository as roots, if some entry may need them."""
-    way = repository_of(vault.root) or ""
-    if not way or all(found.path for name in names for inputs in _inputs(vault, name) for found in inputs):
-        return vault
+def _with_siblings(index: Index) -> Index:
+    """The vault, with all that lies beside it in its repository as roots."""
+    if not (way := index.repository):
+        return index
     siblings = []
     for steps in range(1, way.count("/") + 1):
-        folder = vault.files.locate("../" * steps)
+        folder = index.files.locate("../" * steps)
         if not os.path.samefile(folder, os.path.expanduser("~")):  # a repository of dotfiles
             siblings += ["../" * steps + name for name in sorted(os.listdir(folder)) if not is_hidden(name)]
-    own = {vault.normal("../" * steps) for steps in range(way.count("/") + 1)}
+    own = {index.normal("../" * steps) for steps in range(way.count("/") + 1)}
     roots = [
         path
         for path in siblings
-        if vault.normal(path) not in own
-        and not vault.may_read(path)
-        and not os.path.islink(vault.files.locate(path))
+        if index.normal(path) not in own
+        and not index.may_read(path)
+        and not os.path.islink(index.files.locate(path))
     ]
-    return vault.configured(vault.config._replace(roots=(*vault.config.roots, *roots)))
+    return configured(
+        index, index.settings._replace(config=index.config._replace(roots=(*index.config.roots, *roots)))
+    )
 
 
-def _languages(vault: Vault) -> list[str]:
-    if any(folder.mirrors for folder in vault.config.folders):
+def _languages(index: Index) -> list[str]:
+    if any(folder.mirrors for folder in index.config.folders):
         return []
-    folders = [folder for folder in vault.files.folders if re.fullmatch(_LANGUAGE, folder.rpartition("/")[2])]
+    folders = [folder for folder in index.folders if re.fullmatch(_LANGUAGE, folder.rpartition("/")[2])]
     parent, count = next(iter(Counter(map(folder_of, folders)).most_common(1)), ("", 0))
     return [f"{folder}/" for folder in folders if folder_of(folder) == parent and count > 1]
 
 
-def raw_folder(vault: Vault, faulty: list[str]) -> str:
+def raw_folder(index: Index, faulty: list[str]) -> str:
     """A folder that holds most findings, and whose notes are read but read nothing themselves."""
     tops = Counter(path.partition("/")[0] for path in faulty if "/" in path)
     top, count = next(iter(tops.most_common(1)), ("", 0))
-    nodes = [inputs for path, inputs in vault.graph.inputs.items() if path.startswith(f"{top}/")]
+    nodes = [index.inputs(path) for path in index.nodes if path.startswith(f"{top}/")]
     is_raw = sum(map(bool, nodes)) * 2 < len(nodes) or top.lower() in ("raw", "clippings")
     return f"{top}/" if count * 2 > len(faulty) and is_raw else ""

@@ -1,79 +1,94 @@
 """Carrying reviews across vaultdag's own edits, so that no new name, link or setting changes a state."""
 
-from vaultdag.edits.plan import Moves
+from collections.abc import Callable
+
+from vaultdag.freshness.importing import survey_of
 from vaultdag.freshness.ledger import Record
 from vaultdag.freshness.survey import Reading, Survey
+from vaultdag.freshness.texts import Texts, named_by
+from vaultdag.index.index import Index
 from vaultdag.text import nfc
+from vaultdag.write.edit import Edit, Moves
 
 
-def carried_records(before: Survey, after: Survey, move: Moves) -> list[Record]:
-    """A recorded digest is replaced only where it matched the text that the move rewrote."""
-    after.digests.load(map(move, before.records))
+def carried(
+    before: Survey, later: Index, moves: Moves, is_meant: Callable[[Reading], bool] = lambda _: False
+) -> Edit:
+    """The change to the ledger. A digest is replaced only where it matched the text that is rewritten.
+
+    `later` was forked after `before` was made. `is_meant` picks readings whose change is a real one.
+    """
+    if not before.ledger.exists:
+        return Edit("")
+    after, back = survey_of(later), moves.reversed()
+    olds = {
+        path: record
+        for path in {*map(back, after.examined), *before.followed}
+        if (record := before.record(path))
+    }
+    news = [_carried(before, after, moves, path, record, is_meant) for path, record in olds.items()]
     # A note that moves to where a deleted one was must not inherit its review.
-    records = [record for record in before.lost if move.reversed()(record.path) == record.path]
-    for path, record in before.records.items():
-        moved = move(path)
-        if moved == path and (path not in before.keys or _is_untouched(before, after, path)):
-            records.append(record)
-            continue
-        keeps_key = path in before.unreadable and record.node != before.graph.key_of(path)
-        digest = after.digests.of(moved) if record.digest == before.digests.of(path) else None
-        carried = record._replace(
-            node=record.node if keeps_key else after.graph.key_of(moved),
-            path=nfc(moved),
-            digest=digest or record.digest,
-            inputs=_inputs(before, after, move, path) if path in before.readings else record.inputs,
-        )
-        records.append(carried)
-    return records
-
-
-def _is_untouched(before: Survey, after: Survey, path: str) -> bool:
-    return (
-        before.keys[path] == after.keys.get(path)
-        and before.digests.of(path) == after.digests.of(path)
-        and before.readings.get(path) == after.readings.get(path)
+    replaced = [*olds.values(), *before.lost]
+    news += [record for record in before.lost if back(record.path) == record.path]
+    Texts(before).keep(olds)
+    Texts(after).keep_digests(named_by(news), after.examined)
+    return Edit(
+        "",
+        tuple(before.ledger.rewritten(replaced, news)),
+        snapshots=tuple(named_by(replaced) - named_by(news)),
     )
 
 
-def _inputs(before: Survey, after: Survey, move: Moves, reader: str) -> dict[str, str | None]:
-    later = {
-        (r.path.lower() if r.path in after.graph.globs else r.path, r.anchor): r
-        for r in after.readings.get(move(reader), ())
-    }
+def _carried(
+    before: Survey,
+    after: Survey,
+    moves: Moves,
+    path: str,
+    record: Record,
+    is_meant: Callable[[Reading], bool],
+) -> Record:
+    keeps_key = path in before.unreadable and record.node != before.index.key_of(path)
+    is_current = record.digest == before.digests.of(path) and not is_meant(Reading("", path, "", None))
     inputs: dict[str, str | None] = {}
-    for name, digest, reading in before.pairs(reader):
-        if name is None:
-            continue
-        now = reading and _moved_reading(before, after, move, reading, later)
-        if reading and now:
-            is_current = digest == reading.digest and _has_same_members(before, after, move, reading, now)
-            inputs[now.name] = now.digest if is_current else digest
-        else:
+    for name, digest, reading in before.pairs(path) if before.has_state(path) else ():
+        now = reading and _moved_reading(before, after, moves, reading, after.readings(moves(path)))
+        if name and reading and now:
+            is_seen = (
+                digest == reading.digest
+                and not is_meant(reading)
+                and _has_same_members(before, after, moves, reading, now)
+            )
+            inputs[now.name] = now.digest if is_seen else digest
+        elif name:
             inputs[name] = digest
-    return inputs
+    return record._replace(
+        node=record.node if keeps_key else after.index.key_of(moves(path)),
+        path=nfc(moves(path)),
+        digest=(is_current and after.digests.of(moves(path))) or record.digest,
+        inputs=inputs if before.has_state(path) else record.inputs,
+    )
 
 
 def _moved_reading(
-    before: Survey, after: Survey, move: Moves, reading: Reading, later: dict[tuple[str, str], Reading]
+    before: Survey, after: Survey, moves: Moves, reading: Reading, later: list[Reading]
 ) -> Reading | None:
-    if reading.path in before.graph.globs:
-        return later.get((move.pattern(reading.path).lower(), ""))
-    path = move(reading.path)
-    if not path or not reading.anchor or (path, reading.anchor) in later:
-        return later.get((path, reading.anchor)) if path else None
-    # Its heading holds a link that the move rewrote.
-    old, new = before.vault.outline(reading.path), after.vault.outline(path)
-    place = old.place_of(reading.anchor, is_input=True) if old else None
-    parts = (r for r in later.values() if r.path == path and r.anchor)
-    return next(
-        (r for r in parts if new and place is not None and new.place_of(r.anchor, is_input=True) == place),
-        None,
+    if before.index.is_glob(reading.path):
+        return next((r for r in later if r.path.lower() == moves.pattern(reading.path).lower()), None)
+    path = moves(reading.path)
+    old, new = (
+        (before.index.outline(reading.path), after.index.outline(path))
+        if reading.anchor and path
+        else (None, None)
     )
+    place = old.place_of(reading.anchor, is_input=True) if old else None
+    parts = sorted((r for r in later if path and r.path == path), key=lambda r: r.anchor != reading.anchor)
+    if new and place is not None:  # its heading may have been reworded
+        return next((r for r in parts if r.anchor and new.place_of(r.anchor, is_input=True) == place), None)
+    return next((r for r in parts if r.anchor == reading.anchor), None)
 
 
-def _has_same_members(before: Survey, after: Survey, move: Moves, old: Reading, new: Reading) -> bool:
+def _has_same_members(before: Survey, after: Survey, moves: Moves, old: Reading, new: Reading) -> bool:
     """A file that leaves or enters a glob is a real change, and stays one."""
-    if old.path not in before.graph.globs or old.digest == new.digest:
+    if not before.index.is_glob(old.path) or old.digest == new.digest:
         return True
-    return set(map(move, before.digests.members(old.path))) == after.digests.members(new.path).keys()
+    return set(map(moves, before.index.members(old.path))) == after.index.members(new.path).keys()

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from vaultdag.freshness.states import EDITED, REMOVED, Drift
 from vaultdag.freshness.survey import Survey
 from vaultdag.freshness.texts import Sought, Texts
-from vaultdag.notes.classes import CONTENT
-from vaultdag.notes.kinds import is_note
+from vaultdag.index.departures import git_fates
+from vaultdag.sources.renames import Fates
+from vaultdag.syntax.classes import CONTENT
+from vaultdag.syntax.kinds import is_note
 from vaultdag.text import nfc
 
 if TYPE_CHECKING:
-    from vaultdag.notes.content import Content
-    from vaultdag.vault.renames import Fates
+    from vaultdag.syntax.content import Content
 
 
 class FileDiff(NamedTuple):
@@ -37,7 +38,7 @@ class Cause:
         return "".join(diff.text for diff in self.diffs)
 
 
-class _Edit(NamedTuple):
+class _Step(NamedTuple):
     """One file's part in a drift. None stands for not being there."""
 
     paths: tuple[str, ...]
@@ -50,10 +51,10 @@ class Describer:
     def __init__(self, survey: Survey, texts: Texts) -> None:
         self._survey = survey
         self._texts = texts
-        self._classes: dict[_Edit, str] = {}
-        self._diffs: dict[_Edit, FileDiff] = {}
-        self._glob_edits: dict[tuple[str, bytes], list[_Edit]] = {}
-        self._old_paths = {record.node: record.path for record in (*survey.lost, *survey.records.values())}
+        self._classes: dict[_Step, str] = {}
+        self._diffs: dict[_Step, FileDiff] = {}
+        self._glob_edits: dict[tuple[str, bytes], list[_Step]] = {}
+        self._old_paths = {record.node: record.path for record in (*survey.lost, *survey.followed.values())}
 
     def prepare(self, drifts: Iterable[tuple[str, Drift]], *, with_diffs: bool) -> None:
         """Fetch in one go all the text that describing these (reader, drift) pairs will take."""
@@ -84,55 +85,54 @@ class Describer:
             drift.input, change, (unknown,) if edits is None else tuple(map(self._diff, edits)), pending
         )
 
-    def _edits(self, reader: str, drift: Drift) -> list[_Edit] | None:
+    def _edits(self, reader: str, drift: Drift) -> list[_Step] | None:
         name, old, reading = drift.pair
         if drift.kind == REMOVED or reading is None or not (old or reading.digest):
             return []
-        if reading.path in self._survey.graph.globs:
+        if self._survey.index.is_glob(reading.path):
             return self._member_edits(reading.path, old, reader)
         was = (name or "").removesuffix(f"#{reading.anchor}")
         paths = tuple(dict.fromkeys(filter(None, (reading.path, self._old_paths.get(was)))))
         if not paths and ("*" in was or was.endswith("/")):
             return []
-        return [_Edit(paths or (was,), reading.anchor, old, reading.digest)]
+        return [_Step(paths or (was,), reading.anchor, old, reading.digest)]
 
-    def _member_edits(self, pattern: str, digest: str | None, reader: str) -> list[_Edit] | None:
+    def _member_edits(self, pattern: str, digest: str | None, reader: str) -> list[_Step] | None:
         """The readers inside a glob share one listing of it, which is compared once."""
         listing = self._texts.listing(pattern, digest, reader) if digest else b"{}"
         if listing is None:
             return None
         if (pattern, listing) not in self._glob_edits:
             old, new = json.loads(listing), self._survey.digests.members(pattern)
-            edits = [_Edit((path,), "", old.pop(nfc(path), None), found) for path, found in new.items()]
-            edits += [_Edit((path,), "", found, None) for path, found in old.items()]
+            edits = [_Step((path,), "", old.pop(nfc(path), None), found) for path, found in new.items()]
+            edits += [_Step((path,), "", found, None) for path, found in old.items()]
             self._glob_edits[pattern, listing] = sorted(edit for edit in edits if edit.old != edit.new)
         return [edit for edit in self._glob_edits[pattern, listing] if nfc(edit.paths[0]) != nfc(reader)]
 
     @cached_property
-    def _fates(self) -> "Fates":
-        from vaultdag.freshness.fates import fates_of
+    def _fates(self) -> Fates:
+        index = self._survey.index
+        return Fates(git_fates(index) | self._survey.fates, index.file_at)
 
-        return fates_of(self._survey.vault, self._survey.records, self._survey.lost)
-
-    def _class(self, edit: _Edit) -> str:
+    def _class(self, edit: _Step) -> str:
         if edit not in self._classes:
             old, new = self._content(edit.old), self._content(edit.new)
             self._classes[edit] = CONTENT
             if old and new and is_note(edit.paths[0]):
-                from vaultdag.notes.change import classify
+                from vaultdag.syntax.change import classify
 
                 self._classes[edit] = classify(old, new, lambda was, now: self._fates.is_rename(was, now))
         return self._classes[edit]
 
-    def _diff(self, edit: _Edit) -> FileDiff:
+    def _diff(self, edit: _Step) -> FileDiff:
         if edit not in self._diffs:
-            is_foreign = self._survey.vault.is_foreign(edit.paths[0]) or edit.old in self._texts.foreign
+            is_foreign = self._survey.index.is_foreign(edit.paths[0]) or edit.old in self._texts.foreign
             self._diffs[edit] = FileDiff(
                 edit.paths[0], self._diff_text(edit), is_foreign, self._versions(edit)
             )
         return self._diffs[edit]
 
-    def _diff_text(self, edit: _Edit) -> str:
+    def _diff_text(self, edit: _Step) -> str:
         from vaultdag.freshness.diff import unified
 
         name = edit.paths[0] + (f"#{edit.anchor}" if edit.anchor else "")
@@ -144,7 +144,7 @@ class Describer:
             return f"{name} {verb}; its earlier text is not in a snapshot or in git.\n"
         return unified(*self._versions(edit), f"{name} (reviewed)", f"{name} (now)") or f"{name} {verb}.\n"
 
-    def _versions(self, edit: _Edit) -> tuple[str, str]:
+    def _versions(self, edit: _Step) -> tuple[str, str]:
         old, new = self._content(edit.old), self._content(edit.new)
         return old.text if old else "", new.text if new else ""
 
@@ -152,6 +152,6 @@ class Describer:
         text = self._texts[digest] if digest else None
         if not text:
             return None
-        from vaultdag.notes.content import Content
+        from vaultdag.syntax.content import Content
 
         return Content.decode(text)

@@ -79,7 +79,7 @@ def by_word(diff: str) -> Iterator[list[Run]]:
                 yield [
                     Run(SAME, line[1:])
                     if is_context
-                    else Run(NOTE, "⋯" if line.startswith("vault.") else line)
+                    else Run(NOTE, "⋯" if line.startswith("@@") else line)
                 ]
 
 

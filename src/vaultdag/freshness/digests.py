@@ -1,26 +1,22 @@
-"""The present digest of every note, part, file and glob that the graph reads."""
+"""The present digest of each note, part, file and glob, worked out when first needed and then stored."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from functools import partial
 from typing import TYPE_CHECKING
 
+from vaultdag.index.delta import Delta
+from vaultdag.index.index import Index
+from vaultdag.index.inputs import Form
+from vaultdag.index.store import Table
+from vaultdag.sources.discovery import is_outside
+from vaultdag.sources.files import Source
+from vaultdag.sources.patterns import fixed_folder
 from vaultdag.text import fold, nfc
-from vaultdag.vault.memo import FileMemo
-from vaultdag.vault.patterns import fixed_folder
-from vaultdag.vault.vault import Vault
-from vaultdag.vault.workers import Job, one_by_one
 
 if TYPE_CHECKING:
-    from vaultdag.notes.content import Recipe
+    from vaultdag.syntax.content import Recipe
 
 _MODULUS = 1 << 128
-
-
-def recipe_of(vault: Vault) -> "Recipe":
-    from vaultdag.notes.content import Recipe
-
-    return Recipe(frozenset(vault.config.ignore_properties), vault.config.input_properties, vault.holders)
 
 
 def member_term(path: str, digest: str) -> int:
@@ -33,77 +29,106 @@ def sum_digest(total: int) -> str:
     return f"{total % _MODULUS:032x}"
 
 
+def recipe_for(index: Index, path: str, keys: frozenset[str] | None = None) -> "Recipe":
+    """Given just the declared `keys` that the file lists, it is small enough to send to a worker."""
+    from vaultdag.syntax.content import Recipe
+
+    known = index.holders if path in index.signatures and not is_outside(path) else ()
+    return Recipe(
+        index.config.ignore_properties, index.config.input_properties, known if keys is None else keys
+    )
+
+
 class Digests:
-    def __init__(self, vault: Vault) -> None:
-        self._vault = vault
-        self.faults: dict[str, str] = {}  # files and globs that cannot be read, and why
-        self._whole: dict[str, str] = {}
-        self._parts: dict[tuple[str, str], str | None] = {}
-        self._terms: dict[str, int] = {}
-        self._globs: dict[str, tuple[int, Mapping[str, str]]] = {}
-        graph = vault.graph
-        self._anchors: dict[str, set[str]] = {}
-        for inputs in graph.inputs.values():
-            for found in inputs:
-                if found.anchor and found.path:
-                    self._anchors.setdefault(found.path, set()).add(found.anchor)
-        members = (member for pattern in graph.globs for member in vault.members(pattern))
-        self.load([*(path for path in graph.inputs if path not in graph.globs), *members])
-        for pattern in graph.globs:
-            self._add_glob(pattern, vault.members(pattern))
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._files: Table[tuple[frozenset[str], dict[str, str | None]]] = index.store.table("digests")
+        self._sums: Table[int] = index.store.table("sums")
+        self.faults: Table[str] = index.store.table("digest faults")  # why a file or glob cannot be read
 
-    def load(self, paths: Iterable[str]) -> None:
-        """Digest more files, all at once."""
-        config, holders = self._vault.config, sorted(self._vault.holders)
+    def forget(self, delta: Delta | None) -> set[str]:
+        """Drop what a delta puts in doubt, and return those files and globs. A failed read is tried again."""
+        index = self._index
+        if delta is None:
+            self._files.clear()
+            self._sums.clear()
+        delta = delta or Delta.empty()
+        rekeyed = (
+            path for path in delta.nodes if (row := self._files.get(path)) and row[0] != self._keys(path)
+        )
+        paths = {*delta.edited, *self.faults, *rekeyed}
+        paths.update(
+            [pattern for path in paths for pattern in index.globs_over(path)],
+            filter(index.is_glob, delta.nodes),
+        )
+        for path in paths | delta.nodes:
+            self._sums.pop(path, None)
+        for path in paths:
+            self._files.pop(path, None)
+        self.faults.clear()
+        return paths
 
-        def job() -> Job:
-            from vaultdag.freshness.versions import digests_of
+    def load(self, parts: Iterable[tuple[str, str]]) -> None:
+        """Digest these files, globs and anchors, all at once."""
+        index = self._index
+        wanted: dict[str, set[str]] = {}
+        for path, anchor in parts:
+            members = [path] if not index.is_glob(path) else () if path in self._sums else index.members(path)
+            for member in members:
+                if anchor not in self._files.get(member, (0, ()))[1] and member not in self.faults:
+                    wanted.setdefault(member, {""}).add(anchor)
+        if not wanted:
+            return
+        from vaultdag.freshness.versions import digests_of
 
-            return one_by_one(partial(digests_of, self.recipe))
-
-        wanted = {
-            path: ("", *sorted(self._anchors[path])) if path in self._anchors else ("",)
-            for path in paths
-            if path not in self._whole and path not in self.faults
-        }
-        memo = FileMemo("digests", (config.ignore_properties, config.input_properties, holders), job)
-        for path, outcome in self._vault.each_file(memo, wanted).items() if wanted else ():
+        jobs = [self.job(path, anchors) for path, anchors in wanted.items()]
+        for (recipe, _, path, anchors), outcome in zip(
+            jobs, index.workers.map(digests_of, jobs), strict=True
+        ):
             if isinstance(outcome, str):
                 self.faults[path] = outcome
-                continue
-            self._whole[path] = outcome[0]
-            if len(outcome) > 1:
-                self._parts.update(
-                    ((path, a), digest) for a, digest in zip(wanted[path], outcome, strict=True)
-                )
+            else:
+                known = self._files.get(path, (0, {}))[1]
+                self._files[path] = recipe.keys, known | dict(zip(anchors, outcome, strict=True))  # type: ignore[assignment]
 
-    @property
-    def recipe(self) -> "Recipe":
-        return recipe_of(self._vault)
+    def job(self, path: str, anchors: Iterable[str]) -> tuple["Recipe", Source, str, tuple[str, ...]]:
+        """The arguments of `digests_of` and `texts_of`."""
+        return (
+            recipe_for(self._index, path, self._keys(path)),
+            self._index.files.source(path),
+            path,
+            tuple(anchors),
+        )
 
     def of(self, path: str, anchor: str = "", *, reader: str = "") -> str | None:
         """A glob's digest leaves out the note that reads it, or editing that note would make it stale."""
-        if anchor:
-            return self._parts.get((path, anchor))
-        if path in self._globs:
-            total, members = self._globs[path]
-            return sum_digest(total - (self._terms[reader] if reader in members else 0))
-        return self._whole.get(path)
+        if self._index.is_glob(path):
+            own = self.of(reader) if reader in self._index.members(path) else None
+            return sum_digest(self._sum(path) - (member_term(reader, own) if own else 0))
+        if anchor not in self._files.get(path, (0, ()))[1]:
+            self.load([(path, anchor)])
+        digest: str | None = self._files.get(path, (0, {}))[1].get(anchor)
+        return digest
 
     def members(self, pattern: str) -> Mapping[str, str]:
         """Each member's digest, by path."""
-        return self._globs[pattern][1]
+        self.load((path, "") for path in self._index.members(pattern))
+        return {path: digest for path in self._index.members(pattern) if (digest := self.of(path))}
 
-    def _add_glob(self, pattern: str, paths: list[str]) -> None:
-        members = {path: self._whole[path] for path in paths if path in self._whole}
-        if len(members) < len(paths):
-            path = next(path for path in paths if path in self.faults)
-            self.faults[pattern] = f"{path}: {self.faults[path]}"
-        start = fold(fixed_folder(pattern))
-        for folder, why in self._vault.files.faults.items():
-            if folder.endswith("/") and (fold(folder).startswith(start) or start.startswith(fold(folder))):
-                self.faults[pattern] = f"{folder}: {why}"
-        for path, digest in members.items():
-            if path not in self._terms:
-                self._terms[path] = member_term(path, digest)
-        self._globs[pattern] = sum(map(self._terms.__getitem__, members)), members
+    def _sum(self, pattern: str) -> int:
+        if pattern not in self._sums:
+            self._sums[pattern] = sum(member_term(*member) for member in self.members(pattern).items())
+            start = fold(fixed_folder(pattern))
+            unlisted = {
+                f: why
+                for f, why in self._index.faults.items()
+                if f.endswith("/") and (fold(f).startswith(start) or start.startswith(fold(f)))
+            }
+            unread = {path: why for path, why in self.faults.items() if path in self._index.members(pattern)}
+            if problems := unlisted | unread:
+                self.faults[pattern] = "{}: {}".format(*min(problems.items()))
+        return self._sums[pattern]
+
+    def _keys(self, path: str) -> frozenset[str]:
+        entries = self._index.entries(path) if self._index.holders else ()
+        return frozenset(found.text for found in entries if found.form == Form.KEY)

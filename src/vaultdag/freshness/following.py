@@ -1,74 +1,105 @@
-"""Which note each record belongs to now, after renames made outside vaultdag."""
+"""Which note each record belongs to now, after edits and renames made outside vaultdag."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from vaultdag.freshness.digests import Digests
-from vaultdag.freshness.ledger import UNKNOWN, Record
+from vaultdag.freshness.ledger import FORMAT_1, UNKNOWN, Ledger, Record
 from vaultdag.graph.dag import DECLARED_KINDS
-from vaultdag.notes.kinds import is_note
+from vaultdag.index.index import Index
+from vaultdag.index.store import Cell, Table
+from vaultdag.index.terms import Trait
+from vaultdag.syntax.kinds import is_note
 from vaultdag.text import nfc
-from vaultdag.vault.vault import Vault
 
 
-def follow(records: list[Record], vault: Vault, digests: Digests) -> dict[str, Record]:
-    """Records by present path: by declared key, else by content, else by path. The rest are lost."""
-    return _Follower(vault, digests).follow(records)
+class Placement:
+    """Most records are steady: under the note's key, at its path, and with its content.
 
+    Only the rest, which are loose, are followed on each run: by declared key, else by content, else by path.
+    """
 
-class _Follower:
-    def __init__(self, vault: Vault, digests: Digests) -> None:
-        self._vault = vault
-        self._graph = vault.graph
-        self._digests = digests
-        self._placed: dict[str, Record] = {}
-        self._on_disk = {nfc(path): path for path in (*vault.notes, *self._graph.inputs)}
+    def __init__(self, index: Index, ledger: Ledger, digests: Digests) -> None:
+        self._index, self._ledger, self._digests = index, ledger, digests
+        self._loose: Table[bool] = index.store.table("loose")  # by key
+        self._unrecorded: Table[bool] = index.store.table("unrecorded")  # the nodes with no steady record
+        self._searched: Cell[tuple[set[str], set[str]]] = Cell(index.store, "searched", (set(), set()))
+        self.followed: dict[str, Record] = {}  # the loose records, by present path
+        self.lost: list[Record] = []
 
-    def follow(self, records: list[Record]) -> dict[str, Record]:
-        loose = self._by_unchanged_path(self._by_key(records))
-        if loose:
-            loose = self._by_content(loose)
-            self._by_path(loose)
-        return self._placed
+    def record(self, path: str) -> Record | None:
+        if path in self.followed:
+            return self.followed[path]
+        record = self._ledger.get(self._index.key_of(path))
+        return record if record and record.node not in self._loose and record.path == nfc(path) else None
+
+    def update(
+        self, paths: set[str], nodes: set[str], upgrade: Callable[[list[Record]], list[Record]]
+    ) -> None:
+        """`paths` and the records of `nodes` may have changed."""
+        index, ledger = self._index, self._ledger
+        records = {node: ledger.get(node) for node in nodes.union(*(ledger.at(nfc(path)) for path in paths))}
+        homes = {node: self.home(record) for node, record in records.items() if record}
+        self._digests.load((path, "") for path in homes.values() if path)
+        for node, record in records.items():
+            self._loose.put(node, bool(record) and not self._is_steady(record, homes[node]))
+        paths.update(filter(None, homes.values()))
+        for path in paths:
+            self._unrecorded.put(path, path in index.nodes and index.is_note(path) and not self.record(path))
+        loose = upgrade([record for node in sorted(self._loose) if (record := ledger.get(node))])
+        self._by_path(self._by_content(self._by_unchanged_path(self._by_key(loose)), paths))
+        placed = {record.node for record in self.followed.values()}
+        self.lost = [record for record in loose if record.node not in placed]
+
+    def home(self, record: Record) -> str | None:
+        """The file at a record's path."""
+        path = self._index.file_at(record.path)
+        return path if path and nfc(path) == record.path else None
+
+    def _is_steady(self, record: Record | None, path: str | None) -> bool:
+        index = self._index
+        if not record or not path or path in index.broken or self._ledger.is_contested(record):
+            return False
+        is_old = any(str(digest).startswith(FORMAT_1) for digest in (record.digest, *record.inputs.values()))
+        is_same = index.holders.get(record.node) == path or self._digests.of(path) == record.digest
+        return (
+            is_same and not is_old and (record.node, record.kind) == (index.key_of(path), index.kind_of(path))
+        )
 
     def _by_key(self, records: list[Record]) -> list[Record]:
         rest = []
         for record in records:
-            path = self._graph.holders.get(record.node)
+            path = self._index.holders.get(record.node)
             if path and (record.kind in DECLARED_KINDS or nfc(path) == record.path):
-                self._placed[path] = record
+                self.followed[path] = record
             else:
                 rest.append(record)
         # A merge can leave two keys for one path. The one that the note goes by now comes first.
-        keys = self._graph.keys
-        return sorted(rest, key=lambda record: keys.get(self._on_disk.get(record.path, "")) != record.node)
+        return sorted(rest, key=lambda record: self._index.key_of(self.home(record) or "") != record.node)
 
     def _by_unchanged_path(self, records: list[Record]) -> list[Record]:
-        self._digests.load(path for record in records if (path := self._on_disk.get(record.path)))
-        loose = []
+        rest = []
         for record in records:
             path = self._free_path(record)
-            if path and (path in self._vault.broken or self._digests.of(path) == record.digest):
-                self._placed[path] = record
+            if path and (path in self._index.broken or self._digests.of(path) == record.digest):
+                self.followed[path] = record
             else:
-                loose.append(record)
-        return loose
+                rest.append(record)
+        return rest
 
-    def _by_content(self, loose: list[Record]) -> list[Record]:
+    def _by_content(self, loose: list[Record], changed: set[str]) -> list[Record]:
         claimed = {self._free_path(record) for record in loose}
         seekers: dict[str, list[Record]] = {}
         for record in loose:
             seekers.setdefault(record.digest, []).append(record)
-        holders = self._unrecorded(self._graph.inputs, claimed)
+        holders = self._holders(self._unrecorded if loose else (), claimed)
         # Renamed and stripped of its inputs at once, a reader is no node, and must not drop out unseen.
-        gone = [r for r in loose if r.inputs and r.path not in self._on_disk and r.digest not in holders]
-        if gone:
-            everywhere = self._unrecorded(self._vault.notes, claimed)
-            holders |= {r.digest: paths for r in gone if (paths := everywhere.get(r.digest))}
+        gone = {r.digest for r in loose if r.inputs and not self.home(r) and r.digest not in holders}
+        holders |= self._holders(self._notes_with(gone, changed), claimed)
         queue = list(seekers)
         for digest in queue:
             if len(seekers.get(digest, ())) == len(holders.get(digest, ())) == 1:
                 [record], [path] = seekers.pop(digest), holders[digest]
-                self._placed[path] = record
+                self.followed[path] = record
                 if (vacated := self._free_path(record)) and (content := self._digests.of(vacated)):
                     holders.setdefault(content, []).append(vacated)
                     queue.append(content)
@@ -87,22 +118,38 @@ class _Follower:
                 inputs = {
                     name: d if other.get(name, d) == d else UNKNOWN for name, d in record.inputs.items()
                 }
-                self._placed[path] = record._replace(inputs=inputs)
+                self.followed[path] = record._replace(inputs=inputs)
 
     def _free_path(self, record: Record) -> str | None:
         """The record's own path, unless another record or another declared key has taken it."""
-        path = self._on_disk.get(record.path)
-        if path is None or path in self._placed:
+        index, path = self._index, self.home(record)
+        if path is None or self.record(path):
             return None
-        is_other_node = record.kind in DECLARED_KINDS and self._graph.kind_of(path) in DECLARED_KINDS
-        is_other_node = is_other_node and self._graph.key_of(path) != record.node
-        return None if is_other_node and path not in self._vault.broken else path
+        is_declared = record.kind in DECLARED_KINDS and index.kind_of(path) in DECLARED_KINDS
+        return (
+            None if is_declared and index.key_of(path) != record.node and path not in index.broken else path
+        )
 
-    def _unrecorded(self, paths: Iterable[str], claimed: set[str | None]) -> dict[str, list[str]]:
-        taken = {*self._placed, *claimed, *self._vault.unchecked, *self._vault.broken}
-        free = [path for path in paths if self._graph.is_note(path) and is_note(path) and path not in taken]
-        self._digests.load(free)
+    def _holders(self, paths: Iterable[str], claimed: set[str | None]) -> dict[str, list[str]]:
+        index = self._index
+        sound = (
+            path
+            for path in paths
+            if is_note(path) and path not in index.unchecked and path not in index.broken
+        )
+        free = [path for path in sound if path not in claimed and not self.record(path)]
+        self._digests.load((path, "") for path in free)
         holders: dict[str, list[str]] = {}
         for path in free:
             holders.setdefault(self._digests.of(path) or "", []).append(path)
         return holders
+
+    def _notes_with(self, digests: set[str], changed: set[str]) -> set[str]:
+        """The whole vault is searched once for a digest, and after that only what changes."""
+        sought, found = self._searched.get()
+        notes = self._index.filed.of(Trait.NOTE) if digests else set()
+        candidates = (found | changed) & notes if digests <= sought else notes
+        self._digests.load((path, "") for path in candidates)
+        found = {path for path in candidates if self._digests.of(path) in digests}
+        self._searched.set((digests, found))
+        return found

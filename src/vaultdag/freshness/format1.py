@@ -5,7 +5,7 @@ keeps its prefix, and so stays stale until the edit is reviewed or taken back.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 
@@ -13,14 +13,14 @@ from vaultdag.freshness.digests import Digests, member_term, sum_digest
 from vaultdag.freshness.ledger import FORMAT_1, MISSING_IN_FORMAT_1, Record
 from vaultdag.freshness.versions import bytes_digest, file_text, readable_note
 from vaultdag.graph.dag import GLOB
-from vaultdag.notes.content import Contents, Recipe
-from vaultdag.notes.kinds import without_md
-from vaultdag.notes.positions import Span
+from vaultdag.index.index import Index
+from vaultdag.index.inputs import Form, Input
+from vaultdag.sources.config import Config
+from vaultdag.sources.files import Source, read
+from vaultdag.syntax.content import Contents, Recipe
+from vaultdag.syntax.kinds import without_md
+from vaultdag.syntax.positions import Span
 from vaultdag.text import fold
-from vaultdag.vault.config import Config
-from vaultdag.vault.files import Source, read
-from vaultdag.vault.inputs import Form, Input
-from vaultdag.vault.vault import Vault
 
 
 class _Contents(Contents):
@@ -50,34 +50,33 @@ def old_texts(config: Config, source: Source, path: str, anchors: Iterable[str])
 
 
 class Upgrade:
-    def __init__(self, vault: Vault, digests: Digests) -> None:
-        self._vault = vault
+    def __init__(self, index: Index, digests: Digests) -> None:
+        self._index = index
         self._digests = digests
         self._of_file = cache(self._old_digest)
 
     def own_digests(self, records: list[Record]) -> list[Record]:
         """Before records are matched to notes, since a renamed note is recognised by its digest."""
-        vault, upgraded = self._vault, []
+        index, upgraded = self._index, []
         by_digest: dict[str | None, str] = {}
-        if any(record.digest.startswith(FORMAT_1) and not vault.file_at(record.path) for record in records):
-            by_digest = {
-                self._of_file(path, ""): path for path in filter(vault.graph.is_note, vault.graph.inputs)
-            }
+        if any(record.digest.startswith(FORMAT_1) and not index.file_at(record.path) for record in records):
+            by_digest = {self._of_file(path, ""): path for path in filter(index.is_note, index.nodes)}
         for record in (record for record in records if record.kind != GLOB):
-            paths = (vault.holders.get(record.node), vault.file_at(record.path), by_digest.get(record.digest))
+            paths = (index.holders.get(record.node), index.file_at(record.path), by_digest.get(record.digest))
             is_old = record.digest.startswith(FORMAT_1)
             path = next((p for p in paths if is_old and p and self._of_file(p, "") == record.digest), None)
-            self._digests.load([path] if path else [])
             upgraded.append(
                 record._replace(digest=self._digests.of(path) or record.digest) if path else record
             )
         return upgraded
 
-    def inputs(self, reader: str, record: Record, inputs: list[Input], keys: dict[str, str]) -> Record:
+    def inputs(
+        self, reader: str, record: Record, inputs: list[Input], key_of: Callable[[str], str]
+    ) -> Record:
         """`inputs` are all that the note lists, with those of its projections."""
         upgraded = {name: None if old == MISSING_IN_FORMAT_1 else old for name, old in record.inputs.items()}
         for found in inputs:
-            key = keys.get(found.path, "")
+            key = found.path and key_of(found.path)
             name = f"{key}#{found.anchor}" if found.anchor else key
             present = self._digests.of(found.path, found.anchor, reader=reader) if found.path else None
             if (
@@ -101,9 +100,9 @@ class Upgrade:
 
     def _unseen(self, reader: str, record: Record, found: Input) -> list[str]:
         """Format 1 recorded as missing each entry that it could not read, so it was no part of a review."""
-        properties = self._vault.notes[reader].properties if reader in self._vault.notes else None
-        names = self._vault.config.input_properties
-        entries = [entry for name in names for entry in properties.entries(name)] if properties else []
+        properties = self._index.facts(reader).properties
+        names = self._index.config.input_properties
+        entries = [entry for name in names for entry in properties.entries(name)]
         whole = next((entry.text for entry in entries if entry.start <= found.start < entry.end), found.text)
         was_understood = whole == found.text and found.form in (Form.KEY, Form.LINK, Form.WORD)
         if was_understood or (found.form == Form.PATH and fold(found.text) == fold(found.path or found.text)):
@@ -113,7 +112,7 @@ class Upgrade:
     def _old_digest(self, path: str, anchor: str) -> str | None:
         with suppress(OSError):
             return next(
-                iter(old_texts(self._vault.config, self._vault.files.source(path), path, [anchor])), None
+                iter(old_texts(self._index.config, self._index.files.source(path), path, [anchor])), None
             )
         return None
 

@@ -5,17 +5,19 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from vaultdag.errors import StateError, UsageError
-from vaultdag.freshness.digests import recipe_of
-from vaultdag.freshness.ledger import Record, load_ledger
-from vaultdag.notes.facts import Flag
-from vaultdag.notes.kinds import is_note, name_of, without_md
-from vaultdag.notes.properties import Name
+from vaultdag.freshness.digests import recipe_for
+from vaultdag.freshness.ledger import Ledger, Record
+from vaultdag.index.index import Index
+from vaultdag.index.inputs import Input
+from vaultdag.index.links import Edge, links_to
+from vaultdag.index.opening import after
+from vaultdag.index.terms import Trait
+from vaultdag.sources.discovery import is_outside, is_under
+from vaultdag.sources.files import read
+from vaultdag.syntax.facts import Flag
+from vaultdag.syntax.kinds import is_note, name_of, without_md
+from vaultdag.syntax.properties import Name
 from vaultdag.text import fold, nfc
-from vaultdag.vault.discovery import is_outside, is_under
-from vaultdag.vault.files import read
-from vaultdag.vault.inputs import Input
-from vaultdag.vault.links import Edge, is_input, links_to
-from vaultdag.vault.vault import Vault
 
 
 class Dependent(NamedTuple):
@@ -27,25 +29,26 @@ class Dependent(NamedTuple):
     reviewed: str | None
 
 
-def impact_of(vault: Vault, targets: list[str]) -> list[Dependent]:
+def impact_of(index: Index, targets: list[str]) -> list[Dependent]:
     """Targets are files or folders. One that is not there is imagined, so that links to it resolve."""
-    folders = {"", *vault.files.folders}
-    absent = [target for target in targets if target not in vault.known and target not in folders]
-    absent = [target for target in absent if target not in vault.graph.inputs]
+    folders = {"", *index.folders}
+    absent = [t for t in targets if t not in index.signatures and t not in folders and t not in index.nodes]
     for target in absent:
         if ".md#" in target.lower():
             raise UsageError(f"{target}: give a file, not a section; --since leaves out unchanged sections")
-    return _Index(vault.after(_last_committed(vault, absent)) if absent else vault, {}).dependents(targets)
+    return _Dependents(after(index, _last_committed(index, absent)) if absent else index, {}).dependents(
+        targets
+    )
 
 
-def _last_committed(vault: Vault, paths: list[str]) -> dict[str, bytes]:
+def _last_committed(index: Index, paths: list[str]) -> dict[str, bytes]:
     """A deleted note's text, and so its declared key, if git happens to have it."""
-    from vaultdag.vault.git import Git, GitError
-    from vaultdag.vault.history import History
+    from vaultdag.sources.git import Git, GitError
+    from vaultdag.sources.history import History
 
-    contents, git = dict.fromkeys(paths, b""), Git(vault.root)
+    contents, git = dict.fromkeys(paths, b""), Git(index.root)
     with suppress(GitError), git.blobs() as read_blob:
-        may_name_a_key = any(not found.path for inputs in vault.graph.entries.values() for found in inputs)
+        may_name_a_key = index.having(Trait.UNKNOWN, Trait.CARRYING)
         if may_name_a_key and (notes := list(filter(is_note, paths))):
             history = History(git)
             contents |= {
@@ -54,15 +57,15 @@ def _last_committed(vault: Vault, paths: list[str]) -> dict[str, bytes]:
     return contents
 
 
-def impact_since(vault: Vault, ref: str) -> list[Dependent]:
+def impact_since(index: Index, ref: str) -> list[Dependent]:
     """The targets are the files that differ from a commit. Inputs whose content is the same are left out."""
     from vaultdag.freshness.versions import file_digest
-    from vaultdag.vault.git import Git
+    from vaultdag.sources.git import Git
 
-    git = Git(vault.root)
+    git = Git(index.root)
     commit = git.commit(ref)
-    on_disk = {nfc(path): path for path in vault.files.paths}
-    changed = [path for path in git.changed_since(commit) if _is_in_sight(vault, path)]
+    on_disk = {nfc(path): path for path in index.paths}
+    changed = [path for path in git.changed_since(commit) if _is_in_sight(index, path)]
     tree = git.tree(commit)
     with git.blobs() as read_blob:
         blobs = {tree[path]: read_blob(tree[path]) for path in changed if path in tree}
@@ -72,62 +75,74 @@ def impact_since(vault: Vault, ref: str) -> list[Dependent]:
     for name in changed:
         path, old = on_disk.get(name, name), blobs.get(tree.get(name, ""))
         try:
-            if old is not None and file_digest(vault.files.source(path)) == file_digest(old):
+            if old is not None and file_digest(index.files.source(path)) == file_digest(old):
                 continue
-            read(vault.files.source(path))
+            read(index.files.source(path))
             earlier |= {} if old is None else {path: old}
         except OSError:
             deleted[path] = old or b""
         targets.append(path)
-    index = _Index(vault.after(deleted) if deleted else vault, earlier)
-    return [row for row in index.dependents(targets) if row.path not in deleted]
+    dependents = _Dependents(after(index, deleted) if deleted else index, earlier).dependents(targets)
+    return [row for row in dependents if row.path not in deleted]
 
 
-def _is_in_sight(vault: Vault, path: str) -> bool:
+def _is_in_sight(index: Index, path: str) -> bool:
     if is_outside(path):
-        return vault.may_read(path)
-    return path in vault.known or path in vault.graph.inputs or "/." not in f"/{path}"
+        return index.may_read(path)
+    return (
+        path in index.signatures
+        or path in index.nodes
+        or index.globs_over(path) != []
+        or "/." not in f"/{path}"
+    )
 
 
-class _Index:
-    def __init__(self, vault: Vault, earlier: Mapping[str, bytes]) -> None:
-        self._vault = vault
+class _Dependents:
+    def __init__(self, index: Index, earlier: Mapping[str, bytes]) -> None:
+        self._index = index
         self._earlier = earlier
-        self._records: dict[str, Record] = {}
+        self._ledger = None
         with suppress(StateError):  # the ledger only adds dates
-            self._records = {record.path: record for record in load_ledger(vault.root).records}
-        self._readers: dict[str, list[tuple[str, Input]]] = {}
-        self._unresolved: dict[str, list[tuple[str, Input]]] = {}
-        for reader, inputs in vault.graph.entries.items():
-            for found in inputs:
-                index = self._readers if found.path else self._unresolved
-                index.setdefault(found.path or found.target, []).append((reader, found))
-        self._globs_over: dict[str, list[str]] = {}
-        for pattern in sorted(vault.graph.globs):
-            for member in vault.members(pattern):
-                self._globs_over.setdefault(member, []).append(pattern)
+            self._ledger = Ledger(index)
         self._differs: dict[tuple[str, str], bool] = {}
 
     def dependents(self, targets: list[str]) -> list[Dependent]:
         files = {target: self._files(target) for target in targets}
         backlinks: dict[str | None, list[Edge]] = {}
-        for edge in links_to(self._vault, (path for paths in files.values() for path in paths)):
-            if not is_input(self._vault, edge.source, edge.link):
-                backlinks.setdefault(edge.path, []).append(edge)
+        for edge in links_to(self._index, (path for paths in files.values() for path in paths), inputs=False):
+            backlinks.setdefault(edge.path, []).append(edge)
         rows = []
         for target, paths in files.items():
             found = {*self._through_inputs(target, paths)}
             for source, link, _ in (edge for path in paths for edge in backlinks.get(path, ())):
                 found.add((1, source, link.line, "embed" if link.flags & Flag.EMBED else "link"))
             for depth, path, line, via in sorted(found):
-                record = self._records.get(nfc(path))
+                record = self._record(path)
                 rows.append(Dependent(target or ".", path, line, via, depth, record and record.reviewed))
         return rows
 
+    def _record(self, path: str) -> Record | None:
+        return (
+            self._ledger.get(min(nodes)) if self._ledger and (nodes := self._ledger.at(nfc(path))) else None
+        )
+
+    def _listing(self, path: str) -> list[tuple[str, Input]]:
+        index = self._index
+        return [
+            (reader, found)
+            for reader in index.readers(path)
+            for found in index.inputs(reader)
+            if found.path == path
+        ]
+
     def _files(self, target: str) -> list[str]:
-        if target in self._vault.known and not is_outside(target) and "." in name_of(target):
+        if target in self._index.signatures and not is_outside(target) and "." in name_of(target):
             return [target]
-        everything = {*self._vault.files.paths, *self._readers, *self._globs_over}
+        everything = {
+            *self._index.signatures,
+            *self._index.nodes,
+            *(p for found in self._index.matches.values() for p in found),
+        }
         return [path for path in everything if is_under(path, target)]
 
     def _through_inputs(self, target: str, paths: list[str]) -> Iterator[tuple[int, str, int, str]]:
@@ -147,33 +162,35 @@ class _Index:
             depth += 1
 
     def _edges(self, path: str, opened: set[str]) -> list[tuple[str, Input]]:
-        edges = list(self._readers.get(path, ()))
-        for pattern in self._globs_over.get(path, ()):
+        edges = self._listing(path)
+        for pattern in self._index.globs_over(path):
             if pattern not in opened:
-                others = [edge for edge in self._readers[pattern] if edge[0] != path]
-                edges += others
-                if len(others) == len(self._readers[pattern]) and path not in self._earlier:
+                edges += [edge for edge in self._listing(pattern) if edge[0] != path]
+                if path not in self._index.readers(pattern) and path not in self._earlier:
                     opened.add(pattern)
         return edges
 
     def _dangling(self, target: str) -> list[tuple[str, Input]]:
         """Entries that named what is gone: a key that the file declared, or a path inside the folder."""
-        record, stem = self._records.get(nfc(target)), without_md(target)
+        record, stem = self._record(target), without_md(target)
         if target in self._earlier:
-            from vaultdag.notes.parse import parse
+            from vaultdag.syntax.parse import parse
 
             keys = set(parse(self._earlier[target], target).properties.texts(Name.NODE))
-        elif self._vault.files.source(target) == b"":
+        elif self._index.files.source(target) == b"":
             keys = {record.node} if record else {stem, name_of(stem)}
         else:
             keys = set()
         if not keys:
             return []
+        readers = self._index.having(Trait.UNKNOWN, Trait.CARRYING)
+        entries = (
+            (reader, found) for reader in readers for found in self._index.entries(reader) if not found.path
+        )
         return [
-            edge
-            for text, edges in self._unresolved.items()
-            if text in keys or fold(text).startswith(f"{fold(target)}/")
-            for edge in edges
+            (r, found)
+            for r, found in entries
+            if found.target in keys or fold(found.target).startswith(f"{fold(target)}/")
         ]
 
     def _has_changed(self, path: str, found: Input) -> bool:
@@ -183,8 +200,8 @@ class _Index:
 
         if (path, found.anchor) not in self._differs:
             ignored, sources = (
-                recipe_of(self._vault),
-                (self._earlier[path], self._vault.files.source(path)),
+                recipe_for(self._index, path),
+                (self._earlier[path], self._index.files.source(path)),
             )
             old, new = (digests_of(ignored, source, path, (found.anchor,)) for source in sources)
             self._differs[path, found.anchor] = old != new

@@ -1,17 +1,33 @@
 """The record of reviews, .vaultdag/reviews.jsonl. docs/formats.md describes it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from collections.abc import Set as AbstractSet
 from datetime import date
 from types import NoneType
 from typing import Any, NamedTuple
 
-from vaultdag.edits.plan import Change
-from vaultdag.vault.records import REVIEWS, conflict_copies, decode_records, encode_records, read_state
+from vaultdag.errors import RefusedError
+from vaultdag.index.index import Index
+from vaultdag.index.probes import FOLDER
+from vaultdag.index.store import Cell, Table
+from vaultdag.sources.records import (
+    REVIEWS,
+    STATE_FOLDER,
+    decode_record,
+    is_ledger,
+    joined_lines,
+    read_state,
+    record_line,
+    record_lines,
+)
+from vaultdag.syntax.facts import checksum
+from vaultdag.write.edit import Change
 
 UNKNOWN = "unknown"  # a digest that matches nothing, not even itself
 UNCOMMITTED = "uncommitted"
 FORMAT_1 = "1:"  # begins a digest that was made under the first definition
 MISSING_IN_FORMAT_1 = "1:missing"
+_FOLLOWER = "ledger"
 
 
 class Record(NamedTuple):
@@ -26,26 +42,104 @@ class Record(NamedTuple):
     commit: str = ""  # it is no review, but the note's last real edit in git
 
 
-class Ledger(NamedTuple):
-    files: dict[str, bytes]  # the ledger and its conflict copies, as they were read
-    records: list[Record]
-    exists: bool
+class Ledger:
+    """The ledger's lines are kept in the index's store by key, so only those that change are read."""
 
-    def rewritten(self, records: Iterable[Record]) -> list[Change]:
+    def __init__(self, index: Index, imported: Callable[[], list[Record] | None] = lambda: None) -> None:
+        """`imported` gives the records to go by where the vault has no ledger."""
+        self._index = index
+        self._lines: Table[tuple[bytes, ...]] = index.store.table("ledger")
+        self._at = index.store.relation("ledger paths")
+        self._changes: Cell[tuple[set[str], set[str]]] = Cell(index.store, "ledger changes", (set(), set()))
+        self._checksums: Cell[dict[str, bytes]] = Cell(index.store, "ledger files", {})
+        self._records: dict[str, Record] = {}
+        delta, topic = index.unseen_by(_FOLLOWER), index.probes.topic(FOLDER, f"{STATE_FOLDER}/")
+        if delta is None or topic in delta.topics:
+            self._read(self._files())
+        stand_ins = None if self._checksums.get() else imported()
+        if not self._checksums.get():
+            self._take({record_line(_fields_of(record)): "" for record in stand_ins or ()})
+        self.exists = bool(self._checksums.get()) or stand_ins is not None
+        index.mark_seen(_FOLLOWER)
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def get(self, node: str) -> Record | None:
+        if node not in self._records and (lines := self._lines.get(node)):
+            self._records[node] = _merged([decode_record(REVIEWS, line, _record) for line in lines])
+        return self._records.get(node)
+
+    def at(self, path: str) -> AbstractSet[str]:
+        """The keys that are recorded with this path."""
+        return self._at.of(path)
+
+    def is_contested(self, record: Record) -> bool:
+        return len(self._lines[record.node]) > 1 or len(self.at(record.path)) > 1
+
+    def take_changes(self, *, everything: bool) -> tuple[set[str], set[str]]:
+        """The keys and the paths of the records that have changed since this was last asked."""
+        nodes, paths = self._changes.get()
+        self._changes.set((set(), set()))
+        return {*nodes, *(self._lines if everything else ())}, {
+            self._index.file_at(path) or path for path in paths
+        }
+
+    def rewritten(self, olds: Iterable[Record], news: Iterable[Record]) -> list[Change]:
         """The conflict copies have been read into the records, and would only cast doubt on later reviews."""
-        data = encode_records(map(_fields_of, successors(self.records, records)))
-        copies = [Change(path, old, None) for path, old in self.files.items() if path != REVIEWS]
-        return [Change(REVIEWS, self.files.get(REVIEWS), data), *copies]
+        files, lines = self._files(), dict(self._lines.whole())
+        if {path: checksum(data) for path, data in files.items()} != self._checksums.get():
+            raise RefusedError(f"{REVIEWS} changed while vaultdag was working; try again")
+        for record in olds:
+            lines.pop(record.node, None)
+        lines |= {record.node: (record_line(_fields_of(self._successor(record))),) for record in news}
+        data = joined_lines(line for repeats in lines.values() for line in repeats)
+        return [
+            Change(REVIEWS, files.pop(REVIEWS, None), data),
+            *(Change(*copy, None) for copy in files.items()),
+        ]
 
+    def _successor(self, record: Record) -> Record:
+        """A merge can bring an old line back, so each outranks the one that it replaces."""
+        rival = self.get(record.node)
+        if rival and rival != record and (rival.counter, rival.moves) >= (record.counter, record.moves):
+            return record._replace(counter=rival.counter, moves=rival.moves + 1)
+        return record
 
-def load_ledger(root: str) -> Ledger:
-    read = ((path, read_state(root, path)) for path in (REVIEWS, *conflict_copies(root, REVIEWS)))
-    files = {path: data for path, data in read if data is not None}
-    repeats: dict[str, list[Record]] = {}
-    for path, data in files.items():
-        for record in decode_records(path, data, _record):
-            repeats.setdefault(record.node, []).append(record)
-    return Ledger(files, list(map(_merged, repeats.values())), bool(files))
+    def _files(self) -> dict[str, bytes]:
+        paths = sorted({REVIEWS, *filter(is_ledger, self._index.probes.files_in(f"{STATE_FOLDER}/"))})
+        return {path: data for path in paths if (data := read_state(self._index.files, path)) is not None}
+
+    def _read(self, files: dict[str, bytes]) -> None:
+        checksums = {path: checksum(data) for path, data in files.items()}
+        if checksums != self._checksums.get():
+            self._take(
+                {
+                    line: f"{path}:{number}"
+                    for path, data in files.items()
+                    for number, line in record_lines(data)
+                }
+            )
+            self._checksums.set(checksums)
+
+    def _take(self, places: dict[bytes, str]) -> None:
+        """Make these the lines. A damaged one is refused before anything changes."""
+        known = {line: node for node, lines in self._lines.whole().items() for line in lines}
+        arrived: dict[str, list[bytes]] = {known[line]: [] for line in known.keys() - places.keys()}
+        for line in places.keys() - known.keys():
+            arrived.setdefault(decode_record(places[line], line, _record).node, []).append(line)
+        paths = set()
+        for node, lines in arrived.items():
+            old = self.get(node)
+            self._records.pop(node, None)
+            self._lines.put(
+                node, tuple(sorted([*lines, *(line for line in self._lines.get(node, ()) if line in places)]))
+            )
+            was, now = ({record.path} if record else set[str]() for record in (old, self.get(node)))
+            self._at.refile(node, was, now)
+            paths |= was | now
+        if arrived:
+            self._changes.set((self._changes.get()[0] | arrived.keys(), self._changes.get()[1] | paths))
 
 
 def _fields_of(record: Record) -> dict[str, object]:
@@ -91,15 +185,3 @@ def _merged(repeats: list[Record]) -> Record:
         )
     # A revision that was reviewed on either branch must reach the note's readers.
     return best if len({record.digest for record in repeats}) == 1 else best._replace(digest=UNKNOWN)
-
-
-def successors(before: Iterable[Record], after: Iterable[Record]) -> list[Record]:
-    """One record a key. A merge can bring an old line back, so each outranks the one that it replaces."""
-    old = {record.node: record for record in before}
-    records = {}
-    for record in after:
-        rival = old.get(record.node)
-        if rival and rival != record and (rival.counter, rival.moves) >= (record.counter, record.moves):
-            record = record._replace(counter=rival.counter, moves=rival.moves + 1)
-        records[record.node] = record
-    return list(records.values())

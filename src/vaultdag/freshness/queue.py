@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from vaultdag.freshness.adoption import Usage, find_provenance
 from vaultdag.freshness.causes import Cause, Describer
-from vaultdag.freshness.ledger import Ledger
 from vaultdag.freshness.shown import load_shown, save_shown
 from vaultdag.freshness.states import (
     ADDED,
@@ -28,9 +27,11 @@ from vaultdag.freshness.states import (
 from vaultdag.freshness.survey import Pair, Reading
 from vaultdag.freshness.texts import Texts
 from vaultdag.graph.dag import DERIVED, LEAF, reach
-from vaultdag.notes.interval import is_interval
-from vaultdag.notes.properties import Name
-from vaultdag.vault.vault import Vault
+from vaultdag.index.index import Index
+from vaultdag.index.names import PathLike, find_note
+from vaultdag.index.terms import Trait
+from vaultdag.syntax.interval import is_interval
+from vaultdag.syntax.properties import Name
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,8 +93,8 @@ class Explanation:
 class Freshness:
     """Answers about one vault at one moment."""
 
-    def __init__(self, vault: Vault, today: date, ledger: Ledger | None = None) -> None:
-        self.assessment = Assessment(vault, today, ledger)
+    def __init__(self, index: Index, today: date) -> None:
+        self.assessment = Assessment(index, today)
         self.survey = self.assessment.survey
         self.texts = Texts(self.survey)
         self._describer = Describer(self.survey, self.texts)
@@ -102,30 +103,29 @@ class Freshness:
     def queue(self) -> Queue:
         assessment = self.assessment
         paths = [] if assessment.is_baseline else list(assessment.statuses)
-        vault, count = self.survey.vault, len(self.survey.vault.dag)
+        index, count = self.survey.index, self.survey.index.node_count
         adoptable = (
             ()
             if count
-            else tuple(u for u in find_provenance(vault, [], with_offers=False).properties if u.tracked)
+            else tuple(u for u in find_provenance(index, [], with_offers=False).properties if u.tracked)
         )
         entries = tuple(self.entries(paths))
         return Queue(entries, count, assessment.is_baseline, unwatched=self._unwatched(), adoptable=adoptable)
 
     def _unwatched(self) -> Unwatched:
-        survey, statuses = self.survey, self.assessment.statuses
-        reviewed = {path: record for path, record in survey.records.items() if record.reviewed}
-        derived = (p for p in reviewed if survey.graph.kind_of(p) in (DERIVED, LEAF) and p not in statuses)
-        entries = (
-            i for path, inputs in survey.graph.entries.items() if path in survey.readings for i in inputs
-        )
+        survey, index = self.survey, self.survey.index
+        derived = (p for p in survey.suspects if index.kind_of(p) in (DERIVED, LEAF) and index.readers(p))
+        edited = [
+            p for p in derived if (record := survey.record(p)) and record.digest != survey.digests.of(p)
+        ]
+        excluded = [
+            survey.record(path) for path in index.filed.of(Trait.EXCLUDED) & index.filed.of(Trait.LISTING)
+        ]
+        carrying = filter(survey.has_state, index.having(Trait.CARRYING))
         return Unwatched(
-            sum(
-                reviewed[p].digest != survey.digests.of(p)
-                and bool(survey.vault.dag.readers_of(survey.keys[p]))
-                for p in derived
-            ),
-            sum(path in survey.vault.excluded and bool(record.inputs) for path, record in reviewed.items()),
-            sum(found.is_carried for found in entries),
+            sum(path not in self.assessment.statuses for path in edited),
+            sum(bool(record and record.inputs) for record in excluded),
+            sum(found.is_carried for path in carrying for found in index.entries(path)),
         )
 
     def queue_for_update(self, has_path: Callable[[str], bool]) -> Queue:
@@ -155,12 +155,24 @@ class Freshness:
             for p in paths
         ]
 
+    def find(self, note: PathLike) -> str:
+        """An unreadable note still answers to the key in its record."""
+        held = (path for path in self.survey.unreadable if self.survey.key(path) == note)
+        return next(held, None) or find_note(self.survey.index, note)
+
+    def keep_present_texts(self) -> None:
+        """So that diffs stay those of this moment, whatever is written later."""
+        paths = [] if self.queue.baseline else self.survey.suspects
+        self.texts.keep_digests(
+            {r.digest for path in paths for r in self.survey.readings(path) if r.digest}, paths
+        )
+
     def note_as_shown(self, path: str) -> None:
-        inputs = {reading.name: reading.digest for reading in self.survey.readings.get(path, ())}
+        inputs = {reading.name: reading.digest for reading in self.survey.readings(path)}
         if inputs:
-            root = self.survey.vault.root
+            root = self.survey.index.root
             save_shown(root, load_shown(root) | {path: inputs})
-            self.texts.keep_digests(set(filter(None, inputs.values())))
+            self.texts.keep_digests(set(filter(None, inputs.values())), [path])
 
     def changes_since(self, path: str, shown: Mapping[str, str | None]) -> list[Cause]:
         """How a note's inputs differ from those digests."""
@@ -170,35 +182,33 @@ class Freshness:
                 EDITED if r.digest and shown.get(r.name) else ADDED if r.digest else MISSING,
                 Pair(r.name, shown.get(r.name), r),
             )
-            for r in self.survey.readings.get(path, ())
+            for r in self.survey.readings(path)
             if r.name in shown and r.digest != shown[r.name]
         ]
         self._describer.prepare(((path, drift) for drift in drifts), with_diffs=True)
         return [self._describer.describe(path, drift, with_diffs=True) for drift in drifts]
 
     def explain(self, path: str, most_upstream: int | None = None) -> Explanation:
-        record = self.survey.records.get(path)
+        record = self.survey.record(path)
         upstream = [found for found in reach([path], self._unsettled_inputs, most_upstream) if found != path]
         return Explanation(
             self.entries([path], with_diffs=True, with_pending=True)[0],
             self.seen(path),
             self.assessment.reviewed(path),
-            self.survey.vault.text_of(path, Name.BASIS),
+            self.survey.index.text_of(path, Name.BASIS),
             tuple(self.entries(upstream[:most_upstream], with_diffs=True)),
             commit=record.commit if record else "",
         )
 
     def seen(self, path: str) -> str:
         """Stands for all that a review would record: the inputs, or for a source its own content."""
-        readings = sorted(
-            (reading.name, reading.digest or "") for reading in self.survey.readings.get(path, ())
-        )
+        readings = sorted((reading.name, reading.digest or "") for reading in self.survey.readings(path))
         state = json.dumps(readings or self.survey.digests.of(path))
         return hashlib.sha256(state.encode()).hexdigest()[:16]
 
     def _unsettled_inputs(self, path: str) -> list[str]:
         """Unlike `waiting_on`, this goes round a cycle too."""
-        inputs = (reading.path for reading in self.survey.readings.get(path, ()))
+        inputs = (reading.path for reading in self.survey.readings(path))
         statuses = self.assessment.statuses
         return [
             found for found in inputs if found in statuses and statuses[found].state not in (CHANGED, DUE)
@@ -207,12 +217,12 @@ class Freshness:
     def _also_recorded(self, path: str) -> list[tuple[Drift, bool]]:
         """What a review would record besides the note's drifts, and whether each is merely pending."""
         survey, status = self.survey, self.assessment.status(path)
-        if path not in survey.readings or path in survey.unreadable:
+        if not survey.has_state(path) or path in survey.unreadable:
             return []
         if status.state == CHANGED:
             return [(drift, False) for drift in self._own_changes.get(path) or [self._since_record(path)]]
         if status.state == NEW:
-            readings = (reading for reading in survey.readings[path] if reading.path not in survey.unreadable)
+            readings = (reading for reading in survey.readings(path) if reading.path not in survey.unreadable)
             return [(Drift(reading.name, ADDED, Pair(None, None, reading)), False) for reading in readings]
         return [(drift, True) for drift in self._pending(path)]
 
@@ -237,19 +247,19 @@ class Freshness:
         return {path: list(drifts.values()) for path, drifts in changes.items()}
 
     def _since_record(self, path: str) -> Drift:
-        record, key = self.survey.records[path], self.survey.keys[path]
+        record, key = self.survey.record(path), self.survey.key(path)
+        assert record
         reading = Reading(key, path, "", self.survey.digests.of(path))
         return Drift(key, EDITED, Pair(record.node, record.digest, reading))
 
     def _entry(self, path: str, causes: list[Cause]) -> Entry:
         survey, status = self.survey, self.assessment.status(path)
-        waiting_on = tuple(survey.keys[found] for found in status.waiting_on)
+        waiting_on = tuple(survey.key(found) for found in status.waiting_on)
         detail = self._overdue(path) if status.state == DUE else survey.unreadable.get(path, "")
-        key = survey.keys.get(path) or survey.graph.key_of(path)
-        return Entry(key, path, status.state, waiting_on, tuple(causes), detail)
+        return Entry(survey.key(path), path, status.state, waiting_on, tuple(causes), detail)
 
     def _overdue(self, path: str) -> str:
-        interval = self.survey.vault.text_of(path, Name.REVIEW_EVERY)
+        interval = self.survey.index.text_of(path, Name.REVIEW_EVERY)
         if not is_interval(interval):
             return f'review-every "{interval}" is not a time such as 90d, 2w, 6m or 1y'
         reviewed = self.assessment.reviewed(path)

@@ -1,20 +1,22 @@
 """Recording reviews. A review never blesses a change that was not reported."""
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
-from vaultdag.edits.plan import Plan
-from vaultdag.edits.writer import Writer
 from vaultdag.errors import RefusedError, UsageError
 from vaultdag.freshness.causes import Cause
 from vaultdag.freshness.ledger import Record
-from vaultdag.freshness.queue import Freshness
+from vaultdag.freshness.queue import Freshness, Queue
 from vaultdag.freshness.shown import UnseenChangeError, load_shown, save_shown
 from vaultdag.freshness.states import STALE
 from vaultdag.freshness.texts import named_by
 from vaultdag.graph.dag import PLAIN, SOURCE
-from vaultdag.notes.classes import TRIVIAL
+from vaultdag.index.names import PathLike
+from vaultdag.syntax.classes import TRIVIAL
 from vaultdag.text import listed, nfc
+from vaultdag.write.edit import Edit
+from vaultdag.write.writer import Writer
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ class Revision:
         self.survey = self._survey = survey = freshness.survey
         self.today = freshness.assessment.today.isoformat()
         self._causes: dict[str, tuple[Cause, ...]] = {}
-        self._by_path = {path: self._renamed(path, record) for path, record in survey.records.items()}
+        suspects = {path: record for path in survey.suspects if (record := survey.record(path))}
+        self._replaced = [*suspects.values(), *survey.lost]
+        self._by_path = {path: self._renamed(path, record) for path, record in suspects.items()}
         self._lost = survey.lost
         self._reviewed: list[str] = []
         self._skipped: list[str] = []
@@ -53,9 +57,28 @@ class Revision:
 
     @property
     def review(self) -> Review:
-        keys = self._survey.keys
-        reviewed, skipped = (tuple(keys[path] for path in paths) for paths in (self._reviewed, self._skipped))
+        reviewed, skipped = (tuple(map(self._survey.key, paths)) for paths in (self._reviewed, self._skipped))
         return Review(reviewed, skipped, self._causes)
+
+    def take(
+        self, notes: Iterable[PathLike], tokens: Mapping[str, str], *, all: bool, only: Collection[str]
+    ) -> Review:
+        paths = list(map(self._freshness.find, notes))
+        self.refuse_unseen({self._freshness.find(note): token for note, token in tokens.items()})
+        if only:
+            self.review_only(only, paths)
+        elif all:
+            self.review_all()
+        else:
+            self.refuse_if_moved_since_why([] if tokens else paths)
+            self.review_notes(paths)
+        return self.review
+
+    def update(self, has_path: Callable[[str], bool]) -> Queue:
+        """The queue as it was, which is then recorded as reviewed."""
+        queue = self._freshness.queue_for_update(has_path)
+        self.review_all(has_path)
+        return replace(queue, updated=True, skipped=self.review.skipped)
 
     def refuse_unseen(self, tokens: Mapping[str, str]) -> None:
         for path, token in tokens.items():
@@ -64,7 +87,7 @@ class Revision:
 
     def refuse_if_moved_since_why(self, paths: list[str]) -> None:
         """Once: the refusal shows the change, and so counts as a `why` itself."""
-        shown = load_shown(self._survey.vault.root)
+        shown = load_shown(self._survey.index.root)
         for path in paths:
             if path in shown and (causes := self._freshness.changes_since(path, shown[path])):
                 self._freshness.note_as_shown(path)
@@ -76,12 +99,12 @@ class Revision:
         for entry in self._freshness.entries(list(dict.fromkeys(paths)), with_pending=True):
             path = entry.path
             self._causes[entry.node] = entry.causes
-            self.record(path, {reading.name: reading.digest for reading in self._survey.readings[path]})
+            self.record(path, {reading.name: reading.digest for reading in self._survey.readings(path)})
 
     def review_all(self, has_path: Callable[[str], bool] = bool) -> None:
         survey, self._is_whole = self._survey, True
         reported_paths = list(filter(has_path, self._assessment.statuses))
-        notes = [path for path in reported_paths if survey.graph.is_note(path) and self._is_sound(path)]
+        notes = [path for path in reported_paths if survey.index.is_note(path) and self._is_sound(path)]
         self._skipped = [path for path in reported_paths if survey.blocker(path)]
         batch = dict.fromkeys(path for path in notes if not survey.blocker(path))
         for path in batch:
@@ -97,7 +120,7 @@ class Revision:
                         reading.digest if is_told or not self._was_reviewed(path) else digest
                     )
             self.record(path, inputs)
-        if not survey.vault.broken and not survey.vault.files.faults:  # one of them may be a lost note
+        if not survey.index.broken and not survey.index.faults:  # one of them may be a lost note
             self._lost = [record for record in self._lost if not has_path(record.path)]
 
     def review_only(self, classes: Collection[str], paths: list[str]) -> None:
@@ -123,30 +146,33 @@ class Revision:
 
     def extend(self, path: str, inputs: dict[str, str | None]) -> None:
         """Add inputs to a record, and change nothing that it covers."""
-        self._by_path[path] = self._by_path[path]._replace(inputs=inputs | self._by_path[path].inputs)
+        if record := self._current(path):
+            self._by_path[path] = record._replace(inputs=inputs | record.inputs)
         self._track_inputs(path)
 
-    def records(self) -> list[Record]:
-        for path in self._survey.projections:
+    def edit(self, summary: str) -> Edit:
+        for path in filter(self._survey.is_projection, self._survey.suspects):
             self._track(path)
-        return [*self._lost, *self._by_path.values()]
+        olds = [*self._replaced, *filter(None, map(self._survey.record, self._by_path))]
+        news = [*self._lost, *self._by_path.values()]
+        self._freshness.texts.keep_digests(named_by(news), self._by_path)
+        changes = self._survey.ledger.rewritten(olds, news) if olds or news or self._is_whole else []
+        return Edit(summary, tuple(changes), snapshots=tuple(named_by(olds) - named_by(news)))
 
     def commit(self, writer: Writer) -> None:
         """Write the ledger, then keep the snapshots that it or an undo needs, and no others."""
-        ledger, root = self._assessment.ledger, self._survey.vault.root
+        root = self._survey.index.root
         if not self._reviewed and not self._is_whole:
             return
-        records = self.records()
-        named = named_by(records)
-        summary = f"review {listed(self.review.reviewed)}" if self._reviewed else "tidy the ledger"
-        dropped = tuple(named_by(ledger.records) - named)
-        writer.commit(Plan(summary, tuple(ledger.rewritten(records)), snapshots=dropped))
+        edit = self.edit(f"review {listed(self.review.reviewed)}" if self._reviewed else "tidy the ledger")
+        writer.commit(edit)
         reviewed = set(self._reviewed)
         shown = {path: inputs for path, inputs in load_shown(root).items() if path not in reviewed}
         save_shown(root, shown)
-        self._freshness.texts.keep(records)
-        named.update(digest for inputs in shown.values() for digest in inputs.values() if digest)
-        self._freshness.texts.forget_all_but(named | writer.journal.snapshots())
+        if edit.snapshots:
+            named = {digest for inputs in shown.values() for digest in inputs.values() if digest}
+            named.update(re.findall("[0-9a-f]{32}", (edit.changes[0].after or b"").decode()))
+            self._freshness.texts.forget_all_but(named | writer.journal.snapshots())
 
     def _refuse_unreviewable(self, path: str) -> None:
         survey = self._survey
@@ -155,15 +181,15 @@ class Revision:
             raise RefusedError(
                 f"cannot review {path} while {whose} is unreadable: {survey.unreadable[blocker]}"
             )
-        if path in survey.projections:
+        if survey.is_projection(path):
             raise UsageError(f"{path} is a projection, which has no state; review the notes that read it")
-        if path not in survey.readings:
+        if not survey.has_state(path):
             raise UsageError(f"{path} has no inputs and nothing reads it, so there is nothing to review")
-        if not survey.graph.is_note(path) or not self._is_sound(path):
+        if not survey.index.is_note(path) or not self._is_sound(path):
             raise UsageError(f"{path} is tracked as a file; review the notes that read it")
 
     def _is_sound(self, path: str) -> bool:
-        return path not in self._survey.vault.broken
+        return path not in self._survey.index.broken
 
     def _was_reviewed(self, path: str) -> bool:
         return bool(self._assessment.reviewed(path))
@@ -171,37 +197,38 @@ class Revision:
     def _track_inputs(self, reader: str) -> None:
         """Give the sources that it read a record, by which a rename or a breakage can be recognised."""
         survey = self._survey
-        for reading in survey.readings[reader]:
-            path, record = reading.path, self._by_path.get(reading.path)
-            is_source = (
-                path and survey.graph.kind_of(path) in (SOURCE, PLAIN) and not survey.readings.get(path)
-            )
+        for reading in survey.readings(reader):
+            path, record = reading.path, self._current(reading.path)
+            is_source = path and survey.index.kind_of(path) in (SOURCE, PLAIN) and not survey.readings(path)
             if is_source and self._is_sound(path) and not (record and record.inputs):
                 self._track(path)
 
+    def _current(self, path: str) -> Record | None:
+        return self._by_path.get(path) or self._survey.record(path)
+
     def _track(self, path: str) -> None:
-        record = self._by_path.get(path)
+        record = self._current(path)
         if record is None or record.digest != self._survey.digests.of(path):
             self._by_path[path] = self._present(path, record and record.reviewed, {})._replace(
                 commit=record.commit if record else ""
             )
 
     def _present(self, path: str, reviewed: str | None, inputs: dict[str, str | None]) -> Record:
-        survey, old = self._survey, self._survey.records.get(path)
+        survey, old = self._survey, self._survey.record(path)
         digest, counter = survey.digests.of(path) or "", old.counter + 1 if old else 1
         return Record(
-            survey.keys[path], nfc(path), survey.graph.kind_of(path), digest, reviewed, counter, inputs
+            survey.key(path), nfc(path), survey.index.kind_of(path), digest, reviewed, counter, inputs
         )
 
     def _renamed(self, path: str, record: Record) -> Record:
         survey = self._survey
-        if path not in survey.keys or survey.blocker(path):
+        if not survey.is_node(path) or survey.blocker(path):
             return record
-        inputs, readings = record.inputs, survey.readings.get(path, ())
+        inputs, readings = record.inputs, survey.readings(path)
         if any(reading.name not in inputs for reading in readings):
             inputs = {
                 reading.name if reading and reading.digest and digest else name: digest
                 for name, digest, reading in survey.pairs(path)
                 if name
             }
-        return record._replace(node=survey.keys[path], path=nfc(path), inputs=inputs)
+        return record._replace(node=survey.key(path), path=nfc(path), inputs=inputs)

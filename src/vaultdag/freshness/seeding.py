@@ -4,20 +4,20 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from vaultdag.freshness.digests import member_term, sum_digest
+from vaultdag.freshness.digests import member_term, recipe_for, sum_digest
 from vaultdag.freshness.ledger import UNCOMMITTED
 from vaultdag.freshness.survey import Reading, Survey
 from vaultdag.freshness.versions import texts_of
-from vaultdag.notes.change import is_real_edit
-from vaultdag.notes.content import body_of
-from vaultdag.notes.kinds import is_note
+from vaultdag.sources.discovery import is_hidden
+from vaultdag.sources.files import read
+from vaultdag.sources.git import BlobReader, Git, GitError
+from vaultdag.sources.history import History, Version
+from vaultdag.sources.patterns import PathIndex
+from vaultdag.sources.renames import Fates, committed_fates, uncommitted_fates
+from vaultdag.syntax.change import is_real_edit
+from vaultdag.syntax.content import body_of
+from vaultdag.syntax.kinds import is_note
 from vaultdag.text import nfc
-from vaultdag.vault.discovery import is_hidden
-from vaultdag.vault.files import read
-from vaultdag.vault.git import BlobReader, Git, GitError
-from vaultdag.vault.history import History, Version
-from vaultdag.vault.patterns import PathIndex
-from vaultdag.vault.renames import Fates, committed_fates, uncommitted_fates
 
 _SHALLOW = (
     "the clone is shallow, and ends before their last edit; run `git fetch --unshallow`, then init again"
@@ -51,7 +51,7 @@ class _CannotSayError(Exception):
 
 def seeds_for(survey: Survey, paths: list[str], today: str) -> Seeds:
     """Each note's inputs, as they stood at its last real edit."""
-    git = Git(survey.vault.root)
+    git = Git(survey.index.root)
     try:
         history = History(git) if paths else None
         if history and (unfinished := git.unfinished):
@@ -69,7 +69,7 @@ class _Seeder:
         self._read = read_blob
         self._seeds = Seeds()
         self._changed = set(changed := history.git.changed_since(history.head))
-        uncommitted = uncommitted_fates(history.files, changed, survey.vault.files)
+        uncommitted = uncommitted_fates(history.files, changed, survey.index.files)
         self._was_at = {new: old for old, new in uncommitted.items() if new}
         self._fates = Fates(committed_fates(history) | uncommitted)
         self._lineages: dict[str, list[Version]] = {}
@@ -79,14 +79,14 @@ class _Seeder:
     def seeds(self, paths: list[str], today: str) -> Seeds:
         edits: dict[str, int] = {}
         for path in paths:
-            self._survey.vault.workers.report(len(edits), len(paths), "Reading history")
+            self._survey.index.workers.report(len(edits), len(paths), "Reading history")
             try:
                 commit = self._last_real_edit(path)
             except _CannotSayError as cause:
                 self._seeds.unknown[path] = str(cause)
                 continue
             if commit is None:
-                inputs = {reading.name: reading.digest for reading in self._survey.readings[path]}
+                inputs = {reading.name: reading.digest for reading in self._survey.readings(path)}
                 self._seeds.by_path[path] = Seed(UNCOMMITTED, today, inputs, {})
             else:
                 edits[path] = commit
@@ -96,7 +96,7 @@ class _Seeder:
         self._held = self._history.blobs_at(wanted)
         for path, commit in edits.items():
             self._seed(path, commit)
-        self._survey.vault.workers.report(len(paths), len(paths))
+        self._survey.index.workers.report(len(paths), len(paths))
         return self._seeds
 
     def _last_real_edit(self, path: str) -> int | None:
@@ -106,7 +106,7 @@ class _Seeder:
             raise _CannotSayError(_UNTRACKED)
         if nfc(path) in self._changed:
             committed = self._read(self._history.files[self._was_at.get(path, nfc(path))])
-            if self._is_real(path, committed, read(self._survey.vault.files.source(path))):
+            if self._is_real(path, committed, read(self._survey.index.files.source(path))):
                 return None
         while True:
             for version in versions:
@@ -144,8 +144,8 @@ class _Seeder:
     def _paths_read_by(self, reader: str) -> set[str]:
         """Under every name that they have had."""
         paths: set[str] = set()
-        for reading in self._survey.readings[reader]:
-            is_glob = reading.path in self._survey.graph.globs
+        for reading in self._survey.readings(reader):
+            is_glob = self._survey.index.is_glob(reading.path)
             for path in self._survey.digests.members(reading.path) if is_glob else [reading.path]:
                 paths.update(version.path for version in self._lineage(path))
             paths.update(self._once_matching(reading.path) if is_glob else ())
@@ -159,13 +159,13 @@ class _Seeder:
 
     @cached_property
     def _every_path(self) -> PathIndex:
-        return PathIndex(path for path in self._history.paths if path not in self._survey.vault.reports)
+        return PathIndex(path for path in self._history.paths if path not in self._survey.index.reports)
 
     def _seed(self, reader: str, commit: int) -> None:
-        readings = self._survey.readings[reader]
+        readings = self._survey.readings(reader)
         inputs, moved = {}, {}
         for reading in readings:
-            is_glob = reading.path in self._survey.graph.globs
+            is_glob = self._survey.index.is_glob(reading.path)
             files = (
                 [p for p in self._survey.digests.members(reading.path) if p != reader]
                 if is_glob
@@ -224,7 +224,7 @@ class _Seeder:
         if self._history.files.get(nfc(path)) == blob and nfc(path) not in self._changed:
             return self._survey.digests.of(path, anchor)
         if (blob, anchor) not in self._digests:
-            texts = dict(texts_of(self._survey.digests.recipe, self._read(blob), path, (anchor,)))
+            texts = dict(texts_of(recipe_for(self._survey.index, path), self._read(blob), path, (anchor,)))
             self._digests[blob, anchor] = next(iter(texts), None)
             self._seeds.texts |= texts
         return self._digests[blob, anchor]

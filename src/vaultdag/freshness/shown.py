@@ -4,10 +4,10 @@ import json
 import os
 from contextlib import suppress
 
-from vaultdag.edits import atomic
 from vaultdag.errors import RefusedError
 from vaultdag.freshness.causes import Cause
-from vaultdag.vault.local import make_private, state_folder
+from vaultdag.sources.local import make_private, state_folder
+from vaultdag.write import atomic
 
 Shown = dict[str, dict[str, str | None]]  # by path, the digest of each input
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing, suppress
 from typing import TypeVar
 
-from vaultdag.vault.local import make_private, state_folder
+from vaultdag.sources.local import make_private, state_folder
 
 Result = TypeVar("Result")
 
@@ -21,9 +21,23 @@ class Snapshots:
         self._folder = state_folder(root)
         self._location = os.path.join(self._folder, "snapshots.sqlite")
 
-    def digests(self) -> set[str] | None:
-        """None if the store cannot be used."""
-        return self._use(lambda store: {digest for (digest,) in store.execute("SELECT digest FROM texts")})
+    @property
+    def exist(self) -> bool:
+        return os.path.exists(self._location)
+
+    def digests(self) -> set[str]:
+        return (
+            self._use(lambda store: {digest for (digest,) in store.execute("SELECT digest FROM texts")})
+            or set()
+        )
+
+    def lacking(self, digests: Iterable[str]) -> set[str]:
+        """Nothing is lacking from a store that cannot be used."""
+        query = "SELECT 1 FROM texts WHERE digest = ?"
+        return (
+            self._use(lambda store: {d for d in digests if not store.execute(query, (d,)).fetchone()})
+            or set()
+        )
 
     def get(self, digests: Iterable[str]) -> dict[str, bytes]:
         def select(store: sqlite3.Connection) -> dict[str, bytes]:
@@ -39,7 +53,8 @@ class Snapshots:
 
     def put(self, texts: Mapping[str, bytes], kind: int = TEXT) -> None:
         rows = ((digest, kind, zlib.compress(texts[digest], 1)) for digest in sorted(texts))
-        self._use(lambda store: store.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?, ?)", rows))
+        if texts:
+            self._use(lambda store: store.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?, ?)", rows))
 
     def drop(self, digests: Iterable[str]) -> None:
         rows = ((digest,) for digest in digests)

@@ -1,21 +1,21 @@
 """Planning `init`: the settings, and the reviews that git can vouch for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from vaultdag.edits.plan import Change, Moves, Plan
 from vaultdag.errors import ConfigError, UsageError
-from vaultdag.freshness.adoption import Provenance, Usage, find_provenance
-from vaultdag.freshness.carrying import carried_records
+from vaultdag.freshness.adoption import Provenance, Usage, find_provenance, notes_by_property, raw_folder
+from vaultdag.freshness.carrying import carried
 from vaultdag.freshness.queue import Entry, Freshness
 from vaultdag.freshness.review import Revision
 from vaultdag.freshness.seeding import Seeds, seeds_for
 from vaultdag.freshness.states import STALE
 from vaultdag.freshness.survey import Reading, Survey
-from vaultdag.notes.kinds import has_properties
+from vaultdag.index.index import Index
+from vaultdag.index.opening import after, configured
 from vaultdag.similarity import did_you_mean
-from vaultdag.vault.config import FILE_NAME, Config
-from vaultdag.vault.records import read_state
-from vaultdag.vault.vault import Vault
+from vaultdag.sources.config import FILE_NAME, Config
+from vaultdag.sources.records import read_state
+from vaultdag.write.edit import Change, Edit, Moves, contents_after
 
 
 @dataclass(frozen=True)
@@ -42,30 +42,27 @@ class Adoption:
     late: list[Lag]  # the seeded notes that are stale, by the commits to their inputs
     exclude: str = ""  # a folder of raw sources that holds most findings
 
+    def with_raw_folder(self, index: Index, faulty: list[str]) -> "Adoption":
+        return replace(self, exclude=raw_folder(index, faulty))
 
-def plan_init(before: Freshness, asked: list[str]) -> tuple[Plan, Adoption, Freshness]:
-    """The write, its account, and the freshness that it would leave."""
-    vault, today = before.survey.vault, before.assessment.today
-    for name in asked:
-        if not vault.having(name):
-            known = {found for facts in vault.notes.values() for found in facts.names}
-            raise UsageError(f'no note has the property "{name}"{did_you_mean(name, known)}')
-    found = find_provenance(vault, asked)
-    names = (*vault.config.input_properties, *(usage.name for usage in found.properties))
-    config = vault.config._replace(input_properties=tuple(dict.fromkeys(names)), roots=tuple(found.roots))
-    later = vault if config == vault.config else vault.configured(config)
-    ledger = before.assessment.ledger
-    carried = (
-        carried_records(before.survey, Survey(later, []), Moves()) if later is not vault else ledger.records
-    )
-    revision = Revision(Freshness(later, today, ledger._replace(records=carried)))
+
+def plan_init(before: Freshness, asked: list[str]) -> tuple[Edit, Adoption, Index]:
+    """The write, its account, and the index that it would leave."""
+    index, today = before.survey.index, before.assessment.today
+    known = notes_by_property(index)
+    for name in (name for name in asked if name not in known):
+        raise UsageError(f'no note has the property "{name}"{did_you_mean(name, known)}')
+    found = find_provenance(index, asked)
+    names = (*index.config.input_properties, *(usage.name for usage in found.properties))
+    config = index.config._replace(input_properties=tuple(dict.fromkeys(names)), roots=tuple(found.roots))
+    later = configured(index, index.settings._replace(config=config))
+    kept = carried(before.survey, later, Moves())
+    revision = Revision(Freshness(later := after(later, contents_after(kept.changes)), today))
     seeds, seeded = _seed(revision, before.survey)
-    records = revision.records()
-    changes = [_settings(vault, config), *(ledger.rewritten(records) if records else ())]
-    plan = Plan("init", tuple(changes))
-    after = Freshness(later, today, ledger._replace(records=records, exists=True))
-    after.texts.learn(seeds.texts, seeds.listings)
-    return plan, _account(found, plan, seeds, seeded, after), after
+    edit = Edit("init", (_settings(index, config),)).then(kept).then(revision.edit(""))
+    freshness = Freshness(after(later, contents_after(edit.changes)), today)
+    freshness.texts.learn(seeds.texts, seeds.listings)
+    return edit, _account(found, edit, seeds, seeded, freshness), freshness.survey.index
 
 
 def _seed(revision: Revision, before: Survey) -> tuple[Seeds, list[str]]:
@@ -73,14 +70,14 @@ def _seed(revision: Revision, before: Survey) -> tuple[Seeds, list[str]]:
     survey = revision.survey
     unreviewed: list[str] = []
     lacking: dict[str, list[Reading]] = {}
-    for path, readings in survey.readings.items():
-        record = survey.records.get(path)
-        if not has_properties(path) or survey.blocker(path) or path in survey.vault.broken:
+    for path in filter(survey.has_state, survey.suspects):
+        record, readings = survey.record(path), survey.readings(path)
+        if not survey.index.is_note(path) or survey.blocker(path) or path in survey.index.broken:
             continue
         if not (record and record.reviewed):
             unreviewed += [path] if survey.needs_review(path) else []
             continue
-        seen = set() if record.commit else {reading.name for reading in before.readings.get(path, ())}
+        seen = set() if record.commit else {reading.name for reading in before.readings(path)}
         unseen = [r for name, _, r in survey.pairs(path) if r and name is None and r.name not in seen]
         lacking |= {path: unseen} if unseen and readings else {}
     seeds = seeds_for(survey, [*unreviewed, *lacking], revision.today)
@@ -90,7 +87,7 @@ def _seed(revision: Revision, before: Survey) -> tuple[Seeds, list[str]]:
         revision.record(path, seed.inputs, seed.date, seed.commit)
     for path, readings in lacking.items():
         known = seeds.by_path[path].inputs if path in seeds.by_path else {}
-        is_new_property = {r.name for r in readings} - {r.name for r in before.readings.get(path, ())}
+        is_new_property = {r.name for r in readings} - {r.name for r in before.readings(path)}
         revision.extend(
             path,
             {
@@ -103,10 +100,10 @@ def _seed(revision: Revision, before: Survey) -> tuple[Seeds, list[str]]:
     return seeds, seeded
 
 
-def _settings(vault: Vault, config: Config) -> Change:
+def _settings(index: Index, config: Config) -> Change:
     """Only added to, with its comments and line endings kept."""
-    before = read_state(vault.root, FILE_NAME)
-    if config == vault.config:
+    before = read_state(index.files, FILE_NAME)
+    if config == index.config:
         return Change(FILE_NAME, before, before)
     import tomlkit
 
@@ -116,8 +113,8 @@ def _settings(vault: Vault, config: Config) -> Change:
     except ValueError as error:
         raise ConfigError(f"{FILE_NAME}: {error}") from None
     for key, old, new in (
-        ("input-properties", vault.config.input_properties, config.input_properties),
-        ("roots", vault.config.roots, config.roots),
+        ("input-properties", index.config.input_properties, config.input_properties),
+        ("roots", index.config.roots, config.roots),
     ):
         added = [value for value in new if value not in old]
         if added and isinstance(listed := document.get(key), list):
@@ -128,18 +125,20 @@ def _settings(vault: Vault, config: Config) -> Change:
     return Change(FILE_NAME, before, (before or b"").removesuffix(text.encode()) + written.encode())
 
 
-def _account(found: Provenance, plan: Plan, seeds: Seeds, seeded: list[str], after: Freshness) -> Adoption:
-    queue = after.queue
+def _account(
+    found: Provenance, plan: Edit, seeds: Seeds, seeded: list[str], freshness: Freshness
+) -> Adoption:
+    nodes = tuple(freshness.entries(list(freshness.assessment.statuses)))
     unknown: dict[str, list[str]] = {}
     for path, cause in seeds.unknown.items():
         unknown.setdefault(cause, []).append(path)
     is_seeded = set(seeded)
     late = [
         Lag(entry.node, entry.path, len(set().union(*moved.values())), list(moved))
-        for entry in queue.nodes
+        for entry in nodes
         if entry.state == STALE and entry.path in is_seeded
         for moved in [seeds.by_path[entry.path].moved]
     ]
     late.sort(key=lambda lag: (-lag.commits, lag.path))
     written = [change.path for change in plan.changes]
-    return Adoption(*found, len(seeded), written, queue.nodes, queue.node_count, unknown, late)
+    return Adoption(*found, len(seeded), written, nodes, freshness.survey.index.node_count, unknown, late)

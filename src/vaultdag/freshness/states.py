@@ -1,17 +1,17 @@
 """The state of every node, upstream first."""
 
+from collections.abc import Iterable
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
-from vaultdag.freshness.ledger import Ledger, load_ledger
-from vaultdag.freshness.stamp import records_from_stamp
-from vaultdag.freshness.survey import Pair, Survey
+from vaultdag.freshness.importing import survey_of
+from vaultdag.freshness.survey import Pair
 from vaultdag.graph.components import components
-from vaultdag.graph.dag import SOURCE
-from vaultdag.notes.interval import due_date
-from vaultdag.notes.properties import Name
-from vaultdag.vault.vault import Vault
+from vaultdag.graph.dag import SOURCE, reach
+from vaultdag.index.index import Index
+from vaultdag.syntax.interval import due_date
+from vaultdag.syntax.properties import Name
 
 CHANGED, STALE, WAITING, NEW, DUE, UNREADABLE = STATES = (
     "changed",
@@ -42,24 +42,21 @@ class Status(NamedTuple):
 
 
 class Assessment:
-    def __init__(self, vault: Vault, today: date, ledger: Ledger | None = None) -> None:
+    def __init__(self, index: Index, today: date) -> None:
         self.today = today
-        self.ledger = ledger or load_ledger(vault.root)
-        if not self.ledger.exists and (imported := records_from_stamp(vault, today)) is not None:
-            self.ledger = Ledger({}, imported, exists=True)
-        self.is_baseline = not self.ledger.exists
-        self.survey = Survey(vault, self.ledger.records)
+        self.survey = survey_of(index)
+        self.is_baseline = not self.survey.ledger.exists
 
     def status(self, path: str) -> Status:
         return self.statuses.get(path) or Status(FRESH, [], [])
 
     def reviewed(self, path: str) -> str | None:
-        record = self.survey.records.get(path)
+        record = self.survey.record(path)
         return record and record.reviewed
 
     def due(self, path: str) -> date | None:
         """When `review-every` runs out. Never reviewed, or with an interval that makes no sense, it has."""
-        interval = self.survey.vault.text_of(path, Name.REVIEW_EVERY)
+        interval = self.survey.index.text_of(path, Name.REVIEW_EVERY)
         if not interval:
             return None
         reviewed = self.reviewed(path)
@@ -68,31 +65,39 @@ class Assessment:
     @cached_property
     def statuses(self) -> dict[str, Status]:
         """Of the nodes that are not fresh."""
-        readings = self.survey.readings
-        drifts = {path: found for path in readings if (found := self._drifts(path))}
-        own = {path: state for path in readings if (state := self._own_state(path, drifts))}
-        inputs = {path: [r.path for r in found if r.path in readings] for path, found in readings.items()}
-        changed = self._changed(drifts)
-        periodic = self.survey.vault.valued(Name.REVIEW_EVERY)
+        survey = self.survey
+        suspects = list(filter(survey.has_state, survey.suspects))
+        drifts = {path: found for path in suspects if (found := self._drifts(path))}
+        own = {path: state for path in suspects if (state := self._own_state(path, drifts))}
+        changed = self._changed(drifts, suspects)
+        due = {path for path in suspects if (self.due(path) or date.max) <= self.today}
+        blocking = {*own, *filter(survey.blocker, suspects)}
+        concerned = {
+            *blocking,
+            *changed,
+            *due,
+            *filter(survey.has_state, reach(blocking, survey.index.readers)),
+        }
+        inputs = {path: [r.path for r in survey.readings(path) if r.path in concerned] for path in concerned}
         unsettled: set[str] = set()
         depths: dict[str, int] = {}
         statuses: dict[str, Status] = {}
-        for group in components(readings, inputs.__getitem__) if own or changed or periodic else ():
+        for group in components(concerned, inputs.__getitem__):
             waits = {path: [found for found in inputs[path] if found in unsettled] for path in group}
             is_blocked = any(waits[path] or path in own for path in group)
             depth = 1 + max((depths.get(found, 0) for path in group for found in inputs[path]), default=0)
             for path in group:
-                depths[path] = depth
-                state = own.get(path) or (WAITING if is_blocked else CHANGED if path in changed else None)
-                if not state and path in periodic and (self.due(path) or date.max) <= self.today:
-                    state = DUE
+                depths[path] = depth if survey.readings(path) else 0
+                state = own.get(path) or (
+                    WAITING if is_blocked else CHANGED if path in changed else DUE * (path in due)
+                )
                 if state:
                     statuses[path] = Status(state, list(dict.fromkeys(waits[path])), drifts.get(path, []))
             if is_blocked:
                 unsettled.update(group)
-        keys = self.survey.keys
         return {
-            path: statuses[path] for path in sorted(statuses, key=lambda path: (depths[path], keys[path]))
+            path: statuses[path]
+            for path in sorted(statuses, key=lambda path: (depths[path], survey.key(path)))
         }
 
     def _own_state(self, path: str, drifts: dict[str, list[Drift]]) -> str | None:
@@ -105,10 +110,10 @@ class Assessment:
 
     def _drifts(self, path: str) -> list[Drift]:
         survey = self.survey
-        record = survey.records.get(path)
+        record = survey.record(path)
         if record is None or not record.reviewed or path in survey.unreadable:
             return []
-        if record.inputs == {reading.name: reading.digest for reading in survey.readings[path]}:
+        if record.inputs == {reading.name: reading.digest for reading in survey.readings(path)}:
             return []
         drifts = []
         for pair in survey.pairs(path):
@@ -127,15 +132,20 @@ class Assessment:
                 drifts.append(Drift(reading.name, EDITED, pair))
         return drifts
 
-    def _changed(self, drifts: dict[str, list[Drift]]) -> set[str]:
+    def _changed(self, drifts: dict[str, list[Drift]], suspects: list[str]) -> set[str]:
         survey = self.survey
         edited = (drift.pair.reading for found in drifts.values() for drift in found if drift.kind == EDITED)
-        changed = {
-            reading.path for reading in edited if reading and not survey.readings.get(reading.path, True)
-        }
-        read = {reading.path for found in survey.readings.values() for reading in found}
-        for path, (_, kind) in survey.graph.declared.items():
-            record = survey.records.get(path) if kind == SOURCE and path not in read else None
-            if record and record.digest != survey.digests.of(path):
+        changed = {r.path for r in edited if r and survey.has_state(r.path) and not survey.readings(r.path)}
+        for path in suspects:
+            record = survey.record(path) if survey.index.kind_of(path) == SOURCE else None
+            if record and record.digest != survey.digests.of(path) and not self._is_read(path):
                 changed.add(path)
         return changed
+
+    def _is_read(self, path: str) -> bool:
+        def readers(found: str) -> Iterable[str]:
+            return (
+                self.survey.index.readers(found) if found == path or self.survey.is_projection(found) else ()
+            )
+
+        return any(map(self.survey.has_state, reach([path], readers)))

@@ -1,21 +1,27 @@
 """What each node reads now, set beside what it read at its last review."""
 
+from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from vaultdag.freshness.digests import Digests
-from vaultdag.freshness.following import follow
-from vaultdag.freshness.ledger import FORMAT_1, UNKNOWN, Record
-from vaultdag.graph.components import components
-from vaultdag.graph.dag import DECLARED_KINDS, DERIVED, LEAF, PROJECTION
-from vaultdag.notes.anchors import heading_key
-from vaultdag.notes.kinds import name_of
-from vaultdag.notes.properties import Name
-from vaultdag.text import fold
-from vaultdag.vault.inputs import Input
-from vaultdag.vault.vault import Vault
+from vaultdag.freshness.following import Placement
+from vaultdag.freshness.ledger import FORMAT_1, UNKNOWN, Ledger, Record
+from vaultdag.graph.dag import DECLARED_KINDS, DERIVED, LEAF, PROJECTION, reach
+from vaultdag.index.index import Index
+from vaultdag.index.inputs import Input
+from vaultdag.index.store import Cell, Table
+from vaultdag.index.terms import stem
+from vaultdag.syntax.anchors import heading_key
+from vaultdag.syntax.kinds import name_of
+from vaultdag.syntax.properties import Name
+from vaultdag.text import fold, nfc
+
+if TYPE_CHECKING:
+    from vaultdag.freshness.format1 import Upgrade
 
 _REWORDABLE = {DERIVED, LEAF}
+_FOLLOWER = "freshness"
 
 
 class Reading(NamedTuple):
@@ -36,135 +42,86 @@ class Pair(NamedTuple):
 
 
 class Survey:
-    """Nodes go by path here, which is unique and survives a broken key."""
+    """Nodes go by path here, which is unique and survives a broken key.
 
-    def __init__(self, vault: Vault, records: list[Record]) -> None:
-        self.vault = vault
-        self.graph = graph = vault.graph
-        self.digests = Digests(vault)
-        upgrade = None
-        if any(
-            str(digest).startswith(FORMAT_1) for r in records for digest in (r.digest, *r.inputs.values())
-        ):
-            from vaultdag.freshness.format1 import Upgrade
+    Making one catches up with the index's delta. Nodes that match their records are then left alone,
+    and the rest are `suspects`.
+    """
 
-            upgrade = Upgrade(vault, self.digests)
-            records = upgrade.own_digests(records)
-        self.records = follow(records, vault, self.digests)
-        placed = {record.node for record in self.records.values()}
-        self.lost = [record for record in records if record.node not in placed]
-        self._inputs = dict(graph.inputs)
+    def __init__(self, index: Index, ledger: Ledger) -> None:
+        self.index, self.ledger, self.digests = index, ledger, Digests(index)
+        self._placement = Placement(index, ledger, self.digests)
+        self.record = self._placement.record
+        self._suspects: Table[bool] = index.store.table("suspects")
+        self.unkept: Cell[set[str]] = Cell(index.store, "unkept", set())  # whose inputs may lack snapshots
         self.unreadable: dict[str, str] = {}  # path: why
-        self._add_remembered()
-        self._find_unreadable()
-        self.keys = {path: graph.keys.get(path) or graph.key_of(path) for path in self._inputs}
-        self.keys |= {path: self.records[path].node for path in self.unreadable if path in self.records}
-        self._held = {
-            name: path for path in self.unreadable for name in (self.keys[path], name_of(self.keys[path]))
-        }
-        self.projections = {
-            path
-            for path, (_, kind) in graph.declared.items()
-            if kind == PROJECTION and path not in self.unreadable
-        }
-        self._seen_through = self._see_through_projections()
-        self.readings = {path: self._readings(path) for path in self._inputs if path not in self.projections}
-        for path, record in self.records.items() if upgrade else ():
-            if upgrade and path in self.readings and not self.blocker(path):
-                carried = [found for found in graph.entries.get(path, ()) if found.is_carried]
-                self.records[path] = upgrade.inputs(path, record, [*self._read_by(path), *carried], self.keys)
-                self._inputs[path] = [
-                    i for i in self._inputs[path] if not i.is_carried or i.target in self.records[path].inputs
-                ]
-                self.readings[path] = self._readings(path)
+        self._readings: dict[str, list[Reading]] = {}
+        self.examined = self._catch_up()
+
+    @property
+    def followed(self) -> dict[str, Record]:
+        return self._placement.followed
+
+    @property
+    def lost(self) -> list[Record]:
+        return self._placement.lost
+
+    @property
+    def fates(self) -> dict[str, str]:
+        """For each recorded path that a note has left: where it went, or nothing if it was deleted."""
+        renamed = {record.path: path for path, record in self.followed.items() if record.path != nfc(path)}
+        return {record.path: "" for record in self.lost} | renamed
+
+    @cached_property
+    def suspects(self) -> list[str]:
+        return sorted({*self._suspects, *self.followed, *self.unreadable})
+
+    def is_node(self, path: str) -> bool:
+        """A note whose record has inputs stays a node until it is reviewed."""
+        if path in self.index.nodes or path in self.unreadable:
+            return True
+        record = None if path in self.index.unchecked else self.record(path)
+        return bool(
+            record and (record.inputs or (record.kind in DECLARED_KINDS and path in self.index.broken))
+        )
+
+    def is_projection(self, path: str) -> bool:
+        return self.index.declared.get(path, ("", ""))[1] == PROJECTION and path not in self.unreadable
+
+    def has_state(self, path: str) -> bool:
+        return self.is_node(path) and not self.is_projection(path)
 
     def needs_review(self, path: str) -> bool:
         """A plain note with no inputs has nothing to be checked against."""
-        return path in self.graph.declared or bool(self.readings[path])
+        return path in self.index.declared or bool(self.readings(path))
 
-    def _add_remembered(self) -> None:
-        """A note whose record has inputs stays a node until it is reviewed."""
-        held = {record.node for path, record in self.records.items() if path in self.vault.broken}
-        for path, record in self.records.items():
-            if path in self._inputs or path in self.vault.unchecked:
-                continue
-            if record.inputs or (record.kind in DECLARED_KINDS and path in self.vault.broken):
-                self._inputs[path] = []
-        for (
-            path,
-            record,
-        ) in self.records.items():  # a bare name whose file is gone is missing, and no citation
-            carried = [found for found in self.graph.entries.get(path, ()) if found.is_carried]
-            if carried and path in self._inputs:
-                names = {fold(name_of(name)) for name in (*record.inputs, *held)}
-                lost = [found for found in carried if fold(name_of(found.target)) in names]
-                self._inputs[path] = [*self._inputs[path], *lost]
+    def key(self, path: str) -> str:
+        """An unreadable note keeps the key in its record."""
+        record = self.record(path) if path in self.unreadable else None
+        return record.node if record else self.index.key_of(path)
 
-    def _find_unreadable(self) -> None:
-        vault = self.vault
-        for path, mark in vault.broken.items():
-            # With no record and no sign of being a node, it is tracked as a file, by its text.
-            is_node = path in self.graph.declared or bool(self.graph.inputs.get(path))
-            is_node = is_node or bool(vault.text_of(path, Name.REVIEW_EVERY))
-            if is_node or (path in self.records and path in self._inputs):
-                self.unreadable[path] = mark.text
-        self.unreadable |= {path: why for path, why in self.digests.faults.items() if path in self._inputs}
-        for folder, why in vault.files.faults.items():
-            if folder.endswith("/"):
-                for record in self.lost:
-                    if record.path.startswith(folder):
-                        self.records[record.path], self._inputs[record.path] = record, []
-                        self.unreadable[record.path] = f"{folder}: {why}"
-                self.lost = [record for record in self.lost if not record.path.startswith(folder)]
-
-    def _see_through_projections(self) -> dict[str, tuple[Input, ...]]:
-        """For each projection, the inputs that a reader of it has in its place."""
-        seen_through: dict[str, tuple[Input, ...]] = {}
-
-        def beneath(path: str) -> list[str]:
-            return [found.path for found in self._inputs[path] if self._is_projection(found)]
-
-        for group in components(sorted(self.projections), beneath):
-            merged: dict[tuple[str, str], Input] = {}
-            for path in group:
-                for found in self._inputs[path]:
-                    for inner in seen_through.get(found.path, ()) if self._is_projection(found) else [found]:
-                        merged.setdefault((inner.path or inner.target, inner.anchor), inner)
-            seen_through |= dict.fromkeys(group, tuple(merged.values()))
-        return seen_through
-
-    def _is_projection(self, found: Input) -> bool:
-        return found.path in self.projections and not found.anchor
-
-    def _read_by(self, reader: str) -> list[Input]:
-        return [
-            i
-            for f in self._inputs[reader]
-            for i in (self._seen_through[f.path] if self._is_projection(f) else [f])
-        ]
-
-    def _readings(self, reader: str) -> list[Reading]:
-        readings: dict[str, Reading] = {}
-        for found in self._read_by(reader):
-            path = found.path or self._held.get(found.target, "")
-            key = self.keys[path] if path else found.target
-            name = f"{key}#{found.anchor}" if found.anchor else key
-            digest = self.digests.of(path, found.anchor, reader=reader) if path else None
-            if path or name not in readings:  # a bare word must not hide the link of the same name
-                readings[name] = Reading(name, path, found.anchor, digest)
-        return list(readings.values())
+    def readings(self, reader: str) -> list[Reading]:
+        if reader not in self._readings:
+            readings: dict[str, Reading] = {}
+            for found in self._read_by(reader) if self.has_state(reader) else ():
+                path = found.path or self._held.get(found.target, "")
+                key = self.key(path) if path else found.target
+                name = f"{key}#{found.anchor}" if found.anchor else key
+                digest = self.digests.of(path, found.anchor, reader=reader) if path else None
+                if path or name not in readings:  # a bare word must not hide the link of the same name
+                    readings[name] = Reading(name, path, found.anchor, digest)
+            self._readings[reader] = list(readings.values())
+        return self._readings[reader]
 
     def blocker(self, path: str) -> str | None:
         """The unreadable file that rules out a review of this note: itself, or an input."""
-        if not self.unreadable:
-            return None
-        suspects = (path, *(reading.path for reading in self.readings.get(path, ())))
+        suspects = (path, *(reading.path for reading in self.readings(path))) if self.unreadable else ()
         return next((suspect for suspect in suspects if suspect in self.unreadable), None)
 
     def pairs(self, path: str) -> list[Pair]:
         """Match a note's readings to its recorded inputs, through renames."""
-        recorded = dict(self.records[path].inputs) if path in self.records else {}
-        readings = self.readings[path]
+        recorded = dict(record.inputs) if (record := self.record(path)) else {}
+        readings = self.readings(path)
         names = {reading.name: reading.name for reading in readings if reading.name in recorded}
         if len(names) < min(len(readings), len(recorded)):
             olds = {name: digest for name, digest in recorded.items() if name not in names}
@@ -175,14 +132,120 @@ class Survey:
         ]
         return pairs + [Pair(name, digest, None) for name, digest in recorded.items()]
 
+    def has_moved(self, pair: Pair) -> bool:
+        """Whether a change to an input that is there on both sides makes its reader stale."""
+        reading = pair.reading
+        if reading is None or pair.digest == reading.digest:
+            return False
+        own = self.record(reading.path)
+        if own and not reading.anchor and {own.kind, self.index.kind_of(reading.path)} <= _REWORDABLE:
+            return pair.digest != own.digest or own.digest == UNKNOWN  # its edits count once reviewed
+        return True
+
+    def _catch_up(self) -> set[str]:
+        """Returns the paths that it looked at."""
+        index, delta = self.index, self.index.unseen_by(_FOLLOWER)
+        edited = self.digests.forget(delta)
+        nodes, paths = self.ledger.take_changes(everything=delta is None)
+        paths |= edited | (
+            delta.nodes if delta else {*index.nodes, *self._suspects} if delta is None else set()
+        )
+        spreading = edited | {path for path in paths if index.kind_of(path) == PROJECTION}
+        paths.update(*map(index.readers, spreading | self._projections_over(spreading)))
+        parts = [(found.path, found.anchor) for path in paths for found in index.inputs(path) if found.path]
+        self.digests.load([*((path, "") for path in paths if path in index.nodes), *parts])
+        for pattern in filter(index.is_glob, paths):
+            self.digests.of(pattern)  # so that its faults are known
+        self._placement.update(
+            paths, nodes, lambda loose: self._upgrade.own_digests(loose) if _has_old(loose) else loose
+        )
+        self._find_unreadable()
+        for path, record in list(self.followed.items()):
+            if _has_old([record]) and self.has_state(path) and not self.blocker(path):
+                carried = [found for found in index.entries(path) if found.is_carried]
+                self.followed[path] = self._upgrade.inputs(
+                    path, record, [*self._read_by(path), *carried], self.key
+                )
+                self._readings.pop(path, None)
+        for path in paths:
+            self._suspects.put(path, self._is_suspect(path))
+        if paths:
+            self.unkept.set(self.unkept.get() | paths)
+        index.mark_seen(_FOLLOWER)
+        return paths
+
+    def _projections_over(self, paths: Iterable[str]) -> set[str]:
+        def projections(path: str) -> list[str]:
+            return [reader for reader in self.index.readers(path) if self.index.kind_of(reader) == PROJECTION]
+
+        return set(reach(paths, projections)) if self.index.declared else set()
+
+    def _is_suspect(self, path: str) -> bool:
+        """Whether its state may be other than fresh, or may become so though it is not touched."""
+        if (
+            path in self.followed
+            or path in self.index.broken
+            or path in self.index.filed.of(Name.REVIEW_EVERY)
+        ):
+            return path in self.followed or self.is_node(path)
+        record, readings = (
+            self.record(path),
+            {reading.name: reading.digest for reading in self.readings(path)},
+        )
+        if record is None or not record.reviewed:
+            return self.is_node(path) and (self.needs_review(path) or bool(record and record.inputs))
+        is_edited = record.digest != self.digests.of(path)
+        return is_edited or record.inputs != readings or None in readings.values() or bool(self.blocker(path))
+
+    def _find_unreadable(self) -> None:
+        index = self.index
+        for path in index.broken:
+            # With no record and no sign of being a node, it is tracked as a file, by its text.
+            is_node = path in index.declared or index.inputs(path) or index.text_of(path, Name.REVIEW_EVERY)
+            if is_node or (self.record(path) and self.is_node(path)):
+                self.unreadable[path] = index.fault(path).text
+        self.unreadable |= {path: why for path, why in self.digests.faults.items() if self.is_node(path)}
+        for folder, why in index.faults.items():
+            for record in [r for r in self.lost if folder.endswith("/") and r.path.startswith(folder)]:
+                self.lost.remove(record)
+                self.followed[record.path], self.unreadable[record.path] = record, f"{folder}: {why}"
+        self._held = {
+            name: path
+            for path in sorted(self.unreadable)
+            for name in (self.key(path), name_of(self.key(path)))
+        }
+
+    def _read_by(self, reader: str) -> list[Input]:
+        """A projection is seen through. A bare name whose file is gone is missing, and no citation."""
+        index, record = self.index, self.record(reader)
+        recorded = set(map(stem, record.inputs)) if record else set()
+        inputs = index.inputs(reader) + [
+            i for i in index.entries(reader) if i.is_carried and stem(i.target) in recorded
+        ]
+        pending, read, opened = inputs[::-1], [], set()
+        while pending:
+            found = pending.pop()
+            if found.anchor or not self.is_projection(found.path):
+                read.append(found)
+            elif found.path not in opened:
+                opened.add(found.path)
+                pending += index.inputs(found.path)[::-1]
+        return read
+
+    @cached_property
+    def _upgrade(self) -> "Upgrade":
+        from vaultdag.freshness.format1 import Upgrade
+
+        return Upgrade(self.index, self.digests)
+
     def _renamed(self, olds: dict[str, str | None], readings: list[Reading]) -> dict[str, str]:
         """The recorded name of each reading that has one, by the strongest clue that they share."""
         by_clue: dict[tuple[object, ...], list[str]] = {}
         for name, digest in olds.items():
-            key, anchor = (name, "") if name in self._new_keys else name.partition("#")[::2]
+            key, anchor = (name, "") if self.ledger.get(name) else name.partition("#")[::2]
             part = heading_key(anchor)
             clues: list[tuple[object, ...]] = [("key", fold(self._new_keys.get(key, key)), part)]
-            if not self._exists(key):
+            if not (self.index.path_of(key) or self.index.file_at(key) or self.index.file_at(f"{key}.md")):
                 clues += [("content", digest, part), ("name", fold(name_of(key)), part, digest is None)]
             elif digest is None:
                 clues.append(("name", fold(name_of(key)), part, True))
@@ -190,12 +253,10 @@ class Survey:
                 by_clue.setdefault(clue, []).append(name)
         names: dict[str, str] = {}
         for reading in readings:
-            key, part = (
-                self.keys.get(reading.path) or reading.name.partition("#")[0],
-                heading_key(reading.anchor),
-            )
+            key = self.key(reading.path) if reading.path else reading.name.partition("#")[0]
+            part = heading_key(reading.anchor)
             clues = [("key", fold(key), part), ("name", fold(name_of(key)), part, reading.digest is not None)]
-            if reading.digest and reading.path not in self.records:
+            if reading.digest and not self.record(reading.path):
                 clues.insert(1, ("content", reading.digest, part))
             found = next((by_clue[clue][0] for clue in clues if len(by_clue.get(clue, ())) == 1), None)
             if found in olds:
@@ -205,18 +266,8 @@ class Survey:
 
     @cached_property
     def _new_keys(self) -> dict[str, str]:
-        return {record.node: self.graph.key_of(path) for path, record in self.records.items()}
+        return {record.node: self.index.key_of(path) for path, record in self.followed.items()}
 
-    def _exists(self, key: str) -> bool:
-        resolver = self.vault.resolver
-        return bool(self.graph.path_of(key) or resolver.at(key) or resolver.at(f"{key}.md"))
 
-    def has_moved(self, pair: Pair) -> bool:
-        """Whether a change to an input that is there on both sides makes its reader stale."""
-        reading = pair.reading
-        if reading is None or pair.digest == reading.digest:
-            return False
-        own = self.records.get(reading.path)
-        if own and not reading.anchor and {own.kind, self.graph.kind_of(reading.path)} <= _REWORDABLE:
-            return pair.digest != own.digest or own.digest == UNKNOWN  # its edits count once reviewed
-        return True
+def _has_old(records: list[Record]) -> bool:
+    return any(str(digest).startswith(FORMAT_1) for r in records for digest in (r.digest, *r.inputs.values()))

@@ -1,25 +1,23 @@
 """Finding the text that a digest stands for: on disk, in a snapshot, or in git."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from vaultdag.freshness.digests import member_term, sum_digest
+from vaultdag.freshness.digests import member_term, recipe_for, sum_digest
 from vaultdag.freshness.ledger import FORMAT_1, UNKNOWN, Record
 from vaultdag.freshness.snapshots import FOREIGN, LISTING, TEXT, Snapshots
 from vaultdag.freshness.survey import Survey
 from vaultdag.graph.dag import SOURCE
+from vaultdag.sources.discovery import is_hidden
+from vaultdag.sources.history import History
+from vaultdag.sources.patterns import PathIndex
 from vaultdag.text import nfc
-from vaultdag.vault.discovery import is_hidden, repository_of
-from vaultdag.vault.files import Source
-from vaultdag.vault.history import History
-from vaultdag.vault.patterns import PathIndex
-from vaultdag.vault.workers import one_by_one
 
 if TYPE_CHECKING:
-    from vaultdag.vault.history import History
+    from vaultdag.sources.history import History
 
 _SAME_AS = b"="  # a glob's snapshot lists its members, or points at a list that has its reader too
 _VERSIONS_SEARCHED = 200
@@ -47,8 +45,8 @@ class Texts:
 
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
-        self._vault = survey.vault
-        self._snapshots = Snapshots(survey.vault.root)
+        self._index = survey.index
+        self._snapshots = Snapshots(survey.index.root)
         self._found: dict[str, bytes | None] = {}
 
     def __getitem__(self, digest: str) -> bytes | None:
@@ -61,7 +59,8 @@ class Texts:
         if not wanted:
             return
         digests = self._survey.digests
-        on_disk = [s for s in wanted.values() if digests.of(s.paths[0], s.anchor) == s.digest]
+        there = (s for s in wanted.values() if self._index.file_at(s.paths[0]))
+        on_disk = [s for s in there if digests.of(s.paths[0], s.anchor) == s.digest]
         texts = self._read_present(on_disk)
         texts |= self._stored(wanted.keys() - texts.keys())
         if lost := [found for found in wanted.values() if found.digest not in texts]:
@@ -89,42 +88,46 @@ class Texts:
         self._snapshots.put(texts)
         self._snapshots.put(encoded, LISTING)
 
-    def keep(self, records: Iterable[Record]) -> None:
-        self.keep_digests(named_by(records))
+    def keep(self, paths: Collection[str]) -> None:
+        """Snapshot what the records of these notes name, where it is still on disk."""
+        self.keep_digests(named_by(filter(None, map(self._survey.record, paths))), paths)
 
-    def keep_digests(self, named: set[str]) -> None:
-        """Snapshot what is on disk now and has one of these digests."""
-        stored = self._snapshots.digests()
-        if stored is None or not (lacking := named - stored):
+    def keep_what_is_new(self) -> None:
+        survey = self._survey
+        paths = survey.unkept.get() if self._snapshots.exist else set(self._index.nodes)
+        if paths and survey.ledger.exists:
+            self.keep(paths)
+        survey.unkept.set(set())
+
+    def keep_digests(self, named: set[str], paths: Iterable[str]) -> None:
+        """Snapshot those of these notes, and of their inputs, that have one of these digests."""
+        if not (lacking := self._snapshots.lacking(named)):
             return
-        survey, sought, listings = self._survey, [], {}
-        for path, readings in survey.readings.items():
-            if (own := survey.digests.of(path)) in lacking and path not in survey.graph.globs:
-                sought.append(Sought(own, (path,)))
-            for _, found, anchor, digest in readings:
-                if digest not in lacking:
+        survey, sought, listings = self._survey, set(), {}
+        for path in filter(survey.has_state, paths):
+            for _, found, anchor, digest in (*survey.readings(path), ("", path, "", survey.digests.of(path))):
+                if digest is None or digest not in lacking:
                     continue
-                if found not in survey.graph.globs:
-                    sought.append(Sought(digest, (found,), anchor))
+                if not self._index.is_glob(found):
+                    sought.add(Sought(digest, (found,), anchor))
                     continue
                 whole = survey.digests.of(found) or ""
                 if whole not in listings:
                     members = survey.digests.members(found)
-                    listings[whole] = _listing(members)
-                    sought += [Sought(d, (member,)) for member, d in members.items() if d not in stored]
+                    listings[whole], absent = _listing(members), self._snapshots.lacking(members.values())
+                    sought.update(Sought(d, (member,)) for member, d in members.items() if d in absent)
                 listings.setdefault(digest, _SAME_AS + whole.encode())
-        by_kind: dict[int, list[Sought]] = {}
-        for one in sought:
-            by_kind.setdefault(FOREIGN if self._vault.is_foreign(one.paths[0]) else TEXT, []).append(one)
-        for kind, some in sorted(by_kind.items()):
-            self._snapshots.put(self._read_present(some), kind)
-        if listings:
-            self._snapshots.put(listings, LISTING)
+        foreign = {one for one in sought if self._index.is_foreign(one.paths[0])}
+        self._snapshots.put(self._read_present(sought - foreign), TEXT)
+        self._snapshots.put(self._read_present(foreign), FOREIGN)
+        self._snapshots.put(listings, LISTING)
 
     def forget_all_but(self, needed: set[str]) -> None:
-        spare = (self._snapshots.digests() or set()) - needed
+        spare = {
+            digest for digest in self._snapshots.digests() if digest.removeprefix(FORMAT_1) not in needed
+        }
         listings = self._snapshots.of_kind(LISTING) if spare else set()
-        pending = needed & listings
+        pending = listings - spare
         while pending:
             reached: set[str] = set()
             for text in self._snapshots.get(pending).values():
@@ -146,29 +149,26 @@ class Texts:
         }
         return {names[name]: text for name, text in self._snapshots.get(names).items()}
 
-    def _read_present(self, sought: list[Sought]) -> dict[str, bytes]:
+    def _read_present(self, sought: Iterable[Sought]) -> dict[str, bytes]:
+        """Keyed by the digest of what was really read, so a file that has changed meanwhile does no harm."""
         anchors: dict[str, set[str]] = {}
         for found in sought:
             anchors.setdefault(found.paths[0], set()).add(found.anchor)
-        source = self._vault.files.source
-        return self._read([(source(path), path, tuple(parts)) for path, parts in anchors.items()])
-
-    def _read(self, jobs: list[tuple[Source, str, tuple[str, ...]]]) -> dict[str, bytes]:
-        """Keyed by the digest of what was really read, so a file that has changed meanwhile does no harm."""
-        if not jobs:
+        if not anchors:
             return {}
         from vaultdag.freshness.versions import texts_of
 
-        outcomes = self._vault.workers.map(one_by_one(partial(texts_of, self._survey.digests.recipe)), jobs)
+        jobs = [self._survey.digests.job(path, parts) for path, parts in anchors.items()]
+        outcomes = self._index.workers.map(texts_of, jobs)
         return {digest: text for found in outcomes if not isinstance(found, str) for digest, text in found}
 
     @cached_property
     def _history(self) -> "History | None":
-        from vaultdag.vault.git import Git, GitError
-        from vaultdag.vault.history import History
+        from vaultdag.sources.git import Git, GitError
+        from vaultdag.sources.history import History
 
         with suppress(GitError):
-            return None if repository_of(self._vault.root) is None else History(Git(self._vault.root))
+            return None if self._index.settings.repository is None else History(Git(self._index.root))
         return None
 
     def _past_texts(self, data: bytes, path: str, anchor: str, digest: str) -> dict[str, bytes]:
@@ -176,12 +176,12 @@ class Texts:
         from vaultdag.freshness.versions import texts_of
 
         if digest.startswith(FORMAT_1):
-            return old_texts(self._vault.config, data, path, [anchor])
-        return dict(texts_of(self._survey.digests.recipe, data, path, (anchor,)))
+            return old_texts(self._index.config, data, path, [anchor])
+        return dict(texts_of(recipe_for(self._index, path), data, path, (anchor,)))
 
     def _recover(self, lost: list[Sought]) -> dict[str, bytes]:
         """Try each file's past versions, newest first."""
-        from vaultdag.vault.git import GitError
+        from vaultdag.sources.git import GitError
 
         if not (history := self._history):
             return {}
@@ -201,11 +201,11 @@ class Texts:
         return texts
 
     def _recover_glob(self, pattern: str, digest: str, reader: str) -> bytes | None:
-        from vaultdag.vault.git import GitError
+        from vaultdag.sources.git import GitError
 
         if digest == UNKNOWN or not (history := self._history):
             return None
-        left_out = {nfc(reader), *self._vault.reports}
+        left_out = {nfc(reader), *self._index.reports}
         matching = PathIndex(history.paths).matching(pattern)
         paths = [
             path for path in matching if path not in left_out and (is_hidden(pattern) or not is_hidden(path))

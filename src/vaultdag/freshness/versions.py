@@ -6,11 +6,11 @@ import os
 import stat
 from functools import partial
 
-from vaultdag.notes.content import DIGEST_LENGTH, Content, Contents, Recipe
-from vaultdag.notes.kinds import has_properties
-from vaultdag.notes.parse import Document
-from vaultdag.notes.positions import BOM
-from vaultdag.vault.files import Source, read
+from vaultdag.sources.files import Source, read
+from vaultdag.syntax.content import DIGEST_LENGTH, Content, Contents, Recipe
+from vaultdag.syntax.kinds import has_properties
+from vaultdag.syntax.parse import Document
+from vaultdag.syntax.positions import BOM
 
 _LARGEST_TEXT_FILE = 1024 * 1024
 _CHUNK = 1024 * 1024

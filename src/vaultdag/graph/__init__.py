@@ -1,1 +1,1 @@
-"""`Dag`, its algorithms, the six graph checks and closure hashing. Knows nothing of files."""
+"""`Dag`, its algorithms and the six graph checks. Knows nothing of files."""

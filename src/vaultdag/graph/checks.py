@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
+from vaultdag.graph.cycles import cycles
 from vaultdag.graph.dag import SOURCE, Dag
 
 
@@ -26,8 +27,13 @@ def unknown_inputs(dag: Dag) -> Iterator[Violation]:
     for position, node in enumerate(dag.nodes):
         for key in node.inputs:
             if key not in dag:
-                message = f'"{node.key}" lists unknown input "{key}"'
-                yield Violation("unknown-input", node.key, message, position, key)
+                yield Violation(
+                    "unknown-input", node.key, unknown_input_message(node.key, key), position, key
+                )
+
+
+def unknown_input_message(node: str, entry: str) -> str:
+    return f'"{node}" lists unknown input "{entry}"'
 
 
 def sources_with_inputs(dag: Dag) -> Iterator[Violation]:
@@ -38,8 +44,6 @@ def sources_with_inputs(dag: Dag) -> Iterator[Violation]:
 
 
 def nodes_on_cycles(dag: Dag) -> Iterator[Violation]:
-    from vaultdag.graph.cycles import cycles
-
     paths = cycles(dag)
     for position, node in enumerate(dag.nodes):
         if path := paths.pop(node.key, None):

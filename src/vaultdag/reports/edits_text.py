@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from vaultdag.edits.plan import Change
 from vaultdag.freshness.diff import unified
+from vaultdag.write.edit import Change
 
 
 def changes_diff(changes: Iterable[Change], moved: Callable[[str], str] = str) -> str:

@@ -7,10 +7,10 @@ import jinja2
 from markupsafe import Markup
 
 from vaultdag.freshness.diff import by_word
-from vaultdag.notes import prose
 from vaultdag.reports import picture
 from vaultdag.reports.overview import Overview, obsidian_url, shortened
 from vaultdag.reports.queue_text import cause_text, reason
+from vaultdag.syntax import prose
 from vaultdag.text import counted, printable
 
 

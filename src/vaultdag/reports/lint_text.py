@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterator
 
 from vaultdag.reports.paint import Paint
 from vaultdag.rules.finding import HINT, Finding, LintResult
+from vaultdag.sources.config import SEVERITIES
 from vaultdag.text import counted
-from vaultdag.vault.config import SEVERITIES
 
 MOST_HINTS = 10
 

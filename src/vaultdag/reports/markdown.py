@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from vaultdag.diagrams.mermaid import Picture, render
-from vaultdag.notes.kinds import without_md
 from vaultdag.reports.overview import Overview, obsidian_url, shortened
 from vaultdag.reports.picture import layout
 from vaultdag.reports.queue_text import reason
 from vaultdag.rules.finding import Finding
+from vaultdag.sources.discovery import is_within
+from vaultdag.syntax.kinds import without_md
 from vaultdag.text import counted, printable
-from vaultdag.vault.discovery import is_within
 
 _MOST_ROWS = 500  # of one list; Obsidian is slow to open a very long note
 _MOST_ARROWS = 400

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from vaultdag.errors import StateError
 from vaultdag.freshness.queue import Entry
 from vaultdag.freshness.states import STALE
-from vaultdag.reports.discreet import Discreet
 from vaultdag.reports.lint_text import finding_text
+from vaultdag.reports.masking import Masker
 from vaultdag.reports.paint import Paint
 from vaultdag.reports.payloads import Payload, entry_payload, finding_payload
 from vaultdag.reports.queue_text import entry_lines
@@ -40,10 +40,10 @@ class Items:
             {key: entry for key, entry in self.entries.items() if key not in known},
         )
 
-    def through(self, discreet: Discreet) -> "Items":
+    def through(self, masker: Masker) -> "Items":
         return Items(
-            {key: list(map(discreet.finding, found)) for key, found in self.findings.items()},
-            {key: discreet.entry(entry) for key, entry in self.entries.items()},
+            {key: list(map(masker.finding, found)) for key, found in self.findings.items()},
+            {key: masker.entry(entry) for key, entry in self.entries.items()},
         )
 
     def payload(self) -> Payload:
@@ -67,17 +67,16 @@ def open_items(view: Workspace) -> Items:
         found for found in view.lint().findings if found.severity != HINT
     ):
         findings["finding", *identity, *([str(number)] if number > 1 else [])] = [finding]
-    records = view.freshness().survey.records
+    survey = view.freshness().survey
     entries: dict[Key, Entry] = {}
     for entry in view.stale().nodes:
         # Reviewed and stale again between two looks, it has cleared and returned.
-        review = records[entry.path].counter if entry.state == STALE else 0
+        review = record.counter if entry.state == STALE and (record := survey.record(entry.path)) else 0
         entries["node", entry.node, entry.state, str(review)] = entry
     return Items(findings, entries)
 
 
 def refuse_empty(view: Workspace) -> None:
     """An unmounted or unsynced vault must not pass for a clean one."""
-    vault = view.vault
-    if not vault.files.signatures or not vault.notes.keys() - vault.reports:
+    if len(view.index.packed_facts) <= len(view.index.reports):
         raise StateError(f"{view.root} holds no notes; is it mounted and synced?")

@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 from vaultdag.freshness.queue import Entry, Queue
 from vaultdag.freshness.states import STATES
-from vaultdag.notes.properties import Name
-from vaultdag.reports.discreet import Discreet
+from vaultdag.reports.masking import Masker
 from vaultdag.rules.finding import Finding, LintResult
-from vaultdag.vault.config import SEVERITIES
+from vaultdag.sources.config import SEVERITIES
+from vaultdag.syntax.properties import Name
 from vaultdag.workspace import Workspace
 
 MOST_DIFFED = 200  # entries
@@ -42,19 +42,19 @@ class Overview:
 
 def overview_of(view: Workspace) -> Overview:
     """`view` is pinned."""
-    vault, freshness = view.vault, view.freshness()
-    discreet, queue, survey = Discreet(vault), freshness.queue, freshness.survey
+    index, freshness = view.index, view.freshness()
+    masker, queue, survey = Masker(index), freshness.queue, freshness.survey
     diffed = [entry.path for entry in queue.nodes if entry.causes][:MOST_DIFFED]
     detailed = dict(zip(diffed, freshness.entries(diffed, with_diffs=True), strict=True))
-    entries = [discreet.entry(detailed.get(entry.path, entry)) for entry in queue.nodes[:MOST_LISTED]]
+    entries = [masker.entry(detailed.get(entry.path, entry)) for entry in queue.nodes[:MOST_LISTED]]
     keys = {entry.path: entry.node for entry in entries}
     arrows = [
-        (keys[r.path], key) for path, key in keys.items() for r in survey.readings[path] if r.path in keys
+        (keys[r.path], key) for path, key in keys.items() for r in survey.readings(path) if r.path in keys
     ]
-    bases = {path: discreet.text(path, vault.text_of(path, Name.BASIS)) for path in diffed}
+    bases = {path: masker.text(path, index.text_of(path, Name.BASIS)) for path in diffed}
     lint = view.lint()
     gravest = sorted(lint.findings, key=lambda finding: SEVERITIES.index(finding.severity))[:MOST_LISTED]
-    findings = list(map(discreet.finding, gravest))
+    findings = list(map(masker.finding, gravest))
     return Overview(view.name, view.root, lint, queue, findings, entries, bases, list(dict.fromkeys(arrows)))
 
 

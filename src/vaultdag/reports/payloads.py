@@ -6,7 +6,7 @@ import json
 import re
 from typing import TYPE_CHECKING, Any
 
-from vaultdag.notes.facts import Flag
+from vaultdag.syntax.facts import Flag
 
 if TYPE_CHECKING:
     from vaultdag.freshness.causes import Cause
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from vaultdag.freshness.queue import Entry, Explanation, Queue
     from vaultdag.freshness.review import Review
     from vaultdag.freshness.starting import Adoption
+    from vaultdag.index.links import Edge, NoteLinks
     from vaultdag.rules.finding import Finding, LintResult
-    from vaultdag.vault.links import Edge, NoteLinks
 
 Payload = dict[str, Any]
 VERSION = 1

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from vaultdag.graph.dag import reach
-from vaultdag.notes.kinds import name_of
 from vaultdag.reports.overview import Overview
+from vaultdag.syntax.kinds import name_of
 
 MOST_BOXES = 60
 WIDTH, HEIGHT = 200, 44

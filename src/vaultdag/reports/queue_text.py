@@ -7,8 +7,8 @@ from vaultdag.freshness.adoption import Usage
 from vaultdag.freshness.causes import Cause
 from vaultdag.freshness.queue import Entry, Explanation, Queue, Unwatched
 from vaultdag.freshness.states import CHANGED, DUE, FRESH, NEW, STATES, UNREADABLE
-from vaultdag.notes.classes import TRIVIAL
 from vaultdag.reports.paint import Paint
+from vaultdag.syntax.classes import TRIVIAL
 from vaultdag.text import counted, listed
 
 Command = Callable[..., str]  # words to a command line that the user can paste
@@ -154,7 +154,7 @@ def diff_lines(diff: str, paint: Paint) -> Iterator[str]:
     for line in diff.removesuffix("\n").split("\n"):
         style = (
             "dim"
-            if line.startswith(("--- ", "+++ ", "vault."))
+            if line.startswith(("--- ", "+++ ", "@@"))
             else {"-": "red", "+": "green"}.get(line[:1], "")
         )
         yield paint(line.removesuffix("\r"), style)

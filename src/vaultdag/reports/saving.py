@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Sequence
 
-from vaultdag.edits import atomic
 from vaultdag.errors import RefusedError, UsageError, reason
 from vaultdag.reports.overview import Overview
+from vaultdag.write import atomic
 
 _OURS = re.compile(
     rb'(?:\xef\xbb\xbf)?(?:<!doctype html>(?s:.{0,80})<meta name="generator" content="vaultdag">'

@@ -5,11 +5,11 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from vaultdag.edits import atomic
-from vaultdag.edits.lock import locked
 from vaultdag.errors import StateError, reason
 from vaultdag.reports.news import Key
-from vaultdag.vault.local import make_private, state_folder
+from vaultdag.sources.local import make_private, state_folder
+from vaultdag.write import atomic
+from vaultdag.write.lock import locked
 
 HAD_LEDGER: Key = ("ledger",)  # with none, every note would seem fine
 

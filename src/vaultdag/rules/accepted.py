@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from vaultdag.rules.finding import Finding
+from vaultdag.sources.files import Files
+from vaultdag.sources.records import ACCEPTED, decode_records, encode_records, read_state, text_field
 from vaultdag.text import nfc
-from vaultdag.vault.records import ACCEPTED, decode_records, encode_records, read_state, text_field
 
 _UNCOUNTED = 1 << 62  # format 1 did not say how many, so its records cover all
 
@@ -26,8 +27,8 @@ def identity(finding: Finding) -> Identity:
 class Accepted:
     """Each identity is accepted so many times, and one more of the same is new."""
 
-    def __init__(self, root: str) -> None:
-        self.data = read_state(root, ACCEPTED)
+    def __init__(self, files: Files) -> None:
+        self.data = read_state(files, ACCEPTED)
         self.counts: dict[Identity, int] = {}
         for found, count in decode_records(ACCEPTED, self.data, _record):
             self.counts[found] = max(count, self.counts.get(found, 0))

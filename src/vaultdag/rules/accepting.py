@@ -3,34 +3,34 @@
 from collections import Counter
 from collections.abc import Callable
 
-from vaultdag.edits.plan import Change, Plan
+from vaultdag.index.index import Index
 from vaultdag.rules.accepted import Accepted, Identity, identity
 from vaultdag.rules.finding import Finding
 from vaultdag.rules.linting import Scope
+from vaultdag.sources.records import ACCEPTED
 from vaultdag.text import counted, nfc
-from vaultdag.vault.records import ACCEPTED
-from vaultdag.vault.vault import Vault
+from vaultdag.write.edit import Change, Edit
 
 # The subject of these is a path, with or without an anchor.
 _ABOUT_A_PATH = ("broken-anchor", "ambiguous-link", "incomplete-index", "unknown-input")
 
 
-def plan_accept(vault: Vault, findings: list[Finding], replacing: Scope | None = None) -> Plan:
+def plan_accept(index: Index, findings: list[Finding], replacing: Scope | None = None) -> tuple[Edit, int]:
     """Accept these. Within `replacing`, whatever was accepted before and is now fixed drops out."""
-    accepted = Accepted(vault.root)
+    accepted = Accepted(index.files)
     kept = {
         old: count
         for old, count in accepted.counts.items()
         if not (replacing and replacing.has_path(old.path) and replacing.has_rule(old.rule))
-        or old.path in vault.broken  # its findings are unknown, not fixed
+        or old.path in index.broken  # its findings are unknown, not fixed
     }
     for found, count in Counter(map(identity, findings)).items():
         kept[found] = count if replacing else min(count + kept.get(found, 0), 1 << 62)
     change = Change(ACCEPTED, accepted.data, accepted.encode(kept))
-    return Plan(f"accept {counted(len(findings), 'finding')}", (change,))
+    return Edit(f"accept {counted(len(findings), 'finding')}", (change,)), len(findings)
 
 
-def accepted_after_move(root: str, moved: Callable[[str], str]) -> Change:
+def accepted_after_move(index: Index, moved: Callable[[str], str]) -> Edit:
     def follow(old: Identity) -> Identity:
         path, hash_sign, anchor = old.subject.partition("#")
         is_path = old.rule in _ABOUT_A_PATH and (hash_sign or old.rule != "unknown-input")
@@ -38,10 +38,7 @@ def accepted_after_move(root: str, moved: Callable[[str], str]) -> Change:
             nfc(moved(old.path)), old.rule, nfc(moved(path)) + hash_sign + anchor if is_path else old.subject
         )
 
-    accepted = Accepted(root)
+    accepted = Accepted(index.files)
     followed = {follow(old): count for old, count in accepted.counts.items()}
-    return Change(
-        ACCEPTED,
-        accepted.data,
-        accepted.data if followed == accepted.counts else accepted.encode(followed),
-    )
+    data = accepted.data if followed == accepted.counts else accepted.encode(followed)
+    return Edit("", (Change(ACCEPTED, accepted.data, data),))

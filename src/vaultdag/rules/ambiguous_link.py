@@ -1,15 +1,16 @@
 from collections.abc import Iterator
 
-from vaultdag.notes.facts import Flag
-from vaultdag.notes.kinds import without_md
+from vaultdag.index.links import links_in
+from vaultdag.index.terms import Trait
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import HINT, Finding
-from vaultdag.rules.rule import rule
-from vaultdag.vault.links import uncertain_edges
-from vaultdag.vault.vault import Vault
+from vaultdag.rules.rule import file_rule
+from vaultdag.syntax.facts import Flag
+from vaultdag.syntax.kinds import without_md
 
 
-@rule("ambiguous-link", HINT)
-def ambiguous_link(vault: Vault) -> Iterator[Finding]:
+@file_rule("ambiguous-link", HINT, Trait.AMBIGUOUS)
+def ambiguous_link(context: Context, path: str) -> Iterator[Finding]:
     """A link whose target is decided only by which path is shorter.
 
     It works today, but a rename elsewhere can silently turn it to another file.
@@ -28,9 +29,7 @@ def ambiguous_link(vault: Vault) -> Iterator[Finding]:
         ==> Kiln/Log.md <==
         ==> Garden/Log.md <==
     """
-    for source, link, path in uncertain_edges(vault):
-        if path and not link.flags & (Flag.COMMENTED | Flag.UNSEEN):
-            rival = vault.resolver.runner_up(link.target, source)
-            if rival:
-                message = f'"{link.target}" opens {path}, but could as well mean {rival}'
-                yield Finding.at(source, link, message, f'write "{without_md(path)}" in full', path)
+    for _, link, reached in links_in(context.index, path, without=Flag.COMMENTED | Flag.UNSEEN):
+        if reached and (rival := context.index.resolver.runner_up(link.target, path)):
+            message = f'"{link.target}" opens {reached}, but could as well mean {rival}'
+            yield Finding.at(path, link, message, f'write "{without_md(reached)}" in full', reached)

@@ -1,37 +1,28 @@
 from collections.abc import Iterator
 
-from vaultdag.notes.anchors import Outline, as_anchor, heading_key
-from vaultdag.notes.facts import Flag
-from vaultdag.notes.kinds import is_note, without_md
-from vaultdag.notes.links import reanchored
-from vaultdag.rules._links import link_at
+from vaultdag.index.terms import Trait
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import Remedy, rule
+from vaultdag.rules.rule import Remedy, file_rule
 from vaultdag.similarity import within
+from vaultdag.syntax.anchors import Outline, as_anchor, heading_key
+from vaultdag.syntax.facts import Flag
+from vaultdag.syntax.kinds import is_note, without_md
 from vaultdag.text import fold
-from vaultdag.vault.links import is_input, resolving
-from vaultdag.vault.vault import Vault
+from vaultdag.write.splice import rewrite_anchor
 
 _MOST_COMPARED = 500
 
 
-def _fix(vault: Vault, finding: Finding, data: bytes) -> list[Remedy]:
-    from vaultdag.edits.splice import rewrite_link
-
-    link = link_at(vault, finding)
-    outline = link and vault.outline(vault.resolver.resolve(link.target, finding.path) or "")
-    if not link or not outline or not (near := _nearest(outline, link.anchor)) or link.flags & Flag.CARD:
+def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
+    link, outline = context.link_at(finding), context.index.outline(finding.subject.partition("#")[0])
+    if not link or not outline or not (near := _nearest(outline, link.anchor)):
         return []
-    return [
-        Remedy(
-            f"link to #{near}",
-            [rewrite_link(data, link, lambda text: reanchored(text, as_anchor(near), link.flags))],
-        )
-    ]
+    return [Remedy(f"link to #{near}", [rewrite_anchor(data, link, as_anchor(near))])]
 
 
-@rule("broken-anchor", WARNING, _fix)
-def broken_anchor(vault: Vault) -> Iterator[Finding]:
+@file_rule("broken-anchor", WARNING, Trait.ANCHORED, fix=_fix)
+def broken_anchor(context: Context, path: str) -> Iterator[Finding]:
     """A link to a heading or block that its note does not have.
 
     Obsidian opens the top of the note instead, and an embed shows an error. Headings match
@@ -52,32 +43,25 @@ def broken_anchor(vault: Vault) -> Iterator[Finding]:
         ==> Kiln.md <==
         # Cooling down
     """
-    resolve = resolving(vault)
-    for source, note in vault.notes.items():
-        if not note.anchored or source in vault.unchecked:
+    index, suspects = context.index, {}
+    for target, anchor in index.facts(path).anchored:
+        reached = index.resolver.resolve(target, path)
+        outline = index.outline(reached) if reached else None
+        if reached and outline and not outline.has(anchor) and not _is_in_a_drawing(reached, anchor):
+            suspects[target, anchor] = reached, outline
+    for _, link, _ in context.links(path) if suspects else ():
+        if (link.target, link.anchor) not in suspects:
             continue
-        suspects = {}
-        for target, anchor in note.anchored:
-            path = resolve(target, source)
-            outline = vault.outline(path) if path else None
-            if path and outline and not outline.has(anchor) and not _is_in_a_drawing(path, anchor):
-                suspects[target, anchor] = path, outline
-        for link in note.links if suspects else ():
-            if (
-                (link.target, link.anchor) not in suspects
-                or link.flags & Flag.QUIET
-                or is_input(vault, source, link)
-            ):
-                continue
-            path, outline = suspects[link.target, link.anchor]
-            if not (link.flags & Flag.MARKDOWN and outline.has(link.anchor, slugs=True)):
-                part, near = (
-                    "block" if link.anchor[0] == "^" else "heading" if is_note(path) else "view",
-                    _nearest(outline, link.anchor),
-                )
-                message = f'"{without_md(path)}" has no {part} "{link.anchor}"'
-                help = near and f'did you mean "{near}"?'
-                yield Finding.at(source, link, message, help, f"{path}#{fold(link.anchor)}")
+        reached, outline = suspects[link.target, link.anchor]
+        if not (link.flags & Flag.MARKDOWN and outline.has(link.anchor, slugs=True)):
+            part = "block" if link.anchor[0] == "^" else "heading" if is_note(reached) else "view"
+            message, near = (
+                f'"{without_md(reached)}" has no {part} "{link.anchor}"',
+                _nearest(outline, link.anchor),
+            )
+            yield Finding.at(
+                path, link, message, near and f'did you mean "{near}"?', f"{reached}#{fold(link.anchor)}"
+            )
 
 
 def _is_in_a_drawing(path: str, anchor: str) -> bool:

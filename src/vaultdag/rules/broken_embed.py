@@ -1,15 +1,15 @@
 from collections.abc import Iterator
 
-from vaultdag.notes.facts import Flag
-from vaultdag.rules._links import dangling, is_mendable, near_miss_help, relink
+from vaultdag.index.terms import Trait
+from vaultdag.rules.context import Context
+from vaultdag.rules.dangling import dangling, dangling_finding, relink
 from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import rule
-from vaultdag.text import fold
-from vaultdag.vault.vault import Vault
+from vaultdag.rules.rule import file_rule
+from vaultdag.syntax.facts import Flag
 
 
-@rule("broken-embed", ERROR, relink)
-def broken_embed(vault: Vault) -> Iterator[Finding]:
+@file_rule("broken-embed", ERROR, Trait.DANGLING, fix=relink)
+def broken_embed(context: Context, path: str) -> Iterator[Finding]:
     """An embed or canvas card with no target.
 
     The reader sees a hole where a picture or a passage should be.
@@ -25,8 +25,8 @@ def broken_embed(vault: Vault) -> Iterator[Finding]:
         ![[map.png]]
         ==> art/map.png <==
     """
-    for source, link, near in dangling(vault):
+    for link in dangling(context, path) if context.index.facts(path).flags & Flag.EMBED else ():
         if link.flags & Flag.EMBED:
-            message, help = f'nothing to embed at "{link.target}"', near_miss_help(link.target, near)
-            fixable = is_mendable(source, link.target, near)
-            yield Finding.at(source, link, message, help, fold(link.target), fixable=fixable)
+            yield dangling_finding(
+                path, link, f'nothing to embed at "{link.target}"', context.near_miss(link.target)
+            )

@@ -1,16 +1,16 @@
 from collections.abc import Iterator
 
-from vaultdag.notes.facts import Flag, Link
-from vaultdag.notes.kinds import KNOWN
-from vaultdag.rules._links import dangling, fates, has_a_past, is_mendable, near_miss_help, relink
+from vaultdag.index.terms import Trait
+from vaultdag.rules.context import Context
+from vaultdag.rules.dangling import dangling, dangling_finding, relink
 from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import rule
-from vaultdag.text import fold
-from vaultdag.vault.vault import Vault
+from vaultdag.rules.rule import file_rule
+from vaultdag.syntax.facts import Flag, Link
+from vaultdag.syntax.kinds import KNOWN
 
 
-@rule("broken-link", WARNING, relink)
-def broken_link(vault: Vault) -> Iterator[Finding]:
+@file_rule("broken-link", WARNING, Trait.DANGLING, fix=relink)
+def broken_link(context: Context, path: str) -> Iterator[Finding]:
     """A link to a file that does not exist.
 
     The help names a near miss: an alias, a file that moved, or a typo. If you link to notes
@@ -31,13 +31,11 @@ def broken_link(vault: Vault) -> Iterator[Finding]:
         Load the [[Kiln|Oven]].
         ==> Kiln.md <==
     """
-    for source, link, near in dangling(vault):
-        is_plan = vault.config.allow_unwritten and not near and _is_bare(link)
-        is_plan = is_plan and not (has_a_past(vault) and fates(vault).once_named(link.target))
-        if not link.flags & Flag.EMBED and not is_plan:
-            message, help = f'no file is named "{link.target}"', near_miss_help(link.target, near)
-            fixable = is_mendable(source, link.target, near)
-            yield Finding.at(source, link, message, help, fold(link.target), fixable=fixable)
+    for link in dangling(context, path):
+        near = context.near_miss(link.target)
+        is_plan = context.index.config.allow_unwritten and not near and _is_bare(link)
+        if not link.flags & Flag.EMBED and not (is_plan and not context.fates.once_named(link.target)):
+            yield dangling_finding(path, link, f'no file is named "{link.target}"', near)
 
 
 def _is_bare(link: Link) -> bool:

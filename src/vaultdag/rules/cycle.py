@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 
 from vaultdag.graph.checks import nodes_on_cycles
-from vaultdag.rules._graph import placed
+from vaultdag.index.delta import Topic
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import rule
-from vaultdag.vault.vault import Vault
+from vaultdag.rules.rule import vault_rule
 
 
-@rule("cycle", ERROR)
-def cycle(vault: Vault) -> Iterator[Finding]:
+@vault_rule("cycle", ERROR, Topic.GRAPH, trusts_properties=True)
+def cycle(context: Context) -> Iterator[Finding]:
     """A node that is, through its inputs, written from itself.
 
     No note on a cycle can be reviewed first. Links in the body are no part of the graph, so
@@ -34,5 +34,5 @@ def cycle(vault: Vault) -> Iterator[Finding]:
         ==> Egg.md <==
         Laid by a [[Hen]].
     """
-    for violation in nodes_on_cycles(vault.dag):
-        yield placed(vault, violation)
+    for violation in nodes_on_cycles(context.index.dag):
+        yield context.placed(violation)

@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 
 from vaultdag.graph.checks import duplicate_keys
-from vaultdag.rules._graph import placed
+from vaultdag.index.delta import Topic
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import rule
-from vaultdag.vault.vault import Vault
+from vaultdag.rules.rule import vault_rule
 
 
-@rule("duplicate-key", ERROR)
-def duplicate_key(vault: Vault) -> Iterator[Finding]:
+@vault_rule("duplicate-key", ERROR, Topic.GRAPH)
+def duplicate_key(context: Context) -> Iterator[Finding]:
     """A node key that an earlier note already declares.
 
     An input that names the key can mean only one of them, the first in path order.
@@ -34,5 +34,5 @@ def duplicate_key(vault: Vault) -> Iterator[Finding]:
         kind: leaf
         ---
     """
-    for violation in duplicate_keys(vault.dag):
-        yield placed(vault, violation, f"it is first declared in {vault.graph.holders[violation.node]}")
+    for violation in duplicate_keys(context.index.dag):
+        yield context.placed(violation, f"it is first declared in {context.index.holders[violation.node]}")

@@ -1,13 +1,12 @@
 from collections.abc import Iterator
 
-from vaultdag.rules._diagrams import pages
+from vaultdag.rules.context import Context, diagram_topics
 from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import rule
-from vaultdag.vault.vault import Vault
+from vaultdag.rules.rule import vault_rule
 
 
-@rule("edited-diagram", WARNING)
-def edited_diagram(vault: Vault) -> Iterator[Finding]:
+@vault_rule("edited-diagram", WARNING, needs=diagram_topics)
+def edited_diagram(context: Context) -> Iterator[Finding]:
     """A diagram block that was edited by hand.
 
     vaultdag will not overwrite your words, so the block is no longer kept current. Move them
@@ -27,8 +26,6 @@ def edited_diagram(vault: Vault) -> Iterator[Finding]:
         <!-- DAG:START -->
         <!-- DAG:END -->
     """
-    for page in pages(vault):
-        for block in page.blocks:
-            if block.is_edited:
-                help = "move your edit outside the markers, then run `vaultdag mermaid --write --force`"
-                yield Finding.at(page.path, block.pair.opening, "the diagram was edited by hand", help)
+    for block in (block for page in context.pages for block in page.blocks if block.is_edited):
+        help = "move your edit outside the markers, then run `vaultdag mermaid --write --force`"
+        yield Finding.at(block.path, block.pair.opening, "the diagram was edited by hand", help)

@@ -1,29 +1,23 @@
-"""Running rules over a vault, with its exclusions, silences and severities."""
+"""Running rules, with the vault's exclusions, silences and severities."""
 
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Iterable, Iterator
+from collections.abc import Set as AbstractSet
 
 from vaultdag.errors import ConfigError, UsageError
-from vaultdag.notes.facts import Role
-from vaultdag.rules._links import has_a_past
+from vaultdag.index.index import Index
+from vaultdag.index.terms import Trait
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import Finding
 from vaultdag.rules.rule import Rule
-from vaultdag.rules.silence import Silences
 from vaultdag.rules.table import RULES, rules_named
-from vaultdag.vault.config import FILE_NAME, OFF, Config
-from vaultdag.vault.discovery import is_hidden
-from vaultdag.vault.vault import Vault, per_vault
+from vaultdag.sources.config import FILE_NAME, OFF, Config
+from vaultdag.syntax.facts import Role
+from vaultdag.syntax.properties import Name
 
-# Their evidence lies in the properties, which in a broken note are only guessed at.
-_NEED_PROPERTIES = {
-    "unknown-input",
-    "untracked-input",
-    "cycle",
-    "source-has-inputs",
-    "note-feeds-non-sink",
-    "orphan",
-    "invalid-node",
-}
-_silences = per_vault(Silences)
+_WHOLE_NOTE = 0
+_EVERY_RULE = "all"
+_SILENCERS = (Name.IGNORE, Role.IGNORE_HERE, Role.IGNORE_BELOW)
 
 
 def check_rule_names(config: Config, location: str = FILE_NAME) -> None:
@@ -33,50 +27,59 @@ def check_rule_names(config: Config, location: str = FILE_NAME) -> None:
         raise ConfigError(f"{location}: {error}") from None
 
 
-def chosen_rules(config: Config, select: Collection[str], ignore: Collection[str]) -> list[Rule]:
-    """In the table's order. Selecting a rule runs it even if the configuration has turned it off."""
-    rules_named([*select, *ignore])
+def enabled_rules(config: Config) -> list[Rule]:
+    """In the table's order."""
     off = {name for name, severity in config.rules.items() if severity == OFF}
     off -= {name for folder in config.folders for name, severity in folder.rules.items() if severity != OFF}
-    names = [name for name in RULES if (name in select if select else name not in off) and name not in ignore]
-    return [RULES[name] for name in names]
+    return [rule for name, rule in RULES.items() if name not in off]
 
 
-def run_rule(vault: Vault, rule: Rule, *, selected: bool = False) -> Iterator[Finding]:
-    config, name, silences = vault.config, rule.name, _silences(vault)
+def check(context: Context, rule: Rule, paths: AbstractSet[str] | None = None) -> Iterator[Finding]:
+    """What a rule says of some files, or of all, before it is judged."""
+    index = context.index
+    if rule.needs:
+        yield from rule.check(context)
+        return
+    having = set[str]().union(
+        *(index.filed.of(trait) if paths is None else index.filed.of(trait) & paths for trait in rule.traits)
+    )
+    for path in having - (index.filed.of(Trait.EXCLUDED) if rule.checks_copies else index.unchecked):
+        yield from rule.check(context, path)
+
+
+def judged(
+    index: Index, rule: Rule, findings: Iterable[Finding], *, is_selected: bool = False
+) -> Iterator[Finding]:
+    """Those that count, with their rule, severity and node. Selecting a rule runs it even if it is off."""
+    config, name = index.config, rule.name
     usual = config.rules.get(name, rule.severity)
-    usual = rule.severity if usual == OFF and selected else usual
-    varies = any(name in folder.rules for folder in config.folders)
-    skipped = vault.excluded if name == "sync-conflict" else vault.unchecked
-    skipped = {*skipped, *vault.broken} if name in _NEED_PROPERTIES else skipped
-    last_path = node = ""
-    for finding in rule.check(vault):
-        path, severity = finding.path, usual
-        if varies:
-            severity = [usual, *(f.rules[name] for f in config.folders_over(path) if name in f.rules)][-1]
-        if (
-            severity == OFF
-            or path in skipped
-            or (path in silences.paths and silences.cover(path, finding.line, name))
-        ):
-            continue
-        if path != last_path:
-            last_path, node = path, vault.graph.declared.get(path, ("",))[0] or vault.graph.key_of(path)
-        yield tuple.__new__(Finding, (*finding[:-3], name, severity, node))
+    usual = rule.severity if usual == OFF and is_selected else usual
+    unchecked = index.filed.of(Trait.EXCLUDED) if rule.checks_copies else index.unchecked
+    last_path, severity, node, silenced = None, usual, "", set[int]()
+    for finding in findings:
+        if (path := finding.path) != last_path:
+            is_skipped = path in unchecked or (rule.trusts_properties and path in index.broken)
+            severities = [usual, *(f.rules[name] for f in config.folders_over(path) if name in f.rules)]
+            last_path, severity = path, OFF if is_skipped else severities[-1]
+            node, silenced = (
+                index.declared.get(path, ("",))[0] or index.key_of(path),
+                _silenced_lines(index, path, name),
+            )
+        if severity != OFF and not (silenced and silenced & {_WHOLE_NOTE, finding.line}):
+            yield Finding(*finding[:-3], name, severity, node)
 
 
-def run_rules(vault: Vault, select: Collection[str], ignore: Collection[str]) -> list[Finding]:
-    rules = chosen_rules(vault.config, select, ignore)
-    return sorted(found for rule in rules for found in run_rule(vault, rule, selected=bool(select)))
-
-
-def depends_only_on_the_walk(vault: Vault) -> bool:
-    """False if findings also depend on files under `roots`, on reviews and the date, or on a failed read."""
-    shows_status = any(
-        "status" in m.text.lower() for ms in vault.marked(Role.DIAGRAM_START).values() for m in ms
-    )
-    unopened = vault.marked(Role.UNOPENED, everywhere=True).keys() - vault.files.faults.keys()
-    entries = (found.target for inputs in vault.graph.entries.values() for found in inputs)
-    return not (
-        has_a_past(vault) or vault.config.roots or shows_status or unopened or any(map(is_hidden, entries))
-    )
+def _silenced_lines(index: Index, path: str, rule: str) -> set[int]:
+    """Where a note has asked not to get a rule's findings, by a property or a comment."""
+    if not any(path in index.filed.of(trait) for trait in _SILENCERS):
+        return set()
+    facts = index.facts(path)
+    requests = [(_WHOLE_NOTE, text) for text in facts.properties.texts(Name.IGNORE)]
+    requests += [
+        (m.line + (m.role == Role.IGNORE_BELOW), m.text) for m in facts.markers if m.role in _SILENCERS
+    ]
+    return {
+        line
+        for line, text in requests
+        if {rule, _EVERY_RULE} & set(re.findall(r"[\w-]+", text.lower()) or [_EVERY_RULE])
+    }

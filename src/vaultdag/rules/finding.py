@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from vaultdag.vault.config import SEVERITIES
+from vaultdag.sources.config import SEVERITIES
 
 ERROR, WARNING, HINT = SEVERITIES
 
@@ -10,6 +10,8 @@ ERROR, WARNING, HINT = SEVERITIES
 class Place(Protocol):
     @property
     def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
     @property
     def line(self) -> int: ...
     @property
@@ -25,7 +27,8 @@ class Finding(NamedTuple):
     message: str
     help: str | None = None
     subject: str = ""  # with the rule and the path, what makes it the same finding tomorrow
-    offset: int = 0
+    start: int = 0  # in bytes
+    end: int = 0
     fixable: bool = False  # whether `--fix` has one right answer
     rule: str = ""
     severity: str = ""
@@ -42,8 +45,9 @@ class Finding(NamedTuple):
         *,
         fixable: bool = False,
     ) -> "Finding":
-        line, column, offset = (place.line, place.column, place.start) if place else (1, 1, 0)
-        return tuple.__new__(cls, (path, line, column, message, help, subject, offset, fixable, "", "", ""))
+        if place is None:
+            return cls(path, 1, 1, message, help, subject, 0, 0, fixable)
+        return cls(path, place.line, place.column, message, help, subject, place.start, place.end, fixable)
 
 
 class LintResult(NamedTuple):

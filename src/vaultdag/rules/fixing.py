@@ -3,125 +3,102 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from vaultdag.edits.headings import refuse_if_links_stray, with_anchors_kept
-from vaultdag.edits.plan import Change, Moves, Plan, contents_after, edited
-from vaultdag.edits.splice import Splice
 from vaultdag.errors import RefusedError
+from vaultdag.index.opening import after
+from vaultdag.refactor.anchors import refuse_if_links_stray, with_anchors_kept
 from vaultdag.rules.accepted import Accepted, identity
-from vaultdag.rules.engine import chosen_rules, run_rule
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import Finding
-from vaultdag.rules.linting import Scope
-from vaultdag.rules.outdated_diagram import outdated_diagram
+from vaultdag.rules.linting import Linter, Scope
 from vaultdag.rules.rule import Remedy, Rule
 from vaultdag.rules.table import RULES
+from vaultdag.sources.records import STATE_FOLDER
 from vaultdag.text import counted
-from vaultdag.vault.records import FOLDER
-from vaultdag.vault.vault import Vault
+from vaultdag.write.edit import Change, Edit, Moves, contents_after, edited
 
 
 @dataclass(frozen=True)
 class Fixes:
     count: int
-    plan: Plan
+    edit: Edit
     skipped: tuple[str, ...] = ()  # files in which the fix would not have cleared its finding
 
     @property
     def edits(self) -> list[Change]:
         """The changes to notes and canvases."""
-        return [change for change in self.plan.changes if not change.path.startswith(f"{FOLDER}/")]
+        return [change for change in self.edit.changes if not change.path.startswith(f"{STATE_FOLDER}/")]
 
 
 def plan_fixes(
-    vault: Vault, scope: Scope, *, accepted_too: bool = False, only: Collection[Finding] | None = None
+    linter: Linter, scope: Scope, *, accepted_too: bool = False, only: Collection[Finding] | None = None
 ) -> Fixes:
     """Every fix that has one right answer. Each rule sees the vault as the rules before it leave it."""
-    accepted = Accepted(vault.root)
+    accepted = Accepted(linter.index.files)
     chosen = None if only is None else set(map(identity, only))
-    changes: dict[str, Change] = {}
-    count, later = 0, vault
-    skipped: set[str] = set()
-    for rule in chosen_rules(vault.config, scope.select, scope.ignore):
-        found = (
-            scope.narrowed([f for f in run_rule(later, rule, selected=bool(scope.select)) if f.fixable])
-            if rule.fix
-            else []
-        )
-        found = found if accepted_too else accepted.without(found)
-        found = found if chosen is None else [finding for finding in found if identity(finding) in chosen]
-        made, failed = _verified_fixes(later, rule, found)
-        skipped |= failed
-        if made:
-            count += sum(finding.path not in failed for finding in found)
-            for change in made:
-                changes[change.path] = change._replace(before=changes.get(change.path, change).before)
-            later = vault.after(contents_after(changes.values()))
-    return Fixes(
-        count, Plan(f"fix {counted(count, 'finding')}", tuple(changes.values())), tuple(sorted(skipped))
-    )
+    edit, count, skipped = Edit(""), 0, set[str]()
+    findings = linter.findings(scope)
+    for rule in RULES.values():
+        found = [finding for finding in findings if finding.rule == rule.name]
+        found = [
+            f
+            for f in (found if accepted_too else accepted.without(found))
+            if f.fixable and (chosen is None or identity(f) in chosen)
+        ]
+        if not found:
+            continue
+        # An edit that does not clear its finding (it landed in an unclosed code block, say) is not made.
+        made = _fixed(linter.context(), rule, found)
+        later = Linter(after(linter.index, contents_after(made.changes)))
+        tried = set(map(identity, found))
+        left = [
+            f
+            for f in (accepted.without(later.findings(scope)) if not accepted_too else later.findings(scope))
+            if f.fixable
+        ]
+        if failed := {finding.path for finding in left if identity(finding) in tried}:
+            found = [finding for finding in found if finding.path not in failed]
+            made = _fixed(linter.context(), rule, found)
+            later = Linter(after(linter.index, contents_after(made.changes)))
+        edit, count, skipped = edit.then(made), count + len(found), skipped | failed
+        linter, findings = later, later.findings(scope)
+    return Fixes(count, Edit(f"fix {counted(count, 'finding')}").then(edit), tuple(sorted(skipped)))
 
 
-def remedies(vault: Vault, finding: Finding) -> list[Remedy]:
+def remedies(context: Context, finding: Finding) -> list[Remedy]:
     """The ways to mend one finding, the certain and the merely likely."""
     rule = RULES[finding.rule]
-    if rule.fix is None or finding.path not in vault.notes:
+    if rule.fix is None or finding.path not in context.index.packed_facts:
         return []
-    return rule.fix(vault, finding, vault.bytes_of(finding.path))
+    return rule.fix(context, finding, context.index.bytes_of(finding.path))
 
 
-def plan_remedy(vault: Vault, finding: Finding, title: str) -> Plan:
-    """The finding may come from an earlier look at the vault, so it is found again first."""
-    rule = RULES[finding.rule]
-    is_present = finding in run_rule(vault, rule)
-    remedy = (
-        next((found for found in remedies(vault, finding) if found.title == title), None)
-        if is_present
+def plan_remedy(linter: Linter, findings: list[Finding], title: str) -> Edit:
+    """The findings share a rule. They may have been shown a while ago, so they are found again first."""
+    present = set(linter.findings(Scope()))
+    edit = (
+        _fixed(linter.context(), RULES[findings[0].rule], findings, title)
+        if present.issuperset(findings)
         else None
     )
-    if remedy is None:
-        raise RefusedError(f"{finding.path} has changed since it was shown; look again")
-    change = edited(vault, finding.path, vault.bytes_of(finding.path), remedy.splices)
-    return Plan(
-        f"{title} in {finding.path}",
-        (*_checked(vault, [change]), *_side_effects(vault, rule, [finding])),
-    )
+    if not edit:
+        raise RefusedError(f"{findings[0].path} has changed since it was shown; look again")
+    paths = {finding.path for finding in findings}
+    return Edit(f"{title} in {paths.pop() if len(paths) == 1 else counted(len(paths), 'file')}").then(edit)
 
 
-def _verified_fixes(vault: Vault, rule: Rule, findings: list[Finding]) -> tuple[list[Change], set[str]]:
-    """The changes, and the files that are left alone."""
-    by_path: dict[str, list[Finding]] = {}
+def _fixed(context: Context, rule: Rule, findings: list[Finding], title: str = "") -> Edit:
+    """By the remedy of that title, or else the first."""
+    index, by_path = context.index, dict[str, list[Finding]]()
     for finding in findings:
         by_path.setdefault(finding.path, []).append(finding)
     changes = []
     for path, found in by_path.items():
-        data = vault.bytes_of(path)
-        offered = (rule.fix(vault, finding, data) if rule.fix else [] for finding in found)
-        splices: list[Splice] = [
-            splice for options in offered for remedy in options[:1] for splice in remedy.splices
-        ]
-        changes.append(edited(vault, path, data, splices))
-    if not changes or rule is outdated_diagram:
-        return changes + _side_effects(vault, rule, findings), set()
-    # An edit that does not clear its finding (it landed in an unclosed code block, say) is not made.
-    tried = set(map(identity, findings))
-    remaining = run_rule(vault.after(contents_after(changes)), rule, selected=True)
-    failed = {finding.path for finding in remaining if finding.fixable and identity(finding) in tried}
-    return _checked(vault, [change for change in changes if change.path not in failed]), failed
-
-
-def _checked(vault: Vault, changes: list[Change]) -> list[Change]:
-    edits, later = with_anchors_kept(vault, changes, Moves())
-    refuse_if_links_stray(vault, later, edits, Moves())
-    return list(edits.values())
-
-
-def _side_effects(vault: Vault, rule: Rule, findings: list[Finding]) -> list[Change]:
-    """A redrawn diagram's checksum is recorded with it."""
-    if rule is not outdated_diagram or not findings:
-        return []
-    from vaultdag.diagrams.blocks import Diagrams, all_pages
-
-    places = {(finding.path, finding.offset) for finding in findings}
-    written = [
-        (p, [b for b in p.blocks if (p.path, b.pair.opening.start) in places]) for p in all_pages(vault)
-    ]
-    return [Diagrams(vault).recording((page, blocks) for page, blocks in written if blocks)]
+        data = index.bytes_of(path)
+        offered = (rule.fix(context, finding, data) if rule.fix else [] for finding in found)
+        picked = (next((r.splices for r in options if title in ("", r.title)), []) for options in offered)
+        changes.append(edited(index, path, data, [splice for splices in picked for splice in splices]))
+    edits, later = with_anchors_kept(index, changes, Moves())
+    refuse_if_links_stray(index, later, edits, Moves())
+    return Edit(
+        "", (*edits.values(), *([rule.records(context, findings)] if rule.records and findings else ()))
+    )

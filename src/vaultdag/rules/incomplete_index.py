@@ -1,23 +1,26 @@
 from collections.abc import Iterator
 
-from vaultdag.notes.kinds import folder_of, indexed_folder, is_note, name_of, without_md
-from vaultdag.notes.links import new_link
-from vaultdag.notes.positions import newline_of
-from vaultdag.notes.properties import Name
+from vaultdag.index.delta import Topic
+from vaultdag.index.index import Index
+from vaultdag.index.spelling import is_linkable
+from vaultdag.index.terms import Trait
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import Remedy, rule
+from vaultdag.rules.rule import Remedy, vault_rule
+from vaultdag.syntax.kinds import folder_of, indexed_folder, is_note, name_of, without_md
+from vaultdag.syntax.links import new_link
+from vaultdag.syntax.positions import newline_of
+from vaultdag.syntax.properties import Name
 from vaultdag.text import fold
-from vaultdag.vault.spelling import is_linkable
-from vaultdag.vault.vault import Vault
+from vaultdag.write.splice import Splice
 
 
-def _fix(vault: Vault, finding: Finding, data: bytes) -> list[Remedy]:
-    from vaultdag.edits.splice import Splice
-
+def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
+    index = context.index
     if not finding.fixable:
         return []
-    path, markdown = finding.subject, vault.obsidian.markdown_links
-    target = vault.resolver.spelling(path, finding.path, vault.obsidian.link_format)
+    path, markdown = finding.subject, index.obsidian.markdown_links
+    target = index.resolver.spelling(path, finding.path, index.obsidian.link_format)
     link = new_link(
         f"{without_md(target)}.md" if markdown else target, without_md(name_of(path)), markdown=markdown
     )
@@ -26,8 +29,8 @@ def _fix(vault: Vault, finding: Finding, data: bytes) -> list[Remedy]:
     return [Remedy(f"add {link}", [Splice(end, end, lead.replace(b"\n", newline)), Splice(end, end, entry)])]
 
 
-@rule("incomplete-index", WARNING, _fix)
-def incomplete_index(vault: Vault) -> Iterator[Finding]:
+@vault_rule("incomplete-index", WARNING, Topic.NAMES, Name.INDEX_OF, fix=_fix)
+def incomplete_index(context: Context) -> Iterator[Finding]:
     """A note with `index-of: Folder/` that does not link every note in that folder.
 
     A subfolder with an index of its own needs only that index linked. `--fix` adds what is
@@ -50,30 +53,29 @@ def incomplete_index(vault: Vault) -> Iterator[Finding]:
         - [[Celadon]]
         ==> Glazes/Celadon.md <==
     """
+    index = context.index
     claims = [
-        (path, mark, indexed_folder(path, mark.text))
-        for path, marks in vault.valued(Name.INDEX_OF).items()
-        for mark in marks
+        (path, value, indexed_folder(path, value.text))
+        for path in index.having(Name.INDEX_OF)
+        for value in index.facts(path).properties.entries(Name.INDEX_OF)
     ]
-    if not claims:
-        return
     indexes: dict[str, list[str]] = {}
     for path, _, folder in claims:
         indexes.setdefault(fold(folder), []).append(path)
-    wanted = _wanted(vault, indexes)
-    for path, mark, folder in claims:
-        if folder and fold(folder) not in vault.known_folders:
-            yield Finding.at(path, mark, f'there is no folder "{mark.text}" to index', None, "/")
+    wanted = _wanted(index, indexes) if claims else {}
+    for path, value, folder in claims:
+        if folder and not index.is_folder(folder):
+            yield Finding.at(path, value, f'there is no folder "{value.text}" to index', None, "/")
             continue
-        linked = {path, *(vault.resolver.resolve(target, path) for target in vault.notes[path].targets)}
         for note in wanted.get(fold(folder), ()):
-            if note not in linked:
+            if note != path and path not in index.backlinks.of(note):
                 message = f'the index of {folder or "the vault"} does not link "{without_md(note)}"'
-                fixable = is_linkable(note) and is_note(path)
-                yield Finding.at(path, mark, message, None, note, fixable=fixable)
+                yield Finding.at(
+                    path, value, message, None, note, fixable=is_linkable(note) and is_note(path)
+                )
 
 
-def _wanted(vault: Vault, indexes: dict[str, list[str]]) -> dict[str, dict[str, None]]:
+def _wanted(index: Index, indexes: dict[str, list[str]]) -> dict[str, dict[str, None]]:
     """For each indexed folder: its notes, with an indexed subfolder's index in place of that subfolder."""
     wanted: dict[str, dict[str, None]] = {}
 
@@ -82,9 +84,8 @@ def _wanted(vault: Vault, indexes: dict[str, list[str]]) -> dict[str, dict[str, 
             folder = folder_of(folder[:-1])
         wanted.setdefault(folder, {}).update(dict.fromkeys(notes))
 
-    for path in vault.notes:
-        if is_note(path) and path not in vault.unchecked:
-            add([path], fold(folder_of(path)))
+    for path in index.having(Trait.NOTE):
+        add([path], fold(folder_of(path)))
     for folder, paths in indexes.items():
         if folder:
             add(paths[:1], folder_of(folder[:-1]))

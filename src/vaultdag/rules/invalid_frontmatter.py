@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
-from vaultdag.notes.facts import Role
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import rule
-from vaultdag.vault.vault import Vault
+from vaultdag.rules.rule import file_rule
+from vaultdag.syntax.facts import Role
 
 
-@rule("invalid-frontmatter", ERROR)
-def invalid_frontmatter(vault: Vault) -> Iterator[Finding]:
+@file_rule("invalid-frontmatter", ERROR, Role.INVALID, Role.UNCLOSED)
+def invalid_frontmatter(context: Context, path: str) -> Iterator[Finding]:
     """Properties that Obsidian rejects.
 
     One fault, a repeated name included, and Obsidian drops every property of the note: its
@@ -27,9 +27,9 @@ def invalid_frontmatter(vault: Vault) -> Iterator[Finding]:
         title: "Clay: a history"
         ---
     """
-    for path, [mark] in vault.marked(Role.INVALID).items():
-        yield Finding.at(path, mark, f"invalid properties: {mark.text}")
-    for path, [mark] in vault.marked(Role.UNCLOSED).items():
-        # To Obsidian it is body text. That is a fault only if the note was meant to be a node.
-        if path in vault.graph.declared or vault.graph.inputs.get(path):
-            yield Finding.at(path, mark, f"invalid properties: {mark.text}", "end them with a line of ---")
+    index, fault = context.index, context.index.fault(path)
+    if fault.role == Role.INVALID:
+        yield Finding.at(path, fault, f"invalid properties: {fault.text}")
+    # To Obsidian an unclosed block is body text. That is a fault only if the note was meant to be a node.
+    elif path in index.declared or index.inputs(path):
+        yield Finding.at(path, fault, f"invalid properties: {fault.text}", "end them with a line of ---")

@@ -1,15 +1,16 @@
 from collections.abc import Iterator
 
 from vaultdag.graph.dag import DECLARED_KINDS
-from vaultdag.notes.properties import Name
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import rule
+from vaultdag.rules.rule import file_rule
 from vaultdag.similarity import within
-from vaultdag.vault.vault import Vault
+from vaultdag.syntax.interval import is_interval
+from vaultdag.syntax.properties import Name
 
 
-@rule("invalid-node", ERROR)
-def invalid_node(vault: Vault) -> Iterator[Finding]:
+@file_rule("invalid-node", ERROR, Name.NODE, Name.REVIEW_EVERY, trusts_properties=True)
+def invalid_node(context: Context, path: str) -> Iterator[Finding]:
     """A `kind` that is unknown, `inputs` that are not text, or a `review-every` that is no time.
 
     The kinds are source, derived, leaf and projection. An unknown one is reported where it is
@@ -31,18 +32,16 @@ def invalid_node(vault: Vault) -> Iterator[Finding]:
         kind: derived
         ---
     """
-    for path in vault.misdeclared:
-        mark = vault.valued(Name.KIND)[path][0]
-        near = within(mark.text.lower(), DECLARED_KINDS, 2)
-        help = f'did you mean "{near}"?' if near else f"the kinds are {', '.join(DECLARED_KINDS)}"
-        yield Finding.at(path, mark, f'unknown kind "{mark.text}"', help, Name.KIND)
-    for path in vault.declared.keys() & vault.having(Name.INPUTS):
-        entries = vault.notes[path].properties.entries(Name.INPUTS)
-        if odd := next((entry for entry in entries if not entry.is_text), None):
-            yield Finding.at(path, odd, "inputs must be text or a list of text", None, "input")
-    for path, marks in vault.valued(Name.REVIEW_EVERY).items():
-        from vaultdag.notes.interval import is_interval
-
-        if not is_interval(marks[0].text):
-            message = f'review-every "{marks[0].text}" is not a length of time'
-            yield Finding.at(path, marks[0], message, "write 90d, 2w, 6m or 1y", Name.REVIEW_EVERY)
+    index, properties = context.index, context.index.facts(path).properties
+    for kind in properties.entries(Name.KIND)[:1] if path in index.declared else ():
+        if index.is_misdeclared(kind.text.lower()):
+            near = within(kind.text.lower(), DECLARED_KINDS, 2)
+            help = f'did you mean "{near}"?' if near else f"the kinds are {', '.join(DECLARED_KINDS)}"
+            yield Finding.at(path, kind, f'unknown kind "{kind.text}"', help, Name.KIND)
+    odd = [entry for entry in properties.entries(Name.INPUTS) if not entry.is_text]
+    if odd and path in index.declared:
+        yield Finding.at(path, odd[0], "inputs must be text or a list of text", None, "input")
+    for interval in properties.entries(Name.REVIEW_EVERY)[:1]:
+        if not is_interval(interval.text):
+            message = f'review-every "{interval.text}" is not a length of time'
+            yield Finding.at(path, interval, message, "write 90d, 2w, 6m or 1y", Name.REVIEW_EVERY)

@@ -1,14 +1,25 @@
-"""A lint run: the findings, remembered for as long as nothing that they depend on has changed."""
+"""A vault's findings. They are stored with the index, and only what a delta touches is checked again."""
 
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
-from vaultdag.notes.kinds import is_note
+from vaultdag.errors import StateError
+from vaultdag.index.index import Index
+from vaultdag.index.store import Cell, Table
+from vaultdag.index.terms import Trait
 from vaultdag.rules.accepted import Accepted
 from vaultdag.rules.finding import Finding, LintResult
+from vaultdag.sources.config import OFF
+from vaultdag.sources.records import STATE_FOLDER, is_ledger
 from vaultdag.text import fold
-from vaultdag.vault.records import DIAGRAMS, read_state
-from vaultdag.vault.vault import Vault
+
+if TYPE_CHECKING:
+    from vaultdag.rules.context import Context
+    from vaultdag.sources.renames import Fates
+
+Rows = list[tuple[Any, ...]]  # findings, as they are stored
+_FILE_RULES, _VAULT_RULES = "file rules", "vault rules"
 
 
 class Scope:
@@ -27,37 +38,143 @@ class Scope:
         return name not in self.ignore and (not self.select or name in self.select)
 
     def narrowed(self, findings: list[Finding]) -> list[Finding]:
-        return (
-            [finding for finding in findings if self.has_path(finding.path)] if self._prefixes else findings
+        if not (self._prefixes or self.select or self.ignore):
+            return findings
+        return [
+            finding for finding in findings if self.has_path(finding.path) and self.has_rule(finding.rule)
+        ]
+
+
+class Linter:
+    """The rules are imported only when something must be checked, which keeps an unchanged run quick."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self._by_file: Table[Rows] = index.store.table("findings")
+        self._waiting: Table[bool] = index.store.table("files to check")
+        # For each rule of the whole vault, by each path that it reported, even if that was then silenced.
+        self._by_rule: Table[dict[str, Rows]] = index.store.table("vault findings")
+        self._known_fates: Cell[dict[str, str]] = Cell(index.store, "fates", {})
+        self._fates: Fates | None = None
+
+    def lint(self, scope: Scope, *, show_accepted: bool = False) -> LintResult:
+        index, findings = self.index, self.findings(scope)
+        new = Accepted(index.files).without(findings)
+        notes = index.filed.of(Trait.NOTE)
+        counts = (
+            len(notes) - len(index.reports),
+            index.node_count,
+            len(notes & index.filed.of(Trait.EXCLUDED)),
+        )
+        return LintResult(
+            findings if show_accepted else new, *counts, len(findings) - len(new), index.config.fail_on
         )
 
+    def findings(self, scope: Scope) -> list[Finding]:
+        """Accepted or not."""
+        self.check_vault()
+        self._note_waiting()
+        self._check_files(set(filter(scope.has_path, self._waiting)))
+        stored = [
+            *self._by_file.whole().values(),
+            *(rows for found in self._by_rule.values() for rows in found.values()),
+        ]
+        findings = [Finding._make(row) for rows in stored for row in rows]
+        return sorted(scope.narrowed([*findings, *self._turned_off(scope)]))
 
-def lint(vault: Vault, scope: Scope, *, show_accepted: bool = False) -> LintResult:
-    rows, *counts = _remembered(vault, scope)
-    findings = scope.narrowed([tuple.__new__(Finding, row) for row in rows])
-    new = Accepted(vault.root).without(findings)
-    notes, nodes, excluded = counts
-    shown = findings if show_accepted else new
-    return LintResult(shown, notes, nodes, excluded, len(findings) - len(new), vault.config.fail_on)
+    def findings_in(self, path: str) -> list[Finding]:
+        """One file's, whatever the vault's size: the rules of the whole vault stand as they last ran."""
+        self._note_waiting()
+        self._check_files({path} if path in self._waiting else set())
+        rows = [
+            *self._by_file.get(path, ()),
+            *(row for found in self._by_rule.values() for row in found.get(path, ())),
+        ]
+        return sorted(map(Finding._make, rows))
+
+    def context(self) -> "Context":
+        from vaultdag.rules.context import Context
+        from vaultdag.sources.renames import Fates
+
+        self._fates = self._fates or Fates(self._known_fates.get(), self.index.file_at)
+        return Context(self.index, self._fates)
+
+    def check_vault(self) -> None:
+        index, delta = self.index, self.index.unseen_by(_VAULT_RULES)
+        if delta is not None and not delta:
+            return
+        from vaultdag.rules.engine import check, enabled_rules, judged
+
+        self._learn_fates()
+        context = self.context()
+        for rule in (rule for rule in enabled_rules(index.config) if rule.needs):
+            topics, reported = set(rule.needs(index) if rule.needs else ()), self._by_rule.get(rule.name, {})
+            if delta is None or topics & delta.topics or reported.keys() & delta.files:
+                findings = list(check(context, rule))
+                self._by_rule[rule.name] = {found.path: [] for found in findings} | _by_path(
+                    judged(index, rule, findings)
+                )
+        index.mark_seen(_VAULT_RULES)
+
+    def _note_waiting(self) -> None:
+        delta = self.index.unseen_by(_FILE_RULES)
+        self._waiting.update(
+            dict.fromkeys({*self.index.signatures, *self._by_file} if delta is None else delta.files, True)
+        )
+        self.index.mark_seen(_FILE_RULES)
+
+    def _check_files(self, paths: set[str]) -> None:
+        if not paths:
+            return
+        from vaultdag.rules.engine import check, enabled_rules, judged
+
+        context, rules = self.context(), [rule for rule in enabled_rules(self.index.config) if rule.traits]
+        by_path = _by_path(
+            found for rule in rules for found in judged(self.index, rule, check(context, rule, paths))
+        )
+        for path in paths:
+            self._by_file.put(path, by_path.get(path, []))
+            del self._waiting[path]
+
+    def _learn_fates(self) -> None:
+        """Only what leads nowhere needs to know where files went."""
+        index = self.index
+        if not (dangling := index.filed.of(Trait.DANGLING) | index.filed.of(Trait.UNKNOWN)):
+            return
+        from vaultdag.index.departures import git_fates
+
+        fates = git_fates(index)
+        if any(map(is_ledger, index.probes.files_in(f"{STATE_FOLDER}/"))):
+            from vaultdag.freshness.importing import survey_of
+
+            with suppress(StateError):  # a damaged ledger is for `stale` to report
+                fates |= survey_of(index).fates
+        if fates != self._known_fates.get():
+            self._known_fates.set(fates)
+            self._fates = None
+            self._waiting.update(dict.fromkeys(dangling, True))
+
+    def _turned_off(self, scope: Scope) -> list[Finding]:
+        """Rules that are selected, though the configuration has turned them off."""
+        if not scope.select and not scope.ignore:
+            return []
+        from vaultdag.rules.engine import check, judged
+        from vaultdag.rules.table import rules_named
+
+        index, config = self.index, self.index.config
+        rules = [
+            rule for rule in rules_named([*scope.select, *scope.ignore]) if config.rules.get(rule.name) == OFF
+        ]
+        findings = (
+            f for rule in rules for f in judged(index, rule, check(self.context(), rule), is_selected=True)
+        )
+        return [
+            f for f in findings if not any(f.rule in folder.rules for folder in config.folders_over(f.path))
+        ]
 
 
-def _remembered(vault: Vault, scope: Scope) -> Any:
-    listing = vault.files.fingerprint()
-    key = (
-        listing,
-        repr(vault.config),
-        repr(vault.obsidian),
-        read_state(vault.root, DIAGRAMS),
-        scope.select,
-        scope.ignore,
-    )
-    if listing and (known := vault.cache.load("findings", key)):
-        return known
-    from vaultdag.rules.engine import depends_only_on_the_walk, run_rules
-
-    rows = list(map(tuple, run_rules(vault, scope.select, scope.ignore)))
-    notes = sum(map(is_note, vault.notes)) - len(vault.reports)
-    result = rows, notes, len(vault.dag), sum(map(is_note, vault.excluded))
-    if listing and depends_only_on_the_walk(vault):
-        vault.cache.save("findings", key, result)
-    return result
+def _by_path(findings: Iterable[Finding]) -> dict[str, Rows]:
+    rows: dict[str, Rows] = {}
+    for finding in findings:
+        rows.setdefault(finding.path, []).append(tuple(finding))
+    return rows

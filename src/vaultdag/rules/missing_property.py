@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 
-from vaultdag.notes.facts import Role
-from vaultdag.notes.kinds import is_note
+from vaultdag.index.terms import Trait
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import rule
-from vaultdag.vault.vault import Vault
+from vaultdag.rules.rule import file_rule
+from vaultdag.syntax.facts import Role
 
 
-@rule("missing-property", WARNING)
-def missing_property(vault: Vault) -> Iterator[Finding]:
+@file_rule("missing-property", WARNING, Trait.CONFIGURED)
+def missing_property(context: Context, path: str) -> Iterator[Finding]:
     """A property that vaultdag.toml requires in a folder is absent or empty.
 
     Bases and queries silently leave such a note out.
@@ -32,14 +32,8 @@ def missing_property(vault: Vault) -> Iterator[Finding]:
         year: 1998
         ---
     """
-    if not any(folder.require for folder in vault.config.folders):
-        return
-    for path in vault.notes:
-        if is_note(path) and (path not in vault.broken or vault.broken[path].role == Role.UNCLOSED):
-            properties = vault.notes[path].properties
-            required = {
-                name.lower(): name for folder in vault.config.folders_over(path) for name in folder.require
-            }
-            for name, spelled in required.items():
-                if path in vault.broken or not properties.entries(name):
-                    yield Finding.at(path, None, f'the property "{spelled}" is required here', None, name)
+    index, facts = context.index, context.index.facts(path)
+    required = {name.lower(): name for folder in index.config.folders_over(path) for name in folder.require}
+    for name, spelled in required.items() if not facts.fault or facts.fault.role == Role.UNCLOSED else ():
+        if facts.fault or not facts.properties.entries(name):
+            yield Finding.at(path, None, f'the property "{spelled}" is required here', None, name)

@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 
 from vaultdag.graph.checks import notes_feeding_non_sinks
-from vaultdag.rules._graph import placed
+from vaultdag.index.delta import Topic
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import rule
-from vaultdag.vault.vault import Vault
+from vaultdag.rules.rule import vault_rule
 
 
-@rule("note-feeds-non-sink", ERROR)
-def note_feeds_non_sink(vault: Vault) -> Iterator[Finding]:
+@vault_rule("note-feeds-non-sink", ERROR, Topic.GRAPH, trusts_properties=True)
+def note_feeds_non_sink(context: Context) -> Iterator[Finding]:
     """Commentary (`note: true`) that is read by a node without `noteSink: true`.
 
     It keeps hunches and opinions from being built on as if they were evidence.
@@ -40,5 +40,5 @@ def note_feeds_non_sink(vault: Vault) -> Iterator[Finding]:
         noteSink: true
         ---
     """
-    for violation in notes_feeding_non_sinks(vault.dag):
-        yield placed(vault, violation)._replace(subject=violation.input)
+    for violation in notes_feeding_non_sinks(context.index.dag):
+        yield context.placed(violation)._replace(subject=violation.input)

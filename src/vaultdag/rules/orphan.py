@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 
 from vaultdag.graph.checks import orphans
-from vaultdag.rules._graph import placed
+from vaultdag.index.delta import Topic
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import rule
-from vaultdag.vault.vault import Vault
+from vaultdag.rules.rule import vault_rule
 
 
-@rule("orphan", WARNING)
-def orphan(vault: Vault) -> Iterator[Finding]:
+@vault_rule("orphan", WARNING, Topic.GRAPH, trusts_properties=True)
+def orphan(context: Context) -> Iterator[Finding]:
     """A declared source that nothing reads.
 
     It was collected and then forgotten, or a reader has lost its input.
@@ -33,10 +33,6 @@ def orphan(vault: Vault) -> Iterator[Finding]:
         inputs: [tides]
         ---
     """
-    if vault.has_unopened:  # it may be the reader
-        return
-    graph = vault.graph
-    in_globs = {member for pattern in graph.globs for member in vault.members(pattern)}
-    for violation in orphans(vault.dag):
-        if graph.paths[violation.position] not in in_globs:
-            yield placed(vault, violation)
+    for violation in () if context.is_blind else orphans(context.index.dag):
+        if not context.index.globs_over(context.index.dag_paths[violation.position]):
+            yield context.placed(violation)

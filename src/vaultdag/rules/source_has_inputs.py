@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 
 from vaultdag.graph.checks import sources_with_inputs
-from vaultdag.rules._graph import placed
+from vaultdag.index.delta import Topic
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import rule
-from vaultdag.vault.vault import Vault
+from vaultdag.rules.rule import vault_rule
 
 
-@rule("source-has-inputs", ERROR)
-def source_has_inputs(vault: Vault) -> Iterator[Finding]:
+@vault_rule("source-has-inputs", ERROR, Topic.GRAPH, trusts_properties=True)
+def source_has_inputs(context: Context) -> Iterator[Finding]:
     """A declared source that lists inputs.
 
     A source is raw evidence. What is written from other notes is `derived`.
@@ -35,5 +35,5 @@ def source_has_inputs(vault: Vault) -> Iterator[Finding]:
         ==> counts.csv <==
         3,4
     """
-    for violation in sources_with_inputs(vault.dag):
-        yield placed(vault, violation, "make it `kind: derived`, or take its inputs away")
+    for violation in sources_with_inputs(context.index.dag):
+        yield context.placed(violation, "make it `kind: derived`, or take its inputs away")

@@ -1,13 +1,14 @@
 from collections.abc import Iterator
 
-from vaultdag.notes.facts import Role
+from vaultdag.index.terms import Trait
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import rule
-from vaultdag.vault.vault import Vault
+from vaultdag.rules.rule import file_rule
+from vaultdag.syntax.facts import Role
 
 
-@rule("sync-conflict", WARNING)
-def sync_conflict(vault: Vault) -> Iterator[Finding]:
+@file_rule("sync-conflict", WARNING, Trait.CONFLICT_COPY, Role.CONFLICT, checks_copies=True)
+def sync_conflict(context: Context, path: str) -> Iterator[Finding]:
     """A conflict copy from Syncthing, Dropbox or Obsidian Sync, or git's merge markers.
 
     Two versions of your writing are waiting to be reconciled. A conflict copy declares no
@@ -22,10 +23,12 @@ def sync_conflict(vault: Vault) -> Iterator[Finding]:
 
         ==> Plan.md <==
     """
-    for path in vault.conflict_copies:
+    if path in context.index.filed.of(Trait.CONFLICT_COPY):
         yield Finding.at(path, None, "this is a conflict copy", "merge it into the original, then delete it")
-    for path, marks in vault.marked(Role.CONFLICT).items():
-        for mark in marks:
+    elif path not in context.index.unchecked:
+        for marker in (
+            marker for marker in context.index.facts(path).markers if marker.role == Role.CONFLICT
+        ):
             yield Finding.at(
-                path, mark, "a merge conflict begins here", "keep one side and delete the markers"
+                path, marker, "a merge conflict begins here", "keep one side and delete the markers"
             )

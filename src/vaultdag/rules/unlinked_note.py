@@ -1,18 +1,17 @@
-import re
 from collections.abc import Iterator
 
-from vaultdag.notes.kinds import is_note, name_of
+from vaultdag.index.links import is_joined
+from vaultdag.index.terms import Trait
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import HINT, Finding
-from vaultdag.rules.rule import rule
+from vaultdag.rules.rule import file_rule
 from vaultdag.text import fold
-from vaultdag.vault.links import joined_files
-from vaultdag.vault.vault import Vault
 
 _FRONT_PAGES = ("readme.md", "index.md", "home.md")
 
 
-@rule("unlinked-note", HINT)
-def unlinked_note(vault: Vault) -> Iterator[Finding]:
+@file_rule("unlinked-note", HINT, Trait.NOTE, trusts_properties=True)
+def unlinked_note(context: Context, path: str) -> Iterator[Finding]:
     """A note that no link or input joins to another file.
 
     It can be found only by searching. Daily notes are exempt, and so is a README, index or
@@ -30,12 +29,11 @@ def unlinked_note(vault: Vault) -> Iterator[Finding]:
         ==> Home.md <==
         [[Kiln]]
     """
-    if vault.has_unopened:
-        return
-    daily = vault.obsidian.daily_folder
-    is_date = re.compile(rf"(?i)(?:\d{{4}}-\d\d-\d\d|{vault.obsidian.daily_name})\.md").fullmatch
-    for path in filter(is_note, vault.notes.keys() - joined_files(vault)):
-        folded = fold(path)
-        is_daily = (daily and folded.startswith(daily)) or is_date(name_of(folded))
-        if not is_daily and folded not in _FRONT_PAGES and path not in vault.broken:
-            yield Finding.at(path, None, "nothing links to this note, and it links to nothing")
+    index = context.index
+    if not (
+        context.is_blind
+        or is_joined(index, path)
+        or index.obsidian.is_daily(path)
+        or fold(path) in _FRONT_PAGES
+    ):
+        yield Finding.at(path, None, "nothing links to this note, and it links to nothing")

@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 
-from vaultdag.notes.markers import stray_message
-from vaultdag.rules._diagrams import pages
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import rule
-from vaultdag.vault.vault import Vault
+from vaultdag.rules.rule import file_rule
+from vaultdag.syntax.facts import Role
+from vaultdag.syntax.markers import pair_markers, stray_message
 
 
-@rule("unpaired-marker", WARNING)
-def unpaired_marker(vault: Vault) -> Iterator[Finding]:
+@file_rule("unpaired-marker", WARNING, Role.DIAGRAM_START, Role.DIAGRAM_END)
+def unpaired_marker(context: Context, path: str) -> Iterator[Finding]:
     """A DAG:START with no DAG:END, or the reverse.
 
     Nothing is drawn there, since vaultdag cannot tell where your own text begins again.
@@ -23,6 +23,5 @@ def unpaired_marker(vault: Vault) -> Iterator[Finding]:
         ==> Map.md <==
         Markers in code, like `<!-- DAG:START -->`, are text.
     """
-    for page in pages(vault):
-        for mark in page.strays:
-            yield Finding.at(page.path, mark, stray_message(mark), None, mark.role)
+    for marker in pair_markers(context.index.facts(path).markers)[1]:
+        yield Finding.at(path, marker, stray_message(marker), None, marker.role)

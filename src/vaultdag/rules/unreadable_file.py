@@ -1,12 +1,15 @@
 from collections.abc import Iterator
 
+from vaultdag.index.delta import Topic
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import rule
-from vaultdag.vault.vault import UNREADABLE_ROLES, Vault
+from vaultdag.rules.rule import vault_rule
+from vaultdag.sources.discovery import is_outside
+from vaultdag.syntax.facts import Role
 
 
-@rule("unreadable-file", ERROR)
-def unreadable_file(vault: Vault) -> Iterator[Finding]:
+@vault_rule("unreadable-file", ERROR, Topic.NAMES, Role.UNREADABLE, Role.UNOPENED)
+def unreadable_file(context: Context) -> Iterator[Finding]:
     """A file that is not UTF-8, is denied, is a broken canvas, or is past a limit.
 
     The limits are 64 MB a note, and 1 MB and 100 levels for its properties. The file stays a
@@ -22,11 +25,11 @@ def unreadable_file(vault: Vault) -> Iterator[Finding]:
         ==> Board.canvas <==
         {"nodes": []}
     """
-    for role in UNREADABLE_ROLES:
-        for path, [mark] in vault.marked(role).items():
-            yield Finding.at(path, mark, f"cannot read this file: {mark.text}")
-    for path, why in vault.files.faults.items():
-        if path.endswith("/"):
+    index = context.index
+    for path in index.having(Role.UNREADABLE, Role.UNOPENED):
+        yield Finding.at(path, index.fault(path), f"cannot read this file: {index.fault(path).text}")
+    for path, why in index.faults.items():
+        if path.endswith("/") and not is_outside(path) and not index.filing.is_excluded(path):
             yield Finding.at(path, None, f"cannot read this folder: {why}")
-    for path, why in vault.obsidian.faults.items():
+    for path, why in index.obsidian.faults.items():
         yield Finding.at(path, None, f"cannot read these settings: {why}")

@@ -1,13 +1,14 @@
 from collections.abc import Iterator
 
+from vaultdag.index.terms import Trait
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import HINT, Finding
-from vaultdag.rules.rule import rule
+from vaultdag.rules.rule import file_rule
 from vaultdag.text import fold
-from vaultdag.vault.vault import Vault
 
 
-@rule("untracked-input", HINT)
-def untracked_input(vault: Vault) -> Iterator[Finding]:
+@file_rule("untracked-input", HINT, Trait.CARRYING, trusts_properties=True)
+def untracked_input(context: Context, path: str) -> Iterator[Finding]:
     """An entry that names no file, such as a citation, or a translation with no original.
 
     It is carried, and can never make its note stale. Web addresses are carried in silence, and
@@ -29,11 +30,9 @@ def untracked_input(vault: Vault) -> Iterator[Finding]:
         ---
         ==> Survey.md <==
     """
-    for path, inputs in vault.graph.entries.items():
-        for found in inputs:
-            if found.is_carried and not found.end:
-                yield Finding.at(path, found, f"this translation has no single original: {found.text}")
-            elif found.is_carried and path in vault.graph.inputs:
-                text = " ".join(found.text.split())
-                message = f'"{text}" names no file, so it is not tracked'
-                yield Finding.at(path, found, message, None, fold(text))
+    for found in context.index.entries(path):
+        if found.is_carried and not found.end:
+            yield Finding.at(path, found, f"this translation has no single original: {found.text}")
+        elif found.is_carried and path in context.index.nodes:
+            text = " ".join(found.text.split())
+            yield Finding.at(path, found, f'"{text}" names no file, so it is not tracked', None, fold(text))

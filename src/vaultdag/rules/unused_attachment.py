@@ -1,16 +1,18 @@
 from collections.abc import Iterator
 
-from vaultdag.notes.kinds import MEDIA, name_of
+from vaultdag.index.delta import Topic
+from vaultdag.index.links import is_joined
+from vaultdag.index.terms import Trait
+from vaultdag.rules.context import Context
 from vaultdag.rules.finding import HINT, Finding
-from vaultdag.rules.rule import rule
+from vaultdag.rules.rule import vault_rule
+from vaultdag.sources.sorted_names import SortedNames
+from vaultdag.syntax.kinds import name_of
 from vaultdag.text import fold
-from vaultdag.vault.affixes import Affixes
-from vaultdag.vault.links import joined_files
-from vaultdag.vault.vault import Vault
 
 
-@rule("unused-attachment", HINT)
-def unused_attachment(vault: Vault) -> Iterator[Finding]:
+@vault_rule("unused-attachment", HINT, Topic.NAMES, Topic.USES, Topic.GRAPH)
+def unused_attachment(context: Context) -> Iterator[Finding]:
     """An image, audio, video or PDF file whose name appears in no note, canvas or base.
 
     Any mention counts, in code, HTML or a plain property too, so that what is reported is
@@ -26,15 +28,12 @@ def unused_attachment(vault: Vault) -> Iterator[Finding]:
         <img src="art/pot.png">
         ==> art/pot.png <==
     """
-    unlinked = [
-        path for path in vault.files.paths if path not in vault.notes and path.lower().endswith(MEDIA)
-    ]
-    unlinked = [path for path in unlinked if path not in joined_files(vault)]
-    if not unlinked or vault.has_unopened:
+    index = context.index
+    unlinked = [path for path in index.having(Trait.ATTACHMENT) if not is_joined(index, path)]
+    if not unlinked or context.is_blind:
         return
-    mentions = Affixes(
-        {m for path, note in vault.notes.items() if path not in vault.reports for m in note.mentions}
-    )
+    notes = index.filed.of(Trait.MENTIONING) - index.reports
+    mentions = SortedNames({mention for path in notes for mention in index.facts(path).mentions})
     for path in unlinked:
         name = fold(name_of(path))
         before = (mention[-len(name) - 1 : -len(name)] for mention in mentions.ending(name))

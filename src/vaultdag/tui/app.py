@@ -12,14 +12,14 @@ from textual.screen import Screen
 from textual.widgets import Input
 
 from vaultdag.errors import VaultdagError
-from vaultdag.notes.classes import TRIVIAL
-from vaultdag.notes.kinds import has_properties
 from vaultdag.reports.overview import obsidian_url
 from vaultdag.rules.finding import Finding
+from vaultdag.syntax.classes import TRIVIAL
+from vaultdag.syntax.kinds import has_properties
 from vaultdag.text import counted, listed
 from vaultdag.tui.dialogs import Help, Picker
 from vaultdag.tui.launch import editor_command, open_url, run_editor
-from vaultdag.tui.listing import FINDINGS, Listing, Look, Row, input_choices
+from vaultdag.tui.listing import FINDINGS, Board, Listing, Row, input_choices
 from vaultdag.tui.live import LiveApp
 
 _COMMANDS = {
@@ -62,13 +62,13 @@ class VaultdagApp(LiveApp):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """The footer and the palette offer only what applies to this tab."""
-        look, tab = self.browser.look, self.browser.tab
-        if look is None:
+        board, tab = self.browser.board, self.browser.tab
+        if board is None:
             return action not in (*_COMMANDS, "filter") or action == "help"
-        has_rows = bool(look.listings[tab].rows)
+        has_rows = bool(board.listings[tab].rows)
         applies = {
-            "baseline": look.needs_baseline and look.has_nodes,
-            "review_trivial": bool(look.entries),
+            "baseline": board.needs_baseline and board.has_nodes,
+            "review_trivial": bool(board.entries),
             **dict.fromkeys(("review", "add_input"), has_rows and tab != FINDINGS),
             **dict.fromkeys(("fix", "accept"), has_rows and tab == FINDINGS),
             **dict.fromkeys(("edit", "obsidian", "filter"), has_rows),
@@ -113,7 +113,7 @@ class VaultdagApp(LiveApp):
     def action_baseline(self) -> None:
         self.write(
             lambda: (
-                f"Recorded a baseline of {counted(len(self.workspace.record_baseline().reviewed), 'note')}."
+                f"Recorded a baseline of {counted(len(self.workspace.review(all=True).reviewed), 'note')}."
             )
         )
 
@@ -134,20 +134,20 @@ class VaultdagApp(LiveApp):
         if len(findings) > 1:
             self.browser.clear_selection()
             self.write(lambda: _fixed(self.workspace.fix(findings=findings).count))
-        elif findings and self.browser.look:
-            self._offer_remedies(self.browser.look, findings[0])
+        elif findings and self.browser.board:
+            self._offer_remedies(self.browser.board, findings[0])
 
     def action_fix_all(self) -> None:
         self.write(lambda: _fixed(self.workspace.fix().count))
 
     @work(thread=True, exclusive=True, group="offer")
-    def _offer_remedies(self, look: Look, finding: Finding) -> None:
+    def _offer_remedies(self, board: Board, finding: Finding) -> None:
         def mend(choice: Row) -> str:
             self.workspace.mend(finding, choice.title)
             return f"Done: {choice.title}. u undoes it."
 
         try:
-            choices = [Row(title, "", "", title) for title in look.view.remedies(finding)]
+            choices = [Row(title, "", "", title) for title in board.view.remedies(finding)]
         except VaultdagError as error:
             self.say(str(error), is_error=True)
             return
@@ -159,8 +159,8 @@ class VaultdagApp(LiveApp):
             self.call_later(self._pick, finding.message, partial(Listing, choices), mend)
 
     async def action_add_input(self) -> None:
-        row, look = self.browser.rows.row, self.browser.look
-        if not (row and look and has_properties(row.path)):
+        row, board = self.browser.rows.row, self.browser.board
+        if not (row and board and has_properties(row.path)):
             self.say("Only a note can have inputs.")
             return
 
@@ -168,7 +168,7 @@ class VaultdagApp(LiveApp):
             self.workspace.add_input(self._locate(row), self._locate(choice))
             return f"{row.title} now reads {choice.title}."
 
-        await self._pick(f"{row.title} was written from…", partial(input_choices, look, row.path), add)
+        await self._pick(f"{row.title} was written from…", partial(input_choices, board, row.path), add)
 
     async def _pick(
         self, question: str, choices: Callable[[], Listing], action: Callable[[Row], str]

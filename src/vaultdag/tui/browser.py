@@ -17,7 +17,7 @@ from textual.worker import get_current_worker
 from vaultdag.tui import wording
 from vaultdag.tui.detail import Detail, detail_of
 from vaultdag.tui.detail_pane import DetailPane
-from vaultdag.tui.listing import NOTES, QUEUE, TABS, Listing, Look, Row
+from vaultdag.tui.listing import NOTES, QUEUE, TABS, Board, Listing, Row
 from vaultdag.tui.palette import Palette, palette_of
 from vaultdag.tui.row_list import RowList
 
@@ -39,7 +39,7 @@ class Browser(Screen[None]):
     def __init__(self) -> None:
         super().__init__()
         self.HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
-        self.look: Look | None = None
+        self.board: Board | None = None
         self.tab = QUEUE
         self.lists = {name: RowList(id=f"{name}-list") for name in TABS}
         self.pane = DetailPane()
@@ -80,11 +80,11 @@ class Browser(Screen[None]):
         self.query_one("#notice Static", Static).update(message)
         self.query_one(ProgressBar).display = False
 
-    def show(self, look: Look, filtered: dict[tuple[str, str], Listing], *, to_first_ready: bool) -> None:
+    def show(self, board: Board, filtered: dict[tuple[str, str], Listing], *, to_first_ready: bool) -> None:
         """`filtered` holds each tab's rows under the query that it had when the look began."""
-        is_first, self.look = self.look is None, look
+        is_first, self.board = self.board is None, board
         for name, rows in self.lists.items():
-            whole = look.listings[name]
+            whole = board.listings[name]
             listing = filtered.get((name, rows.query_text)) or whole.filtered(rows.query_text)
             rows.selected = {key: chosen for key, chosen in rows.selected.items() if key in whole.positions}
             rows.show(
@@ -93,7 +93,7 @@ class Browser(Screen[None]):
             self.query_one(f"#{name}", Tab).label = f"{name.title()} {len(whole.positions):,}"
         self.query_one(ProgressBar).display = False
         if is_first:
-            self.action_tab(look.tab_with_work())
+            self.action_tab(board.tab_with_work())
         else:
             self._arrange()
 
@@ -118,7 +118,7 @@ class Browser(Screen[None]):
         self.pane.scroll_relative(y=direction * max(1, self.pane.size.height // 2), animate=False)
 
     def action_select(self, step: int = 1) -> None:
-        rows, freshness = self.rows, self.look and self.look.freshness
+        rows, freshness = self.rows, self.board and self.board.freshness
         if row := rows.row:
             if not rows.selected.pop(row.id, None):
                 rows.selected[row.id] = row, self.seen(row) or (freshness.seen(row.path) if freshness else "")
@@ -146,38 +146,38 @@ class Browser(Screen[None]):
         return detail.seen if detail and detail.row.id == row.id else None
 
     def _arrange(self) -> None:
-        if self.look is None:
+        if self.board is None:
             return
         for name, rows in self.lists.items():
             rows.display = name == self.tab
-        was_empty, is_empty = not self.has_class("-has-rows"), not self.look.listings[self.tab].rows
+        was_empty, is_empty = not self.has_class("-has-rows"), not self.board.listings[self.tab].rows
         self.set_class(not is_empty, "-has-rows")
         if is_empty:
-            self.query_one("#notice Static", Static).update(wording.advice(self.look, self.tab))
+            self.query_one("#notice Static", Static).update(wording.advice(self.board, self.tab))
         elif was_empty:
             self.rows.focus()
-        self.query_one("#counts", Static).update(wording.counts(self.look, self.tab))
+        self.query_one("#counts", Static).update(wording.counts(self.board, self.tab))
         self.refresh_bindings()
         self._cursor_moved()
 
     def _follow(self, path: str) -> None:
-        if self.look and self.rows.row:
-            tab = QUEUE if self.tab == QUEUE and path in self.look.entries else NOTES
-            if path in self.look.listings[tab].positions:
+        if self.board and self.rows.row:
+            tab = QUEUE if self.tab == QUEUE and path in self.board.entries else NOTES
+            if path in self.board.listings[tab].positions:
                 self._trail.append((self.tab, self.rows.row.id))
                 self._jump(tab, path)
 
     def _jump(self, tab: str, row_id: Hashable) -> None:
         rows = self.lists[tab]
-        if self.look and row_id not in rows.listing.positions:
+        if self.board and row_id not in rows.listing.positions:
             rows.query_text = ""
-            rows.show(self.look.listings[tab])
+            rows.show(self.board.listings[tab])
         self.action_tab(tab)
         rows.go_to(rows.listing.positions.get(row_id, rows.cursor))
 
     @on(Tabs.TabActivated)
     def _tab_clicked(self, event: Tabs.TabActivated) -> None:
-        if self.look and event.tabs.active != self.tab:
+        if self.board and event.tabs.active != self.tab:
             self.action_tab(event.tabs.active)
 
     @on(RowList.Chosen)
@@ -204,8 +204,8 @@ class Browser(Screen[None]):
     @on(Input.Changed)
     def _filter_typed(self, event: Input.Changed) -> None:
         self.rows.query_text = event.value
-        if self.look:
-            self._filter(self.look, self.tab, event.value)
+        if self.board:
+            self._filter(self.board, self.tab, event.value)
 
     def key_down(self) -> None:
         if self.query_one(Input).has_focus:
@@ -216,12 +216,12 @@ class Browser(Screen[None]):
             self.rows.action_move(-1)
 
     @work(thread=True)
-    def _filter(self, look: Look, tab: str, query: str) -> None:
+    def _filter(self, board: Board, tab: str, query: str) -> None:
         def show(listing: Listing) -> None:
-            if look is self.look and query == self.lists[tab].query_text:
+            if board is self.board and query == self.lists[tab].query_text:
                 self.lists[tab].show(listing, at=0 if query else None)
 
-        self.call_later(show, look.listings[tab].filtered(query))
+        self.call_later(show, board.listings[tab].filtered(query))
 
     @on(RowList.Moved)
     @on(DetailPane.Reshaped)
@@ -237,13 +237,13 @@ class Browser(Screen[None]):
 
     def _request_detail(self) -> None:
         self._rest = None
-        if self.look and self.rows.row:
+        if self.board and self.rows.row:
             self._lay_out(
-                self.rows.row, self.look, palette_of(self.pane), self.pane.scrollable_content_region.width
+                self.rows.row, self.board, palette_of(self.pane), self.pane.scrollable_content_region.width
             )
 
     @work(thread=True, exclusive=True, group="detail")
-    def _lay_out(self, row: Row, look: Look, ink: Palette, width: int) -> None:
+    def _lay_out(self, row: Row, board: Board, ink: Palette, width: int) -> None:
         worker = get_current_worker()
 
         def show(detail: Detail) -> None:
@@ -252,13 +252,13 @@ class Browser(Screen[None]):
 
         with self._detail_turn:
             if not worker.is_cancelled:
-                self.call_later(show, detail_of(row, look, ink, width))
+                self.call_later(show, detail_of(row, board, ink, width))
 
     @property
     def is_settled(self) -> bool:
         """Whether the pane shows the row under the cursor, as it is in the latest look."""
         detail, row = self.pane.detail, self.rows.row
         is_current = row is None or (
-            detail is not None and detail.row.id == row.id and detail.look is self.look
+            detail is not None and detail.row.id == row.id and detail.board is self.board
         )
-        return self.look is not None and self._rest is None and is_current
+        return self.board is not None and self._rest is None and is_current

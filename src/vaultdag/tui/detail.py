@@ -13,16 +13,16 @@ from vaultdag.errors import VaultdagError
 from vaultdag.freshness import diff
 from vaultdag.freshness.queue import Entry
 from vaultdag.freshness.states import STALE
-from vaultdag.notes.kinds import has_properties, is_note
-from vaultdag.notes.properties import Name
+from vaultdag.index.links import links_in
 from vaultdag.reports.queue_text import cause_text, reason
 from vaultdag.rules.finding import Finding
 from vaultdag.rules.table import RULES
+from vaultdag.sources.files import read
+from vaultdag.syntax.kinds import has_properties, is_note
+from vaultdag.syntax.properties import Name
 from vaultdag.text import counted
-from vaultdag.tui.listing import Look, Row, short_name
+from vaultdag.tui.listing import Board, Row, short_name
 from vaultdag.tui.palette import Palette, safe
-from vaultdag.vault.files import read
-from vaultdag.vault.links import links_in
 
 _MOST_DIFF_LINES = 3000
 _MOST_UPSTREAM = 5
@@ -37,14 +37,14 @@ _CONTEXT_CHARACTERS = 240
 @dataclass
 class Detail:
     row: Row
-    look: Look
+    board: Board
     seen: str = ""  # the token for exactly the changes that these lines show
     lines: list[Strip] = field(default_factory=list)
     targets: dict[int, str] = field(default_factory=dict)  # line: the path that it leads to
 
 
-def detail_of(row: Row, look: Look, ink: Palette, width: int) -> Detail:
-    page = _Page(Detail(row, look), ink, max(width, 20))
+def detail_of(row: Row, board: Board, ink: Palette, width: int) -> Detail:
+    page = _Page(Detail(row, board), ink, max(width, 20))
     try:
         if row.finding:
             page.finding(row.finding)
@@ -58,8 +58,8 @@ def detail_of(row: Row, look: Look, ink: Palette, width: int) -> Detail:
 class _Page:
     def __init__(self, detail: Detail, ink: Palette, width: int) -> None:
         self.detail = detail
-        self._look = detail.look
-        self._vault = detail.look.view.vault
+        self._board = detail.board
+        self._index = detail.board.view.index
         self._ink = ink
         self._width = width
         self._console = Console(width=width)
@@ -77,7 +77,7 @@ class _Page:
         self.add(safe(title, self._ink["heading"]))
 
     def note(self, path: str) -> None:
-        ink, freshness, state = self._ink, self._look.freshness, self._look.state_of(path)
+        ink, freshness, state = self._ink, self._board.freshness, self._board.state_of(path)
         explanation = freshness.explain(path, _MOST_UPSTREAM) if freshness and state else None
         if explanation:
             self.detail.seen, entry = explanation.seen, explanation.entry
@@ -85,9 +85,9 @@ class _Page:
             why = "" if entry.state == STALE and not entry.waiting_on else reason(entry)
             when = explanation.when
             self.add(safe(" · ".join(filter(None, (why, when)))), Text(f"{state}  ", ink[state]))
-        if basis := self._vault.text_of(path, Name.BASIS):
+        if basis := self._index.text_of(path, Name.BASIS):
             self.add(safe(basis[:_LONGEST_RUN], ink["quiet"] + Style(italic=True)))
-        if path not in self._vault.graph.inputs and not explanation:
+        if path not in self._index.nodes and not explanation:
             self.add(Text("It has no inputs. Press i to say what it was written from.", ink["quiet"]))
         if explanation:
             self._changes(explanation.entry, "")
@@ -117,20 +117,16 @@ class _Page:
                         self.add(line, Text("▎ ", self._ink["quiet"]))
 
     def _trees(self, path: str) -> None:
-        graph = self._vault.graph
-
         def inputs(reader: str) -> list[tuple[str, str]]:
-            listed = graph.inputs.get(reader, ())[: _MOST_IN_A_TREE + 1]
+            listed = self._index.inputs(reader)[: _MOST_IN_A_TREE + 1]
             return [
                 (i.path, short_name(i.path or i.target) + (i.anchor and f" › {i.anchor}")) for i in listed
             ]
 
         def readers(source: str) -> list[tuple[str, str]]:
-            keys = graph.dag.readers_of(graph.keys[source]) if source in graph.keys else []
             return [
                 (found, short_name(found))
-                for found in map(graph.path_of, keys[: _MOST_IN_A_TREE + 1])
-                if found
+                for found in sorted(self._index.readers(source))[: _MOST_IN_A_TREE + 1]
             ]
 
         for title, children in (("Reads", inputs), ("Read by", readers)):
@@ -139,7 +135,7 @@ class _Page:
                 self._branch(children, path, "", {path}, len(self.detail.lines) + _MOST_IN_A_TREE)
 
     def _links(self, path: str) -> None:
-        reached = dict.fromkeys(edge.path for edge in links_in(self._vault, path))
+        reached = dict.fromkeys(edge.path for edge in links_in(self._index, path))
         if notes := [
             (found, short_name(found)) for found in reached if found and found != path and is_note(found)
         ]:
@@ -160,7 +156,7 @@ class _Page:
             if len(self.detail.lines) >= last:
                 self.add(Text(f"{indent}└─ …", self._ink["quiet"]))
                 return
-            is_last, state = index == len(branches), self._look.state_of(path) if path else "missing"
+            is_last, state = index == len(branches), self._board.state_of(path) if path else "missing"
             line = Text.assemble(safe(label), (f"  {state}", self._ink[state if path else "error"]))
             self.add(line, Text(indent + ("└─ " if is_last else "├─ "), self._ink["quiet"]), path)
             if path not in met and len(indent) < 3 * (_DEEPEST_IN_A_TREE - 1):
@@ -168,7 +164,7 @@ class _Page:
                 self._branch(children, path, indent + ("   " if is_last else "│  "), met, last)
 
     def _preview(self, path: str) -> None:
-        from vaultdag.notes.front import split
+        from vaultdag.syntax.front import split
         from vaultdag.tui.preview import preview
 
         data = self._read(path) if is_note(path) else b""
@@ -189,7 +185,7 @@ class _Page:
         self.add()
         self._context(finding)
         with suppress(VaultdagError):
-            titles = self._look.view.remedies(finding)
+            titles = self._board.view.remedies(finding)
             if titles:
                 self.section(
                     "f fixes it" if finding.fixable else f"f offers {counted(len(titles), 'suggestion')}"
@@ -201,11 +197,11 @@ class _Page:
         self.add(Text(" ".join(about.split()), ink["quiet"]))
 
     def _context(self, finding: Finding) -> None:
-        is_text = has_properties(finding.path) or finding.path in self._vault.notes
+        is_text = has_properties(finding.path) or finding.path in self._index.packed_facts
         lines = self._read(finding.path).split(b"\n", finding.line + _CONTEXT_LINES) if is_text else []
         first, last = max(1, finding.line - _CONTEXT_LINES), min(len(lines), finding.line + _CONTEXT_LINES)
-        links = self._vault.notes[finding.path].links if is_text else []
-        size = next((link.end - link.start for link in links if link.start == finding.offset), 0)
+        links = self._index.facts(finding.path).links if is_text else []
+        size = next((link.end - link.start for link in links if link.start == finding.start), 0)
         for number in range(first, last + 1):
             line = lines[number - 1].decode("utf-8-sig", "replace")
             if number == finding.line:
@@ -225,7 +221,7 @@ class _Page:
 
     def _read(self, path: str) -> bytes:
         try:
-            return read(self._vault.files.source(path))
+            return read(self._index.files.source(path))
         except OSError:
             return b""
 

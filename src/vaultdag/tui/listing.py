@@ -9,12 +9,13 @@ from typing import NamedTuple
 from vaultdag.errors import StateError
 from vaultdag.freshness.queue import Entry, Freshness
 from vaultdag.freshness.states import FRESH
-from vaultdag.notes.kinds import folder_of, is_note, name_of, without_md
+from vaultdag.index.links import links_in
+from vaultdag.index.terms import Trait
 from vaultdag.reports.queue_text import reason
 from vaultdag.rules.finding import Finding
+from vaultdag.sources.config import SEVERITIES
+from vaultdag.syntax.kinds import folder_of, is_note, name_of, without_md
 from vaultdag.text import fold
-from vaultdag.vault.config import SEVERITIES
-from vaultdag.vault.links import links_in
 from vaultdag.workspace import Workspace
 
 QUEUE, NOTES, FINDINGS = TABS = ("queue", "notes", "findings")
@@ -68,7 +69,7 @@ def _without_heading(row: Row) -> Row:
 
 
 @dataclass(frozen=True)
-class Look:
+class Board:
     view: Workspace  # pinned
     freshness: Freshness | None  # None while the ledger cannot be used
     trouble: str
@@ -82,13 +83,13 @@ class Look:
 
     @property
     def has_nodes(self) -> bool:
-        return bool(self.view.vault.graph.inputs)
+        return bool(self.view.index.node_count)
 
     def state_of(self, path: str) -> str:
         """Nothing for a note that is no node, or while there are no reviews."""
         if path in self.entries:
             return self.entries[path].state
-        is_tracked = self.freshness and not self.needs_baseline and path in self.freshness.survey.readings
+        is_tracked = self.freshness and not self.needs_baseline and self.freshness.survey.has_state(path)
         return FRESH if is_tracked else ""
 
     def tab_with_work(self) -> str:
@@ -97,37 +98,37 @@ class Look:
         return FINDINGS if self.listings[FINDINGS].rows else QUEUE if self.has_nodes else NOTES
 
 
-def look_at(workspace: Workspace) -> Look:
-    view = workspace.pinned()
+def board_of(workspace: Workspace) -> Board:
+    view = workspace.live()
     findings = view.lint().findings
     try:
         queue, freshness, trouble = view.stale().nodes, view.freshness(), ""
     except StateError as error:  # the other two tabs are still of use
         queue, freshness, trouble = (), None, str(error)
     counts = Counter([*(entry.state for entry in queue), *(finding.severity for finding in findings)])
-    look = Look(view, freshness, trouble, {}, {entry.path: entry for entry in queue}, counts)
-    look.listings[QUEUE] = Listing(
+    board = Board(view, freshness, trouble, {}, {entry.path: entry for entry in queue}, counts)
+    board.listings[QUEUE] = Listing(
         [Row(e.path, e.path, e.state, short_name(e.path), reason(e), e.is_ready) for e in queue]
     )
-    look.listings[NOTES] = Listing(_note_rows(look))
-    look.listings[FINDINGS] = Listing(_finding_rows(findings))
-    return look
+    board.listings[NOTES] = Listing(_note_rows(board))
+    board.listings[FINDINGS] = Listing(_finding_rows(findings))
+    return board
 
 
 def short_name(path: str) -> str:
     return path if path.endswith("/") or "*" in path else without_md(name_of(path)) or path
 
 
-def _note_rows(look: Look) -> list[Row]:
-    vault = look.view.vault
+def _note_rows(board: Board) -> list[Row]:
+    index = board.view.index
     by_folder: dict[str, list[str]] = {}
-    for path in dict.fromkeys([*filter(is_note, vault.notes), *vault.graph.inputs]):
+    for path in dict.fromkeys([*index.filed.of(Trait.NOTE), *index.nodes]):
         by_folder.setdefault(folder_of(path), []).append(path)
     rows = []
     for folder in sorted(by_folder, key=fold):
         rows += [Row(None, folder, "", folder)] if folder else []
         rows += [
-            Row(path, path, look.state_of(path), short_name(path))
+            Row(path, path, board.state_of(path), short_name(path))
             for path in sorted(by_folder[folder], key=str.lower)
         ]
     return rows
@@ -150,18 +151,16 @@ def _finding_rows(findings: list[Finding]) -> list[Row]:
     return rows
 
 
-def input_choices(look: Look, path: str) -> Listing:
+def input_choices(board: Board, path: str) -> Listing:
     """What a note could be written from: its own links first, then every other file."""
-    vault = look.view.vault
+    index = board.view.index
     taken = {
         path,
-        *vault.reports,
-        *(found.path for found in vault.graph.entries.get(path, ()) if not found.anchor),
+        *index.reports,
+        *(found.path for found in index.entries(path) if not found.anchor),
     }
-    linked = dict.fromkeys(edge.path for edge in links_in(vault, path) if edge.path)
-    others = sorted(
-        (p for p in vault.files.paths if p not in linked), key=lambda p: (not is_note(p), p.lower())
-    )
+    linked = dict.fromkeys(edge.path for edge in links_in(index, path) if edge.path)
+    others = sorted((p for p in index.paths if p not in linked), key=lambda p: (not is_note(p), p.lower()))
     return Listing(
         [
             Row(found, found, "linked" if found in linked else "", short_name(found), folder_of(found))

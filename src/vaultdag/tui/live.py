@@ -1,6 +1,5 @@
 """The part of the app that reads the vault, writes to it and follows the disk, all off the UI's thread."""
 
-import gc
 from collections.abc import Callable
 from contextlib import suppress
 from threading import Event, Lock, Thread
@@ -9,14 +8,12 @@ from textual import work
 from textual.app import App
 from textual.content import Content
 from textual.screen import Screen
-from textual.worker import get_current_worker
 
 from vaultdag.errors import VaultdagError
 from vaultdag.text import printable
 from vaultdag.tui.browser import Browser
-from vaultdag.tui.listing import look_at
-from vaultdag.vault.watching import changes
-from vaultdag.workspace import Workspace, uncollected
+from vaultdag.tui.listing import board_of
+from vaultdag.workspace import Workspace
 
 
 class _QuitError(Exception):
@@ -35,7 +32,6 @@ class LiveApp(App[None]):
         self._quit = Event()
         self._waiting: list[Callable[[], str]] = []
         self._watcher = Thread(target=self._follow_disk, daemon=True) if watch else None
-        self._view: Workspace | None = None  # of the latest look, which may not be on screen yet
 
     def get_default_screen(self) -> Screen[None]:
         return self.browser
@@ -45,7 +41,6 @@ class LiveApp(App[None]):
 
     def on_unmount(self) -> None:
         self._quit.set()
-        gc.unfreeze()
         if self._watcher and self._watcher.is_alive():
             self._watcher.join(1)
 
@@ -54,11 +49,10 @@ class LiveApp(App[None]):
         self.call_later(self.clear_notifications)
         self.call_later(self.notify, printable(message), severity=severity, timeout=seconds, markup=False)
 
-    @work(thread=True, exclusive=True, group="reload")
-    def reload(self) -> None:
+    @work(thread=True, group="reload")
+    def reload(self, paths: list[str] | None = None) -> None:
         with self._turn, suppress(_QuitError):
-            if not get_current_worker().is_cancelled:
-                self._look(to_first_ready=False)
+            self._board(paths, to_first_ready=False)
         if self._watcher and self._watcher.ident is None and not self._quit.is_set():
             self._watcher.start()
 
@@ -84,7 +78,7 @@ class LiveApp(App[None]):
                 succeeded = True
             except VaultdagError as error:
                 self.say(str(error), is_error=True)
-            self._look(to_first_ready=to_first_ready and succeeded)
+            self._board(None, to_first_ready=to_first_ready and succeeded)
         self.browser.call_later(self._written, succeeded)
 
     def _written(self, succeeded: bool) -> None:
@@ -94,24 +88,24 @@ class LiveApp(App[None]):
         elif self._waiting:
             self.write_in_turn(self._waiting.pop(0))
 
-    @uncollected
-    def _look(self, *, to_first_ready: bool) -> None:
+    def _board(self, paths: list[str] | None, *, to_first_ready: bool) -> None:
         browser = self.browser
-        gc.unfreeze()
-        gc.collect()  # the look before the one on screen
         try:
-            look = look_at(self.workspace)
+            if self.workspace.is_open:
+                self.workspace.update(paths)
+            else:
+                self.workspace = self.workspace.live()
+            self.workspace.lint()
+            board = board_of(self.workspace)
         except VaultdagError as error:  # a half-typed vaultdag.toml, say: what is on screen stays
-            if browser.look is None:
+            if browser.board is None:
                 browser.call_later(browser.show_trouble, Content(printable(str(error))))
             else:
                 self.say(str(error), is_error=True)
             return
-        self._view = look.view
         queries = [(name, rows.query_text) for name, rows in browser.lists.items()]
-        filtered = {(name, query): look.listings[name].filtered(query) for name, query in queries}
-        gc.freeze()  # or some later key press would wait while the collector went through the vault
-        browser.call_later(browser.show, look, filtered, to_first_ready=to_first_ready)
+        filtered = {(name, query): board.listings[name].filtered(query) for name, query in queries}
+        browser.call_later(browser.show, board, filtered, to_first_ready=to_first_ready)
 
     def _progress(self, done: int, total: int, _: str) -> None:
         if self._quit.is_set() and not self.is_writing:
@@ -119,11 +113,5 @@ class LiveApp(App[None]):
         self.browser.call_later(self.browser.show_progress, done, total)
 
     def _follow_disk(self) -> None:
-        folders = [self.workspace.root, *(self._view.vault.roots if self._view else ())]
-        try:
-            for count, _ in enumerate(changes(folders, self._quit)):
-                # The first says only that the watch has begun; an edit may have slipped in before it.
-                if count or not (self._view and self._view.is_current()):
-                    self.call_later(self.reload)
-        except VaultdagError as error:
-            self.say(f"{error}; press ctrl+r to refresh", is_error=True)
+        for paths in self.workspace.changes(self._quit) if self.workspace.is_open else ():
+            self.call_later(self.reload, paths)

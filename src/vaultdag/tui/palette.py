@@ -7,8 +7,8 @@ from rich.text import Text
 from textual.widget import Widget
 
 from vaultdag.freshness.states import FRESH, STATES
+from vaultdag.sources.config import SEVERITIES
 from vaultdag.text import printable
-from vaultdag.vault.config import SEVERITIES
 
 Palette = defaultdict[str, Style]
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from rich.style import Style
 from rich.text import Text
 
-from vaultdag.notes.links import WIKILINK
-from vaultdag.notes.prose import Token, tokens
+from vaultdag.syntax.links import WIKILINK
+from vaultdag.syntax.prose import Token, tokens
 from vaultdag.tui.palette import Palette, safe
 
 Line = tuple[Text, Text]  # what begins it, which wrapped lines indent to match, and its text

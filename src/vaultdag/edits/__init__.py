@@ -1,1 +1,0 @@
-"""Splices, the one writer, its lock, journal and undo."""

@@ -1,0 +1,45 @@
+"""Opening a vault's reviews: the ledger, or failing that, what neuro's stamp vouches for."""
+
+from datetime import date
+
+from vaultdag.freshness.ledger import UNKNOWN, Ledger, Record
+from vaultdag.freshness.survey import Survey
+from vaultdag.index.index import Index
+from vaultdag.index.opening import configured, fork
+from vaultdag.neuro.stamp import load_stamp, present_hashes
+from vaultdag.sources.settings import NEURO
+from vaultdag.text import nfc
+
+
+def survey_of(index: Index) -> Survey:
+    return Survey(index, Ledger(index, lambda: _from_stamp(index)))
+
+
+def _from_stamp(index: Index) -> list[Record] | None:
+    """Reviews of all that has not drifted, and unknown digests for what has. None if there is no stamp."""
+    stamp = load_stamp(index.files)
+    if stamp.data is None:
+        return None
+    steady = {
+        key
+        for key, value in present_hashes(configured(index, NEURO)).items()
+        if stamp.hashes.get(key) == value
+    }
+    survey, records = Survey(bare := fork(index), Ledger(bare, lambda: None)), []
+    for key, path in index.holders.items():
+        if key not in stamp.hashes or not survey.has_state(path):
+            continue
+        # The stamp vouches only for whole declared nodes, and only while they have not drifted.
+        inputs = {
+            r.name: r.digest if r.name in steady or r.digest is None else UNKNOWN
+            for r in survey.readings(path)
+        }
+        if key not in steady and UNKNOWN not in inputs.values():
+            inputs = dict.fromkeys(inputs, UNKNOWN)
+        digest = survey.digests.of(path) if key in steady else None
+        records.append(
+            Record(
+                key, nfc(path), index.kind_of(path), digest or UNKNOWN, date.today().isoformat(), 1, inputs
+            )
+        )
+    return records

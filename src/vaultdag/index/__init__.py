@@ -1,0 +1,1 @@
+"""Facts, resolved links, backlinks, inputs and readers, kept current by what changed."""

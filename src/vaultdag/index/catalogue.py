@@ -1,0 +1,279 @@
+"""The lower half of the index: which files there are, what each says, and the names that they answer to."""
+
+import os
+import posixpath
+from collections.abc import Iterable, Mapping
+from collections.abc import Set as AbstractSet
+from functools import cached_property
+from typing import Any
+
+from vaultdag.errors import RefusedError, reason
+from vaultdag.graph.dag import DECLARED_KINDS, PLAIN
+from vaultdag.index.near_miss import TYPO, NearMisses, typo_of
+from vaultdag.index.probes import Probes
+from vaultdag.index.resolver import Resolver
+from vaultdag.index.store import Cell, Store, Table
+from vaultdag.index.terms import Filing, Trait, declaration, value_term
+from vaultdag.similarity import within
+from vaultdag.sources.discovery import is_hidden, is_outside, is_within
+from vaultdag.sources.files import Files, Signature
+from vaultdag.sources.patterns import PathIndex, fixed_folder
+from vaultdag.sources.settings import Settings
+from vaultdag.sources.sorted_names import SortedNames
+from vaultdag.sources.walk import walk_order
+from vaultdag.sources.workers import Workers
+from vaultdag.syntax.anchors import Outline
+from vaultdag.syntax.facts import FileFacts, Marker, Role, checksum
+from vaultdag.syntax.kinds import is_note
+from vaultdag.syntax.properties import Name
+from vaultdag.text import fold
+
+Layout = tuple[list[str], dict[str, str], list[str]]  # a listing's folders, faults and symlinks
+PackedFacts = tuple[Any, ...]
+
+
+class Names:
+    """Views of all the names, made when first needed and dropped whenever one comes or goes."""
+
+    def __init__(self, catalogue: "Catalogue") -> None:
+        self._catalogue = catalogue
+        self.resolver = Resolver(catalogue.named)
+        self.outside = Resolver(catalogue.named_outside)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return sorted((path for path in self._catalogue.signatures if not is_outside(path)), key=walk_order)
+
+    @cached_property
+    def folders(self) -> set[str]:
+        """Folded, each with its final slash."""
+        return {f"{fold(folder)}/" for folder in self._catalogue.folders}
+
+    @cached_property
+    def globbed(self) -> PathIndex:
+        return PathIndex(self._catalogue.signatures.whole().keys() - self._catalogue.filed.of(Trait.REPORT))
+
+    @cached_property
+    def near_misses(self) -> NearMisses:
+        catalogue = self._catalogue
+        return NearMisses(
+            self.resolver, catalogue.signatures, lambda text: catalogue.notes_where(Name.ALIASES, text)
+        )
+
+    @cached_property
+    def keys(self) -> tuple[dict[str, str], SortedNames]:
+        keys = {fold(key): key for key in sorted(self._catalogue.holders)}
+        return keys, SortedNames(keys)
+
+
+class Catalogue:
+    """Paths start at the vault's root. Those under `roots` begin with `../`, and are no link targets."""
+
+    def __init__(self, files: Files, settings: Settings, store: Store, workers: Workers) -> None:
+        self.root, self.files, self.store, self.workers = files.root, files, store, workers
+        self.signatures: Table[Signature] = store.table("signatures")
+        self.packed_facts: Table[PackedFacts] = store.table("facts")
+        self.layout: Cell[Layout] = Cell(store, "layout", ([], {}, []))
+        self.filed = store.relation("filed")  # by term
+        self.named = store.relation("named")  # by folded file name
+        self.named_outside = store.relation("named outside")
+        self.declared: Table[tuple[str, str]] = store.table("declared")  # key and kind, by path
+        self.holders: Table[str] = store.table("holders")  # the path that answers to each declared key
+        self.matches: Table[dict[str, None]] = store.table("matches")  # by glob
+        self.probes = Probes(files, store.table("probes"))
+        self.configure(settings)
+
+    def configure(self, settings: Settings) -> None:
+        self.outlines: dict[str, Outline | None] = {}
+        self.names = Names(self)
+        self.settings, self.filing = settings, Filing(settings)
+        self.config, self.obsidian, self.declared_only = (
+            settings.config,
+            settings.obsidian,
+            settings.declared_only,
+        )
+        self.repository = settings.repository or ""
+        self.roots = [self.files.locate(os.path.expanduser(root)) for root in self.config.roots]
+
+    # Files
+
+    @property
+    def resolver(self) -> Resolver:
+        return self.names.resolver
+
+    @property
+    def paths(self) -> list[str]:
+        """The vault's own files, in the order of a walk."""
+        return self.names.paths
+
+    @property
+    def parsed(self) -> list[str]:
+        """Its notes, canvases, bases and manifests."""
+        return [path for path in self.paths if path in self.packed_facts]
+
+    @property
+    def folders(self) -> list[str]:
+        return self.layout.get()[0]
+
+    @property
+    def faults(self) -> Mapping[str, str]:
+        return self.layout.get()[1]
+
+    @property
+    def symlinks(self) -> list[str]:
+        return self.layout.get()[2]
+
+    def is_folder(self, folder: str) -> bool:
+        return fold(folder) in self.names.folders
+
+    def normal(self, path: str) -> str:
+        """A path without `.` and `..`, even where it leaves the vault and comes back."""
+        path = posixpath.normpath(path)
+        top = "/" + self.root.replace(os.sep, "/").strip("/")
+        return posixpath.relpath(posixpath.join(top, path), top) if is_outside(path) else path
+
+    def file_at(self, path: str) -> str | None:
+        """The file at this path, in any letter case. It may be in a dot folder, or under `roots`."""
+        if path in self.signatures:
+            return path
+        if found := (self.names.outside if is_outside(path) else self.resolver).at(path):
+            return found
+        is_in_reach = is_hidden(path) and (not is_outside(path) or self.may_read(path))
+        return path if is_in_reach and self.probes.has_file(path) else None
+
+    def members(self, pattern: str) -> Mapping[str, None]:
+        """The files that a glob or `folder/` matches, sorted."""
+        if pattern not in self.matches:
+            folder = fixed_folder(pattern)
+            if is_hidden(folder):
+                may_look = not is_outside(folder) or self.may_read(folder)
+                found = PathIndex(self.probes.files_in(folder) if may_look else ()).matching(pattern)
+            else:
+                found = [
+                    p for p in self.names.globbed.matching(pattern) if is_outside(p) == is_outside(pattern)
+                ]
+            self.matches[pattern] = dict.fromkeys(found)
+        return self.matches[pattern]
+
+    def may_read(self, path: str) -> bool:
+        """Whether a file really lies under one of `roots`."""
+        return self._really_lies_in(path, self.roots)
+
+    def is_foreign(self, path: str) -> bool:
+        """Whether a file really lies outside the vault and its roots."""
+        may_lead_out = self.symlinks or is_outside(path) or is_hidden(path)
+        return bool(may_lead_out) and not self._really_lies_in(path, [self.root, *self.roots])
+
+    def _really_lies_in(self, path: str, folders: list[str]) -> bool:
+        try:
+            real = os.path.realpath(self.files.locate(path)) if folders else ""
+        except (OSError, ValueError):  # a link that cannot be read, or a NUL
+            return False
+        return any(is_within(real, os.path.realpath(folder)) for folder in folders)
+
+    # Facts
+
+    def facts(self, path: str) -> FileFacts:
+        """Empty for a file that is not parsed."""
+        packed = self.packed_facts.get(path)
+        return FileFacts._make(packed) if packed else FileFacts()
+
+    def bytes_of(self, path: str) -> bytes:
+        """A file's bytes, for an edit that is planned from its facts."""
+        try:
+            data = self.files.read(path)
+        except OSError as error:
+            raise RefusedError(f"{path}: {reason(error)}") from None
+        if path in self.packed_facts and checksum(data) != self.facts(path).checksum:
+            raise RefusedError(f"{path} changed while vaultdag was reading it; try again")
+        return data
+
+    def outline(self, path: str) -> Outline | None:
+        """A note's headings and blocks, or a base's views. None if they cannot be known."""
+        if path not in self.outlines:
+            facts = self.facts(path) if path in self.signatures else self._hidden_facts(path)
+            is_known = (is_note(path) or facts.packed_outline) and facts.checksum and facts.is_readable
+            self.outlines[path] = Outline.of(facts) if is_known else None
+        return self.outlines[path]
+
+    def _hidden_facts(self, path: str) -> FileFacts:
+        from vaultdag.syntax.parse import parse
+
+        try:
+            return parse(self.files.read(path), path)
+        except OSError:
+            return FileFacts()
+
+    def text_of(self, path: str, name: str) -> str:
+        """A property of a note that is checked."""
+        facts = self.facts(path)
+        return facts.properties.text(name) if name in facts.names and path not in self.unchecked else ""
+
+    def is_true(self, path: str, name: str) -> bool:
+        return self.text_of(path, name).lower() == "true"
+
+    def having(self, *traits: str) -> list[str]:
+        """The files that are checked and have one of these traits."""
+        return sorted(set[str]().union(*map(self.filed.of, traits)) - self.unchecked, key=walk_order)
+
+    def notes_where(self, name: str, value: str) -> list[str]:
+        """By an alias, a key, an id or a `match` property."""
+        return sorted(self.filed.of(value_term(name, value)))
+
+    @property
+    def unchecked(self) -> AbstractSet[str]:
+        return self.filed.of(Trait.UNCHECKED)
+
+    @property
+    def reports(self) -> AbstractSet[str]:
+        return self.filed.of(Trait.REPORT)
+
+    @property
+    def broken(self) -> AbstractSet[str]:
+        return self.filed.of(Trait.BROKEN)
+
+    def fault(self, path: str) -> Marker:
+        """What is wrong with a broken file."""
+        fault = self.facts(path).fault
+        assert fault
+        return fault
+
+    @property
+    def has_unopened(self) -> bool:
+        """Whether some note is wholly unknown, so that nothing can be said to be absent from the vault."""
+        denied = (path for path in self.faults if path.endswith("/") and not is_outside(path))
+        unopened = self.filed.of(Role.UNOPENED) - self.unchecked
+        return not all(map(self.filing.is_excluded, denied)) or any(
+            path not in self.faults for path in unopened
+        )
+
+    # Names
+
+    def is_near_miss(self, text: str, reader: str) -> bool:
+        near, (keys, sorted_keys) = self.names.near_misses.of(text), self.names.keys
+        is_name = near is not None and near.kind == TYPO and near.paths != [reader]
+        return is_name or fold(text) in keys or bool(typo_of(fold(text), sorted_keys))
+
+    def is_misdeclared(self, kind: str) -> bool:
+        """`kind` may be the writer's own property, unless it is a near miss or the vault declares nodes."""
+        is_unknown = bool(kind) and kind not in DECLARED_KINDS
+        return is_unknown and (Trait.DECLARING in self.filed or bool(within(kind, DECLARED_KINDS, 2)))
+
+    def declare(self, terms: Iterable[str]) -> set[str]:
+        """Settle who holds the keys of these terms. Returns the notes that give themselves one."""
+        claimants = {path for term in terms for path in self.filed.of(term) if not is_outside(path)}
+        # A broken note keeps its key, but never takes it from a sound one.
+        for path in sorted(
+            claimants - self.unchecked, key=lambda path: (path in self.broken, walk_order(path))
+        ):
+            key, kind = declaration(self.facts(path)) or ("", "")
+            is_broken = path in self.broken
+            is_node = (
+                self.is_misdeclared(kind)
+                or (kind and self.declared_only)
+                or (is_broken and Trait.DECLARING in self.filed)
+            )
+            if (kind in DECLARED_KINDS or is_node) and not (is_broken and key in self.holders):
+                self.declared[path] = key, kind if kind in DECLARED_KINDS else PLAIN
+                self.holders.setdefault(key, path)
+        return claimants

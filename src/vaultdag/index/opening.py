@@ -1,0 +1,209 @@
+"""Bringing an index up to date with the disk, and forking it to see what an edit would leave."""
+
+import os
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+
+from vaultdag.errors import ConfigError, UsageError, reason
+from vaultdag.graph.dag import Dag
+from vaultdag.index.catalogue import Layout, PackedFacts
+from vaultdag.index.delta import Delta
+from vaultdag.index.index import Index
+from vaultdag.index.store import Cell, Store
+from vaultdag.index.terms import Filing
+from vaultdag.index.updating import Changes, update
+from vaultdag.similarity import did_you_mean
+from vaultdag.sources.config import FILE_NAME
+from vaultdag.sources.discovery import is_hidden, is_outside, is_under, vault_path
+from vaultdag.sources.files import GONE, Files, Signature, Source, read
+from vaultdag.sources.settings import Settings
+from vaultdag.sources.walk import Listing, walk
+from vaultdag.sources.workers import Workers
+from vaultdag.syntax.facts import FileFacts, Role, pack
+from vaultdag.syntax.kinds import MANIFEST, PARSED, folder_of, folders_over, is_note
+
+
+def refresh(index: Index, settings: Settings, paths: Collection[str] | None = None) -> Delta:
+    """Read what changed on disk: only these paths, if that is all that can have, else by a walk."""
+    is_reconfigured = _reconfigure(index, settings)
+    changes = None if paths is None or is_reconfigured else _changes_at(index, paths)
+    if changes is None:
+        listing = _walk_with_roots(index)
+        known = index.signatures.whole()
+        differing = {
+            path: found
+            for path, found in listing.signatures.items()
+            if found is None or known.get(path) != found
+        }
+        changes = _read(index, differing, known.keys() - listing.signatures.keys(), listing[1:])
+    delta = update(index, changes)
+    _check_folders(index)
+    return delta
+
+
+def overlay(index: Index, contents: Mapping[str, bytes | None]) -> Delta:
+    """Lay unsaved or planned text over the disk. None stands for a file that is deleted."""
+    index.files.overlay |= {path: GONE if data is None else data for path, data in contents.items()}
+    walked = [path for path in contents if not is_hidden(path.removesuffix(MANIFEST) + "x")]
+    present = {path: None for path in walked if contents[path] is not None}
+    gone = [path for path in walked if path not in present and path in index.signatures]
+    return update(index, _read(index, present, gone, _with_folders(index.layout.get(), present)))
+
+
+def after(
+    index: Index, contents: Mapping[str, bytes | None], moved: Callable[[str], str] | None = None
+) -> Index:
+    """The index as it would be with these contents written, and then moved. The disk is untouched."""
+    later = fork(index)
+    if contents:
+        overlay(later, contents)
+    if moved:  # which is false for no moves
+        news = {path: new for path in later.signatures if (new := moved(path)) != path}
+        sources: dict[str, Source] = {new: later.files.source(path) for path, new in news.items()}
+        later.files.overlay |= dict.fromkeys(news, GONE) | sources
+        kept = {path: new for path, new in news.items() if not is_hidden(new.removesuffix(MANIFEST) + "x")}
+        signatures = {new: later.signatures[path] for path, new in kept.items()}
+        facts = {new: later.packed_facts[path] for path, new in kept.items() if path in later.packed_facts}
+        folders, faults, symlinks = later.layout.get()
+        layout = [moved(folder) for folder in folders], faults, list(map(moved, symlinks))
+        update(
+            later,
+            Changes(signatures, facts, news.keys() - signatures.keys(), _with_folders(layout, signatures)),
+        )
+    return later
+
+
+def fork(index: Index) -> Index:
+    return Index(Files(index.root, index.files.overlay), index.settings, index.store.fork(), index.workers)
+
+
+def configured(index: Index, settings: Settings) -> Index:
+    """The same vault, under other settings."""
+    refresh(other := fork(index), settings, ())
+    return other
+
+
+def dag_from_files(texts: Mapping[str, str]) -> Dag:
+    """The graph of a vault that is given as a mapping of path to text."""
+    index = Index(Files(""), Settings(), Store(), Workers())
+    overlay(index, {path: text.encode() for path, text in texts.items()})
+    return index.dag
+
+
+def _reconfigure(index: Index, settings: Settings) -> bool:
+    """Under other settings the facts stay, and all else is worked out again."""
+    applied, wanted = Cell(index.store, "settings", ""), repr(settings)
+    if applied.get() == wanted:
+        return False
+    Filing(settings).is_excluded("")  # a bad pattern is refused before anything is lost
+    everything = Changes(
+        dict(index.signatures.whole()), dict(index.packed_facts.whole()), (), index.layout.get()
+    )
+    index.store.clear()
+    index.configure(settings)
+    update(index, everything)
+    applied.set(wanted)
+    return True
+
+
+def _read(
+    index: Index, signatures: Mapping[str, Signature], gone: Collection[str], layout: Layout
+) -> Changes:
+    """A file that cannot be opened is tried again next time."""
+    faults = layout[1]
+    parsed = [
+        path for path in signatures if (is_note(path) if is_outside(path) else path.lower().endswith(PARSED))
+    ]
+    readable = [path for path in parsed if path not in faults]
+    outcomes: dict[str, PackedFacts | str] = {path: faults[path] for path in parsed if path in faults}
+    if readable:
+        from vaultdag.syntax.parse import parse  # the parsers are slow to import
+
+        outcomes.update(
+            zip(
+                readable,
+                index.workers.map(_facts_of, [(parse, index.files.source(p), p) for p in readable]),
+                strict=True,
+            )
+        )
+    unopened = {path: why for path, why in outcomes.items() if isinstance(why, str)}
+    facts = {path: _unopened(found) if isinstance(found, str) else found for path, found in outcomes.items()}
+    return Changes({**signatures, **dict.fromkeys(unopened)}, facts, gone, layout)
+
+
+def _facts_of(parse: Callable[[bytes, str], FileFacts], source: Source, path: str) -> PackedFacts:
+    return tuple(parse(read(source), path))
+
+
+def _unopened(why: str) -> PackedFacts:
+    return tuple(FileFacts(packed_markers=pack([(0, 0, Role.UNOPENED, why, 1, 1)])))
+
+
+def _changes_at(index: Index, paths: Collection[str]) -> Changes | None:
+    """None if one of them is more than a plain file in a known folder."""
+    signatures, gone = {}, []
+    linked = [path for path in index.symlinks if path in index.signatures and path not in index.faults]
+    for path in {*paths, *linked}:
+        if is_hidden(path.removesuffix(MANIFEST) + "x") and not path.endswith(".icloud"):
+            continue  # if it matters, a probe follows it
+        is_placed = path in index.signatures or not folder_of(path) or folder_of(path)[:-1] in index.folders
+        is_odd = path in index.faults or path.endswith(".icloud") or index.is_folder(f"{path}/") or not path
+        if is_outside(path) and not any(is_under(path, vault_path(index.root, root)) for root in index.roots):
+            continue
+        if is_odd or not is_placed or os.path.islink(index.files.locate(path)) != (path in linked):
+            return None
+        try:
+            signatures[path] = index.files.signature(path)
+        except FileNotFoundError:
+            if path in linked:
+                return None
+            gone += [path] if path in index.signatures else []
+        except OSError:
+            return None
+    differing = {
+        p: found
+        for p, found in signatures.items()
+        if p in paths or found is None or index.signatures.get(p) != found
+    }
+    return _read(index, differing, gone, index.layout.get())
+
+
+def _walk_with_roots(index: Index) -> Listing:
+    try:
+        listing = walk(index.root)
+    except OSError as error:
+        raise UsageError(f"{index.root}: {reason(error)}") from None
+    for root in index.roots:
+        with suppress(OSError, UsageError):  # inputs under a missing root are reported as unknown
+            start = vault_path(index.root, root)
+            if is_outside(start) and os.path.isfile(root):
+                listing.signatures[start] = index.files.signature(start)
+            elif is_outside(start):
+                found = walk(index.root, f"{start}/")
+                foreign = [path for path in found.symlinks if not index.may_read(path)]
+                for path, signature in found.signatures.items():
+                    if not any(is_under(path, link) for link in foreign) and index.normal(path) == path:
+                        listing.signatures[path] = signature
+                listing.faults.update(found.faults)
+    unsaved = {path: None for path, source in index.files.overlay.items() if isinstance(source, bytes)}
+    listing.signatures.update((path, None) for path in unsaved if not is_hidden(path))
+    return listing
+
+
+def _with_folders(layout: Layout, paths: Collection[str]) -> Layout:
+    folders, faults, symlinks = layout
+    wanted = {
+        folder[:-1] for path in paths if not is_outside(path) for folder in folders_over(path) if folder
+    }
+    return [*folders, *sorted(wanted.difference(folders))], faults, symlinks
+
+
+def _check_folders(index: Index) -> None:
+    for folder in index.config.folders:
+        for key, path in (("path", folder.path), ("mirrors", folder.mirrors.lstrip("/"))):
+            if path and not index.is_folder(path) and not (is_outside(path) and index.members(path)):
+                where = "under `roots`" if is_outside(path) else "in the vault"
+                near = did_you_mean(path, sorted(index.names.folders))
+                raise ConfigError(
+                    f'{index.files.locate(FILE_NAME)}: the {key} "{path}" names no folder {where}{near}'
+                )

@@ -1,0 +1,135 @@
+"""The terms under which a file is filed, so that what has a trait or a value is found without a search."""
+
+import re
+from collections.abc import Callable
+
+from vaultdag.errors import ConfigError
+from vaultdag.graph.dag import DECLARED_KINDS
+from vaultdag.sources.config import FILE_NAME
+from vaultdag.sources.discovery import is_outside
+from vaultdag.sources.patterns import gitignore
+from vaultdag.sources.settings import Settings
+from vaultdag.syntax.facts import FileFacts, Flag, Role
+from vaultdag.syntax.kinds import MEDIA, is_note, name_of, without_md
+from vaultdag.syntax.properties import Name
+from vaultdag.text import fold
+
+_CONFLICT_COPY = r"(?i)\.sync-conflict-\d{8}-\d{6}| \((?:[^()]* )?conflicted copy\b[^()]*\)"
+_FILED_NAMES = frozenset((Name.NODE, Name.REVIEW_EVERY, Name.INDEX_OF, Name.IGNORE))
+
+
+class Trait:
+    """The role of each of a file's markers is a trait too, and so are the properties in `_FILED_NAMES`."""
+
+    NOTE = "note"
+    ATTACHMENT = "attachment"
+    EXCLUDED = "excluded"
+    CONFLICT_COPY = "conflict-copy"
+    REPORT = "report"  # vaultdag's own, which is a link target and nothing more
+    UNCHECKED = "unchecked"  # any of those three: it gets no findings and declares no node
+    BROKEN = "broken"  # it cannot be read, or its properties cannot
+    CONFIGURED = "configured"  # it lies in a [[folder]]
+    PROPERTIES = "properties"
+    LISTING = "listing"  # it has an input property, or is a translation
+    DECLARING = "declaring"  # it has a key and a valid kind
+    ANCHORED = "anchored"
+    UNQUOTED = "unquoted"
+    MENTIONING = "mentioning"
+    # These depend on other files, and are filed by the index.
+    DANGLING = "dangling"  # one of its links leads nowhere
+    UNKNOWN = "unknown"  # one of its inputs does
+    AMBIGUOUS = "ambiguous"
+    CARRYING = "carrying"  # it has an entry that is not tracked
+
+
+def value_term(name: str, value: str) -> str:
+    return f"{name}\0{fold(value)}"
+
+
+def stem(text: str) -> str:
+    """What a path, key or id has in common with every entry that could name it."""
+    return fold(without_md(name_of(text.rstrip("/"))))
+
+
+class Filing:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._config = config = settings.config
+        self._identifying = {Name.NODE, Name.ID, *(folder.match for folder in config.folders if folder.match)}
+        self._patterns = [
+            re.compile(pattern, re.IGNORECASE) for pattern in settings.obsidian.excluded_patterns
+        ]
+        self._is_ignored: Callable[[str], bool] | None = None
+
+    def is_excluded(self, path: str) -> bool:
+        try:
+            self._is_ignored = self._is_ignored or (
+                gitignore(self._config.exclude) if self._config.exclude else None
+            )
+        except ValueError as error:
+            raise ConfigError(f'{FILE_NAME}: "exclude": {error}') from None
+        folded = fold(path)
+        return (
+            folded.startswith(self._settings.obsidian.excluded_prefixes)
+            or bool(self._is_ignored and self._is_ignored(folded))
+            or bool(self._patterns and any(pattern.search(folded) for pattern in self._patterns))
+        )
+
+    def terms(self, path: str, facts: FileFacts | None) -> set[str]:
+        """`facts` are None for a file that is not parsed, such as a picture."""
+        if is_outside(path):
+            return self._identities(facts) if facts else set()
+        terms = (
+            {Trait.NOTE} if is_note(path) else {Trait.ATTACHMENT} if path.lower().endswith(MEDIA) else set()
+        )
+        if self.is_excluded(path):
+            terms |= {Trait.EXCLUDED, Trait.UNCHECKED}
+        if (
+            "onflict" in path
+            and not self._settings.declared_only
+            and re.search(_CONFLICT_COPY, name_of(path))
+        ):
+            terms |= {Trait.CONFLICT_COPY, Trait.UNCHECKED}
+        if self._config.folders and is_note(path) and self._config.folders_over(path):
+            terms.update([Trait.CONFIGURED], [Trait.LISTING] if self._config.mirroring(path) else [])
+        if facts and facts.names:
+            self._add_properties(terms, facts)
+        if facts:
+            self._add_body(terms, facts)
+        return terms
+
+    def _add_properties(self, terms: set[str], facts: FileFacts) -> None:
+        names = set(facts.names)
+        terms.add(Trait.PROPERTIES)
+        terms.update(names & _FILED_NAMES, [value_term(Name.ALIASES, alias) for alias in facts.aliases])
+        if not names.isdisjoint(self._config.input_properties):
+            terms.add(Trait.LISTING)
+        if Name.REPORT in names and facts.properties.is_true(Name.REPORT):
+            terms |= {Trait.REPORT, Trait.UNCHECKED}
+        if not names.isdisjoint(self._identifying) and Trait.CONFLICT_COPY not in terms:
+            terms |= self._identities(facts)
+        if Name.NODE in names and Trait.UNCHECKED not in terms and (declared := declaration(facts)):
+            terms.update([Trait.DECLARING] * (declared[1] in DECLARED_KINDS))
+
+    def _add_body(self, terms: set[str], facts: FileFacts) -> None:
+        if facts.packed_markers:
+            roles = {marker.role for marker in facts.markers}
+            terms.update(roles, [] if roles.isdisjoint(Role.FAULTS) else [Trait.BROKEN])
+        if facts.anchored:
+            terms.add(Trait.ANCHORED)
+        if facts.mentions:
+            terms.add(Trait.MENTIONING)
+        if facts.flags & Flag.UNQUOTED:
+            terms.add(Trait.UNQUOTED)
+
+    def _identities(self, facts: FileFacts) -> set[str]:
+        properties = facts.properties
+        values = ((name, properties.text(name)) for name in self._identifying.intersection(facts.names))
+        return {value_term(name, value) for name, value in values if value}
+
+
+def declaration(facts: FileFacts) -> tuple[str, str] | None:
+    """The key and the kind that a note gives itself, valid or not."""
+    properties = facts.properties
+    key, kinds = properties.text(Name.NODE), properties.entries(Name.KIND)
+    return (key, kinds[0].text.lower() if kinds else "") if key else None

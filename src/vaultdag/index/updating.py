@@ -1,0 +1,248 @@
+"""Applying changed files to an index, at a cost in step with what they touch."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from vaultdag.index.catalogue import Layout, Names, PackedFacts
+from vaultdag.index.delta import Delta, Topic
+from vaultdag.index.index import Index
+from vaultdag.index.inputs import ANY_NAME, resolve_entries
+from vaultdag.index.terms import Trait, stem, value_term
+from vaultdag.sources.discovery import is_outside
+from vaultdag.sources.files import Signature
+from vaultdag.sources.patterns import fixed_folder
+from vaultdag.syntax.facts import FileFacts
+from vaultdag.syntax.kinds import folders_over, name_of
+from vaultdag.syntax.properties import Name
+from vaultdag.text import fold
+
+_NAMING = (Trait.REPORT, Trait.BROKEN, Trait.UNCHECKED)  # traits that change what other files' entries mean
+
+
+class Changes(NamedTuple):
+    signatures: Mapping[str, Signature]  # of the files that are new, or may differ
+    facts: Mapping[str, PackedFacts]  # of those that are parsed
+    gone: Collection[str]
+    layout: Layout
+
+
+def update(index: Index, changes: Changes) -> Delta:
+    """Also hands the delta on to each follower, for when it next asks."""
+    was_blind = index.has_unopened
+    delta = _Update(index, changes).run()
+    for follower, unseen in list(index.unseen.items()) if delta else ():
+        index.unseen[follower] = tuple(old | new for old, new in zip(unseen, delta, strict=True))
+    if was_blind != index.has_unopened:  # which changes what any rule may say
+        index.unseen.clear()
+    return delta
+
+
+class _Update:
+    def __init__(self, index: Index, changes: Changes) -> None:
+        self._index = index
+        self._changes = changes
+        self._delta = Delta.empty()
+        self._renamed: set[str] = set()  # the paths that came or went
+        self._stems: set[str] = set()  # of those, and of the keys and ids that did
+        self._keys: set[str] = set()  # the terms of declared keys that may have changed hands
+        self._listing: set[str] = set()  # the notes whose entries must be resolved again
+
+    def run(self) -> Delta:
+        index, changes, delta = self._index, self._changes, self._delta
+        edited = {*changes.signatures, *changes.gone}
+        self._renamed = {path for path in changes.signatures if path not in index.signatures} | {
+            *changes.gone
+        }
+        linking = edited | self._linking_by_name()
+        reached = {path: _reached(index, path)[0] for path in linking if path in index.packed_facts}
+        was_declaring = Trait.DECLARING in index.filed
+        self._probe()
+        self._lay_out()
+        for path in edited:
+            self._file(path)
+        self._declare(everything=was_declaring != (Trait.DECLARING in index.filed))
+        if self._stems or self._renamed:
+            self._rename()
+        for path in linking:
+            self._link(path, reached.get(path, set()))
+        for path in self._listing:
+            self._list(path)
+        for path in delta.nodes | {path for path in edited if path in index.nodes}:
+            self._place(path)
+        delta.edited.update(edited)
+        delta.files.update(delta.edited, linking, delta.nodes, self._listing)
+        delta.topics.update([Topic.EDITS] if delta.edited else [])
+        return delta
+
+    def _linking_by_name(self) -> set[str]:
+        """The links that may resolve otherwise: those that lead nowhere, or to a namesake of such a path."""
+        index = self._index
+        if not self._renamed or not index.signatures:
+            return set()
+        names = {stem(path) + ending for path in self._renamed for ending in ("", ".md")}
+        namesakes = {path for name in names for path in index.named.of(name)}
+        return set(index.filed.of(Trait.DANGLING)).union(*map(index.backlinks.of, namesakes))
+
+    def _probe(self) -> None:
+        for topic, edited, renamed in self._index.probes.changes():
+            self._delta.topics.add(topic)
+            self._delta.edited.update(edited)
+            self._renamed |= {path for path in renamed if ".vaultdag/" not in path}
+            for path in edited:
+                self._index.outlines.pop(path, None)
+                self._listing |= self._index.listers.of(path)
+
+    def _lay_out(self) -> None:
+        old, new = self._index.layout.get(), self._changes.layout
+        if old != new:
+            self._index.layout.set(new)
+            faults = {path for path, _ in old[1].items() ^ new[1].items()}
+            self._renamed |= {f"{folder}/" for folder in {*old[0]} ^ {*new[0]}} | faults
+            self._delta.nodes.update(
+                pattern for patterns in self._index.globs_in.values() for pattern in patterns if faults
+            )
+
+    def _file(self, path: str) -> None:
+        index, delta, is_present = self._index, self._delta, path in self._changes.signatures
+        packed, was = self._changes.facts.get(path), index.packed_facts.get(path)
+        old, new = (FileFacts._make(facts) if facts else None for facts in (was, packed))
+        old_terms = index.filing.terms(path, old) if path in index.signatures else set()
+        new_terms = index.filing.terms(path, new) if is_present else set()
+        named = index.named_outside if is_outside(path) else index.named
+        if is_present:
+            index.signatures[path] = self._changes.signatures[path]
+            if path in self._renamed:
+                named.add(fold(name_of(path)), path)
+        else:
+            del index.signatures[path]
+            named.discard(fold(name_of(path)), path)
+        index.packed_facts.put(path, packed or ())
+        index.filed.refile(path, old_terms, new_terms)
+        index.outlines.pop(path, None)
+        for term in old_terms | new_terms:
+            name, is_value, value = term.partition("\0")
+            if not is_value:
+                delta.topics.add(term)
+            elif name == Name.NODE:
+                self._keys.add(term)
+            if (is_value or term in _NAMING) and (term in old_terms) != (term in new_terms):
+                self._stems.add(stem(value or path))
+                self._renamed.update([] if is_value else [path])
+        if Trait.LISTING in new_terms or Trait.LISTING in old_terms:
+            self._listing.add(path)
+        if Name.REVIEW_EVERY in new_terms:
+            delta.nodes.add(path)
+        if (old and old.mentions) != (new and new.mentions):
+            delta.topics.add(Topic.USES)
+        if old and new and old.shape != new.shape:
+            delta.files.update(index.backlinks.of(path) & index.filed.of(Trait.ANCHORED))
+            self._listing |= index.listers.of(path)
+
+    def _declare(self, *, everything: bool) -> None:
+        index = self._index
+        if everything:
+            self._keys |= {
+                value_term(Name.NODE, index.facts(path).properties.text(Name.NODE))
+                for path in index.filed.of(Name.NODE)
+            }
+        edited = (*self._changes.signatures, *self._changes.gone) if self._keys and index.declared else ()
+        claimants = {*edited, *(path for term in self._keys for path in index.filed.of(term))}
+        before = {path: index.declared.pop(path) for path in claimants if path in index.declared}
+        old_holders = {key: index.holders.pop(key) for key, _ in before.values() if key in index.holders}
+        claimants |= index.declare(self._keys)
+        for path in claimants:
+            was, now = before.get(path), index.declared.get(path)
+            keys = {declared[0] for declared in (was, now) if declared}
+            if (
+                was != now
+                or any(old_holders.get(key) != index.holders.get(key) for key in keys)
+                or everything
+            ):
+                self._stems.update(map(stem, keys))
+                self._delta.nodes.add(path)
+                self._listing |= {path, *index.listers.of(path)}
+
+    def _rename(self) -> None:
+        """A name came or went, so whatever asked for it, or found nothing, must ask again."""
+        index, delta = self._index, self._delta
+        index.names, index.whole_dag = Names(index), None
+        delta.topics.add(Topic.NAMES)
+        delta.files.update(index.filed.of(Trait.DANGLING), index.filed.of(Trait.UNKNOWN))
+        if not (index.askers or index.matches or index.nodes):
+            return
+        self._stems.update(stem(part) for path in self._renamed for part in path.split("/"))
+        self._listing.update(*map(index.askers.of, (ANY_NAME, *self._stems)))
+        namesakes = (
+            index.named.of(name + end) | index.named_outside.of(name + end)
+            for name in self._stems
+            for end in ("", ".md")
+        )
+        delta.nodes.update(*namesakes)  # their keys may depend on it
+        folders = {folder for path in self._renamed for folder in folders_over(fold(path))}
+        for pattern in [pattern for pattern in index.matches if fold(fixed_folder(pattern)) in folders]:
+            if changed := index.matches.pop(pattern).keys() ^ index.members(pattern).keys():
+                self._listing |= index.listers.of(pattern)
+                self._listing |= index.askers.of(stem(pattern))
+                self._regroup(pattern, changed)
+
+    def _link(self, path: str, old: set[str]) -> None:
+        index = self._index
+        new, traits = _reached(index, path)
+        if old != new:
+            self._delta.topics.add(Topic.LINKS)
+            index.backlinks.refile(path, old, new)
+            lonely = [found for found in old ^ new if len(index.backlinks.of(found)) <= 1]
+            self._delta.files.update(lonely)
+            self._delta.topics.update(
+                [Topic.USES] if not index.filed.of(Trait.ATTACHMENT).isdisjoint(lonely) else []
+            )
+        for trait in (Trait.DANGLING, Trait.AMBIGUOUS):
+            (index.filed.add if trait in traits else index.filed.discard)(trait, path)
+
+    def _list(self, path: str) -> None:
+        index = self._index
+        old = index.entries(path)
+        new, asked = resolve_entries(index, path) if path in index.filed.of(Trait.LISTING) else ([], set())
+        index.askers.refile(path, index.asked.get(path, set()), asked)
+        index.asked.put(path, asked)
+        index.packed_entries.put(path, tuple(map(tuple, new)))
+        was, now = ({found.path for found in entries if found.path} for entries in (old, new))
+        index.listers.refile(path, was, now)
+        for pattern in {found.path for found in (*old, *new) if found.is_glob and found.path}:
+            (index.globs_in.add if index.listers.of(pattern) else index.globs_in.discard)(
+                fold(fixed_folder(pattern)), pattern
+            )
+            if bool(index.readers(pattern)) != (pattern in index.nodes) and pattern not in self._delta.nodes:
+                self._regroup(pattern, index.members(pattern))
+        is_unknown = any(not found.resolves and not found.is_carried for found in new)
+        for trait, has in (
+            (Trait.UNKNOWN, is_unknown),
+            (Trait.CARRYING, any(found.is_carried for found in new)),
+        ):
+            (index.filed.add if has else index.filed.discard)(trait, path)
+        self._delta.nodes.update([path], was ^ now if path not in self._renamed else was | now)
+
+    def _regroup(self, pattern: str, members: Iterable[str]) -> None:
+        self._delta.nodes.add(pattern)
+        self._delta.files.update(members)
+        self._delta.topics.add(Topic.GRAPH)
+
+    def _place(self, path: str) -> None:
+        index = self._index
+        row, old = index.node_row(path), index.nodes.get(path)
+        if row != old:
+            self._delta.nodes.update(index.listers.of(path) if row and old and row[:2] != old[:2] else ())
+            index.nodes.put(path, row or ())  # type: ignore[arg-type]
+            index.whole_dag = None
+            self._delta.topics.add(Topic.GRAPH)
+            self._delta.nodes.add(path)
+
+
+def _reached(index: Index, source: str) -> tuple[set[str], set[str]]:
+    """The other files that a file links to, and the traits that its links give it."""
+    targets = index.facts(source).targets
+    if not targets or source in index.reports or is_outside(source):
+        return set(), set()
+    paths, is_ambiguous = index.resolver.resolve_all(targets, source)
+    traits = {*[Trait.DANGLING] * (None in paths), *[Trait.AMBIGUOUS] * is_ambiguous}
+    return {path for path in paths if path and path != source}, traits

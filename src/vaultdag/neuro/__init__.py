@@ -1,0 +1,1 @@
+"""neuro's stamp and closure hashing, out of everyone else's way."""

@@ -1,0 +1,121 @@
+"""Keeping every link on its very heading, and checking an edit against the index that it would leave."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from vaultdag.errors import RefusedError
+from vaultdag.index.index import Index
+from vaultdag.index.inputs import Form
+from vaultdag.index.links import links_in
+from vaultdag.index.opening import after
+from vaultdag.syntax.anchors import Outline
+from vaultdag.syntax.facts import Flag
+from vaultdag.syntax.kinds import split_suffix
+from vaultdag.write.edit import Change, Moves, contents_after, edited
+from vaultdag.write.splice import Splice, rewrite_anchor, rewrite_value
+
+Reworded = dict[str, tuple[Outline, Outline]]  # by later path: before and after
+Destination = tuple[str, int | str | None]  # a file, and its heading's place or its block's id
+_MOST_ROUNDS = 5
+
+
+def with_anchors_kept(
+    index: Index, changes: Iterable[Change], moves: Moves
+) -> tuple[dict[str, Change], Index]:
+    """The changes by path, with those that they call for, and the index that they would all leave.
+
+    Rewriting a link inside a heading renames that heading, so the links to it must follow. One of
+    those may be in a heading too.
+    """
+    edits, back = {change.path: change for change in changes}, moves.reversed()
+    later = after(index, contents_after(edits.values()), moves)
+    reworded = _reworded(index, later, edits, moves)
+    for _ in range(_MOST_ROUNDS):
+        following = []
+        for source in referring(later, reworded):
+            data = later.bytes_of(source)
+            if splices := list(_splices(later, source, data, reworded)):
+                following.append(change := edited(later, source, data, splices))
+                edits[back(source)] = Change(
+                    back(source), edits.get(back(source), change).before, change.after
+                )
+        if not following:
+            break
+        earlier, later = later, after(later, contents_after(following))
+        reworded = _reworded(earlier, later, [change.path for change in following], Moves())
+    return dict(sorted(edits.items())), later
+
+
+def refuse_if_links_stray(
+    index: Index,
+    later: Index,
+    sources: Iterable[str],
+    moves: Moves,
+    expected: Callable[[str, Destination], Destination] = lambda _, destination: destination,
+) -> None:
+    """Every link and input in `sources`, and in what links to them, must reach what it reached."""
+    sources = set(sources)
+    reshaped = [path for path in sources if index.facts(path).shape != later.facts(moves(path)).shape]
+    for source in sorted(sources.union(referring(index, reshaped))):
+        afterwards = iter(destinations(later, moves(source)))
+        for path, part in (expected(source, destination) for destination in destinations(index, source)):
+            wanted = (moves.pattern(path) if index.is_glob(path) else moves(path)).lower()
+            if not any(
+                found.lower() == wanted and part in (None, found_part) for found, found_part in afterwards
+            ):
+                what = f"its heading or block of {path}" if part is not None else path
+                raise RefusedError(
+                    f"{source}: a link here could no longer reach {what}, so nothing was written"
+                )
+
+
+def referring(index: Index, paths: Iterable[str]) -> list[str]:
+    """The notes that link to these or list them, and they themselves."""
+    return sorted(
+        {source for path in paths for source in (path, *index.backlinks.of(path), *index.listers.of(path))}
+    )
+
+
+def destinations(index: Index, source: str) -> Iterator[Destination]:
+    reached = [(path, link.anchor, False) for _, link, path in links_in(index, source, without=0)]
+    reached += [
+        (found.path, found.anchor, True) for found in index.entries(source) if found.form != Form.MIRROR
+    ]
+    for path, anchor, is_input in reached:
+        if path:
+            outline = index.outline(path) if anchor else None
+            yield path, outline.place_of(anchor, is_input=is_input) if outline else None
+
+
+def _reworded(earlier: Index, later: Index, paths: Iterable[str], moves: Moves) -> Reworded:
+    reshaped = (path for path in paths if earlier.facts(path).shape != later.facts(moves(path)).shape)
+    outlines = {moves(path): (earlier.outline(path), later.outline(moves(path))) for path in reshaped}
+    return {
+        path: (old, new)
+        for path, (old, new) in outlines.items()
+        if old and new and len(old.titles) == len(new.titles)
+    }
+
+
+def _splices(later: Index, source: str, data: bytes, reworded: Reworded) -> Iterator[Splice]:
+    inputs = {
+        found.start: found for found in later.entries(source) if found.anchor and found.path in reworded
+    }
+    for _, link, path in links_in(later, source, without=0):
+        if link.anchor and path in reworded and link.start not in inputs:
+            old, new = reworded[path]
+            if anchor := old.anchor_in(
+                new, link.anchor, slugs=bool(link.flags & Flag.MARKDOWN), is_input=False
+            ):
+                yield rewrite_anchor(data, link, anchor)
+    for found in inputs.values():
+        old, new = reworded[found.path]
+        is_link = found.form == Form.LINK
+        if anchor := old.anchor_in(
+            new, found.anchor, slugs=not is_link or bool(found.flags & Flag.MARKDOWN), is_input=True
+        ):
+            path = split_suffix(found.text)[0]
+            yield (
+                rewrite_anchor(data, found.link, anchor)
+                if is_link
+                else rewrite_value(data, found[:2], f"{path}#{anchor}")
+            )

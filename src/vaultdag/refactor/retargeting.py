@@ -1,0 +1,160 @@
+"""The edits that keep every link, input and option pointing where it did."""
+
+import os
+import posixpath
+from collections.abc import Iterator
+from functools import partial
+
+from vaultdag.diagrams.options import OPTION
+from vaultdag.errors import UsageError
+from vaultdag.index.index import Index
+from vaultdag.index.inputs import ANY_NAME, Form
+from vaultdag.index.names import find_note
+from vaultdag.index.opening import after
+from vaultdag.index.spelling import respelled
+from vaultdag.index.terms import stem
+from vaultdag.refactor.anchors import referring
+from vaultdag.refactor.entries import respelled_inputs
+from vaultdag.syntax.facts import Flag, Link, Marker, Role
+from vaultdag.syntax.kinds import folder_of, indexed_folder, without_md
+from vaultdag.syntax.links import retargeted
+from vaultdag.syntax.properties import Name
+from vaultdag.text import fold
+from vaultdag.write.edit import Change, Moves, edited
+from vaultdag.write.splice import Splice, rewrite_link, rewrite_value
+
+
+class Retargeter:
+    def __init__(self, index: Index, move: Moves) -> None:
+        self._index = index
+        self._move = move
+        self._moved = after(index, {}, move)
+        self._later = self._moved.resolver
+        moving = [path for path in index.signatures if move(path) != path]
+        self._names = {stem(path) for old in moving for path in (old, move(old))}
+        namesakes = {
+            path for name in self._names for end in ("", ".md") for path in index.named.of(name + end)
+        }
+        folders = {stem(part) for one in move for path in one for part in path.split("/")}
+        asking = (index.askers.of(name) for name in (ANY_NAME, *self._names, *folders))
+        globs = (
+            index.listers.of(p)
+            for patterns in index.globs_in.values()
+            for p in patterns
+            if move.pattern(p) != p
+        )
+        # Only these can hold a link or an entry whose meaning the move changes.
+        self.sources = sorted(
+            set(referring(index, {*moving, *namesakes})).union(*asking, *globs) - index.reports
+        )
+        self.count = 0
+
+    def changes(self) -> list[Change]:
+        index, changes = self._index, []
+        for path in sorted(
+            {*self.sources, *index.filed.of(Role.DIAGRAM_START), *index.filed.of(Name.INDEX_OF)}
+        ):
+            links = (
+                {link.start: (link, target) for link, target in self._new_targets(path)}
+                if path not in index.reports
+                else {}
+            )
+            values = (
+                index.facts(path).properties.entries(Name.INDEX_OF)
+                if path in index.filed.of(Name.INDEX_OF)
+                else []
+            )
+            texts = {
+                value[:2]: text
+                for value in values
+                if (text := self._new_index_of(path, value.text)) != value.text
+            }
+            for entry, text in respelled_inputs(index, self._moved, self._move, path):
+                if entry.form == Form.LINK:
+                    links.setdefault(entry.start, (entry.link, text))
+                else:
+                    texts[entry[:2]] = text
+            markers = (marker for marker in index.facts(path).markers if marker.role == Role.DIAGRAM_START)
+            options = {
+                marker: text for marker in markers if (text := self._new_options(marker.text)) != marker.text
+            }
+            if links or options or (texts and path not in index.broken):
+                data = index.bytes_of(path)
+                splices = [retarget(data, link, target) for link, target in links.values()]
+                splices += [rewrite_value(data, *text) for text in texts.items() if path not in index.broken]
+                splices += [_options_splice(data, *option) for option in options.items()]
+                self.count += len(splices)
+                changes.append(edited(index, path, data, splices))
+        return changes
+
+    def _new_targets(self, source: str) -> Iterator[tuple[Link, str]]:
+        move, resolve = self._move, self._index.resolver.resolve
+        writes_relative = self._index.obsidian.link_format == "relative"
+        for link in self._index.facts(source).links:
+            old = link.target and resolve(link.target, source)
+            if not old:
+                if source != move(source) and (target := repointed(self._index, move, source, link.target)):
+                    yield link, target
+                continue
+            path, holder = move(old), move(source)
+            spelled, full = fold(without_md(link.target)), fold(without_md(old))
+            is_path = posixpath.normpath(fold(folder_of(source)) + spelled) == full
+            is_relative = is_path and (writes_relative or ("/" in spelled and full != spelled))
+            is_exact = is_relative or ("/" in spelled and spelled == full) or link.flags & Flag.CARD
+            # A path that was written out is kept true, even where Obsidian would still find the file.
+            if self._later.resolve(link.target, holder) != path or (
+                is_exact and (path, holder) != (old, source)
+            ):
+                target = respelled(self._later, link, path, holder, was_relative=is_relative)
+                if fold(target) != fold(link.target) or self._later.resolve(link.target, holder) != path:
+                    yield link, target
+
+    def _new_index_of(self, path: str, text: str) -> str:
+        moved = self._move.pattern(indexed_folder(path, text))
+        is_kept = fold(indexed_folder(self._move(path), text)) == fold(moved)
+        return text if is_kept else moved[: None if text.endswith("/") else -1] or "/"
+
+    def _new_options(self, text: str) -> str:
+        return OPTION.sub(
+            lambda found: self._new_option(found[0], found[1], found[found.lastindex or 0]), text
+        )
+
+    def _new_option(self, source: str, name: str | None, value: str) -> str:
+        new = value
+        if (name or "").lower() == "folder":
+            bare = value.removeprefix("./").strip("/")
+            if (moved := self._move.pattern(f"{bare}/")) != f"{bare}/":
+                new = moved if value.endswith("/") else moved[:-1]
+        elif (name or "").lower() == "focus" and value not in self._index.holders:
+            new = self._new_focus(value)
+        return source if new == value else f'{name}="{new}"'
+
+    def _new_focus(self, value: str) -> str:
+        try:
+            old = find_note(self._index, value)
+        except UsageError:
+            return value
+        path = self._move(old)
+        if path == old and stem(value) not in self._names:
+            return value
+        return self._later.spelling(path, "", "absolute" if "/" in value else "shortest")
+
+
+def repointed(index: Index, move: Moves, source: str, target: str) -> str | None:
+    """The new form of a relative path to a file that exists, in or out of the vault, if it needs one."""
+    path = posixpath.normpath(folder_of(source) + target)
+    if not target or target.startswith("/") or "\0" in path or not os.path.isfile(index.files.locate(path)):
+        return None
+    folder = folder_of(move(source))
+    if posixpath.normpath(folder + target) == move(path):
+        return None
+    return os.path.relpath(index.files.locate(move(path)), index.files.locate(folder)).replace(os.sep, "/")
+
+
+def retarget(data: bytes, link: Link, target: str) -> Splice:
+    return rewrite_link(data, link, partial(retargeted, target=target, flags=link.flags))
+
+
+def _options_splice(data: bytes, marker: Marker, text: str) -> Splice:
+    start = data.rindex(marker.text.encode(), marker.start, marker.end)
+    return Splice(start, start + len(marker.text.encode()), text.encode())

@@ -1,0 +1,64 @@
+"""Results that may leave the machine: secrets are masked, and files outside the vault are not quoted."""
+
+from dataclasses import replace
+from functools import cache, partial
+
+from vaultdag.freshness.causes import Cause, FileDiff
+from vaultdag.freshness.diff import unified
+from vaultdag.freshness.queue import Entry, Explanation, Queue
+from vaultdag.index.index import Index
+from vaultdag.reports.secrets import masked
+from vaultdag.rules.finding import Finding, LintResult
+
+_WITHHELD = "its text lies outside the vault, and is not quoted"
+
+
+class Masker:
+    def __init__(self, index: Index) -> None:
+        self._is_foreign = cache(index.is_foreign)
+        self._masked = cache(masked)
+        self._unified = cache(partial(unified, hide=self._masked))
+
+    def lint(self, result: LintResult) -> LintResult:
+        return result._replace(findings=list(map(self.finding, result.findings)))
+
+    def finding(self, finding: Finding) -> Finding:
+        if self._is_foreign(finding.path):
+            return finding._replace(message=_WITHHELD, help=None)
+        is_about_outside = finding.rule == "broken-anchor" and self._is_foreign(
+            finding.subject.partition("#")[0]
+        )
+        help = None if is_about_outside or not finding.help else self._masked(finding.help)
+        return finding._replace(message=self._masked(finding.message), help=help)
+
+    def queue(self, queue: Queue) -> Queue:
+        return replace(queue, nodes=tuple(map(self.entry, queue.nodes)))
+
+    def explanation(self, explanation: Explanation) -> Explanation:
+        return replace(
+            explanation,
+            entry=self.entry(explanation.entry),
+            basis=self.text(explanation.entry.path, explanation.basis),
+            upstream=tuple(map(self.entry, explanation.upstream)),
+        )
+
+    def entry(self, entry: Entry) -> Entry:
+        if not entry.causes and not entry.detail:
+            return entry
+        return replace(
+            entry, causes=tuple(map(self._cause, entry.causes)), detail=self.text(entry.path, entry.detail)
+        )
+
+    def text(self, path: str, text: str) -> str:
+        return text and (_WITHHELD if self._is_foreign(path) else self._masked(text))
+
+    def _cause(self, cause: Cause) -> Cause:
+        return replace(cause, input=self._masked(cause.input), diffs=tuple(map(self._diff, cause.diffs)))
+
+    def _diff(self, diff: FileDiff) -> FileDiff:
+        if diff.is_foreign:
+            return FileDiff(diff.path, f"{diff.path}: {_WITHHELD}.\n")
+        if not diff.text.startswith("--- "):
+            return FileDiff(diff.path, self._masked(diff.text))
+        names = (self._masked(line[4:]) for line in diff.text.split("\n", 2)[:2])
+        return FileDiff(diff.path, self._unified(*diff.versions, *names))

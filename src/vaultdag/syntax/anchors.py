@@ -1,0 +1,162 @@
+"""Finding the heading or block that an anchor names."""
+
+import re
+import sys
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from unicodedata import category
+
+from vaultdag.syntax.facts import Block, FileFacts, Heading, unpack
+from vaultdag.text import fold
+
+END = sys.maxsize
+_PUNCTUATION = str.maketrans(dict.fromkeys('!"#$%&()*+,./:;<=>?@[\\]^`{|}~', " "))
+
+
+@lru_cache(maxsize=4096)
+def heading_key(text: str) -> str:
+    return " ".join(fold(text).translate(_PUNCTUATION).split())
+
+
+@lru_cache(maxsize=4096)
+def _level_and_text(source: bytes) -> tuple[int, str]:
+    text, _, underline = source.strip().rpartition(b"\n")
+    if text:
+        return 1 if underline.endswith(b"=") else 2, text.strip().decode()
+    text = underline.lstrip(b"#")
+    bare = text.rstrip(b"#")
+    return len(underline) - len(text), (bare if bare[-1:] in b" \t" else text).strip().decode()
+
+
+def _github_slug(text: str) -> str:
+    """Letters, their marks, numbers, `_` and `-` stay, and spaces become `-`."""
+    shown = re.sub(r"\]\([^()]*+\)|<[^<>]*+>", "", fold(text))
+    return re.sub(r"[^\w\- ]", lambda found: found[0] * (category(found[0])[0] == "M"), shown).replace(
+        " ", "-"
+    )
+
+
+def _slug_key(slug: str) -> str:
+    """GitHub keeps the invisible half of some emoji, which people leave out when they type a slug."""
+    return re.sub("[\ufe0e\ufe0f\u200d\u20e3]", "", fold(slug))
+
+
+def as_anchor(title: str) -> str:
+    """A heading's text without the characters that a link cannot hold."""
+    return " ".join(re.sub(r"[#|^:\\\[\]]|%%", " ", title).split())
+
+
+class Outline:
+    def __init__(self, headings: Sequence[Heading] = (), blocks: Sequence[Block] = ()) -> None:
+        self.headings = [(start, *_level_and_text(source)) for start, source in headings]
+        self.blocks = {name: offset for offset, name in reversed(blocks)}
+        self._named: dict[str, list[int]] = {}
+        self._exact: dict[str, list[int]] = {}  # `C` and `C++` differ only here
+        for index, (_, _, text) in enumerate(self.headings):
+            self._named.setdefault(heading_key(text), []).append(index)
+            self._exact.setdefault(fold(text), []).append(index)
+
+    @classmethod
+    def of(cls, facts: FileFacts) -> "Outline":
+        return cls(*unpack(facts.packed_outline))
+
+    def has(self, anchor: str, *, slugs: bool = False) -> bool:
+        if anchor.startswith("^"):
+            return anchor[1:].lower() in self.blocks
+        return anchor.startswith("[^") or self._heading(anchor, slugs) is not None
+
+    def place_of(self, anchor: str, *, is_input: bool) -> int | str | None:
+        """What an anchor reaches: a heading's number, or a block's id.
+
+        Of headings that differ only in punctuation, a link opens the first, and an input reads the exact one.
+        """
+        if anchor.startswith(("^", "[^")):
+            return anchor.lower() if self.has(anchor) else None
+        return self._heading(anchor, True, is_input)
+
+    def section(self, anchor: str, *, prefer_exact: bool = True) -> tuple[int, int] | None:
+        """The bytes of a heading with its subsections. A footnote stands for its whole note."""
+        index = -1 if anchor.startswith("[^") else self._heading(anchor, True, prefer_exact)
+        if index is None:
+            return None
+        if index < 0:
+            return 0, END
+        start, level, _ = self.headings[index]
+        later = (self.headings[i] for i in range(index + 1, len(self.headings)))
+        return start, next((at for at, depth, _ in later if depth <= level), END)
+
+    @cached_property
+    def titles(self) -> list[str]:
+        return [text for _, _, text in self.headings]
+
+    def anchor_in(self, later: "Outline", anchor: str, *, slugs: bool, is_input: bool) -> str | None:
+        """What names the same heading once some are reworded, in the same style where that can be.
+
+        None if `anchor` still does, never did, or nothing can.
+        """
+
+        def places(outline: Outline, text: str) -> list[int | str | None]:
+            return [outline.place_of(text, is_input=is_input), outline.place_of(text, is_input=False)]
+
+        index, _ = wanted = places(self, anchor)
+        if not isinstance(index, int) or places(later, anchor) == wanted:
+            return None
+        names = list(filter(None, anchor.split("#")))
+        is_slug = not self.has(anchor) or (slugs and anchor == self.slugs[index] != self.titles[index])
+        steps = (
+            [index]
+            if is_slug
+            else [self._heading("#".join(names[: n + 1]), False) or 0 for n in range(len(names))]
+        )
+        pairs = zip(names, steps, strict=False)
+        words = [
+            name if self.titles[i] == later.titles[i] and not is_slug else as_anchor(later.titles[i])
+            for name, i in pairs
+        ]
+        options = (
+            [later.slugs[index]] * is_slug
+            + ["#".join(words), *later.anchors_of(index)]
+            + [later.slugs[index]] * slugs
+        )
+        return next((option for option in options if places(later, option) == wanted), None)
+
+    def anchors_of(self, index: int) -> Iterator[str]:
+        """A heading's own words, and then those with more and more of the headings above it."""
+        names: list[str] = []
+        level = 7
+        for _, depth, text in reversed(self.headings[: index + 1]):
+            if depth < level:
+                names, level = [as_anchor(text), *names], depth
+                yield "#".join(names)
+
+    def _heading(self, anchor: str, slugs: bool, prefer_exact: bool = True) -> int | None:
+        """The heading's index, or -1 for an anchor that names nothing and so means the top."""
+        index, level = -1, 0
+        *outer, last = list(filter(None, anchor.split("#"))) or [""]
+        if prefer_exact and "#" in anchor and (whole := self._exact.get(fold(anchor))):  # such as C#
+            return whole[0]
+        for name in filter(None, (*outer, last)):
+            exact = self._exact.get(fold(name.strip()), []) if prefer_exact else []
+            for holders in (exact, self._named.get(heading_key(name), [])):
+                later = (holders[i] for i in range(bisect_right(holders, index), len(holders)))
+                if (found := next((i for i in later if self.headings[i][1] > level), None)) is not None:
+                    break
+            else:
+                return self._by_slug.get(_slug_key(anchor)) if slugs else None
+            index, level = found, self.headings[found][1]
+        return index
+
+    @cached_property
+    def slugs(self) -> list[str]:
+        slugs = []
+        repeats: Counter[str] = Counter()
+        for slug in map(_github_slug, self.titles):
+            slugs.append(f"{slug}-{repeats[slug]}" if repeats[slug] else slug)
+            repeats[slug] += 1
+        return slugs
+
+    @cached_property
+    def _by_slug(self) -> dict[str, int]:
+        return {_slug_key(slug): index for index, slug in reversed(list(enumerate(self.slugs)))}

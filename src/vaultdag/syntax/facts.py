@@ -1,0 +1,130 @@
+"""What one file says. Spans are byte offsets; lines and columns count from 1."""
+
+import marshal
+from typing import Any, NamedTuple
+
+from vaultdag.syntax.properties import Properties
+
+
+class Flag:
+    """The bits of `Link.flags`."""
+
+    EMBED = 1
+    MARKDOWN = 2
+    IN_TABLE = 4
+    COMMENTED = 8
+    PROPERTY = 16
+    UNQUOTED = 32  # `up: [[Note]]`
+    SALVAGED = 64  # found in properties that do not parse
+    IN_CANVAS = 128
+    CARD = 256  # a canvas card's bare path
+    DEFINITION = 512  # `[label]: Note.md`
+    UNUSED = 1024  # a definition that nothing refers to
+
+    UNSEEN = UNQUOTED | SALVAGED | DEFINITION  # no link to Obsidian, though the writer meant one
+    QUIET = UNQUOTED | SALVAGED | COMMENTED | UNUSED  # never a link finding
+
+
+class Role:
+    """What a `Marker` is."""
+
+    IGNORE_HERE = "ignore-here"
+    IGNORE_BELOW = "ignore-below"
+    DIAGRAM_START = "diagram-start"
+    DIAGRAM_END = "diagram-end"
+    CONFLICT = "conflict"
+    UNREADABLE = "unreadable"
+    UNOPENED = "unopened"  # not one byte of the file is known
+    INVALID = "invalid"
+    UNCLOSED = "unclosed"
+
+    FAULTS = (UNREADABLE, UNOPENED, INVALID, UNCLOSED)
+
+
+class Link(NamedTuple):
+    start: int
+    end: int
+    target: str
+    anchor: str
+    flags: int
+    line: int
+    column: int
+
+    @property
+    def text(self) -> str:
+        return f"{self.target}#{self.anchor}" if self.anchor else self.target
+
+
+class Marker(NamedTuple):
+    """A place where a note speaks to vaultdag, or where something is wrong with it."""
+
+    start: int
+    end: int
+    role: str
+    text: str
+    line: int
+    column: int
+
+
+# Links and markers as the parsers find them, before they are given a line and column.
+FoundLink = tuple[int, int, str, str, int]
+FoundMarker = tuple[int, int, str, str]
+Heading = tuple[int, bytes]  # where it starts, and its source
+Block = tuple[int, str]  # where the id stands, and the id
+
+
+class FileFacts(NamedTuple):
+    """A pure function of a file's bytes. What every run needs is at hand; the rest is packed."""
+
+    checksum: bytes = b""
+    targets: tuple[str, ...] = ()  # of its links, each once
+    anchored: tuple[tuple[str, str], ...] = ()  # (target, anchor) of links that can be findings
+    flags: int = 0  # of all its links together
+    names: tuple[str, ...] = ()  # of its properties, in lower case
+    aliases: tuple[str, ...] = ()
+    mentions: tuple[str, ...] = ()  # folded text that ends in an attachment's extension
+    packed_links: bytes = b""
+    packed_markers: bytes = b""
+    packed_outline: bytes = b""
+    packed_properties: bytes = b""
+
+    @property
+    def links(self) -> list[Link]:
+        return list(map(Link._make, unpack(self.packed_links)))
+
+    @property
+    def markers(self) -> list[Marker]:
+        return list(map(Marker._make, unpack(self.packed_markers)))
+
+    @property
+    def properties(self) -> Properties:
+        return Properties(*unpack(self.packed_properties))
+
+    @property
+    def shape(self) -> object:
+        """What anchors go by: its headings and blocks, without where they stand."""
+        return self.is_readable, [[name for _, name in part] for part in unpack(self.packed_outline)]
+
+    @property
+    def fault(self) -> Marker | None:
+        """Why the file cannot be read, or its properties cannot."""
+        markers = self.markers if self.packed_markers else ()
+        return next((marker for marker in markers if marker.role in Role.FAULTS), None)
+
+    @property
+    def is_readable(self) -> bool:
+        return not (fault := self.fault) or fault.role in (Role.INVALID, Role.UNCLOSED)
+
+
+def checksum(data: bytes) -> bytes:
+    from hashlib import blake2b  # a run that reads no file should not pay for OpenSSL
+
+    return blake2b(data, digest_size=12).digest()
+
+
+def pack(rows: Any) -> bytes:
+    return marshal.dumps(rows) if any(rows) else b""
+
+
+def unpack(packed: bytes) -> Any:
+    return marshal.loads(packed) if packed else ()

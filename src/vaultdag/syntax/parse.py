@@ -1,0 +1,151 @@
+"""A file's bytes to its facts."""
+
+import html
+import re
+from functools import cached_property, reduce
+from operator import or_
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+from vaultdag.syntax.blocks import find_blocks
+from vaultdag.syntax.facts import (
+    Block,
+    FileFacts,
+    Flag,
+    FoundLink,
+    FoundMarker,
+    Heading,
+    Marker,
+    Role,
+    checksum,
+    pack,
+)
+from vaultdag.syntax.kinds import BASE, MANIFEST, MAX_BYTES, MEDIA, LimitError, is_canvas, is_note
+from vaultdag.syntax.markdown import Body, refuse_if_dense
+from vaultdag.syntax.markers import find_markers
+from vaultdag.syntax.positions import BOM, placed
+from vaultdag.syntax.properties import Name, Properties
+from vaultdag.text import fold
+
+if TYPE_CHECKING:
+    from vaultdag.syntax.front import Front
+
+_ENDINGS = [ending[1:].encode() for ending in MEDIA]
+_INITIALS = bytes(ending[0] for ending in _ENDINGS)  # ruling most dots out by one letter halves the time
+_MEDIA_ENDING = re.compile(
+    rb"\.(?=[%b])(?i:%b)(?![A-Za-z0-9])" % (_INITIALS + _INITIALS.upper(), b"|".join(_ENDINGS))
+)
+_LONGEST_NAME = 765  # 255 bytes, each percent-encoded
+
+
+def parse(data: bytes, path: str) -> FileFacts:
+    """The facts of one file. Only the ending of `path` matters. Bad input is a marker, never an error."""
+    return Document(data, path).facts()
+
+
+class Document:
+    """One parsed file."""
+
+    def __init__(self, data: bytes, path: str) -> None:
+        self._original = data
+        # Lone carriage returns end lines too. Replacing one byte by another keeps every offset.
+        self.data = re.sub(rb"\r(?!\n)", b"\n", data) if b"\r" in data else data
+        self.front: Front | None = None
+        self.is_readable = True
+        self._cards: list[FoundLink] = []
+        self._views: list[Heading] = []  # a link names a base's view as it does a heading
+        self._is_note = is_note(path)
+        try:
+            self._read(path)
+        except UnicodeDecodeError as error:
+            wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+            self._give_up("it is UTF-16, not UTF-8" if wide else "it is not UTF-8", error.start)
+        except LimitError as error:
+            self._give_up(str(error), 0)
+        self._has_body = self._is_note and self.is_readable
+        self.body_start = (self.front and self.front.body_start) or len(BOM) * data.startswith(BOM)
+        self.properties = self.front.properties if self.front else Properties()
+
+    @property
+    def has_sound_block(self) -> bool:
+        return bool(self.front and self.front.body_start and not self.front.fault)
+
+    @cached_property
+    def body(self) -> Body:
+        """Parsed on first use: the digest of a whole note seldom needs it."""
+        return Body(self.data, self.body_start) if self._has_body else Body(b"")
+
+    @property
+    def blocks(self) -> list[Block]:
+        return find_blocks(self.data, self.body_start, self.body) if self._has_body else []
+
+    @property
+    def markers(self) -> list[Marker]:
+        return list(map(Marker._make, placed(self.data, self._markers())))
+
+    def facts(self) -> FileFacts:
+        front, markers = self.front, self._markers()
+        links = (front.links if front else self._cards) + self.body.links
+        anchored = [link[2:4] for link in links if link[3] and not link[4] & Flag.QUIET]
+        names = [name.lower() for _, name, _, _ in self.properties.items[::2] if type(name) is str]
+        has_aliases = Name.ALIASES in names and self.has_sound_block
+        return FileFacts(
+            checksum(self._original),
+            tuple(dict.fromkeys([link[2] for link in links])),
+            tuple(dict.fromkeys(anchored)),
+            reduce(or_, {link[4] for link in links}, 0),
+            tuple(names),
+            tuple(self.properties.texts(Name.ALIASES)) if has_aliases else (),
+            self._mentions(),
+            pack(placed(self.data, links)) if links else b"",
+            pack(placed(self.data, markers)) if markers else b"",
+            pack([self.body.headings or self._views, self.blocks]),
+            pack(front[:4]) if front and names else b"",
+        )
+
+    def _markers(self) -> list[FoundMarker]:
+        markers = find_markers(self.data, self.body_start, self.body.code) if self._has_body else []
+        return [self.front.fault, *markers] if self.front and self.front.fault else markers
+
+    def _read(self, path: str) -> None:
+        if len(self.data) > MAX_BYTES:
+            raise LimitError("it is larger than 64 MB")
+        refuse_if_dense(self.data)
+        text = self.data.decode()
+        if path.endswith(MANIFEST) or (self._is_note and "---" in text[:4]):
+            from vaultdag.syntax import front  # PyYAML is slow to import
+
+            self.front = front.note_front(text) if self._is_note else front.manifest_front(text)
+        elif path.lower().endswith(BASE):
+            from vaultdag.syntax.front import manifest_front
+
+            views = manifest_front(text).properties.entries("views")
+            self._views = [
+                (p.start, f"# {p.text}".encode()) for v in views for p in v.parts if p.field == "name"
+            ]
+        elif is_canvas(path):
+            from vaultdag.syntax.canvas import canvas_links
+
+            try:
+                self._cards = canvas_links(self.data)
+            except (ValueError, RecursionError) as error:
+                self._give_up(f"it is not a valid canvas: {error}", 0)
+
+    def _give_up(self, why: str, offset: int) -> None:
+        from vaultdag.syntax.front import unreadable_front
+
+        self.is_readable = False
+        self.front = unreadable_front(
+            self.data, (offset, offset, Role.UNREADABLE, why), is_note=self._is_note
+        )
+
+    def _mentions(self) -> tuple[str, ...]:
+        """Each attachment's extension, with as much of the text before it as a name could hold."""
+        data = self.data if self.is_readable else self.data[:MAX_BYTES].replace(b"\0", b"")
+        mentions: dict[str, None] = {}
+        for found in _MEDIA_ENDING.finditer(data):
+            start = max(0, found.start() - _LONGEST_NAME)
+            start = max(start, *(data.rfind(edge, start, found.start()) + 1 for edge in (b"\n", b"/")))
+            text = data[start : found.end()].decode("utf-8", "ignore")
+            mentions[fold(text)] = mentions[fold(unquote(html.unescape(text)))] = None
+        return tuple(mentions)

@@ -1,1 +1,0 @@
-"""The folder: settings, walk, cache, link resolution, building the `Dag`, git."""

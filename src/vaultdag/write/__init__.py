@@ -1,0 +1,1 @@
+"""`Edit`, and the one writer with its lock, journal and undo."""

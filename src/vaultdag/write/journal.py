@@ -1,0 +1,103 @@
+"""The steps that were written, kept so that they can be finished after a crash, or undone.
+
+A step is one zip file. Its ending tells how far it got, and changes by an atomic rename.
+"""
+
+import io
+import json
+import os
+import re
+import zipfile
+import zlib
+from typing import Any, NamedTuple
+
+from vaultdag.errors import StateError, reason
+from vaultdag.sources.local import make_private
+from vaultdag.write import atomic
+from vaultdag.write.edit import Change, Edit, Moves
+
+DOING, DONE, UNDOING = "doing", "done", "undoing"
+MOST_STEPS = 20
+MOST_BYTES = 200 * 1024 * 1024
+
+
+class Step(NamedTuple):
+    number: int
+    status: str
+
+
+class Journal:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+
+    def steps(self) -> list[Step]:
+        """Oldest first."""
+        names = os.listdir(self._folder) if os.path.isdir(self._folder) else []
+        matches = (re.fullmatch(rf"(\d+)\.({DOING}|{DONE}|{UNDOING})", name) for name in names)
+        return sorted(Step(int(found[1]), found[2]) for found in matches if found)
+
+    def begin(self, plan: Edit, new_folders: list[str]) -> Step:
+        archive = io.BytesIO()
+        header = {
+            "summary": plan.summary,
+            "moves": list(plan.moves),
+            "paths": [change.path for change in plan.changes],
+            "folders": new_folders,
+            "snapshots": plan.snapshots,
+        }
+        with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
+            zipped.writestr("step.json", json.dumps(header))
+            for index, change in enumerate(plan.changes):
+                for side, data in (("before", change.before), ("after", change.after)):
+                    if data is not None:
+                        zipped.writestr(f"{index}.{side}", data)
+        step = Step(max((step.number for step in self.steps()), default=0) + 1, DOING)
+        try:
+            make_private(self._folder)
+        except OSError as error:
+            raise StateError(
+                f"cannot keep state in {self._folder}: {reason(error)}; set VAULTDAG_HOME"
+            ) from None
+        atomic.replace(self._locate(step), archive.getvalue(), private=True)
+        return step
+
+    def read(self, step: Step) -> tuple[Edit, list[str]]:
+        """The plan, and the folders that it created."""
+        header, members = self._open(step, whole=True)
+        changes = tuple(
+            Change(path, members.get(f"{index}.before"), members.get(f"{index}.after"))
+            for index, path in enumerate(header["paths"])
+        )
+        moves = header["moves"] if "moves" in header else filter(None, [header["move"]])  # as 0.1 wrote it
+        return Edit(header["summary"], changes, Moves(moves)), header["folders"]
+
+    def snapshots(self) -> set[str]:
+        """The digests whose text the steps would want again if they were undone."""
+        return {digest for step in self.steps() for digest in self._open(step, whole=False)[0]["snapshots"]}
+
+    def mark(self, step: Step, status: str) -> Step:
+        marked = Step(step.number, status)
+        atomic.rename(self._locate(step), self._locate(marked))
+        return marked
+
+    def drop(self, step: Step) -> None:
+        atomic.discard(self._locate(step))
+
+    def trim(self) -> None:
+        """The newest step stays, whatever its size."""
+        size = 0
+        for age, step in enumerate(reversed(self.steps())):
+            size += os.path.getsize(self._locate(step))
+            if age and (age >= MOST_STEPS or size > MOST_BYTES):
+                self.drop(step)
+
+    def _open(self, step: Step, *, whole: bool) -> tuple[dict[str, Any], dict[str, bytes]]:
+        try:
+            with zipfile.ZipFile(self._locate(step)) as zipped:
+                members = {name: zipped.read(name) for name in zipped.namelist()} if whole else {}
+                return json.loads(zipped.read("step.json")), members
+        except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, NotImplementedError):
+            raise StateError(f"{self._locate(step)}: this undo step is damaged; delete it to go on") from None
+
+    def _locate(self, step: Step) -> str:
+        return os.path.join(self._folder, f"{step.number:06}.{step.status}")

@@ -1,0 +1,108 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vaultdag.syntax.facts import Flag, Role
+from vaultdag.syntax.parse import parse
+
+
+def facts(block):
+    return parse(f"---\n{block}\n---\n".encode(), "N.md")
+
+
+def marks(block, role):
+    return [marker for marker in facts(block).markers if marker.role == role]
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "inputs: [010, 'no']",
+        "Inputs:\n- 010\n- no # why",
+        'INPUTS:\n    - "010"\n    -\n    - no',
+        "inputs:\t[010,\tno]",
+        "inputs:\n-\t010\n-\tno",
+        "inputs: [\n  010,\n  no,\n]",
+        "both: &both [010, no]\ninputs: *both",
+        "odd: \x07\x85\ninputs: [010, no]",
+        "url: [https://example.org]\ninputs: [010, no]",
+    ],
+)
+def test_every_list_style_gives_the_same_entries_as_typed(block):
+    assert [entry.text for entry in facts(block).properties.entries("inputs")] == ["010", "no"]
+    assert marks(block, Role.INVALID) == []
+
+
+@pytest.mark.parametrize(
+    ("block", "line", "words"),
+    [
+        ("a: 1\nb: c: d", 3, "needs quotes"),
+        ("a: 1\na: 2", 3, '"a" is repeated'),
+        ("a:\n  b: 1\n  b: 2", 4, "repeated"),
+        ("a:\n\t- b", 3, "tab"),
+        ("a: [1, 2\nb: 3", 2, "flow sequence"),
+        ("by: @someone", 2, '"@"'),
+        ("- a list", 2, "name: value"),
+        ("a: *nothing", 2, "no anchor"),
+    ],
+)
+def test_invalid_yaml_is_placed_and_explained(block, line, words):
+    [mark] = marks(block, Role.INVALID)
+    assert mark.line == line
+    assert words in mark.text
+
+
+@pytest.mark.parametrize(
+    ("value", "count"),
+    [
+        ("[[Note]]", 1),
+        ("\n  - [[A|b]]\n  - [[C#d]]", 2),
+        ("[[1, 2]]", 0),
+        ("[[0,0],[9,9]]", 0),
+        ('[["a"]]', 0),
+    ],
+)
+def test_unquoted_links_are_told_from_lists(value, count):
+    assert sum(bool(link.flags & Flag.UNQUOTED) for link in facts(f"up: {value}").links) == count
+
+
+@pytest.mark.parametrize(
+    ("block", "cause"),
+    [
+        ("a: " + "[" * 101 + "]" * 101, "100 levels"),
+        ("a: " + "b" * 2**20, "1 MB"),
+        ("a:\n" + "- " * 200, "100 levels"),
+    ],
+    ids=["deep", "large", "deep-block"],
+)
+def test_limits_are_named(block, cause):
+    assert cause in marks(block, Role.UNREADABLE)[0].text
+
+
+@pytest.mark.parametrize("value", ["a\tb", "'a\tb'", '"a \t b"', "|\n  a\tb\n  c", "[a\tb,\tc]"])
+def test_a_tab_reads_the_same_whichever_parser_runs(value):
+    alone, judged = (facts(f"k: {value}\n{more}").properties.texts("k") for more in ("", "updated: [a:]"))
+    assert alone == judged
+    assert "\t" in alone[0]
+
+
+@given(st.lists(st.text("aé𝄞 ", min_size=1, max_size=4).map(str.strip).filter(bool), max_size=5))
+def test_a_value_is_where_it_says(words):
+    data = ("---\n𝄞: é\nk:\n" + "".join(f"  - '{word}'\n" for word in words) + "---\n").encode()
+    properties = parse(data, "N.md").properties
+    entries = properties.entries("k")
+    assert [data[entry.start : entry.end].decode() for entry in entries] == words
+    assert [properties.source(entry) for entry in reversed(entries)] == words[::-1]
+    assert [(entry.line, entry.column) for entry in entries] == [(4 + n, 6) for n in range(len(words))]
+
+
+def test_it_works_without_libyaml(vault):
+    vault.write({"A.md": "---\ninputs: ['[[Gone]]']\nk: a\tb\n---\n"})
+    code = "import sys; sys.modules['yaml._yaml'] = None; from vaultdag.cli.main import run; run()"
+    done = subprocess.run(
+        [sys.executable, "-c", code, "lint", str(vault.root)], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout.count("unknown-input")) == (1, 1)
