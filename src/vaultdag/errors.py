@@ -13,6 +13,10 @@ class UsageError(VaultdagError):
     """A path, name or option that makes no sense."""
 
 
+class NoSuchNoteError(UsageError):
+    """A name that no note has."""
+
+
 class ConfigError(VaultdagError):
     """A fault in vaultdag.toml."""
 

@@ -28,8 +28,9 @@ if TYPE_CHECKING:
     from vaultdag.freshness.review import Review, Revision
     from vaultdag.freshness.starting import Adoption, Lag
     from vaultdag.neuro.stamp import Comparison
+    from vaultdag.refactor.checking import Moved
     from vaultdag.refactor.listing import Listed
-    from vaultdag.refactor.moving import Moved
+    from vaultdag.refactor.removing import Removed
     from vaultdag.rules.fixing import Fixes
     from vaultdag.write.edit import Edit
     from vaultdag.write.writer import Writer
@@ -245,16 +246,37 @@ class Workspace(Session):
         path = None if file is None else relative(self.root, file)
         return self._commit(lambda view: plan_diagrams(view.index, path, defaults, force=force), dry_run)
 
-    def move(self, old: PathLike, new: PathLike, *, dry_run: bool = False) -> Moved:
+    def move(self, old: PathLike | Iterable[PathLike], new: PathLike, *, dry_run: bool = False) -> Moved:
+        """Move one file or folder, or several into a folder. Or rename `Note#Heading`, or `#tag`."""
         from vaultdag.refactor.moving import plan_move
         from vaultdag.rules.accepting import accepted_after_move
 
         def plan(view: Workspace) -> tuple[Edit, Moved]:
-            into = "/" if os.fspath(new).endswith(("/", os.sep)) else ""
-            edit, moved = plan_move(view.index, relative(self.root, old), relative(self.root, new) + into)
+            olds = [os.fspath(path) for path in _several(cast("Iterable[PathLike]", old))]
+            edit, moved = plan_move(view.index, olds, os.fspath(new))
             return edit.then(accepted_after_move(view.index, edit.moves)), moved
 
         return self._commit(plan, dry_run)
+
+    def relink(self, old: PathLike, new: PathLike, *, dry_run: bool = False) -> Moved:
+        """Point every link and input that reaches `old`, or spells it, at `new`."""
+        from vaultdag.refactor.relinking import plan_relink
+        from vaultdag.rules.accepting import accepted_after_move
+        from vaultdag.write.edit import Moves
+
+        def plan(view: Workspace) -> tuple[Edit, Moved]:
+            edit, moved = plan_relink(view.index, os.fspath(old), os.fspath(new))
+            followed = accepted_after_move(view.index, Moves([(moved.old, moved.new)]), only_subjects=True)
+            return edit.then(followed), moved
+
+        return self._commit(plan, dry_run)
+
+    def remove(self, *paths: PathLike, force: bool = False, dry_run: bool = False) -> Removed:
+        """Put files and folders in the vault's trash. What is still linked to or read needs `force`."""
+        from vaultdag.refactor.removing import plan_remove
+
+        inside = [relative(self.root, path) for path in paths]
+        return self._commit(lambda view: plan_remove(view.index, inside, force=force), dry_run)
 
     def undo(self) -> str:
         """Take back the last write, and say what it was."""
@@ -265,11 +287,12 @@ class Workspace(Session):
             step = writer.undo()
             self._written |= writer.touched
         with suppress(VaultdagError):
-            for source, link, _ in (
+            left = (
                 self.write(lambda view, _: links_left_by(view.index, step), dry_run=True)
                 if step.moves
-                else ()
-            ):
+                else []
+            )
+            for source, link, _ in left:
                 self.notify(f'{source}:{link.line} was written since, and still links to "{link.target}"')
         return step.summary
 

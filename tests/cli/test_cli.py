@@ -25,7 +25,7 @@ def test_lint_prints_a_place_help_and_a_summary(vault):
 
 
 def test_hints_are_cut_to_ten_unless_selected_and_fail_only_on_request(vault):
-    vault.write({f"{index}.md": "" for index in range(12)})
+    vault.write({f"{index}.md": str(index) for index in range(12)})
     assert vault.run("lint", code=0).out.count("hint[") == 10
     assert (
         vault.run("lint", "--select", "unlinked-note", "--fail-on", "hint", code=1).out.count("hint[") == 12

@@ -173,7 +173,8 @@ def test_with_no_old_text_the_verdict_stands_and_says_so(vault):
 
 
 def test_snapshots_go_when_no_record_or_undo_step_needs_them(vault, monkeypatch):
-    monkeypatch.setattr("vaultdag.write.journal.MOST_STEPS", 2)
+    monkeypatch.setattr("vaultdag.write.journal.KEPT_STEPS", 2)
+    monkeypatch.setattr("vaultdag.write.journal.KEPT_DAYS", -1)
     vault.write({"A.md": "0", "B.md": reads("[[A]]")}).baseline()
     for number in range(1, 6):
         vault.write({"A.md": str(number)}).baseline()

@@ -131,7 +131,9 @@ def test_the_innermost_folder_sets_the_severity(vault):
     config = "[rules]\nbroken-link = 'off'\n[[folder]]\npath = 'a/b'\nrules = {broken-link = 'hint'}\n"
     config += "[[folder]]\npath = 'A/'\nrules = {broken-link = 'error'}"
     vault.write({"vaultdag.toml": config} | dict.fromkeys(["N.md", "a/N.md", "a/b/N.md"], "[[No]]"))
-    found = [(f.path, f.severity) for f in vault.api.lint(ignore=["unlinked-note"]).findings]
+    found = [
+        (f.path, f.severity) for f in vault.api.lint(ignore=["unlinked-note", "duplicate-note"]).findings
+    ]
     assert found == [("a/N.md", "error"), ("a/b/N.md", "hint")]
 
 
@@ -184,7 +186,7 @@ def test_a_narrowed_accept_keeps_the_rest(vault):
 @pytest.mark.parametrize(
     "files",
     [
-        {"D.excalidraw.md": "", "Home.md": "![[D.excalidraw#^group=ab12]] ![[D.excalidraw#^ab12]]"},
+        {"D.excalidraw.md": "x", "Home.md": "![[D.excalidraw#^group=ab12]] ![[D.excalidraw#^ab12]]"},
         {"Home.md": reads("flour", "salt [optional]", "eggs?", "butter*")},
         {".obsidian/daily-notes.json": '{"format": "YYYY/[Day] DD.MM ddd"}', "2031/Day 01.02 Sat.md": ""},
         {"Home.md": '<img src="r&amp;d.png">', "r&d.png": ""},

@@ -19,7 +19,11 @@ LINKED = {"A.md": "", "B.md": "[[A]]", "C.md": "[[A]]"}
 
 def test_undo_goes_back_step_by_step_and_says_what_it_took_back(vault):
     states = [vault.write(LINKED | {"R.md": reads("[[A]]", body="[[No]]")}).everything()]
-    for command in (["review", "R"], ["mv", "A.md", "x/y/D.md"], ["lint", "--accept"]):
+    for command in (
+        ["review", "R"],
+        ["mv", "A.md", "x/y/D.md"],
+        ["lint", "--accept", "--select=broken-link"],
+    ):
         vault.run(*command)
         states.append(vault.everything())
     for expected, words in zip(
@@ -29,12 +33,13 @@ def test_undo_goes_back_step_by_step_and_says_what_it_took_back(vault):
     assert "nothing to undo" in vault.run("undo", code=2).err
 
 
-def test_the_journal_is_bounded_and_private(vault):
+def test_the_journal_is_bounded_and_private(vault, monkeypatch):
+    monkeypatch.setattr(journal, "MOST_BYTES", 1)
     vault.write({"0.md": ""})
-    for number in range(journal.MOST_STEPS + 3):
+    for number in range(3):
         vault.api.move(f"{number}.md", f"{number + 1}.md")
-    steps = list(Path(os.environ["VAULTDAG_HOME"]).glob("state/*/journal/*"))
-    assert len(steps) == journal.MOST_STEPS
+    steps = sorted(Path(os.environ["VAULTDAG_HOME"]).glob("state/*/journal/*"))
+    assert [step.name for step in steps] == ["000003.done", "expired"]
     assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in (*steps, steps[0].parent)} == {0}
 
 

@@ -7,14 +7,17 @@ examples:
 
 import os
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from collections.abc import Iterator
 
 from vaultdag.cli.common import add_common, from_here, workspace_for_notes, workspace_of
-from vaultdag.cli.output import painter, show, show_json
+from vaultdag.cli.output import is_terminal, painter, show, show_json
 from vaultdag.index.links import LinkCounts, NoteLinks
 from vaultdag.reports.paint import Paint
 from vaultdag.reports.payloads import note_links_payload
 from vaultdag.text import counted
+
+_MOST_LISTED = 10
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -35,7 +38,10 @@ def run(arguments: Namespace) -> int:
     elif isinstance(found, NoteLinks):
         show(_note_lines(found, painter()))
     else:
-        show(_count_lines(found, workspace.name, painter()))
+        lines = _summary_lines if is_terminal() else _pair_lines
+        good, bad = (sum(sum(counts.values()) for counts in side.values()) for side in found)
+        total = f"{workspace.name}: {counted(good, 'resolved link')}, {bad:,} unresolved"
+        show([*lines(found, painter()), painter()(total, "bold")])
     return 0
 
 
@@ -48,9 +54,17 @@ def _note_lines(found: NoteLinks, paint: Paint) -> Iterator[str]:
     yield from (paint(f"  {source}:{link.line}:{link.column}", "") for source, link, _ in found.backlinks)
 
 
-def _count_lines(found: LinkCounts, vault: str, paint: Paint) -> Iterator[str]:
+def _summary_lines(found: LinkCounts, paint: Paint) -> Iterator[str]:
+    for title, side in zip(("Most linked", "Most linked, and missing"), found, strict=True):
+        totals: Counter[str] = Counter()
+        for counts in side.values():
+            totals.update(counts)
+        rows = [paint(f"{count:>7,}  {name}", "") for name, count in totals.most_common(_MOST_LISTED)]
+        yield from (paint(title, "bold"), *rows, "") if rows else ()
+    yield paint("Name a note for its links. A pipe gets every link in the vault.", "dim")
+
+
+def _pair_lines(found: LinkCounts, paint: Paint) -> Iterator[str]:
     for source, resolved in found.resolved.items():
         yield from (paint(f"{source} -> {path}", "") for path in resolved)
         yield from (paint(f"{source} -> {text} (unresolved)", "red") for text in found.unresolved[source])
-    good, bad = (sum(sum(counts.values()) for counts in side.values()) for side in found)
-    yield paint(f"{vault}: {counted(good, 'resolved link')}, {bad:,} unresolved", "bold")

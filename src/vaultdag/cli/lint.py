@@ -3,6 +3,7 @@
 examples:
   vaultdag lint
   vaultdag lint Projects/ --select broken-link,broken-anchor
+  vaultdag lint --statistics
   vaultdag lint --fix --dry-run
   vaultdag lint --accept
 """
@@ -10,17 +11,22 @@ examples:
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from vaultdag.cli.common import add_common, from_here, names, path_shower, workspace_of
-from vaultdag.cli.output import painter, show, show_json, tell
+from vaultdag.cli.common import add_common, command_speller, from_here, names, path_shower, workspace_of
+from vaultdag.cli.output import is_terminal, painter, show, show_json, tell
 from vaultdag.errors import UsageError
-from vaultdag.reports.lint_text import lint_lines, summary
+from vaultdag.reports.lint_text import lint_lines, summary, worth_listing
 from vaultdag.rules.finding import LintResult
 from vaultdag.sources.config import FAIL_LEVELS
-from vaultdag.text import counted, listed
+from vaultdag.sources.discovery import other_app
+from vaultdag.text import counted, fold, listed
 from vaultdag.workspace import Workspace
 
 if TYPE_CHECKING:
     from vaultdag.rules.fixing import Fixes
+
+
+_MOST_LINES = 50  # on a terminal; past that, findings are counted by cause
+_MOST_GROUPS = 20
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -28,6 +34,8 @@ def configure(parser: ArgumentParser) -> None:
     add("paths", metavar="PATH", nargs="*", help="notes or folders (default: here)")
     add("--select", metavar="RULE,..", type=names, action="extend", default=[], help="run only these rules")
     add("--ignore", metavar="RULE,..", type=names, action="extend", default=[], help="do not run these rules")
+    add("--statistics", action="store_true", help="count findings by rule and by cause")
+    add("--group", metavar="NAME", help="list the findings of one cause or rule in full")
     add("--fail-on", choices=FAIL_LEVELS, help="the least severity that exits 1 (default: warning)")
     add("--fix", action="store_true", help="apply the fixes that have one right answer")
     add("--dry-run", action="store_true", help="with --fix, show a diff and write nothing")
@@ -43,11 +51,17 @@ def run(arguments: Namespace) -> int:
         arguments.format = "json"
     if arguments.dry_run and (not arguments.fix or arguments.accept):
         raise UsageError("--dry-run goes with --fix, and not with --accept")
+    if arguments.group and (arguments.fix or arguments.accept):
+        raise UsageError("--group only lists; narrow --fix and --accept by --select or a PATH")
+    if arguments.statistics and arguments.format in ("sarif", "github"):
+        raise UsageError("--statistics prints only text or JSON")
     workspace = workspace_of(arguments, [] if arguments.vault else arguments.paths)
     if arguments.neuro:
         from vaultdag.cli.neuro import neuro_lint
 
         return neuro_lint(workspace, arguments)
+    if app := other_app(workspace.root):
+        tell(f"This looks like a {app} folder. Its links are read as Obsidian would read them.")
     given = arguments.paths or ([] if arguments.vault else ["."])
     paths = [from_here(workspace, arguments, path) for path in given]
     rules = {"select": arguments.select, "ignore": arguments.ignore}
@@ -68,17 +82,30 @@ def run(arguments: Namespace) -> int:
 
 
 def _judged(result: LintResult, arguments: Namespace) -> LintResult:
+    if name := fold(arguments.group or ""):
+        result = result._replace(findings=[f for f in result.findings if name in (fold(f.cause), f.rule)])
     return result._replace(fail_on=arguments.fail_on or result.fail_on)
 
 
 def _show(workspace: Workspace, arguments: Namespace, result: LintResult) -> None:
     shown_path = path_shower(workspace.root)
     if arguments.format == "text":
-        show(lint_lines(result, workspace.name, painter(), shown_path, arguments.select))
-    elif arguments.format == "json":
-        from vaultdag.reports.payloads import lint_payload
+        selected = {finding.rule for finding in result.findings} if arguments.group else arguments.select
+        is_flood = (
+            is_terminal() and not arguments.group and len(worth_listing(result, selected)) > _MOST_LINES
+        )
+        if arguments.statistics or is_flood:
+            from vaultdag.reports.groups_text import statistics_lines
 
-        show_json(lint_payload(result))
+            most = None if arguments.statistics and not is_terminal() else _MOST_GROUPS
+            show(statistics_lines(result, workspace.name, painter(), command_speller(workspace), most))
+        else:
+            show(lint_lines(result, workspace.name, painter(), shown_path, selected))
+    elif arguments.format == "json":
+        from vaultdag.reports.payloads import group_payload, lint_payload
+
+        groups = {"groups": list(map(group_payload, result.groups))} if arguments.statistics else {}
+        show_json(lint_payload(result) | groups)
     else:
         from vaultdag.reports.ci import github_lines, sarif
 

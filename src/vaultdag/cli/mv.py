@@ -1,66 +1,37 @@
-"""Move a note, attachment or folder, and keep every link, input and review.
+"""Move files or folders, or rename a heading or a tag, and keep every link, input and review.
 
 examples:
   vaultdag mv Clay.md "Materials/Red clay.md"
-  vaultdag mv Drafts Archive/ --dry-run
+  vaultdag mv Drafts Old.md Archive/ --dry-run
+  vaultdag mv "Survey#Costs" "Survey#Unit prices"
+  vaultdag mv "#to_read" "#to-read"
 """
 
 import os
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_common, from_here, workspace_of
-from vaultdag.cli.output import painter, show, show_json
-from vaultdag.reports.edits_text import changes_diff
-from vaultdag.reports.queue_text import diff_lines
-from vaultdag.sources.discovery import find_vault, is_marked
+from vaultdag.cli.common import add_common, add_dry_run, from_here
+from vaultdag.cli.repairs import as_known, show_moved, workspace_holding
 from vaultdag.text import counted
-from vaultdag.write.edit import Moves
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("old", metavar="OLD", help="a note, attachment or folder")
-    parser.add_argument("new", metavar="NEW", help="its new path, or a folder/ to move it into")
-    parser.add_argument("--dry-run", action="store_true", help="show a diff and write nothing")
+    parser.add_argument("old", metavar="OLD", nargs="+", help="files or folders, or one Note#Heading or #tag")
+    parser.add_argument("new", metavar="NEW", help="the new path or name, or a folder/ to move into")
+    add_dry_run(parser)
     add_common(parser)
 
 
 def run(arguments: Namespace) -> int:
-    workspace = workspace_of(arguments, [_clue_to_the_vault(arguments.old)])
-    old, new = (from_here(workspace, arguments, path) for path in (arguments.old, arguments.new))
-    moved = workspace.move(old, new, dry_run=arguments.dry_run)
-    move = Moves([(moved.old, moved.new)])
-    diff = changes_diff(moved.edits, move) if arguments.dry_run else ""
-    if arguments.json:
-        edited, mentions = (
-            [move(edit.path) for edit in moved.edits],
-            [found._asdict() for found in moved.mentions],
-        )
-        payload = {
-            "old": moved.old,
-            "new": moved.new,
-            "links": moved.links,
-            "edited": edited,
-            "mentions": mentions,
-        }
-        show_json(payload | ({"diff": diff} if arguments.dry_run else {}))
-        return 0
-    paint = painter()
-    verbs = ("Would move", "update") if arguments.dry_run else ("Moved", "updated")
-    updates = f"{counted(moved.links, 'link')} in {counted(len(moved.edits), 'file')}"
-    lines = [
-        *(diff_lines(diff, paint) if diff else ()),
-        paint(f"{verbs[0]} {moved.old} to {moved.new}, and {verbs[1]} {updates}.", ""),
-    ]
-    if moved.mentions:
-        lines.append("These were left as they are, and are yours to check:")
-        lines += [paint(f"  {found.path}:{found.line} ({found.place})", "") for found in moved.mentions]
-    show(lines)
+    workspace = workspace_holding(arguments, arguments.old)
+    olds = [as_known(workspace, arguments, name) for name in arguments.old]
+    is_part = "#" in olds[0] and not os.path.lexists(os.path.join(workspace.root, olds[0]))
+    new = (as_known if is_part else from_here)(workspace, arguments, arguments.new)
+    moved = workspace.move(olds, new, dry_run=arguments.dry_run)
+
+    verb = "move" if moved.moves else "rename"
+    verbs = (f"Would {verb}", "update") if arguments.dry_run else (f"{verb.title()}d", "updated")
+    uses = counted(moved.links, "use" if moved.old.startswith("#") and not moved.moves else "link")
+    updates = f"{verbs[1]} {uses} in {counted(len(moved.edits), 'file')}"
+    show_moved(moved, f"{verbs[0]} {moved.old} to {moved.new}, and {updates}.", arguments)
     return 0
-
-
-def _clue_to_the_vault(old: str) -> str | None:
-    """A folder that is being moved is not itself the vault, even where no marker says what is."""
-    if os.path.isfile(old):
-        return old
-    parent = os.path.dirname(os.path.abspath(old))
-    return parent if os.path.lexists(old) and is_marked(find_vault(parent)) else None

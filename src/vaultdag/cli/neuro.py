@@ -11,7 +11,18 @@ from vaultdag.syntax.facts import Marker
 from vaultdag.text import printable
 from vaultdag.workspace import Workspace
 
-_NOT_NEUROS = ("select", "ignore", "fail_on", "fix", "accept", "all", "history", "today")
+_NOT_NEUROS = (
+    "select",
+    "ignore",
+    "fail_on",
+    "fix",
+    "accept",
+    "all",
+    "statistics",
+    "group",
+    "history",
+    "today",
+)
 
 
 def neuro_lint(workspace: Workspace, arguments: Namespace) -> int:

@@ -53,12 +53,12 @@ def complain(message: str) -> None:
     tell(f"vaultdag: {message}")
 
 
+def is_terminal() -> bool:
+    return bool(sys.stdout and sys.stdout.isatty())
+
+
 def painter() -> Paint:
-    if (
-        not (sys.stdout and sys.stdout.isatty())
-        or os.environ.get("NO_COLOR")
-        or os.environ.get("TERM") == "dumb"
-    ):
+    if not is_terminal() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return plain
     if sys.platform == "win32":
         from rich.console import detect_legacy_windows

@@ -1,4 +1,4 @@
-"""Take back the last write: a fix, move, diagram or review. Run it again to go further back.
+"""Take back the last write of any command. Run it again to go further back.
 
 examples:
   vaultdag undo

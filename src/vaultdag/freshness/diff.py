@@ -77,9 +77,7 @@ def by_word(diff: str) -> Iterator[list[Run]]:
             for line in group:
                 is_context = line.startswith(" ")
                 yield [
-                    Run(SAME, line[1:])
-                    if is_context
-                    else Run(NOTE, "⋯" if line.startswith("@@") else line)
+                    Run(SAME, line[1:]) if is_context else Run(NOTE, "⋯" if line.startswith("@@") else line)
                 ]
 
 

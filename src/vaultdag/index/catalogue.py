@@ -24,7 +24,7 @@ from vaultdag.sources.walk import walk_order
 from vaultdag.sources.workers import Workers
 from vaultdag.syntax.anchors import Outline
 from vaultdag.syntax.facts import FileFacts, Marker, Role, checksum
-from vaultdag.syntax.kinds import is_note
+from vaultdag.syntax.kinds import folder_of, is_note
 from vaultdag.syntax.properties import Name
 from vaultdag.text import fold
 
@@ -77,6 +77,8 @@ class Catalogue:
         self.filed = store.relation("filed")  # by term
         self.named = store.relation("named")  # by folded file name
         self.named_outside = store.relation("named outside")
+        self.tagged = store.relation("tagged")  # by tag, as it is spelled
+        self.twins = store.relation("twins")  # the notes that are checked, by fingerprint
         self.declared: Table[tuple[str, str]] = store.table("declared")  # key and kind, by path
         self.holders: Table[str] = store.table("holders")  # the path that answers to each declared key
         self.matches: Table[dict[str, None]] = store.table("matches")  # by glob
@@ -140,6 +142,16 @@ class Catalogue:
             return found
         is_in_reach = is_hidden(path) and (not is_outside(path) or self.may_read(path))
         return path if is_in_reach and self.probes.has_file(path) else None
+
+    def is_in_repository(self, source: str, target: str) -> bool:
+        """Whether GitHub would find a Markdown link's path: a folder and a dot file will do."""
+        if self.settings.repository is None:
+            return False
+        start = self.repository if target.startswith("/") else folder_of(source)
+        path = self.normal(posixpath.join(start, target.partition("?")[0].lstrip("/") or "."))
+        return is_within(self.files.locate(path), self.files.locate(self.repository)) and self.probes.exists(
+            path
+        )
 
     def members(self, pattern: str) -> Mapping[str, None]:
         """The files that a glob or `folder/` matches, sorted."""

@@ -3,14 +3,16 @@
 import os
 from contextlib import suppress
 
-from vaultdag.errors import UsageError
+from vaultdag.errors import NoSuchNoteError, UsageError
 from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait
-from vaultdag.sources.discovery import is_under, vault_path
-from vaultdag.syntax.kinds import KNOWN, without_md
-from vaultdag.text import listed, nfc
+from vaultdag.sources.discovery import is_outside, is_under, vault_path
+from vaultdag.syntax.kinds import KNOWN, is_note, name_of, without_md
+from vaultdag.text import fold, listed, nfc
 
 PathLike = str | os.PathLike[str]
+
+_MOST_LISTED = 10
 
 
 def relative(root: str, path: PathLike) -> str:
@@ -31,8 +33,23 @@ def find_note(index: Index, note: PathLike) -> str:
         return matches[0]
     if matches:
         raise UsageError(f'"{name}" could be {listed(matches)}; give its path')
+    if is_outside(name):
+        raise NoSuchNoteError(f"{name} is outside the vault {index.root}")
+    if fitting := [path for path in index.paths if is_note(path) and fold(text) in fold(name_of(path[:-3]))]:
+        raise NoSuchNoteError(f'no note is called "{name}"; it is part of {listed(fitting, _MOST_LISTED)}')
     near = index.names.near_misses.of(text)
-    raise UsageError(f'no note is called "{name}"' + (f'; did you mean "{near.paths[0]}"?' if near else ""))
+    guess = f'; did you mean "{near.paths[0]}"?' if near else ""
+    raise NoSuchNoteError(f'no note is called "{name}"{guess}')
+
+
+def split_name(index: Index, given: str) -> tuple[str, str]:
+    """`Note#Heading` or `[[Note#Heading]]`, in two. A file of that whole name wins."""
+    text = given[2:-2] if given.startswith("[[") and given.endswith("]]") else given
+    name = relative(index.root, text) if os.path.isabs(text) else text
+    if index.file_at(name) or index.file_at(f"{name}.md") or name in index.folders:
+        return name, ""
+    note, _, anchor = name.partition("#")
+    return note.strip(), anchor.strip()
 
 
 def find_notes(index: Index, name: PathLike) -> list[str]:

@@ -8,15 +8,17 @@ from typing import NamedTuple
 from vaultdag.index.resolver import Resolver
 from vaultdag.similarity import all_within
 from vaultdag.sources.sorted_names import SortedNames
-from vaultdag.syntax.kinds import name_of, without_md
+from vaultdag.syntax.kinds import KNOWN, MEDIA, is_note, name_of, without_md
 from vaultdag.text import fold
 
-BY_ALIAS, MOVED, NAMESAKE, NO_EXTENSION, TYPO = "alias", "moved", "namesake", "no-extension", "typo"
+BY_ALIAS, MOVED, NAMESAKE, PREFIXED = "alias", "moved", "namesake", "prefixed"
+NO_EXTENSION, TYPO = "no-extension", "typo"
 
 _SHORTEST_WITH_TYPO = 5
 _SHORTEST_WITH_TWO = 12
 _NEIGHBOURS = 16
 _MOST_OFFERED = 5
+_PREFIX = re.compile(r"\d{8,}+[ ._-]*+|\d[\d.t:-]*[ ._-]++|\(?\d{4}-\d\d-\d\d\)? ?")
 _DIGITS = re.compile(r"\d+")
 _DATE = re.compile(
     r"\d{4}\D?\d\d\D?\d\d|\d{4}-[wq]?\d|\b(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w*\W+\d"
@@ -37,26 +39,43 @@ class NearMisses:
         self._resolver = resolver
         self._paths = paths
         self._aliased = aliased
-        self._found: dict[str, NearMiss | None] = {}
+        self._found: dict[tuple[str, bool], NearMiss | None] = {}
 
-    def of(self, target: str) -> NearMiss | None:
-        if target not in self._found:
-            self._found[target] = None if "://" in target else self._search(target)
-        return self._found[target]
+    def of(self, target: str, *, is_embed: bool = False) -> NearMiss | None:
+        if (target, is_embed) not in self._found:
+            self._found[target, is_embed] = None if "://" in target else self._search(target, is_embed)
+        return self._found[target, is_embed]
 
-    def _search(self, target: str) -> NearMiss | None:
+    def _search(self, target: str, is_embed: bool) -> NearMiss | None:
         text = fold(without_md(target))
         name = name_of(text)
         if paths := self._aliased(text):
             return NearMiss(BY_ALIAS, paths[:_MOST_OFFERED])
         if name != text and (paths := self._resolver.candidates(target)):
             return NearMiss(NAMESAKE, paths[:_MOST_OFFERED])
-        extended = (found for found in self.names.beginning(f"{name}.") if "." not in found[len(name) + 1 :])
-        if paths := [path for found in extended for path in sorted(self._resolver.named.get(found, ()))]:
-            return NearMiss(NO_EXTENSION, paths[:_MOST_OFFERED])
-        if near := typo_of(name, self.names):
-            return NearMiss(TYPO, self._resolver.candidates(near)[:_MOST_OFFERED])
-        return None
+        if paths := self._files(self._but_for_a_prefix(name)):
+            return NearMiss(PREFIXED, paths)
+        if (near := typo_of(name, self.names)) and near.endswith(MEDIA) == name.endswith(MEDIA):
+            return NearMiss(TYPO, self._files([near]))
+        extended = [found for found in self.names.beginning(f"{name}.") if "." not in found[len(name) + 1 :]]
+        # A picture is no stand-in for a note that is lost.
+        is_for_a_note = is_note(target) or not is_embed
+        paths = self._files(found for found in extended if not (is_for_a_note and found.endswith(MEDIA)))
+        return NearMiss(NO_EXTENSION, paths) if paths else None
+
+    def _files(self, names: Iterable[str]) -> list[str]:
+        return [path for name in names for path in self._resolver.candidates(name)][:_MOST_OFFERED]
+
+    def _but_for_a_prefix(self, name: str) -> list[str]:
+        """`202104011200 Glazes` and `Glazes`, either way. With two dates, they are two notes."""
+        prefix = _PREFIX.match(name)
+        bare = name[prefix.end() :] if prefix else name
+        if not re.search(r"[^\W\d]", bare.rpartition(".")[0] if bare.endswith(KNOWN) else bare):
+            return []
+        others = [found for found in self.names.ending(bare) if _PREFIX.fullmatch(found[: -len(bare)])]
+        if prefix and (self._resolver.candidates(bare) or len(others) > 1 or _DATE.search(name)):
+            return [bare]
+        return others
 
     @cached_property
     def names(self) -> SortedNames:

@@ -12,10 +12,11 @@ from vaultdag.sources.settings import Settings
 from vaultdag.syntax.facts import FileFacts, Flag, Role
 from vaultdag.syntax.kinds import MEDIA, is_note, name_of, without_md
 from vaultdag.syntax.properties import Name
+from vaultdag.syntax.typos import meant_property
 from vaultdag.text import fold
 
 _CONFLICT_COPY = r"(?i)\.sync-conflict-\d{8}-\d{6}| \((?:[^()]* )?conflicted copy\b[^()]*\)"
-_FILED_NAMES = frozenset((Name.NODE, Name.REVIEW_EVERY, Name.INDEX_OF, Name.IGNORE))
+_FILED_NAMES = frozenset((Name.NODE, Name.REVIEW_EVERY, Name.INDEX_OF, Name.IGNORE, Name.DRAWING))
 
 
 class Trait:
@@ -35,11 +36,15 @@ class Trait:
     ANCHORED = "anchored"
     UNQUOTED = "unquoted"
     MENTIONING = "mentioning"
+    EMPTY = "empty"  # a note with no properties and no text
+    MISNAMED = "misnamed"  # one of its properties may be a typo
+    TYPED = "typed"  # Obsidian has a type for one of its properties
     # These depend on other files, and are filed by the index.
     DANGLING = "dangling"  # one of its links leads nowhere
     UNKNOWN = "unknown"  # one of its inputs does
     AMBIGUOUS = "ambiguous"
     CARRYING = "carrying"  # it has an entry that is not tracked
+    TWIN = "twin"  # another note has its fingerprint
 
 
 def value_term(name: str, value: str) -> str:
@@ -96,6 +101,8 @@ class Filing:
             self._add_properties(terms, facts)
         if facts:
             self._add_body(terms, facts)
+        if facts and Trait.NOTE in terms and not (facts.fingerprint or facts.names or facts.fault):
+            terms.add(Trait.EMPTY)
         return terms
 
     def _add_properties(self, terms: set[str], facts: FileFacts) -> None:
@@ -104,6 +111,10 @@ class Filing:
         terms.update(names & _FILED_NAMES, [value_term(Name.ALIASES, alias) for alias in facts.aliases])
         if not names.isdisjoint(self._config.input_properties):
             terms.add(Trait.LISTING)
+        if not names.isdisjoint(self._settings.obsidian.types):
+            terms.add(Trait.TYPED)
+        if any(map(meant_property, names)):
+            terms.add(Trait.MISNAMED)
         if Name.REPORT in names and facts.properties.is_true(Name.REPORT):
             terms |= {Trait.REPORT, Trait.UNCHECKED}
         if not names.isdisjoint(self._identifying) and Trait.CONFLICT_COPY not in terms:

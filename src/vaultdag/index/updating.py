@@ -45,6 +45,7 @@ class _Update:
         self._renamed: set[str] = set()  # the paths that came or went
         self._stems: set[str] = set()  # of those, and of the keys and ids that did
         self._keys: set[str] = set()  # the terms of declared keys that may have changed hands
+        self._fingerprints: set[str] = set()
         self._listing: set[str] = set()  # the notes whose entries must be resolved again
 
     def run(self) -> Delta:
@@ -60,6 +61,7 @@ class _Update:
         self._lay_out()
         for path in edited:
             self._file(path)
+        self._pair()
         self._declare(everything=was_declaring != (Trait.DECLARING in index.filed))
         if self._stems or self._renamed:
             self._rename()
@@ -132,11 +134,36 @@ class _Update:
             self._listing.add(path)
         if Name.REVIEW_EVERY in new_terms:
             delta.nodes.add(path)
-        if (old and old.mentions) != (new and new.mentions):
-            delta.topics.add(Topic.USES)
+        if not is_outside(path):
+            self._file_text(path, old or FileFacts(), new or FileFacts(), Trait.UNCHECKED not in new_terms)
         if old and new and old.shape != new.shape:
             delta.files.update(index.backlinks.of(path) & index.filed.of(Trait.ANCHORED))
             self._listing |= index.listers.of(path)
+
+    def _file_text(self, path: str, old: FileFacts, new: FileFacts, is_checked: bool) -> None:
+        index, delta = self._index, self._delta
+        if old.mentions != new.mentions:
+            delta.topics.add(Topic.USES)
+        if old.tags or new.tags:
+            index.tagged.refile(path, set(old.tags), set(new.tags))
+            delta.topics.update([Topic.TAGS] if old.tags != new.tags else [])
+        if old.fingerprint:
+            index.twins.discard(old.fingerprint, path)
+            index.filed.discard(Trait.TWIN, path)
+            self._fingerprints.add(old.fingerprint)
+        if new.fingerprint and is_checked:
+            index.twins.add(new.fingerprint, path)
+            self._fingerprints.add(new.fingerprint)
+
+    def _pair(self) -> None:
+        for twins in map(self._index.twins.of, self._fingerprints):
+            if len(twins) > 1 or not twins.isdisjoint(self._index.filed.of(Trait.TWIN)):
+                self._delta.files.update(twins)
+                for path in twins:
+                    self._mark(path, Trait.TWIN, len(twins) > 1)
+
+    def _mark(self, path: str, trait: str, has: bool) -> None:
+        (self._index.filed.add if has else self._index.filed.discard)(trait, path)
 
     def _declare(self, *, everything: bool) -> None:
         index = self._index
@@ -197,7 +224,7 @@ class _Update:
                 [Topic.USES] if not index.filed.of(Trait.ATTACHMENT).isdisjoint(lonely) else []
             )
         for trait in (Trait.DANGLING, Trait.AMBIGUOUS):
-            (index.filed.add if trait in traits else index.filed.discard)(trait, path)
+            self._mark(path, trait, trait in traits)
 
     def _list(self, path: str) -> None:
         index = self._index
@@ -214,12 +241,8 @@ class _Update:
             )
             if bool(index.readers(pattern)) != (pattern in index.nodes) and pattern not in self._delta.nodes:
                 self._regroup(pattern, index.members(pattern))
-        is_unknown = any(not found.resolves and not found.is_carried for found in new)
-        for trait, has in (
-            (Trait.UNKNOWN, is_unknown),
-            (Trait.CARRYING, any(found.is_carried for found in new)),
-        ):
-            (index.filed.add if has else index.filed.discard)(trait, path)
+        self._mark(path, Trait.UNKNOWN, any(not found.resolves and not found.is_carried for found in new))
+        self._mark(path, Trait.CARRYING, any(found.is_carried for found in new))
         self._delta.nodes.update([path], was ^ now if path not in self._renamed else was | now)
 
     def _regroup(self, pattern: str, members: Iterable[str]) -> None:

@@ -1,6 +1,6 @@
 """Keeping every link on its very heading, and checking an edit against the index that it would leave."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from vaultdag.errors import RefusedError
 from vaultdag.index.index import Index
@@ -46,18 +46,19 @@ def with_anchors_kept(
 
 
 def refuse_if_links_stray(
-    index: Index,
-    later: Index,
-    sources: Iterable[str],
-    moves: Moves,
-    expected: Callable[[str, Destination], Destination] = lambda _, destination: destination,
+    index: Index, later: Index, sources: Iterable[str], moves: Moves, but: Container[tuple[str, int]] = ()
 ) -> None:
     """Every link and input in `sources`, and in what links to them, must reach what it reached."""
     sources = set(sources)
     reshaped = [path for path in sources if index.facts(path).shape != later.facts(moves(path)).shape]
-    for source in sorted(sources.union(referring(index, reshaped))):
-        afterwards = iter(destinations(later, moves(source)))
-        for path, part in (expected(source, destination) for destination in destinations(index, source)):
+    mended = {
+        path for path in sources & index.broken if moves(path) not in later.broken
+    }  # links were guessed at
+    for source in sorted(sources.union(referring(index, reshaped)) - mended):
+        afterwards = (found for _, found in destinations(later, moves(source)))
+        for path, part in (
+            found for start, found in destinations(index, source) if (source, start) not in but
+        ):
             wanted = (moves.pattern(path) if index.is_glob(path) else moves(path)).lower()
             if not any(
                 found.lower() == wanted and part in (None, found_part) for found, found_part in afterwards
@@ -75,15 +76,14 @@ def referring(index: Index, paths: Iterable[str]) -> list[str]:
     )
 
 
-def destinations(index: Index, source: str) -> Iterator[Destination]:
-    reached = [(path, link.anchor, False) for _, link, path in links_in(index, source, without=0)]
-    reached += [
-        (found.path, found.anchor, True) for found in index.entries(source) if found.form != Form.MIRROR
-    ]
-    for path, anchor, is_input in reached:
+def destinations(index: Index, source: str) -> Iterator[tuple[int, Destination]]:
+    """Where each link and input begins, and what it reaches."""
+    reached = [(link.start, path, link.anchor, False) for _, link, path in links_in(index, source, without=0)]
+    reached += [(i.start, i.path, i.anchor, True) for i in index.entries(source) if i.form != Form.MIRROR]
+    for start, path, anchor, is_input in reached:
         if path:
             outline = index.outline(path) if anchor else None
-            yield path, outline.place_of(anchor, is_input=is_input) if outline else None
+            yield start, (path, outline.place_of(anchor, is_input=is_input) if outline else None)
 
 
 def _reworded(earlier: Index, later: Index, paths: Iterable[str], moves: Moves) -> Reworded:

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from vaultdag.errors import RefusedError, UsageError
@@ -16,35 +18,59 @@ _FORBIDDEN = r'[\\:*"<>|?#^\[\]\x00-\x1f]'
 _LONGEST_NAME = 255
 
 
-def checked_move(index: Index, old: str, new: str) -> Move:
-    """`new` may be a folder to move into, and may leave out `.md`."""
+def checked_moves(index: Index, olds: Sequence[str], new: str) -> Moves:
+    """`new` may leave out `.md`. It may be a folder to move into, and for several it is one."""
     folders = {fold(folder): folder for folder in index.folders}
-    if not old or is_outside(old):
-        raise UsageError(f"{old or 'the vault itself'} is not inside the vault")
-    if old not in index.signatures and old not in index.folders:
-        old = folders.get(fold(old)) or find_note(index, old)
+    olds = list(dict.fromkeys(existing(index, old) for old in olds))
+    if len(olds) > 1 and new and not new.endswith("/"):
+        if new not in index.folders:
+            raise UsageError(f"{new} is no folder; to move several files into a new one, end it with a slash")
+        new += "/"
+    moves = Moves(_checked_move(index, old, new, folders) for old in olds)
+    for name, count in Counter(fold(move.new) for move in moves).items():
+        if count > 1:
+            raise RefusedError(
+                f"{listed([old for old in olds if fold(moves(old)) == name])} would have one path"
+            )
+    for old in olds:
+        if above := moves.covers(folder_of(old)[:-1]):
+            raise UsageError(f"{old} lies in {above}, which moves too")
+    refuse_broken_symlinks(index, moves)
+    refuse_if_blind(index)
+    return moves
+
+
+def existing(index: Index, name: str) -> str:
+    """A file or folder of the vault."""
+    if not name or is_outside(name):
+        raise UsageError(f"{name} is outside the vault" if name else "that is the vault itself")
+    if name in index.signatures or name in index.folders:
+        return name
+    path = next((folder for folder in index.folders if fold(folder) == fold(name)), "") or find_note(
+        index, name
+    )
+    if is_outside(path) or (path not in index.signatures and path not in index.folders):
+        raise UsageError(f"{path} is outside the vault, or hidden from it")
+    return path
+
+
+def files_moved(index: Index, moves: Moves) -> set[str]:
+    olds = {move.old for move in moves}
+    return (
+        olds if all(old in index.signatures for old in olds) else set(filter(moves.covers, index.signatures))
+    )
+
+
+def _checked_move(index: Index, old: str, new: str, folders: dict[str, str]) -> Move:
     is_folder = old not in index.signatures
-    if not new or new.endswith("/") or (not is_folder and new in index.folders):
+    if not new or new.endswith("/") or (not is_folder and folders.get(fold(new)) == new):
         new = f"{new.rstrip('/')}/{name_of(old)}".lstrip("/")
     elif not is_folder and is_note(old) and not new.lower().endswith(PARSED):
         new += ".md"
     new = _in_existing_folders(new, folders)
     _check_name(old, new, is_folder=is_folder)
     _check_place(index, old, new, folders)
-    if unreadable := [
-        path
-        for path in sorted({*index.broken, *index.faults})
-        if not is_outside(path) and _hides_links(index, path)
-    ]:
-        names = listed(list(dict.fromkeys(unreadable)))
-        raise RefusedError(
-            f"nothing was moved, because links cannot be updated in what cannot be read: {names}"
-        )
     return Move(old, new)
-
-
-def _hides_links(index: Index, path: str) -> bool:
-    return path.endswith("/") or not index.facts(path).is_readable
 
 
 def _in_existing_folders(new: str, folders: dict[str, str]) -> str:
@@ -87,17 +113,26 @@ def _check_place(index: Index, old: str, new: str, folders: dict[str, str]) -> N
         raise RefusedError(f"{file} is a file, so nothing can move into it")
     if is_under(new, old):
         raise RefusedError(f"{old} cannot move into itself")
-    _check_symlinks(index, Moves([(old, new)]))
 
 
-def _check_symlinks(index: Index, moves: Moves) -> None:
+def refuse_broken_symlinks(index: Index, moves: Moves) -> None:
     for path in index.symlinks:
         text = os.readlink(index.files.locate(path))
-        old, new = (
-            vault_path(index.root, index.files.locate(os.path.join(folder_of(p), text)))
-            for p in (path, moves(path))
-        )
+        places = (index.files.locate(os.path.join(folder_of(link), text)) for link in (path, moves(path)))
+        old, new = (vault_path(index.root, place) for place in places)
         if moves(old) != new and os.path.exists(index.files.locate(path)):
             raise RefusedError(
                 f"{path} is a symlink to {old}, which the move would break, so nothing was moved"
             )
+
+
+def refuse_if_blind(index: Index) -> None:
+    hiding = {
+        path
+        for path in (*index.broken, *index.faults)
+        if path.endswith("/") or not index.facts(path).is_readable
+    }
+    if names := listed(sorted(path for path in hiding if not is_outside(path))):
+        raise RefusedError(
+            f"nothing was changed, because links cannot be updated in what cannot be read: {names}"
+        )

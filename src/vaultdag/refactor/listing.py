@@ -10,6 +10,7 @@ from vaultdag.index.index import Index
 from vaultdag.index.inputs import Form, Input, input_named
 from vaultdag.index.opening import after
 from vaultdag.index.terms import Trait
+from vaultdag.refactor.checking import refuse_cycles
 from vaultdag.refactor.lists import appended, removed
 from vaultdag.syntax.kinds import has_properties
 from vaultdag.syntax.parse import Document
@@ -54,7 +55,8 @@ def plan_inputs(
         added = {_identity(found) for text in wanted[note] for found in input_named(index, note, text)}
         if set(map(_identity, later.entries(note))) != kept | added:
             raise RefusedError(f"{note}: these properties cannot be edited safely; edit them by hand")
-    _refuse_cycles(later, wanted)
+    named = ((note, input_named(later, note, text)) for note, texts in wanted.items() for text in texts)
+    refuse_cycles(later, ((note, found.path) for note, inputs in named for found in inputs))
     summary = f"edit the inputs of {notes[0] if len(notes) == 1 else counted(len(changes), 'note')}"
     listed = {note: later.entries(note) for note in notes}
     return Edit(summary, tuple(changes)), Listed(listed, tuple(changes))
@@ -122,13 +124,3 @@ def _removal(index: Index, note: str, data: bytes, old: Input) -> list[Splice]:
                 else [*filter(None, [removed(document, name, found.start)])]
             )
     return []
-
-
-def _refuse_cycles(later: Index, added: dict[str, list[str]]) -> None:
-    upstream: dict[str, set[str]] = {}
-    for note, texts in added.items():
-        for key in (later.key_of(found.path) for text in texts for found in input_named(later, note, text)):
-            if key not in upstream:
-                upstream[key] = {key, *later.dag.upstream_of(key)}
-            if later.key_of(note) in upstream[key]:
-                raise RefusedError(f"{key} is written from {later.key_of(note)}, so that would make a cycle")

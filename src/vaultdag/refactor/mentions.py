@@ -11,6 +11,7 @@ from vaultdag.index.index import Index
 from vaultdag.index.links import Edge, links_in
 from vaultdag.index.opening import after
 from vaultdag.index.terms import Trait
+from vaultdag.refactor.destination import files_moved
 from vaultdag.refactor.retargeting import repointed
 from vaultdag.sources.config import FILE_NAME
 from vaultdag.sources.files import read
@@ -26,6 +27,7 @@ _SETTINGS = (
     FILE_NAME,
     *(f".obsidian/{name}.json" for name in ("app", "templates", "daily-notes", "bookmarks")),
 )
+_FEW = 30  # searching a file for so many names is quicker than listing its words
 _RELATIVE_PATH = re.compile(rb"""(?:src|href)=["']([^"'#\n]++)""")
 
 
@@ -35,34 +37,62 @@ class Mention(NamedTuple):
     place: str
 
 
-def mentions_left(later: Index, move: Move, *, is_folder: bool) -> list[Mention]:
-    is_renamed = not is_folder and name_of(move.old) != name_of(move.new)
-    old, new = (tidy(without_md(name_of(path) if is_renamed else path)) for path in (move.old, move.new))
-    if not is_renamed and not is_folder and "/" not in old:
-        old = tidy(move.old)  # its bare name still works, so only its path can go wrong
-    forms = (old, old.replace(" ", "%20"), quote(old, errors="replace"), html.escape(old))
-    spellings = {form.encode("utf-8", "replace").lower() for form in forms}
-    # The new name is matched too, and first, so that the old one is not found inside it.
-    updated = re.escape(new.encode("utf-8", "replace").lower()) if old.lower() in new.lower() else rb"(?!)"
-    pattern = re.compile(
-        rb"(?<![a-z0-9])(?:%b|(%b))(?![a-z0-9])" % (updated, b"|".join(map(re.escape, spellings)))
-    )
+class _Former:
+    """How a file or folder was mentioned before it moved."""
+
+    def __init__(self, move: Move, *, is_folder: bool) -> None:
+        is_renamed = not is_folder and name_of(move.old) != name_of(move.new)
+        old, new = (tidy(without_md(name_of(path) if is_renamed else path)) for path in move)
+        if not is_renamed and not is_folder and "/" not in old:
+            old = tidy(move.old)  # its bare name still works, so only its path can go wrong
+        forms = (old, old.replace(" ", "%20"), quote(old, errors="replace"), html.escape(old))
+        self.spellings = {form.encode("utf-8", "replace").lower() for form in forms}
+        self._new = new.encode("utf-8", "replace").lower() if old.lower() in new.lower() else b"\0"
+        self._word = old.encode() if old.isalpha() else b""
+
+    def offsets(self, data: bytes, lowered: bytes) -> list[int]:
+        # The new name is matched too, and first, so that the old one is not found inside it.
+        old = b"|".join(map(re.escape, sorted(self.spellings)))
+        pattern = rb"(?<![a-z0-9])(?:%b|(%b))(?![a-z0-9])" % (re.escape(self._new), old)
+        found = re.finditer(pattern, lowered) if any(text in lowered for text in self.spellings) else ()
+        return [match.start() for match in found if match[1] and self._is_meant(data, *match.span())]
+
+    def _is_meant(self, data: bytes, start: int, end: int) -> bool:
+        """A name that is one word may be any use of that word, unless it is set off as a name."""
+        before, after = data[max(0, start - 3) : start], data[end : end + 4]
+        if not self._word or before.endswith((b"[[", b"/")) or after.startswith((b".md", b"/")):
+            return True
+        is_whole = re.search(rb"""(["'`\[]|[:,-] )\Z""", before) and re.match(rb"""["'`\],#\r\n]""", after)
+        return bool(is_whole) and data[start:end] == self._word
+
+
+def mentions_left(index: Index, later: Index, moves: Moves) -> list[Mention]:
+    by_word: dict[bytes, list[_Former]] = {}  # so that a file is searched only for what it may hold
+    for former in (_Former(move, is_folder=move.old not in index.signatures) for move in moves):
+        for word in {max(_words(text), key=len, default=b"") for text in former.spellings}:
+            by_word.setdefault(word, []).append(former)
     found: list[Mention] = []
-    for path in (*later.parsed, *_SETTINGS):
+    for path in (path for path in (*later.parsed, *_SETTINGS) if path not in later.reports):
         with suppress(OSError):
-            data = read(later.files.source(path))
-            lowered = data.lower()
-            if path not in later.reports and any(spelling in lowered for spelling in spellings):
-                offsets = [match.start() for match in pattern.finditer(lowered) if match[1]]
-                rows = placed(data, _outside_prose(later, path, data, offsets))
-                found += dict.fromkeys(Mention(path, line, place) for _, place, line, _ in rows)
+            lowered = (data := later.files.read(path)).lower()
+            words = by_word.keys() & [b"", *_words(lowered)] if len(by_word) > _FEW else by_word
+            offsets = {
+                at for word in words for former in by_word[word] for at in former.offsets(data, lowered)
+            }
+            rows = placed(data, _outside_prose(later, path, data, sorted(offsets))) if offsets else []
+            found += dict.fromkeys(Mention(path, line, place) for _, place, line, _ in rows)
     return found
+
+
+def _words(lowered: bytes) -> list[bytes]:
+    return re.findall(rb"[a-z0-9]+", lowered)
 
 
 def paths_left(index: Index, later: Index, move: Moves) -> list[Mention]:
     """Relative paths in moved notes that Obsidian takes for no link, and that now lead nowhere."""
     found = []
-    for source in (path for path in index.parsed if folder_of(move(path)) != folder_of(path)):
+    moved = sorted(path for path in files_moved(index, move) if path in index.packed_facts)
+    for source in (path for path in moved if folder_of(move(path)) != folder_of(path)):
         with suppress(OSError):
             data = read(later.files.source(move(source)))
             paths = [

@@ -1,44 +1,64 @@
 """Everything that a move writes."""
 
-from dataclasses import dataclass
+import os
+from collections.abc import Sequence
+from dataclasses import replace
 
 from vaultdag.diagrams.blocks import CURRENT, Diagrams
 from vaultdag.diagrams.checksums import Checksums, block_checksum
+from vaultdag.errors import UsageError
 from vaultdag.freshness.carrying import carried
 from vaultdag.freshness.importing import survey_of
 from vaultdag.index.index import Index
+from vaultdag.index.names import find_note, relative, split_name
 from vaultdag.index.opening import after
 from vaultdag.refactor.anchors import refuse_if_links_stray, with_anchors_kept
-from vaultdag.refactor.destination import checked_move
-from vaultdag.refactor.mentions import Mention, mentions_left, paths_left
+from vaultdag.refactor.checking import Moved
+from vaultdag.refactor.destination import checked_moves
+from vaultdag.refactor.headings import plan_heading_rename
+from vaultdag.refactor.mentions import mentions_left, paths_left
 from vaultdag.refactor.retargeting import Retargeter
-from vaultdag.text import nfc
+from vaultdag.refactor.tags import plan_tag_rename
+from vaultdag.text import listed, nfc
 from vaultdag.write.edit import Change, Edit, Moves, contents_after, edited
 
 
-@dataclass(frozen=True)
-class Moved:
-    old: str
-    new: str
-    links: int  # how many links, inputs and options were rewritten
-    edits: tuple[Change, ...]  # of notes and canvases, by their old paths
-    mentions: tuple[Mention, ...]
+def plan_move(index: Index, olds: Sequence[str], new: str) -> tuple[Edit, Moved]:
+    """Of files and folders, or of one `Note#Heading` or `#tag`. A file of that name wins."""
+    note, part = split_name(index, olds[0]) if len(olds) == 1 else ("", "")
+    if part and not note:
+        return plan_tag_rename(index, part, new.removeprefix("#"))
+    if part:
+        path, (other, words) = find_note(index, note), new.partition("#")[::2]
+        if not words or (other and find_note(index, other) != path):
+            raise UsageError(f'a heading stays in its note: give the new one as "{note}#Words"')
+        return plan_heading_rename(index, path, part, words)
+    into = "/" * new.endswith(("/", os.sep))
+    return plan_file_moves(
+        index, [relative(index.root, old) for old in olds], relative(index.root, new) + into
+    )
 
 
-def plan_move(index: Index, old: str, new: str) -> tuple[Edit, Moved]:
-    move = checked_move(index, old, new)
-    moves, survey = Moves([move]), survey_of(index)
+def plan_file_moves(index: Index, olds: Sequence[str], new: str) -> tuple[Edit, Moved]:
+    moves = checked_moves(index, olds, new)
+    edit, count, edits, later = following(index, moves)
+    mentions = (*mentions_left(index, later, moves), *paths_left(index, later, moves))
+    [old, new] = next(iter(moves)) if len(moves) == 1 else (listed([move.old for move in moves]), new or "/")
+    return replace(edit, summary=f"move {old} to {new}"), Moved(
+        old, new, count, edits, mentions, tuple(moves)
+    )
+
+
+def following(index: Index, moves: Moves) -> tuple[Edit, int, tuple[Change, ...], Index]:
+    """The edit, how many links it rewrites, its changes to notes, and the index that it would leave."""
+    survey = survey_of(index)
     retargeter = Retargeter(index, moves)
     edits, later = with_anchors_kept(index, retargeter.changes(), moves)
     refuse_if_links_stray(index, later, [*edits, *retargeter.sources], moves)
     reviews = carried(survey, later, moves)
     checksums = _redraw(index, after(later, contents_after(reviews.changes)), moves, edits)
-    mentions = [
-        *mentions_left(later, move, is_folder=move.old not in index.signatures),
-        *paths_left(index, later, moves),
-    ]
-    edit = Edit(f"move {move.old} to {move.new}", (*edits.values(), checksums), moves).then(reviews)
-    return edit, Moved(*move, retargeter.count, tuple(edits.values()), tuple(mentions))
+    edit = Edit("move", (*edits.values(), checksums), moves).then(reviews)
+    return edit, retargeter.count, tuple(edits.values()), later
 
 
 def _redraw(index: Index, later: Index, moves: Moves, edits: dict[str, Change]) -> Change:

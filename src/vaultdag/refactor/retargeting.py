@@ -14,6 +14,7 @@ from vaultdag.index.opening import after
 from vaultdag.index.spelling import respelled
 from vaultdag.index.terms import stem
 from vaultdag.refactor.anchors import referring
+from vaultdag.refactor.destination import files_moved
 from vaultdag.refactor.entries import respelled_inputs
 from vaultdag.syntax.facts import Flag, Link, Marker, Role
 from vaultdag.syntax.kinds import folder_of, indexed_folder, without_md
@@ -30,7 +31,7 @@ class Retargeter:
         self._move = move
         self._moved = after(index, {}, move)
         self._later = self._moved.resolver
-        moving = [path for path in index.signatures if move(path) != path]
+        moving = files_moved(index, move)
         self._names = {stem(path) for old in moving for path in (old, move(old))}
         namesakes = {
             path for name in self._names for end in ("", ".md") for path in index.named.of(name + end)

@@ -26,20 +26,29 @@ def lint_lines(
     shown_path: Callable[[str], str],
     selected: Collection[str] = (),
 ) -> Iterator[str]:
-    hints: Counter[str] = Counter()
-    for finding in result.findings:
-        if finding.severity == HINT and finding.rule not in selected:
-            hints[finding.rule] += 1
-            if hints[finding.rule] > MOST_HINTS:
-                continue
-        yield finding_text(finding, paint, shown_path(finding.path))
+    shown = worth_listing(result, selected)
+    yield from (finding_text(finding, paint, shown_path(finding.path)) for finding in shown)
     if result.findings:
         yield ""
-    for rule, count in hints.items():
-        if count > MOST_HINTS:
-            yield paint(
-                f"{counted(count - MOST_HINTS, f'more {rule} hint')}: --select {rule} shows all", "dim"
-            )
+    left_out = Counter([finding.rule for finding in result.findings]) - Counter([f.rule for f in shown])
+    for rule, count in left_out.items():
+        yield paint(f"{counted(count, f'more {rule} hint')}: --select {rule} shows all", "dim")
+    yield from closing_lines(result, vault, paint)
+
+
+def worth_listing(result: LintResult, selected: Collection[str]) -> list[Finding]:
+    """Only the first hints of a rule, unless it is selected."""
+    hints: Counter[str] = Counter()
+    shown = []
+    for finding in result.findings:
+        if is_capped := finding.severity == HINT and finding.rule not in selected:
+            hints[finding.rule] += 1
+        if not is_capped or hints[finding.rule] <= MOST_HINTS:
+            shown.append(finding)
+    return shown
+
+
+def closing_lines(result: LintResult, vault: str, paint: Paint) -> Iterator[str]:
     if fixable := sum(finding.fixable for finding in result.findings):
         yield f"{fixable:,} can be mended with --fix; add --dry-run to see how."
     yield paint(summary(result, vault), "bold")

@@ -24,12 +24,12 @@ class Masker:
 
     def finding(self, finding: Finding) -> Finding:
         if self._is_foreign(finding.path):
-            return finding._replace(message=_WITHHELD, help=None)
-        is_about_outside = finding.rule == "broken-anchor" and self._is_foreign(
-            finding.subject.partition("#")[0]
-        )
-        help = None if is_about_outside or not finding.help else self._masked(finding.help)
-        return finding._replace(message=self._masked(finding.message), help=help)
+            return finding._replace(message=_WITHHELD, help=None, cause="", suggestion=None)
+        if finding.rule == "broken-anchor" and self._is_foreign(finding.subject.partition("#")[0]):
+            finding = finding._replace(help=None, suggestion=None)
+        help, suggestion = (text and self._masked(text) for text in (finding.help, finding.suggestion))
+        message, cause = self._masked(finding.message), self._masked(finding.cause)
+        return finding._replace(message=message, help=help, cause=cause, suggestion=suggestion)
 
     def queue(self, queue: Queue) -> Queue:
         return replace(queue, nodes=tuple(map(self.entry, queue.nodes)))

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from vaultdag.freshness.review import Review
     from vaultdag.freshness.starting import Adoption
     from vaultdag.index.links import Edge, NoteLinks
-    from vaultdag.rules.finding import Finding, LintResult
+    from vaultdag.rules.finding import Finding, Group, LintResult
 
 Payload = dict[str, Any]
 VERSION = 1
@@ -38,6 +38,16 @@ def finding_payload(finding: Finding) -> Payload:
         "line": finding.line,
         "column": finding.column,
         "help": finding.help,
+    }
+
+
+def group_payload(group: Group) -> Payload:
+    subject = group.subject or None
+    return {
+        "rule": group.rule,
+        "subject": subject,
+        "count": len(group.findings),
+        "suggestion": group.suggestion,
     }
 
 

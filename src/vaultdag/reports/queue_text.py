@@ -153,8 +153,6 @@ def why_lines(explanation: Explanation, paint: Paint, command: Command) -> Itera
 def diff_lines(diff: str, paint: Paint) -> Iterator[str]:
     for line in diff.removesuffix("\n").split("\n"):
         style = (
-            "dim"
-            if line.startswith(("--- ", "+++ ", "@@"))
-            else {"-": "red", "+": "green"}.get(line[:1], "")
+            "dim" if line.startswith(("--- ", "+++ ", "@@")) else {"-": "red", "+": "green"}.get(line[:1], "")
         )
         yield paint(line.removesuffix("\r"), style)

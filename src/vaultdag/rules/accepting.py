@@ -30,13 +30,14 @@ def plan_accept(index: Index, findings: list[Finding], replacing: Scope | None =
     return Edit(f"accept {counted(len(findings), 'finding')}", (change,)), len(findings)
 
 
-def accepted_after_move(index: Index, moved: Callable[[str], str]) -> Edit:
+def accepted_after_move(index: Index, moved: Callable[[str], str], *, only_subjects: bool = False) -> Edit:
+    """With `only_subjects` the files stay where they are, and it is the links to them that move."""
+
     def follow(old: Identity) -> Identity:
         path, hash_sign, anchor = old.subject.partition("#")
         is_path = old.rule in _ABOUT_A_PATH and (hash_sign or old.rule != "unknown-input")
-        return Identity(
-            nfc(moved(old.path)), old.rule, nfc(moved(path)) + hash_sign + anchor if is_path else old.subject
-        )
+        subject = nfc(moved(path)) + hash_sign + anchor if is_path else old.subject
+        return Identity(old.path if only_subjects else nfc(moved(old.path)), old.rule, subject)
 
     accepted = Accepted(index.files)
     followed = {follow(old): count for old, count in accepted.counts.items()}

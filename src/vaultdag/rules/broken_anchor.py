@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from vaultdag.index.terms import Trait
@@ -7,7 +8,7 @@ from vaultdag.rules.rule import Remedy, file_rule
 from vaultdag.similarity import within
 from vaultdag.syntax.anchors import Outline, as_anchor, heading_key
 from vaultdag.syntax.facts import Flag
-from vaultdag.syntax.kinds import is_note, without_md
+from vaultdag.syntax.kinds import LINE_SUFFIX, is_note, without_md
 from vaultdag.text import fold
 from vaultdag.write.splice import rewrite_anchor
 
@@ -26,8 +27,8 @@ def broken_anchor(context: Context, path: str) -> Iterator[Finding]:
     """A link to a heading or block that its note does not have.
 
     Obsidian opens the top of the note instead, and an embed shows an error. Headings match
-    whatever their case and punctuation; a Markdown link may also use GitHub's slug.
-    Shapes in an Excalidraw drawing are not checked.
+    whatever their case and punctuation; a Markdown link may also use GitHub's slug, `#L10`,
+    a `{#id}` or an `<a id>`. Shapes in an Excalidraw drawing are not checked.
 
     Fails:
 
@@ -53,15 +54,17 @@ def broken_anchor(context: Context, path: str) -> Iterator[Finding]:
         if (link.target, link.anchor) not in suspects:
             continue
         reached, outline = suspects[link.target, link.anchor]
-        if not (link.flags & Flag.MARKDOWN and outline.has(link.anchor, slugs=True)):
+        if not (link.flags & Flag.MARKDOWN and _is_found_on_the_web(outline, link.anchor)):
             part = "block" if link.anchor[0] == "^" else "heading" if is_note(reached) else "view"
-            message, near = (
-                f'"{without_md(reached)}" has no {part} "{link.anchor}"',
-                _nearest(outline, link.anchor),
-            )
-            yield Finding.at(
-                path, link, message, near and f'did you mean "{near}"?', f"{reached}#{fold(link.anchor)}"
-            )
+            note, near = without_md(reached), _nearest(outline, link.anchor)
+            message, help = f'"{note}" has no {part} "{link.anchor}"', near and f'did you mean "{near}"?'
+            finding = Finding.at(path, link, message, help, f"{reached}#{fold(link.anchor)}")
+            yield finding.because(f"{note}#{link.anchor}", near and f"{note}#{as_anchor(near)}")
+
+
+def _is_found_on_the_web(outline: Outline, anchor: str) -> bool:
+    is_line = re.match(LINE_SUFFIX, f"#{anchor}")
+    return bool(is_line) or fold(anchor) in outline.html_ids or outline.has(anchor, slugs=True)
 
 
 def _is_in_a_drawing(path: str, anchor: str) -> bool:

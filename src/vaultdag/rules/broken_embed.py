@@ -27,6 +27,4 @@ def broken_embed(context: Context, path: str) -> Iterator[Finding]:
     """
     for link in dangling(context, path) if context.index.facts(path).flags & Flag.EMBED else ():
         if link.flags & Flag.EMBED:
-            yield dangling_finding(
-                path, link, f'nothing to embed at "{link.target}"', context.near_miss(link.target)
-            )
+            yield dangling_finding(context, path, link, f'nothing to embed at "{link.target}"')

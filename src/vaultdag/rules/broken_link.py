@@ -13,8 +13,9 @@ from vaultdag.syntax.kinds import KNOWN
 def broken_link(context: Context, path: str) -> Iterator[Finding]:
     """A link to a file that does not exist.
 
-    The help names a near miss: an alias, a file that moved, or a typo. If you link to notes
-    before you write them, set `allow-unwritten = true`.
+    The help names a near miss: an alias, a file that moved, a date prefix or a typo. If you
+    link to notes before you write them, set `allow-unwritten = true`. In a git repository, a
+    Markdown link may lead to any path in it, such as a folder or a dot file.
 
     Fails:
 
@@ -32,10 +33,9 @@ def broken_link(context: Context, path: str) -> Iterator[Finding]:
         ==> Kiln.md <==
     """
     for link in dangling(context, path):
-        near = context.near_miss(link.target)
-        is_plan = context.index.config.allow_unwritten and not near and _is_bare(link)
+        is_plan = context.index.config.allow_unwritten and _is_bare(link) and not context.near_miss(link)
         if not link.flags & Flag.EMBED and not (is_plan and not context.fates.once_named(link.target)):
-            yield dangling_finding(path, link, f'no file is named "{link.target}"', near)
+            yield dangling_finding(context, path, link, f'no file is named "{link.target}"')
 
 
 def _is_bare(link: Link) -> bool:

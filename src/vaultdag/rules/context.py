@@ -24,6 +24,7 @@ class Context:
         self.index = index
         self.fates = fates
         self.is_blind = index.has_unopened  # a note that cannot be opened may hold any link
+        self.originals: dict[str, str] = {}  # for each twin that was compared, the first with its content
         self._links: tuple[str, dict[int, Edge]] = ("", {})
 
     def links(self, path: str) -> list[Edge]:
@@ -39,11 +40,15 @@ class Context:
         edge = self._links[1].get(finding.start)
         return edge.link if edge else None
 
-    def near_miss(self, target: str) -> NearMiss | None:
+    def near_miss(self, link: Link) -> NearMiss | None:
         """Best of all is where git or the ledger says that the file went."""
-        trails = () if self.is_blind else map(self.fates.trail, self.fates.once_named(target))
-        paths = sorted({path for trail in trails if trail and (path := self.index.resolver.at(trail[-1]))})
-        return NearMiss(MOVED, paths) if paths else self.index.names.near_misses.of(target)
+        once = [] if self.is_blind else self.fates.once_named(link.target)
+        trails = filter(None, map(self.fates.trail, once))
+        if paths := sorted({path for trail in trails if (path := self.index.resolver.at(trail[-1]))}):
+            return NearMiss(MOVED, paths)
+        return self.index.names.near_misses.of(
+            link.target, is_embed=bool(link.flags & Flag.EMBED) and not once
+        )
 
     def placed(self, violation: Violation, help: str | None = None) -> Finding:
         """A fault of the graph, at the entry that it names or else at the node's key."""

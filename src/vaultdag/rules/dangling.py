@@ -9,21 +9,33 @@ from vaultdag.rules.finding import Finding
 from vaultdag.rules.rule import Remedy
 from vaultdag.sources.discovery import is_outside
 from vaultdag.syntax.facts import Flag, Link
-from vaultdag.syntax.kinds import folder_of, without_md
+from vaultdag.syntax.kinds import KNOWN, folder_of, without_md
 from vaultdag.syntax.links import retargeted, with_display_text
 from vaultdag.text import fold, listed
 from vaultdag.write.splice import rewrite_link
 
+_DAILY_NOTES = "unwritten daily notes"
+
 
 def dangling(context: Context, path: str) -> list[Link]:
+    edges, index = context.links(path), context.index
+    labels = {link.start + 1 for _, link, reached in edges if link.flags & Flag.LABEL and reached}
     return [
-        link for _, link, reached in context.links(path) if not reached and not link.flags & Flag.DEFINITION
+        link
+        for _, link, reached in edges
+        if not (reached or link.flags & Flag.LABEL or (link.flags & Flag.LABELLED and link.start in labels))
+        if not (link.flags & Flag.MARKDOWN and index.is_in_repository(path, link.target))
     ]
 
 
-def dangling_finding(path: str, link: Link, message: str, near: NearMiss | None) -> Finding:
-    help, fixable = near_miss_help(link.target, near), is_mendable(path, link.target, near)
-    return Finding.at(path, link, message, help, fold(link.target), fixable=fixable)
+def dangling_finding(context: Context, path: str, link: Link, message: str) -> Finding:
+    near, name = context.near_miss(link), without_md(link.target)
+    place = posixpath.normpath(folder_of(path) + name) if name.startswith(("./", "../")) else name
+    help = "that path leads outside the vault" if is_outside(place) else near_miss_help(link.target, near)
+    finding = Finding.at(path, link, message, help, fold(link.target), fixable=is_mendable(path, name, near))
+    if not near and context.index.obsidian.is_daily(f"{name}.md") and not name.lower().endswith(KNOWN):
+        return finding.because(_DAILY_NOTES)
+    return finding.because(place, near and without_md(near.paths[0]))
 
 
 def is_mendable(source: str, target: str, near: NearMiss | None) -> bool:
@@ -47,7 +59,7 @@ def near_miss_help(target: str, near: NearMiss | None) -> str | None:
 def relink(context: Context, finding: Finding, data: bytes, link: Link | None = None) -> list[Remedy]:
     """Point the link at each of its near misses."""
     link, resolver = link or context.link_at(finding), context.index.resolver
-    near = link and context.near_miss(link.target)
+    near = link and context.near_miss(link)
     if link is None or near is None or resolver.resolve(link.target, finding.path):
         return []
 

@@ -1,8 +1,11 @@
 """What a lint run reports."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 from vaultdag.sources.config import SEVERITIES
+from vaultdag.text import fold
 
 ERROR, WARNING, HINT = SEVERITIES
 
@@ -30,6 +33,8 @@ class Finding(NamedTuple):
     start: int = 0  # in bytes
     end: int = 0
     fixable: bool = False  # whether `--fix` has one right answer
+    cause: str = ""  # what it shares with the findings that the same repair would mend
+    suggestion: str | None = None
     rule: str = ""
     severity: str = ""
     node: str = ""
@@ -49,6 +54,35 @@ class Finding(NamedTuple):
             return cls(path, 1, 1, message, help, subject, 0, 0, fixable)
         return cls(path, place.line, place.column, message, help, subject, place.start, place.end, fixable)
 
+    def because(self, cause: str, suggestion: str | None = None) -> "Finding":
+        return Finding(*self[:9], cause, suggestion)
+
+
+class Group(NamedTuple):
+    """Findings that are one decision."""
+
+    rule: str
+    subject: str  # their cause; empty for those of a rule that have none
+    suggestion: str | None
+    findings: list[Finding]
+
+    @property
+    def severity(self) -> str:
+        return min((finding.severity for finding in self.findings), key=SEVERITIES.index)
+
+
+def grouped(findings: Iterable[Finding]) -> list[Group]:
+    """The largest first."""
+    by_cause: dict[tuple[str, str], list[Finding]] = {}
+    for finding in findings:
+        by_cause.setdefault((finding.rule, fold(finding.cause)), []).append(finding)
+    groups = []
+    for (rule, _), found in sorted(by_cause.items(), key=lambda item: (-len(item[1]), item[0])):
+        [(subject, _)] = Counter(finding.cause for finding in found).most_common(1)
+        suggestion = next(filter(None, (finding.suggestion for finding in found)), None)
+        groups.append(Group(rule, subject, suggestion, found))
+    return groups
+
 
 class LintResult(NamedTuple):
     findings: list[Finding]
@@ -57,6 +91,10 @@ class LintResult(NamedTuple):
     excluded: int
     accepted: int
     fail_on: str
+
+    @property
+    def groups(self) -> list[Group]:
+        return grouped(self.findings)
 
     @property
     def failed(self) -> bool:

@@ -9,7 +9,9 @@ from vaultdag.rules.broken_embed import broken_embed
 from vaultdag.rules.broken_link import broken_link
 from vaultdag.rules.cycle import cycle
 from vaultdag.rules.duplicate_key import duplicate_key
+from vaultdag.rules.duplicate_note import duplicate_note
 from vaultdag.rules.edited_diagram import edited_diagram
+from vaultdag.rules.empty_note import empty_note
 from vaultdag.rules.incomplete_index import incomplete_index
 from vaultdag.rules.invalid_frontmatter import invalid_frontmatter
 from vaultdag.rules.invalid_node import invalid_node
@@ -17,9 +19,12 @@ from vaultdag.rules.missing_property import missing_property
 from vaultdag.rules.note_feeds_non_sink import note_feeds_non_sink
 from vaultdag.rules.orphan import orphan
 from vaultdag.rules.outdated_diagram import outdated_diagram
+from vaultdag.rules.property_type import property_type
+from vaultdag.rules.property_typo import property_typo
 from vaultdag.rules.rule import Rule
 from vaultdag.rules.source_has_inputs import source_has_inputs
 from vaultdag.rules.sync_conflict import sync_conflict
+from vaultdag.rules.tag_variant import tag_variant
 from vaultdag.rules.unknown_input import unknown_input
 from vaultdag.rules.unlinked_note import unlinked_note
 from vaultdag.rules.unpaired_marker import unpaired_marker
@@ -33,6 +38,7 @@ from vaultdag.similarity import did_you_mean
 RULES = {
     found.name: found
     for found in (
+        invalid_frontmatter,
         unquoted_link,
         unknown_input,
         cycle,
@@ -41,7 +47,6 @@ RULES = {
         note_feeds_non_sink,
         orphan,
         invalid_node,
-        invalid_frontmatter,
         unreadable_file,
         broken_embed,
         broken_link,
@@ -52,7 +57,12 @@ RULES = {
         unpaired_marker,
         sync_conflict,
         missing_property,
+        property_typo,
+        property_type,
         untracked_input,
+        tag_variant,
+        empty_note,
+        duplicate_note,
         unlinked_note,
         unused_attachment,
         ambiguous_link,

@@ -10,6 +10,7 @@ from vaultdag.rules.dangling import is_mendable, near_miss_help, relink
 from vaultdag.rules.finding import ERROR, Finding
 from vaultdag.rules.rule import Remedy, file_rule
 from vaultdag.sources.discovery import is_outside
+from vaultdag.syntax.kinds import without_md
 from vaultdag.syntax.properties import Name
 from vaultdag.text import fold
 from vaultdag.write.splice import rewrite_value
@@ -53,11 +54,14 @@ def unknown_input(context: Context, path: str) -> Iterator[Finding]:
     for found in {found.text: found for found in reversed(index.inputs(path)) if not found.resolves}.values():
         if found.form == Form.WORD and (context.is_blind or _may_be_in_a_broken_note(index, found.target)):
             continue
-        near = context.near_miss(found.target) if found.form == Form.LINK and not found.path else None
+        near = context.near_miss(found.link) if found.form == Form.LINK and not found.path else None
         message = unknown_input_message(index.nodes[path][0], found.text)
         help = near_miss_help(found.target, near) or _help(index, found, path)
         subject = f"{found.path}#{fold(found.anchor)}" if found.path else fold(found.text)
-        yield Finding.at(path, found, message, help, subject, fixable=is_mendable(path, found.target, near))
+        fixable = is_mendable(path, found.target, near)
+        cause = f"{without_md(found.path)}#{found.anchor}" if found.path else found.target
+        finding = Finding.at(path, found, message, help, subject, fixable=fixable)
+        yield finding.because(cause, near and without_md(near.paths[0]))
 
 
 def _help(index: Index, found: Input, source: str) -> str | None:

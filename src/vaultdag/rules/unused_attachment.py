@@ -1,22 +1,25 @@
+import re
 from collections.abc import Iterator
 
 from vaultdag.index.delta import Topic
+from vaultdag.index.index import Index
 from vaultdag.index.links import is_joined
 from vaultdag.index.terms import Trait
 from vaultdag.rules.context import Context
 from vaultdag.rules.finding import HINT, Finding
 from vaultdag.rules.rule import vault_rule
 from vaultdag.sources.sorted_names import SortedNames
-from vaultdag.syntax.kinds import name_of
+from vaultdag.syntax.kinds import is_mention, name_of, without_md
+from vaultdag.syntax.properties import Name
 from vaultdag.text import fold
 
 
-@vault_rule("unused-attachment", HINT, Topic.NAMES, Topic.USES, Topic.GRAPH)
+@vault_rule("unused-attachment", HINT, Topic.NAMES, Topic.USES, Topic.GRAPH, Name.DRAWING)
 def unused_attachment(context: Context) -> Iterator[Finding]:
     """An image, audio, video or PDF file whose name appears in no note, canvas or base.
 
     Any mention counts, in code, HTML or a plain property too, so that what is reported is
-    safe to look at for deletion.
+    safe to look at for deletion. A drawing's export beside it is in use too.
 
     Fails:
 
@@ -30,12 +33,23 @@ def unused_attachment(context: Context) -> Iterator[Finding]:
     """
     index = context.index
     unlinked = [path for path in index.having(Trait.ATTACHMENT) if not is_joined(index, path)]
+    unlinked = [path for path in unlinked if not _is_export(index, path)]
     if not unlinked or context.is_blind:
         return
     notes = index.filed.of(Trait.MENTIONING) - index.reports
     mentions = SortedNames({mention for path in notes for mention in index.facts(path).mentions})
     for path in unlinked:
         name = fold(name_of(path))
-        before = (mention[-len(name) - 1 : -len(name)] for mention in mentions.ending(name))
-        if all(letter.isascii() and letter.isalnum() for letter in before):  # `data.png` is no `a.png`
+        if not any(is_mention(text, name) for text in mentions.ending(name)):
             yield Finding.at(path, None, "no note, canvas or base mentions this file")
+
+
+def _is_export(index: Index, path: str) -> bool:
+    if not (found := re.fullmatch(r"(?i)(.+?)(?:\.dark|\.light)?\.(?:svg|png)", path)):
+        return False
+    endings = ("", ".md", ".excalidraw", ".excalidraw.md", ".drawio")
+    return any(
+        source in index.filed.of(Name.DRAWING)
+        or without_md(source).lower().endswith((".excalidraw", ".drawio"))
+        for source in filter(None, (index.resolver.at(found[1] + ending) for ending in endings))
+    )

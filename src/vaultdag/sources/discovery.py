@@ -43,6 +43,12 @@ def obsidian_folder(root: str) -> str:
     return ""
 
 
+def other_app(root: str) -> str:
+    """The app whose folder this is, if it reads links in a way of its own."""
+    signs = {"logseq/config.edn": "Logseq", "dendron.yml": "Dendron", "root.schema.yml": "Dendron"}
+    return next((app for sign, app in signs.items() if os.path.exists(os.path.join(root, sign))), "")
+
+
 def repository_of(root: str) -> str | None:
     """The way up from a vault to the top of its git repository, such as `../`. None if it is in none."""
     way = ""

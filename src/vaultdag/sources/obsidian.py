@@ -10,14 +10,8 @@ from vaultdag.errors import reason
 from vaultdag.sources.discovery import obsidian_folder
 from vaultdag.text import fold
 
-_FILES = (
-    "app",
-    "templates",
-    "daily-notes",
-    "plugins/templater-obsidian/data",
-    "note-composer",
-    "zk-prefixer",
-)
+_FILES = ("app", "types", "templates", "plugins/templater-obsidian/data")
+_NAMING_A_TEMPLATE = ("daily-notes", "note-composer", "zk-prefixer")
 _LONGEST_FORMAT = 40
 
 
@@ -28,6 +22,7 @@ class Obsidian(NamedTuple):
     daily_name: str = ""  # a pattern
     link_format: str = "shortest"
     markdown_links: bool = False
+    types: Mapping[str, str] = {}  # of properties, by name in lower case
     faults: Mapping[str, str] = {}
 
     def is_daily(self, path: str) -> bool:
@@ -41,9 +36,9 @@ class Obsidian(NamedTuple):
 def load_obsidian(root: str) -> Obsidian:
     faults: dict[str, str] = {}
     folder = obsidian_folder(root) or ".obsidian"
-    app, templates, daily, templater, *others = (
-        _read(root, f"{folder}/{name}.json", faults) for name in _FILES
-    )
+    files = (_read(root, f"{folder}/{name}.json", faults) for name in (*_FILES, *_NAMING_A_TEMPLATE))
+    app, typed, templates, templater, daily, *others = files
+    types = typed["types"] if isinstance(typed.get("types"), dict) else {}
     filters = app.get("userIgnoreFilters")
     prefixes = [_folder(templates.get("folder")), _folder(templater.get("templates_folder"))]
     for template in filter(None, (_folder(settings.get("template")) for settings in (daily, *others))):
@@ -65,6 +60,7 @@ def load_obsidian(root: str) -> Obsidian:
         daily_name=_date_pattern(str(daily.get("format") or "")),
         link_format=str(app.get("newLinkFormat", "shortest")),
         markdown_links=app.get("useMarkdownLinks") is True,
+        types={name.lower(): str(kind) for name, kind in types.items()},
         faults=faults,
     )
 

@@ -49,7 +49,10 @@ def as_anchor(title: str) -> str:
 
 
 class Outline:
-    def __init__(self, headings: Sequence[Heading] = (), blocks: Sequence[Block] = ()) -> None:
+    def __init__(
+        self, headings: Sequence[Heading] = (), blocks: Sequence[Block] = (), ids: Sequence[Block] = ()
+    ) -> None:
+        self.html_ids = {name for _, name in ids}
         self.headings = [(start, *_level_and_text(source)) for start, source in headings]
         self.blocks = {name: offset for offset, name in reversed(blocks)}
         self._named: dict[str, list[int]] = {}

@@ -6,8 +6,10 @@ from bisect import bisect_right
 from vaultdag.syntax.facts import Block
 from vaultdag.syntax.markdown import Body, events
 from vaultdag.syntax.positions import Span, is_inside, line_start
+from vaultdag.text import fold
 
 _ID = re.compile(rb"\^([A-Za-z0-9-]++)[ \t\r]*+$", re.MULTILINE)
+_HTML_ID = rb"""\{:? *+#([^\s{}]++)[^{}\n]{0,200}+\}|<\w++[^<>]{0,400}?\s(?:id|name)=["']?([^\s"'<>]++)"""
 _CARET = ord("^")
 _MORE_PROSE = re.compile(rb"\n *+(?:[A-Za-z\x80-\xff\[]|!\[)")
 
@@ -25,6 +27,18 @@ def find_blocks(data: bytes, start: int, body: Body) -> list[Block]:
         if not is_inside_paragraph and not is_inside(offset, body.code):
             blocks.append((offset, found[1].decode().lower()))
     return blocks
+
+
+def find_html_ids(data: bytes, start: int, body: Body) -> list[Block]:
+    """`{#id}` and `<a id="…">`, which GitHub and site builders take as anchors, and Obsidian does not."""
+    if not any(sign in data for sign in (b"{#", b"{ #", b"{: #", b" id=", b" name=")):
+        return []
+    ids = (
+        found
+        for found in re.compile(_HTML_ID).finditer(data, start)
+        if not is_inside(found.start(), body.code)
+    )
+    return [(found.start(), fold(found[found.lastindex or 0].decode("utf-8", "replace"))) for found in ids]
 
 
 class BlockSpans:

@@ -4,6 +4,7 @@ import marshal
 from typing import Any, NamedTuple
 
 from vaultdag.syntax.properties import Properties
+from vaultdag.syntax.tags import Tag, property_tags
 
 
 class Flag:
@@ -20,8 +21,10 @@ class Flag:
     CARD = 256  # a canvas card's bare path
     DEFINITION = 512  # `[label]: Note.md`
     UNUSED = 1024  # a definition that nothing refers to
+    LABEL = 2048  # the `[[1]]` of `[[1]](a.md)`
+    LABELLED = 4096  # the rest of that, which is a link wherever `[[1]]` is none
 
-    UNSEEN = UNQUOTED | SALVAGED | DEFINITION  # no link to Obsidian, though the writer meant one
+    UNSEEN = UNQUOTED | SALVAGED | DEFINITION | LABELLED  # no link to Obsidian, though the writer meant one
     QUIET = UNQUOTED | SALVAGED | COMMENTED | UNUSED  # never a link finding
 
 
@@ -82,11 +85,14 @@ class FileFacts(NamedTuple):
     flags: int = 0  # of all its links together
     names: tuple[str, ...] = ()  # of its properties, in lower case
     aliases: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()  # each use, as it is spelled
     mentions: tuple[str, ...] = ()  # folded text that ends in an attachment's extension
+    fingerprint: str = ""  # the same for notes with the same content. Empty if it has no text
     packed_links: bytes = b""
     packed_markers: bytes = b""
     packed_outline: bytes = b""
     packed_properties: bytes = b""
+    packed_tags: bytes = b""  # those of the body
 
     @property
     def links(self) -> list[Link]:
@@ -101,8 +107,12 @@ class FileFacts(NamedTuple):
         return Properties(*unpack(self.packed_properties))
 
     @property
+    def placed_tags(self) -> list[Tag]:
+        return [*property_tags(self.properties), *map(Tag._make, unpack(self.packed_tags))]
+
+    @property
     def shape(self) -> object:
-        """What anchors go by: its headings and blocks, without where they stand."""
+        """What anchors go by: its headings, blocks and ids, without where they stand."""
         return self.is_readable, [[name for _, name in part] for part in unpack(self.packed_outline)]
 
     @property

@@ -26,7 +26,10 @@ _Loader: Any = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 class ObsidianHandler(YAMLHandler):
     """A block opens on the very first line, and closes at the next line that starts with `---`."""
 
-    FM_BOUNDARY = re.compile(r"\A\ufeff?---[ \t]*+\r?\n|(?<=\n)---(?:[ \t]*+\r?\n)?")
+    FM_BOUNDARY = re.compile(r"---(?:(?<=\A---)[ \t]*+\r?\n|(?<=\n---)(?:[ \t]*+\r?\n)?)")
+
+    def detect(self, text: str) -> bool:
+        return super().detect(text.removeprefix("\ufeff"))
 
 
 class _TreeLoader(_Loader):  # type: ignore[misc]
@@ -71,7 +74,7 @@ class Front(NamedTuple):
 def split(text: str) -> tuple[str, str] | None:
     """A note's block and its body; None if it has no block, or never closes it."""
     try:
-        return _HANDLER.split(text) if _HANDLER.detect(text) else None
+        return _HANDLER.split(text.removeprefix("\ufeff")) if _HANDLER.detect(text) else None
     except ValueError:
         return None
 

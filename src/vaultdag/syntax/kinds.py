@@ -53,6 +53,12 @@ def split_suffix(text: str) -> tuple[str, str]:
     return (text[: found.start()].rstrip(), found[0]) if found else (text, "")
 
 
+def is_mention(text: str, name: str) -> bool:
+    """Whether text ends in a file's whole name: `data.png` is no `a.png`."""
+    before = text[-len(name) - 1 : -len(name)]
+    return text.endswith(name) and not (before.isascii() and before.isalnum())
+
+
 def without_md(path: str) -> str:
     return path[:-3] if is_note(path) else path
 

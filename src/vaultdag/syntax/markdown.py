@@ -27,6 +27,8 @@ _DEFINITION = re.compile(
     rb"(?m)^[ \t>]{0,12}+(\[(?!\^)([^\[\]\n]{1,999}+)\]:[ \t]*+(?:\r?\n[ \t]*+)?(<[^<>\n]*+>|[^\s<]\S*+))"
     rb"""(?:\s{1,9}+(?:"[^"]*+"|'[^']*+'|\([^()]*+\)))?[ \t\r]*+$"""
 )
+# After a wikilink, words in brackets are an aside. Only an address, or anything after a number, is a destination.
+_AFTER_A_LABEL = re.compile(rb"\((?:(?<=\d\]\]\()|(?=[^()]*?(?:[/#]|\.\w)))(?:<([^<>\n]*+)>|([^\s()\[]++))\)")
 _LONGEST_DEFINITION = 1000
 _COMMENT_FENCE, _MATH_FENCE = re.compile(rb"%%"), re.compile(rb"\$\$")
 _BLANK_LINE = re.compile(rb"\n[ \t\r>]*+\n")
@@ -74,7 +76,7 @@ class Body:
         masked, wikilinks = _hide_wikilinks(_WEB_LINK.sub(b"]x", data))
         self._read(masked)
         math = _display_math(data, self.code) if _DOLLAR in data else []
-        comments = _comments(data, self.code) if _PERCENT in data else []
+        comments = self.comments = _comments(data, self.code) if _PERCENT in data else []
         if math or self._addresses:
             self.inert = edges_of(
                 [*zip(self.inert[::2], self.inert[1::2], strict=True), *math, *self._addresses]
@@ -166,7 +168,10 @@ class Body:
             if before == _BANG and not _is_escaped(data, start - 1):
                 links.append((start - 1, end, address[0], address[1], Flag.EMBED))
             elif before != _BACKSLASH or not _is_escaped(data, start):
-                links.append((start, end, address[0], address[1], 0))
+                label = _AFTER_A_LABEL.match(data, end)
+                links.append((start, end, address[0], address[1], Flag.LABEL if label else 0))
+                if label and (address := markdown_address(label[label.lastindex or 0].decode())):
+                    links.append((start + 1, label.end(), *address, Flag.MARKDOWN | Flag.LABELLED))
         for flag, edges in ((Flag.COMMENTED, comments), (Flag.IN_TABLE, self._tables)):
             if edges:
                 links = [

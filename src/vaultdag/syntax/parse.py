@@ -6,8 +6,9 @@ from functools import cached_property, reduce
 from operator import or_
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
+from zlib import crc32
 
-from vaultdag.syntax.blocks import find_blocks
+from vaultdag.syntax.blocks import find_blocks, find_html_ids
 from vaultdag.syntax.facts import (
     Block,
     FileFacts,
@@ -25,7 +26,8 @@ from vaultdag.syntax.markdown import Body, refuse_if_dense
 from vaultdag.syntax.markers import find_markers
 from vaultdag.syntax.positions import BOM, placed
 from vaultdag.syntax.properties import Name, Properties
-from vaultdag.text import fold
+from vaultdag.syntax.tags import body_tags, tags_in_value
+from vaultdag.text import fold, nfc
 
 if TYPE_CHECKING:
     from vaultdag.syntax.front import Front
@@ -35,6 +37,8 @@ _INITIALS = bytes(ending[0] for ending in _ENDINGS)  # ruling most dots out by o
 _MEDIA_ENDING = re.compile(
     rb"\.(?=[%b])(?i:%b)(?![A-Za-z0-9])" % (_INITIALS + _INITIALS.upper(), b"|".join(_ENDINGS))
 )
+_HOUSEKEEPING = re.compile(r"(?i)\n(?:date|last)?[ _-]?(?:mod|updated|cssclass).*+(?:\n[ -].*+)*+")
+_SPELLING = bytes.maketrans(b"\"'[],-", b"      ")  # of YAML's quotes and lists
 _LONGEST_NAME = 765  # 255 bytes, each percent-encoded
 
 
@@ -88,20 +92,36 @@ class Document:
         links = (front.links if front else self._cards) + self.body.links
         anchored = [link[2:4] for link in links if link[3] and not link[4] & Flag.QUIET]
         names = [name.lower() for _, name, _, _ in self.properties.items[::2] if type(name) is str]
-        has_aliases = Name.ALIASES in names and self.has_sound_block
+        listed = names if self.has_sound_block else ()
+        body, start = self.body, self.body_start if self._has_body else len(self.data)
+        tags = body_tags(self.data, start, body.inert, body.comments, (link[:2] for link in body.links))
+        ids = find_html_ids(self.data, start, body)
+        values = self.properties.texts(Name.TAGS) if Name.TAGS in listed else ()
         return FileFacts(
             checksum(self._original),
             tuple(dict.fromkeys([link[2] for link in links])),
             tuple(dict.fromkeys(anchored)),
             reduce(or_, {link[4] for link in links}, 0),
             tuple(names),
-            tuple(self.properties.texts(Name.ALIASES)) if has_aliases else (),
+            tuple(self.properties.texts(Name.ALIASES)) if Name.ALIASES in listed else (),
+            (*(word[0] for text in values for word in tags_in_value(text)), *(tag[2] for tag in tags)),
             self._mentions(),
+            self._fingerprint(),
             pack(placed(self.data, links)) if links else b"",
             pack(placed(self.data, markers)) if markers else b"",
-            pack([self.body.headings or self._views, self.blocks]),
+            pack([self.body.headings or self._views, self.blocks, ids]),
             pack(front[:4]) if front and names else b"",
+            pack(placed(self.data, tags)) if tags else b"",
         )
+
+    def _fingerprint(self) -> str:
+        """Blind to more than content is, so that it is quick. Notes that share one are then compared."""
+        body = self.data[self.body_start :].translate(None, b" \t\r\n") if self._has_body else b""
+        if not body:
+            return ""
+        block = nfc(_HOUSEKEEPING.sub("", f"\n{self.properties.block}")).encode().translate(_SPELLING)
+        words = b"".join(sorted(block.lower().split()))
+        return f"{crc32(words):x} {crc32(body if body.isascii() else nfc(body.decode()).encode()):x}"
 
     def _markers(self) -> list[FoundMarker]:
         markers = find_markers(self.data, self.body_start, self.body.code) if self._has_body else []

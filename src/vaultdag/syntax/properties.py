@@ -35,6 +35,7 @@ class Name:
     INDEX_OF = "index-of"
     IGNORE = "vaultdag-ignore"
     REPORT = "vaultdag-report"
+    DRAWING = "excalidraw-plugin"
 
 
 class Value(NamedTuple):

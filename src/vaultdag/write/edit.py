@@ -39,10 +39,14 @@ class Moves:
         return len(self._new)
 
     def __call__(self, path: str) -> str:
-        above = path
-        while above and above not in self._new:
-            above = folder_of(above)[:-1]
+        above = self.covers(path)
         return self._new[above] + path[len(above) :] if above else path
+
+    def covers(self, path: str) -> str:
+        """The path itself or the folder above it that moves, if any does."""
+        while path and path not in self._new:
+            path = folder_of(path)[:-1]
+        return path
 
     def pattern(self, text: str) -> str:
         """A folder or a glob, which may be typed in another letter case."""

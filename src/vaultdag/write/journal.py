@@ -7,8 +7,10 @@ import io
 import json
 import os
 import re
+import time
 import zipfile
 import zlib
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from vaultdag.errors import StateError, reason
@@ -17,7 +19,7 @@ from vaultdag.write import atomic
 from vaultdag.write.edit import Change, Edit, Moves
 
 DOING, DONE, UNDOING = "doing", "done", "undoing"
-MOST_STEPS = 20
+KEPT_STEPS, KEPT_DAYS = 200, 30  # a step expires once it is past both
 MOST_BYTES = 200 * 1024 * 1024
 
 
@@ -29,6 +31,7 @@ class Step(NamedTuple):
 class Journal:
     def __init__(self, folder: str) -> None:
         self._folder = folder
+        self._expired = os.path.join(folder, "expired")
 
     def steps(self) -> list[Step]:
         """Oldest first."""
@@ -85,11 +88,25 @@ class Journal:
 
     def trim(self) -> None:
         """The newest step stays, whatever its size."""
-        size = 0
+        size, expired = 0, []
         for age, step in enumerate(reversed(self.steps())):
-            size += os.path.getsize(self._locate(step))
-            if age and (age >= MOST_STEPS or size > MOST_BYTES):
-                self.drop(step)
+            status = os.stat(self._locate(step))
+            size, days = size + status.st_size, (time.time() - status.st_mtime) / 86_400
+            if age and (size > MOST_BYTES or (age >= KEPT_STEPS and days > KEPT_DAYS)):
+                expired.append(step)
+        if expired:
+            atomic.replace(self._expired, self.summary(expired[0]).encode("utf-8", "replace"), private=True)
+        for step in expired:
+            self.drop(step)
+
+    def summary(self, step: Step) -> str:
+        return str(self._open(step, whole=False)[0]["summary"])
+
+    def last_expired(self) -> str:
+        """What the newest step that was dropped had done."""
+        with suppress(OSError), open(self._expired, encoding="utf-8", errors="replace") as file:
+            return file.read()
+        return ""
 
     def _open(self, step: Step, *, whole: bool) -> tuple[dict[str, Any], dict[str, bytes]]:
         try:

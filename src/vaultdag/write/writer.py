@@ -10,7 +10,7 @@ from vaultdag.sources.local import state_folder
 from vaultdag.sources.records import STATE_FOLDER
 from vaultdag.write.disk import Disk
 from vaultdag.write.edit import Change, Edit
-from vaultdag.write.journal import DOING, DONE, UNDOING, Journal, Step
+from vaultdag.write.journal import DOING, DONE, KEPT_DAYS, KEPT_STEPS, MOST_BYTES, UNDOING, Journal, Step
 from vaultdag.write.lock import locked
 
 _ATTRIBUTES = Change(f"{STATE_FOLDER}/.gitattributes", None, b"*.jsonl merge=union\n")
@@ -46,6 +46,9 @@ class Writer:
         if self._taken_back is not None:
             return self._taken_back
         steps = self.journal.steps()
+        if not steps and (expired := self.journal.last_expired()):
+            kept = f"{KEPT_STEPS} steps or {KEPT_DAYS} days are kept, within {MOST_BYTES >> 20} MB"
+            raise RefusedError(f'"{expired}" has expired and cannot be undone; {kept}')
         if not steps:
             raise RefusedError("there is nothing to undo")
         plan, folders = self.journal.read(steps[-1])
@@ -102,7 +105,7 @@ def interrupted(root: str) -> str:
     """What a killed process was writing, if no other is writing now."""
     journal = Journal(os.path.join(state_folder(root), "journal"))
     with suppress(StateError, OSError), locked(root, wait=False):
-        return next((journal.read(step)[0].summary for step in journal.steps() if step.status != DONE), "")
+        return next((journal.summary(step) for step in journal.steps() if step.status != DONE), "")
     return ""
 
 

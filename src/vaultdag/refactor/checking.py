@@ -1,0 +1,60 @@
+"""What every repair shares: its result, and the checks that come before it is written."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+
+from vaultdag.errors import RefusedError
+from vaultdag.freshness.carrying import carried
+from vaultdag.freshness.importing import survey_of
+from vaultdag.freshness.survey import Reading
+from vaultdag.graph.dag import reach
+from vaultdag.index.index import Index
+from vaultdag.refactor.anchors import refuse_if_links_stray, with_anchors_kept
+from vaultdag.refactor.mentions import Mention
+from vaultdag.write.edit import Change, Edit, Move, Moves
+
+
+@dataclass(frozen=True)
+class Moved:
+    """What `mv` or `relink` did."""
+
+    old: str
+    new: str
+    links: int  # how many links, inputs, options or tags were rewritten
+    edits: tuple[Change, ...]  # of notes and canvases, by their old paths
+    mentions: tuple[Mention, ...] = ()
+    moves: tuple[Move, ...] = ()  # of files and folders
+
+
+def checked(
+    index: Index,
+    summary: str,
+    changes: Iterable[Change],
+    redirected: Collection[tuple[str, int]] = (),
+    is_meant: Callable[[Reading], bool] = lambda _: False,
+) -> tuple[Edit, tuple[Change, ...]]:
+    """The whole edit, with anchors and reviews following, and its changes to notes.
+
+    Only the links that begin at the `redirected` places may lead elsewhere afterwards, and only the
+    readings that `is_meant` picks may go stale.
+    """
+    survey = survey_of(index)
+    edits, later = with_anchors_kept(index, changes, Moves())
+    refuse_if_links_stray(index, later, edits, Moves(), redirected)
+    edit = Edit(summary, tuple(edits.values()))
+    return edit.then(carried(survey, later, Moves(), is_meant)), edit.changes
+
+
+def refuse_cycles(later: Index, added: Iterable[tuple[str, str]]) -> None:
+    """`added` are notes, each with a file that it now reads."""
+    upstream: dict[str, set[str]] = {}
+    for note, path in added:
+        if path not in upstream:
+            upstream[path] = {
+                path,
+                *reach([path], lambda found: [i.path for i in later.inputs(found) if i.path]),
+            }
+        if note in upstream[path]:
+            raise RefusedError(
+                f"{later.key_of(path)} is written from {later.key_of(note)}, so that would make a cycle"
+            )

@@ -1,0 +1,48 @@
+"""Renaming a tag, with its children."""
+
+import re
+
+from vaultdag.errors import RefusedError, UsageError
+from vaultdag.index.index import Index
+from vaultdag.index.terms import Trait
+from vaultdag.refactor.checking import Moved, checked
+from vaultdag.refactor.destination import refuse_if_blind
+from vaultdag.similarity import did_you_mean
+from vaultdag.syntax.tags import Tag, is_tag, is_within_tag
+from vaultdag.text import fold
+from vaultdag.write.edit import Edit, edited
+from vaultdag.write.splice import Splice, rewrite_value
+
+
+def plan_tag_rename(index: Index, old: str, new: str) -> tuple[Edit, Moved]:
+    """Both are without their `#`."""
+    if not is_tag(new) or "" in new.split("/"):
+        why = "is all digits" if new.isdigit() else "may hold only letters, digits, _, - and /"
+        raise RefusedError(f'"#{new}" cannot be a tag: it {why}')
+    spellings = [tag for tag in index.tagged if is_within_tag(tag, old)]
+    paths = set[str]().union(*map(index.tagged.of, spellings)) - index.reports
+    if not paths:
+        raise UsageError(
+            f'no note has the tag "#{old}"{did_you_mean(f"#{old}", (f"#{t}" for t in index.tagged))}'
+        )
+    refuse_if_blind(index)
+
+    changes, count = [], 0
+    for path in sorted(paths | index.broken & index.filed.of(Trait.PROPERTIES)):
+        tags = [tag for tag in index.facts(path).placed_tags if is_within_tag(tag.name, old)]
+        if tags := [
+            tag for tag in tags if not f"{tag.name}/".startswith(f"{new}/") or fold(old) != fold(new)
+        ]:
+            data, count = index.bytes_of(path), count + len(tags)
+            changes.append(edited(index, path, data, [retagged(data, tag, old, new) for tag in tags]))
+    edit, edits = checked(index, f"rename #{old} to #{new}", changes)
+    return edit, Moved(f"#{old}", f"#{new}", count, edits)
+
+
+def retagged(data: bytes, tag: Tag, old: str, new: str) -> Splice:
+    name = "/".join([new, *tag.name.split("/")[old.count("/") + 1 :]])
+    if data[tag.start - 1 : tag.start] == b"#" or re.fullmatch(
+        r"(?i)(?!(?:true|false|null)\Z)[^\W\d].*", name
+    ):
+        return Splice(tag.start, tag.end, name.encode())
+    return rewrite_value(data, tag[:2], name)  # YAML might not take it for text

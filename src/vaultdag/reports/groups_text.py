@@ -1,0 +1,44 @@
+"""Findings counted by rule and by cause, for a terminal."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from vaultdag.reports.lint_text import closing_lines
+from vaultdag.reports.paint import Paint
+from vaultdag.rules.finding import LintResult
+from vaultdag.sources.config import SEVERITIES
+from vaultdag.text import counted
+
+_RELINKED = ("broken-link", "broken-embed", "broken-anchor", "unknown-input")
+
+
+def statistics_lines(
+    result: LintResult, vault: str, paint: Paint, command: Callable[..., str], most: int | None
+) -> Iterator[str]:
+    by_rule = Counter((finding.severity, finding.rule) for finding in result.findings)
+    if by_rule:
+        yield paint("By rule", "bold")
+        for severity, rule in sorted(by_rule, key=lambda key: (SEVERITIES.index(key[0]), -by_rule[key], key)):
+            yield f"{by_rule[severity, rule]:>7,}  {paint(f'{severity}[{rule}]', severity)}"
+        yield ""
+
+    groups = [group for group in result.groups if group.subject]
+    if groups:
+        yield paint("By cause", "bold")
+    for group in groups[:most]:
+        advice = paint(f"  -> {group.suggestion}?", "green") if group.suggestion else ""
+        rule = paint(group.rule.ljust(14), group.severity)
+        yield f"{len(group.findings):>7,}  {rule} {paint(group.subject, '')}{advice}"
+    if most and len(groups) > most:
+        yield paint(
+            f"         and {counted(len(groups) - most, 'smaller group')}, which a pipe gets too", "dim"
+        )
+    if groups:
+        yield ""
+
+    if by_rule:
+        example = groups[0].subject if groups else result.findings[0].rule
+        yield paint(f"To see a cause or a rule: {command('lint', f'--group={example}')}", "")
+    for group in [group for group in groups if group.suggestion and group.rule in _RELINKED][:1]:
+        yield paint(f"To mend one: {command('relink', group.subject, group.suggestion)}", "")
+    yield from closing_lines(result, vault, paint)

@@ -1,0 +1,25 @@
+from collections.abc import Iterator
+
+from vaultdag.index.terms import Trait
+from vaultdag.rules.context import Context
+from vaultdag.rules.finding import HINT, Finding
+from vaultdag.rules.rule import file_rule
+
+
+@file_rule("empty-note", HINT, Trait.EMPTY)
+def empty_note(context: Context, path: str) -> Iterator[Finding]:
+    """A note with no properties and no text.
+
+    Obsidian leaves one behind at each click on a link that leads nowhere, and the link then
+    looks sound. Daily notes are exempt.
+
+    Fails:
+
+        ==> Untitled.md <==
+
+    Passes:
+
+        ==> 2031-04-09.md <==
+    """
+    if not context.index.obsidian.is_daily(path):
+        yield Finding.at(path, None, "this note is empty")
