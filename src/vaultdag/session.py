@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from threading import Event
 
     from vaultdag.freshness.queue import Freshness
+    from vaultdag.write.edit import Edit
     from vaultdag.write.writer import Writer
 
 Arguments = ParamSpec("Arguments")
@@ -129,8 +130,8 @@ class Session:
         with collector_paused():
             return refresh(self.index, self._settings(), None if paths is None else {*paths, *written})
 
-    def changes(self, stop: Event) -> Iterator[list[str] | None]:
-        """What to `update` with, whenever the disk changes."""
+    def changes(self, stop: Event, is_due: Callable[[], bool] = bool) -> Iterator[list[str] | None]:
+        """What to `update` with, whenever the disk changes, or something else `is_due`."""
         from vaultdag.sources.watching import changes
 
         def folders() -> list[str]:
@@ -143,7 +144,7 @@ class Session:
             }
             return [self.root, *self.index.roots, *sorted(beyond)]
 
-        for locations in changes(folders, stop):
+        for locations in changes(folders, stop, is_due):
             yield None if locations is None else [vault_path(self.root, location) for location in locations]
 
     def overlay(self, path: str, data: bytes | None) -> Delta:
@@ -181,6 +182,13 @@ class Session:
                     return plan(view, writer)
             finally:
                 self._written |= writer.touched
+
+    def apply(self, edit: Edit) -> None:
+        """Write what was planned earlier, unless its files have changed since."""
+        from vaultdag.write.writer import writing
+
+        with writing(self.root, self.notify, dry_run=not edit) as writer:
+            writer.commit(edit)
 
     def _pin(self) -> Self:
         """All that would later be read from the disk is read now."""

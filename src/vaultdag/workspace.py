@@ -21,6 +21,7 @@ from vaultdag.sources.discovery import find_vault, is_outside
 from vaultdag.text import listed
 
 if TYPE_CHECKING:
+    from vaultdag.checklist.ticking import IsQuiet, Ticked
     from vaultdag.diagrams.options import Options
     from vaultdag.diagrams.writing import DiagramRun
     from vaultdag.freshness.impact import Dependent
@@ -277,6 +278,21 @@ class Workspace(Session):
 
         inside = [relative(self.root, path) for path in paths]
         return self._commit(lambda view: plan_remove(view.index, inside, force=force), dry_run)
+
+    def checklist(
+        self, *, today: date | None = None, is_quiet: IsQuiet | None = None, dry_run: bool = False
+    ) -> Ticked:
+        """Record the ticked lines as reviews, and add a line for each note that is ready for one."""
+        from vaultdag.checklist.ticking import plan_checklist, remember
+
+        def commit(view: Workspace, writer: Writer) -> Ticked:
+            edit, ticked = plan_checklist(view.freshness(today), is_quiet)
+            writer.commit(edit)
+            if not dry_run:
+                remember(self.root, ticked)
+            return ticked
+
+        return self.write(commit, dry_run=dry_run)
 
     def undo(self) -> str:
         """Take back the last write, and say what it was."""

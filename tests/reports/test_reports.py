@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import fresh_vault, reads
 
 from vaultdag.freshness.diff import by_word, unified
-from vaultdag.reports.secrets import masked
+from vaultdag.masking.secrets import masked
 
 BODY = "MIIEvQIBADANBgkq"
 

@@ -91,14 +91,6 @@ def _may_be_of(workspace: Workspace, file: str) -> bool:
     return is_within(os.path.realpath(file), os.path.realpath(workspace.root))
 
 
-def nearest_existing(path: str) -> str:
-    """For finding the vault of a file that is not there."""
-    found = os.path.abspath(path)
-    while not os.path.exists(found):
-        found = os.path.dirname(found)
-    return found
-
-
 def from_here(workspace: Workspace, arguments: Namespace, path: str) -> str:
     """Under `--vault`, a relative path that is not in the vault from here starts at the vault's root."""
     absolute = os.path.abspath(path) + ("/" if path.endswith(("/", os.sep)) else "")

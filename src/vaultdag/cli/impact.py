@@ -7,10 +7,10 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_common, from_here, nearest_existing, workspace_of
+from vaultdag.cli.common import add_common, from_here, workspace_of
 from vaultdag.cli.output import painter, show, show_json
 from vaultdag.reports.payloads import impact_payload
-from vaultdag.sources.discovery import find_vault, is_marked
+from vaultdag.sources.discovery import find_vault, is_marked, nearest_existing
 from vaultdag.text import counted
 
 

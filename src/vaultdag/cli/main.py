@@ -23,6 +23,8 @@ COMMANDS = {
     "impact": "list what depends on some files",
     "inputs": "list or edit what notes were written from",
     "tui": "triage the queue and the findings, full screen",
+    "checklist": "keep the queue as a list to tick inside Obsidian",
+    "lsp": "serve findings, links and the queue to an editor",
     "links": "list a note's links and backlinks, or a vault's",
     "mermaid": "print the graph, or write it between markers",
     "mv": "move files, or rename a heading or tag, keeping links and reviews",

@@ -14,11 +14,12 @@ from contextlib import ExitStack, contextmanager
 from vaultdag.cli.common import add_common, workspace_of
 from vaultdag.cli.output import complain, painter, show, show_json
 from vaultdag.errors import StateError, VaultdagError
-from vaultdag.reports.masking import Masker
+from vaultdag.masking.results import Masker
 from vaultdag.reports.news import Items, open_items
 from vaultdag.reports.overview import Overview, overview_of
 from vaultdag.reports.saving import save_report
 from vaultdag.reports.told import HAD_LEDGER, telling
+from vaultdag.sources.config import load_config
 from vaultdag.sources.records import REVIEWS
 from vaultdag.text import counted
 from vaultdag.workspace import Workspace
@@ -58,6 +59,9 @@ def run(arguments: Namespace) -> int:
                 if arguments.write_diagrams:
                     with carrying_on(workspace.root):
                         workspace.write_diagrams()
+                if load_config(workspace.root).checklist:
+                    with carrying_on(workspace.root):
+                        workspace.checklist()
                 view = workspace.pinned()
                 items = open_items(view)
                 has_ledger = not view.stale().baseline

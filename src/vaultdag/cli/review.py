@@ -13,7 +13,7 @@ from vaultdag.cli.output import show, show_json, tell
 from vaultdag.freshness.shown import UnseenChangeError
 from vaultdag.reports.paint import plain
 from vaultdag.reports.payloads import review_payload
-from vaultdag.reports.queue_text import cause_text, diff_lines
+from vaultdag.reports.queue_text import diff_lines
 from vaultdag.text import counted, listed, printable
 
 
@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> int:
     else:
         show([printable(f"Reviewed {listed(review.reviewed)}." if review.reviewed else "Nothing to review.")])
     for key, causes in () if arguments.json else review.causes.items():
-        show(printable(f"  {key}: {cause_text(cause)}") for cause in causes)
+        show(printable(f"  {key}: {cause.text}") for cause in causes)
     if review.skipped:
         tell(f"Skipped until what is unreadable is mended: {listed(review.skipped)}.")
     return 0

@@ -8,12 +8,15 @@ import time
 from argparse import ArgumentParser, Namespace
 from threading import Event
 
+from vaultdag.checklist.patience import Patience
+from vaultdag.checklist.ticking import plan_checklist
 from vaultdag.cli.common import add_common, add_vault_argument, workspace_of
 from vaultdag.cli.output import complain, painter, show, show_json, tell
-from vaultdag.errors import VaultdagError
+from vaultdag.errors import RefusedError, VaultdagError
 from vaultdag.reports.news import Items, open_items
 from vaultdag.reports.paint import plain
 from vaultdag.text import counted
+from vaultdag.workspace import Workspace
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,11 +27,14 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     workspace = workspace_of(arguments, [arguments.path])
     view, known, trouble, is_first = workspace.live(), Items({}, {}), "", True
-    for paths in view.changes(Event()):
+    patience = Patience()
+    for paths in view.changes(Event(), patience.is_due):
         try:
             view.update(None if trouble else paths)
+            _keep_checklist(view, patience, is_first=is_first)
             items = open_items(view)
         except VaultdagError as error:  # a half-typed vaultdag.toml, say; what was known stays known
+            patience.forget()
             if str(error) != trouble:
                 complain(trouble := str(error))
         else:
@@ -39,6 +45,20 @@ def run(arguments: Namespace) -> int:
                 tell(f"Watching {workspace.name}. Ctrl-C stops.")
             known, trouble, is_first = items, "", False
     return 0
+
+
+def _keep_checklist(view: Workspace, patience: Patience, *, is_first: bool) -> None:
+    """It plans before it takes the lock. Its own write then plans nothing, and so wakes nothing."""
+    added, is_quiet = set[str](), None if is_first else patience.is_quiet
+    try:
+        if view.index.config.checklist and plan_checklist(view.freshness(), is_quiet)[0]:
+            added = {entry.path for entry in view.stale().nodes if patience.has_waited(entry.path)}
+            view.checklist(is_quiet=is_quiet)
+            view.update(())
+    except RefusedError as error:
+        complain(str(error))
+        patience.forget()
+    patience.end_round(added, {entry.path for entry in view.stale().nodes})
 
 
 def _show(appeared: Items, cleared: Items, items: Items, *, as_json: bool) -> None:

@@ -19,6 +19,17 @@ if TYPE_CHECKING:
     from vaultdag.syntax.content import Content
 
 
+_VERBS = {
+    "content": "changed",
+    "formatting": "changed in formatting only",
+    "links": "changed in link targets only",
+    "properties": "changed in properties only",
+    "added": "was added",
+    "removed": "was removed",
+    "missing": "is missing",
+}
+
+
 class FileDiff(NamedTuple):
     path: str
     text: str  # a unified diff, or one line that says why there is none
@@ -32,6 +43,16 @@ class Cause:
     change: str  # formatting, links, properties, content, added, removed or missing
     diffs: tuple[FileDiff, ...] = ()
     pending: bool = False  # not yet making the note stale, but a review would record it
+
+    @property
+    def verb(self) -> str:
+        return (
+            "has edits of its own, which a review here takes as seen" if self.pending else _VERBS[self.change]
+        )
+
+    @property
+    def text(self) -> str:
+        return f"{self.input} {self.verb}"
 
     @property
     def diff(self) -> str:

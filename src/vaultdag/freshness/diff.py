@@ -53,6 +53,12 @@ def unified(old: str, new: str, old_name: str, new_name: str, hide: Callable[[st
     return body and f"--- {old_name}\n+++ {new_name}\n{body}"
 
 
+def shortened(diff: str, most: int = 120) -> tuple[str, int]:
+    """The start of a diff, and how many lines are left out."""
+    lines = diff.removesuffix("\n").split("\n")
+    return "\n".join(lines[:most]) + "\n", max(0, len(lines) - most)
+
+
 def _lines(text: str) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 

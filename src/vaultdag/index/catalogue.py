@@ -2,9 +2,11 @@
 
 import os
 import posixpath
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from collections.abc import Set as AbstractSet
 from functools import cached_property
+from itertools import chain, islice, takewhile
 from typing import Any
 
 from vaultdag.errors import RefusedError, reason
@@ -24,12 +26,14 @@ from vaultdag.sources.walk import walk_order
 from vaultdag.sources.workers import Workers
 from vaultdag.syntax.anchors import Outline
 from vaultdag.syntax.facts import FileFacts, Marker, Role, checksum
-from vaultdag.syntax.kinds import folder_of, is_note
+from vaultdag.syntax.kinds import folder_of, is_note, name_of, without_md
 from vaultdag.syntax.properties import Name
 from vaultdag.text import fold
 
 Layout = tuple[list[str], dict[str, str], list[str]]  # a listing's folders, faults and symlinks
 PackedFacts = tuple[Any, ...]
+
+_ALIAS = value_term(Name.ALIASES, "")
 
 
 class Names:
@@ -59,6 +63,26 @@ class Names:
         return NearMisses(
             self.resolver, catalogue.signatures, lambda text: catalogue.notes_where(Name.ALIASES, text)
         )
+
+    def search(self, text: str, most: int) -> list[tuple[str, str, bool]]:
+        """The file names and aliases that hold some text: each with its path, and whether it is an alias."""
+        wanted, rows = fold(text).strip(), self._searched
+        first = bisect_left(rows, (wanted,))
+        beginning = takewhile(lambda row: row[0].startswith(wanted), rows[first : first + most])
+        holding = (row for row in rows if wanted in row[1] and not row[0].startswith(wanted))
+        return [row[2:] for row in islice(chain(beginning, holding), most)]
+
+    @cached_property
+    def _searched(self) -> list[tuple[str, str, str, str, bool]]:
+        catalogue, rows = self._catalogue, []
+        for path in self.paths:
+            name = without_md(name_of(path))
+            rows.append((fold(name), fold(path), name, path, False))
+        for path in set[str]().union(
+            *(catalogue.filed.of(t) for t in catalogue.filed if t.startswith(_ALIAS))
+        ):
+            rows += [(fold(alias), fold(alias), alias, path, True) for alias in catalogue.facts(path).aliases]
+        return sorted(rows)
 
     @cached_property
     def keys(self) -> tuple[dict[str, str], SortedNames]:

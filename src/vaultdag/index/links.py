@@ -1,13 +1,19 @@
 """The links that leave a file and those that reach it, one by one."""
 
+import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from vaultdag.index.index import Index
-from vaultdag.sources.discovery import is_under
+from vaultdag.index.terms import Trait
+from vaultdag.sources.discovery import is_hidden, is_outside, is_under
 from vaultdag.syntax.facts import Flag, Link
-from vaultdag.syntax.kinds import is_canvas, is_note, without_md
+from vaultdag.syntax.kinds import KNOWN, folder_of, is_canvas, is_note, without_md
+from vaultdag.syntax.positions import Span
+from vaultdag.syntax.tags import Tag, is_within_tag
+from vaultdag.text import fold
 
 
 class Edge(NamedTuple):
@@ -46,6 +52,56 @@ def links_to(index: Index, paths: Iterable[str], *, inputs: bool = True) -> list
     sources = sorted(set[str]().union(*map(index.backlinks.of, wanted)))
     edges = (edge for source in sources for edge in links_in(index, source, inputs=inputs))
     return [edge for edge in edges if edge.path in wanted and edge.path != edge.source]
+
+
+def reference_spans(index: Index, path: str, anchor: str = "") -> dict[str, list[Span]]:
+    """By file, the links and inputs that reach a file, or one heading or block of it."""
+    outline = index.outline(path) if anchor else None
+
+    def is_wanted(found: str) -> bool:
+        return not outline or outline.place_of(found, is_input=False) == outline.place_of(
+            anchor, is_input=False
+        )
+
+    spans: dict[str, set[Span]] = {}
+    for source in {path, *index.backlinks.of(path)}:
+        facts = index.facts(source)
+        targets = {target for target in facts.targets if index.resolver.resolve(target, source) == path}
+        targets -= set() if anchor else {""}
+        spans[source] = {link[:2] for link in facts.links_with(targets) if is_wanted(link.anchor)}
+    read = {path} if anchor else {path, *index.globs_over(path)}
+    for source in set[str]().union(*map(index.listers.of, read)):
+        entries = (found for found in index.entries(source) if found.path in read and is_wanted(found.anchor))
+        spans.setdefault(source, set()).update(found[:2] for found in entries)
+    return {source: sorted(spans[source]) for source in sorted(spans) if spans[source]}
+
+
+def spelling_spans(index: Index, target: str) -> dict[str, list[Span]]:
+    """The same for the links that spell a target that is not there."""
+    spans = {}
+    for source in sorted(index.filed.of(Trait.DANGLING)):
+        facts = index.facts(source)
+        if targets := {
+            found for found in facts.targets if fold(without_md(found)) == fold(without_md(target))
+        }:
+            spans[source] = [link[:2] for link in facts.links_with(targets)]
+    return spans
+
+
+def uses_of_tag(index: Index, name: str) -> dict[str, list[Tag]]:
+    """By note, in any letter case, and with its children."""
+    paths = set[str]().union(*(index.tagged.of(tag) for tag in index.tagged if is_within_tag(tag, name)))
+    placed = {path: index.facts(path).placed_tags for path in sorted(paths - index.reports)}
+    return {path: [tag for tag in tags if is_within_tag(tag.name, name)] for path, tags in placed.items()}
+
+
+def unwritten_path(index: Index, source: str, link: Link) -> str | None:
+    """Where the note would have to be that a dead link waits for."""
+    is_relative = link.target.startswith(("./", "../"))
+    path = posixpath.normpath(folder_of(source) * is_relative + without_md(link.target).lstrip("/")) + ".md"
+    is_a_note = is_note(link.target) or not link.target.lower().endswith(KNOWN)
+    is_nameable = not (is_outside(path) or is_hidden(path) or re.search(r'[\\:*"<>|?\x00-\x1f]', path))
+    return path if is_a_note and is_nameable and not index.resolver.resolve(link.target, source) else None
 
 
 def note_links(index: Index, path: str) -> NoteLinks:

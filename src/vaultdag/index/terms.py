@@ -16,7 +16,9 @@ from vaultdag.syntax.typos import meant_property
 from vaultdag.text import fold
 
 _CONFLICT_COPY = r"(?i)\.sync-conflict-\d{8}-\d{6}| \((?:[^()]* )?conflicted copy\b[^()]*\)"
-_FILED_NAMES = frozenset((Name.NODE, Name.REVIEW_EVERY, Name.INDEX_OF, Name.IGNORE, Name.DRAWING))
+_FILED_NAMES = frozenset(
+    (Name.NODE, Name.REVIEW_EVERY, Name.INDEX_OF, Name.IGNORE, Name.DRAWING, Name.CHECKLIST)
+)
 
 
 class Trait:
@@ -115,7 +117,7 @@ class Filing:
             terms.add(Trait.TYPED)
         if any(map(meant_property, names)):
             terms.add(Trait.MISNAMED)
-        if Name.REPORT in names and facts.properties.is_true(Name.REPORT):
+        if any(name in names and facts.properties.is_true(name) for name in (Name.REPORT, Name.CHECKLIST)):
             terms |= {Trait.REPORT, Trait.UNCHECKED}
         if not names.isdisjoint(self._identifying) and Trait.CONFLICT_COPY not in terms:
             terms |= self._identities(facts)

@@ -13,9 +13,9 @@ from mcp.types import ToolAnnotations
 from vaultdag import __version__
 from vaultdag.errors import VaultdagError
 from vaultdag.freshness.budget import within_budget
+from vaultdag.masking.results import Masker
+from vaultdag.masking.secrets import masked
 from vaultdag.reports import payloads
-from vaultdag.reports.masking import Masker
-from vaultdag.reports.secrets import masked
 from vaultdag.workspace import Workspace
 
 _INSTRUCTIONS = """\

@@ -167,14 +167,8 @@ class _Relinker:
             outline, place = self._index.outline(self.new), self._place(self._new_anchor, self.new)
             if not outline or not isinstance(place, int):
                 return self._new_anchor
-            slug, is_slug = (
-                outline.slugs[place],
-                is_markdown and anchor and anchor == anchor.lower().replace(" ", ""),
-            )
-            options = [slug] * bool(is_slug) + list(outline.anchors_of(place))
-            return next(
-                (o for o in options if outline.place_of(o, is_input=False) == place), self._new_anchor
-            )
+            is_slug = is_markdown and anchor and anchor == anchor.lower().replace(" ", "")
+            return outline.slugs[place] if is_slug else outline.anchor_for(place)
         if self._has(self.new, anchor, slugs=is_markdown) and not (self._old_anchor and self.old == self.new):
             return anchor
         if self._old_anchor:

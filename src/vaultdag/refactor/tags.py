@@ -4,11 +4,11 @@ import re
 
 from vaultdag.errors import RefusedError, UsageError
 from vaultdag.index.index import Index
-from vaultdag.index.terms import Trait
+from vaultdag.index.links import uses_of_tag
 from vaultdag.refactor.checking import Moved, checked
 from vaultdag.refactor.destination import refuse_if_blind
 from vaultdag.similarity import did_you_mean
-from vaultdag.syntax.tags import Tag, is_tag, is_within_tag
+from vaultdag.syntax.tags import Tag, is_tag
 from vaultdag.text import fold
 from vaultdag.write.edit import Edit, edited
 from vaultdag.write.splice import Splice, rewrite_value
@@ -19,17 +19,14 @@ def plan_tag_rename(index: Index, old: str, new: str) -> tuple[Edit, Moved]:
     if not is_tag(new) or "" in new.split("/"):
         why = "is all digits" if new.isdigit() else "may hold only letters, digits, _, - and /"
         raise RefusedError(f'"#{new}" cannot be a tag: it {why}')
-    spellings = [tag for tag in index.tagged if is_within_tag(tag, old)]
-    paths = set[str]().union(*map(index.tagged.of, spellings)) - index.reports
-    if not paths:
+    if not (uses := uses_of_tag(index, old)):
         raise UsageError(
             f'no note has the tag "#{old}"{did_you_mean(f"#{old}", (f"#{t}" for t in index.tagged))}'
         )
     refuse_if_blind(index)
 
     changes, count = [], 0
-    for path in sorted(paths | index.broken & index.filed.of(Trait.PROPERTIES)):
-        tags = [tag for tag in index.facts(path).placed_tags if is_within_tag(tag.name, old)]
+    for path, tags in uses.items():
         if tags := [
             tag for tag in tags if not f"{tag.name}/".startswith(f"{new}/") or fold(old) != fold(new)
         ]:

@@ -6,10 +6,10 @@ from functools import cache
 import jinja2
 from markupsafe import Markup
 
-from vaultdag.freshness.diff import by_word
+from vaultdag.freshness.diff import by_word, shortened
 from vaultdag.reports import picture
-from vaultdag.reports.overview import Overview, obsidian_url, shortened
-from vaultdag.reports.queue_text import cause_text, reason
+from vaultdag.reports.overview import Overview, obsidian_url
+from vaultdag.reports.queue_text import reason
 from vaultdag.syntax import prose
 from vaultdag.text import counted, printable
 
@@ -24,7 +24,6 @@ def html_report(overviews: Sequence[Overview], failures: Sequence[str]) -> str:
     )
     environment.filters |= {
         "by_word": by_word,
-        "cause_text": cause_text,
         "counted": counted,
         "layout": picture.layout,
         "printable": printable,

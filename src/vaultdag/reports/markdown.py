@@ -1,20 +1,20 @@
 """A report to read inside Obsidian."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from vaultdag.diagrams.mermaid import Picture, render
-from vaultdag.reports.overview import Overview, obsidian_url, shortened
+from vaultdag.freshness.diff import shortened
+from vaultdag.reports.overview import Overview, obsidian_url
 from vaultdag.reports.picture import layout
 from vaultdag.reports.queue_text import reason
 from vaultdag.rules.finding import Finding
 from vaultdag.sources.discovery import is_within
+from vaultdag.syntax.escaping import as_code, as_text, as_wikilink
 from vaultdag.syntax.kinds import without_md
-from vaultdag.text import counted, printable
+from vaultdag.text import counted
 
 _MOST_ROWS = 500  # of one list; Obsidian is slow to open a very long note
 _MOST_ARROWS = 400
-_SPECIAL = re.compile(r"[\\`*_\[\]<>#|$%~^=&!{}]|(?<=:):|(?<=:)/")
 
 
 def markdown_report(overviews: Sequence[Overview], failures: Sequence[str], location: str) -> str:
@@ -27,21 +27,10 @@ def markdown_report(overviews: Sequence[Overview], failures: Sequence[str], loca
         "",
     ]
     for failure in failures:
-        lines += ["> [!failure] Not checked", f"> {_text(failure)}", ""]
+        lines += ["> [!failure] Not checked", f"> {as_text(failure)}", ""]
     for overview in overviews:
         lines += _Section(overview, is_home=is_within(location, overview.root)).lines()
     return "\n".join(lines)
-
-
-def _text(text: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", printable(text))
-
-
-def _fenced(text: str, language: str) -> list[str]:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    # Templater runs `<% … %>` even in code.
-    lines = [printable(line).replace("<%", "<\u200b%") for line in text.removesuffix("\n").split("\n")]
-    return [fence + language, *lines, fence]
 
 
 class _Section:
@@ -53,7 +42,7 @@ class _Section:
         overview, lint = self._overview, self._overview.lint
         size = f"{counted(lint.note_count, 'note')}, {counted(lint.node_count, 'node')}"
         yield from (
-            f"# {_text(overview.name)}",
+            f"# {as_text(overview.name)}",
             "",
             f"{size}, {lint.excluded} excluded, {lint.accepted} accepted.",
             "",
@@ -66,8 +55,8 @@ class _Section:
             yield from (f"### {rule}: {counted(count, severity)}", "")
             shown = by_rule.get((severity, rule), [])[:_MOST_ROWS]
             for finding in shown:
-                help = f" ({_text(finding.help)})" if finding.help else ""
-                yield f"- {self._link(finding.path)}, line {finding.line}: {_text(finding.message)}{help}"
+                help = f" ({as_text(finding.help)})" if finding.help else ""
+                yield f"- {self._link(finding.path)}, line {finding.line}: {as_text(finding.message)}{help}"
             yield from _rest(count - len(shown), f"vaultdag lint --select {rule}")
         if not lint.findings:
             yield from ("No findings.", "")
@@ -87,23 +76,23 @@ class _Section:
             [(box.node, f"{box.label} ({box.state})") for box in boxes], arrows[:_MOST_ARROWS], (), states
         )
         yield from (", ".join(f"{count:,} {state}" for state, count in overview.by_state) + ".", "")
-        yield from (*_fenced(render(picture), "mermaid"), "")
+        yield from (*as_code(render(picture), "mermaid"), "")
         for entry in overview.entries[:_MOST_ROWS]:
-            yield f"- **{entry.state}** {self._link(entry.path)}: {_text(reason(entry))}"
+            yield f"- **{entry.state}** {self._link(entry.path)}: {as_text(reason(entry))}"
             for cause in entry.causes:
                 if cause.diff:
                     diff, cut = shortened(cause.diff)
                     diff += f"… {counted(cut, 'more line')}" if cut else ""
-                    yield from ("", *(f"  {line}" for line in _fenced(diff, "diff")), "")
+                    yield from ("", *(f"  {line}" for line in as_code(diff, "diff")), "")
         yield from _rest(len(overview.queue.nodes) - _MOST_ROWS, "vaultdag stale")
 
     def _link(self, path: str) -> str:
         if path.startswith(".") or path.endswith("/") or "*" in path:
-            return _text(path)
-        if self._is_home and not re.search(r"[#|^\[\]`$%<\\]", path) and path.isprintable():
-            return f"[[{without_md(path)}]]"
+            return as_text(path)
+        if self._is_home and (link := as_wikilink(path)):
+            return link
         url = obsidian_url(self._overview.name, path)
-        return f"[{_text(without_md(path))}]({url})"
+        return f"[{as_text(without_md(path))}]({url})"
 
 
 def _rest(count: int, command: str) -> list[str]:

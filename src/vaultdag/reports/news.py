@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from vaultdag.errors import StateError
 from vaultdag.freshness.queue import Entry
 from vaultdag.freshness.states import STALE
+from vaultdag.masking.results import Masker
 from vaultdag.reports.lint_text import finding_text
-from vaultdag.reports.masking import Masker
 from vaultdag.reports.paint import Paint
 from vaultdag.reports.payloads import Payload, entry_payload, finding_payload
 from vaultdag.reports.queue_text import entry_lines

@@ -6,14 +6,13 @@ from urllib.parse import quote
 
 from vaultdag.freshness.queue import Entry, Queue
 from vaultdag.freshness.states import STATES
-from vaultdag.reports.masking import Masker
+from vaultdag.masking.results import Masker
 from vaultdag.rules.finding import Finding, LintResult
 from vaultdag.sources.config import SEVERITIES
 from vaultdag.syntax.properties import Name
 from vaultdag.workspace import Workspace
 
 MOST_DIFFED = 200  # entries
-MOST_DIFF_LINES = 120
 MOST_LISTED = 10_000  # findings, and entries; a browser labours over more
 
 
@@ -56,12 +55,6 @@ def overview_of(view: Workspace) -> Overview:
     gravest = sorted(lint.findings, key=lambda finding: SEVERITIES.index(finding.severity))[:MOST_LISTED]
     findings = list(map(masker.finding, gravest))
     return Overview(view.name, view.root, lint, queue, findings, entries, bases, list(dict.fromkeys(arrows)))
-
-
-def shortened(diff: str) -> tuple[str, int]:
-    """The start of a diff, and how many lines are left out."""
-    lines = diff.removesuffix("\n").split("\n")
-    return "\n".join(lines[:MOST_DIFF_LINES]) + "\n", max(0, len(lines) - MOST_DIFF_LINES)
 
 
 def obsidian_url(vault: str, path: str) -> str:

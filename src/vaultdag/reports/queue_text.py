@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from vaultdag.freshness.adoption import Usage
-from vaultdag.freshness.causes import Cause
 from vaultdag.freshness.queue import Entry, Explanation, Queue, Unwatched
 from vaultdag.freshness.states import CHANGED, DUE, FRESH, NEW, STATES, UNREADABLE
 from vaultdag.reports.paint import Paint
@@ -13,22 +12,7 @@ from vaultdag.text import counted, listed
 
 Command = Callable[..., str]  # words to a command line that the user can paste
 
-_VERBS = {
-    "content": "changed",
-    "formatting": "changed in formatting only",
-    "links": "changed in link targets only",
-    "properties": "changed in properties only",
-    "added": "was added",
-    "removed": "was removed",
-    "missing": "is missing",
-}
 _WIDEST_NAME = 44
-
-
-def cause_text(cause: Cause) -> str:
-    if cause.pending:
-        return f"{cause.input} has edits of its own, which a review here takes as seen"
-    return f"{cause.input} {_VERBS[cause.change]}"
 
 
 def reason(entry: Entry) -> str:
@@ -37,7 +21,7 @@ def reason(entry: Entry) -> str:
         return entry.detail
     if entry.state == CHANGED:
         return "edited since it was last read"
-    causes = [cause_text(cause) for cause in entry.causes if not (cause.pending and cause.diffs)]
+    causes = [cause.text for cause in entry.causes if not (cause.pending and cause.diffs)]
     reasons = ["never reviewed"] if entry.state == NEW else [listed(causes)] if causes else []
     if entry.waiting_on:
         reasons.append(f"waits on {listed(entry.waiting_on)}")
@@ -137,7 +121,7 @@ def why_lines(explanation: Explanation, paint: Paint, command: Command) -> Itera
             yield paint("  " + " · ".join(filter(None, facts)), "dim")
         for cause in step.causes:
             if cause.pending or len(step.causes) > 1:
-                yield from ("", paint(f"  {cause_text(cause)}", "bold"))
+                yield from ("", paint(f"  {cause.text}", "bold"))
             if cause.diff and cause.diff not in shown:
                 shown.add(cause.diff)
                 yield from ("", *("  " + line for line in diff_lines(cause.diff, paint)))

@@ -11,7 +11,7 @@ from vaultdag.index.terms import Trait
 from vaultdag.rules.accepted import Accepted
 from vaultdag.rules.finding import Finding, LintResult
 from vaultdag.sources.config import OFF
-from vaultdag.sources.records import STATE_FOLDER, is_ledger
+from vaultdag.sources.records import ACCEPTED, STATE_FOLDER, is_ledger, read_state
 from vaultdag.text import fold
 
 if TYPE_CHECKING:
@@ -56,10 +56,11 @@ class Linter:
         self._by_rule: Table[dict[str, Rows]] = index.store.table("vault findings")
         self._known_fates: Cell[dict[str, str]] = Cell(index.store, "fates", {})
         self._fates: Fates | None = None
+        self._last_accepted: Accepted | None = None
 
     def lint(self, scope: Scope, *, show_accepted: bool = False) -> LintResult:
         index, findings = self.index, self.findings(scope)
-        new = Accepted(index.files).without(findings)
+        new = self._accepted().without(findings)
         notes = index.filed.of(Trait.NOTE)
         counts = (
             len(notes) - len(index.reports),
@@ -83,14 +84,21 @@ class Linter:
         return sorted(scope.narrowed([*findings, *self._turned_off(scope)]))
 
     def findings_in(self, path: str) -> list[Finding]:
-        """One file's, whatever the vault's size: the rules of the whole vault stand as they last ran."""
+        """One file's that are not accepted. The rules of the whole vault stand as they last ran."""
         self._note_waiting()
         self._check_files({path} if path in self._waiting else set())
         rows = [
             *self._by_file.get(path, ()),
             *(row for found in self._by_rule.values() for row in found.get(path, ())),
         ]
-        return sorted(map(Finding._make, rows))
+        return self._accepted().without(sorted(map(Finding._make, rows))) if rows else []
+
+    def _accepted(self) -> Accepted:
+        """Read again only when the file has changed."""
+        data = read_state(self.index.files, ACCEPTED)
+        if self._last_accepted is None or self._last_accepted.data != data:
+            self._last_accepted = Accepted(self.index.files)
+        return self._last_accepted
 
     def context(self) -> "Context":
         from vaultdag.rules.context import Context

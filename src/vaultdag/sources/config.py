@@ -1,6 +1,7 @@
 """vaultdag.toml."""
 
 import os
+import re
 from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -39,6 +40,7 @@ class Config(NamedTuple):
     ignore_properties: tuple[str, ...] = tuple(dict.fromkeys(_HOUSEKEEPING))
     roots: tuple[str, ...] = ()
     allow_unwritten: bool = False
+    checklist: str = ""  # its folder, with the final slash
     fail_on: str = "warning"
     rules: Mapping[str, str] = {}
     folders: tuple[Folder, ...] = ()  # outermost first
@@ -94,6 +96,7 @@ def _config(table: dict[str, Any]) -> Config:
         ),
         roots=_texts(table, "roots"),
         allow_unwritten=allow_unwritten,
+        checklist=_checklist(table.get("checklist", "")),
         fail_on=_choice("fail-on", table.get("fail-on", default.fail_on), FAIL_LEVELS),
         rules=_rules(table),
         folders=tuple(sorted(map(_folder, folders), key=lambda folder: len(folder.path))),
@@ -120,6 +123,13 @@ def _folder(table: dict[str, Any]) -> Folder:
         mirrors and (_with_slash(mirrors) or "/"),
         match.lower(),
     )
+
+
+def _checklist(value: object) -> str:
+    folder = _with_slash(value) if isinstance(value, str) else ""
+    if value != "" and (not folder or re.search(r'(\A|/)\.|[:*?"<>|\x00-\x1f]', folder)):
+        raise ValueError('"checklist" must name a folder in the vault, such as "Reviews"')
+    return folder
 
 
 def _with_slash(folder: str) -> str:

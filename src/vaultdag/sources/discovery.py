@@ -22,6 +22,16 @@ def find_vault(path: str) -> str:
     return folder
 
 
+def nearest_existing(path: str) -> str:
+    """For finding the vault of a file that is not there."""
+    found = os.path.abspath(path)
+    while not os.path.exists(found):
+        found, child = os.path.split(found)
+        if not child:
+            raise UsageError(f"{path}: no such drive or share")
+    return found
+
+
 def is_marked(folder: str) -> bool:
     return bool(obsidian_folder(folder)) or any(
         os.path.exists(os.path.join(folder, name)) for name in _MARKERS

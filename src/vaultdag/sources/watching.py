@@ -23,7 +23,9 @@ _CHATTER = (
 )
 
 
-def changes(folders: Callable[[], Sequence[str]], stop: Event) -> Iterator[Changes]:
+def changes(
+    folders: Callable[[], Sequence[str]], stop: Event, is_due: Callable[[], bool] = bool
+) -> Iterator[Changes]:
     """Yields as soon as the watch is in place, then after each burst of changes, and at midnight.
 
     The watch begins anew when `folders` gives others, or one is replaced. Where the system's own
@@ -31,13 +33,15 @@ def changes(folders: Callable[[], Sequence[str]], stop: Event) -> Iterator[Chang
     """
     while not stop.is_set():
         with suppress(OSError, RuntimeError):
-            yield from _bursts(folders, stop)
+            yield from _bursts(folders, stop, is_due)
             continue
         if not stop.wait(_POLLING_SECONDS):
             yield None
 
 
-def _bursts(folders: Callable[[], Sequence[str]], stop: Event) -> Iterator[Changes]:
+def _bursts(
+    folders: Callable[[], Sequence[str]], stop: Event, is_due: Callable[[], bool]
+) -> Iterator[Changes]:
     import watchfiles
 
     identities = _identities(watched := folders())
@@ -59,7 +63,8 @@ def _bursts(folders: Callable[[], Sequence[str]], stop: Event) -> Iterator[Chang
             touched.update(spelling for _, path in tick for spelling in _spellings(path, watched[0]))
         is_whole = all(os.path.lexists(path) or os.path.basename(path).startswith(".") for path in touched)
         quiet = _QUIET_SECONDS if is_whole else _QUIET_AFTER_A_DELETION
-        if day != date.today() or (touched and (now - last >= quiet or now - first > _LONGEST_WAIT)):
+        is_ripe = now - last >= quiet or now - first > _LONGEST_WAIT if touched else is_due()
+        if is_ripe or day != date.today():
             yield touched if day else None
             day, touched = date.today(), set()
         if _identities(folders()) != identities:

@@ -125,6 +125,13 @@ class Outline:
         )
         return next((option for option in options if places(later, option) == wanted), None)
 
+    def anchor_for(self, index: int) -> str:
+        """The shortest anchor that names a heading. A twin under the same parents has only its slug."""
+        exact = (
+            anchor for anchor in self.anchors_of(index) if self.place_of(anchor, is_input=False) == index
+        )
+        return next(exact, self.slugs[index])
+
     def anchors_of(self, index: int) -> Iterator[str]:
         """A heading's own words, and then those with more and more of the headings above it."""
         names: list[str] = []

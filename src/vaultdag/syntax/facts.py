@@ -1,6 +1,7 @@
 """What one file says. Spans are byte offsets; lines and columns count from 1."""
 
 import marshal
+from collections.abc import Container
 from typing import Any, NamedTuple
 
 from vaultdag.syntax.properties import Properties
@@ -97,6 +98,9 @@ class FileFacts(NamedTuple):
     @property
     def links(self) -> list[Link]:
         return list(map(Link._make, unpack(self.packed_links)))
+
+    def links_with(self, targets: Container[str]) -> list[Link]:
+        return [Link._make(row) for row in unpack(self.packed_links) if row[2] in targets]
 
     @property
     def markers(self) -> list[Marker]:

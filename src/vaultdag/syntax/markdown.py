@@ -27,7 +27,7 @@ _DEFINITION = re.compile(
     rb"(?m)^[ \t>]{0,12}+(\[(?!\^)([^\[\]\n]{1,999}+)\]:[ \t]*+(?:\r?\n[ \t]*+)?(<[^<>\n]*+>|[^\s<]\S*+))"
     rb"""(?:\s{1,9}+(?:"[^"]*+"|'[^']*+'|\([^()]*+\)))?[ \t\r]*+$"""
 )
-# After a wikilink, words in brackets are an aside. Only an address, or anything after a number, is a destination.
+# After a wikilink, words in brackets are an aside, unless they look like an address or follow a number.
 _AFTER_A_LABEL = re.compile(rb"\((?:(?<=\d\]\]\()|(?=[^()]*?(?:[/#]|\.\w)))(?:<([^<>\n]*+)>|([^\s()\[]++))\)")
 _LONGEST_DEFINITION = 1000
 _COMMENT_FENCE, _MATH_FENCE = re.compile(rb"%%"), re.compile(rb"\$\$")

@@ -35,6 +35,7 @@ class Name:
     INDEX_OF = "index-of"
     IGNORE = "vaultdag-ignore"
     REPORT = "vaultdag-report"
+    CHECKLIST = "vaultdag-checklist"
     DRAWING = "excalidraw-plugin"
 
 

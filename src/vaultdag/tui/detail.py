@@ -14,7 +14,7 @@ from vaultdag.freshness import diff
 from vaultdag.freshness.queue import Entry
 from vaultdag.freshness.states import STALE
 from vaultdag.index.links import links_in
-from vaultdag.reports.queue_text import cause_text, reason
+from vaultdag.reports.queue_text import reason
 from vaultdag.rules.finding import Finding
 from vaultdag.rules.table import RULES
 from vaultdag.sources.files import read
@@ -102,7 +102,7 @@ class _Page:
         for cause in entry.causes:
             if len(self.detail.lines) > _MOST_DIFF_LINES:
                 return
-            self.section(lead + cause_text(cause))
+            self.section(lead + cause.text)
             for path, text, *_ in cause.diffs:
                 if len(cause.diffs) > 1:
                     self.add(safe(path, self._ink["quiet"]))

@@ -7,7 +7,7 @@ from vaultdag.freshness.causes import Cause, FileDiff
 from vaultdag.freshness.diff import unified
 from vaultdag.freshness.queue import Entry, Explanation, Queue
 from vaultdag.index.index import Index
-from vaultdag.reports.secrets import masked
+from vaultdag.masking.secrets import masked
 from vaultdag.rules.finding import Finding, LintResult
 
 _WITHHELD = "its text lies outside the vault, and is not quoted"

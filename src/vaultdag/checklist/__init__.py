@@ -1,0 +1,1 @@
+"""The review queue as a list that is ticked inside Obsidian."""

@@ -1,0 +1,1 @@
+"""The language server: a thin front end, with no logic of its own."""

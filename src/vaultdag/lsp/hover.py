@@ -1,0 +1,72 @@
+"""Previews, diffs, and the line at the top of a note."""
+
+from vaultdag.freshness.diff import shortened
+from vaultdag.freshness.versions import readable_note
+from vaultdag.index.index import Index
+from vaultdag.index.inputs import Input
+from vaultdag.lsp.cursor import target_at
+from vaultdag.lsp.diagnostics import input_behind
+from vaultdag.lsp.protocol import Json
+from vaultdag.lsp.vault import Note
+from vaultdag.syntax.content import Contents, Recipe
+from vaultdag.syntax.escaping import as_code, as_text
+from vaultdag.text import counted, listed, printable
+
+_MOST_LINES = 40
+_MOST_DIFF_LINES = 120
+_MOST_CHARACTERS = 4000
+
+
+def hover(note: Note, params: Json) -> Json | None:
+    offset = note.text.offset(params["position"])
+    target = target_at(note, offset)
+    entry = target.entry if target else None
+    start, end = (target.start, target.end) if target else note.text.line(0)
+    lines = _changes(note, entry) if (entry or not target) and start <= offset <= end else []
+    if not lines and target and target.path:
+        lines = _preview(note.vault.index, target.path, target.anchor)
+    if not lines:
+        return None
+    return {"contents": {"kind": "markdown", "value": "\n".join(lines)}, "range": note.text.range(start, end)}
+
+
+def code_lenses(note: Note, params: Json) -> list[Json]:
+    index, entry = note.vault.index, note.vault.entries.get(note.path)
+    readers = set(index.readers(note.path)).union(*map(index.readers, index.globs_over(note.path)))
+    counts = (
+        counted(len(readers - {note.path}), "reader"),
+        counted(len(index.backlinks.of(note.path)), "backlink"),
+    )
+    title = " · ".join([entry.state, *counts] if entry else counts)
+    return [{"range": note.text.range(0, 0), "command": {"title": title, "command": ""}}]
+
+
+def _changes(note: Note, entry: Input | None) -> list[str]:
+    """Those of one entry, or those that have none in the note."""
+    if note.path not in note.vault.entries:
+        return []
+    [now] = note.vault.workspace.freshness().entries([note.path], with_diffs=True)
+    lines: list[str] = []
+    for cause in now.causes:
+        behind = input_behind(note.vault.index, note.path, cause)
+        if (behind if behind and behind.end else None) == entry:
+            diff, cut = shortened(cause.diff, _MOST_DIFF_LINES)
+            lines += [f"**{as_text(cause.text)}**", "", *(as_code(diff, "diff") if cause.diff else ())]
+            lines += [f"… and {counted(cut, 'more line')}"] if cut else []
+    return lines
+
+
+def _preview(index: Index, path: str, anchor: str) -> list[str]:
+    title = f"**{as_text(path)}**"
+    if index.is_glob(path):
+        return [f"{title}: {as_text(listed(list(index.members(path)), 10))}"]
+    try:
+        document = readable_note(index.files.source(path), path)
+    except OSError:
+        document = None
+    if not document:
+        return [title]
+    contents = Contents(document, Recipe())
+    content = contents.of(anchor) or contents.of("")
+    lines = (content.body if content else "")[:_MOST_CHARACTERS].split("\n")
+    return [title, "", *map(printable, lines[:_MOST_LINES]), *["…"] * (len(lines) > _MOST_LINES)]

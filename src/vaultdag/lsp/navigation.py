@@ -1,0 +1,87 @@
+"""Definitions, references and symbols."""
+
+from itertools import islice
+
+from vaultdag.index.links import reference_spans, spelling_spans, uses_of_tag
+from vaultdag.lsp.cursor import heading_at, tag_at, target_at
+from vaultdag.lsp.protocol import Json
+from vaultdag.lsp.vault import Note, OpenVault
+from vaultdag.syntax.kinds import folder_of, without_md
+from vaultdag.text import fold
+
+_FILE, _STRING = 1, 15  # kinds of symbol; editors show a heading as the second
+_MOST_SYMBOLS = 200
+
+
+def definition(note: Note, params: Json) -> list[Json] | None:
+    vault, target = note.vault, target_at(note, note.text.offset(params["position"]))
+    if not target or not target.path:
+        return None
+    paths = vault.index.members(target.path) if vault.index.is_glob(target.path) else [target.path]
+    return [place for path in islice(paths, _MOST_SYMBOLS) for place in _start_of(vault, path, target.anchor)]
+
+
+def references(note: Note, params: Json) -> list[Json]:
+    """Of the link, tag or heading under the cursor, or else of the note itself."""
+    vault, offset = note.vault, note.text.offset(params["position"])
+    index, target, tag = vault.index, target_at(note, offset), tag_at(note, offset)
+    if tag and not target:
+        uses = uses_of_tag(index, tag.name)
+        return [
+            place for path, tags in uses.items() for place in vault.locations(path, (t[:2] for t in tags))
+        ]
+    if target and not target.path:
+        spans = spelling_spans(index, target.spelled)
+        return [place for source, found in spans.items() for place in vault.locations(source, found)]
+
+    path = (target and target.path) or note.path
+    anchor = (target.anchor if target.is_on_anchor else "") if target else heading_at(note, offset) or ""
+    spans = reference_spans(index, path, anchor)
+    if not spans and not target:  # a title stands for its note
+        spans = reference_spans(index, path, anchor := "")
+    declaration = (
+        _start_of(vault, path, anchor) if params.get("context", {}).get("includeDeclaration") else []
+    )
+    return declaration + [
+        place for source, found in spans.items() for place in vault.locations(source, found)
+    ]
+
+
+def document_symbols(note: Note, params: Json) -> list[Json]:
+    outline = note.vault.index.outline(note.path)
+    return _headings(note.vault, note.path, outline.headings if outline else [])
+
+
+def workspace_symbols(vault: OpenVault, query: str) -> list[Json]:
+    index, words = vault.index, fold(query)
+    symbols = [
+        {"name": name, "kind": _FILE, "containerName": folder_of(path), "location": _start_of(vault, path)[0]}
+        for name, path, _ in index.names.search(query, _MOST_SYMBOLS)
+    ]
+    for path in index.paths if len(words) > 2 else ():
+        if len(symbols) < _MOST_SYMBOLS and words in fold(
+            index.facts(path).packed_outline.decode(errors="ignore")
+        ):
+            headings = outline.headings if (outline := index.outline(path)) else []
+            symbols += _headings(vault, path, [heading for heading in headings if words in fold(heading[2])])
+    return symbols
+
+
+def _headings(vault: OpenVault, path: str, headings: list[tuple[int, int, str]]) -> list[Json]:
+    text = vault.text(path)
+    places = vault.locations(path, (text.line(start) for start, _, _ in headings))
+    return [
+        {"name": title or "#" * level, "kind": _STRING, "containerName": without_md(path), "location": place}
+        for (_, level, title), place in zip(headings, places, strict=True)
+    ]
+
+
+def _start_of(vault: OpenVault, path: str, anchor: str = "") -> list[Json]:
+    """As in Obsidian, an anchor that names nothing leads to the top."""
+    outline = vault.index.outline(path) if anchor else None
+    if not outline:
+        top = {"line": 0, "character": 0}
+        return [{"uri": vault.uri(path), "range": {"start": top, "end": top}}]
+    section = outline.section(anchor, prefer_exact=False) or (0, 0)
+    start = outline.blocks.get(anchor[1:].lower(), 0) if anchor.startswith("^") else section[0]
+    return vault.locations(path, [vault.text(path).line(start)])
