@@ -49,6 +49,10 @@ def _several(given: Iterable[Item]) -> list[Item]:
     return cast("list[Item]", [given]) if isinstance(given, str | os.PathLike) else list(given)
 
 
+def _paths(given: PathLike | Iterable[PathLike]) -> list[str]:
+    return [os.fspath(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
+
+
 class Workspace(Session):
     """Each call sees the disk as it is then. Paths start at the vault's root, unless they are absolute."""
 
@@ -224,12 +228,15 @@ class Workspace(Session):
 
         return self._commit(plan, dry_run or not (add or remove))
 
-    def add_input(self, note: PathLike, target: PathLike, anchor: str = "") -> None:
+    def add_input(self, note: PathLike | Iterable[PathLike], target: PathLike, anchor: str = "") -> None:
         from vaultdag.refactor.listing import entry_for, plan_inputs
 
+        notes = _paths(note)
+
         def plan(view: Workspace) -> tuple[Edit, Listed]:
-            path, source = find_note(view.index, note), find_note(view.index, target)
-            return plan_inputs(view.index, [path], [entry_for(view.index, path, source, anchor)], [])
+            paths = [find_note(view.index, name) for name in notes]
+            entry = entry_for(view.index, paths[0] * (len(paths) == 1), find_note(view.index, target), anchor)
+            return plan_inputs(view.index, paths, [entry], [])
 
         self._commit(plan)
 
@@ -252,21 +259,25 @@ class Workspace(Session):
         from vaultdag.refactor.moving import plan_move
         from vaultdag.rules.accepting import accepted_after_move
 
+        olds = _paths(old)
+
         def plan(view: Workspace) -> tuple[Edit, Moved]:
-            olds = [os.fspath(path) for path in _several(cast("Iterable[PathLike]", old))]
             edit, moved = plan_move(view.index, olds, os.fspath(new))
             return edit.then(accepted_after_move(view.index, edit.moves)), moved
 
         return self._commit(plan, dry_run)
 
-    def relink(self, old: PathLike, new: PathLike, *, dry_run: bool = False) -> Moved:
-        """Point every link and input that reaches `old`, or spells it, at `new`."""
+    def relink(
+        self, old: PathLike, new: PathLike, *, within: Iterable[Finding] | None = None, dry_run: bool = False
+    ) -> Moved:
+        """Point every link and input that reaches `old`, or spells it, at `new`, or only some."""
         from vaultdag.refactor.relinking import plan_relink
         from vaultdag.rules.accepting import accepted_after_move
         from vaultdag.write.edit import Moves
 
         def plan(view: Workspace) -> tuple[Edit, Moved]:
-            edit, moved = plan_relink(view.index, os.fspath(old), os.fspath(new))
+            only = None if within is None else {(finding.path, finding.start) for finding in within}
+            edit, moved = plan_relink(view.index, os.fspath(old), os.fspath(new), only)
             followed = accepted_after_move(view.index, Moves([(moved.old, moved.new)]), only_subjects=True)
             return edit.then(followed), moved
 

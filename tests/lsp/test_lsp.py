@@ -211,7 +211,7 @@ def test_a_cancelled_request_is_not_worked_on(vault, editor):
 def test_columns_are_counted_as_the_client_offers(vault):
     editor = Editor(vault, {"general": {"positionEncodings": ["utf-8", "utf-16"]}})
     editor.open("N.md", "🏺 [[Gone]]").until(lambda: editor.codes("N.md"))
-    assert editor.published["N.md"][0]["range"]["start"]["character"] == 5
+    assert editor.published["N.md"][-1]["range"]["start"]["character"] == 5
     assert editor.close() == 0
 
 

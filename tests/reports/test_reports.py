@@ -1,6 +1,7 @@
 import json
 import re
 import sys
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -8,7 +9,10 @@ from hypothesis import strategies as st
 from support import fresh_vault, reads
 
 from vaultdag.freshness.diff import by_word, unified
+from vaultdag.freshness.queue import Entry, Queue
 from vaultdag.masking.secrets import masked
+from vaultdag.reports import picture
+from vaultdag.reports.overview import Overview
 
 BODY = "MIIEvQIBADANBgkq"
 
@@ -143,3 +147,45 @@ def test_a_report_is_private_even_where_an_earlier_one_was_not(vault):
         vault.run("report", "--out", str(report))
         assert report.stat().st_mode & 0o777 == 0o600
         report.chmod(0o644)
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 11), st.integers(0, 11)), max_size=25), st.text("a粘 /", max_size=70)
+)
+def test_labels_are_whole_and_arrows_pass_between_the_boxes(pairs, name):
+    keys = [f"{number}{name}x" for number in range(12)]
+    entries = tuple(Entry(key, key, "stale") for key in keys)
+    arrows = sorted({(keys[min(pair)], keys[max(pair)]) for pair in pairs if pair[0] != pair[1]})
+    drawn = picture.layout(
+        Overview("", "", None, None, Queue(entries, 12, False), [], entries, {}, {}, arrows)
+    )
+    assert ["".join(box.lines) for box in drawn.boxes] == keys
+    passages = [
+        (int(x) + 2, int(y), int(y))
+        for _, _, curve in drawn.curves
+        for x, y in re.findall(r"(\d+) (\d+)h", curve)
+    ]
+    spans = sorted({*passages, *((box.x, box.y, box.y + box.height) for box in drawn.boxes)})
+    assert len(drawn.curves) == len(arrows)
+    assert all(above[0] != below[0] or above[2] < below[1] for above, below in pairwise(spans))
+
+
+def test_an_html_report_trims_each_rule_and_opens_only_the_vaults_own_files(vault, monkeypatch):
+    monkeypatch.setattr("vaultdag.reports.overview.MOST_OF_A_RULE", 3)
+    vault.write({"vaultdag.toml": 'roots = ["../src"]', "../src/a.py": "1", "d/a.csv": "1", "Lone.md": "x"})
+    vault.write(
+        {"R.md": reads("d/*.csv", "../src/a.py", body=" ".join(f"[[Gone {n}]]" for n in range(9)))}
+    ).baseline()
+    page = vault.write({"../src/a.py": "2", "d/a.csv": "2"}).run("report", "--out", "r.html") and vault.read(
+        "r.html"
+    )
+    assert set(re.findall(r"obsidian://[^\"]*file=([^\"]*)", page)) == {"R.md", "Lone.md"}
+    assert (page.count("no file is named"), page.count("nothing links to")) == (3, 1)
+
+
+def test_two_vaults_of_one_name_are_told_apart(vault):
+    vault.write(
+        {f"{folder}/Notes/{name}": "" for folder in ("home", "work") for name in ("vaultdag.toml", "N.md")}
+    )
+    vault.run("report", "home/Notes", "work/Notes", "--out", "r.html")
+    assert re.findall(r'<a href="#v\d">(.*?)</a>', vault.read("r.html")) == ["home/Notes", "work/Notes"]

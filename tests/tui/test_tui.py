@@ -34,7 +34,7 @@ class User:
     async def burst(self, *keys):
         """Keys that arrive together, as over a slow connection."""
         for key in keys:
-            self.app.post_message(Key(key, {"slash": "/"}.get(key)))
+            self.app.post_message(Key(key, {"slash": "/", "space": " "}.get(key)))
         await self.pilot.pause(0.2)
         await self.settle()
 
@@ -42,7 +42,8 @@ class User:
         app = self.app
         await self.until(
             lambda: (
-                app.browser.is_settled and not app.is_writing and not any(w.is_running for w in app.workers)
+                (app.browser.is_settled or app.screen is not app.browser)
+                and not (app.jobs or app.is_taking_keys or any(w.is_running for w in app.workers))
             )
         )
 
@@ -63,7 +64,7 @@ class User:
 
     @property
     def message(self):
-        return " ".join(notice.message for notice in self.app._notifications)
+        return str(self.app.browser.query_one("#message").content)
 
 
 def drive(vault, script, size=(80, 24), watch=False):
@@ -146,7 +147,7 @@ def test_enter_follows_the_trees_and_escape_comes_back(drifted):
 
 def test_the_mouse_picks_rows_and_tabs(drifted):
     async def script(user):
-        await user.pilot.click("#queue-list", offset=(10, 2))
+        await user.pilot.click("#queue-list", offset=(10, 1))
         assert user.at == ("queue", "Walk")
         await user.pilot.click("#notes")
         assert user.at[0] == "notes"
@@ -167,9 +168,9 @@ def test_a_live_refresh_keeps_the_cursor_and_a_fuzzy_filter(drifted):
 
 def test_f_fixes_or_offers_and_a_accepts(vault):
     async def script(user):
-        await user.press("3", "f")
+        await user.press("3", "f", "f")
         assert "link to Harbour" in user.screen
-        await user.press("enter", "f")
+        await user.press("enter")
         assert ("[[Harbour]]" in vault.read("Trip.md"), "[[Harbour|Beach]]" in vault.read("Walk.md")) == (
             True,
             True,
@@ -271,3 +272,96 @@ def test_an_undo_pressed_during_a_review_waits_for_it(drifted):
 
     drive(drifted, script)
     assert drifted.states()["Plan"] == "stale"
+
+
+@pytest.fixture
+def backlog(vault):
+    vault.write(
+        {f"S{n}.md": "ten" for n in range(3)} | {f"R{n}.md": reads(f"[[S{n // 2}]]") for n in range(6)}
+    )
+    return vault.baseline().write({f"S{n}.md": f"price{n}" for n in range(3)})
+
+
+def test_quick_presses_are_all_taken_and_a_skipped_note_stays_skipped(backlog):
+    async def script(user):
+        assert "changed" not in [row.badge for row in user.app.browser.rows.listing.rows]
+        await user.burst("r", "j", *"rrrrrr")
+
+    drive(backlog, script)
+    assert backlog.late() == {"R1.md"}
+
+
+def test_one_diff_is_read_once_for_all_its_readers(backlog):
+    async def script(user):
+        await user.press("c", "g")
+        assert (user.at, user.screen.count("price0")) == (("queue", "S0"), 1)
+        await user.press("r")
+        assert user.at == ("queue", "S1")
+
+    drive(backlog, script)
+    assert backlog.late() == {f"R{n}.md" for n in range(2, 6)}
+
+
+def test_diffs_that_were_never_drawn_are_shown_before_a_selection_is_reviewed(backlog):
+    async def script(user):
+        await user.burst("A", "r")
+        await user.until(lambda: "price2" in user.screen)
+        assert len(backlog.late()) == 6
+        await user.press("r")
+
+    drive(backlog, script)
+    assert backlog.states() == {}
+
+
+def test_a_group_of_findings_is_mended_from_the_picker_in_one_step(vault):
+    files = {f"N{n}.md": f"[[Lost]] [[Gone {n}]]" for n in range(20)} | {"Found.md": "# Part"}
+    before = vault.write(files).everything()
+
+    async def script(user):
+        assert user.at == ("findings", "Lost") and user.screen.count("broken-link") >= 12
+        await user.press("enter", "j")
+        assert user.at == ("findings", "N0:1")
+        await user.burst("k", "f", *"found#", "enter")
+        assert vault.read("N7.md") == "[[Found#Part]] [[Gone 7]]"
+        await user.press("u")
+
+    drive(vault, script)
+    assert vault.everything() == before
+
+
+def test_a_selection_gets_an_input_moves_and_goes_to_the_trash(vault):
+    async def script(user):
+        await user.press("2", "space", "space", "i", *"z#", "enter")
+        assert "[[Z#Costs]]" in vault.read("A.md") and "[[Z#Costs]]" in vault.read("B.md")
+        await user.press("g", "space", "space", "m", *"old", "enter", "s", "G", "D")
+        assert "still used" in user.message
+        await user.press("g", "D")
+
+    drive(vault.write({"A.md": "a", "B.md": "b", "Z.md": "# Costs"}), script)
+    assert {".trash/A.md", "old/B.md", "Z.md"} <= set(vault.everything())
+
+
+def test_with_no_graph_the_queue_offers_init(vault):
+    vault.history({"raw.md": "ten", "Page.md": "---\nsources: [raw.md]\n---\nwords"}, {"raw.md": "eleven"})
+
+    async def script(user):
+        assert "sources: 1 of 1 entry" in user.screen
+        await user.press("enter")
+        assert user.at == ("queue", "Page") and "eleven" in user.screen
+
+    drive(vault, script)
+
+
+def test_the_editor_gets_the_diff_too_and_never_a_binary_file(drifted, monkeypatch):
+    calls = []
+    monkeypatch.setenv("EDITOR", "nvim")
+    monkeypatch.setattr(VaultdagApp, "suspend", nullcontext)
+    monkeypatch.setattr("vaultdag.tui.launch.subprocess.run", lambda command, check: calls.append(command))
+
+    async def script(user):
+        await user.press("e", "3", "/", *"pot", "enter", "e")
+        assert "no text file" in user.message
+
+    drive(drifted.write({"pot.png": b"\0"}), script)
+    [(_, split, _, note, diff)] = calls
+    assert (split, Path(note).name, "+High water" in Path(diff).read_text()) == ("-O", "Plan.md", True)

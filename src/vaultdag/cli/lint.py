@@ -18,7 +18,7 @@ from vaultdag.reports.lint_text import lint_lines, summary, worth_listing
 from vaultdag.rules.finding import LintResult
 from vaultdag.sources.config import FAIL_LEVELS
 from vaultdag.sources.discovery import other_app
-from vaultdag.text import counted, fold, listed
+from vaultdag.text import counted, listed
 from vaultdag.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -82,9 +82,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _judged(result: LintResult, arguments: Namespace) -> LintResult:
-    if name := fold(arguments.group or ""):
-        result = result._replace(findings=[f for f in result.findings if name in (fold(f.cause), f.rule)])
-    return result._replace(fail_on=arguments.fail_on or result.fail_on)
+    return result.narrowed_to(arguments.group)._replace(fail_on=arguments.fail_on or result.fail_on)
 
 
 def _show(workspace: Workspace, arguments: Namespace, result: LintResult) -> None:

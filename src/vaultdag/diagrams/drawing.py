@@ -8,7 +8,7 @@ from functools import cached_property
 from vaultdag.diagrams.mermaid import Picture, picture_of, render
 from vaultdag.diagrams.options import Options
 from vaultdag.errors import UsageError
-from vaultdag.freshness.states import Assessment
+from vaultdag.freshness.states import MOST_PRESSING, Assessment
 from vaultdag.graph.dag import reach
 from vaultdag.index.index import Index
 from vaultdag.index.links import links_in
@@ -20,7 +20,6 @@ from vaultdag.text import counted, fold
 MOST_EDGES = 500
 MOST_CHARACTERS = 50_000
 _NOTICE = "collapsed-notice"
-_WORST_FIRST = ("unreadable", "stale", "new", "due", "waiting", "changed")
 
 
 class Drawing:
@@ -140,7 +139,7 @@ def _by_folder(picture: Picture, paths: Mapping[str, str], levels: int | None = 
         joined = {(folders[start], folders[end]) for start, end in pairs if start in folders}
         return sorted(pair for pair in joined if pair[0] != pair[1])
 
-    worst_last = sorted(picture.states.items(), key=lambda item: -_WORST_FIRST.index(item[1]))
+    worst_last = sorted(picture.states.items(), key=lambda item: -MOST_PRESSING.index(item[1]))
     return Picture(
         [(folder, f"{folder} ({sizes[folder]})") for folder in sorted(sizes)],
         between([*picture.arrows]),

@@ -96,8 +96,13 @@ def _word_runs(old: str, new: str) -> list[Run]:
         was, now = "".join(before[old_from:old_to]), "".join(after[new_from:new_to])
         # A lone space that two rewritten words happen to share is no common ground.
         if tag == "equal" and (was.strip() or index in (0, len(opcodes) - 1)):
-            runs += [Run(OLD, went), Run(NEW, came), Run(SAME, was)]
+            runs += [*_replacement(went, came), Run(SAME, was)]
             went = came = ""
         else:
             went, came = went + was, came + now
-    return [run for run in (*runs, Run(OLD, went), Run(NEW, came)) if run.text]
+    return [run for run in (*runs, *_replacement(went, came)) if run.text]
+
+
+def _replacement(went: str, came: str) -> list[Run]:
+    """A space keeps the old words from running into the new."""
+    return [Run(OLD, went), Run(SAME, " " * bool(went[-1:].strip() and came[:1].strip())), Run(NEW, came)]

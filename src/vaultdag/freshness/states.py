@@ -13,14 +13,9 @@ from vaultdag.index.index import Index
 from vaultdag.syntax.interval import due_date
 from vaultdag.syntax.properties import Name
 
-CHANGED, STALE, WAITING, NEW, DUE, UNREADABLE = STATES = (
-    "changed",
-    "stale",
-    "waiting",
-    "new",
-    "due",
-    "unreadable",
-)
+STATES = ("changed", "stale", "waiting", "new", "due", "unreadable")
+CHANGED, STALE, WAITING, NEW, DUE, UNREADABLE = STATES
+MOST_PRESSING = (UNREADABLE, STALE, NEW, DUE, WAITING, CHANGED)
 FRESH = "fresh"
 REVIEWABLE = (STALE, NEW, DUE)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from vaultdag.index.index import Index
-from vaultdag.index.terms import Trait
+from vaultdag.index.terms import Trait, stem
 from vaultdag.sources.discovery import is_hidden, is_outside, is_under
 from vaultdag.syntax.facts import Flag, Link
 from vaultdag.syntax.kinds import KNOWN, folder_of, is_canvas, is_note, without_md
@@ -64,9 +64,10 @@ def reference_spans(index: Index, path: str, anchor: str = "") -> dict[str, list
         )
 
     spans: dict[str, set[Span]] = {}
+    names = ("", stem(path))
     for source in {path, *index.backlinks.of(path)}:
         facts = index.facts(source)
-        targets = {target for target in facts.targets if index.resolver.resolve(target, source) == path}
+        targets = {t for t in facts.targets if stem(t) in names and index.resolver.resolve(t, source) == path}
         targets -= set() if anchor else {""}
         spans[source] = {link[:2] for link in facts.links_with(targets) if is_wanted(link.anchor)}
     read = {path} if anchor else {path, *index.globs_over(path)}

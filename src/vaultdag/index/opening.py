@@ -19,7 +19,7 @@ from vaultdag.sources.files import GONE, Files, Signature, Source, read
 from vaultdag.sources.settings import Settings
 from vaultdag.sources.walk import Listing, walk
 from vaultdag.sources.workers import Workers
-from vaultdag.syntax.facts import FileFacts, Role, pack
+from vaultdag.syntax.facts import FileFacts, Role, checksum, pack
 from vaultdag.syntax.kinds import MANIFEST, PARSED, folder_of, folders_over, is_note
 
 
@@ -119,20 +119,24 @@ def _read(
     if readable:
         from vaultdag.syntax.parse import parse  # the parsers are slow to import
 
-        outcomes.update(
-            zip(
-                readable,
-                index.workers.map(_facts_of, [(parse, index.files.source(p), p) for p in readable]),
-                strict=True,
-            )
-        )
+        known = index.packed_facts
+        jobs = [(parse, index.files.source(path), path, known.get(path, [b""])[0]) for path in readable]
+        outcomes.update(zip(readable, index.workers.map(_facts_of, jobs), strict=True))
     unopened = {path: why for path, why in outcomes.items() if isinstance(why, str)}
     facts = {path: _unopened(found) if isinstance(found, str) else found for path, found in outcomes.items()}
-    return Changes({**signatures, **dict.fromkeys(unopened)}, facts, gone, layout)
+    touched = {path: signatures[path] for path, found in facts.items() if not found}
+    edited = {
+        path: None if path in unopened else signatures[path] for path in signatures if path not in touched
+    }
+    return Changes(edited, facts, gone, layout, touched)
 
 
-def _facts_of(parse: Callable[[bytes, str], FileFacts], source: Source, path: str) -> PackedFacts:
-    return tuple(parse(read(source), path))
+def _facts_of(
+    parse: Callable[[bytes, str], FileFacts], source: Source, path: str, known: bytes
+) -> PackedFacts:
+    """Empty if its bytes are the known ones, as after a checkout or a sync."""
+    data = read(source)
+    return () if known and checksum(data) == known else tuple(parse(data, path))
 
 
 def _unopened(why: str) -> PackedFacts:

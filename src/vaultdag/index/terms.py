@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from vaultdag.errors import ConfigError
 from vaultdag.graph.dag import DECLARED_KINDS
@@ -53,6 +54,7 @@ def value_term(name: str, value: str) -> str:
     return f"{name}\0{fold(value)}"
 
 
+@lru_cache(maxsize=65536)
 def stem(text: str) -> str:
     """What a path, key or id has in common with every entry that could name it."""
     return fold(without_md(name_of(text.rstrip("/"))))

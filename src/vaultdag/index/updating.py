@@ -24,6 +24,7 @@ class Changes(NamedTuple):
     facts: Mapping[str, PackedFacts]  # of those that are parsed
     gone: Collection[str]
     layout: Layout
+    touched: Mapping[str, Signature] = {}  # of the files that were read again, and say the same
 
 
 def update(index: Index, changes: Changes) -> Delta:
@@ -71,7 +72,8 @@ class _Update:
             self._list(path)
         for path in delta.nodes | {path for path in edited if path in index.nodes}:
             self._place(path)
-        delta.edited.update(edited)
+        index.signatures.update(changes.touched)
+        delta.edited.update(edited, changes.touched)
         delta.files.update(delta.edited, linking, delta.nodes, self._listing)
         delta.topics.update([Topic.EDITS] if delta.edited else [])
         return delta

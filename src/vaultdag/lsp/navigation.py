@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from vaultdag.index.links import reference_spans, spelling_spans, uses_of_tag
+from vaultdag.index.links import spelling_spans, uses_of_tag
 from vaultdag.lsp.cursor import heading_at, tag_at, target_at
 from vaultdag.lsp.protocol import Json
 from vaultdag.lsp.vault import Note, OpenVault
@@ -36,15 +36,10 @@ def references(note: Note, params: Json) -> list[Json]:
 
     path = (target and target.path) or note.path
     anchor = (target.anchor if target.is_on_anchor else "") if target else heading_at(note, offset) or ""
-    spans = reference_spans(index, path, anchor)
-    if not spans and not target:  # a title stands for its note
-        spans = reference_spans(index, path, anchor := "")
-    declaration = (
-        _start_of(vault, path, anchor) if params.get("context", {}).get("includeDeclaration") else []
-    )
-    return declaration + [
-        place for source, found in spans.items() for place in vault.locations(source, found)
-    ]
+    if not target and not vault.references(path, anchor):  # a title stands for its note
+        anchor = ""
+    is_declared = params.get("context", {}).get("includeDeclaration")
+    return (_start_of(vault, path, anchor) if is_declared else []) + vault.references(path, anchor)
 
 
 def document_symbols(note: Note, params: Json) -> list[Json]:

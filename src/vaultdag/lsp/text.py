@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -65,11 +66,34 @@ class Text:
 
     def position(self, offset: int) -> Json:
         number = max(0, bisect_right(self._starts, offset) - 1)
-        before = self.data[self._starts[number] : offset].decode("utf-8", "replace")
-        return {"line": number, "character": len(before.encode(self._codec)) // self._unit}
+        return {"line": number, "character": self._width(self._starts[number], offset)}
 
     def range(self, start: int, end: int) -> Json:
         return {"start": self.position(start), "end": self.position(end)}
+
+    def ranges(self, spans: Iterable[Span]) -> Iterator[Json]:
+        """For spans in order. It does not split the text into lines, which is most of the cost of a few."""
+        data = self.data.replace(b"\r\n", b" \n").replace(b"\r", b"\n") if b"\r" in self.data else self.data
+        cursor = number = 0
+        for start, end in spans:
+            number, cursor = number + data.count(b"\n", cursor, start), start
+            first = data.rfind(b"\n", 0, start) + 1 or self._first
+            if b"\n" in data[start:end]:
+                yield self.range(start, end)
+            else:
+                opening, closing = self._width(first, start), self._width(first, end)
+                yield {
+                    "start": {"line": number, "character": opening},
+                    "end": {"line": number, "character": closing},
+                }
+
+    def _width(self, start: int, end: int) -> int:
+        piece = self.data[start:end]
+        return (
+            len(piece)
+            if piece.isascii()
+            else len(piece.decode(errors="replace").encode(self._codec)) // self._unit
+        )
 
     def edits_to(self, after: bytes) -> list[Json]:
         """Whole lines are replaced, so that no editor can miscount a byte-order mark or a wide character."""

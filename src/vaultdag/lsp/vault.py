@@ -9,7 +9,9 @@ from typing import NamedTuple
 from vaultdag.errors import RefusedError
 from vaultdag.freshness.queue import Entry
 from vaultdag.freshness.versions import file_digest
+from vaultdag.index.delta import Delta
 from vaultdag.index.index import Index
+from vaultdag.index.links import reference_spans
 from vaultdag.lsp.protocol import Json
 from vaultdag.lsp.text import Text, uri_of
 from vaultdag.sources.records import STATE_FOLDER
@@ -43,6 +45,7 @@ class OpenVault:
         self.tokens: dict[str, str] = {}  # for a review of each, as it was then
         self._offers: deque[Edit] = deque(maxlen=_MOST_OFFERS)
         self._making: list[Move] = []
+        self._references: tuple[object, list[Json]] = (None, [])
 
     @property
     def index(self) -> Index:
@@ -57,8 +60,19 @@ class OpenVault:
         return Text(b"", self.client.encoding)
 
     def locations(self, path: str, spans: Iterable[Span]) -> list[Json]:
-        text, uri = self.text(path), self.uri(path)
-        return [{"uri": uri, "range": text.range(*span)} for span in spans]
+        uri = self.uri(path)
+        return [{"uri": uri, "range": place} for place in self.text(path).ranges(spans)]
+
+    def references(self, path: str, anchor: str) -> list[Json]:
+        """Editors ask again and again, so the last answer stands until something changes."""
+        if self._references[0] != (path, anchor) or self.index.unseen_by("references") != Delta.empty():
+            spans = reference_spans(self.index, path, anchor)
+            self._references = (
+                (path, anchor),
+                [row for item in spans.items() for row in self.locations(*item)],
+            )
+            self.index.mark_seen("references")
+        return self._references[1]
 
     def catch_up(self) -> None:
         """The work whose cost can grow with the vault, and which therefore waits for a pause."""

@@ -5,10 +5,10 @@ from functools import cache, partial
 
 from vaultdag.freshness.causes import Cause, FileDiff
 from vaultdag.freshness.diff import unified
-from vaultdag.freshness.queue import Entry, Explanation, Queue
+from vaultdag.freshness.queue import Entry, Explanation
 from vaultdag.index.index import Index
 from vaultdag.masking.secrets import masked
-from vaultdag.rules.finding import Finding, LintResult
+from vaultdag.rules.finding import Finding
 
 _WITHHELD = "its text lies outside the vault, and is not quoted"
 
@@ -19,9 +19,6 @@ class Masker:
         self._masked = cache(masked)
         self._unified = cache(partial(unified, hide=self._masked))
 
-    def lint(self, result: LintResult) -> LintResult:
-        return result._replace(findings=list(map(self.finding, result.findings)))
-
     def finding(self, finding: Finding) -> Finding:
         if self._is_foreign(finding.path):
             return finding._replace(message=_WITHHELD, help=None, cause="", suggestion=None)
@@ -30,9 +27,6 @@ class Masker:
         help, suggestion = (text and self._masked(text) for text in (finding.help, finding.suggestion))
         message, cause = self._masked(finding.message), self._masked(finding.cause)
         return finding._replace(message=message, help=help, cause=cause, suggestion=suggestion)
-
-    def queue(self, queue: Queue) -> Queue:
-        return replace(queue, nodes=tuple(map(self.entry, queue.nodes)))
 
     def explanation(self, explanation: Explanation) -> Explanation:
         return replace(

@@ -27,10 +27,14 @@ class Listed:
 
 
 def entry_for(index: Index, reader: str, path: str, anchor: str = "") -> str:
-    """How a note would best list a file: by its key among declared nodes, else as a link."""
+    """How a note would best list a file: by its key among declared nodes, else as a link.
+
+    With no `reader`, it is a link that means the same in any note.
+    """
     if reader in index.declared and not anchor and index.holders.get(key := index.key_of(path)) == path:
         return key
-    return f"[[{index.resolver.spelling(path, reader, index.obsidian.link_format)}{anchor and '#' + anchor}]]"
+    target = index.resolver.spelling(path, reader, index.obsidian.link_format if reader else "shortest")
+    return f"[[{target}{anchor and '#' + anchor}]]"
 
 
 def plan_inputs(

@@ -1,6 +1,6 @@
 """Pointing every link and input that reaches one place at another."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 
 from vaultdag.errors import NoSuchNoteError, RefusedError, UsageError
@@ -29,9 +29,11 @@ from vaultdag.write.edit import Change, Edit, edited
 from vaultdag.write.splice import Splice, rewrite_anchor, rewrite_link, rewrite_value
 
 
-def plan_relink(index: Index, old: str, new: str) -> tuple[Edit, Moved]:
-    """Either may have a `#heading`. `old` need not exist."""
-    relinker = _Relinker(index, old, new)
+def plan_relink(
+    index: Index, old: str, new: str, only: Container[tuple[str, int]] | None
+) -> tuple[Edit, Moved]:
+    """Either may have a `#heading`, and `old` need not exist. `only` holds where each link begins."""
+    relinker = _Relinker(index, old, new, only)
     refuse_if_blind(index)
     changes = list(relinker.changes())
     if not changes:
@@ -54,8 +56,9 @@ def plan_relink(index: Index, old: str, new: str) -> tuple[Edit, Moved]:
 
 
 class _Relinker:
-    def __init__(self, index: Index, old: str, new: str) -> None:
+    def __init__(self, index: Index, old: str, new: str, only: Container[tuple[str, int]] | None) -> None:
         self._index = index
+        self._only = only
         (spelled, self._old_anchor), (name, self._new_anchor) = split_name(index, old), split_name(index, new)
         self._spelled, self._exists = spelled, False
         self.old = spelled if spelled.lower().endswith(KNOWN) else f"{spelled}.md"
@@ -113,7 +116,7 @@ class _Relinker:
         ):  # `[[#Heading]]` is about its own note, whatever its name
             return False
         reaches = path == self.old if path else self._spells_old(link.target, source)
-        return reaches and self._is_old_anchor(link.anchor)
+        return reaches and self._is_old_anchor(link.anchor) and self._is_chosen(source, link.start)
 
     def _is_old_input(self, source: str, found: Input) -> bool:
         if (
@@ -123,7 +126,10 @@ class _Relinker:
         ):
             return False
         reaches = found.path == self.old if found.path else self._spells_old(found.target, source)
-        return reaches and self._is_old_anchor(found.anchor)
+        return reaches and self._is_old_anchor(found.anchor) and self._is_chosen(source, found.start)
+
+    def _is_chosen(self, source: str, start: int) -> bool:
+        return self._only is None or (source, start) in self._only
 
     def _is_old_anchor(self, anchor: str) -> bool:
         if not self._old_anchor:

@@ -47,12 +47,12 @@ def unknown_lines(adoption: Adoption) -> Iterator[str]:
 
 def _findings(adoption: Adoption, command: Command) -> Iterator[str]:
     for usage in adoption.properties:
-        yield f"Inputs from `{usage.name}`: {_usage(usage)}."
+        yield f"Inputs from `{usage.name}`: {usage_text(usage)}."
     if adoption.roots:
         yield f"Read outside the vault: {', '.join(adoption.roots)}."
     for usage in sorted(adoption.offered, key=lambda usage: -usage.tracked)[:5]:
         yield (
-            f"`{usage.name}` may list inputs too ({_usage(usage)}): "
+            f"`{usage.name}` may list inputs too ({usage_text(usage)}): "
             f"{command('init', '--property', usage.name)}"
         )
     if folders := adoption.languages:
@@ -72,7 +72,7 @@ def _findings(adoption: Adoption, command: Command) -> Iterator[str]:
         )
 
 
-def _usage(usage: Usage) -> str:
+def usage_text(usage: Usage) -> str:
     return (
         f"{usage.tracked:,} of {counted(usage.entries, 'entry', 'entries')} "
         f"tracked, in {counted(usage.notes, 'note')}"

@@ -9,8 +9,6 @@ from vaultdag.rules.finding import LintResult
 from vaultdag.sources.config import SEVERITIES
 from vaultdag.text import counted
 
-_RELINKED = ("broken-link", "broken-embed", "broken-anchor", "unknown-input")
-
 
 def statistics_lines(
     result: LintResult, vault: str, paint: Paint, command: Callable[..., str], most: int | None
@@ -39,6 +37,6 @@ def statistics_lines(
     if by_rule:
         example = groups[0].subject if groups else result.findings[0].rule
         yield paint(f"To see a cause or a rule: {command('lint', f'--group={example}')}", "")
-    for group in [group for group in groups if group.suggestion and group.rule in _RELINKED][:1]:
+    for group in [group for group in groups if group.suggestion and group.findings[0].can_be_relinked][:1]:
         yield paint(f"To mend one: {command('relink', group.subject, group.suggestion)}", "")
     yield from closing_lines(result, vault, paint)

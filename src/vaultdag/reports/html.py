@@ -1,14 +1,14 @@
 """One HTML page that loads nothing from the network."""
 
 from collections.abc import Sequence
-from functools import cache
+from hashlib import blake2b
 
 import jinja2
 from markupsafe import Markup
 
 from vaultdag.freshness.diff import by_word, shortened
 from vaultdag.reports import picture
-from vaultdag.reports.overview import Overview, obsidian_url
+from vaultdag.reports.overview import Overview, titles
 from vaultdag.reports.queue_text import reason
 from vaultdag.syntax import prose
 from vaultdag.text import counted, printable
@@ -23,7 +23,9 @@ def html_report(overviews: Sequence[Overview], failures: Sequence[str]) -> str:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters |= {
+        "anchor": lambda key, vault: f"{vault}-{blake2b(ascii(key).encode(), digest_size=6).hexdigest()}",
         "by_word": by_word,
+        "number": "{:,}".format,
         "counted": counted,
         "layout": picture.layout,
         "printable": printable,
@@ -34,7 +36,7 @@ def html_report(overviews: Sequence[Overview], failures: Sequence[str]) -> str:
     return environment.get_template("report.html").render(
         overviews=overviews,
         failures=failures,
-        url=cache(obsidian_url),
+        titles=titles(overviews),
         box_width=picture.WIDTH,
-        box_height=picture.HEIGHT,
+        line_height=picture.LINE,
     )

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from vaultdag.diagrams.mermaid import Picture, render
 from vaultdag.freshness.diff import shortened
-from vaultdag.reports.overview import Overview, obsidian_url
-from vaultdag.reports.picture import layout
+from vaultdag.reports.overview import Overview, titles
+from vaultdag.reports.picture import whole_chains
 from vaultdag.reports.queue_text import reason
 from vaultdag.rules.finding import Finding
 from vaultdag.sources.discovery import is_within
 from vaultdag.syntax.escaping import as_code, as_text, as_wikilink
-from vaultdag.syntax.kinds import without_md
+from vaultdag.syntax.kinds import name_of, without_md
 from vaultdag.text import counted
 
 _MOST_ROWS = 500  # of one list; Obsidian is slow to open a very long note
-_MOST_ARROWS = 400
+_MOST_BOXES, _MOST_ARROWS = 60, 400
 
 
 def markdown_report(overviews: Sequence[Overview], failures: Sequence[str], location: str) -> str:
@@ -28,8 +28,12 @@ def markdown_report(overviews: Sequence[Overview], failures: Sequence[str], loca
     ]
     for failure in failures:
         lines += ["> [!failure] Not checked", f"> {as_text(failure)}", ""]
-    for overview in overviews:
-        lines += _Section(overview, is_home=is_within(location, overview.root)).lines()
+    for overview, title in zip(overviews, titles(overviews), strict=True):
+        lines += [
+            f"# {as_text(title)}",
+            "",
+            *_Section(overview, is_home=is_within(location, overview.root)).lines(),
+        ]
     return "\n".join(lines)
 
 
@@ -41,15 +45,10 @@ class _Section:
     def lines(self) -> Iterator[str]:
         overview, lint = self._overview, self._overview.lint
         size = f"{counted(lint.note_count, 'note')}, {counted(lint.node_count, 'node')}"
-        yield from (
-            f"# {as_text(overview.name)}",
-            "",
-            f"{size}, {lint.excluded} excluded, {lint.accepted} accepted.",
-            "",
-        )
+        yield from (f"{size}, {lint.excluded} excluded, {lint.accepted} accepted.", "")
         yield from ("## Review queue", "", *self._queue(), "## Findings", "")
         by_rule: dict[tuple[str, str], list[Finding]] = {}
-        for finding in overview.findings:
+        for finding in (finding for group, _ in overview.groups for finding in group.findings):
             by_rule.setdefault((finding.severity, finding.rule), []).append(finding)
         for severity, rule, count in overview.by_rule:
             yield from (f"### {rule}: {counted(count, severity)}", "")
@@ -64,17 +63,15 @@ class _Section:
     def _queue(self) -> Iterator[str]:
         overview = self._overview
         if overview.queue.baseline:
-            yield from ("No reviews are recorded yet. `vaultdag stale --update` records a baseline.", "")
+            yield from ("No reviews are recorded yet. `vaultdag init` finds what is already out of date.", "")
             return
         if not overview.entries:
             yield from ("Every note is fresh.", "")
             return
-        boxes = layout(overview).boxes
-        states = {box.node: box.state for box in boxes}
+        states = {entry.node: entry.state for entry in whole_chains(overview, _MOST_BOXES)}
         arrows = [(start, end) for start, end in overview.arrows if start in states and end in states]
-        picture = Picture(
-            [(box.node, f"{box.label} ({box.state})") for box in boxes], arrows[:_MOST_ARROWS], (), states
-        )
+        boxes = [(key, f"{name_of(key) or key} ({state})") for key, state in states.items()]
+        picture = Picture(boxes, arrows[:_MOST_ARROWS], (), states)
         yield from (", ".join(f"{count:,} {state}" for state, count in overview.by_state) + ".", "")
         yield from (*as_code(render(picture), "mermaid"), "")
         for entry in overview.entries[:_MOST_ROWS]:
@@ -87,11 +84,10 @@ class _Section:
         yield from _rest(len(overview.queue.nodes) - _MOST_ROWS, "vaultdag stale")
 
     def _link(self, path: str) -> str:
-        if path.startswith(".") or path.endswith("/") or "*" in path:
+        if not (url := self._overview.urls[path]):
             return as_text(path)
         if self._is_home and (link := as_wikilink(path)):
             return link
-        url = obsidian_url(self._overview.name, path)
         return f"[{as_text(without_md(path))}]({url})"
 
 

@@ -1,89 +1,164 @@
-"""A layout of the stale part of the graph, for an SVG that needs no script."""
+"""A layout of the stale part of the graph, for an SVG that needs no script.
 
+Each step downstream is a column. An arrow that skips a column is given a slot in it, as a box is,
+and so passes between the boxes. Parts that share no arrow are laid out one beneath another.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
-from unicodedata import east_asian_width
 
+from rich.cells import cell_len, chop_cells
+
+from vaultdag.freshness.queue import Entry
 from vaultdag.graph.dag import reach
 from vaultdag.reports.overview import Overview
 from vaultdag.syntax.kinds import name_of
+from vaultdag.text import printable
 
-MOST_BOXES = 60
-WIDTH, HEIGHT = 200, 44
-_COLUMN, _ROW, _MARGIN = 256, 58, 4
-_LABEL_CELLS = 25
+MOST_BOXES = 1000
+WIDTH, LINE = 230, 16
+_LABEL_CELLS = 28  # of a 12-pixel monospace font
+_COLUMN, _GAP, _PASSAGE, _MARGIN = WIDTH + 70, 10, 2, 4
 
 
 class Box(NamedTuple):
-    node: str
-    label: str
-    state: str
-    number: int  # in the queue
+    entry: Entry
+    lines: list[str]
     x: int
     y: int
+    height: int
 
 
 class Layout(NamedTuple):
     boxes: list[Box]
-    curves: list[str]  # SVG path data
+    curves: list[tuple[str, str, str]]  # from a key, to a key, and SVG path data
     width: int
     height: int
     left_out: int
 
 
+@dataclass(eq=False)
+class _Slot:
+    column: int
+    height: int
+    before: list["_Slot"] = field(default_factory=list)
+    after: list["_Slot"] = field(default_factory=list)
+    middle: float = 0
+
+
+def whole_chains(overview: Overview, most: int) -> list[Entry]:
+    """When not all fits, a few changes with what they reach say more than many changes alone."""
+    readers, kept = overview.readers, dict[str, int]()
+    for entry in overview.entries:
+        if len(kept) < most and entry.node not in kept:
+            kept |= {entry.node: 0, **reach([entry.node], lambda key: readers.get(key, ()), most)}
+    keys = set(list(kept)[:most])
+    return [entry for entry in overview.entries if entry.node in keys]
+
+
 def layout(overview: Overview) -> Layout:
-    """A column for each step downstream. Within one, a box sits near the inputs that it reads."""
+    entries = whole_chains(overview, MOST_BOXES)
+    names = Counter(name_of(entry.node) for entry in entries)
+    labels = {
+        e.node: _wrapped(name if names[name := name_of(e.node)] == 1 and name else e.node) for e in entries
+    }
     inputs: dict[str, list[str]] = {}
-    readers: dict[str, list[str]] = {}
     for start, end in overview.arrows:
         inputs.setdefault(end, []).append(start)
-        readers.setdefault(start, []).append(end)
-    kept = _whole_chains(overview, readers)
-    depths: dict[str, int] = {}
-    columns: dict[int, list[tuple[int, str, str]]] = {}
-    for number, entry in enumerate(overview.entries):
-        if entry.node in kept:
-            depths[entry.node] = 1 + max(
-                (depths.get(key, -1) for key in inputs.get(entry.node, ())), default=-1
-            )
-            columns.setdefault(depths[entry.node], []).append((number, entry.node, entry.state))
-    boxes: dict[str, Box] = {}
-    for depth, column in sorted(columns.items()):
-        near = {
-            key: fmean([boxes[i].y for i in inputs.get(key, ()) if i in boxes] or [0]) for _, key, _ in column
-        }
-        y = _MARGIN - _ROW
-        for number, key, state in sorted(column, key=lambda row: near[row[1]]):
-            y = max(y + _ROW, int(near[key]))
-            boxes[key] = Box(key, _label(key), state, number, _MARGIN + depth * _COLUMN, y)
-    curves = [
-        _curve(boxes[start], boxes[end]) for start, end in overview.arrows if start in boxes and end in boxes
+
+    slots: dict[str, _Slot] = {}
+    passages: dict[str, list[_Slot]] = {}  # of each box's arrows, which share them, from the box on
+    routes = []
+    for key in labels:  # upstream first, so the arrow that closes a cycle is left out
+        starts = [start for start in inputs.get(key, ()) if start in slots]
+        slot = _Slot(
+            1 + max((slots[start].column for start in starts), default=-1), LINE * len(labels[key]) + 26
+        )
+        for start in starts:
+            way = passages[start]
+            while way[-1].column < slot.column - 1:
+                way.append(_joined(way[-1], _Slot(way[-1].column + 1, _PASSAGE)))
+            route = way[: slot.column - way[0].column]
+            routes.append((start, key, [*route, _joined(route[-1], slot)]))
+        slots[key], passages[key] = slot, [slot]
+
+    bottom = float(_MARGIN)
+    for part in _parts(list(slots.values())):
+        bottom = _stack(part, bottom) + 2 * _GAP
+    boxes = [
+        Box(e, labels[e.node], _left(slot), round(slot.middle - slot.height / 2), slot.height)
+        for e, slot in zip(entries, slots.values(), strict=True)
     ]
-    width = max((box.x for box in boxes.values()), default=0) + WIDTH + _MARGIN
-    height = max((box.y for box in boxes.values()), default=0) + HEIGHT + _MARGIN
-    return Layout(list(boxes.values()), curves, width, height, len(overview.entries) - len(boxes))
+    curves = [(start, end, _curve(route)) for start, end, route in routes]
+    width = max((box.x for box in boxes), default=0) + WIDTH + _MARGIN
+    return Layout(boxes, curves, width, round(bottom) - _GAP, len(overview.queue.nodes) - len(boxes))
 
 
-def _whole_chains(overview: Overview, readers: dict[str, list[str]]) -> set[str]:
-    """When not all fits, a few changes with what they reach say more than sixty changes alone."""
-    kept: dict[str, object] = {}
-    for entry in overview.entries:
-        if len(kept) >= MOST_BOXES:
-            break
-        if entry.node not in kept:
-            kept |= {entry.node: 0, **reach([entry.node], lambda key: readers.get(key, ()), MOST_BOXES)}
-    return set(list(kept)[:MOST_BOXES])
+def _wrapped(label: str) -> list[str]:
+    lines = [""]
+    for word in re.findall(r"[^ /_-]*[ /_-]?", printable(label)):
+        for piece in chop_cells(word, _LABEL_CELLS):
+            lines += [""] * (cell_len(lines[-1] + piece) > _LABEL_CELLS)
+            lines[-1] += piece
+    return lines
 
 
-def _label(key: str) -> str:
-    name, cells = key if key.endswith("/") or "*" in key else name_of(key), 0
-    for index, character in enumerate(name):
-        cells += 2 if east_asian_width(character) in "WF" else 1
-        if cells > _LABEL_CELLS:
-            return name[: index - 1] + "…"
-    return name
+def _joined(start: _Slot, end: _Slot) -> _Slot:
+    start.after.append(end)
+    end.before.append(start)
+    return end
 
 
-def _curve(start: Box, end: Box) -> str:
-    x1, y1, x2, y2 = start.x + WIDTH, start.y + HEIGHT // 2, end.x - 2, end.y + HEIGHT // 2
-    return f"M{x1} {y1}C{x1 + 30} {y1} {x2 - 30} {y2} {x2} {y2}"
+def _parts(slots: list[_Slot]) -> Iterator[list[_Slot]]:
+    met: set[_Slot] = set()
+    for first in (slot for slot in slots if slot not in met):
+        met.add(first)
+        part = [first]
+        for slot in part:
+            others = [other for other in dict.fromkeys((*slot.before, *slot.after)) if other not in met]
+            met.update(others)
+            part += others
+        yield part
+
+
+def _stack(part: list[_Slot], top: float) -> float:
+    """Sweep to and fro, putting each slot near the middle of its neighbours. Returns the bottom."""
+    columns: list[list[_Slot]] = [[] for _ in range(1 + max(slot.column for slot in part))]
+    for slot in part:
+        columns[slot.column].append(slot)
+    for is_forward in (True, False, True, False, True, False):
+        for column in columns if is_forward else reversed(columns):
+            wanted = {
+                s: fmean(n.middle for n in (s.before if is_forward else s.after) or [s]) for s in column
+            }
+            column.sort(key=wanted.__getitem__)
+            edge = float("-inf")
+            for slot in column:
+                slot.middle = max(wanted[slot], edge + _GAP + slot.height / 2)
+                edge = slot.middle + slot.height / 2
+            drift = fmean(slot.middle - wanted[slot] for slot in column)
+            for slot in column:
+                slot.middle -= drift
+    shift = top - min(slot.middle - slot.height / 2 for slot in part)
+    for slot in part:
+        slot.middle += shift
+    return max(slot.middle + slot.height / 2 for slot in part)
+
+
+def _left(slot: _Slot) -> int:
+    return _MARGIN + slot.column * _COLUMN
+
+
+def _curve(route: list[_Slot]) -> str:
+    """It bends only in the gaps between columns."""
+    path = f"M{_left(route[0]) + WIDTH} {route[0].middle:.0f}"
+    for start, end in pairwise(route):
+        x, bend = _left(end) - 2, _left(end) - (_COLUMN - WIDTH) // 2
+        path += f"C{bend} {start.middle:.0f} {bend} {end.middle:.0f} {x} {end.middle:.0f}"
+        path += "" if end is route[-1] else f"h{WIDTH + 2}"
+    return path

@@ -15,16 +15,18 @@ Command = Callable[..., str]  # words to a command line that the user can paste
 _WIDEST_NAME = 44
 
 
-def reason(entry: Entry) -> str:
+def reason(entry: Entry, named: Callable[[str], str] = str) -> str:
     """Why it is in the queue, in a few words."""
     if entry.state in (DUE, UNREADABLE):
         return entry.detail
     if entry.state == CHANGED:
         return "edited since it was last read"
-    causes = [cause.text for cause in entry.causes if not (cause.pending and cause.diffs)]
+    causes = [
+        f"{named(cause.input)} {cause.verb}" for cause in entry.causes if not (cause.pending and cause.diffs)
+    ]
     reasons = ["never reviewed"] if entry.state == NEW else [listed(causes)] if causes else []
     if entry.waiting_on:
-        reasons.append(f"waits on {listed(entry.waiting_on)}")
+        reasons.append(f"waits on {listed(list(map(named, entry.waiting_on)))}")
     return "; ".join(reasons) or (
         "nothing has moved" if entry.state == FRESH else "waits on a note on its cycle"
     )

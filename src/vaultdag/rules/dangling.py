@@ -5,7 +5,7 @@ import posixpath
 from vaultdag.index.near_miss import BY_ALIAS, MOVED, NAMESAKE, NO_EXTENSION, NearMiss
 from vaultdag.index.spelling import is_linkable, respelled
 from vaultdag.rules.context import Context
-from vaultdag.rules.finding import Finding
+from vaultdag.rules.finding import DAILY_NOTES, Finding
 from vaultdag.rules.rule import Remedy
 from vaultdag.sources.discovery import is_outside
 from vaultdag.syntax.facts import Flag, Link
@@ -13,8 +13,6 @@ from vaultdag.syntax.kinds import KNOWN, folder_of, without_md
 from vaultdag.syntax.links import retargeted, with_display_text
 from vaultdag.text import fold, listed
 from vaultdag.write.splice import rewrite_link
-
-_DAILY_NOTES = "unwritten daily notes"
 
 
 def dangling(context: Context, path: str) -> list[Link]:
@@ -34,7 +32,7 @@ def dangling_finding(context: Context, path: str, link: Link, message: str) -> F
     help = "that path leads outside the vault" if is_outside(place) else near_miss_help(link.target, near)
     finding = Finding.at(path, link, message, help, fold(link.target), fixable=is_mendable(path, name, near))
     if not near and context.index.obsidian.is_daily(f"{name}.md") and not name.lower().endswith(KNOWN):
-        return finding.because(_DAILY_NOTES)
+        return finding.because(DAILY_NOTES)
     return finding.because(place, near and without_md(near.paths[0]))
 
 

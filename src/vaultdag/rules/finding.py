@@ -10,6 +10,10 @@ from vaultdag.text import fold
 ERROR, WARNING, HINT = SEVERITIES
 
 
+DAILY_NOTES = "unwritten daily notes"  # one cause, whatever the dates
+_ABOUT_A_TARGET = ("broken-link", "broken-embed", "broken-anchor", "unknown-input")
+
+
 class Place(Protocol):
     @property
     def start(self) -> int: ...
@@ -54,6 +58,11 @@ class Finding(NamedTuple):
             return cls(path, 1, 1, message, help, subject, 0, 0, fixable)
         return cls(path, place.line, place.column, message, help, subject, place.start, place.end, fixable)
 
+    @property
+    def can_be_relinked(self) -> bool:
+        """Whether its cause is a place that its link cannot reach."""
+        return self.rule in _ABOUT_A_TARGET and self.cause not in ("", DAILY_NOTES)
+
     def because(self, cause: str, suggestion: str | None = None) -> "Finding":
         return Finding(*self[:9], cause, suggestion)
 
@@ -91,6 +100,15 @@ class LintResult(NamedTuple):
     excluded: int
     accepted: int
     fail_on: str
+
+    def narrowed_to(self, name: str | None) -> "LintResult":
+        """The findings of one cause or rule."""
+        wanted = fold(name or "")
+        return (
+            self._replace(findings=[f for f in self.findings if wanted in (fold(f.cause), f.rule)])
+            if name
+            else self
+        )
 
     @property
     def groups(self) -> list[Group]:

@@ -14,13 +14,17 @@ from textual.timer import Timer
 from textual.widgets import Footer, Input, ProgressBar, Static, Tab, Tabs
 from textual.worker import get_current_worker
 
+from vaultdag.freshness.states import REVIEWABLE
 from vaultdag.tui import wording
+from vaultdag.tui.board import Board
 from vaultdag.tui.detail import Detail, detail_of
 from vaultdag.tui.detail_pane import DetailPane
-from vaultdag.tui.listing import NOTES, QUEUE, TABS, Board, Listing, Row
+from vaultdag.tui.listing import Listing, Row
 from vaultdag.tui.palette import Palette, palette_of
 from vaultdag.tui.row_list import RowList
+from vaultdag.tui.tabs import FINDINGS, NOTES, ORDERS, QUEUE, TABS, Arrangement, tab_with_work
 
+_MESSAGE_SECONDS, _ERROR_SECONDS = 4, 12
 _REST_SECONDS = 0.03  # a held key passes over rows without laying each out
 
 
@@ -33,6 +37,7 @@ class Browser(Screen[None]):
         Binding("J", "scroll_detail(1)", show=False),
         Binding("K", "scroll_detail(-1)", show=False),
         Binding("space", "select", "select"),
+        Binding("A,ctrl+a", "select_all", show=False),
         Binding("escape,backspace", "back", show=False),
     ]
 
@@ -40,12 +45,22 @@ class Browser(Screen[None]):
         super().__init__()
         self.HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
         self.board: Board | None = None
+        self.listings: dict[str, Listing] = {}
+        self.arrangements = {tab: Arrangement(by_cause=tab == FINDINGS) for tab in TABS}
+        self.has_skipped = False  # whether the last review left notes above it that could be reviewed
         self.tab = QUEUE
         self.lists = {name: RowList(id=f"{name}-list") for name in TABS}
         self.pane = DetailPane()
         self._trail: list[tuple[str, Hashable]] = []
         self._detail_turn = Lock()
         self._rest: Timer | None = None
+        self._fading: Timer | None = None
+        self._filtered_by = dict.fromkeys(TABS, "")
+        self._left: tuple[Listing, int, int] | None = None  # by a review: the list, from where, and to where
+
+    @property
+    def arrangement(self) -> Arrangement:
+        return self.arrangements[self.tab]
 
     @property
     def rows(self) -> RowList:
@@ -65,6 +80,7 @@ class Browser(Screen[None]):
         with Vertical(id="notice"):
             yield Static("Reading the vault…")
             yield Center(ProgressBar(show_eta=False))
+        yield Static(id="message")
         yield Footer(show_command_palette=False)
 
     def on_mount(self) -> None:
@@ -80,22 +96,86 @@ class Browser(Screen[None]):
         self.query_one("#notice Static", Static).update(message)
         self.query_one(ProgressBar).display = False
 
-    def show(self, board: Board, filtered: dict[tuple[str, str], Listing], *, to_first_ready: bool) -> None:
-        """`filtered` holds each tab's rows under the query that it had when the look began."""
-        is_first, self.board = self.board is None, board
+    def say(self, message: str, *, is_error: bool) -> None:
+        """On a line of its own, so that it never covers a diff."""
+        line = self.query_one("#message", Static)
+        line.update(Content(message))
+        line.set_classes("-error" if is_error else "-said")
+        if self._fading:
+            self._fading.stop()
+        self._fading = self.set_timer(
+            _ERROR_SECONDS if is_error else _MESSAGE_SECONDS, lambda: line.set_classes("")
+        )
+
+    def show(
+        self,
+        board: Board,
+        listings: dict[str, Listing],
+        filtered: dict[tuple[str, str], Listing],
+        *,
+        moves_on: bool,
+    ) -> None:
+        """`filtered` holds each tab's rows under the query that it had when the board was begun."""
+        earlier, self.board, self.listings = self.board, board, listings
         for name, rows in self.lists.items():
-            whole = board.listings[name]
+            whole = listings[name]
             listing = filtered.get((name, rows.query_text)) or whole.filtered(rows.query_text)
-            rows.selected = {key: chosen for key, chosen in rows.selected.items() if key in whole.positions}
+            rows.selected &= whole.positions.keys() if rows.selected else set()
             rows.show(
-                listing, listing.first_ready if name == QUEUE and (is_first or to_first_ready) else None
+                listing,
+                self._next_to_review(listing) if name == QUEUE and (moves_on or not earlier) else None,
             )
-            self.query_one(f"#{name}", Tab).label = f"{name.title()} {len(whole.positions):,}"
+            rows.whole, self._filtered_by[name] = whole, rows.query_text
+            self.query_one(f"#{name}", Tab).label = f"{name.title()} {wording.size(board, name, whole):,}"
         self.query_one(ProgressBar).display = False
-        if is_first:
-            self.action_tab(board.tab_with_work())
-        else:
+        if earlier:
             self._arrange()
+        else:
+            self.action_tab(tab_with_work(board))
+
+    def move_on(self, reviewed: list[str]) -> bool:
+        """To the next note below that can be reviewed, if there is one. The review is still being written."""
+        rows, done = self.rows, set(reviewed)
+        self.clear_selection()
+        start, listed = rows.cursor, rows.listing.rows if self.tab == QUEUE else []
+        left = [
+            n for n, row in enumerate(listed) if row.badge in REVIEWABLE and not done.issuperset(row.paths)
+        ]
+        following = next((number for number in left if number >= start), start)
+        self.has_skipped = bool(left) and left[0] < start
+        self._left = (rows.listing, start, following) if listed else None
+        rows.go_to(following)
+        return bool(left) and left[-1] >= start
+
+    def come_back(self) -> None:
+        """A write was refused, perhaps because what was drawn is no longer so."""
+        self.pane.drawn = {}
+        if self._left:
+            self.lists[QUEUE].go_to(self._left[1])
+        self._left = None
+
+    def _next_to_review(self, listing: Listing) -> int | None:
+        """A note that was skipped stays skipped. One that the review has made stale may now come first."""
+        left, self._left = self._left, None
+        above: set[Hashable] = set()
+        if left:
+            earlier, start, following = left
+            if (
+                (row := self.lists[QUEUE].row)
+                and row.id != earlier.rows[following].id
+                and row.id in earlier.positions
+            ):
+                return None  # the user has moved since
+            above = {row.id for row in earlier.rows[:start]}
+        elif self.board and (returned := self._returned(listing)):
+            return returned[0]
+        numbers = (n for n, row in enumerate(listing.rows) if row.badge in REVIEWABLE and row.id not in above)
+        return next(numbers, None)
+
+    def _returned(self, listing: Listing) -> list[int]:
+        """The notes that an undo has put back."""
+        known = self.lists[QUEUE].listing.positions
+        return [n for n, row in enumerate(listing.rows) if row.badge in REVIEWABLE and row.id not in known]
 
     def action_tab(self, name: str) -> None:
         self.tab = self.query_one(Tabs).active = name
@@ -118,11 +198,17 @@ class Browser(Screen[None]):
         self.pane.scroll_relative(y=direction * max(1, self.pane.size.height // 2), animate=False)
 
     def action_select(self, step: int = 1) -> None:
-        rows, freshness = self.rows, self.board and self.board.freshness
-        if row := rows.row:
-            if not rows.selected.pop(row.id, None):
-                rows.selected[row.id] = row, self.seen(row) or (freshness.seen(row.path) if freshness else "")
-            rows.go_to(rows.cursor + step)
+        if row := self.rows.row:
+            self.rows.selected ^= {row.id}
+            self.rows.go_to(self.rows.cursor + step)
+
+    def action_select_all(self) -> None:
+        """Or, if all is selected, none."""
+        rows = self.rows
+        rows.selected = (
+            set() if len(rows.selected) >= len(rows.listing.positions) else set(rows.listing.positions)
+        )
+        rows.go_to(rows.cursor)
 
     def action_back(self) -> None:
         field = self.query_one(Input)
@@ -140,17 +226,13 @@ class Browser(Screen[None]):
         self.rows.selected.clear()
         self.rows.go_to(self.rows.cursor)
 
-    def seen(self, row: Row) -> str | None:
-        """The token for what the pane shows of this row; None if it shows something else."""
-        detail = self.pane.detail
-        return detail.seen if detail and detail.row.id == row.id else None
-
     def _arrange(self) -> None:
         if self.board is None:
             return
         for name, rows in self.lists.items():
             rows.display = name == self.tab
-        was_empty, is_empty = not self.has_class("-has-rows"), not self.board.listings[self.tab].rows
+        was_empty, is_empty = not self.has_class("-has-rows"), not self.listings[self.tab].rows
+        self.set_class(self.tab == FINDINGS, "-findings")
         self.set_class(not is_empty, "-has-rows")
         if is_empty:
             self.query_one("#notice Static", Static).update(wording.advice(self.board, self.tab))
@@ -162,8 +244,8 @@ class Browser(Screen[None]):
 
     def _follow(self, path: str) -> None:
         if self.board and self.rows.row:
-            tab = QUEUE if self.tab == QUEUE and path in self.board.entries else NOTES
-            if path in self.board.listings[tab].positions:
+            tab = QUEUE if self.tab == QUEUE and path in self.listings[QUEUE].positions else NOTES
+            if path in self.listings[tab].positions:
                 self._trail.append((self.tab, self.rows.row.id))
                 self._jump(tab, path)
 
@@ -171,7 +253,8 @@ class Browser(Screen[None]):
         rows = self.lists[tab]
         if self.board and row_id not in rows.listing.positions:
             rows.query_text = ""
-            rows.show(self.board.listings[tab])
+            rows.show(self.listings[tab])
+            self._filtered_by[tab] = ""
         self.action_tab(tab)
         rows.go_to(rows.listing.positions.get(row_id, rows.cursor))
 
@@ -181,9 +264,13 @@ class Browser(Screen[None]):
             self.action_tab(event.tabs.active)
 
     @on(RowList.Chosen)
-    def _chosen(self) -> None:
+    async def _chosen(self) -> None:
         row = self.rows.row
-        if row and row.finding:
+        if not row:
+            await self.app.run_action("init")
+        elif row.findings and row.lead != "└":
+            await self.app.run_action("unfold")
+        elif row.findings:
             self._follow(row.path)
         else:
             self.pane.enter()
@@ -205,7 +292,7 @@ class Browser(Screen[None]):
     def _filter_typed(self, event: Input.Changed) -> None:
         self.rows.query_text = event.value
         if self.board:
-            self._filter(self.board, self.tab, event.value)
+            self._filter(self.listings[self.tab], self.tab, event.value)
 
     def key_down(self) -> None:
         if self.query_one(Input).has_focus:
@@ -216,12 +303,17 @@ class Browser(Screen[None]):
             self.rows.action_move(-1)
 
     @work(thread=True)
-    def _filter(self, board: Board, tab: str, query: str) -> None:
+    def _filter(self, whole: Listing, tab: str, query: str) -> None:
         def show(listing: Listing) -> None:
-            if board is self.board and query == self.lists[tab].query_text:
+            if whole is self.listings[tab] and query == self.lists[tab].query_text:
                 self.lists[tab].show(listing, at=0 if query else None)
+                self._filtered_by[tab] = query
 
-        self.call_later(show, board.listings[tab].filtered(query))
+        self.call_later(show, whole.filtered(query))
+
+    @property
+    def is_filtered(self) -> bool:
+        return self._filtered_by[self.tab] == self.rows.query_text
 
     @on(RowList.Moved)
     @on(DetailPane.Reshaped)
@@ -229,7 +321,8 @@ class Browser(Screen[None]):
         rows = self.rows
         selected = f"{len(rows.selected):,} selected" if rows.selected else ""
         place = f"{len(rows.listing.positions):,} found" if rows.query_text else ""
-        self.query_one("#lists").border_subtitle = " · ".join(filter(None, (selected, place)))
+        order = ORDERS[self.tab][self.arrangement.order]
+        self.query_one("#lists").border_subtitle = " · ".join(filter(None, (selected, place, order)))
         self.pane.visible = rows.row is not None
         if self._rest:
             self._rest.stop()
@@ -256,9 +349,9 @@ class Browser(Screen[None]):
 
     @property
     def is_settled(self) -> bool:
-        """Whether the pane shows the row under the cursor, as it is in the latest look."""
-        detail, row = self.pane.detail, self.rows.row
+        """Whether the pane has drawn the row under the cursor, as it is on the latest board."""
+        detail, row = self.pane.last_drawn, self.rows.row
         is_current = row is None or (
             detail is not None and detail.row.id == row.id and detail.board is self.board
         )
-        return self.board is not None and self._rest is None and is_current
+        return self.board is not None and (is_current or not self.pane.size.height)

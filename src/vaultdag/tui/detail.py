@@ -1,8 +1,9 @@
 """What the detail pane says about one row, laid out to a width. It runs off the UI's thread."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 
 from rich.console import Console
 from rich.style import Style
@@ -11,8 +12,8 @@ from textual.strip import Strip
 
 from vaultdag.errors import VaultdagError
 from vaultdag.freshness import diff
-from vaultdag.freshness.queue import Entry
-from vaultdag.freshness.states import STALE
+from vaultdag.freshness.causes import Cause
+from vaultdag.freshness.states import NEW, STALE
 from vaultdag.index.links import links_in
 from vaultdag.reports.queue_text import reason
 from vaultdag.rules.finding import Finding
@@ -20,8 +21,9 @@ from vaultdag.rules.table import RULES
 from vaultdag.sources.files import read
 from vaultdag.syntax.kinds import has_properties, is_note
 from vaultdag.syntax.properties import Name
-from vaultdag.text import counted
-from vaultdag.tui.listing import Board, Row, short_name
+from vaultdag.text import counted, listed
+from vaultdag.tui.board import Board
+from vaultdag.tui.listing import Row, short_name
 from vaultdag.tui.palette import Palette, safe
 
 _MOST_DIFF_LINES = 3000
@@ -31,14 +33,17 @@ _DEEPEST_IN_A_TREE = 4
 _PREVIEW_BYTES = 12_000
 _LONGEST_RUN = 8000
 _CONTEXT_LINES = 3
-_CONTEXT_CHARACTERS = 240
+_CONTEXT_CHARACTERS = 100
 
 
 @dataclass
 class Detail:
     row: Row
     board: Board
-    seen: str = ""  # the token for exactly the changes that these lines show
+    seen: dict[str, str] = field(
+        default_factory=dict
+    )  # by note, the token for the changes that these lines show
+    diff: str = ""
     lines: list[Strip] = field(default_factory=list)
     targets: dict[int, str] = field(default_factory=dict)  # line: the path that it leads to
 
@@ -46,8 +51,10 @@ class Detail:
 def detail_of(row: Row, board: Board, ink: Palette, width: int) -> Detail:
     page = _Page(Detail(row, board), ink, max(width, 20))
     try:
-        if row.finding:
-            page.finding(row.finding)
+        if row.findings:
+            page.findings(row.findings)
+        elif row.members:
+            page.group(row.members)
         else:
             page.note(row.path)
     except VaultdagError as error:
@@ -72,49 +79,63 @@ class _Page:
             self.detail.lines.append(Strip(Text.assemble(lead, line).render(self._console)))
             lead = lead if "▎" in lead.plain else Text(" " * lead.cell_len)
 
-    def section(self, title: str) -> None:
-        self.add()
+    def section(self, title: str, *, is_spaced: bool = True) -> None:
+        if is_spaced:
+            self.add()
         self.add(safe(title, self._ink["heading"]))
 
     def note(self, path: str) -> None:
         ink, freshness, state = self._ink, self._board.freshness, self._board.state_of(path)
         explanation = freshness.explain(path, _MOST_UPSTREAM) if freshness and state else None
         if explanation:
-            self.detail.seen, entry = explanation.seen, explanation.entry
+            self.detail.seen[path], entry = explanation.seen, explanation.entry
             # Causes have headings of their own below.
-            why = "" if entry.state == STALE and not entry.waiting_on else reason(entry)
-            when = explanation.when
-            self.add(safe(" · ".join(filter(None, (why, when)))), Text(f"{state}  ", ink[state]))
+            why = "" if entry.state == STALE and not entry.waiting_on else reason(entry, short_name)
+            self.add(safe(" · ".join(filter(None, (why, explanation.when)))), Text(f"{state}  ", ink[state]))
         if basis := self._index.text_of(path, Name.BASIS):
             self.add(safe(basis[:_LONGEST_RUN], ink["quiet"] + Style(italic=True)))
         if path not in self._index.nodes and not explanation:
             self.add(Text("It has no inputs. Press i to say what it was written from.", ink["quiet"]))
         if explanation:
-            self._changes(explanation.entry, "")
+            self._changes(explanation.entry.causes)
             for entry in explanation.upstream:
-                self._changes(entry, f"Upstream, at {entry.node}: ")
+                self._changes(entry.causes, f"Upstream, at {entry.node}: ")
         self._trees(path)
         self._preview(path)
         self._links(path)
 
-    def _changes(self, entry: Entry, lead: str) -> None:
-        styles = {diff.OLD: self._ink["went"], diff.NEW: self._ink["came"], diff.NOTE: self._ink["quiet"]}
-        for cause in entry.causes:
-            if len(self.detail.lines) > _MOST_DIFF_LINES:
+    def group(self, paths: tuple[str, ...]) -> None:
+        """Each diff once, however many of the notes it is behind. A note that does not fit is left out."""
+        freshness, shown = self._board.freshness, set[Cause]()
+        assert freshness
+        self.add(safe(f"r reviews {listed(list(map(short_name, paths)), 6)}", self._ink["quiet"]))
+        for number, entry in enumerate(freshness.entries(list(paths), with_diffs=True, with_pending=True)):
+            if len(self.detail.lines) > _MOST_DIFF_LINES and not shown.issuperset(entry.causes):
+                self.add(
+                    Text(f"… {counted(len(paths) - number, 'note')} more, left for now", self._ink["warning"])
+                )
                 return
-            self.section(lead + cause.text)
-            for path, text, *_ in cause.diffs:
-                if len(cause.diffs) > 1:
-                    self.add(safe(path, self._ink["quiet"]))
-                for passage in diff.by_word(text):
-                    runs = [safe(_shortened(run.text), styles.get(run.kind, "")) for run in passage]
-                    for line in Text.assemble(*runs).split(allow_blank=True):
-                        if len(self.detail.lines) > _MOST_DIFF_LINES:
-                            self.add(
-                                Text("… there is more; `vaultdag why` prints it all", self._ink["warning"])
-                            )
-                            return
-                        self.add(line, Text("▎ ", self._ink["quiet"]))
+            self._changes([cause for cause in entry.causes if cause not in shown and entry.state != NEW])
+            shown.update(entry.causes)
+            self.detail.seen[entry.path] = freshness.seen(entry.path)
+
+    def _changes(self, causes: Sequence[Cause], lead: str = "") -> None:
+        last = len(self.detail.lines) + _MOST_DIFF_LINES
+        for number, cause in enumerate(causes):
+            self.detail.diff += cause.diff
+            self.section(lead + cause.text, is_spaced=bool(number or lead) or len(self.detail.lines) > 1)
+            for line in islice(self._diff_lines(cause), max(0, last - len(self.detail.lines))):
+                self.add(line, Text("▎ ", self._ink["quiet"]))
+            if len(self.detail.lines) >= last and cause.diffs:
+                self.add(Text("… there is more; `vaultdag why` prints it all", self._ink["warning"]))
+
+    def _diff_lines(self, cause: Cause) -> Iterator[Text]:
+        styles = {diff.OLD: self._ink["went"], diff.NEW: self._ink["came"], diff.NOTE: self._ink["quiet"]}
+        for path, text, *_ in cause.diffs:
+            yield from [safe(path, self._ink["quiet"])] if len(cause.diffs) > 1 else ()
+            for passage in diff.by_word(text):
+                runs = [safe(_shortened(run.text), styles.get(run.kind, "")) for run in passage]
+                yield from filter(None, Text.assemble(*runs).split())
 
     def _trees(self, path: str) -> None:
         def inputs(reader: str) -> list[tuple[str, str]]:
@@ -177,12 +198,13 @@ class _Page:
             if len(body) > _PREVIEW_BYTES:
                 self.add(Text("… press e to read the rest", self._ink["quiet"]))
 
-    def finding(self, finding: Finding) -> None:
-        ink = self._ink
+    def findings(self, findings: tuple[Finding, ...]) -> None:
+        ink, finding = self._ink, findings[0]
         self.add(safe(finding.message, "bold"), Text(f"{finding.rule}  ", ink[finding.severity]))
         if finding.help:
             self.add(safe(finding.help), Text("help: ", ink["quiet"]))
-        self.add()
+        if len(findings) > 1:
+            self.add(safe(f"{finding.path}, and {len(findings) - 1:,} more; enter lists them", ink["quiet"]))
         self._context(finding)
         with suppress(VaultdagError):
             titles = self._board.view.remedies(finding)
@@ -199,9 +221,8 @@ class _Page:
     def _context(self, finding: Finding) -> None:
         is_text = has_properties(finding.path) or finding.path in self._index.packed_facts
         lines = self._read(finding.path).split(b"\n", finding.line + _CONTEXT_LINES) if is_text else []
-        first, last = max(1, finding.line - _CONTEXT_LINES), min(len(lines), finding.line + _CONTEXT_LINES)
-        links = self._index.facts(finding.path).links if is_text else []
-        size = next((link.end - link.start for link in links if link.start == finding.start), 0)
+        first, last = max(1, finding.line - 1), min(len(lines), finding.line + _CONTEXT_LINES)
+        size = finding.end - finding.start
         for number in range(first, last + 1):
             line = lines[number - 1].decode("utf-8-sig", "replace")
             if number == finding.line:

@@ -35,12 +35,15 @@ class DetailPane(ScrollView, can_focus=True):
     def __init__(self) -> None:
         super().__init__()
         self.detail: Detail | None = None
+        self.last_drawn: Detail | None = None
+        self.drawn: dict[str, str] = {}  # by note, the token of the changes that have been on screen
         self.cursor: int | None = None
 
     def show(self, detail: Detail) -> None:
         is_same_row = self.detail is not None and self.detail.row.id == detail.row.id
         self.detail = detail
-        self.border_title = safe(detail.row.path.replace("\n", " "))
+        is_group = len(detail.row.members or detail.row.findings) > 1 or not detail.row.path
+        self.border_title = safe((detail.row.title if is_group else detail.row.path).replace("\n", " "))
         self.virtual_size = Size(0, len(detail.lines))
         if not is_same_row:
             self.scroll_to(y=0, animate=False, immediate=True)
@@ -80,6 +83,9 @@ class DetailPane(ScrollView, can_focus=True):
     def render_line(self, y: int) -> Strip:
         index, base = y + self.scroll_offset.y, self.rich_style
         lines = self.detail.lines if self.detail else []
+        if self.detail and self.detail is not self.last_drawn:
+            self.last_drawn = self.detail
+            self.drawn |= self.detail.seen
         if index == self.cursor and self.has_focus:
             base += Style(bgcolor=self.get_component_rich_style("ink--cursor").bgcolor, bold=True)
         line = lines[index] if index < len(lines) else Strip([])

@@ -1,7 +1,5 @@
 """The picker, and the help screen."""
 
-from collections.abc import Callable
-from functools import cache
 from typing import ClassVar
 
 from rich.table import Table
@@ -13,23 +11,26 @@ from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
+from vaultdag.tui.board import Board
+from vaultdag.tui.choices import Choices
+from vaultdag.tui.detail import detail_of
+from vaultdag.tui.detail_pane import DetailPane
 from vaultdag.tui.listing import Listing, Row
-from vaultdag.tui.palette import safe
+from vaultdag.tui.palette import Palette, palette_of, safe
 from vaultdag.tui.row_list import RowList
 
 _MOST_ROWS = 14
 _KEYS = {
     "↑ ↓  j k  g G": "move",
     "1 2 3  ← →": "Queue, Notes, Findings",
-    "enter": "step into the trees; there, follow a note",
-    "esc  backspace": "go back; clear the selection or filter",
+    "enter  esc": "open a group, or follow a note; go back",
     "J K": "scroll the detail",
-    "/": "filter",
-    "space": "select, to review or accept many",
+    "/   c   s": "filter; group by cause, or not; sort",
+    "space   A": "select; select all",
     "r": "review what is shown, and move on",
-    "i": "add an input",
-    "f   a": "fix a finding; accept it",
-    "e   o": "open in $EDITOR; in Obsidian",
+    "f   a": "fix findings; accept them",
+    "i   m   D": "add an input; move; trash",
+    "e   o": "open in $EDITOR with the diff; in Obsidian",
     "u": "undo",
     "t   ctrl+p   q": "light or dark; commands; quit",
 }
@@ -50,11 +51,11 @@ class Picker(ModalScreen[Row | None]):
         Binding("up", "move(-1)", show=False),
     ]
 
-    def __init__(self, question: str, choices: Callable[[], Listing]) -> None:
+    def __init__(self, question: str, choices: Choices) -> None:
         """It opens before its choices are ready, or what is typed next would be taken for commands."""
         super().__init__()
         self._question = question
-        self._choices = cache(choices)
+        self._choices = choices
         self._shown: str | None = None  # the query that the list answers
         self._list = RowList()
         self._list.can_focus = False
@@ -71,6 +72,8 @@ class Picker(ModalScreen[Row | None]):
         self._filter("")
 
     def action_move(self, steps: int) -> None:
+        if self._shown is None:
+            self._filtered("", self._choices(""))
         self._list.action_move(steps)
 
     @on(Input.Changed)
@@ -80,12 +83,12 @@ class Picker(ModalScreen[Row | None]):
 
     @work(thread=True)
     def _filter(self, query: str) -> None:
-        self.call_later(self._filtered, query, self._choices().filtered(query))
+        self.call_later(self._filtered, query, self._choices(query))
 
     def _filtered(self, query: str, listing: Listing) -> None:
-        if query == self.query_one(Input).value:
+        if query == self.query_one(Input).value != self._shown:
             self._shown = query
-            self._list.styles.height = min(len(self._choices().rows), _MOST_ROWS)
+            self._list.styles.height = min(len(listing.rows), _MOST_ROWS)
             self._list.show(listing, at=0)
 
     @on(Input.Submitted)
@@ -93,9 +96,42 @@ class Picker(ModalScreen[Row | None]):
     def _pick(self, event: Input.Submitted | RowList.Chosen) -> None:
         event.stop()
         if (query := self.query_one(Input).value) != self._shown:  # typed faster than it filtered
-            self._filtered(query, self._choices().filtered(query))
+            self._filtered(query, self._choices(query))
         if self._list.row:
             self.dismiss(self._list.row)
+
+
+class Confirmation(ModalScreen[dict[str, str]]):
+    """The diffs of selected notes that have not been on screen. It answers with their tokens."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,q", "dismiss", "Cancel"),
+        Binding("r,enter", "confirm", "Review", priority=True),
+    ]
+
+    def __init__(self, row: Row, board: Board) -> None:
+        super().__init__()
+        self._row, self._board = row, board
+        self._pane = DetailPane()
+
+    @property
+    def is_drawn(self) -> bool:
+        return self._pane.last_drawn is not None
+
+    def compose(self) -> ComposeResult:
+        self._pane.border_subtitle = "r reviews them · esc cancels"
+        yield self._pane
+
+    @on(DetailPane.Reshaped)
+    def _reshaped(self) -> None:
+        self._lay_out(palette_of(self._pane), self._pane.scrollable_content_region.width)
+
+    @work(thread=True, exclusive=True)
+    def _lay_out(self, ink: Palette, width: int) -> None:
+        self.call_later(self._pane.show, detail_of(self._row, self._board, ink, width))
+
+    def action_confirm(self) -> None:
+        self.dismiss(self._pane.drawn)
 
 
 class Help(ModalScreen[None]):

@@ -2,20 +2,61 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 
 from vaultdag.errors import UsageError, reason
+from vaultdag.reports.paint import coloured
+from vaultdag.reports.queue_text import diff_lines
+from vaultdag.sources.files import read
+from vaultdag.sources.local import make_private, state_folder
+from vaultdag.syntax.kinds import MEDIA
+from vaultdag.write import atomic
 
 _GOTO_FLAG = ("code", "code-insiders", "codium", "cursor")
 _COLON = ("hx", "helix", "subl", "zed")
 _NO_LINE = ("notepad", "open")
+_SECOND_FILE: dict[str, list[str]] = {  # how each editor that can is told to show it
+    **{name: ["-O"] for name in ("vim", "nvim")},
+    **{name: ["--vsplit"] for name in ("hx", "helix")},
+    **{name: [] for name in (*_GOTO_FLAG, "subl", "zed", "emacs", "nano", "micro", "vi")},
+}
 _OPENER_SECONDS = 3
 
 
-def editor_command(location: str, line: int) -> list[str]:
-    """`location` is absolute, so it cannot pass for an option."""
+def edit_beside_diff(
+    root: str, path: str, line: int, diff: str, suspend: Callable[[], AbstractContextManager[None]]
+) -> None:
+    """The diff is opened too where the editor is known, and is left on the terminal for any other."""
+    location, beside = (
+        os.path.normpath(os.path.join(root, path)),
+        os.path.join(state_folder(root), "changes.diff"),
+    )
+    try:
+        if path.lower().endswith(MEDIA) or not os.path.isfile(location) or b"\0" in read(location)[:8192]:
+            raise UsageError(f"{path} is no text file; o opens it in Obsidian")
+        if diff:
+            make_private(os.path.dirname(beside))
+            atomic.replace(beside, diff.encode("utf-8", "replace"), private=True)
+    except OSError as error:
+        raise UsageError(f"{path}: {reason(error)}") from None
+    command, trouble = editor_command(location, line, beside * bool(diff)), None
+    with suspend():  # nothing in here may raise, or Textual would stay suspended
+        try:
+            with suppress(KeyboardInterrupt):
+                print(*diff_lines(diff, coloured), sep="\n", file=sys.__stderr__, flush=True)
+                subprocess.run([shutil.which(command[0]) or command[0], *command[1:]], check=False)
+        except OSError as error:
+            trouble = UsageError(f"cannot run {command[0]}: {reason(error)}; set $EDITOR")
+    if trouble:
+        raise trouble
+
+
+def editor_command(location: str, line: int, diff: str = "") -> list[str]:
+    """Both files are absolute, so they cannot pass for options."""
     editor = os.environ.get("EDITOR") or os.environ.get("VISUAL") or ""
     try:
         words = [word.strip('"') for word in shlex.split(editor, posix=sys.platform != "win32")]
@@ -23,21 +64,12 @@ def editor_command(location: str, line: int) -> list[str]:
         raise UsageError(f"$EDITOR is not a command: {error}") from None
     words = words or ["notepad" if sys.platform == "win32" else "vi"]
     name = os.path.splitext(os.path.basename(words[0]))[0].lower()
-    if name in _GOTO_FLAG:
-        return [*words, "--goto", f"{location}:{line}"]
-    if name in _COLON:
-        return [*words, f"{location}:{line}"]
-    return [*words, location] if name in _NO_LINE else [*words, f"+{line}", location]
-
-
-def run_editor(command: list[str]) -> str:
-    """What went wrong, if anything. It must not raise: Textual would then stay suspended."""
-    try:
-        with suppress(KeyboardInterrupt):
-            subprocess.run(command, check=False)
-    except OSError as error:
-        return f"cannot run {command[0]}: {reason(error)}; set $EDITOR"
-    return ""
+    place = ["--goto"] * (name in _GOTO_FLAG) + [f"{location}:{line}"]
+    if name not in (*_GOTO_FLAG, *_COLON):
+        place = [location] if name in _NO_LINE else [f"+{line}", location]
+    if not diff or name not in _SECOND_FILE:
+        return [*words, *place]
+    return [*words, *_SECOND_FILE[name], *place, diff]
 
 
 def open_url(url: str) -> None:

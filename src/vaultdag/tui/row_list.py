@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from typing import ClassVar
 
-from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 from textual import events
@@ -43,15 +42,21 @@ class RowList(ScrollView, can_focus=True):
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
-        self.listing = Listing([])
+        self.listing = self.whole = Listing([])  # as filtered, and not
         self.cursor = 0
         self.query_text = ""
-        self.selected: dict[Hashable, tuple[Row, str]] = {}  # each with its `seen` token
+        self.selected: set[Hashable] = set()
         self._palette: Palette | None = None
 
     @property
     def row(self) -> Row | None:
         return self.listing.rows[self.cursor] if self.listing.rows else None
+
+    @property
+    def chosen(self) -> list[Row]:
+        """The selection, or else the row under the cursor."""
+        numbers = sorted(self.whole.positions[found] for found in self.selected)
+        return [self.whole.rows[number] for number in numbers] or list(filter(None, [self.row]))
 
     def show(self, listing: Listing, at: int | None = None) -> None:
         """Unless told where, the cursor stays on its row, at the same height on the screen."""
@@ -104,28 +109,30 @@ class RowList(ScrollView, can_focus=True):
         if index >= len(self.listing.rows):
             return Strip.blank(width, self.rich_style)
         ink = self._palette = self._palette or palette_of(self)
-        text = self._text(self.listing.rows[index], ink, is_current=index == self.cursor)
+        text = self._text(self.listing.rows[index], ink, width, is_current=index == self.cursor)
         text.rstrip()
         text.truncate(width, overflow="ellipsis", pad=True)
         base = self.rich_style + (Style(bgcolor=ink["cursor"].bgcolor) if index == self.cursor else None)
         return Strip(text.render(self.app.console)).apply_style(base)
 
-    def _text(self, row: Row, ink: Palette, *, is_current: bool) -> Text:
+    def _text(self, row: Row, ink: Palette, width: int, *, is_current: bool) -> Text:
         title, hint = (printable(text[:_LONGEST_TEXT]).replace("\t", " ") for text in (row.title, row.hint))
         if row.id is None:
             return Text.assemble(" ", (title, ink["heading"]))
+        listing, badge = self.listing, self.listing.badge_of(row)
+        name = Text(title, Style(bold=is_current or bool(row.members)))
+        if hint:  # a long title gives way, so that the hints stay in one column
+            room = width - listing.badge_width - listing.lead_width - 6
+            name.truncate(min(listing.title_width, max(room * 3 // 5, 8)), overflow="ellipsis", pad=True)
         return Text.assemble(
             ("▌" if is_current else " ", ink["heading"]),
             ("✓ " if row.id in self.selected else "  ", ink["new"]),
-            (
-                row.badge.ljust(self.listing.badge_width + 2) if self.listing.badge_width else "",
-                ink[row.badge],
-            ),
-            (title, Style(bold=is_current or row.is_ready)),
-            " " * max(0, self.listing.title_width - cell_len(title)),
+            (badge.ljust(listing.badge_width + 2) if listing.badge_width else "", ink[badge]),
+            (f"{row.lead:>{listing.lead_width}} " if listing.lead_width else "", ink["quiet"]),
+            name,
             (f"  {hint}", ink["quiet"]),
         )
 
     def _reveal(self) -> None:
-        if self.size.height:  # with the line above, which may be its folder's heading
-            self.scroll_to_region(Region(0, max(0, self.cursor - 1), 1, 2), animate=False, immediate=True)
+        if self.size.height:  # with its neighbours, one of which may be its folder's heading
+            self.scroll_to_region(Region(0, max(0, self.cursor - 1), 1, 3), animate=False, immediate=True)

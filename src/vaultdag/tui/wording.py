@@ -3,10 +3,12 @@
 from textual.content import Content
 
 from vaultdag.freshness.states import STATES
-from vaultdag.reports.queue_text import no_graph_advice
+from vaultdag.reports.adoption_text import usage_text
 from vaultdag.sources.config import SEVERITIES
 from vaultdag.text import counted, printable
-from vaultdag.tui.listing import FINDINGS, NOTES, Board
+from vaultdag.tui.board import Board
+from vaultdag.tui.listing import Listing
+from vaultdag.tui.tabs import FINDINGS, NOTES, QUEUE
 
 _COLOURS = {"stale": "error", "unreadable": "error", "waiting": "warning", "new": "success", "due": "accent"}
 _COLOURS |= {"error": "error", "warning": "warning"}
@@ -19,6 +21,13 @@ def counts(board: Board, tab: str) -> Content:
     return Content(" · ").join(parts) if parts else Content(printable(board.view.name))
 
 
+def size(board: Board, tab: str, listing: Listing) -> int:
+    """A group counts as its members."""
+    if tab == QUEUE:
+        return sum(not row.members for row in listing.rows)
+    return len(board.findings if tab == FINDINGS else listing.positions)
+
+
 def advice(board: Board, tab: str) -> Content:
     """What to do next, when a tab has no rows."""
     if tab == FINDINGS:
@@ -28,16 +37,18 @@ def advice(board: Board, tab: str) -> Content:
     if board.trouble:
         return _advice("The reviews cannot be used", printable(board.trouble), "error")
     if board.freshness and (adoptable := board.freshness.queue.adoptable):
-        return _advice("No graph yet", printable(no_graph_advice(adoptable, "vaultdag {}".format)), "primary")
+        found = "\n".join(f"{usage.name}: {usage_text(usage)}" for usage in adoptable)
+        steps = "Press enter to run init, which tracks them and finds from git what is out of date."
+        return _advice("These notes already name their sources", f"{found}\n\n{steps}", "primary")
     if not board.has_nodes:
         return _advice(
             "No note has inputs yet", "Press 2, pick a note, and press i to say what it was written from."
         )
     if board.needs_baseline:
-        nodes = counted(len(board.view.index.dag), "node")
-        steps = f"Press b to record a baseline of {nodes}.\nA note then turns up here when its inputs change."
+        steps = "Press enter to run init, which finds from git what is already out of date.\n"
+        steps += f"Press b to take all {counted(board.view.index.node_count, 'node')} as reviewed today."
         return _advice("No reviews yet", steps, "primary")
-    findings = len(board.listings[FINDINGS].rows)
+    findings = len(board.findings)
     return _advice(
         "Everything is fresh",
         f"Press 3 for {counted(findings, 'finding')}." if findings else "Press q, and go and write.",

@@ -1,0 +1,59 @@
+"""One moment of the vault, as the TUI shows it. It is made off the UI's thread, and never changes."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+
+from vaultdag.errors import StateError
+from vaultdag.freshness.queue import Entry, Freshness
+from vaultdag.freshness.states import FRESH
+from vaultdag.rules.finding import Finding
+from vaultdag.workspace import Workspace
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    view: Workspace
+    freshness: Freshness | None  # None while the ledger cannot be used
+    trouble: str
+    entries: dict[str, Entry]  # by path, upstream first
+    findings: list[Finding]
+    counts: Counter[str]  # by state and by severity
+
+    @property
+    def needs_baseline(self) -> bool:
+        return self.freshness is not None and self.freshness.queue.baseline
+
+    @property
+    def has_nodes(self) -> bool:
+        return bool(self.view.index.node_count)
+
+    @property
+    def can_adopt(self) -> bool:
+        """Whether `init` has something to do."""
+        queue = self.freshness.queue if self.freshness else None
+        return bool(queue and (queue.adoptable or (queue.baseline and queue.node_count)))
+
+    def state_of(self, path: str) -> str:
+        """Nothing for a note that is no node, or while there are no reviews."""
+        if path in self.entries:
+            return self.entries[path].state
+        is_tracked = self.freshness and not self.needs_baseline and self.freshness.survey.has_state(path)
+        return FRESH if is_tracked else ""
+
+
+def board_of(workspace: Workspace, previous: Board | None) -> Board:
+    """`workspace` is live. It does the work, so that the next board need not do it again."""
+    findings = workspace.lint().findings
+    with suppress(StateError):
+        workspace.freshness()
+    view = workspace.live()
+    try:
+        queue, freshness, trouble = view.stale().nodes, view.freshness(), ""
+    except StateError as error:  # the other two tabs are still of use
+        queue, freshness, trouble = (), None, str(error)
+    entries = {entry.path: entry for entry in queue}
+    if previous and entries.keys() <= previous.entries.keys():  # reviewing one note must not shuffle the rest
+        entries = {path: entries[path] for path in previous.entries if path in entries}
+    counts = Counter([*(entry.state for entry in queue), *(finding.severity for finding in findings)])
+    return Board(view, freshness, trouble, entries, findings, counts)

@@ -1,0 +1,44 @@
+"""Keys are taken one at a time and in order, so that none is lost and none acts on what it has not seen."""
+
+import asyncio
+from collections import deque
+from contextlib import suppress
+
+from textual import events
+from textual.app import App
+
+_TICK_SECONDS = 0.005
+
+
+class OrderlyApp(App[None]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.held_keys: deque[events.Key] = deque()
+        self._taker: asyncio.Task[None] | None = None
+
+    def is_ready_for(self, key: str) -> bool:
+        raise NotImplementedError
+
+    @property
+    def is_taking_keys(self) -> bool:
+        return self._taker is not None and not self._taker.done()
+
+    async def on_event(self, event: events.Event) -> None:
+        if not isinstance(event, events.Key) or event.is_forwarded or event.key == "ctrl+c":
+            return await super().on_event(event)
+        self.held_keys.append(event)
+        if not self.is_taking_keys:
+            self._taker = asyncio.create_task(self._take_keys())
+        return None
+
+    async def _take_keys(self) -> None:
+        while self.held_keys and self.is_running:
+            if self.is_ready_for(self.held_keys[0].key):
+                path = (self.focused or self.screen).ancestors_with_self
+                await super().on_event(self.held_keys.popleft())
+                for node in (*path, *path):  # once for the key to bubble up, and once for what it set off
+                    with suppress(TimeoutError):  # the node may be closing
+                        if node.call_later((done := asyncio.Event()).set):
+                            await asyncio.wait_for(done.wait(), None if node is self else 0.2)
+            else:
+                await asyncio.sleep(_TICK_SECONDS)
