@@ -1,7 +1,9 @@
 - id: vaultdag-lint
   name: vaultdag lint
   description: Report broken links, unknown inputs and cycles.
-  entry: vaultdag lint
+  entry: vaultdag lint --tracked
+  stages: [pre-commit]
+  minimum_pre_commit_version: "3.2.0"
   language: python
   # Deleting or renaming one note breaks links in others, so the whole vault is checked.
   pass_filenames: false
@@ -9,7 +11,9 @@
 - id: vaultdag-stale
   name: vaultdag stale
   description: Fail while notes are out of date with their inputs.
-  entry: vaultdag stale
+  entry: vaultdag stale --tracked
+  stages: [pre-commit]
+  minimum_pre_commit_version: "3.2.0"
   language: python
   pass_filenames: false
   always_run: true

@@ -25,6 +25,7 @@ from vaultdag.sources.files import HAS_CHANGE_TIME, Files
 from vaultdag.sources.local import cache_folder, has_unfinished_step
 from vaultdag.sources.settings import NEURO, Settings, load_settings
 from vaultdag.sources.workers import Workers
+from vaultdag.text import nfc
 
 if TYPE_CHECKING:
     from threading import Event
@@ -122,6 +123,14 @@ class Session:
     def pinned(self) -> Self:
         """A workspace whose answers all come from one look at the disk. Its writes still look again."""
         return reading(Session._pin)(self._forked() if self.is_open else self)
+
+    def tracked(self) -> Self:
+        """A live workspace without the files that git neither tracks nor ignores, as a commit would be."""
+        from vaultdag.sources.git import Git
+
+        view, untracked = self.live(), set(Git(self.root).untracked())
+        overlay(view.index, {path: None for path in view.index.signatures if nfc(path) in untracked})
+        return view
 
     def update(self, paths: Collection[str] | None = None) -> Delta:
         """Catch up with these paths on disk and with what this workspace wrote, or else with all."""

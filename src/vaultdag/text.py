@@ -1,6 +1,7 @@
 """Comparing and printing users' text."""
 
 import re
+import sys
 from unicodedata import normalize
 
 _UNPRINTABLE = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -25,6 +26,15 @@ def printable(line: str) -> str:
     if line.isprintable():
         return line
     return re.sub(_UNPRINTABLE, lambda found: found[0].encode("unicode_escape").decode(), line)
+
+
+def command_line(words: list[str]) -> str:
+    """As the user's shell would read it. cmd.exe knows only double quotes, and no name there holds one."""
+    import shlex
+
+    if sys.platform != "win32":
+        return shlex.join(words)
+    return " ".join(word if re.fullmatch(r"[\w./:\\-]+", word) else f'"{word}"' for word in words)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -123,7 +123,9 @@ class Workspace(Session):
         targets = [find_target(self.index, path) for path in paths]
         if since is None:
             return impact_of(self.index, targets)
-        return [row for row in impact_since(self.index, since) if Scope(targets).has_path(row.target)]
+        return [
+            row for row in impact_since(self.index, since, self.notify) if Scope(targets).has_path(row.target)
+        ]
 
     @reading
     def remedies(self, finding: Finding) -> list[str]:

@@ -12,12 +12,17 @@ page.on("dialog", (dialog) => events.push(dialog.message()) && dialog.dismiss())
 
 await page.goto(pathToFileURL(file).href);
 await page.fill("input[type=search]", query);
+await page.goto("about:blank");
+await page.goBack();
+await page.locator("svg a").last().press("Enter");
 const seen = {
   events,
   rows: await page.locator("li:not([hidden])").allTextContents(),
-  added: await page.locator("ins").allTextContents(),
+  added: await page.locator(".entry:target ins:visible").allTextContents(),
   boxes: await page.locator("svg rect").count(),
   overflows: await page.evaluate(() => document.documentElement.scrollWidth > innerWidth),
 };
+await page.emulateMedia({ media: "print" });
+seen.printed = await page.locator("li:visible").count();
 console.log(JSON.stringify(seen));
 await browser.close();

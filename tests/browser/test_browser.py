@@ -132,9 +132,9 @@ def test_the_html_report_searches_loads_nothing_and_runs_no_note(vault):
     attack = '<img src="missing.png" onerror="alert(1)"><script>alert(2)</script>'
     basis = f"basis: '![x](missing.png) {attack}'\n"
     vault.write(
-        {"A.md": "", "B.md": reads("[[A]]", body=f"[[Apple]] [[{'Pear' * 40}]]", extra=basis)}
+        {"A.md": "", "B.md": reads("[[A]]", body=f"[[Äpple]] [[{'Pear' * 40}]]", extra=basis)}
     ).baseline()
     vault.write({"A.md": attack}).run("report", "--out", "../r.html")
-    seen = node("open_report.js", CHROMIUM, str(vault.root.parent / "r.html"), "apple")
+    seen = node("open_report.js", CHROMIUM, str(vault.root.parent / "r.html"), "a\u0308pple")
     assert (seen["events"], seen["added"], seen["boxes"], seen["overflows"]) == ([], [attack], 2, False)
-    assert ["Apple" in row for row in seen["rows"]] == [True]
+    assert (["Äpple" in row for row in seen["rows"]], seen["printed"]) == ([True], 2)

@@ -10,6 +10,7 @@ from vaultdag.cli.output import ProgressBar, complain
 from vaultdag.errors import UsageError
 from vaultdag.sources.discovery import existing_folder, find_vault, is_marked, is_within
 from vaultdag.sources.workers import Workers
+from vaultdag.text import command_line
 from vaultdag.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -30,6 +31,10 @@ def add_vault_argument(parser: ArgumentParser) -> None:
 
 def add_dry_run(parser: ArgumentParser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="show what would change, and write nothing")
+
+
+def add_tracked(parser: ArgumentParser) -> None:
+    parser.add_argument("--tracked", action="store_true", help="leave out files that were never added to git")
 
 
 def add_today(parser: ArgumentParser) -> None:
@@ -114,17 +119,12 @@ def path_shower(root: str) -> Callable[[str], str]:
 
 def command_speller(workspace: Workspace) -> Callable[..., str]:
     """Commands that the user can paste from the current folder, whatever a note is called."""
-    import shlex
-
     elsewhere = find_vault(".") != workspace.root
     vault = ["--vault", path_shower(workspace.root)("").rstrip("/") or workspace.root] if elsewhere else []
 
     def command(name: str, *options: str, note: str = "") -> str:
-        words = (
-            [*options, *vault, "--", note]
-            if note.startswith("-")
-            else [*filter(None, [note]), *options, *vault]
-        )
-        return shlex.join(["vaultdag", name, *words])
+        if note.startswith("-"):
+            return command_line(["vaultdag", name, *options, *vault, "--", note])
+        return command_line(["vaultdag", name, *filter(None, [note]), *options, *vault])
 
     return command

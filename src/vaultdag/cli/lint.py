@@ -11,7 +11,15 @@ examples:
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from vaultdag.cli.common import add_common, command_speller, from_here, names, path_shower, workspace_of
+from vaultdag.cli.common import (
+    add_common,
+    add_tracked,
+    command_speller,
+    from_here,
+    names,
+    path_shower,
+    workspace_of,
+)
 from vaultdag.cli.output import is_terminal, painter, show, show_json, tell
 from vaultdag.errors import UsageError
 from vaultdag.reports.lint_text import lint_lines, summary, worth_listing
@@ -43,6 +51,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--all", action="store_true", help="show accepted findings too")
     add("--format", choices=("text", "json", "sarif", "github"), default="text", help="default: text")
     add("--neuro", action="store_true", help="behave as neuro's lint")
+    add_tracked(parser)
     add_common(parser)
 
 
@@ -76,7 +85,8 @@ def run(arguments: Namespace) -> int:
             tell(f"Fixed {counted(fixes.count, 'finding')} in {files}. `vaultdag undo` takes that back.")
     if arguments.accept:
         tell(f"Accepted {counted(workspace.accept(paths, **rules), 'finding')}. --all shows them again.")
-    result = _judged(workspace.lint(paths, **rules, show_accepted=arguments.all), arguments)
+    view = workspace.tracked() if arguments.tracked else workspace
+    result = _judged(view.lint(paths, **rules, show_accepted=arguments.all), arguments)
     _show(workspace, arguments, result)
     return int(result.failed and not arguments.accept)
 
@@ -108,9 +118,9 @@ def _show(workspace: Workspace, arguments: Namespace, result: LintResult) -> Non
         from vaultdag.reports.ci import github_lines, sarif
 
         if arguments.format == "sarif":
-            show_json(sarif(result, shown_path))
+            show_json(sarif(result, workspace.root))
         else:
-            show(github_lines(result, shown_path))
+            show(github_lines(result, workspace.root))
         tell(summary(result, workspace.name))
 
 

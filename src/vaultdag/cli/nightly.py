@@ -6,7 +6,6 @@ examples:
 """
 
 import os
-import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -21,7 +20,7 @@ from vaultdag.reports.saving import save_report
 from vaultdag.reports.told import HAD_LEDGER, telling
 from vaultdag.sources.config import load_config
 from vaultdag.sources.records import REVIEWS
-from vaultdag.text import counted
+from vaultdag.text import command_line, counted
 from vaultdag.workspace import Workspace
 
 
@@ -102,4 +101,4 @@ def _lines(root: str, new: Items, open_count: int) -> Iterator[str]:
     )
     if earlier:
         yield f"  Still open, and told before: {earlier:,}."
-    yield from (paint(f"  To go through them: {shlex.join(['vaultdag', 'tui', root])}", ""), "")
+    yield from (paint(f"  To go through them: {command_line(['vaultdag', 'tui', root])}", ""), "")

@@ -1,5 +1,6 @@
 """Results go to stdout, all else to stderr. Colour and progress are for terminals only."""
 
+import errno
 import os
 import sys
 import time
@@ -32,8 +33,8 @@ def show(lines: Iterable[str]) -> None:
     except OSError as error:
         with suppress(OSError, AttributeError):  # or Python would try again as it exits
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
-            raise
+        if isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL):
+            raise BrokenPipeError from None
         raise OutputError(f"cannot write the output: {reason(error)}") from None
 
 

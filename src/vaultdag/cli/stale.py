@@ -12,6 +12,7 @@ from dataclasses import asdict
 from vaultdag.cli.common import (
     add_common,
     add_today,
+    add_tracked,
     add_vault_argument,
     command_speller,
     from_here,
@@ -30,6 +31,7 @@ def configure(parser: ArgumentParser) -> None:
     add_vault_argument(parser)
     add("--update", action="store_true", help="report, then record everything as reviewed")
     add("--history", action="store_true", help="list the never-reviewed notes that init would find late")
+    add_tracked(parser)
     add_today(parser)
     add("--neuro", action="store_true", help="behave as neuro's stale")
     add_common(parser)
@@ -44,7 +46,8 @@ def run(arguments: Namespace) -> int:
     if arguments.history:
         return _history(workspace, arguments)
     within = [from_here(workspace, arguments, arguments.path)] if arguments.path else []
-    queue = workspace.stale(within, update=arguments.update, today=arguments.today)
+    view = workspace.tracked() if arguments.tracked else workspace
+    queue = view.stale(within, update=arguments.update, today=arguments.today)
     if arguments.json:
         show_json(queue_payload(queue))
     else:

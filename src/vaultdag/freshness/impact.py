@@ -1,7 +1,9 @@
 """What depends on some files."""
 
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from vaultdag.errors import StateError, UsageError
@@ -12,7 +14,7 @@ from vaultdag.index.inputs import Input
 from vaultdag.index.links import Edge, links_to
 from vaultdag.index.opening import after
 from vaultdag.index.terms import Trait
-from vaultdag.sources.discovery import is_outside, is_under
+from vaultdag.sources.discovery import is_outside, is_under, vault_path
 from vaultdag.sources.files import read
 from vaultdag.syntax.facts import Flag
 from vaultdag.syntax.kinds import is_note, name_of, without_md
@@ -57,7 +59,7 @@ def _last_committed(index: Index, paths: list[str]) -> dict[str, bytes]:
     return contents
 
 
-def impact_since(index: Index, ref: str) -> list[Dependent]:
+def impact_since(index: Index, ref: str, notify: Callable[[str], None]) -> list[Dependent]:
     """The targets are the files that differ from a commit. Inputs whose content is the same are left out."""
     from vaultdag.freshness.versions import file_digest
     from vaultdag.sources.git import Git
@@ -65,15 +67,16 @@ def impact_since(index: Index, ref: str) -> list[Dependent]:
     git = Git(index.root)
     commit = git.commit(ref)
     on_disk = {nfc(path): path for path in index.paths}
-    changed = [path for path in git.changed_since(commit) if _is_in_sight(index, path)]
-    tree = git.tree(commit)
-    with git.blobs() as read_blob:
-        blobs = {tree[path]: read_blob(tree[path]) for path in changed if path in tree}
+    for root in (root for root in index.roots if not git.holds(vault_path(index.root, root))):
+        notify(f"{root} lies outside the repository, so changes there are not seen; name its files instead")
     earlier: dict[str, bytes] = {}
     deleted: dict[str, bytes] = {}
     targets = []
-    for name in changed:
-        path, old = on_disk.get(name, name), blobs.get(tree.get(name, ""))
+    for name, old in git.earlier_versions(commit, partial(_is_in_sight, index)).items():
+        path = on_disk.get(name, name)
+        if old is None and os.path.isdir(index.files.locate(path)):  # a repository that was not there then
+            targets.append(path)
+            continue
         try:
             if old is not None and file_digest(index.files.source(path)) == file_digest(old):
                 continue

@@ -23,6 +23,7 @@ from vaultdag.text import printable
 MOST_BOXES = 1000
 WIDTH, LINE = 230, 16
 _LABEL_CELLS = 28  # of a 12-pixel monospace font
+_SLACK = 20  # how far a slot may stray from the one above it, to line up with its neighbours
 _COLUMN, _GAP, _PASSAGE, _MARGIN = WIDTH + 70, 10, 2, 4
 
 
@@ -139,7 +140,10 @@ def _stack(part: list[_Slot], top: float) -> float:
             column.sort(key=wanted.__getitem__)
             edge = float("-inf")
             for slot in column:
-                slot.middle = max(wanted[slot], edge + _GAP + slot.height / 2)
+                nearest = edge + _GAP + slot.height / 2
+                slot.middle = (
+                    wanted[slot] if slot is column[0] else min(max(wanted[slot], nearest), nearest + _SLACK)
+                )
                 edge = slot.middle + slot.height / 2
             drift = fmean(slot.middle - wanted[slot] for slot in column)
             for slot in column:

@@ -7,9 +7,9 @@ import os
 import posixpath
 import re
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import IO, Protocol
 
 from vaultdag.errors import UsageError
@@ -39,6 +39,7 @@ _UNFINISHED = {
     "REVERT_HEAD": "a revert",
 }
 FILE_MODES = ("100644", "100755")  # not symlinks and submodules, whose content git does not hold
+_SUBMODULE = "160000"
 PARTIAL = "this is a partial clone, and vaultdag fetches nothing; run `git fetch --refetch --no-filter`"
 
 
@@ -73,20 +74,39 @@ class Git:
             return bool(commit) and not self.run("merge-base", "--is-ancestor", commit, "HEAD", explain=False)
         return False
 
-    def tree(self, commit: str) -> dict[str, str]:
+    def tree(self, commit: str, modes: tuple[str, ...] = FILE_MODES) -> dict[str, str]:
         """The blob of each file in a commit."""
         rows = (row.partition("\t") for row in self._fields("ls-tree", "-r", "-z", "--full-tree", commit))
-        return {self.from_top(path): info.split()[2] for info, _, path in rows if info.startswith(FILE_MODES)}
+        return {self.from_top(path): info.split()[2] for info, _, path in rows if info.startswith(modes)}
 
     def changed_since(self, commit: str) -> list[str]:
         """Files that may differ from a commit, untracked ones included."""
-        tracked = self._fields(
-            "diff-index", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", commit
-        )
+        options = ("-z", "--name-only", "--no-renames", "--ignore-submodules=none")
+        return sorted({*map(self.from_top, self._fields("diff-index", *options, commit)), *self.untracked()})
+
+    def untracked(self) -> list[str]:
+        """Neither added nor ignored. The user's own ignore file is a setting like any other."""
         top = "../" * self.prefix.count("/") or "."
-        # The user's own ignore file is a setting like any other.
         others = ("ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", top)
-        return sorted(set(map(self.from_top, tracked + self._fields("-c", "core.excludesFile=", *others))))
+        return list(map(self.from_top, self._fields("-c", "core.excludesFile=", *others)))
+
+    def earlier_versions(self, commit: str, is_wanted: Callable[[str], bool]) -> dict[str, bytes | None]:
+        """What a commit held of each file that may differ now, those in submodules included."""
+        changed, tree, submodules = (
+            self.changed_since(commit),
+            self.tree(commit),
+            self.tree(commit, (_SUBMODULE,)),
+        )
+        versions: dict[str, bytes | None] = {}
+        with self.blobs() as read_blob:
+            for path in changed:
+                if path in submodules and os.path.exists(os.path.join(self._root, path, ".git")):
+                    inner, is_inside = Git(os.path.join(self._root, path)), partial(_under, is_wanted, path)
+                    found = inner.earlier_versions(inner.commit(submodules[path]), is_inside)
+                    versions |= {f"{path}/{name}": data for name, data in found.items()}
+                elif is_wanted(path):
+                    versions[path.rstrip("/")] = read_blob(tree[path]) if path in tree else None
+        return versions
 
     @contextmanager
     def blobs(self) -> Iterator[BlobReader]:
@@ -190,3 +210,7 @@ class Git:
             return f"{self._root} is not in a git repository"
         first = said.strip().partition("\n")[0].removeprefix("fatal: ")
         return PARTIAL if self.is_partial else f"git in {self._root}: {first}"
+
+
+def _under(is_wanted: Callable[[str], bool], folder: str, path: str) -> bool:
+    return is_wanted(f"{folder}/{path}")

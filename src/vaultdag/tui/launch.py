@@ -14,6 +14,7 @@ from vaultdag.reports.queue_text import diff_lines
 from vaultdag.sources.files import read
 from vaultdag.sources.local import make_private, state_folder
 from vaultdag.syntax.kinds import MEDIA
+from vaultdag.text import command_line
 from vaultdag.write import atomic
 
 _GOTO_FLAG = ("code", "code-insiders", "codium", "cursor")
@@ -48,7 +49,9 @@ def edit_beside_diff(
         try:
             with suppress(KeyboardInterrupt):
                 print(*diff_lines(diff, coloured), sep="\n", file=sys.__stderr__, flush=True)
-                subprocess.run([shutil.which(command[0]) or command[0], *command[1:]], check=False)
+                # On Windows `code` is code.cmd, whose arguments cmd.exe reads.
+                command[0] = shutil.which(command[0]) or command[0]
+                subprocess.run(command_line(command) if sys.platform == "win32" else command, check=False)
         except OSError as error:
             trouble = UsageError(f"cannot run {command[0]}: {reason(error)}; set $EDITOR")
     if trouble:

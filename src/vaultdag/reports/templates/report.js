@@ -71,6 +71,7 @@ function makeZoomable(figure) {
     event.preventDefault();
     zoomTo(scale * (event.deltaY < 0 ? 1.1 : 0.9));
   });
+  canvas.scrollTop = svg.querySelector("g").transform.baseVal[0].matrix.f - canvas.clientHeight / 3;
   const arrows = all(".arrow", svg);
   for (const name of ["pointerover", "focusin"]) {
     canvas.addEventListener(name, (event) => {
