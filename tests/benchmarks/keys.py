@@ -23,8 +23,8 @@ Empty().run()
 """
 
 
-def key_press(root):
-    """Milliseconds from a key to the cursor drawn on its new row."""
+def key_press(root, edited=None):
+    """Milliseconds from a key to the cursor drawn on its new row. `edited` keeps a refresh going."""
     time.sleep(SETTLING_SECONDS)
     run([VAULTDAG, "stale", "--update"], root)  # or it would open on the offer of a baseline
     with terminal([VAULTDAG, "tui"], root) as screen:
@@ -32,7 +32,9 @@ def key_press(root):
         screen.press(b"2")
         screen.drain(3)
         times = []
-        for key in b"j" * 50 + b"k" * 30:
+        for number, key in enumerate(b"j" * 50 + b"k" * 30):
+            if edited and number % 10 == 0:
+                edited.write_text(f"[[Edit {number}]]")
             start = time.perf_counter()
             screen.press(bytes([key]))
             screen.wait_for(CURSOR)
@@ -54,6 +56,12 @@ def main(scratch):
         typical, worst = presses[name]
         ratio = typical / presses["100 rows"][0]
         print(f"key press, {name}: {typical:.1f} ms ({ratio:.2f}x), worst {worst:.0f} ms")
+        if notes > 100:
+            print(
+                "the same, during refreshes: {:.1f} ms, worst {:.0f} ms".format(
+                    *key_press(root, root / paths[0])
+                )
+            )
     root = sys.argv[1] if sys.argv[1:] else scratch / "100 rows"
     run([VAULTDAG, "lint"], root)
     rounds = [

@@ -60,6 +60,33 @@ def mcp_call(root, note):
     return asyncio.run(call())
 
 
+def editor_keystroke(root, note):
+    """The median from a change of text to the diagnostic that it causes."""
+    sys.path += [str(Path(__file__).parents[1]), str(Path(__file__).parents[1] / "lsp")]
+    from editor import Editor
+    from support import Folder
+
+    editor, times = Editor(Folder(root)).open(note), []
+    editor.until(lambda: note in editor.published)
+    for number in range(9):
+        start = time.perf_counter()
+        editor.type(note, f"{editor.buffers[note]} [[Typed {number}]]")
+        editor.until(lambda number=number: f"Typed {number}" in str(editor.published[note]))
+        times.append(time.perf_counter() - start)
+    memory = _peak(editor.process.pid)
+    editor.close()
+    return sorted(times)[4], memory
+
+
+def api_call(root, note):
+    """One `why` from a program that has already imported vaultdag."""
+    from vaultdag import open_vault
+
+    start = time.perf_counter()
+    open_vault(root).why(note)
+    return time.perf_counter() - start, 0
+
+
 class Terminal:
     def __init__(self, descriptor, pid):
         self.descriptor, self.pid = descriptor, pid

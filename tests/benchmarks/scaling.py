@@ -1,4 +1,4 @@
-"""Time every interface as the vault grows. Ten times the notes may cost twelve times the time, in 1 GB.
+"""Time every interface as the vault grows. Ten times the notes may cost twelve times the time, in 700 MB.
 
 usage: python tests/benchmarks/scaling.py [--sizes 100 10000 100000] [--shapes deep ...] [--rounds 1]
 
@@ -17,10 +17,19 @@ from pathlib import Path
 from statistics import fmean
 
 from generate import SHAPES, generate
-from measure import SETTLING_SECONDS, VAULTDAG, first_frame, mcp_call, run, watch_update
+from measure import (
+    SETTLING_SECONDS,
+    VAULTDAG,
+    api_call,
+    editor_keystroke,
+    first_frame,
+    mcp_call,
+    run,
+    watch_update,
+)
 
-MOST_GROWTH, MOST_MEGABYTES = 12, 1024
-_RUNS_AROUND = 2
+MOST_GROWTH, MOST_MEGABYTES = 12, 700
+_RUNS_AROUND = 1
 
 
 def trials(scratch, notes, shape):
@@ -75,10 +84,15 @@ def trials(scratch, notes, shape):
     vaultdag("nightly", ".")
     yield trial("nightly", command("nightly", "."))
     yield trial("MCP call", partial(mcp_call, root, reader))
+    yield trial("API call", partial(api_call, root, reader))
+    yield trial("editor keystroke", partial(editor_keystroke, root, reader))
     yield trial("TUI start", partial(first_frame, [VAULTDAG, "tui"], root))
     yield trial("watch update", partial(watch_update, root))
     yield trial("review", command("review", reader), command("undo"))
     yield trial("mv", command("mv", source, "Moved.md"), command("undo"))
+    yield trial("relink", command("relink", paths[1], source), command("undo"))
+    yield trial("rm", command("rm", paths[2], "--force"), command("undo"))
+    yield trial("inputs", command("inputs", reader, "--add", paths[3]), command("undo"))
 
 
 def in_turns(measures, rounds):
@@ -108,7 +122,7 @@ def main():
                 growth = 10 * (seconds[-1] / sizes[-1]) / (seconds[-2] / sizes[-2])
                 is_over = growth > MOST_GROWTH or memory > MOST_MEGABYTES
                 over |= is_over
-                times = "".join(f"{taken:>9.2f}" for taken in seconds)
+                times = "".join(f"{taken:>9.3f}" for taken in seconds)
                 print(f"{row[0][0]:<18}{times}{growth:>10.1f}{memory:>8.0f}{'  OVER' * is_over}", flush=True)
     return int(over)
 

@@ -42,4 +42,5 @@ def test_the_manual_lints_clean(vault):
 def test_the_example_vault_is_clean_and_has_work_to_show(vault):
     shutil.copytree(REPOSITORY / "example-vault", vault.root, dirs_exist_ok=True)
     assert vault.api.lint().findings == []
+    assert vault.api.checklist(dry_run=True).added == ()
     assert list(vault.states().values()) == ["changed", "stale", "waiting", "waiting"]

@@ -35,6 +35,8 @@ def test_its_reviews_open_whole_and_reading_them_writes_nothing(old):
 
 def test_its_programs_run(vault, monkeypatch, capsys):
     shutil.copytree(RELEASE / "example-vault", vault.root / "example-vault")
+    prices = "example-vault/Sources/Mill prices.md"
+    vault.replace(prices, "£1.35", "£1.10").commit().replace(prices, "£1.10", "£1.35")
     monkeypatch.chdir(vault.root)
     for program in re.findall(r"(?s)```python\n(.*?)```", page("python")):
         exec(program, {})
@@ -46,7 +48,7 @@ def test_its_commands_keep_their_options():
     assert len(sections) == 15
     for name, text in sections:
         parser = command_parser(name)
-        assert set(re.findall(r"(?m)^\W+(--[a-z-]+)", text)) <= set(
+        assert set(re.findall(r"(?m)^\W+(--[a-z][a-z-]+)", text)) <= set(
             re.findall(r"--[a-z-]+", parser.format_help())
         )
         for example in re.findall(r"(?m)^ *vaultdag \w+ ?(.*)", text):

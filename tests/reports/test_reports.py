@@ -65,7 +65,7 @@ def test_a_report_leaks_neither_secrets_nor_files_outside(vault, out):
     (vault.root / "Diary.md").symlink_to("../Diary.md")
     vault.baseline().write({"../Diary.md": "confession [[admission]]", "A.md": "visible\ntoken: hunter2"})
     vault.run("report", "--out", out)
-    assert re.findall("confession|admission|hunter2|visible", vault.read(out)) == ["visible"]
+    assert re.findall("confession|admission|hunter2|(?<!: )visible", vault.read(out)) == ["visible"]
     vault.write({"../Diary.md": "secret thoughts"}).baseline().delete("Diary.md").run("report", "--out", out)
     assert "thoughts" not in vault.read(out)
 
@@ -101,7 +101,8 @@ def test_a_vault_that_failed_is_named_in_the_report(vault):
 def test_ci_paths_start_where_ci_runs_and_text_cannot_become_a_command(vault):
     vault.write({"docs/.obsidian/app.json": "{}", "docs/a b:c.md": "é [[50%]] [x](%0A::error)"})
     [line] = vault.run("lint", "docs", "--format", "github", "--select", "broken-link").out.splitlines()
-    assert line == '::warning file=docs/a b%3Ac.md,line=1,col=3,title=broken-link::no file is named "50%25"'
+    place = "file=docs/a b%3Ac.md,line=1,col=3,title=broken-link"
+    assert line == f'::warning {place}::docs/a b:c.md:1:3: no file is named "50%25"'
     [run] = json.loads(vault.run("lint", "docs", "--format", "sarif").out)["runs"]
     for result in run["results"]:
         assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]

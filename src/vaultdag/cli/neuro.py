@@ -18,6 +18,7 @@ _NOT_NEUROS = (
     "fix",
     "accept",
     "all",
+    "tracked",
     "statistics",
     "group",
     "history",
