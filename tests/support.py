@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,8 @@ from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
+
+import pytest
 
 from vaultdag import Workspace
 from vaultdag.cli.main import main
@@ -100,6 +103,8 @@ class Folder:
         return {cause.input: cause.change for cause in self.api.why(note).entry.causes}
 
     def git(self, *arguments):
+        if not shutil.which("git"):
+            pytest.skip("needs git")
         identity = [
             "-c",
             "user.name=tests",

@@ -140,6 +140,9 @@ class Workspace(Session):
         self, *, properties: Iterable[str] = (), dry_run: bool = False, today: date | None = None
     ) -> Adoption:
         """Take the inputs that notes already state, and record from git what each note last saw of them."""
+        from dataclasses import replace
+
+        from vaultdag.freshness.adoption import raw_folder
         from vaultdag.freshness.starting import plan_init
         from vaultdag.rules.linting import Linter
 
@@ -147,10 +150,9 @@ class Workspace(Session):
             edit, adoption, later = plan_init(
                 view.freshness(today), [name.lower() for name in _several(properties)]
             )
-            faulty = [
-                found.path for found in Linter(later).lint(Scope()).findings if found.severity != "hint"
-            ]
-            return edit, adoption.with_raw_folder(later, faulty)
+            faults = [found for found in Linter(later).lint(Scope()).findings if found.severity != "hint"]
+            exclude = raw_folder(later, [found.path for found in faults])
+            return edit, replace(adoption, exclude=exclude, on_cycles=sum(f.rule == "cycle" for f in faults))
 
         return self._commit(plan, dry_run)
 

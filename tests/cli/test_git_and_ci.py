@@ -52,3 +52,17 @@ def test_a_hook_runs_once_and_on_what_is_committed(vault, hook):
 def test_a_printed_command_suits_the_shell(monkeypatch, platform, line):
     monkeypatch.setattr("sys.platform", platform)
     assert command_line(["why", "a & b"]) == line
+
+
+def test_init_names_cycles_and_a_review_says_what_it_still_waits_on(vault):
+    vault.history(
+        {
+            "A.md": reads("[[B]]"),
+            "B.md": reads("[[A]]"),
+            "S.md": "1",
+            "T.md": reads("[[S]]"),
+            "U.md": reads("[[T]]"),
+        }
+    )
+    assert "2 notes list each other" in vault.run("init").out
+    assert "waits on T" in vault.write({"S.md": "2"}).run("review", "U").err

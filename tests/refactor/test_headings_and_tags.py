@@ -122,3 +122,8 @@ def test_renaming_a_tag_there_and_back_changes_nothing(pieces):
         assert "#a" not in vault.api.live().index.tagged
         vault.api.move("#zz", "#a")
         assert vault.read("N.md") == text
+
+
+def test_queries_for_a_renamed_tag_are_listed(vault):
+    vault.write({"N.md": "#old\n`FROM #old`\n`#older old`", "V.base": 'filters: tags.contains("Old")'})
+    assert vault.api.move("#old", "#new").mentions == (("N.md", 2, "code"), ("V.base", 1, "base"))

@@ -83,3 +83,10 @@ def test_a_step_expires_only_when_it_is_both_old_and_far_back(vault, monkeypatch
     api.move("4.md", "5.md")
     assert [api.undo() for _ in range(3)] == [f"move {n}.md to {n + 1}.md" for n in (4, 3, 2)]
     assert '"move 1.md to 2.md" has expired' in vault.run("undo", code=2).err
+
+
+def test_a_note_that_is_found_by_name_is_renamed_where_it_is(vault):
+    vault.write({"a/Old.md": "x"}).run("mv", "Old", "New", code=0)
+    vault.run("mv", "a/New.md", "Newer.md", code=0)
+    vault.run("undo")
+    assert vault.read("a/New.md") == "x"

@@ -18,7 +18,8 @@ def test_every_spelling_of_a_lost_note_follows_and_is_undone(vault):
 
 def test_the_new_notes_own_links_and_the_old_ones_anchors_stay(vault):
     vault.write({"Old.md": "# A\n[[#A]]\n", "New.md": "# A\nSee [[Old]]\n", "N.md": "[[Old#A]]\n"})
-    vault.api.relink("Old", "New")
+    assert vault.api.relink("Old", "New").mentions == (("New.md", 2, "its own link"),)
+    assert "but New.md itself" in vault.run("relink", "Old", "New", code=2).err
     assert [vault.read(f"{name}.md") for name in ("Old", "New", "N")] == [
         "# A\n[[#A]]\n",
         "# A\nSee [[Old]]\n",

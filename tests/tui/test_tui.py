@@ -321,7 +321,7 @@ def test_a_group_of_findings_is_mended_from_the_picker_in_one_step(vault):
         assert user.at == ("findings", "Lost") and user.screen.count("broken-link") >= 12
         await user.press("enter", "j")
         assert user.at == ("findings", "N0:1")
-        await user.burst("k", "f", *"found#", "enter")
+        await user.burst("k", "f", "enter", *"found#", "enter")
         assert vault.read("N7.md") == "[[Found#Part]] [[Gone 7]]"
         await user.press("u")
 

@@ -51,6 +51,8 @@ def run(arguments: Namespace) -> int:
         show([printable(f"Reviewed {listed(review.reviewed)}." if review.reviewed else "Nothing to review.")])
     for key, causes in () if arguments.json else review.causes.items():
         show(printable(f"  {key}: {cause.text}") for cause in causes)
+    for key, inputs in review.waiting.items():
+        tell(f"{key} stays in the queue while it waits on {listed(inputs)}.")
     if review.skipped:
         tell(f"Skipped until what is unreadable is mended: {listed(review.skipped)}.")
     return 0

@@ -15,7 +15,7 @@ from vaultdag.syntax.kinds import folder_of, is_note
 _TAKEN = ("sources", "source", "dependson", "basedon", "derivedfrom", "translationof")
 _NEVER_OFFERED = re.compile(
     r"tags?|related.*|up|down|links?|authors?|categor(y|ies)|alias(es)?|title|name|id|type|kind|node|status"
-    r"|topics?|parents?|child(ren)?|next|prev(ious)?|seealso|indexof|permalink|slug|cssclass(es)?|layout"
+    r"|topics?|parents?|child(ren)?|next|prev(ious)?|seealso|indexof|permalink|slug|cssclass(es)?|layout|genres?"
 )
 _SAMPLE = 200  # notes, from which to judge a property that is only offered
 _LANGUAGE = (
@@ -60,7 +60,7 @@ def find_provenance(index: Index, asked: list[str], *, with_offers: bool = True)
     offered = [
         name
         for name in others
-        if with_offers and _mostly_resolves(_inputs(index, name, holders[name][:_SAMPLE]))
+        if with_offers and _mostly_resolves(index, _inputs(index, name, holders[name][:_SAMPLE]))
     ]
     return Provenance(
         [_usage(name, listed[name]) for name in taken if listed[name]],
@@ -93,8 +93,10 @@ def _usage(name: str, listed: list[list[Input]]) -> Usage:
     )
 
 
-def _mostly_resolves(listed: list[list[Input]]) -> bool:
-    notes = sum(found.resolves and is_note(found.path) for inputs in listed for found in inputs)
+def _mostly_resolves(index: Index, listed: list[list[Input]]) -> bool:
+    """A date is no source, though it may name a daily note."""
+    paths = (found.path for inputs in listed for found in inputs if found.resolves)
+    notes = sum(is_note(path) and not index.obsidian.is_daily(path) for path in paths)
     return notes * 2 > sum(map(len, listed))
 
 

@@ -24,6 +24,7 @@ class Review:
     reviewed: tuple[str, ...]
     skipped: tuple[str, ...] = ()  # unreadable, or reading something that is
     causes: Mapping[str, tuple[Cause, ...]] = field(default_factory=dict)  # what each named note took as seen
+    waiting: Mapping[str, list[str]] = field(default_factory=dict)  # what each still waits on
 
 
 def check_request(notes: int, *, all: bool, only: Collection[str], seen: object) -> None:
@@ -47,6 +48,7 @@ class Revision:
         self.survey = self._survey = survey = freshness.survey
         self.today = freshness.assessment.today.isoformat()
         self._causes: dict[str, tuple[Cause, ...]] = {}
+        self._waiting: dict[str, tuple[str, ...]] = {}
         suspects = {path: record for path in survey.suspects if (record := survey.record(path))}
         self._replaced = [*suspects.values(), *survey.lost]
         self._by_path = {path: self._renamed(path, record) for path, record in suspects.items()}
@@ -58,7 +60,11 @@ class Revision:
     @property
     def review(self) -> Review:
         reviewed, skipped = (tuple(map(self._survey.key, paths)) for paths in (self._reviewed, self._skipped))
-        return Review(reviewed, skipped, self._causes)
+        done = set(reviewed)
+        waiting = {
+            key: [found for found in inputs if found not in done] for key, inputs in self._waiting.items()
+        }
+        return Review(reviewed, skipped, self._causes, {key: left for key, left in waiting.items() if left})
 
     def take(
         self, notes: Iterable[PathLike], tokens: Mapping[str, str], *, all: bool, only: Collection[str]
@@ -98,7 +104,7 @@ class Revision:
             self._refuse_unreviewable(path)
         for entry in self._freshness.entries(list(dict.fromkeys(paths)), with_pending=True):
             path = entry.path
-            self._causes[entry.node] = entry.causes
+            self._causes[entry.node], self._waiting[entry.node] = entry.causes, entry.waiting_on
             self.record(path, {reading.name: reading.digest for reading in self._survey.readings(path)})
 
     def review_all(self, has_path: Callable[[str], bool] = bool) -> None:

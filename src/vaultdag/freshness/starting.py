@@ -1,9 +1,9 @@
 """Planning `init`: the settings, and the reviews that git can vouch for."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from vaultdag.errors import ConfigError, UsageError
-from vaultdag.freshness.adoption import Provenance, Usage, find_provenance, notes_by_property, raw_folder
+from vaultdag.freshness.adoption import Provenance, Usage, find_provenance, notes_by_property
 from vaultdag.freshness.carrying import carried
 from vaultdag.freshness.queue import Entry, Freshness
 from vaultdag.freshness.review import Revision
@@ -41,9 +41,7 @@ class Adoption:
     unknown: dict[str, list[str]]  # each cause for which git cannot say, with the notes that stay new
     late: list[Lag]  # the seeded notes that are stale, by the commits to their inputs
     exclude: str = ""  # a folder of raw sources that holds most findings
-
-    def with_raw_folder(self, index: Index, faulty: list[str]) -> "Adoption":
-        return replace(self, exclude=raw_folder(index, faulty))
+    on_cycles: int = 0  # notes
 
 
 def plan_init(before: Freshness, asked: list[str]) -> tuple[Edit, Adoption, Index]:

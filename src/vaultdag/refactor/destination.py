@@ -91,10 +91,10 @@ def _check_name(old: str, new: str, *, is_folder: bool) -> None:
             raise RefusedError(f'{new}: "{part}" is hidden from the vault')
         if without_md(part) != without_md(part).strip() or len(os.fsencode(part)) > _LONGEST_NAME:
             raise RefusedError(f"{new}: a name cannot begin or end with a space, or be so long")
-    if not is_folder and _parsed_as(old) != _parsed_as(new):
-        raise RefusedError(f"{new}: the extension would change what kind of file {old} is")
     if not is_folder and "." in name_of(old) and "." not in name_of(new):
         raise RefusedError(f"{new} has no extension; to move into a new folder, end it with a slash")
+    if not is_folder and _parsed_as(old) != _parsed_as(new):
+        raise RefusedError(f"{new}: the extension would change what kind of file {old} is")
 
 
 def _parsed_as(path: str) -> str | None:

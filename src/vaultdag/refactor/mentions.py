@@ -15,11 +15,12 @@ from vaultdag.refactor.destination import files_moved
 from vaultdag.refactor.retargeting import repointed
 from vaultdag.sources.config import FILE_NAME
 from vaultdag.sources.files import read
-from vaultdag.syntax.kinds import folder_of, has_properties, is_canvas, name_of, without_md
+from vaultdag.syntax.kinds import BASE, folder_of, has_properties, is_canvas, name_of, without_md
 from vaultdag.syntax.markers import pair_markers
 from vaultdag.syntax.parse import Document
 from vaultdag.syntax.positions import edges_of, is_inside, placed
 from vaultdag.syntax.properties import Name
+from vaultdag.syntax.tags import Tag
 from vaultdag.text import tidy
 from vaultdag.write.edit import Edit, Move, Moves
 
@@ -81,6 +82,23 @@ def mentions_left(index: Index, later: Index, moves: Moves) -> list[Mention]:
             }
             rows = placed(data, _outside_prose(later, path, data, sorted(offsets))) if offsets else []
             found += dict.fromkeys(Mention(path, line, place) for _, place, line, _ in rows)
+    return found
+
+
+def tag_mentions(index: Index, tag: str, renamed: dict[str, list[Tag]]) -> list[Mention]:
+    """Queries for a tag: in a base with or without its `#`, and elsewhere with it."""
+    found: list[Mention] = []
+    name = re.escape(tag.encode().lower()) + rb"(?![\w\x80-\xff-])"
+    for path in (path for path in index.parsed if path not in index.reports):
+        pattern = (rb"""["'#]""" if path.lower().endswith(BASE) else rb"(?<![\w&/])#") + name
+        with suppress(OSError):
+            data, tags = index.files.read(path), {used.start - 1 for used in renamed.get(path, ())}
+            matches = re.finditer(pattern, data.lower()) if tag.encode().lower() in data.lower() else ()
+            offsets = [match.start() for match in matches if match.start() not in tags]
+            rows = placed(data, _outside_prose(index, path, data, offsets)) if offsets else []
+            found += dict.fromkeys(
+                Mention(path, line, place) for _, place, line, _ in rows if place != "HTML"
+            )
     return found
 
 

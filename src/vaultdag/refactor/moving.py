@@ -14,11 +14,12 @@ from vaultdag.index.names import find_note, relative, split_name
 from vaultdag.index.opening import after
 from vaultdag.refactor.anchors import refuse_if_links_stray, with_anchors_kept
 from vaultdag.refactor.checking import Moved
-from vaultdag.refactor.destination import checked_moves
+from vaultdag.refactor.destination import checked_moves, existing
 from vaultdag.refactor.headings import plan_heading_rename
 from vaultdag.refactor.mentions import mentions_left, paths_left
 from vaultdag.refactor.retargeting import Retargeter
 from vaultdag.refactor.tags import plan_tag_rename
+from vaultdag.syntax.kinds import folder_of
 from vaultdag.text import listed, nfc
 from vaultdag.write.edit import Change, Edit, Moves, contents_after, edited
 
@@ -33,10 +34,16 @@ def plan_move(index: Index, olds: Sequence[str], new: str) -> tuple[Edit, Moved]
         if not words or (other and find_note(index, other) != path):
             raise UsageError(f'a heading stays in its note: give the new one as "{note}#Words"')
         return plan_heading_rename(index, path, part, words)
+    if note and is_bare_name(note) and is_bare_name(new) and new not in index.folders:
+        new = folder_of(existing(index, note)) + new  # what is found by its name is renamed where it is
     into = "/" * new.endswith(("/", os.sep))
     return plan_file_moves(
         index, [relative(index.root, old) for old in olds], relative(index.root, new) + into
     )
+
+
+def is_bare_name(name: str) -> bool:
+    return "/" not in name and os.sep not in name and name not in ("", ".", "..")
 
 
 def plan_file_moves(index: Index, olds: Sequence[str], new: str) -> tuple[Edit, Moved]:

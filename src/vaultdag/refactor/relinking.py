@@ -18,6 +18,7 @@ from vaultdag.refactor.checking import Moved, checked, refuse_cycles
 from vaultdag.refactor.destination import refuse_if_blind
 from vaultdag.refactor.entries import respelled_input
 from vaultdag.refactor.listing import entry_for
+from vaultdag.refactor.mentions import Mention
 from vaultdag.refactor.retargeting import retarget
 from vaultdag.sources.discovery import is_outside
 from vaultdag.syntax.anchors import heading_key
@@ -37,7 +38,8 @@ def plan_relink(
     refuse_if_blind(index)
     changes = list(relinker.changes())
     if not changes:
-        raise UsageError(f'nothing links to "{old}"')
+        others = f" but {relinker.new} itself, whose own links are left" if relinker.own_links else ""
+        raise UsageError(f'nothing links to "{old}"{others}')
     if relinker.readers:
         reading = {change.path: change.after for change in changes if change.path in relinker.readers}
         refuse_cycles(after(index, reading), ((reader, relinker.new) for reader in relinker.readers))
@@ -52,7 +54,7 @@ def plan_relink(
     names = (without_md(path) + (anchor and f"#{anchor}") for path, anchor in relinker.ends)
     edit, edits = checked(index, "relink {} to {}".format(*names), changes, relinker.places, is_meant)
     old, new = (path + (anchor and f"#{anchor}") for path, anchor in relinker.ends)
-    return edit, Moved(old, new, len(relinker.places), edits)
+    return edit, Moved(old, new, len(relinker.places), edits, relinker.own_links)
 
 
 class _Relinker:
@@ -80,6 +82,14 @@ class _Relinker:
     @property
     def is_dead(self) -> bool:
         return not self._exists or not self._has(self.old, self._old_anchor)
+
+    @property
+    def own_links(self) -> tuple[Mention, ...]:
+        """Those of the new note, which would otherwise come to point at itself."""
+        edges = links_in(self._index, self.new) if self.new != self.old else []
+        return tuple(
+            Mention(self.new, edge.link.line, "its own link") for edge in edges if self._is_old(edge)
+        )
 
     def changes(self) -> Iterator[Change]:
         index = self._index

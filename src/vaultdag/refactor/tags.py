@@ -7,6 +7,7 @@ from vaultdag.index.index import Index
 from vaultdag.index.links import uses_of_tag
 from vaultdag.refactor.checking import Moved, checked
 from vaultdag.refactor.destination import refuse_if_blind
+from vaultdag.refactor.mentions import tag_mentions
 from vaultdag.similarity import did_you_mean
 from vaultdag.syntax.tags import Tag, is_tag
 from vaultdag.text import fold
@@ -33,7 +34,7 @@ def plan_tag_rename(index: Index, old: str, new: str) -> tuple[Edit, Moved]:
             data, count = index.bytes_of(path), count + len(tags)
             changes.append(edited(index, path, data, [retagged(data, tag, old, new) for tag in tags]))
     edit, edits = checked(index, f"rename #{old} to #{new}", changes)
-    return edit, Moved(f"#{old}", f"#{new}", count, edits)
+    return edit, Moved(f"#{old}", f"#{new}", count, edits, tuple(tag_mentions(index, old, uses)))
 
 
 def retagged(data: bytes, tag: Tag, old: str, new: str) -> Splice:

@@ -65,6 +65,9 @@ def _findings(adoption: Adoption, command: Command) -> Iterator[str]:
             "this to vaultdag.toml and run init again:"
         )
         yield from ("  [[folder]]", f'  path = "{other}"', f'  mirrors = "{original}"')
+    if adoption.on_cycles:
+        notes, look = counted(adoption.on_cycles, "note"), command("lint", "--select", "cycle")
+        yield f"{notes} list each other as inputs, so none of those comes first: {look}"
     if adoption.exclude:
         yield (
             "Most findings lie in raw sources. To leave them be, add to "

@@ -175,7 +175,7 @@ class VaultdagApp(LiveApp):
                 self.workspace.relink(first.cause, self._name_of(choice), within=findings)
             else:
                 self.workspace.mend(findings, choice.title)
-            return _fixed(len(findings))
+            return f"{_fixed(len(findings))}: {'link to ' * bool(choice.path)}{choice.title}"
 
         rows = [Row(title, "", "", title) for title in titles]
         question = f"{counted(len(findings), 'finding')}: {first.message}"

@@ -294,6 +294,9 @@ class Browser(Screen[None]):
         if self.board:
             self._filter(self.listings[self.tab], self.tab, event.value)
 
+    def on_key(self) -> None:
+        self.query_one("#message").remove_class("-said")
+
     def key_down(self) -> None:
         if self.query_one(Input).has_focus:
             self.rows.action_move(1)

@@ -27,6 +27,8 @@ def places(index: Index, first: Sequence[Row], left_out: Collection[str]) -> Cho
         return Listing([*first, *(file_row(path) for path in paths if path not in skipped)])
 
     def choices(query: str) -> Listing:
+        if not query.strip() and not first:  # or enter would pick whichever file comes first
+            return Listing([])
         name, has_anchor, words = query.partition("#")
         rows, shown = everything().filtered(name).rows, []
         for row in rows[:_WITH_HEADINGS]:

@@ -64,7 +64,7 @@ class Picker(ModalScreen[Row | None]):
         with Vertical(classes="dialog") as dialog:
             dialog.border_title = safe(self._question)
             dialog.border_subtitle = "enter picks · esc cancels"
-            yield Input(placeholder="Type to filter", compact=True)
+            yield Input(placeholder="Type to search", compact=True)
             yield self._list
 
     def on_mount(self) -> None:
