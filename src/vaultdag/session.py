@@ -98,11 +98,8 @@ class Session:
         view, settings = copy.copy(self), self._settings()
         name = "neuro.sqlite" if self._is_neuro else "index.sqlite"
         is_stored = cache and self._is_cached and not self.is_open
-        store = (
-            self.index.store.fork()
-            if self.is_open
-            else Store(os.path.join(cache_folder(self.root), name) if is_stored else None)
-        )
+        location = os.path.join(cache_folder(self.root), name) if is_stored else None
+        store = self.index.store.fork() if self.is_open else Store(location)
         with closing(store):
             view._linter = Linter(Index(Files(self.root), settings, store, self.workers))
             view._freshness, view._is_unread = {}, not HAS_CHANGE_TIME

@@ -96,7 +96,6 @@ def _judged(result: LintResult, arguments: Namespace) -> LintResult:
 
 
 def _show(workspace: Workspace, arguments: Namespace, result: LintResult) -> None:
-    shown_path = path_shower(workspace.root)
     if arguments.format == "text":
         selected = {finding.rule for finding in result.findings} if arguments.group else arguments.select
         is_flood = (
@@ -108,7 +107,7 @@ def _show(workspace: Workspace, arguments: Namespace, result: LintResult) -> Non
             most = None if arguments.statistics and not is_terminal() else _MOST_GROUPS
             show(statistics_lines(result, workspace.name, painter(), command_speller(workspace), most))
         else:
-            show(lint_lines(result, workspace.name, painter(), shown_path, selected))
+            show(lint_lines(result, workspace.name, painter(), path_shower(workspace.root), selected))
     elif arguments.format == "json":
         from vaultdag.reports.payloads import group_payload, lint_payload
 

@@ -11,19 +11,7 @@ from vaultdag.syntax.facts import Marker
 from vaultdag.text import printable
 from vaultdag.workspace import Workspace
 
-_NOT_NEUROS = (
-    "select",
-    "ignore",
-    "fail_on",
-    "fix",
-    "accept",
-    "all",
-    "tracked",
-    "statistics",
-    "group",
-    "history",
-    "today",
-)
+_NOT_NEUROS = "select ignore fail_on fix accept all tracked statistics group history today"
 
 
 def neuro_lint(workspace: Workspace, arguments: Namespace) -> int:
@@ -49,11 +37,8 @@ def neuro_stale(workspace: Workspace, arguments: Namespace) -> int:
     if arguments.json:
         show_json({"baseline": baseline, "drifted": drifted, "nodeCount": count, "updated": arguments.update})
         return int(bool(drifted))
-    clean = (
-        "no prior stamp — nothing to compare."
-        if baseline
-        else f"neuro-pil: no drift across {count} stamped nodes."
-    )
+    clean = f"neuro-pil: no drift across {count} stamped nodes."
+    clean = "no prior stamp — nothing to compare." if baseline else clean
     lines = [f"[stale] {key}" for key in drifted] or [clean]
     if arguments.update:
         folder = (arguments.vault or arguments.path or ".").rstrip("/")
@@ -63,7 +48,7 @@ def neuro_stale(workspace: Workspace, arguments: Namespace) -> int:
 
 
 def _refuse_other_options(arguments: Namespace) -> None:
-    for name in _NOT_NEUROS:
+    for name in _NOT_NEUROS.split():
         if getattr(arguments, name, None):
             raise UsageError(f"--{name.replace('_', '-')} does not go with --neuro")
     if getattr(arguments, "format", "text") not in ("text", "json"):

@@ -63,12 +63,7 @@ class Drawing:
         texts = {
             key: without_md(paths[key]) for key in clickable
         }  # Obsidian opens the note that a box's text names
-        links = (
-            (key, index.key_of(found))
-            for key, path in paths.items()
-            for found in self._linked(path)
-            if options.links
-        )
+        links = ((key, index.key_of(found)) for key, path in paths.items() for found in self._linked(path))
         arrows = set(picture.arrows)
         dotted = [(a, b) for a, b in (links if options.links else ()) if b in paths and (b, a) not in arrows]
         states = {
@@ -98,10 +93,8 @@ class Drawing:
                 *(s for s in index.backlinks.of(path) if options.links and path in self._linked(s)),
             ]
 
-        focus, depth = (
-            find_note(index, options.focus),
-            1 if options.links and options.depth is None else options.depth,
-        )
+        focus = find_note(index, options.focus)
+        depth = 1 if options.links and options.depth is None else options.depth
         return sorted(
             {focus, *reach([focus], inputs, depth), *reach([focus], readers, depth)}, key=index.key_of
         )
@@ -120,11 +113,8 @@ class Drawing:
     @cached_property
     def _states(self) -> dict[str, str]:
         assessment = Assessment(self._index, date.today())
-        return (
-            {}
-            if assessment.is_baseline
-            else {path: status.state for path, status in assessment.statuses.items()}
-        )
+        statuses = {} if assessment.is_baseline else assessment.statuses
+        return {path: status.state for path, status in statuses.items()}
 
 
 def _utf16_length(text: str) -> int:

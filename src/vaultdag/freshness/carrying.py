@@ -53,11 +53,8 @@ def _carried(
     for name, digest, reading in before.pairs(path) if before.has_state(path) else ():
         now = reading and _moved_reading(before, after, moves, reading, after.readings(moves(path)))
         if name and reading and now:
-            is_seen = (
-                digest == reading.digest
-                and not is_meant(reading)
-                and _has_same_members(before, after, moves, reading, now)
-            )
+            is_seen = digest == reading.digest and not is_meant(reading)
+            is_seen = is_seen and _has_same_members(before, after, moves, reading, now)
             inputs[now.name] = now.digest if is_seen else digest
         elif name:
             inputs[name] = digest
@@ -75,11 +72,8 @@ def _moved_reading(
     if before.index.is_glob(reading.path):
         return next((r for r in later if r.path.lower() == moves.pattern(reading.path).lower()), None)
     path = moves(reading.path)
-    old, new = (
-        (before.index.outline(reading.path), after.index.outline(path))
-        if reading.anchor and path
-        else (None, None)
-    )
+    old = before.index.outline(reading.path) if reading.anchor and path else None
+    new = old and after.index.outline(path)
     place = old.place_of(reading.anchor, is_input=True) if old else None
     parts = sorted((r for r in later if path and r.path == path), key=lambda r: r.anchor != reading.anchor)
     if new and place is not None:  # its heading may have been reworded

@@ -93,12 +93,8 @@ class Digests:
 
     def job(self, path: str, anchors: Iterable[str]) -> tuple["Recipe", Source, str, tuple[str, ...]]:
         """The arguments of `digests_of` and `texts_of`."""
-        return (
-            recipe_for(self._index, path, self._keys(path)),
-            self._index.files.source(path),
-            path,
-            tuple(anchors),
-        )
+        recipe = recipe_for(self._index, path, self._keys(path))
+        return recipe, self._index.files.source(path), path, tuple(anchors)
 
     def of(self, path: str, anchor: str = "", *, reader: str = "") -> str | None:
         """A glob's digest leaves out the note that reads it, or editing that note would make it stale."""

@@ -132,11 +132,7 @@ class Placement:
 
     def _holders(self, paths: Iterable[str], claimed: set[str | None]) -> dict[str, list[str]]:
         index = self._index
-        sound = (
-            path
-            for path in paths
-            if is_note(path) and path not in index.unchecked and path not in index.broken
-        )
+        sound = (p for p in paths if is_note(p) and p not in index.unchecked and p not in index.broken)
         free = [path for path in sound if path not in claimed and not self.record(path)]
         self._digests.load((path, "") for path in free)
         holders: dict[str, list[str]] = {}

@@ -92,12 +92,8 @@ def impact_since(index: Index, ref: str, notify: Callable[[str], None]) -> list[
 def _is_in_sight(index: Index, path: str) -> bool:
     if is_outside(path):
         return index.may_read(path)
-    return (
-        path in index.signatures
-        or path in index.nodes
-        or index.globs_over(path) != []
-        or "/." not in f"/{path}"
-    )
+    is_known = path in index.signatures or path in index.nodes
+    return is_known or bool(index.globs_over(path)) or "/." not in f"/{path}"
 
 
 class _Dependents:
@@ -202,10 +198,8 @@ class _Dependents:
         from vaultdag.freshness.versions import digests_of
 
         if (path, found.anchor) not in self._differs:
-            ignored, sources = (
-                recipe_for(self._index, path),
-                (self._earlier[path], self._index.files.source(path)),
-            )
+            ignored = recipe_for(self._index, path)
+            sources = self._earlier[path], self._index.files.source(path)
             old, new = (digests_of(ignored, source, path, (found.anchor,)) for source in sources)
             self._differs[path, found.anchor] = old != new
         return self._differs[path, found.anchor]

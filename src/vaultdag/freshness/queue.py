@@ -104,11 +104,8 @@ class Freshness:
         assessment = self.assessment
         paths = [] if assessment.is_baseline else list(assessment.statuses)
         index, count = self.survey.index, self.survey.index.node_count
-        adoptable = (
-            ()
-            if count
-            else tuple(u for u in find_provenance(index, [], with_offers=False).properties if u.tracked)
-        )
+        usages = [] if count else find_provenance(index, [], with_offers=False).properties
+        adoptable = tuple(usage for usage in usages if usage.tracked)
         entries = tuple(self.entries(paths))
         return Queue(entries, count, assessment.is_baseline, unwatched=self._unwatched(), adoptable=adoptable)
 

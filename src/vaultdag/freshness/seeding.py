@@ -166,11 +166,8 @@ class _Seeder:
         inputs, moved = {}, {}
         for reading in readings:
             is_glob = self._survey.index.is_glob(reading.path)
-            files = (
-                [p for p in self._survey.digests.members(reading.path) if p != reader]
-                if is_glob
-                else [reading.path]
-            )
+            members = self._survey.digests.members(reading.path) if is_glob else [reading.path]
+            files = [path for path in members if path != reader or not is_glob]
             if not reading.path:
                 inputs[reading.name] = reading.digest
             elif not files or any(map(self._lineage, files)):

@@ -182,16 +182,11 @@ class Survey:
 
     def _is_suspect(self, path: str) -> bool:
         """Whether its state may be other than fresh, or may become so though it is not touched."""
-        if (
-            path in self.followed
-            or path in self.index.broken
-            or path in self.index.filed.of(Name.REVIEW_EVERY)
-        ):
+        is_periodic = path in self.index.filed.of(Name.REVIEW_EVERY)
+        if path in self.followed or path in self.index.broken or is_periodic:
             return path in self.followed or self.is_node(path)
-        record, readings = (
-            self.record(path),
-            {reading.name: reading.digest for reading in self.readings(path)},
-        )
+        record = self.record(path)
+        readings = {reading.name: reading.digest for reading in self.readings(path)}
         if record is None or not record.reviewed:
             return self.is_node(path) and (self.needs_review(path) or bool(record and record.inputs))
         is_edited = record.digest != self.digests.of(path)

@@ -113,11 +113,8 @@ class Catalogue:
         self.outlines: dict[str, Outline | None] = {}
         self.names = Names(self)
         self.settings, self.filing = settings, Filing(settings)
-        self.config, self.obsidian, self.declared_only = (
-            settings.config,
-            settings.obsidian,
-            settings.declared_only,
-        )
+        self.config, self.obsidian = settings.config, settings.obsidian
+        self.declared_only = settings.declared_only
         self.repository = settings.repository or ""
         self.roots = [self.files.locate(os.path.expanduser(root)) for root in self.config.roots]
 

@@ -66,11 +66,8 @@ class Index(Catalogue):
 
     def globs_over(self, path: str) -> list[str]:
         """The globs that match a file, and that some note reads."""
-        near = (
-            (pattern for folder in folders_over(fold(path)) for pattern in self.globs_in.of(folder))
-            if self.globs_in
-            else ()
-        )
+        folders = folders_over(fold(path)) if self.globs_in else ()
+        near = (pattern for folder in folders for pattern in self.globs_in.of(folder))
         return sorted(pattern for pattern in near if path in self.members(pattern) and self.readers(pattern))
 
     def key_of(self, path: str) -> str:
@@ -84,11 +81,8 @@ class Index(Catalogue):
 
     def path_of(self, key: str) -> str | None:
         """The node that goes by a key."""
-        guesses = (
-            self.holders.get(key),
-            key,
-            *(self.file_at(key.removeprefix("./") + end) for end in (".md", "")),
-        )
+        files = (self.file_at(key.removeprefix("./") + end) for end in (".md", ""))
+        guesses = (self.holders.get(key), key, *files)
         return next(
             (path for path in guesses if path and path in self.nodes and self.key_of(path) == key), None
         )

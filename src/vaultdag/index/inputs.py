@@ -77,11 +77,8 @@ def resolve_entries(index: Catalogue, reader: str, name: str = "") -> tuple[list
     Web addresses are left out.
     """
     facts = index.facts(reader)
-    names = (
-        [name]
-        if name
-        else [found for found in dict.fromkeys(facts.names) if found in index.config.input_properties]
-    )
+    configured = (found for found in dict.fromkeys(facts.names) if found in index.config.input_properties)
+    names = [name] if name else list(configured)
     entries = _Entries(index, reader, facts.properties)
     inputs = [
         found
@@ -169,11 +166,8 @@ class _Entries:
             return [self._linked(value, *address[:2], flags | address.flags)]
         read = list(links_in_text(value.text))
         typed = list(links_in_text(self.properties.source(value)))
-        places = (
-            [self._piece(value, *span) for *span, _ in typed]
-            if len(typed) == len(read)
-            else [value] * len(read)
-        )
+        is_as_typed = len(typed) == len(read)
+        places = [self._piece(value, *span) for *span, _ in typed] if is_as_typed else [value] * len(read)
         return [
             self._linked(place._replace(text=value.text[start:end]), *address[:2], flags | address.flags)
             for place, (start, end, address) in zip(places, read, strict=True)
@@ -249,13 +243,8 @@ class _Entries:
             if place != "." or text.endswith("/")
         ]
         for form, pattern in patterns:
-            if (
-                is_glob
-                or index.is_folder(pattern)
-                or is_outside(pattern)
-                or is_hidden(pattern)
-                or pattern == "./"
-            ) and index.members(pattern):
+            is_off_the_walk = is_outside(pattern) or is_hidden(pattern) or pattern == "./"
+            if (is_glob or is_off_the_walk or index.is_folder(pattern)) and index.members(pattern):
                 return form, pattern
         # With no match it is a typo, unless its folder is there and still waits for its first file.
         for form, pattern in patterns if looks_like_path(text) else ():

@@ -54,11 +54,9 @@ class Resolver:
     def resolve_past(self, target: str, source: str) -> str | None:
         """The same, as if the note itself were not there."""
         path = self.resolve(target, source)
-        return (
-            Resolver.of(set(self.candidates(target)) - {source}).resolve(target, source)
-            if path == source
-            else path
-        )
+        if path != source:
+            return path
+        return Resolver.of(set(self.candidates(target)) - {source}).resolve(target, source)
 
     def matches(self, target: str) -> list[str]:
         """Every file whose path ends with these segments."""

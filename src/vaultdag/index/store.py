@@ -181,16 +181,12 @@ class Store:
             self._open(location)
 
     def table(self, name: str) -> Table[Any]:
-        return (
-            self._tables[name] if name in self._tables else self._tables.setdefault(name, Table(self, name))
-        )
+        if name not in self._tables:
+            self._tables[name] = Table(self, name)
+        return self._tables[name]
 
     def relation(self, name: str) -> Relation:
-        table = (
-            self._tables[name]
-            if name in self._tables
-            else self._tables.setdefault(name, Relation(self, name))
-        )
+        table = self._tables.setdefault(name, Relation(self, name))
         assert isinstance(table, Relation)
         return table
 

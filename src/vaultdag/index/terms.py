@@ -93,11 +93,8 @@ class Filing:
         )
         if self.is_excluded(path):
             terms |= {Trait.EXCLUDED, Trait.UNCHECKED}
-        if (
-            "onflict" in path
-            and not self._settings.declared_only
-            and re.search(_CONFLICT_COPY, name_of(path))
-        ):
+        may_be_a_copy = "onflict" in path and not self._settings.declared_only
+        if may_be_a_copy and re.search(_CONFLICT_COPY, name_of(path)):
             terms |= {Trait.CONFLICT_COPY, Trait.UNCHECKED}
         if self._config.folders and is_note(path) and self._config.folders_over(path):
             terms.update([Trait.CONFIGURED], [Trait.LISTING] if self._config.mirroring(path) else [])

@@ -182,11 +182,8 @@ class _Update:
         for path in claimants:
             was, now = before.get(path), index.declared.get(path)
             keys = {declared[0] for declared in (was, now) if declared}
-            if (
-                was != now
-                or any(old_holders.get(key) != index.holders.get(key) for key in keys)
-                or everything
-            ):
+            has_changed_hands = any(old_holders.get(key) != index.holders.get(key) for key in keys)
+            if was != now or has_changed_hands or everything:
                 self._stems.update(map(stem, keys))
                 self._delta.nodes.add(path)
                 self._listing |= {path, *index.listers.of(path)}
@@ -201,11 +198,8 @@ class _Update:
             return
         self._stems.update(stem(part) for path in self._renamed for part in path.split("/"))
         self._listing.update(*map(index.askers.of, (ANY_NAME, *self._stems)))
-        namesakes = (
-            index.named.of(name + end) | index.named_outside.of(name + end)
-            for name in self._stems
-            for end in ("", ".md")
-        )
+        names = (name + end for name in self._stems for end in ("", ".md"))
+        namesakes = (index.named.of(name) | index.named_outside.of(name) for name in names)
         delta.nodes.update(*namesakes)  # their keys may depend on it
         folders = {folder for path in self._renamed for folder in folders_over(fold(path))}
         for pattern in [pattern for pattern in index.matches if fold(fixed_folder(pattern)) in folders]:

@@ -55,11 +55,8 @@ def _mends(note: Note, finding: Finding) -> Iterator[Json]:
     link = (
         context.link_at(finding) if finding.rule in ("broken-link", "broken-embed", "unknown-input") else None
     )
-    if (
-        link
-        and "create" in vault.client.file_operations
-        and (path := unwritten_path(vault.index, note.path, link))
-    ):
+    path = link and unwritten_path(vault.index, note.path, link)
+    if path and "create" in vault.client.file_operations:
         creation = {"kind": "create", "uri": vault.uri(path)}
         yield {"title": f"Create {path}", "edit": {"documentChanges": [creation]}}
     with suppress(VaultdagError):

@@ -37,16 +37,10 @@ class Documents:
         document = params["textDocument"]
         data = self.buffers[document["uri"]].data if document["uri"] in self.buffers else b""
         for change in params["contentChanges"]:
-            text, new, place = (
-                Text(data, self.client.encoding),
-                change["text"].encode("utf-8", "replace"),
-                change.get("range"),
-            )
-            data = (
-                data[: text.offset(place["start"])] + new + data[text.offset(place["end"]) :]
-                if place
-                else new
-            )
+            text, new = Text(data, self.client.encoding), change["text"].encode("utf-8", "replace")
+            place = change.get("range")
+            start, end = (text.offset(place["start"]), text.offset(place["end"])) if place else (0, len(data))
+            data = data[:start] + new + data[end:]
         self._take(Buffer(document["uri"], document.get("version"), data))
 
     def close(self, uri: str) -> None:

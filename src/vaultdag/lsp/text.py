@@ -89,11 +89,9 @@ class Text:
 
     def _width(self, start: int, end: int) -> int:
         piece = self.data[start:end]
-        return (
-            len(piece)
-            if piece.isascii()
-            else len(piece.decode(errors="replace").encode(self._codec)) // self._unit
-        )
+        if piece.isascii():
+            return len(piece)
+        return len(piece.decode(errors="replace").encode(self._codec)) // self._unit
 
     def edits_to(self, after: bytes) -> list[Json]:
         """Whole lines are replaced, so that no editor can miscount a byte-order mark or a wide character."""

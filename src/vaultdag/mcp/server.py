@@ -76,12 +76,8 @@ def build_server(workspace: Workspace, *, allow_review: bool) -> MCPServer[Any]:
             page, paging = page_of(
                 result.findings, lambda f: payloads.finding_payload(masker.finding(f)), cursor, room
             )
-            return (
-                ({} if cursor else first)
-                | payloads.lint_payload(result._replace(findings=[]))
-                | {"findings": page}
-                | paging
-            )
+            counts = payloads.lint_payload(result._replace(findings=[]))
+            return ({} if cursor else first) | counts | {"findings": page} | paging
 
     @server.tool(annotations=_READS)
     def stale(paths: Names = None, cursor: Cursor = None) -> Payload:

@@ -66,9 +66,6 @@ def _check_words(outline: Outline, number: int, words: str, path: str) -> None:
 
 
 def _count_links(index: Index, path: str, number: int) -> int:
-    reaching = (
-        (source, start, found)
-        for source in referring(index, [path])
-        for start, found in destinations(index, source)
-    )
+    sources = referring(index, [path])
+    reaching = ((source, *found) for source in sources for found in destinations(index, source))
     return len({(source, start) for source, start, found in reaching if found == (path, number)})

@@ -122,9 +122,6 @@ def _removal(index: Index, note: str, data: bytes, old: Input) -> list[Splice]:
             ]
             if others and entry.is_text and entry.style not in ("|", ">"):
                 return [rewrite_value(data, entry[:2], ", ".join(others))]
-            return (
-                [Splice(found.start, found.end, b"")]
-                if others
-                else [*filter(None, [removed(document, name, found.start)])]
-            )
+            splice = Splice(found.start, found.end, b"") if others else removed(document, name, found.start)
+            return [splice] if splice else []
     return []

@@ -94,11 +94,8 @@ class _Relinker:
     def changes(self) -> Iterator[Change]:
         index = self._index
         dead = (index.filed.of(trait) for trait in (Trait.DANGLING, Trait.UNKNOWN, Trait.CARRYING))
-        sources = (
-            set(referring(index, [self.old]))
-            if self._exists
-            else set(filter(self._may_spell, set().union(*dead)))
-        )
+        suspects = () if self._exists else filter(self._may_spell, set[str]().union(*dead))
+        sources = set(referring(index, [self.old]) if self._exists else suspects)
         for source in sorted(sources - index.reports - ({self.new} if self.new != self.old else set())):
             entries = [found for found in index.entries(source) if self._is_old_input(source, found)]
             listed = {found.start for found in entries}
@@ -129,11 +126,8 @@ class _Relinker:
         return reaches and self._is_old_anchor(link.anchor) and self._is_chosen(source, link.start)
 
     def _is_old_input(self, source: str, found: Input) -> bool:
-        if (
-            found.is_glob
-            or found.form == Form.MIRROR
-            or (found.is_carried and source not in self._index.nodes)
-        ):
+        is_other_text = found.is_carried and source not in self._index.nodes
+        if found.is_glob or found.form == Form.MIRROR or is_other_text:
             return False
         reaches = found.path == self.old if found.path else self._spells_old(found.target, source)
         return reaches and self._is_old_anchor(found.anchor) and self._is_chosen(source, found.start)

@@ -38,12 +38,8 @@ class Retargeter:
         }
         folders = {stem(part) for one in move for path in one for part in path.split("/")}
         asking = (index.askers.of(name) for name in (ANY_NAME, *self._names, *folders))
-        globs = (
-            index.listers.of(p)
-            for patterns in index.globs_in.values()
-            for p in patterns
-            if move.pattern(p) != p
-        )
+        patterns = (pattern for in_folder in index.globs_in.values() for pattern in in_folder)
+        globs = (index.listers.of(pattern) for pattern in patterns if move.pattern(pattern) != pattern)
         # Only these can hold a link or an entry whose meaning the move changes.
         self.sources = sorted(
             set(referring(index, {*moving, *namesakes})).union(*asking, *globs) - index.reports
@@ -55,16 +51,10 @@ class Retargeter:
         for path in sorted(
             {*self.sources, *index.filed.of(Role.DIAGRAM_START), *index.filed.of(Name.INDEX_OF)}
         ):
-            links = (
-                {link.start: (link, target) for link, target in self._new_targets(path)}
-                if path not in index.reports
-                else {}
-            )
-            values = (
-                index.facts(path).properties.entries(Name.INDEX_OF)
-                if path in index.filed.of(Name.INDEX_OF)
-                else []
-            )
+            targets = () if path in index.reports else self._new_targets(path)
+            links = {link.start: (link, target) for link, target in targets}
+            is_index = path in index.filed.of(Name.INDEX_OF)
+            values = index.facts(path).properties.entries(Name.INDEX_OF) if is_index else []
             texts = {
                 value[:2]: text
                 for value in values

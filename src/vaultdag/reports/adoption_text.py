@@ -18,9 +18,8 @@ def adoption_lines(
         yield f"{counted(adoption.seeded, 'note')} taken as reviewed when last edited, going by git."
     yield from (paint(line, "warning") for line in unknown_lines(adoption))
     if adoption.written:
-        verb, after = (
-            ("Would write", "") if is_dry_run else ("Wrote", f" `{command('undo')}` takes that back.")
-        )
+        verb = "Would write" if is_dry_run else "Wrote"
+        after = "" if is_dry_run else f" `{command('undo')}` takes that back."
         yield paint(f"{verb} {' and '.join(adoption.written)}. No note is edited.{after}", "")
     if not adoption.node_count:
         yield paint(f"{vault}: {no_graph_advice([], command)}", "")

@@ -124,7 +124,6 @@ def obsidian_url(index: Index, path: str) -> str | None:
     """By the vault's name, so that it works on any machine. None for what Obsidian cannot open."""
     if path not in index.signatures or is_outside(path) or is_hidden(path):
         return None
-    name, file = (
-        quote(text, safe="", errors="surrogateescape") for text in (os.path.basename(index.root), path)
-    )
+    vault = os.path.basename(index.root)
+    name, file = (quote(text, safe="", errors="surrogateescape") for text in (vault, path))
     return f"obsidian://open?vault={name}&file={file}"

@@ -61,10 +61,8 @@ def judged(
             is_skipped = path in unchecked or (rule.trusts_properties and path in index.broken)
             severities = [usual, *(f.rules[name] for f in config.folders_over(path) if name in f.rules)]
             last_path, severity = path, OFF if is_skipped else severities[-1]
-            node, silenced = (
-                index.declared.get(path, ("",))[0] or index.key_of(path),
-                _silenced_lines(index, path, name),
-            )
+            node = index.declared.get(path, ("",))[0] or index.key_of(path)
+            silenced = _silenced_lines(index, path, name)
         if severity != OFF and not (silenced and silenced & {_WHOLE_NOTE, finding.line}):
             yield Finding(*finding[:-3], name, severity, node)
 

@@ -104,11 +104,8 @@ class LintResult(NamedTuple):
     def narrowed_to(self, name: str | None) -> "LintResult":
         """The findings of one cause or rule."""
         wanted = fold(name or "")
-        return (
-            self._replace(findings=[f for f in self.findings if wanted in (fold(f.cause), f.rule)])
-            if name
-            else self
-        )
+        findings = (finding for finding in self.findings if wanted in (fold(finding.cause), finding.rule))
+        return self._replace(findings=list(findings)) if name else self
 
     @property
     def groups(self) -> list[Group]:

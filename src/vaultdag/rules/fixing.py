@@ -75,11 +75,8 @@ def remedies(context: Context, finding: Finding) -> list[Remedy]:
 def plan_remedy(linter: Linter, findings: list[Finding], title: str) -> Edit:
     """The findings share a rule. They may have been shown a while ago, so they are found again first."""
     present = set(linter.findings(Scope()))
-    edit = (
-        _fixed(linter.context(), RULES[findings[0].rule], findings, title)
-        if present.issuperset(findings)
-        else None
-    )
+    is_current = present.issuperset(findings)
+    edit = _fixed(linter.context(), RULES[findings[0].rule], findings, title) if is_current else None
     if not edit:
         raise RefusedError(f"{findings[0].path} has changed since it was shown; look again")
     paths = {finding.path for finding in findings}

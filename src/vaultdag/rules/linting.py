@@ -62,11 +62,8 @@ class Linter:
         index, findings = self.index, self.findings(scope)
         new = self._accepted().without(findings)
         notes = index.filed.of(Trait.NOTE)
-        counts = (
-            len(notes) - len(index.reports),
-            index.node_count,
-            len(notes & index.filed.of(Trait.EXCLUDED)),
-        )
+        excluded = notes & index.filed.of(Trait.EXCLUDED)
+        counts = len(notes) - len(index.reports), index.node_count, len(excluded)
         return LintResult(
             findings if show_accepted else new, *counts, len(findings) - len(new), index.config.fail_on
         )

@@ -61,11 +61,8 @@ class Git:
             return self.text("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
         except GitError:
             shallow = ", in this shallow clone" if self.shallow_edge else ""
-            cause = (
-                "the repository has no commits yet"
-                if ref == "HEAD"
-                else f'git knows no commit "{ref}"{shallow}'
-            )
+            unknown = f'git knows no commit "{ref}"{shallow}'
+            cause = "the repository has no commits yet" if ref == "HEAD" else unknown
             raise GitError(cause) from None
 
     def is_ancestor(self, commit: str) -> bool:
@@ -92,11 +89,8 @@ class Git:
 
     def earlier_versions(self, commit: str, is_wanted: Callable[[str], bool]) -> dict[str, bytes | None]:
         """What a commit held of each file that may differ now, those in submodules included."""
-        changed, tree, submodules = (
-            self.changed_since(commit),
-            self.tree(commit),
-            self.tree(commit, (_SUBMODULE,)),
-        )
+        changed = self.changed_since(commit)
+        tree, submodules = self.tree(commit), self.tree(commit, (_SUBMODULE,))
         versions: dict[str, bytes | None] = {}
         with self.blobs() as read_blob:
             for path in changed:

@@ -69,11 +69,8 @@ def _from_javascript(pattern: str) -> str:
     """The same pattern in Python's dialect. In JavaScript an unknown escape is just its letter."""
 
     def piece(found: re.Match[str]) -> str:
-        return (
-            f"(?P={found[1]})"
-            if found[1]
-            else found[2] or {"(?<": "(?P<", "[^]": r"[\s\S]"}.get(found[0], found[0])
-        )
+        others = {"(?<": "(?P<", "[^]": r"[\s\S]"}
+        return f"(?P={found[1]})" if found[1] else found[2] or others.get(found[0], found[0])
 
     return re.sub(r"\\k<(\w+)>|\\([aeghijlmopqyzAC-RT-VX-Z])|\\.|\(\?<(?=\w)|\[\^\]", piece, pattern)
 

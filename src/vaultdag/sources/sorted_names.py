@@ -20,11 +20,8 @@ class SortedNames:
     def either(self, prefix: str, suffix: str) -> list[str]:
         """The shorter of `beginning` and `ending`."""
         front, back = _range(self._forwards, prefix), _range(self._backwards, suffix[::-1])
-        return (
-            self._forwards[front]
-            if front.stop - front.start <= back.stop - back.start
-            else self._by_ending[back]
-        )
+        is_front_shorter = front.stop - front.start <= back.stop - back.start
+        return self._forwards[front] if is_front_shorter else self._by_ending[back]
 
     def neighbours(self, name: str, count: int) -> list[str]:
         """The names that share the most of this one's beginning, and of its end."""

@@ -85,8 +85,6 @@ def _matters(path: str, *, is_modified: bool) -> bool:
 
 def _spellings(path: str, root: str) -> set[str]:
     """A folder that a symlink also names is watched once, and reported under either name."""
-    real, real_root = (
-        os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path)),
-        os.path.realpath(root),
-    )
+    real = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+    real_root = os.path.realpath(root)
     return {root + real[len(real_root) :] if is_within(real, real_root) else path}

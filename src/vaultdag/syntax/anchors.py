@@ -108,21 +108,15 @@ class Outline:
             return None
         names = list(filter(None, anchor.split("#")))
         is_slug = not self.has(anchor) or (slugs and anchor == self.slugs[index] != self.titles[index])
-        steps = (
-            [index]
-            if is_slug
-            else [self._heading("#".join(names[: n + 1]), False) or 0 for n in range(len(names))]
-        )
+        ways = ("#".join(names[: number + 1]) for number in range(len(names)))
+        steps = [index] if is_slug else [self._heading(way, False) or 0 for way in ways]
         pairs = zip(names, steps, strict=False)
         words = [
             name if self.titles[i] == later.titles[i] and not is_slug else as_anchor(later.titles[i])
             for name, i in pairs
         ]
-        options = (
-            [later.slugs[index]] * is_slug
-            + ["#".join(words), *later.anchors_of(index)]
-            + [later.slugs[index]] * slugs
-        )
+        slug = [later.slugs[index]]
+        options = slug * is_slug + ["#".join(words), *later.anchors_of(index)] + slug * slugs
         return next((option for option in options if places(later, option) == wanted), None)
 
     def anchor_for(self, index: int) -> str:

@@ -33,11 +33,8 @@ def find_html_ids(data: bytes, start: int, body: Body) -> list[Block]:
     """`{#id}` and `<a id="…">`, which GitHub and site builders take as anchors, and Obsidian does not."""
     if not any(sign in data for sign in (b"{#", b"{ #", b"{: #", b" id=", b" name=")):
         return []
-    ids = (
-        found
-        for found in re.compile(_HTML_ID).finditer(data, start)
-        if not is_inside(found.start(), body.code)
-    )
+    matches = re.compile(_HTML_ID).finditer(data, start)
+    ids = (found for found in matches if not is_inside(found.start(), body.code))
     return [(found.start(), fold(found[found.lastindex or 0].decode("utf-8", "replace"))) for found in ids]
 
 

@@ -31,11 +31,8 @@ def judge(block: str) -> list[Item]:
 def disagreement(block: str, items: Sequence[Item]) -> str:
     """What is wrong, if YAML 1.2 does not read an edited block as vaultdag did."""
     try:
-        return (
-            ""
-            if len(block) > MOST_JUDGED or _texts(unmasked(judge(masked(block)))) == _texts(items)
-            else "its properties would be ambiguous"
-        )
+        agrees = len(block) > MOST_JUDGED or _texts(unmasked(judge(masked(block)))) == _texts(items)
+        return "" if agrees else "its properties would be ambiguous"
     except InvalidYamlError as error:
         return str(error)
 

@@ -160,11 +160,8 @@ class Browser(Screen[None]):
         above: set[Hashable] = set()
         if left:
             earlier, start, following = left
-            if (
-                (row := self.lists[QUEUE].row)
-                and row.id != earlier.rows[following].id
-                and row.id in earlier.positions
-            ):
+            row = self.lists[QUEUE].row
+            if row and row.id != earlier.rows[following].id and row.id in earlier.positions:
                 return None  # the user has moved since
             above = {row.id for row in earlier.rows[:start]}
         elif self.board and (returned := self._returned(listing)):

@@ -249,8 +249,5 @@ class _Page:
 
 def _shortened(text: str) -> str:
     half = _LONGEST_RUN // 2
-    return (
-        text
-        if len(text) <= _LONGEST_RUN
-        else f"{text[:half]} … {len(text) - _LONGEST_RUN:,} characters … {text[-half:]}"
-    )
+    left_out = len(text) - _LONGEST_RUN
+    return f"{text[:half]} … {left_out:,} characters … {text[-half:]}" if left_out > 0 else text

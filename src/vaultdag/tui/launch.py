@@ -32,10 +32,8 @@ def edit_beside_diff(
     root: str, path: str, line: int, diff: str, suspend: Callable[[], AbstractContextManager[None]]
 ) -> None:
     """The diff is opened too where the editor is known, and is left on the terminal for any other."""
-    location, beside = (
-        os.path.normpath(os.path.join(root, path)),
-        os.path.join(state_folder(root), "changes.diff"),
-    )
+    location = os.path.normpath(os.path.join(root, path))
+    beside = os.path.join(state_folder(root), "changes.diff")
     try:
         if path.lower().endswith(MEDIA) or not os.path.isfile(location) or b"\0" in read(location)[:8192]:
             raise UsageError(f"{path} is no text file; o opens it in Obsidian")

@@ -119,11 +119,8 @@ def _finding_rows(board: Board, arrangement: Arrangement) -> Iterator[Row]:
     )
     for group in sorted(groups, key=keys[arrangement.order]):
         first, size, name = group.findings[0], len(group.findings), (group.rule, fold(group.subject))
-        title = (
-            short_name(group.subject)
-            if not group.rule
-            else group.subject or (group.rule if size > 1 else short_name(first.path))
-        )
+        unnamed = group.rule if size > 1 else short_name(first.path)
+        title = (group.subject or unnamed) if group.rule else short_name(group.subject)
         advice = f"→ {short_name(group.suggestion)}" if group.suggestion else "fixable" * first.fixable
         hint = "  ".join(filter(None, (group.rule * (title != group.rule), advice * bool(group.rule))))
         yield Row(

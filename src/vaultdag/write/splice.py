@@ -52,11 +52,9 @@ def rewrite_anchor(data: bytes, link: Link, anchor: str) -> Splice:
     card = data.rfind(b"{", 0, link.start), data.find(b"}", link.end)
     found = re.compile(rb'"subpath"\s*:\s*("(?:[^"\\]|\\.)*")').search(data, *card)
     subpath = json.dumps(anchor and f"#{anchor}", ensure_ascii=False).encode()
-    return (
-        Splice(*found.span(1), subpath)
-        if found
-        else Splice(link.end + 1, link.end + 1, b',"subpath":' + subpath)
-    )
+    if found:
+        return Splice(*found.span(1), subpath)
+    return Splice(link.end + 1, link.end + 1, b',"subpath":' + subpath)
 
 
 def rewrite_value(data: bytes, place: Span, value: str) -> Splice:
