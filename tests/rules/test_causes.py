@@ -12,6 +12,8 @@ def test_spellings_of_one_target_are_one_group_and_so_are_daily_notes(vault):
     vault.write({"N.md": "[[Gone]] [[gone#A]] [a](Gone.md) [[2031-04-09]] [[2031-04-10]] [[Other]]"})
     assert groups(vault) == [("Gone", 3, None), ("unwritten daily notes", 2, None), ("Other", 1, None)]
     assert vault.run("lint", "--group", "gone").out.count("broken-link") == 3
+    vault.run("lint", "--group", "gone", "--accept", code=0)
+    assert [subject for subject, _, _ in groups(vault)] == ["unwritten daily notes", "Other"]
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--select", metavar="RULE,..", type=names, action="extend", default=[], help="run only these rules")
     add("--ignore", metavar="RULE,..", type=names, action="extend", default=[], help="do not run these rules")
     add("--statistics", action="store_true", help="count findings by rule and by cause")
-    add("--group", metavar="NAME", help="list the findings of one cause or rule in full")
+    add("--group", metavar="NAME", help="list, fix or accept only the findings of one cause or rule")
     add("--fail-on", choices=FAIL_LEVELS, help="the least severity that exits 1 (default: warning)")
     add("--fix", action="store_true", help="apply the fixes that have one right answer")
     add("--dry-run", action="store_true", help="with --fix, show a diff and write nothing")
@@ -60,8 +60,6 @@ def run(arguments: Namespace) -> int:
         arguments.format = "json"
     if arguments.dry_run and (not arguments.fix or arguments.accept):
         raise UsageError("--dry-run goes with --fix, and not with --accept")
-    if arguments.group and (arguments.fix or arguments.accept):
-        raise UsageError("--group only lists; narrow --fix and --accept by --select or a PATH")
     if arguments.statistics and arguments.format in ("sarif", "github"):
         raise UsageError("--statistics prints only text or JSON")
     workspace = workspace_of(arguments, [] if arguments.vault else arguments.paths)
@@ -74,8 +72,12 @@ def run(arguments: Namespace) -> int:
     given = arguments.paths or ([] if arguments.vault else ["."])
     paths = [from_here(workspace, arguments, path) for path in given]
     rules = {"select": arguments.select, "ignore": arguments.ignore}
+    is_changing = arguments.group and (arguments.fix or arguments.accept)
+    group = workspace.lint(paths, **rules).narrowed_to(arguments.group).findings if is_changing else None
     if arguments.fix:
-        fixes = workspace.fix(paths, **rules, accepted_too=arguments.all, dry_run=arguments.dry_run)
+        fixes = workspace.fix(
+            paths, **rules, findings=group, accepted_too=arguments.all, dry_run=arguments.dry_run
+        )
         files = counted(len(fixes.edits), "file")
         if fixes.skipped:
             tell(f"Left {listed(fixes.skipped)}: the fix would not work there. Is a code block left open?")
@@ -84,7 +86,8 @@ def run(arguments: Namespace) -> int:
         if fixes.count:
             tell(f"Fixed {counted(fixes.count, 'finding')} in {files}. `vaultdag undo` takes that back.")
     if arguments.accept:
-        tell(f"Accepted {counted(workspace.accept(paths, **rules), 'finding')}. --all shows them again.")
+        count = workspace.accept(paths, **rules) if group is None else workspace.accept_findings(group)
+        tell(f"Accepted {counted(count, 'finding')}. --all shows them again.")
     view = workspace.tracked() if arguments.tracked else workspace
     result = _judged(view.lint(paths, **rules, show_accepted=arguments.all), arguments)
     _show(workspace, arguments, result)

@@ -133,7 +133,7 @@ class _Page:
         styles = {diff.OLD: self._ink["went"], diff.NEW: self._ink["came"], diff.NOTE: self._ink["quiet"]}
         for path, text, *_ in cause.diffs:
             yield from [safe(path, self._ink["quiet"])] if len(cause.diffs) > 1 else ()
-            for passage in diff.by_word(text):
+            for passage in _near_changes(list(diff.by_word(text))):
                 runs = [safe(_shortened(run.text), styles.get(run.kind, "")) for run in passage]
                 yield from filter(None, Text.assemble(*runs).split())
 
@@ -245,6 +245,16 @@ class _Page:
             return read(self._index.files.source(path))
         except OSError:
             return b""
+
+
+def _near_changes(passages: list[list[diff.Run]]) -> list[list[diff.Run]]:
+    """One line of context on each side, so that a small pane opens on the change itself."""
+    changed = {n for n, runs in enumerate(passages) if any(run.kind in (diff.OLD, diff.NEW) for run in runs)}
+    return [
+        runs
+        for n, runs in enumerate(passages)
+        if changed & {n - 1, n, n + 1} or (runs and runs[0].kind == diff.NOTE)
+    ]
 
 
 def _shortened(text: str) -> str:
