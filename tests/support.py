@@ -22,6 +22,15 @@ MARKERS = "<!-- DAG:START -->\n<!-- DAG:END -->\n"
 VAULTDAG = [sys.executable, "-m", "vaultdag"]
 
 
+def not_on_windows(lack):
+    return pytest.mark.skipif(sys.platform == "win32", reason=lack)
+
+
+needs_symlinks = not_on_windows("Wine makes no symlinks")
+needs_modes = not_on_windows("Windows has no file modes")
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+
+
 def reads(*inputs, body="prose", extra=""):
     return f"---\ninputs: {json.dumps(inputs, ensure_ascii=False)}\n{extra}---\n{body}\n"
 

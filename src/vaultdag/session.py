@@ -165,9 +165,9 @@ class Session:
         from vaultdag.freshness.queue import Freshness
 
         if self._is_unread:
-            self.update(
-                [*self.index.nodes, *self.index.filed.of(Trait.LISTING), *self.index.store.table("digests")]
-            )
+            index = self.index
+            tracked = {*index.nodes, *index.filed.of(Trait.LISTING), *index.store.table("digests")}
+            self.update([path for path in tracked if path in index.signatures])
         if today not in self._freshness:
             freshness = Freshness(self.index, today or date.today())
             if len(freshness.survey.ledger) and not self.index.packed_facts:

@@ -7,7 +7,7 @@ import sys
 import unicodedata
 
 import pytest
-from support import VAULTDAG, declares, fresh_vault, reads
+from support import VAULTDAG, declares, fresh_vault, not_on_windows, reads
 
 from vaultdag import __version__
 from vaultdag.cli.main import COMMANDS, command_parser
@@ -156,6 +156,7 @@ def test_ctrl_c_ends_quietly(vault):
         assert (process.stderr.read(), process.wait()) == (b"", 130)
 
 
+@not_on_windows("Wine has only the legacy console")
 def test_colour_is_for_terminals_that_want_it(monkeypatch):
     from vaultdag.cli.output import painter
 

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 from docs.generate import DOCS, commands_page, copy_example, rules_page, tutorial_page
-from support import REPOSITORY
+from support import REPOSITORY, needs_git
 
 
 def page(name):
@@ -19,6 +19,7 @@ def test_the_tutorial_prints_what_it_says(vault):
     assert tutorial_page(vault.root) == page("tutorial.md")
 
 
+@needs_git
 def test_the_python_examples_run(vault, monkeypatch, capsys):
     monkeypatch.chdir(copy_example(vault.root).parent)
     for example in re.findall(r"(?s)```python\n(.*?)```", page("python.md")):

@@ -10,6 +10,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support import MARKERS, declares, fresh_vault, reads
 
+from vaultdag.index.store import Table
+
 LEDGER = ".vaultdag/reviews.jsonl"
 
 
@@ -200,3 +202,24 @@ def test_a_merge_makes_nothing_fresh_that_no_review_covered(ours, theirs, union)
         ).baseline()
         fresh = {"R", "Q"} - merged(vault, ours, theirs, union=union).states().keys()
         assert {(note, vault.read("A.md"), vault.read("B.md")) for note in fresh} <= covered
+
+
+def test_where_no_change_time_is_kept_no_verdict_rests_on_size_and_time(vault, monkeypatch):
+    monkeypatch.setattr("vaultdag.session.HAS_CHANGE_TIME", False)
+    monkeypatch.setattr("vaultdag.sources.walk.signature_of", lambda status, now: status.st_size)
+    monkeypatch.setattr("vaultdag.sources.files.signature_of", lambda status, now: status.st_size)
+    files = {"S.md": "ten", "d/a.csv": "1", "R.md": reads("[[S]]"), "G.md": reads("d/")}
+    assert vault.write(files).baseline().late() == set()
+    assert vault.write({"S.md": "six", "d/a.csv": "2"}).late() == {"R.md", "G.md"}
+
+
+def test_a_folder_that_all_its_notes_read_is_listed_once_for_them_all(vault, monkeypatch):
+    visits, is_known = [], Table.get
+    monkeypatch.setattr(Table, "get", lambda *arguments: visits.append(1) or is_known(*arguments))
+    counts = []
+    for size in (50, 200):
+        vault.write({f"d/{number}.md": reads("d/", body=f"{size} {number}") for number in range(size)})
+        visits.clear()
+        vault.baseline()
+        counts.append(len(visits))
+    assert counts[1] < 6 * counts[0]

@@ -2,7 +2,7 @@ import errno
 import os
 
 import pytest
-from support import declares, reads
+from support import declares, needs_symlinks, not_on_windows, reads
 
 from vaultdag import open_vault
 from vaultdag.sources.patterns import PathIndex
@@ -22,6 +22,7 @@ def test_the_walk_is_depth_first_in_byte_order_and_skips_what_is_hidden(vault):
     assert vault.api.live().index.paths == ["B.md.txt", "a/z.md", "a b.md", "b.md"]
 
 
+@needs_symlinks
 def test_only_symlinks_that_lead_somewhere_new_are_followed(vault):
     vault.write({"in/A.md": "", "../out/B.md": ""})
     for name, target in {
@@ -35,6 +36,7 @@ def test_only_symlinks_that_lead_somewhere_new_are_followed(vault):
     assert vault.api.live().index.paths == ["in/A.md", "outer/B.md"]
 
 
+@not_on_windows("Windows has no named pipes in folders")
 def test_what_is_not_a_file_is_one_finding_and_still_a_target(vault):
     vault.write({"N.md": "[[pipe]] [[gone]] [[Cloud#Any]]", ".Cloud.md.icloud": ""})
     os.mkfifo(vault.root / "pipe.md")

@@ -251,10 +251,12 @@ def test_an_edit_touches_only_its_neighbours(vault, settled):
     assert live.update(["9.md"]).files == {"7.md", "8.md", "9.md"}
 
 
-def test_a_file_as_young_as_the_run_is_not_trusted(vault, parsed):
-    vault.write({"A.md": ""}).faults()
-    vault.faults()
-    assert parsed == ["A.md", "A.md"]
+def test_a_file_as_young_as_the_run_is_read_again_and_parsed_only_if_it_differs(vault, parsed):
+    vault.write({"A.md": "[[A]]"}).faults()
+    assert (vault.faults(), parsed) == ([], ["A.md"])
+    status = (vault.root / "A.md").stat()
+    os.utime(vault.write({"A.md": "[[B]]"}).root / "A.md", ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert vault.faults() == [("broken-link", "A.md")]
 
 
 def test_a_pinned_workspace_sees_one_moment(vault):

@@ -3,7 +3,7 @@ import re
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from support import MARKERS, canvas, declares, fresh_vault, reads
+from support import MARKERS, canvas, declares, fresh_vault, needs_symlinks, not_on_windows, reads
 
 from vaultdag.errors import RefusedError
 from vaultdag.syntax.anchors import Outline
@@ -94,6 +94,7 @@ def test_nothing_moves_while_a_note_cannot_be_read(vault):
         vault.write({"A.md": "", "Old.md": "[[A]] é".encode("latin-1")}).api.move("A.md", "B.md")
 
 
+@not_on_windows("Wine 8 ignores a rename to another letter case")
 def test_only_the_letter_case_may_change(vault):
     before = vault.write({"clay.md": "", "N.md": "[[clay]]"}).everything()
     vault.api.move("clay.md", "Clay.md")
@@ -256,6 +257,7 @@ def test_definitions_and_folded_links_are_updated(vault, text):
     assert vault.read("N.md") == re.sub(r"Old(%20|\s+)one", "Z", text)
 
 
+@needs_symlinks
 def test_the_target_of_a_symlink_is_not_moved_from_under_it(vault):
     (vault.write({"A.md": ""}).root / "Alias.md").symlink_to("A.md")
     assert "Alias.md" in vault.run("mv", "A", "Z", code=2).err
@@ -288,7 +290,13 @@ def test_a_diagram_of_states_follows(vault):
     assert vault.faults() == []
 
 
-@pytest.mark.parametrize(("new", "cause"), [("B.md/x", r"B\.md is a file"), ("Y ", "end with a space")])
+@pytest.mark.parametrize(
+    ("new", "cause"),
+    [
+        ("B.md/x", r"B\.md is a file"),
+        pytest.param("Y ", "end with a space", marks=not_on_windows("Windows drops the space itself")),
+    ],
+)
 def test_a_bad_destination_is_explained(vault, new, cause):
     with pytest.raises(RefusedError, match=cause):
         vault.write({"A.md": "", "B.md": "[[A]]"}).api.move("A.md", new)

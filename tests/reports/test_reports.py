@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import fresh_vault, reads
+from support import fresh_vault, needs_symlinks, reads
 
 from vaultdag.freshness.diff import by_word, unified
 from vaultdag.freshness.queue import Entry, Queue
@@ -60,6 +60,7 @@ def test_a_diff_reads_word_by_word():
 
 
 @pytest.mark.parametrize("out", ["../r.html", "../r.md"])
+@needs_symlinks
 def test_a_report_leaks_neither_secrets_nor_files_outside(vault, out):
     vault.write({"../Diary.md": "old", "A.md": "old", "N.md": reads("[[Diary]]", "[[A]]")})
     (vault.root / "Diary.md").symlink_to("../Diary.md")

@@ -52,6 +52,12 @@ def test_nothing_counts_as_told_until_it_is_written(vault):
 def test_overlapping_runs_in_crons_environment_tell_it_once(vault):
     vault.write({"Grès.md": "[[粘土]]"})
     bare = {"LC_ALL": "C", "HOME": str(vault.root.parent)}
+    if os.name == "nt":
+        bare |= {
+            name: os.environ[name]
+            for name in ("PYTHONPATH", "SYSTEMROOT", "VAULTDAG_HOME")
+            if name in os.environ
+        }
 
     def night(_):
         return subprocess.run(

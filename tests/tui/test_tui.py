@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shlex
 from contextlib import nullcontext
 from datetime import date
 from pathlib import Path
@@ -193,7 +194,10 @@ def test_a_vault_with_no_inputs_gets_its_first_and_then_a_baseline(vault):
 
 
 def test_no_title_or_text_is_read_as_markup(vault):
-    name, text = "[red]a [b=$x] \x1b[2J", "[/b] [[a|b]] \x1b]0;x\x07 " + "> a\n- b\n" * 300
+    name, text = (
+        "[red]a [b=$x]" + " \x1b[2J" * (os.name != "nt"),
+        "[/b] [[a|b]] \x1b]0;x\x07 " + "> a\n- b\n" * 300,
+    )
     vault.write({f"{name}.md": text, "R.md": reads("*.md", body=text, extra="basis: '[/]'\n")}).baseline()
 
     async def script(user):
@@ -363,5 +367,7 @@ def test_the_editor_gets_the_diff_too_and_never_a_binary_file(drifted, monkeypat
         assert "no text file" in user.message
 
     drive(drifted.write({"pot.png": b"\0"}), script)
-    [(_, split, _, note, diff)] = calls
+    [(_, split, _, note, diff)] = [
+        [w.strip('"') for w in shlex.split(c, posix=False)] if os.name == "nt" else c for c in calls
+    ]
     assert (split, Path(note).name, "+High water" in Path(diff).read_text()) == ("-O", "Plan.md", True)

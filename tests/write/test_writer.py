@@ -6,7 +6,7 @@ from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
-from support import reads
+from support import needs_modes, needs_symlinks, reads
 
 from vaultdag.errors import RefusedError
 from vaultdag.write import atomic, journal
@@ -33,6 +33,7 @@ def test_undo_goes_back_step_by_step_and_says_what_it_took_back(vault):
     assert "nothing to undo" in vault.run("undo", code=2).err
 
 
+@needs_modes
 def test_the_journal_is_bounded_and_private(vault, monkeypatch):
     monkeypatch.setattr(journal, "MOST_BYTES", 1)
     vault.write({"0.md": ""})
@@ -50,6 +51,7 @@ def test_a_read_only_file_stops_the_whole_write(vault):
     assert vault.everything() == before
 
 
+@needs_modes
 def test_mode_is_kept_and_other_files_are_not_touched(vault):
     vault.write(LINKED | {"Other.md": "A"})
     (vault.root / "B.md").chmod(0o640)
@@ -59,6 +61,7 @@ def test_mode_is_kept_and_other_files_are_not_touched(vault):
     assert (vault.root / "Other.md").stat().st_ctime_ns == other.st_ctime_ns
 
 
+@needs_symlinks
 def test_nothing_is_written_through_a_link_that_leaves_the_vault(vault):
     vault.write({"A.md": "", "../Outside.md": "[[A]]"})
     (vault.root / "Link.md").symlink_to("../Outside.md")
@@ -146,6 +149,7 @@ def test_a_note_saved_after_it_was_rewritten_is_named(vault, monkeypatch):
     assert "links to check: A.md" in error and "nothing was changed" not in error
 
 
+@needs_symlinks
 def test_one_lock_serves_every_state_folder_and_spelling(vault, monkeypatch):
     before = vault.write({"A.md": ""}).everything()
     (other := vault.root.parent / "another name").symlink_to(vault.root)

@@ -72,7 +72,7 @@ class Digests:
         """Digest these files, globs and anchors, all at once."""
         index = self._index
         wanted: dict[str, set[str]] = {}
-        for path, anchor in parts:
+        for path, anchor in dict.fromkeys(parts):
             members = [path] if not index.is_glob(path) else () if path in self._sums else index.members(path)
             for member in members:
                 if anchor not in self._files.get(member, (0, ()))[1] and member not in self.faults:

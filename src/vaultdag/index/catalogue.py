@@ -26,7 +26,7 @@ from vaultdag.sources.walk import walk_order
 from vaultdag.sources.workers import Workers
 from vaultdag.syntax.anchors import Outline
 from vaultdag.syntax.facts import FileFacts, Marker, Role, checksum
-from vaultdag.syntax.kinds import folder_of, is_note, name_of, without_md
+from vaultdag.syntax.kinds import PARSED, folder_of, is_note, name_of, without_md
 from vaultdag.syntax.properties import Name
 from vaultdag.text import fold
 
@@ -132,7 +132,7 @@ class Catalogue:
     @property
     def parsed(self) -> list[str]:
         """Its notes, canvases, bases and manifests."""
-        return [path for path in self.paths if path in self.packed_facts]
+        return [path for path in self.paths if path.lower().endswith(PARSED)]
 
     @property
     def folders(self) -> list[str]:

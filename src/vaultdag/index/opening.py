@@ -29,11 +29,11 @@ def refresh(index: Index, settings: Settings, paths: Collection[str] | None = No
     changes = None if paths is None or is_reconfigured else _changes_at(index, paths)
     if changes is None:
         listing = _walk_with_roots(index)
-        known = index.signatures.whole()
+        known, named = index.signatures.whole(), set(paths or ())
         differing = {
             path: found
             for path, found in listing.signatures.items()
-            if found is None or known.get(path) != found
+            if found is None or known.get(path) != found or path in named
         }
         changes = _read(index, differing, known.keys() - listing.signatures.keys(), listing[1:])
     delta = update(index, changes)

@@ -8,7 +8,7 @@ import marshal
 import os
 import sqlite3
 import sys
-from collections.abc import Iterator, Mapping, MutableMapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, MutableMapping
 from collections.abc import Set as AbstractSet
 from contextlib import suppress
 from functools import cache
@@ -38,7 +38,7 @@ class Table(MutableMapping[str, Value]):
         self._store, self._name = store, name
         self._rows: dict[str, Value] = {}
         self._unread = {shard: size for shard, (_, size) in store.manifest.get(name, {}).items()}
-        self._keys: dict[int, list[str]] = {}  # of each shard, as it was read
+        self._keys: dict[int, Iterable[str]] = {}  # of each shard, as it was read
         self._changed: set[str] = set()
 
     def get(self, key: str, default: Any = None) -> Any:
@@ -100,27 +100,33 @@ class Table(MutableMapping[str, Value]):
 
     def _read(self, shard: int) -> None:
         if shard in self._unread:
-            rows = marshal.loads(self._store.shard(self._name, shard))
-            del self._unread[shard]
-            self._keys[shard] = list(rows)
+            rows = self._keys[shard] = self._store.shard(self._name, shard)
             self._rows.update(rows)
+            self._unread.pop(shard, None)
 
 
-class Relation(Table[set[str]]):
-    """For each key, a set of paths."""
+class Relation(Table[Collection[str]]):
+    """For each key, a set of paths. Most have one, which is kept as a tuple in a fifth of the memory."""
 
     def __init__(self, store: "Store", name: str) -> None:
         super().__init__(store, name)
         self._own: dict[str, set[str]] = {}  # the sets that no fork shares
 
     def of(self, key: str) -> AbstractSet[str]:
-        return self.get(key) or _NOBODY
+        paths = self.get(key, _NOBODY)
+        return set(paths) if type(paths) is tuple else paths
 
     def add(self, key: str, path: str) -> None:
-        (self._own.get(key) or self._owned(key)).add(path)
+        if key in self._own:
+            self._own[key].add(path)
+        elif (paths := self.get(key)) is None:
+            self._rows[key] = (path,)
+            self._changed.add(key)
+        elif path not in paths:
+            self._owned(key).add(path)
 
     def discard(self, key: str, path: str) -> None:
-        if path in self.of(key):
+        if path in self.get(key, ()):
             (paths := self._own.get(key) or self._owned(key)).discard(path)
             if not paths:
                 del self[key], self._own[key]
@@ -135,11 +141,11 @@ class Relation(Table[set[str]]):
         super().clear()
         self._own = {}
 
-    def share_with(self, other: Table[set[str]]) -> None:
+    def share_with(self, other: Table[Collection[str]]) -> None:
         super().share_with(other)
         self._own = {}
 
-    def changed_shards(self) -> Iterator[tuple[int, dict[str, set[str]]]]:
+    def changed_shards(self) -> Iterator[tuple[int, dict[str, Collection[str]]]]:
         self._own = {}
         return super().changed_shards()
 
@@ -175,6 +181,7 @@ class Store:
         self.manifest: Manifest = {}
         self._tables: dict[str, Table[Any]] = {}
         self._packed: dict[tuple[str, int], bytes] = {}
+        self._unpacked: dict[tuple[str, int], dict[str, Any]] = {}
         self._location = location
         self._database: sqlite3.Connection | None = None
         if location:
@@ -203,8 +210,16 @@ class Store:
             table.clear()
         self.manifest = {name: shards for name, shards in self.manifest.items() if name in self._tables}
 
-    def shard(self, name: str, shard: int) -> bytes:
-        packed = self._packed.get((name, shard)) or self._select(name, shard)
+    def shard(self, name: str, shard: int) -> dict[str, Any]:
+        """As it was stored. It is unpacked once, for this store and all its forks."""
+        packed = self._packed.get(key := (name, shard))
+        if key not in self._unpacked:
+            self._unpacked[key] = marshal.loads(packed or self._checked(name, shard))
+            self._packed.pop(key, None)
+        return self._unpacked[key]
+
+    def _checked(self, name: str, shard: int) -> bytes:
+        packed = self._select(name, shard)
         if crc32(packed) != self.manifest[name][shard][0]:  # marshal trusts its input
             self._discard()
             raise DamagedStoreError
@@ -212,9 +227,9 @@ class Store:
 
     def detach(self) -> None:
         """Read all that is left, so that the tables go on in memory once it is closed. Shards stay packed."""
-        self._packed = {
-            (name, n): self.shard(name, n) for name, shards in self.manifest.items() for n in shards
-        }
+        keys = {(name, shard) for name, shards in self.manifest.items() for shard in shards}
+        if self._database:
+            self._packed = {key: self._checked(*key) for key in keys - self._unpacked.keys()}
 
     def save(self) -> None:
         if self._database:

@@ -158,8 +158,8 @@ class _Update:
             self._fingerprints.add(new.fingerprint)
 
     def _pair(self) -> None:
-        for twins in map(self._index.twins.of, self._fingerprints):
-            if len(twins) > 1 or not twins.isdisjoint(self._index.filed.of(Trait.TWIN)):
+        for twins in (self._index.twins.get(fingerprint, ()) for fingerprint in self._fingerprints):
+            if len(twins) > 1 or not self._index.filed.of(Trait.TWIN).isdisjoint(twins):
                 self._delta.files.update(twins)
                 for path in twins:
                     self._mark(path, Trait.TWIN, len(twins) > 1)
@@ -214,7 +214,7 @@ class _Update:
         if old != new:
             self._delta.topics.add(Topic.LINKS)
             index.backlinks.refile(path, old, new)
-            lonely = [found for found in old ^ new if len(index.backlinks.of(found)) <= 1]
+            lonely = [found for found in old ^ new if len(index.backlinks.get(found, ())) <= 1]
             self._delta.files.update(lonely)
             self._delta.topics.update(
                 [Topic.USES] if not index.filed.of(Trait.ATTACHMENT).isdisjoint(lonely) else []

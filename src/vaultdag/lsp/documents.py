@@ -56,7 +56,7 @@ class Documents:
             self._take(self.buffers[uri])
 
     def note(self, uri: str) -> Note | None:
-        vault, path = self._homes.get(uri) or self.place(uri) or (None, "")
+        vault, path = self._homes.get(uri) or self._home_of(uri) or (None, "")
         return Note(vault, path, vault.text(path)) if vault and path in vault.index.packed_facts else None
 
     def open_note(self, uri: str) -> Note | None:
@@ -91,12 +91,19 @@ class Documents:
         for watcher in self._watchers:
             watcher.join(1)
 
+    def _home_of(self, uri: str) -> tuple[OpenVault, str] | None:
+        """On macOS and Windows an editor may spell a file in another case or normal form than the disk does."""
+        if not (place := self.place(uri)):
+            return None
+        vault, path = place
+        return vault, (os.path.exists(vault.index.files.locate(path)) and vault.index.file_at(path)) or path
+
     def _take(self, buffer: Buffer) -> None:
         uri = buffer.uri
         self.buffers[uri] = buffer
         if uri not in self._homes and uri.lower().endswith(PARSED):
             self.homeless.add(uri)
-            place = self.place(uri)
+            place = self._home_of(uri)
             self.homeless.discard(uri)
             if place is None:
                 raise UsageError(f"{location_of(uri) or uri} lies in no vault, so it is not checked")

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from vaultdag.freshness.queue import Entry
-from vaultdag.freshness.states import CHANGED, FRESH, NEW, STATES
+from vaultdag.freshness.states import CHANGED, FRESH, NEW, STATES, WAITING
 from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait
 from vaultdag.reports.queue_text import reason
@@ -78,7 +78,7 @@ def _queue_rows(board: Board, arrangement: Arrangement) -> Iterator[Row]:
     for entry in entries:
         inputs = [cause.input for cause in entry.causes if entry.state != NEW]
         groups.setdefault((entry.state, *sorted(inputs)), []).append(entry)
-    for (state, *inputs), members in groups.items():
+    for (state, *inputs), members in sorted(groups.items(), key=lambda group: group[0][0] == WAITING):
         if len(members) > 1:
             title, paths = ", ".join(map(short_name, inputs)) or state, tuple(entry.path for entry in members)
             hint = "changed" if inputs else ""
