@@ -92,7 +92,7 @@ class Documents:
             watcher.join(1)
 
     def _home_of(self, uri: str) -> tuple[OpenVault, str] | None:
-        """On macOS and Windows an editor may spell a file in another case or normal form than the disk does."""
+        """On macOS and Windows an editor may spell a file in another case or normal form."""
         if not (place := self.place(uri)):
             return None
         vault, path = place
