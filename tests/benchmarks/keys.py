@@ -26,7 +26,9 @@ Empty().run()
 def key_press(root, edited=None):
     """Milliseconds from a key to the cursor drawn on its new row. `edited` keeps a refresh going."""
     time.sleep(SETTLING_SECONDS)
-    run([VAULTDAG, "stale", "--update"], root)  # or it would open on the offer of a baseline
+    if not edited:
+        run([VAULTDAG, "stale", "--update"], root)  # or it would open on the offer of a baseline
+        run([VAULTDAG, "stale"], root)
     with terminal([VAULTDAG, "tui"], root) as screen:
         screen.wait_for(CURSOR)
         screen.press(b"2")
@@ -39,7 +41,8 @@ def key_press(root, edited=None):
             screen.press(bytes([key]))
             screen.wait_for(CURSOR)
             times.append(1000 * (time.perf_counter() - start))
-            screen.drain(0.08)
+            time.sleep(0.08)
+            screen.drain(0)
         return median(times), max(times)
 
 

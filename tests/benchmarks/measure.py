@@ -80,11 +80,9 @@ def editor_keystroke(root, note):
 
 def api_call(root, note):
     """One `why` from a program that has already imported vaultdag."""
-    from vaultdag import open_vault
-
-    start = time.perf_counter()
-    open_vault(root).why(note)
-    return time.perf_counter() - start, 0
+    program = "import sys, time; from vaultdag import open_vault; start = time.perf_counter();"
+    program += "open_vault('.').why(sys.argv[1]); print(time.perf_counter() - start)"
+    return float(subprocess.check_output([sys.executable, "-c", program, note], cwd=root)), 0
 
 
 class Terminal:

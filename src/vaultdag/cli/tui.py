@@ -22,6 +22,8 @@ def run(arguments: Namespace) -> int:
         raise UsageError("the TUI needs a terminal; `vaultdag stale` and `vaultdag lint` do not")
     from vaultdag.tui.app import VaultdagApp
 
+    # A key takes dozens of turns at the interpreter, and waits this long for each while a refresh runs.
+    sys.setswitchinterval(0.0001)
     app = VaultdagApp(workspace)
     app.run()
     return 3 if app.return_code == 1 else app.return_code or 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import date
 from threading import Event, Lock, Thread
 
 from textual import work
@@ -34,6 +35,7 @@ class LiveApp(OrderlyApp):
         self._quit = Event()
         self._board: Board | None = None
         self._lister = Lister()
+        self._day = date.today()
         self._watcher = Thread(target=self._follow_disk, daemon=True) if watch else None
 
     def get_default_screen(self) -> Screen[None]:
@@ -53,7 +55,7 @@ class LiveApp(OrderlyApp):
     @work(thread=True, group="reload")
     def reload(self, paths: list[str] | None = None) -> None:
         with self._turn, suppress(_QuitError), collector_paused(keep=True):
-            self._refresh(paths)
+            self._refresh(paths, only_if_changed=True)
             if self._watcher and self._watcher.ident is None and not self._quit.is_set():
                 self._watcher.start()
 
@@ -86,10 +88,14 @@ class LiveApp(OrderlyApp):
         self.jobs += 1
         self.run_worker(run, thread=True, group="job")
 
-    def _refresh(self, paths: list[str] | None, *, moves_on: bool = False) -> None:
+    def _refresh(
+        self, paths: list[str] | None, *, moves_on: bool = False, only_if_changed: bool = False
+    ) -> None:
         try:
             if self.workspace.is_open:
-                self.workspace.update(paths)
+                delta, day, self._day = self.workspace.update(paths), self._day, date.today()
+                if only_if_changed and self._board and not delta and day == self._day:
+                    return
             else:
                 self.workspace = self.workspace.live()
             self._board = board_of(self.workspace, self._board)
