@@ -26,11 +26,9 @@ Empty().run()
 def key_press(root, edited=None):
     """Milliseconds from a key to the cursor drawn on its new row. `edited` keeps a refresh going."""
     time.sleep(SETTLING_SECONDS)
-    if not edited:
-        run([VAULTDAG, "stale", "--update"], root)  # or it would open on the offer of a baseline
-        run([VAULTDAG, "stale"], root)
+    run([VAULTDAG, "lint"], root)
     with terminal([VAULTDAG, "tui"], root) as screen:
-        screen.wait_for(CURSOR)
+        screen.wait_for(b"Press enter")
         screen.press(b"2")
         screen.drain(3)
         times = []
@@ -51,7 +49,7 @@ def main(scratch):
     presses = {}
     for name, notes in (("100 rows", 100), ("100,000 rows", 100_000), ("100 rows of 1 MB notes", 100)):
         root = scratch / name
-        paths = generate(root, notes, "broken")
+        paths = generate(root, notes, "shallow")
         for path in paths if "MB" in name else ():
             with (root / path).open("a") as file:
                 file.write("A long paragraph of *plain* prose, and yet more of it.\n\n" * 18_000)

@@ -11,7 +11,7 @@ from vaultdag.rules.finding import Finding
 from vaultdag.workspace import Workspace
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)  # Textual takes the repr of what a worker is given
 class Board:
     view: Workspace
     freshness: Freshness | None  # None while the ledger cannot be used

@@ -335,7 +335,7 @@ class Browser(Screen[None]):
                 self.rows.row, self.board, palette_of(self.pane), self.pane.scrollable_content_region.width
             )
 
-    @work(thread=True, exclusive=True, group="detail")
+    @work(thread=True, exclusive=True, group="detail", description="detail")
     def _lay_out(self, row: Row, board: Board, ink: Palette, width: int) -> None:
         worker = get_current_worker()
 
