@@ -8,7 +8,6 @@ class Topic:
 
     NAMES = "names"  # a file, folder, alias, key or id came or went
     GRAPH = "graph"
-    LINKS = "links"
     USES = "uses"  # an attachment was mentioned or linked, or ceased to be
     TAGS = "tags"
     EDITS = "edits"

@@ -212,7 +212,6 @@ class _Update:
         index = self._index
         new, traits = _reached(index, path)
         if old != new:
-            self._delta.topics.add(Topic.LINKS)
             index.backlinks.refile(path, old, new)
             lonely = [found for found in old ^ new if len(index.backlinks.get(found, ())) <= 1]
             self._delta.files.update(lonely)

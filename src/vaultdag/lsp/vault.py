@@ -99,7 +99,7 @@ class OpenVault:
 
     def offer(self, edit: Edit, *, with_moves: bool = True) -> Json:
         """An edit for the editor to make. Its changes to reviews are written once the editor has made it."""
-        notes = [change for change in edit.changes if not change.path.startswith(f"{STATE_FOLDER}/")]
+        notes = [change for change in edit.changes if not change.is_shared_state]
         if len(notes) < len(edit.changes) or edit.moves:
             self._offers.append(edit)
         self._making = list(edit.moves) * with_moves or self._making
@@ -125,7 +125,7 @@ class OpenVault:
         if edit := next(filter(self._is_taken, reversed(self._offers)), None):
             self._offers.clear()  # the rest were planned from a vault that is no more
             self._making = []
-            shared = tuple(change for change in edit.changes if change.path.startswith(f"{STATE_FOLDER}/"))
+            shared = tuple(change for change in edit.changes if change.is_shared_state)
             with suppress(RefusedError):  # the ledger has moved on, and in doubt a note is stale
                 self.workspace.apply(Edit("keep reviews across a rename", shared, snapshots=edit.snapshots))
             self.workspace.update(())

@@ -26,7 +26,7 @@ def sarif(result: LintResult, root: str) -> Payload:
         {
             "id": rule.name,
             "shortDescription": {"text": rule.summary},
-            "fullDescription": {"text": " ".join(rule.explanation.partition("Fails:")[0].split())},
+            "fullDescription": {"text": rule.description},
             "help": {"text": rule.explanation},
             "defaultConfiguration": {"level": _SARIF_LEVELS[rule.severity]},
         }

@@ -12,7 +12,6 @@ from vaultdag.rules.finding import Finding
 from vaultdag.rules.linting import Linter, Scope
 from vaultdag.rules.rule import Remedy, Rule
 from vaultdag.rules.table import RULES
-from vaultdag.sources.records import STATE_FOLDER
 from vaultdag.text import counted
 from vaultdag.write.edit import Change, Edit, Moves, contents_after, edited
 
@@ -26,7 +25,7 @@ class Fixes:
     @property
     def edits(self) -> list[Change]:
         """The changes to notes and canvases."""
-        return [change for change in self.edit.changes if not change.path.startswith(f"{STATE_FOLDER}/")]
+        return [change for change in self.edit.changes if not change.is_shared_state]
 
 
 def plan_fixes(

@@ -40,6 +40,11 @@ class Rule(NamedTuple):
         return f"{summary}\n{dedent(rest)}".strip()
 
     @property
+    def description(self) -> str:
+        """The explanation without its examples, as one paragraph."""
+        return " ".join(self.explanation.partition("Fails:")[0].split())
+
+    @property
     def summary(self) -> str:
         return self.explanation.partition("\n")[0]
 

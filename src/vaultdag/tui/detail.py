@@ -215,8 +215,7 @@ class _Page:
                 for title in titles:
                     self.add(safe(title), Text("• ", ink["quiet"]))
         self.section("Why it matters")
-        about = RULES[finding.rule].explanation.partition("Fails:")[0]
-        self.add(Text(" ".join(about.split()), ink["quiet"]))
+        self.add(Text(RULES[finding.rule].description, ink["quiet"]))
 
     def _context(self, finding: Finding) -> None:
         is_text = has_properties(finding.path) or finding.path in self._index.packed_facts

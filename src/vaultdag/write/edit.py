@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from vaultdag.errors import RefusedError
 from vaultdag.index.index import Index
+from vaultdag.sources.records import STATE_FOLDER
 from vaultdag.syntax.facts import Role
 from vaultdag.syntax.kinds import PARSED, folder_of
 from vaultdag.text import fold
@@ -18,6 +19,10 @@ class Change(NamedTuple):
     path: str
     before: bytes | None
     after: bytes | None
+
+    @property
+    def is_shared_state(self) -> bool:
+        return self.path.startswith(f"{STATE_FOLDER}/")
 
 
 class Move(NamedTuple):

@@ -31,7 +31,7 @@ class Writer:
         """All of the plan is written, or none of it."""
         if not plan:
             return
-        shares_state = any(change.path.startswith(f"{STATE_FOLDER}/") for change in plan.changes)
+        shares_state = any(change.is_shared_state for change in plan.changes)
         if shares_state and not os.path.lexists(os.path.join(self._root, _ATTRIBUTES.path)):
             plan = replace(plan, changes=(*plan.changes, _ATTRIBUTES))
         self._disk.check(plan, "changed while vaultdag was working, so nothing was written; try again")
