@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping
 from collections.abc import Set as AbstractSet
 from functools import cached_property
 from itertools import chain, islice, takewhile
-from typing import Any
 
 from vaultdag.errors import RefusedError, reason
 from vaultdag.graph.dag import DECLARED_KINDS, PLAIN
@@ -25,13 +24,12 @@ from vaultdag.sources.sorted_names import SortedNames
 from vaultdag.sources.walk import walk_order
 from vaultdag.sources.workers import Workers
 from vaultdag.syntax.anchors import Outline
-from vaultdag.syntax.facts import FileFacts, Marker, Role, checksum
+from vaultdag.syntax.facts import FileFacts, Marker, Role, checksum, unpack_facts
 from vaultdag.syntax.kinds import PARSED, folder_of, is_note, name_of, without_md
 from vaultdag.syntax.properties import Name
 from vaultdag.text import fold
 
 Layout = tuple[list[str], dict[str, str], list[str]]  # a listing's folders, faults and symlinks
-PackedFacts = tuple[Any, ...]
 
 _ALIAS = value_term(Name.ALIASES, "")
 
@@ -96,7 +94,7 @@ class Catalogue:
     def __init__(self, files: Files, settings: Settings, store: Store, workers: Workers) -> None:
         self.root, self.files, self.store, self.workers = files.root, files, store, workers
         self.signatures: Table[Signature] = store.table("signatures")
-        self.packed_facts: Table[PackedFacts] = store.table("facts")
+        self.packed_facts: Table[bytes] = store.table("facts")
         self.layout: Cell[Layout] = Cell(store, "layout", ([], {}, []))
         self.filed = store.relation("filed")  # by term
         self.named = store.relation("named")  # by folded file name
@@ -208,8 +206,7 @@ class Catalogue:
 
     def facts(self, path: str) -> FileFacts:
         """Empty for a file that is not parsed."""
-        packed = self.packed_facts.get(path)
-        return FileFacts._make(packed) if packed else FileFacts()
+        return unpack_facts(self.packed_facts.get(path, b""))
 
     def bytes_of(self, path: str) -> bytes:
         """A file's bytes, for an edit that is planned from its facts."""
@@ -240,7 +237,9 @@ class Catalogue:
     def text_of(self, path: str, name: str) -> str:
         """A property of a note that is checked."""
         facts = self.facts(path)
-        return facts.properties.text(name) if name in facts.names and path not in self.unchecked else ""
+        return (
+            facts.properties.text(name) if name in facts.packed_names and path not in self.unchecked else ""
+        )
 
     def is_true(self, path: str, name: str) -> bool:
         return self.text_of(path, name).lower() == "true"

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from vaultdag.errors import ConfigError, UsageError, reason
 from vaultdag.graph.dag import Dag
-from vaultdag.index.catalogue import Layout, PackedFacts
+from vaultdag.index.catalogue import Layout
 from vaultdag.index.delta import Delta
 from vaultdag.index.index import Index
 from vaultdag.index.store import Cell, Store
@@ -115,12 +115,11 @@ def _read(
         path for path in signatures if (is_note(path) if is_outside(path) else path.lower().endswith(PARSED))
     ]
     readable = [path for path in parsed if path not in faults]
-    outcomes: dict[str, PackedFacts | str] = {path: faults[path] for path in parsed if path in faults}
+    outcomes: dict[str, bytes | str] = {path: faults[path] for path in parsed if path in faults}
     if readable:
         from vaultdag.syntax.parse import parse  # the parsers are slow to import
 
-        known = index.packed_facts
-        jobs = [(parse, index.files.source(path), path, known.get(path, [b""])[0]) for path in readable]
+        jobs = [(parse, index.files.source(path), path, index.facts(path).checksum) for path in readable]
         outcomes.update(zip(readable, index.workers.map(_facts_of, jobs), strict=True))
     unopened = {path: why for path, why in outcomes.items() if isinstance(why, str)}
     facts = {path: _unopened(found) if isinstance(found, str) else found for path, found in outcomes.items()}
@@ -131,16 +130,14 @@ def _read(
     return Changes(edited, facts, gone, layout, touched)
 
 
-def _facts_of(
-    parse: Callable[[bytes, str], FileFacts], source: Source, path: str, known: bytes
-) -> PackedFacts:
+def _facts_of(parse: Callable[[bytes, str], FileFacts], source: Source, path: str, known: bytes) -> bytes:
     """Empty if its bytes are the known ones, as after a checkout or a sync."""
     data = read(source)
-    return () if known and checksum(data) == known else tuple(parse(data, path))
+    return b"" if known and checksum(data) == known else pack(tuple(parse(data, path)))
 
 
-def _unopened(why: str) -> PackedFacts:
-    return tuple(FileFacts(packed_markers=pack([(0, 0, Role.UNOPENED, why, 1, 1)])))
+def _unopened(why: str) -> bytes:
+    return pack(tuple(FileFacts(packed_markers=pack([(0, 0, Role.UNOPENED, why, 1, 1)]))))
 
 
 def _changes_at(index: Index, paths: Collection[str]) -> Changes | None:

@@ -46,10 +46,13 @@ class Resolver:
 
     def resolve_all(self, targets: Iterable[str], source: str) -> tuple[set[str | None], bool]:
         """The files that these name, with None for any that does not; and whether one had rivals."""
-        answers = {self._answer(target, source) for target in targets}
-        choices = {answer for answer in answers if isinstance(answer, _Choice)}
-        rivals = [choice.rivals(source) for choice in choices]
-        return (answers - choices) | {paths[0] for paths in rivals}, any(len(paths) > 1 for paths in rivals)  # type: ignore[return-value]
+        paths, is_ambiguous = set[str | None](), False
+        for target in targets:
+            if isinstance(answer := self._answer(target, source), _Choice):
+                answer, *others = answer.rivals(source)
+                is_ambiguous |= bool(others)
+            paths.add(answer)
+        return paths, is_ambiguous
 
     def resolve_past(self, target: str, source: str) -> str | None:
         """The same, as if the note itself were not there."""

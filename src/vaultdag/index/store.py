@@ -21,6 +21,7 @@ Value = TypeVar("Value")
 Manifest = dict[str, dict[int, tuple[int, int]]]  # by table and shard: its checksum, and how many rows it has
 
 _SHARDS = 128
+_FEW = 8
 _PATIENCE_SECONDS = 0.2
 _MANIFEST = ("", 0)
 _NOBODY: frozenset[str] = frozenset()
@@ -106,7 +107,10 @@ class Table(MutableMapping[str, Value]):
 
 
 class Relation(Table[Collection[str]]):
-    """For each key, a set of paths. Most have one, which is kept as a tuple in a fifth of the memory."""
+    """For each key, a set of paths.
+
+    A few are kept as a tuple, in a fifth of the memory. So are all on disk, since marshal would sort a set.
+    """
 
     def __init__(self, store: "Store", name: str) -> None:
         super().__init__(store, name)
@@ -114,19 +118,22 @@ class Relation(Table[Collection[str]]):
 
     def of(self, key: str) -> AbstractSet[str]:
         paths = self.get(key, _NOBODY)
-        return set(paths) if type(paths) is tuple else paths
+        if type(paths) is tuple and len(paths := set(paths)) > _FEW:
+            self._rows[key] = paths
+        return paths  # type: ignore[no-any-return]
 
     def add(self, key: str, path: str) -> None:
         if key in self._own:
             self._own[key].add(path)
-        elif (paths := self.get(key)) is None:
-            self._rows[key] = (path,)
-            self._changed.add(key)
+        elif type(paths := self.get(key, ())) is not tuple or len(paths) >= _FEW:
+            if path not in self.of(key):
+                self._owned(key).add(path)
         elif path not in paths:
-            self._owned(key).add(path)
+            self._rows[key] = (*paths, path)
+            self._changed.add(key)
 
     def discard(self, key: str, path: str) -> None:
-        if path in self.get(key, ()):
+        if path in self.of(key):
             (paths := self._own.get(key) or self._owned(key)).discard(path)
             if not paths:
                 del self[key], self._own[key]
@@ -147,10 +154,11 @@ class Relation(Table[Collection[str]]):
 
     def changed_shards(self) -> Iterator[tuple[int, dict[str, Collection[str]]]]:
         self._own = {}
-        return super().changed_shards()
+        for shard, rows in super().changed_shards():
+            yield shard, dict(zip(rows, map(tuple, rows.values()), strict=True))
 
     def _owned(self, key: str) -> set[str]:
-        paths = self._own[key] = self._rows[key] = set(self.of(key))
+        paths = self._own[key] = self._rows[key] = set(self[key])
         self._changed.add(key)
         return paths
 

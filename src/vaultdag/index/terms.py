@@ -18,7 +18,7 @@ from vaultdag.text import fold
 
 _CONFLICT_COPY = r"(?i)\.sync-conflict-\d{8}-\d{6}| \((?:[^()]* )?conflicted copy\b[^()]*\)"
 _FILED_NAMES = frozenset(
-    (Name.NODE, Name.REVIEW_EVERY, Name.INDEX_OF, Name.IGNORE, Name.DRAWING, Name.CHECKLIST)
+    (Name.NODE, Name.REVIEW_EVERY, Name.INDEX_OF, Name.IGNORE, Name.DRAWING, Name.REPORT, Name.CHECKLIST)
 )
 
 
@@ -35,6 +35,7 @@ class Trait:
     CONFIGURED = "configured"  # it lies in a [[folder]]
     PROPERTIES = "properties"
     LISTING = "listing"  # it has an input property, or is a translation
+    IDENTIFIED = "identified"  # it has a key, an id or a `match` property
     DECLARING = "declaring"  # it has a key and a valid kind
     ANCHORED = "anchored"
     UNQUOTED = "unquoted"
@@ -69,6 +70,7 @@ class Filing:
             re.compile(pattern, re.IGNORECASE) for pattern in settings.obsidian.excluded_patterns
         ]
         self._is_ignored: Callable[[str], bool] | None = None
+        self._of_names = lru_cache(maxsize=4096)(self._terms_of_names)
 
     def is_excluded(self, path: str) -> bool:
         try:
@@ -84,10 +86,9 @@ class Filing:
             or bool(self._patterns and any(pattern.search(folded) for pattern in self._patterns))
         )
 
-    def terms(self, path: str, facts: FileFacts | None) -> set[str]:
-        """`facts` are None for a file that is not parsed, such as a picture."""
+    def terms(self, path: str, facts: FileFacts) -> set[str]:
         if is_outside(path):
-            return self._identities(facts) if facts else set()
+            return self._identities(facts)
         terms = (
             {Trait.NOTE} if is_note(path) else {Trait.ATTACHMENT} if path.lower().endswith(MEDIA) else set()
         )
@@ -98,29 +99,34 @@ class Filing:
             terms |= {Trait.CONFLICT_COPY, Trait.UNCHECKED}
         if self._config.folders and is_note(path) and self._config.folders_over(path):
             terms.update([Trait.CONFIGURED], [Trait.LISTING] if self._config.mirroring(path) else [])
-        if facts and facts.names:
+        if facts.packed_properties:
             self._add_properties(terms, facts)
-        if facts:
-            self._add_body(terms, facts)
-        if facts and Trait.NOTE in terms and not (facts.fingerprint or facts.names or facts.fault):
+        elif Trait.NOTE in terms and not (facts.fingerprint or facts.fault):
             terms.add(Trait.EMPTY)
+        self._add_body(terms, facts)
         return terms
 
+    def _terms_of_names(self, packed_names: str) -> set[str]:
+        names = set(FileFacts(packed_names=packed_names).names)
+        traits = {
+            Trait.PROPERTIES: True,
+            Trait.LISTING: not names.isdisjoint(self._config.input_properties),
+            Trait.TYPED: not names.isdisjoint(self._settings.obsidian.types),
+            Trait.IDENTIFIED: not names.isdisjoint(self._identifying),
+            Trait.MISNAMED: any(map(meant_property, names)),
+        }
+        return (names & _FILED_NAMES) | {trait for trait, has in traits.items() if has}
+
     def _add_properties(self, terms: set[str], facts: FileFacts) -> None:
-        names = set(facts.names)
-        terms.add(Trait.PROPERTIES)
-        terms.update(names & _FILED_NAMES, [value_term(Name.ALIASES, alias) for alias in facts.aliases])
-        if not names.isdisjoint(self._config.input_properties):
-            terms.add(Trait.LISTING)
-        if not names.isdisjoint(self._settings.obsidian.types):
-            terms.add(Trait.TYPED)
-        if any(map(meant_property, names)):
-            terms.add(Trait.MISNAMED)
-        if any(name in names and facts.properties.is_true(name) for name in (Name.REPORT, Name.CHECKLIST)):
-            terms |= {Trait.REPORT, Trait.UNCHECKED}
-        if not names.isdisjoint(self._identifying) and Trait.CONFLICT_COPY not in terms:
+        terms |= self._of_names(facts.packed_names)
+        for alias in facts.aliases:
+            terms.add(value_term(Name.ALIASES, alias))
+        for name in (Name.REPORT, Name.CHECKLIST):
+            if name in terms and facts.properties.is_true(name):
+                terms |= {Trait.REPORT, Trait.UNCHECKED}
+        if Trait.IDENTIFIED in terms and Trait.CONFLICT_COPY not in terms:
             terms |= self._identities(facts)
-        if Name.NODE in names and Trait.UNCHECKED not in terms and (declared := declaration(facts)):
+        if Name.NODE in terms and Trait.UNCHECKED not in terms and (declared := declaration(facts)):
             terms.update([Trait.DECLARING] * (declared[1] in DECLARED_KINDS))
 
     def _add_body(self, terms: set[str], facts: FileFacts) -> None:

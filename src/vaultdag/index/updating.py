@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from vaultdag.index.catalogue import Layout, Names, PackedFacts
+from vaultdag.index.catalogue import Layout, Names
 from vaultdag.index.delta import Delta, Topic
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import ANY_NAME, resolve_entries
@@ -11,17 +11,17 @@ from vaultdag.index.terms import Trait, stem, value_term
 from vaultdag.sources.discovery import is_outside
 from vaultdag.sources.files import Signature
 from vaultdag.sources.patterns import fixed_folder
-from vaultdag.syntax.facts import FileFacts
+from vaultdag.syntax.facts import FileFacts, unpack_facts
 from vaultdag.syntax.kinds import folders_over, name_of
 from vaultdag.syntax.properties import Name
 from vaultdag.text import fold
 
-_NAMING = (Trait.REPORT, Trait.BROKEN, Trait.UNCHECKED)  # traits that change what other files' entries mean
+_NAMING = {Trait.REPORT, Trait.BROKEN, Trait.UNCHECKED}  # traits that change what other files' entries mean
 
 
 class Changes(NamedTuple):
     signatures: Mapping[str, Signature]  # of the files that are new, or may differ
-    facts: Mapping[str, PackedFacts]  # of those that are parsed
+    facts: Mapping[str, bytes]  # of those that are parsed
     gone: Collection[str]
     layout: Layout
     touched: Mapping[str, Signature] = {}  # of the files that were read again, and say the same
@@ -44,9 +44,12 @@ class _Update:
         self._changes = changes
         self._delta = Delta.empty()
         self._renamed: set[str] = set()  # the paths that came or went
-        self._stems: set[str] = set()  # of those, and of the keys and ids that did
+        self._respelled: set[str] = set()  # the keys, ids and aliases that did
+        self._terms: set[str] = set()  # of the edited files, before and after
+        self._refiled: set[str] = set()  # those of them that some file gained or lost
         self._keys: set[str] = set()  # the terms of declared keys that may have changed hands
         self._fingerprints: set[str] = set()
+        self._joined: set[str] = set()  # the files that got their first backlink, or lost their last
         self._listing: set[str] = set()  # the notes whose entries must be resolved again
 
     def run(self) -> Delta:
@@ -56,18 +59,21 @@ class _Update:
             *changes.gone
         }
         linking = edited | self._linking_by_name()
-        reached = {path: _reached(index, path)[0] for path in linking if path in index.packed_facts}
+        reached = {path: _reached(index, path) for path in linking if path in index.packed_facts}
         was_declaring = Trait.DECLARING in index.filed
         self._probe()
         self._lay_out()
         for path in edited:
             self._file(path)
+        self._sort_terms()
         self._pair()
         self._declare(everything=was_declaring != (Trait.DECLARING in index.filed))
-        if self._stems or self._renamed:
+        if self._respelled or self._renamed:
             self._rename()
         for path in linking:
-            self._link(path, reached.get(path, set()))
+            self._link(path, *reached.get(path, (set(), set())))
+        delta.files.update(self._joined)
+        delta.topics.update([] if self._joined.isdisjoint(index.filed.of(Trait.ATTACHMENT)) else [Topic.USES])
         for path in self._listing:
             self._list(path)
         for path in delta.nodes | {path for path in edited if path in index.nodes}:
@@ -108,8 +114,9 @@ class _Update:
 
     def _file(self, path: str) -> None:
         index, delta, is_present = self._index, self._delta, path in self._changes.signatures
-        packed, was = self._changes.facts.get(path), index.packed_facts.get(path)
-        old, new = (FileFacts._make(facts) if facts else None for facts in (was, packed))
+        packed = self._changes.facts.get(path, b"")
+        old, new = index.facts(path), unpack_facts(packed)
+        is_edited = bool(packed) and path in index.packed_facts
         old_terms = index.filing.terms(path, old) if path in index.signatures else set()
         new_terms = index.filing.terms(path, new) if is_present else set()
         named = index.named_outside if is_outside(path) else index.named
@@ -120,27 +127,32 @@ class _Update:
         else:
             del index.signatures[path]
             named.discard(fold(name_of(path)), path)
-        index.packed_facts.put(path, packed or ())
+        index.packed_facts.put(path, packed)
         index.filed.refile(path, old_terms, new_terms)
         index.outlines.pop(path, None)
-        for term in old_terms | new_terms:
-            name, is_value, value = term.partition("\0")
-            if not is_value:
-                delta.topics.add(term)
-            elif name == Name.NODE:
-                self._keys.add(term)
-            if (is_value or term in _NAMING) and (term in old_terms) != (term in new_terms):
-                self._stems.add(stem(value or path))
-                self._renamed.update([] if is_value else [path])
+        self._terms.update(old_terms, new_terms)
+        self._refiled |= (refiled := old_terms ^ new_terms)
+        if not refiled.isdisjoint(_NAMING):
+            self._renamed.add(path)
         if Trait.LISTING in new_terms or Trait.LISTING in old_terms:
             self._listing.add(path)
         if Name.REVIEW_EVERY in new_terms:
             delta.nodes.add(path)
         if not is_outside(path):
-            self._file_text(path, old or FileFacts(), new or FileFacts(), Trait.UNCHECKED not in new_terms)
-        if old and new and old.shape != new.shape:
+            self._file_text(path, old, new, Trait.UNCHECKED not in new_terms)
+        if is_edited and old.shape != new.shape:
             delta.files.update(index.backlinks.of(path) & index.filed.of(Trait.ANCHORED))
             self._listing |= index.listers.of(path)
+
+    def _sort_terms(self) -> None:
+        for term in self._terms:
+            name, is_value, value = term.partition("\0")
+            if not is_value:
+                self._delta.topics.add(term)
+            elif term in self._refiled:
+                self._respelled.add(value)
+            if is_value and name == Name.NODE:
+                self._keys.add(term)
 
     def _file_text(self, path: str, old: FileFacts, new: FileFacts, is_checked: bool) -> None:
         index, delta = self._index, self._delta
@@ -158,8 +170,9 @@ class _Update:
             self._fingerprints.add(new.fingerprint)
 
     def _pair(self) -> None:
+        marked = self._index.filed.of(Trait.TWIN)
         for twins in (self._index.twins.get(fingerprint, ()) for fingerprint in self._fingerprints):
-            if len(twins) > 1 or not self._index.filed.of(Trait.TWIN).isdisjoint(twins):
+            if len(twins) > 1 or not marked.isdisjoint(twins):
                 self._delta.files.update(twins)
                 for path in twins:
                     self._mark(path, Trait.TWIN, len(twins) > 1)
@@ -184,7 +197,7 @@ class _Update:
             keys = {declared[0] for declared in (was, now) if declared}
             has_changed_hands = any(old_holders.get(key) != index.holders.get(key) for key in keys)
             if was != now or has_changed_hands or everything:
-                self._stems.update(map(stem, keys))
+                self._respelled |= keys
                 self._delta.nodes.add(path)
                 self._listing |= {path, *index.listers.of(path)}
 
@@ -196,9 +209,10 @@ class _Update:
         delta.files.update(index.filed.of(Trait.DANGLING), index.filed.of(Trait.UNKNOWN))
         if not (index.askers or index.matches or index.nodes):
             return
-        self._stems.update(stem(part) for path in self._renamed for part in path.split("/"))
-        self._listing.update(*map(index.askers.of, (ANY_NAME, *self._stems)))
-        names = (name + end for name in self._stems for end in ("", ".md"))
+        parts = {part for path in self._renamed for part in path.split("/")}
+        stems = set(map(stem, parts | self._respelled))
+        self._listing.update(*map(index.askers.of, (ANY_NAME, *stems)))
+        names = (name + end for name in stems for end in ("", ".md"))
         namesakes = (index.named.of(name) | index.named_outside.of(name) for name in names)
         delta.nodes.update(*namesakes)  # their keys may depend on it
         folders = {folder for path in self._renamed for folder in folders_over(fold(path))}
@@ -208,18 +222,13 @@ class _Update:
                 self._listing |= index.askers.of(stem(pattern))
                 self._regroup(pattern, changed)
 
-    def _link(self, path: str, old: set[str]) -> None:
+    def _link(self, path: str, old: set[str], old_traits: set[str]) -> None:
         index = self._index
         new, traits = _reached(index, path)
-        if old != new:
-            index.backlinks.refile(path, old, new)
-            lonely = [found for found in old ^ new if len(index.backlinks.get(found, ())) <= 1]
-            self._delta.files.update(lonely)
-            self._delta.topics.update(
-                [Topic.USES] if not index.filed.of(Trait.ATTACHMENT).isdisjoint(lonely) else []
-            )
-        for trait in (Trait.DANGLING, Trait.AMBIGUOUS):
-            self._mark(path, trait, trait in traits)
+        index.filed.refile(path, old_traits, traits)
+        self._joined.update([found for found in new if found not in index.backlinks])
+        index.backlinks.refile(path, old, new)
+        self._joined.update([found for found in old if found not in index.backlinks])
 
     def _list(self, path: str) -> None:
         index = self._index
@@ -262,5 +271,7 @@ def _reached(index: Index, source: str) -> tuple[set[str], set[str]]:
     if not targets or source in index.reports or is_outside(source):
         return set(), set()
     paths, is_ambiguous = index.resolver.resolve_all(targets, source)
-    traits = {*[Trait.DANGLING] * (None in paths), *[Trait.AMBIGUOUS] * is_ambiguous}
+    traits = {Trait.AMBIGUOUS} if is_ambiguous else set()
+    if None in paths:
+        traits.add(Trait.DANGLING)
     return {path for path in paths if path and path != source}, traits

@@ -71,8 +71,8 @@ class Linter:
     def findings(self, scope: Scope) -> list[Finding]:
         """Accepted or not."""
         self.check_vault()
-        self._note_waiting()
-        self._check_files(set(filter(scope.has_path, self._waiting)))
+        due = self._newly_due().union(self._waiting)
+        self._check_files(set(filter(scope.has_path, due)), due)
         stored = [
             *self._by_file.whole().values(),
             *(rows for found in self._by_rule.values() for rows in found.values()),
@@ -82,8 +82,8 @@ class Linter:
 
     def findings_in(self, path: str) -> list[Finding]:
         """One file's that are not accepted. The rules of the whole vault stand as they last ran."""
-        self._note_waiting()
-        self._check_files({path} if path in self._waiting else set())
+        due = self._newly_due()
+        self._check_files({path} if path in due or path in self._waiting else set(), due)
         rows = [
             *self._by_file.get(path, ()),
             *(row for found in self._by_rule.values() for row in found.get(path, ())),
@@ -121,16 +121,18 @@ class Linter:
                 )
         index.mark_seen(_VAULT_RULES)
 
-    def _note_waiting(self) -> None:
+    def _newly_due(self) -> set[str]:
         delta = self.index.unseen_by(_FILE_RULES)
-        self._waiting.update(
-            dict.fromkeys({*self.index.signatures, *self._by_file} if delta is None else delta.files, True)
-        )
+        return {*self.index.signatures, *self._by_file} if delta is None else delta.files
+
+    def _check_files(self, paths: set[str], due: set[str]) -> None:
+        """The others that are due wait until someone asks about them."""
+        self._waiting.update(dict.fromkeys(due - paths, True))
+        if paths:
+            self._check(paths)
         self.index.mark_seen(_FILE_RULES)
 
-    def _check_files(self, paths: set[str]) -> None:
-        if not paths:
-            return
+    def _check(self, paths: set[str]) -> None:
         from vaultdag.rules.engine import check, enabled_rules, judged
 
         context, rules = self.context(), [rule for rule in enabled_rules(self.index.config) if rule.traits]
@@ -139,7 +141,7 @@ class Linter:
         )
         for path in paths:
             self._by_file.put(path, by_path.get(path, []))
-            del self._waiting[path]
+            self._waiting.put(path, False)
 
     def _learn_fates(self) -> None:
         """Only what leads nowhere needs to know where files went."""

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 from vaultdag.errors import reason
@@ -27,10 +28,13 @@ class Obsidian(NamedTuple):
 
     def is_daily(self, path: str) -> bool:
         folded = fold(path)
-        is_dated = re.fullmatch(
-            rf"(?i)(?:\d{{4}}-\d\d-\d\d|{self.daily_name})\.md", folded.rpartition("/")[2]
-        )
+        is_dated = _daily_names(self.daily_name).fullmatch(folded.rpartition("/")[2])
         return bool(is_dated or (self.daily_folder and folded.startswith(self.daily_folder)))
+
+
+@cache
+def _daily_names(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?i)(?:\d{{4}}-\d\d-\d\d|{pattern})\.md")
 
 
 def load_obsidian(root: str) -> Obsidian:

@@ -9,8 +9,9 @@ from vaultdag.syntax.positions import Span, is_inside, line_start
 from vaultdag.text import fold
 
 _ID = re.compile(rb"\^([A-Za-z0-9-]++)[ \t\r]*+$", re.MULTILINE)
-_HTML_ID = rb"""\{:? *+#([^\s{}]++)[^{}\n]{0,200}+\}|<\w++[^<>]{0,400}?\s(?:id|name)=["']?([^\s"'<>]++)"""
-_CARET = ord("^")
+_BRACED_ID = re.compile(rb"\{:? *+#([^\s{}]++)[^{}\n]{0,200}+\}")
+_ID_ATTRIBUTE = re.compile(rb"""=(?:(?<=\sid=)|(?<=\sname=))["']?([^\s"'<>]++)""")
+_CARET, _BRACE, _EQUALS = b"^{="
 _MORE_PROSE = re.compile(rb"\n *+(?:[A-Za-z\x80-\xff\[]|!\[)")
 
 
@@ -31,11 +32,14 @@ def find_blocks(data: bytes, start: int, body: Body) -> list[Block]:
 
 def find_html_ids(data: bytes, start: int, body: Body) -> list[Block]:
     """`{#id}` and `<a id="…">`, which GitHub and site builders take as anchors, and Obsidian does not."""
-    if not any(sign in data for sign in (b"{#", b"{ #", b"{: #", b" id=", b" name=")):
-        return []
-    matches = re.compile(_HTML_ID).finditer(data, start)
-    ids = (found for found in matches if not is_inside(found.start(), body.code))
-    return [(found.start(), fold(found[found.lastindex or 0].decode("utf-8", "replace"))) for found in ids]
+    ids = list(_BRACED_ID.finditer(data, start)) if _BRACE in data else []
+    if body.inert and _EQUALS in data:
+        ids += [
+            found for found in _ID_ATTRIBUTE.finditer(data, start) if is_inside(found.start(), body.inert)
+        ]
+    return [
+        (found.start(), fold(found[1].decode())) for found in ids if not is_inside(found.start(), body.code)
+    ]
 
 
 class BlockSpans:

@@ -2,6 +2,7 @@
 
 import marshal
 from collections.abc import Container
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from vaultdag.syntax.properties import Properties
@@ -84,7 +85,7 @@ class FileFacts(NamedTuple):
     targets: tuple[str, ...] = ()  # of its links, each once
     anchored: tuple[tuple[str, str], ...] = ()  # (target, anchor) of links that can be findings
     flags: int = 0  # of all its links together
-    names: tuple[str, ...] = ()  # of its properties, in lower case
+    packed_names: str = ""  # of its properties, in lower case. Notes from one template have the same
     aliases: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()  # each use, as it is spelled
     mentions: tuple[str, ...] = ()  # folded text that ends in an attachment's extension
@@ -94,6 +95,10 @@ class FileFacts(NamedTuple):
     packed_outline: bytes = b""
     packed_properties: bytes = b""
     packed_tags: bytes = b""  # those of the body
+
+    @property
+    def names(self) -> list[str]:
+        return self.packed_names.split("\0") if self.packed_names else []
 
     @property
     def links(self) -> list[Link]:
@@ -130,10 +135,16 @@ class FileFacts(NamedTuple):
         return not (fault := self.fault) or fault.role in (Role.INVALID, Role.UNCLOSED)
 
 
-def checksum(data: bytes) -> bytes:
-    from hashlib import blake2b  # a run that reads no file should not pay for OpenSSL
+@lru_cache(maxsize=256)
+def unpack_facts(packed: bytes) -> FileFacts:
+    """Facts are kept as `pack(tuple(facts))`, which is a third of their size, and quick to send and store."""
+    return FileFacts(*unpack(packed))
 
-    return blake2b(data, digest_size=12).digest()
+
+def checksum(data: bytes) -> bytes:
+    import hashlib  # a run that reads no file should not pay for OpenSSL
+
+    return hashlib.sha256(data).digest()[:12]
 
 
 def pack(rows: Any) -> bytes:

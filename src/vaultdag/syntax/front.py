@@ -41,30 +41,23 @@ _HANDLER = ObsidianHandler()
 
 
 class Front(NamedTuple):
-    block: str = ""
-    base: int = 0  # where the block begins, in bytes
-    line: int = 1
-    items: list[Item] = []  # noqa: RUF012
+    properties: Properties
     fault: FoundMarker | None = None
     body_start: int = 0
 
     @property
-    def properties(self) -> Properties:
-        return Properties(*self[:4])
-
-    @property
     def links(self) -> list[FoundLink]:
-        if "[[" not in self.block and "](" not in self.block:
-            return []
         properties = self.properties
+        if "[[" not in properties.block and "](" not in properties.block:
+            return []
         if self.fault:
             offset = properties.cursor.offset
             return [
                 (offset(found.start()), offset(found.end()), *wikilink_address(found[1]), Flag.SALVAGED)
-                for found in re.finditer(WIKILINK, self.block)
+                for found in re.finditer(WIKILINK, properties.block)
             ]
         links: list[FoundLink] = []
-        for value in properties.scalars((MAPPING, self.items, 0, 0), holding="["):
+        for value in properties.scalars((MAPPING, properties.items, 0, 0), holding="["):
             if link := whole_link(value.text):
                 flags = link.flags | Flag.PROPERTY | (Flag.UNQUOTED if value.style == FLOW_LIST else 0)
                 links.append((value.start, value.end, link.target, link.anchor, flags))
@@ -79,14 +72,15 @@ def split(text: str) -> tuple[str, str] | None:
         return None
 
 
-def note_front(text: str) -> Front:
+def note_front(text: str) -> Front | None:
     opening = len(text[: text.find("\n") + 1].encode())
     if parts := split(text):
         return _read(parts[0], opening, 2, len(text[: len(text) - len(parts[1])].encode()))
     if not (_HANDLER.detect(text) and re.match(_LOOKS_LIKE_PROPERTIES, text)):
-        return Front()
+        return None
     block = re.split(r"\n[ \t\r]*+\n", text[:_MOST_SALVAGED])[0].partition("\n")[2]
-    return Front(block, opening, 2, salvage(block), (0, 0, Role.UNCLOSED, "the opening --- is never closed"))
+    fault = (0, 0, Role.UNCLOSED, "the opening --- is never closed")
+    return Front(Properties(block, opening, 2, salvage(block)), fault)
 
 
 def manifest_front(text: str) -> Front:
@@ -102,17 +96,16 @@ def unreadable_front(data: bytes, fault: FoundMarker, *, is_note: bool) -> Front
     if is_note:
         parts = split(text)
         declaring = text[: len(text) - len(parts[1])] if parts else text * _HANDLER.detect(text)
-    return Front(text, 0, 1, salvage(declaring), fault)
+    return Front(Properties(text, 0, 1, salvage(declaring)), fault)
 
 
 def _read(block: str, base: int, line: int, body_start: int) -> Front:
     try:
-        return Front(block, base, line, _tree(block), None, body_start)
+        return Front(Properties(block, base, line, _tree(block)), None, body_start)
     except InvalidYamlError as error:
         offset = base + len(block[: error.index].encode())
-        return Front(
-            block, base, line, salvage(block), (offset, offset, Role.INVALID, str(error)), body_start
-        )
+        fault = (offset, offset, Role.INVALID, str(error))
+        return Front(Properties(block, base, line, salvage(block)), fault, body_start)
 
 
 def _tree(block: str) -> list[Item]:

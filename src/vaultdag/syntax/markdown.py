@@ -81,7 +81,7 @@ class Body:
             self.inert = edges_of(
                 [*zip(self.inert[::2], self.inert[1::2], strict=True), *math, *self._addresses]
             )
-        if b"]:" in data:
+        if b"]:" in masked:
             self._add_definitions()
         self._settle_links(wikilinks, comments)
         if math:

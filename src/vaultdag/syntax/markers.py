@@ -10,6 +10,7 @@ from vaultdag.syntax.positions import Edges, is_inside, line_start
 
 _MARKER = re.compile(rb"<!--[ \t]*+(?i:DAG:(?:END[ \t]*+|START((?:[ \t](?:(?!<!--|-->)[^\n])*+)?)))-->")
 _SILENCER = rb"(?:%%|<!--)[ \t]*+vaultdag-ignore\b:?((?:[\w, \t]|-(?!->))*+)(?:%%|-->)"
+_ANGLE = ord("<")
 _BOX = r'  (\S.*?)\["[^"]*"\]'
 _ARROW = r"  (\S.*?) (?:-->|-\.->) (\S.*)"
 _CLASS = (
@@ -20,7 +21,7 @@ _CLASS = (
 
 def find_markers(data: bytes, start: int, code: Edges) -> list[FoundMarker]:
     marks: list[FoundMarker] = []
-    for found in _MARKER.finditer(data, start):
+    for found in _MARKER.finditer(data, start) if _ANGLE in data else ():
         role = Role.DIAGRAM_END if found[1] is None else Role.DIAGRAM_START
         marks.append((*found.span(), role, (found[1] or b"").decode().strip()))
     if data.find(b"vaultdag-ignore", start) >= 0:

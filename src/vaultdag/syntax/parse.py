@@ -2,8 +2,7 @@
 
 import html
 import re
-from functools import cached_property, reduce
-from operator import or_
+from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 from zlib import crc32
@@ -37,8 +36,9 @@ _INITIALS = bytes(ending[0] for ending in _ENDINGS)  # ruling most dots out by o
 _MEDIA_ENDING = re.compile(
     rb"\.(?=[%b])(?i:%b)(?![A-Za-z0-9])" % (_INITIALS + _INITIALS.upper(), b"|".join(_ENDINGS))
 )
-_HOUSEKEEPING = re.compile(r"(?i)\n(?:date|last)?[ _-]?(?:mod|updated|cssclass).*+(?:\n[ -].*+)*+")
+_HOUSEKEEPING = re.compile(rb"\n(?:date|last|)[ _-]?(?:mod|updated|cssclass).*+(?:\n[ -].*+)*+")
 _SPELLING = bytes.maketrans(b"\"'[],-", b"      ")  # of YAML's quotes and lists
+_RETURN = ord("\r")  # `in` finds a number several times faster than it does bytes
 _LONGEST_NAME = 765  # 255 bytes, each percent-encoded
 
 
@@ -53,7 +53,7 @@ class Document:
     def __init__(self, data: bytes, path: str) -> None:
         self._original = data
         # Lone carriage returns end lines too. Replacing one byte by another keeps every offset.
-        self.data = re.sub(rb"\r(?!\n)", b"\n", data) if b"\r" in data else data
+        self.data = re.sub(rb"\r(?!\n)", b"\n", data) if _RETURN in data else data
         self.front: Front | None = None
         self.is_readable = True
         self._cards: list[FoundLink] = []
@@ -88,40 +88,35 @@ class Document:
         return list(map(Marker._make, placed(self.data, self._markers())))
 
     def facts(self) -> FileFacts:
-        front, markers = self.front, self._markers()
-        links = (front.links if front else self._cards) + self.body.links
-        anchored = [link[2:4] for link in links if link[3] and not link[4] & Flag.QUIET]
-        names = [name.lower() for _, name, _, _ in self.properties.items[::2] if type(name) is str]
-        listed = names if self.has_sound_block else ()
-        body, start = self.body, self.body_start if self._has_body else len(self.data)
-        tags = body_tags(self.data, start, body.inert, body.comments, (link[:2] for link in body.links))
-        ids = find_html_ids(self.data, start, body)
-        values = self.properties.texts(Name.TAGS) if Name.TAGS in listed else ()
+        data, body, properties, markers = self.data, self.body, self.properties, self._markers()
+        start = self.body_start if self._has_body else len(data)
+        links = (self.front.links if self.front else self._cards) + body.links
+        targets, anchored, flags = dict[str, None](), dict[tuple[str, str], None](), 0
+        for _, _, target, anchor, flag in links:
+            targets[target], flags = None, flags | flag
+            if anchor and not flag & Flag.QUIET:
+                anchored[target, anchor] = None
+        tags = body_tags(data, start, body)
+        names = properties.names if self.has_sound_block else ()
+        listed = properties.texts(Name.TAGS) if Name.TAGS in names else ()
         return FileFacts(
             checksum(self._original),
-            tuple(dict.fromkeys([link[2] for link in links])),
-            tuple(dict.fromkeys(anchored)),
-            reduce(or_, {link[4] for link in links}, 0),
-            tuple(names),
-            tuple(self.properties.texts(Name.ALIASES)) if Name.ALIASES in listed else (),
-            (*(word[0] for text in values for word in tags_in_value(text)), *(tag[2] for tag in tags)),
+            tuple(targets),
+            tuple(anchored),
+            flags,
+            "\0".join(properties.names),
+            tuple(properties.texts(Name.ALIASES)) if Name.ALIASES in names else (),
+            tuple([word[0] for text in listed for word in tags_in_value(text)] + [tag[2] for tag in tags]),
             self._mentions(),
-            self._fingerprint(),
-            pack(placed(self.data, links)) if links else b"",
-            pack(placed(self.data, markers)) if markers else b"",
-            pack([self.body.headings or self._views, self.blocks, ids]),
-            pack(front[:4]) if front and names else b"",
-            pack(placed(self.data, tags)) if tags else b"",
+            _fingerprint(properties.block, data[start:]),
+            pack(placed(data, links)) if links else b"",
+            pack(placed(data, markers)) if markers else b"",
+            pack([body.headings or self._views, self.blocks, find_html_ids(data, start, body)]),
+            pack([properties.block, properties.base, properties.line, properties.items])
+            if properties.items
+            else b"",
+            pack(placed(data, tags)) if tags else b"",
         )
-
-    def _fingerprint(self) -> str:
-        """Blind to more than content is, so that it is quick. Notes that share one are then compared."""
-        body = self.data[self.body_start :].translate(None, b" \t\r\n") if self._has_body else b""
-        if not body:
-            return ""
-        block = nfc(_HOUSEKEEPING.sub("", f"\n{self.properties.block}")).encode().translate(_SPELLING)
-        words = b"".join(sorted(block.lower().split()))
-        return f"{crc32(words):x} {crc32(body if body.isascii() else nfc(body.decode()).encode()):x}"
 
     def _markers(self) -> list[FoundMarker]:
         markers = find_markers(self.data, self.body_start, self.body.code) if self._has_body else []
@@ -133,7 +128,7 @@ class Document:
         refuse_if_dense(self.data)
         text = self.data.decode()
         if path.endswith(MANIFEST) or (self._is_note and "---" in text[:4]):
-            from vaultdag.syntax import front  # PyYAML is slow to import
+            import vaultdag.syntax.front as front  # PyYAML is slow to import
 
             self.front = front.note_front(text) if self._is_note else front.manifest_front(text)
         elif path.lower().endswith(BASE):
@@ -169,3 +164,11 @@ class Document:
             text = data[start : found.end()].decode("utf-8", "ignore")
             mentions[fold(text)] = mentions[fold(unquote(html.unescape(text)))] = None
         return tuple(mentions)
+
+
+def _fingerprint(block: str, body: bytes) -> str:
+    """Blind to more than content is, so that it is quick. Notes that share one are then compared."""
+    if not (body := body.translate(None, b" \t\r\n")):
+        return ""
+    words = _HOUSEKEEPING.sub(b"", b"\n" + nfc(block).encode().lower()).translate(_SPELLING).split()
+    return f"{sum(map(crc32, words)):x} {crc32(body if body.isascii() else nfc(body.decode()).encode()):x}"

@@ -83,12 +83,18 @@ class Properties:
     def __init__(self, block: str = "", base: int = 0, line: int = 1, items: Sequence[Item] = ()) -> None:
         self.block = block
         self.base = base
+        self.line = line
         self.items = items
+        self.names = [name.lower() if type(name) is str else "" for _, name, _, _ in items[::2]]
         self.cursor = Cursor(block, base, line)
 
     def named(self, name: str) -> list[tuple[Item, Item]]:
         """Two keys can differ in letter case alone."""
-        return [pair for pair in pairs(self.items) if is_scalar(pair[0]) and pair[0][1].lower() == name]
+        found, at = [], -1
+        for _ in range(self.names.count(name)):
+            at = self.names.index(name, at + 1)
+            found.append((self.items[2 * at], self.items[2 * at + 1]))
+        return found
 
     def entries(self, name: str) -> list[Value]:
         """A list's items, without its gaps. Anything else is a list of one."""
@@ -97,10 +103,10 @@ class Properties:
 
     def texts(self, name: str) -> list[str]:
         """The entries that are text. This is quicker, since it does not say where they stand."""
-        items = (item for _, value in self.named(name) for item in self.listed(value))
         return [
             text
-            for item in items
+            for _, value in self.named(name)
+            for item in self.listed(value)
             if is_scalar(item) and not is_empty(item) and (text := nfc(item[1]).strip())
         ]
 

@@ -86,9 +86,7 @@ def compose(events: Iterable[Any], kinds: ModuleType) -> list[Item]:
 
 
 def _refuse_repeats(mapping: list[Item]) -> None:
-    seen: set[str] = set()
+    firsts: dict[str, Item] = {}
     for key in mapping[::2]:
-        if type(name := key[1]) is str:
-            if name in seen:
-                raise InvalidYamlError(f'the property "{unmasked([key])[0][1]}" is repeated', key[2])
-            seen.add(name)
+        if type(key[1]) is str and firsts.setdefault(key[1], key) is not key:
+            raise InvalidYamlError(f'the property "{unmasked([key])[0][1]}" is repeated', key[2])
