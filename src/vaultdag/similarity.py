@@ -1,5 +1,6 @@
 """Near names and sequence alignment. rapidfuzz is slow to import, so it waits to be needed."""
 
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 
@@ -17,7 +18,14 @@ def _extract() -> Callable[..., list[tuple[str, float, int]]]:
 
 def all_within(text: str, names: Iterable[str], edits: int) -> list[str]:
     """The names that are at most `edits` slips of the finger away, nearest first."""
-    return [found[0] for found in _extract()(text, list(names), score_cutoff=edits)]
+    names = list(names)
+    if "rapidfuzz" not in sys.modules and not any(_may_be_within(text, name, edits) for name in names):
+        return []  # which spares a run after one edit a fifteenth of its time
+    return [found[0] for found in _extract()(text, names, score_cutoff=edits)]
+
+
+def _may_be_within(text: str, name: str, edits: int) -> bool:
+    return abs(len(text) - len(name)) <= edits and len(set(text) ^ set(name)) <= 2 * edits
 
 
 def within(text: str, names: Iterable[str], edits: int) -> str | None:

@@ -8,11 +8,9 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from datetime import date
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from vaultdag.errors import UsageError, VaultdagError
-from vaultdag.index.links import LinkCounts, NoteLinks, link_counts, note_links
 from vaultdag.index.names import PathLike, find_note, find_notes, find_target, relative
 from vaultdag.rules.finding import Finding, LintResult
 from vaultdag.rules.linting import Scope
@@ -21,6 +19,8 @@ from vaultdag.sources.discovery import find_vault, is_outside
 from vaultdag.text import listed
 
 if TYPE_CHECKING:
+    from datetime import date
+
     from vaultdag.checklist.ticking import IsQuiet, Ticked
     from vaultdag.diagrams.options import Options
     from vaultdag.diagrams.writing import DiagramRun
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from vaultdag.freshness.queue import Explanation, Queue
     from vaultdag.freshness.review import Review, Revision
     from vaultdag.freshness.starting import Adoption, Lag
+    from vaultdag.index.links import LinkCounts, NoteLinks
     from vaultdag.neuro.stamp import Comparison
     from vaultdag.refactor.checking import Moved
     from vaultdag.refactor.listing import Listed
@@ -72,6 +73,8 @@ class Workspace(Session):
     @reading
     def links(self, path: PathLike = "") -> LinkCounts | NoteLinks:
         """The link counts of the vault or a folder, or one file's links and backlinks."""
+        from vaultdag.index.links import link_counts, note_links
+
         folder = relative(self.root, path)
         if not folder or folder in self.index.folders:
             return link_counts(self.index, folder)

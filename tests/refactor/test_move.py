@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support import MARKERS, canvas, declares, fresh_vault, needs_symlinks, not_on_windows, reads
 
 from vaultdag.errors import RefusedError
-from vaultdag.syntax.anchors import Outline
+from vaultdag.syntax.anchors import unpack_outline
 from vaultdag.syntax.parse import parse
 from vaultdag.write.edit import Move, Moves
 
@@ -231,7 +231,7 @@ def test_after_a_move_or_a_fix_every_anchor_reaches_the_same_text(headings, is_m
 
     def reached():
         data = vault.read("Log.md").encode()
-        outline = Outline.of(parse(data, "Log.md"))
+        outline = unpack_outline(parse(data, "Log.md").packed_outline)
         spans = (
             outline.section(edge.link.anchor, prefer_exact=False) for edge in vault.api.links("N.md").links
         )

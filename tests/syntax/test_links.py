@@ -1,7 +1,7 @@
 import pytest
 from support import canvas
 
-from vaultdag.syntax.anchors import Outline
+from vaultdag.syntax.anchors import unpack_outline
 from vaultdag.syntax.facts import Flag
 from vaultdag.syntax.parse import parse
 
@@ -92,11 +92,11 @@ paragraph. ^Yes-1
     ],
 )
 def test_anchors_match_as_in_obsidian(anchor, exists):
-    assert Outline.of(parse(OUTLINE.encode(), "N.md")).has(anchor) is exists
+    assert unpack_outline(parse(OUTLINE.encode(), "N.md").packed_outline).has(anchor) is exists
 
 
 def test_markdown_links_may_use_github_slugs():
-    outline = Outline.of(parse(OUTLINE.encode(), "N.md"))
+    outline = unpack_outline(parse(OUTLINE.encode(), "N.md").packed_outline)
     assert [outline.has(slug, slugs=True) for slug in ("cooling-down", "wetdry-mix-1", "wetdry-mix-2")] == [
         True,
         True,

@@ -5,7 +5,7 @@ import posixpath
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from collections.abc import Set as AbstractSet
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, islice, takewhile
 
 from vaultdag.errors import RefusedError, reason
@@ -23,9 +23,9 @@ from vaultdag.sources.settings import Settings
 from vaultdag.sources.sorted_names import SortedNames
 from vaultdag.sources.walk import walk_order
 from vaultdag.sources.workers import Workers
-from vaultdag.syntax.anchors import Outline
+from vaultdag.syntax.anchors import Outline, unpack_outline
 from vaultdag.syntax.facts import FileFacts, Marker, Role, checksum, unpack_facts
-from vaultdag.syntax.kinds import PARSED, folder_of, is_note, name_of, without_md
+from vaultdag.syntax.kinds import PARSED, folder_of, name_of, without_md
 from vaultdag.syntax.properties import Name
 from vaultdag.text import fold
 
@@ -108,7 +108,6 @@ class Catalogue:
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
-        self.outlines: dict[str, Outline | None] = {}
         self.names = Names(self)
         self.settings, self.filing = settings, Filing(settings)
         self.config, self.obsidian = settings.config, settings.obsidian
@@ -220,17 +219,12 @@ class Catalogue:
 
     def outline(self, path: str) -> Outline | None:
         """A note's headings and blocks, or a base's views. None if they cannot be known."""
-        if path not in self.outlines:
-            facts = self.facts(path) if path in self.signatures else self._hidden_facts(path)
-            is_known = (is_note(path) or facts.packed_outline) and facts.checksum and facts.is_readable
-            self.outlines[path] = Outline.of(facts) if is_known else None
-        return self.outlines[path]
+        facts = self.facts(path) if path in self.signatures else self._hidden_facts(path)
+        return unpack_outline(facts.packed_outline) if facts.packed_outline else None
 
     def _hidden_facts(self, path: str) -> FileFacts:
-        from vaultdag.syntax.parse import parse
-
         try:
-            return parse(self.files.read(path), path)
+            return _parsed(self.files.read(path), path)
         except OSError:
             return FileFacts()
 
@@ -309,3 +303,10 @@ class Catalogue:
                 self.declared[path] = key, kind if kind in DECLARED_KINDS else PLAIN
                 self.holders.setdefault(key, path)
         return claimants
+
+
+@lru_cache(maxsize=8)
+def _parsed(data: bytes, path: str) -> FileFacts:
+    from vaultdag.syntax.parse import parse
+
+    return parse(data, path)

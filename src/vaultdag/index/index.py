@@ -29,7 +29,9 @@ class Index(Catalogue):
         super().__init__(files, settings, store, workers)
         self.backlinks = store.relation("backlinks")
         self.packed_entries: Table[tuple[tuple[Any, ...], ...]] = store.table("entries")
-        self.asked: Table[set[str]] = store.table("asked")  # the stems that each note's entries looked up
+        self.asked: Table[tuple[str, ...]] = store.table(
+            "asked"
+        )  # the stems that each note's entries looked up
         self.askers = store.relation("askers")  # the reverse
         self.listers = store.relation("listers")  # by file or glob: the notes that list it, checked or not
         self.globs_in = store.relation("globs")  # the globs that notes list, by their folded folder
@@ -105,7 +107,7 @@ class Index(Catalogue):
         return (
             declared[0] if declared else self.key_of(path),
             self.kind_of(path),
-            tuple((found.path, "" if found.resolves else found.text) for found in inputs),
+            tuple([(found.path, "" if found.resolves else found.text) for found in inputs]),
             (declared and self.text_of(path, Name.LABEL)) or None,
             self.text_of(path, Name.BASIS),
             bool(declared) and self.is_true(path, Name.NOTE),

@@ -12,7 +12,7 @@ from vaultdag.sources.discovery import is_hidden, is_outside, is_under
 from vaultdag.syntax.facts import Flag, Link
 from vaultdag.syntax.kinds import KNOWN, folder_of, is_canvas, is_note, without_md
 from vaultdag.syntax.positions import Span
-from vaultdag.syntax.tags import Tag, is_within_tag
+from vaultdag.syntax.tags import Tag, is_within_tag, placed_tags
 from vaultdag.text import fold
 
 
@@ -92,7 +92,7 @@ def spelling_spans(index: Index, target: str) -> dict[str, list[Span]]:
 def uses_of_tag(index: Index, name: str) -> dict[str, list[Tag]]:
     """By note, in any letter case, and with its children."""
     paths = set[str]().union(*(index.tagged.of(tag) for tag in index.tagged if is_within_tag(tag, name)))
-    placed = {path: index.facts(path).placed_tags for path in sorted(paths - index.reports)}
+    placed = {path: placed_tags(index.facts(path)) for path in sorted(paths - index.reports)}
     return {path: [tag for tag in tags if is_within_tag(tag.name, name)] for path, tags in placed.items()}
 
 

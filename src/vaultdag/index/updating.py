@@ -54,11 +54,10 @@ class _Update:
 
     def run(self) -> Delta:
         index, changes, delta = self._index, self._changes, self._delta
-        edited = {*changes.signatures, *changes.gone}
-        self._renamed = {path for path in changes.signatures if path not in index.signatures} | {
-            *changes.gone
-        }
-        linking = edited | self._linking_by_name()
+        edited = [*changes.signatures, *changes.gone]
+        self._renamed = {path for path in changes.signatures if path not in index.signatures}
+        self._renamed.update(changes.gone)
+        linking = dict.fromkeys([*edited, *self._linking_by_name()])
         reached = {path: _reached(index, path) for path in linking if path in index.packed_facts}
         was_declaring = Trait.DECLARING in index.filed
         self._probe()
@@ -76,7 +75,7 @@ class _Update:
         delta.topics.update([] if self._joined.isdisjoint(index.filed.of(Trait.ATTACHMENT)) else [Topic.USES])
         for path in self._listing:
             self._list(path)
-        for path in delta.nodes | {path for path in edited if path in index.nodes}:
+        for path in delta.nodes.union([path for path in edited if path in index.nodes]):
             self._place(path)
         index.signatures.update(changes.touched)
         delta.edited.update(edited, changes.touched)
@@ -99,7 +98,6 @@ class _Update:
             self._delta.edited.update(edited)
             self._renamed |= {path for path in renamed if ".vaultdag/" not in path}
             for path in edited:
-                self._index.outlines.pop(path, None)
                 self._listing |= self._index.listers.of(path)
 
     def _lay_out(self) -> None:
@@ -129,7 +127,6 @@ class _Update:
             named.discard(fold(name_of(path)), path)
         index.packed_facts.put(path, packed)
         index.filed.refile(path, old_terms, new_terms)
-        index.outlines.pop(path, None)
         self._terms.update(old_terms, new_terms)
         self._refiled |= (refiled := old_terms ^ new_terms)
         if not refiled.isdisjoint(_NAMING):
@@ -234,8 +231,8 @@ class _Update:
         index = self._index
         old = index.entries(path)
         new, asked = resolve_entries(index, path) if path in index.filed.of(Trait.LISTING) else ([], set())
-        index.askers.refile(path, index.asked.get(path, set()), asked)
-        index.asked.put(path, asked)
+        index.askers.refile(path, set(index.asked.get(path, ())), asked)
+        index.asked.put(path, tuple(sorted(asked)))
         index.packed_entries.put(path, tuple(map(tuple, new)))
         was, now = ({found.path for found in entries if found.path} for entries in (old, new))
         index.listers.refile(path, was, now)

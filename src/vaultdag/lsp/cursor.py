@@ -5,7 +5,7 @@ from typing import NamedTuple
 from vaultdag.index.inputs import Input
 from vaultdag.index.links import links_in
 from vaultdag.lsp.vault import Note
-from vaultdag.syntax.tags import Tag
+from vaultdag.syntax.tags import Tag, placed_tags
 
 
 class Target(NamedTuple):
@@ -41,7 +41,7 @@ def target_at(note: Note, offset: int) -> Target | None:
 
 
 def tag_at(note: Note, offset: int) -> Tag | None:
-    tags = note.vault.index.facts(note.path).placed_tags
+    tags = placed_tags(note.vault.index.facts(note.path))
     return next((tag for tag in tags if tag.start - 1 <= offset <= tag.end), None)
 
 

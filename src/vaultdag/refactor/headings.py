@@ -9,7 +9,7 @@ from vaultdag.refactor.anchors import destinations, referring
 from vaultdag.refactor.checking import Moved, checked
 from vaultdag.refactor.destination import refuse_if_blind
 from vaultdag.similarity import did_you_mean
-from vaultdag.syntax.anchors import Outline, heading_key
+from vaultdag.syntax.anchors import Outline, heading_key, unpack_outline
 from vaultdag.syntax.kinds import is_note, without_md
 from vaultdag.syntax.parse import parse
 from vaultdag.text import fold
@@ -37,7 +37,7 @@ def plan_heading_rename(index: Index, path: str, old: str, new: str) -> tuple[Ed
         title.encode(), start + len(data[start : start + 9]) - len(data[start : start + 9].lstrip(b" #"))
     )
     change = edited(index, path, data, [Splice(at, at + len(title.encode()), text.encode())])
-    renamed = Outline.of(parse(change.after or b"", path)).titles
+    renamed = unpack_outline(parse(change.after or b"", path).packed_outline).titles
     if renamed != [*outline.titles[:number], text, *outline.titles[number + 1 :]]:
         raise RefusedError(f'"{words}" would not be read as that heading of {path}, so nothing was written')
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from vaultdag.errors import StateError
@@ -77,7 +78,7 @@ class Linter:
             *self._by_file.whole().values(),
             *(rows for found in self._by_rule.values() for rows in found.values()),
         ]
-        findings = [Finding._make(row) for rows in stored for row in rows]
+        findings = map(Finding._make, chain.from_iterable(stored))
         return sorted(scope.narrowed([*findings, *self._turned_off(scope)]))
 
     def findings_in(self, path: str) -> list[Finding]:

@@ -8,6 +8,7 @@ from vaultdag.index.terms import Trait
 from vaultdag.rules.context import Context
 from vaultdag.rules.finding import HINT, Finding
 from vaultdag.rules.rule import Remedy, vault_rule
+from vaultdag.syntax.tags import placed_tags
 from vaultdag.text import fold
 
 _COLOUR = r"(?i)[\da-f]{3}|[\da-f]{6}"
@@ -17,7 +18,7 @@ def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
     from vaultdag.refactor.tags import retagged
 
     old, new = finding.cause[1:], (finding.suggestion or "")[1:]
-    tags = (tag for tag in context.index.facts(finding.path).placed_tags if tag.start == finding.start)
+    tags = (tag for tag in placed_tags(context.index.facts(finding.path)) if tag.start == finding.start)
     return [Remedy(f"write #{new}", [retagged(data, tag, old, new)]) for tag in tags]
 
 
@@ -51,7 +52,7 @@ def tag_variant(context: Context) -> Iterator[Finding]:
         commoner |= {spelling: best for spelling, count in counts.items() if count < counts[best]}
 
     for path in sorted({path for spelling in commoner for path in users[_squeezed(spelling)][spelling]}):
-        for tag in index.facts(path).placed_tags:
+        for tag in placed_tags(index.facts(path)):
             old = next((found for found in _with_parents(tag.name) if found in commoner), None)
             if old and not tag.is_commented:
                 message = f"#{old} is more often written #{commoner[old]}"

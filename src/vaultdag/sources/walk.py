@@ -49,7 +49,7 @@ def walk(root: str, start: str = "") -> Listing:
                     path = prefix + name[1 : -len(_EVICTED)]
                     signatures[path], faults[path] = None, "it is not downloaded from iCloud"
                 continue
-            path = prefix + name
+            path = sys.intern(prefix + name)  # so that every table of the index shares it, once loaded too
             try:
                 if entry.is_symlink():
                     symlinks.append(path)

@@ -4,11 +4,11 @@ import re
 import sys
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from unicodedata import category
 
-from vaultdag.syntax.facts import Block, FileFacts, Heading, unpack
+from vaultdag.syntax.facts import Block, Heading, unpack
 from vaultdag.text import fold
 
 END = sys.maxsize
@@ -48,6 +48,13 @@ def as_anchor(title: str) -> str:
     return " ".join(re.sub(r"[#|^:\\\[\]]|%%", " ", title).split())
 
 
+def _positions(keys: Iterable[str]) -> dict[str, list[int]]:
+    positions: dict[str, list[int]] = {}
+    for index, key in enumerate(keys):
+        positions.setdefault(key, []).append(index)
+    return positions
+
+
 class Outline:
     def __init__(
         self, headings: Sequence[Heading] = (), blocks: Sequence[Block] = (), ids: Sequence[Block] = ()
@@ -55,20 +62,14 @@ class Outline:
         self.html_ids = {name for _, name in ids}
         self.headings = [(start, *_level_and_text(source)) for start, source in headings]
         self.blocks = {name: offset for offset, name in reversed(blocks)}
-        self._named: dict[str, list[int]] = {}
-        self._exact: dict[str, list[int]] = {}  # `C` and `C++` differ only here
-        for index, (_, _, text) in enumerate(self.headings):
-            self._named.setdefault(heading_key(text), []).append(index)
-            self._exact.setdefault(fold(text), []).append(index)
-
-    @classmethod
-    def of(cls, facts: FileFacts) -> "Outline":
-        return cls(*unpack(facts.packed_outline))
+        self.titles = [text for _, _, text in self.headings]
 
     def has(self, anchor: str, *, slugs: bool = False) -> bool:
         if anchor.startswith("^"):
             return anchor[1:].lower() in self.blocks
-        return anchor.startswith("[^") or self._heading(anchor, slugs) is not None
+        return (
+            fold(anchor) in self._exact or anchor.startswith("[^") or self._heading(anchor, slugs) is not None
+        )
 
     def place_of(self, anchor: str, *, is_input: bool) -> int | str | None:
         """What an anchor reaches: a heading's number, or a block's id.
@@ -89,10 +90,6 @@ class Outline:
         start, level, _ = self.headings[index]
         later = (self.headings[i] for i in range(index + 1, len(self.headings)))
         return start, next((at for at, depth, _ in later if depth <= level), END)
-
-    @cached_property
-    def titles(self) -> list[str]:
-        return [text for _, _, text in self.headings]
 
     def anchor_in(self, later: "Outline", anchor: str, *, slugs: bool, is_input: bool) -> str | None:
         """What names the same heading once some are reworded, in the same style where that can be.
@@ -153,6 +150,15 @@ class Outline:
         return index
 
     @cached_property
+    def _named(self) -> dict[str, list[int]]:
+        return _positions(map(heading_key, self.titles))
+
+    @cached_property
+    def _exact(self) -> dict[str, list[int]]:
+        """`C` and `C++` differ only here."""
+        return _positions(map(fold, self.titles))
+
+    @cached_property
     def slugs(self) -> list[str]:
         slugs = []
         repeats: Counter[str] = Counter()
@@ -164,3 +170,8 @@ class Outline:
     @cached_property
     def _by_slug(self) -> dict[str, int]:
         return {_slug_key(slug): index for index, slug in reversed(list(enumerate(self.slugs)))}
+
+
+@lru_cache(maxsize=1024)
+def unpack_outline(packed: bytes) -> Outline:
+    return Outline(*unpack(packed))

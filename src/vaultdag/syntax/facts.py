@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from vaultdag.syntax.properties import Properties
-from vaultdag.syntax.tags import Tag, property_tags
 
 
 class Flag:
@@ -92,7 +91,7 @@ class FileFacts(NamedTuple):
     fingerprint: str = ""  # the same for notes with the same content. Empty if it has no text
     packed_links: bytes = b""
     packed_markers: bytes = b""
-    packed_outline: bytes = b""
+    packed_outline: bytes = b""  # empty if its headings cannot be known
     packed_properties: bytes = b""
     packed_tags: bytes = b""  # those of the body
 
@@ -116,13 +115,9 @@ class FileFacts(NamedTuple):
         return Properties(*unpack(self.packed_properties))
 
     @property
-    def placed_tags(self) -> list[Tag]:
-        return [*property_tags(self.properties), *map(Tag._make, unpack(self.packed_tags))]
-
-    @property
     def shape(self) -> object:
         """What anchors go by: its headings, blocks and ids, without where they stand."""
-        return self.is_readable, [[name for _, name in part] for part in unpack(self.packed_outline)]
+        return [[name for _, name in part] for part in unpack(self.packed_outline)]
 
     @property
     def fault(self) -> Marker | None:
@@ -147,8 +142,7 @@ def checksum(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()[:12]
 
 
-def pack(rows: Any) -> bytes:
-    return marshal.dumps(rows) if any(rows) else b""
+pack = marshal.dumps
 
 
 def unpack(packed: bytes) -> Any:

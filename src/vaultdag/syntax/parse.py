@@ -1,10 +1,8 @@
 """A file's bytes to its facts."""
 
-import html
 import re
 from functools import cached_property
 from typing import TYPE_CHECKING
-from urllib.parse import unquote
 from zlib import crc32
 
 from vaultdag.syntax.blocks import find_blocks, find_html_ids
@@ -97,6 +95,7 @@ class Document:
             if anchor and not flag & Flag.QUIET:
                 anchored[target, anchor] = None
         tags = body_tags(data, start, body)
+        outline = body.headings or self._views, self.blocks, find_html_ids(data, start, body)
         names = properties.names if self.has_sound_block else ()
         listed = properties.texts(Name.TAGS) if Name.TAGS in names else ()
         return FileFacts(
@@ -111,7 +110,7 @@ class Document:
             _fingerprint(properties.block, data[start:]),
             pack(placed(data, links)) if links else b"",
             pack(placed(data, markers)) if markers else b"",
-            pack([body.headings or self._views, self.blocks, find_html_ids(data, start, body)]),
+            pack(outline) if self._has_body or self._views else b"",
             pack([properties.block, properties.base, properties.line, properties.items])
             if properties.items
             else b"",
@@ -162,8 +161,16 @@ class Document:
             start = max(0, found.start() - _LONGEST_NAME)
             start = max(start, *(data.rfind(edge, start, found.start()) + 1 for edge in (b"\n", b"/")))
             text = data[start : found.end()].decode("utf-8", "ignore")
-            mentions[fold(text)] = mentions[fold(unquote(html.unescape(text)))] = None
+            mentions[fold(text)] = mentions[fold(_unescaped(text))] = None
         return tuple(mentions)
+
+
+def _unescaped(text: str) -> str:
+    """Both modules are slow to import."""
+    import html
+    import urllib.parse
+
+    return urllib.parse.unquote(html.unescape(text))
 
 
 def _fingerprint(block: str, body: bytes) -> str:

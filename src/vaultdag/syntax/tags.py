@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from vaultdag.syntax.facts import FileFacts, unpack
 from vaultdag.syntax.positions import edges_of, is_inside
 from vaultdag.syntax.properties import Name, Properties
 from vaultdag.text import fold, nfc
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # the Markdown parser is slow to import
     from vaultdag.syntax.markdown import Body
 
 TAG = r"""[^\s!"#$%&'()*+,.:;<=>?@\[\\\]^`{|}~\u2000-\u206f\u2e00-\u2e7f]++"""
@@ -69,7 +70,11 @@ def tags_in_value(text: str) -> list[re.Match[str]]:
     return [word for word in words if is_tag(word[0])]
 
 
-def property_tags(properties: Properties) -> Iterator[Tag]:
+def placed_tags(facts: FileFacts) -> list[Tag]:
+    return [*_property_tags(facts.properties), *map(Tag._make, unpack(facts.packed_tags))]
+
+
+def _property_tags(properties: Properties) -> Iterator[Tag]:
     for value in properties.entries(Name.TAGS):
         source = properties.source(value)
         for word in tags_in_value(source) if value.is_text else ():

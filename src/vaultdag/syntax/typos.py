@@ -30,7 +30,6 @@ def meant_property(name: str) -> str | None:
     for known, slips in _SLIPS.items():
         if re.sub("[-_ ]", "", name) == known.replace("-", ""):
             return known
-        is_close = abs(len(name) - len(known)) <= slips and len(set(name) ^ set(known)) <= 2 * slips + 1
-        if is_close and name[0] in known[:2] and within(re.sub("[_ ]", "-", name), [known], slips):
+        if name[0] in known[:2] and within(re.sub("[_ ]", "-", name), [known], slips):
             return known
     return None
