@@ -16,7 +16,8 @@ from vaultdag.index.delta import Delta
 from vaultdag.index.index import Index
 from vaultdag.index.names import PathLike
 from vaultdag.index.opening import fork, overlay, refresh
-from vaultdag.index.store import DamagedStoreError, Store
+from vaultdag.index.shards import DamagedStoreError
+from vaultdag.index.store import Store
 from vaultdag.index.terms import Trait
 from vaultdag.rules.linting import Linter, Scope
 from vaultdag.sources.config import FILE_NAME

@@ -217,9 +217,9 @@ def test_a_folder_that_all_its_notes_read_is_listed_once_for_them_all(vault, mon
     visits, is_known = [], Table.get
     monkeypatch.setattr(Table, "get", lambda *arguments: visits.append(1) or is_known(*arguments))
     counts = []
-    for size in (50, 200):
+    for size in (5, 50, 200):  # the first only fills the store, which the others then both read
         vault.write({f"d/{number}.md": reads("d/", body=f"{size} {number}") for number in range(size)})
         visits.clear()
         vault.baseline()
         counts.append(len(visits))
-    assert counts[1] < 6 * counts[0]
+    assert counts[2] < 6 * counts[1]

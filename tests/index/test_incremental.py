@@ -17,7 +17,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from support import MARKERS, VAULTDAG, fresh_vault, reads
 
 from vaultdag import VaultdagError, Workspace
-from vaultdag.index import store
+from vaultdag.index import shards
 from vaultdag.sources import workers
 from vaultdag.sources.workers import Workers
 from vaultdag.syntax import parse
@@ -238,7 +238,7 @@ def test_only_what_changed_is_parsed_again(vault, settled, parsed, monkeypatch):
     vault.write({"A.md": "[[B]]", "B.md": ""}).faults()
     vault.write({"B.md": "[[No]]", "vaultdag.toml": "allow-unwritten = true"}).faults()
     assert sorted(parsed) == ["A.md", "B.md", "B.md"]
-    monkeypatch.setattr(store, "_installation", lambda: 1)
+    monkeypatch.setattr(shards, "_installation", lambda: 1)
     vault.faults()
     assert sorted(parsed[3:]) == ["A.md", "B.md"]
 

@@ -1,7 +1,7 @@
 """The present digest of each note, part, file and glob, worked out when first needed and then stored."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from vaultdag.index.delta import Delta
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from vaultdag.syntax.content import Recipe
 
 _MODULUS = 1 << 128
+_NO_KEYS = frozenset[str]()  # each empty set would take 200 bytes
 
 
 def member_term(path: str, digest: str) -> int:
@@ -29,7 +30,7 @@ def sum_digest(total: int) -> str:
     return f"{total % _MODULUS:032x}"
 
 
-def recipe_for(index: Index, path: str, keys: frozenset[str] | None = None) -> "Recipe":
+def recipe_for(index: Index, path: str, keys: Container[str] | None = None) -> "Recipe":
     """Given just the declared `keys` that the file lists, it is small enough to send to a worker."""
     from vaultdag.syntax.content import Recipe
 
@@ -42,7 +43,7 @@ def recipe_for(index: Index, path: str, keys: frozenset[str] | None = None) -> "
 class Digests:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._files: Table[tuple[frozenset[str], dict[str, str | None]]] = index.store.table("digests")
+        self._files: Table[tuple[Container[str], dict[str, str | None]]] = index.store.table("digests")
         self._sums: Table[int] = index.store.table("sums")
         self.faults: Table[str] = index.store.table("digest faults")  # why a file or glob cannot be read
 
@@ -89,7 +90,7 @@ class Digests:
                 self.faults[path] = outcome
             else:
                 known = self._files.get(path, (0, {}))[1]
-                self._files[path] = recipe.keys, known | dict(zip(anchors, outcome, strict=True))  # type: ignore[assignment]
+                self._files[path] = recipe.keys, known | dict(zip(anchors, outcome, strict=True))
 
     def job(self, path: str, anchors: Iterable[str]) -> tuple["Recipe", Source, str, tuple[str, ...]]:
         """The arguments of `digests_of` and `texts_of`."""
@@ -125,6 +126,6 @@ class Digests:
                 self.faults[pattern] = "{}: {}".format(*min(problems.items()))
         return self._sums[pattern]
 
-    def _keys(self, path: str) -> frozenset[str]:
+    def _keys(self, path: str) -> Container[str]:
         entries = self._index.entries(path) if self._index.holders else ()
-        return frozenset(found.text for found in entries if found.form == Form.KEY)
+        return frozenset(found.text for found in entries if found.form == Form.KEY) or _NO_KEYS

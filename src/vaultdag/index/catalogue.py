@@ -5,7 +5,7 @@ import posixpath
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from collections.abc import Set as AbstractSet
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import chain, islice, takewhile
 
 from vaultdag.errors import RefusedError, reason
@@ -57,10 +57,7 @@ class Names:
 
     @cached_property
     def near_misses(self) -> NearMisses:
-        catalogue = self._catalogue
-        return NearMisses(
-            self.resolver, catalogue.signatures, lambda text: catalogue.notes_where(Name.ALIASES, text)
-        )
+        return NearMisses(self.resolver, partial(self._catalogue.notes_where, Name.ALIASES))
 
     def search(self, text: str, most: int) -> list[tuple[str, str, bool]]:
         """The file names and aliases that hold some text: each with its path, and whether it is an alias."""

@@ -35,9 +35,8 @@ class NearMiss(NamedTuple):
 
 
 class NearMisses:
-    def __init__(self, resolver: Resolver, paths: Iterable[str], aliased: Callable[[str], list[str]]) -> None:
+    def __init__(self, resolver: Resolver, aliased: Callable[[str], list[str]]) -> None:
         self._resolver = resolver
-        self._paths = paths
         self._aliased = aliased
         self._found: dict[tuple[str, bool], NearMiss | None] = {}
 
@@ -80,8 +79,7 @@ class NearMisses:
     @cached_property
     def names(self) -> SortedNames:
         """Folded file names, as links spell them."""
-        names = (path.rpartition("/")[2] for path in self._paths if not path.startswith("../"))
-        return SortedNames({name.removesuffix(".md") for name in fold("\0".join(names)).split("\0")})
+        return SortedNames({name.removesuffix(".md") for name in self._resolver.named})
 
 
 def typo_of(text: str, names: SortedNames) -> str | None:

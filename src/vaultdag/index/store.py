@@ -1,109 +1,124 @@
-"""The index's tables, and their copy on disk.
+"""The index's tables.
 
-A table is a dictionary, cut into shards that are read from SQLite when a key first needs them and written
-back when they change. It is a cache: damaged or unwritable, it is rebuilt or done without.
+Each is a dictionary in two layers: the rows that it began with, which are read from disk as keys need them
+and which its forks share, and its own changes. So saving and forking cost only what has changed.
 """
 
 import marshal
-import os
-import sqlite3
-import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping, MutableMapping
+from collections.abc import Collection, Iterator, Mapping, MutableMapping
 from collections.abc import Set as AbstractSet
-from contextlib import suppress
-from functools import cache
-from typing import Any, Generic, TypeVar
-from zlib import crc32
+from typing import Any, Generic, Self, TypeVar, cast
 
-from vaultdag.sources.local import make_private
+from vaultdag.index.shards import Rewrite, ShardFile, Sharding
 
 Value = TypeVar("Value")
-Manifest = dict[str, dict[int, tuple[int, int]]]  # by table and shard: its checksum, and how many rows it has
 
-_SHARDS = 128
 _FEW = 8
-_PATIENCE_SECONDS = 0.2
-_MANIFEST = ("", 0)
+_MOST_COPIED = 1000  # changes, for each fork
 _NOBODY: frozenset[str] = frozenset()
 _ABSENT = object()
+_NO_FILE = ShardFile(None)
 
 
-class DamagedStoreError(Exception):
-    """The copy on disk is not what its manifest says. It has been deleted."""
+class _Base:
+    """The rows that a table began with. Two threads may read them at once."""
+
+    def __init__(self, rows: dict[str, Any], file: ShardFile = _NO_FILE, name: str = "") -> None:
+        self._file, self._name = file, name
+        self._sharding = file.manifest.get(name, Sharding(len(rows)))
+        self._unread = dict.fromkeys(self._sharding.checksums, b"")  # with its bytes, once they are fetched
+        self.rows, self.size = rows, self._sharding.size
+
+    def get(self, key: str, default: Any) -> Any:
+        if self._unread and key not in self.rows:
+            self._read(self._sharding.shard_of(key))
+        return self.rows.get(key, default)
+
+    def whole(self) -> dict[str, Any]:
+        for shard in list(self._unread):
+            self._read(shard)
+        return self.rows
+
+    def fetch(self) -> None:
+        self._unread = {shard: self._file.packed(self._name, shard) for shard in self._unread}
+
+    def _read(self, shard: int) -> None:
+        if (packed := self._unread.get(shard)) is not None:
+            self.rows.update(marshal.loads(packed or self._file.packed(self._name, shard)))
+            self._unread.pop(shard, None)
 
 
 class Table(MutableMapping[str, Value]):
     """Values are plain data, which marshal can write. They are replaced, never changed in place."""
 
-    def __init__(self, store: "Store", name: str) -> None:
-        self._store, self._name = store, name
-        self._rows: dict[str, Value] = {}
-        self._unread = {shard: size for shard, (_, size) in store.manifest.get(name, {}).items()}
-        self._keys: dict[int, Iterable[str]] = {}  # of each shard, as it was read
-        self._changed: set[str] = set()
+    def __init__(self, base: _Base) -> None:
+        self._base = base
+        self._hidden: set[str] = set()  # the base's keys that are deleted or replaced
+        self._own: dict[str, Value] = {}
 
     def get(self, key: str, default: Any = None) -> Any:
-        if self._unread and key not in self._rows:
-            self._read(_shard_of(key))
-        return self._rows.get(key, default)
+        if key in self._own:
+            return self._own[key]
+        return self._base.get(key, default) if self._base.size and key not in self._hidden else default
 
-    def __contains__(self, key: object) -> bool:
-        return key in self._rows or (bool(self._unread) and self.get(str(key), _ABSENT) is not _ABSENT)
+    def __contains__(self, key: Any) -> bool:
+        return key in self._own or (self._base.size > 0 and self.get(key, _ABSENT) is not _ABSENT)
 
     def __getitem__(self, key: str) -> Value:
-        self.get(key)
-        return self._rows[key]
+        value: Value = self.get(key, _ABSENT)
+        if value is _ABSENT:
+            raise KeyError(key)
+        return value
 
     def __setitem__(self, key: str, value: Value) -> None:
-        if self.get(key, _ABSENT) != value:
-            self._rows[key] = value
-            self._changed.add(key)
+        if self._base.size and key not in self._own and (old := self.get(key, _ABSENT)) is not _ABSENT:
+            if old == value:
+                return
+            self._hidden.add(key)
+        self._own[key] = value
 
     def __delitem__(self, key: str) -> None:
-        self.get(key)
-        del self._rows[key]
-        self._changed.add(key)
+        if self._own.pop(key, _ABSENT) is _ABSENT and key in self:
+            self._hidden.add(key)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.whole())
 
     def __len__(self) -> int:
-        return len(self._rows) + sum(self._unread.values())
+        return self._base.size - len(self._hidden) + len(self._own)
 
-    def whole(self) -> Mapping[str, Value]:
-        for shard in list(self._unread):
-            self._read(shard)
-        return self._rows
+    def whole(self) -> dict[str, Value]:
+        """To be read, and not changed."""
+        if not self._base.size or not (self._own or self._hidden):
+            return self._own or self._base.whole()
+        rows = self._base.whole().copy()
+        for key in self._hidden:
+            del rows[key]
+        rows.update(self._own)
+        return rows
 
     def put(self, key: str, value: Value) -> None:
         """An empty value is no row."""
         if value:
             self[key] = value
-        elif key in self:
+        else:
             del self[key]
 
     def clear(self) -> None:
-        self._changed.update(self.whole())
-        self._rows.clear()
+        self._hidden, self._own = set(self._base.whole()), {}
 
-    def share_with(self, other: "Table[Value]") -> None:
-        other._rows, other._unread = self._rows.copy(), self._unread.copy()
+    def changes(self) -> tuple[Collection[str], Mapping[str, Any]]:
+        return self._hidden, self._own
 
-    def changed_shards(self) -> Iterator[tuple[int, dict[str, Value]]]:
-        changed: dict[int, list[str]] = {}
-        for key in self._changed:
-            changed.setdefault(_shard_of(key), []).append(key)
-        self._changed = set()
-        for shard, keys in changed.items():
-            rows = {key: self._rows[key] for key in (*self._keys.get(shard, ()), *keys) if key in self._rows}
-            self._keys[shard] = list(rows)
-            yield shard, rows
+    def settle(self) -> None:
+        """Let many changes become the base, so that forks need not copy them."""
+        if len(self._own) + len(self._hidden) > _MOST_COPIED:
+            self._base, self._hidden, self._own = _Base(self.whole()), set(), {}
 
-    def _read(self, shard: int) -> None:
-        if shard in self._unread:
-            rows = self._keys[shard] = self._store.shard(self._name, shard)
-            self._rows.update(rows)
-            self._unread.pop(shard, None)
+    def fork(self) -> Self:
+        fork = type(self)(self._base)
+        fork._hidden, fork._own = self._hidden.copy(), self._own.copy()
+        return fork
 
 
 class Relation(Table[Collection[str]]):
@@ -112,31 +127,30 @@ class Relation(Table[Collection[str]]):
     A few are kept as a tuple, in a fifth of the memory. So are all on disk, since marshal would sort a set.
     """
 
-    def __init__(self, store: "Store", name: str) -> None:
-        super().__init__(store, name)
-        self._own: dict[str, set[str]] = {}  # the sets that no fork shares
+    def __init__(self, base: _Base) -> None:
+        super().__init__(base)
+        self._unshared: dict[str, set[str]] = {}  # the sets that can be changed in place
 
     def of(self, key: str) -> AbstractSet[str]:
-        paths = self.get(key, _NOBODY)
-        if type(paths) is tuple and len(paths := set(paths)) > _FEW:
-            self._rows[key] = paths
-        return paths  # type: ignore[no-any-return]
+        paths: AbstractSet[str] = self.get(key, _NOBODY)
+        if isinstance(paths, tuple) and len(paths := set(paths)) > _FEW:
+            (self._own if key in self._own else self._base.rows)[key] = paths
+        return paths
 
     def add(self, key: str, path: str) -> None:
-        if key in self._own:
-            self._own[key].add(path)
-        elif type(paths := self.get(key, ())) is not tuple or len(paths) >= _FEW:
-            if path not in self.of(key):
-                self._owned(key).add(path)
-        elif path not in paths:
-            self._rows[key] = (*paths, path)
-            self._changed.add(key)
+        if key in self._unshared:
+            self._unshared[key].add(path)
+        elif len(paths := self.get(key, ())) < _FEW:
+            if path not in paths:
+                self[key] = (*paths, path)
+        elif path not in self.of(key):
+            self._unshare(key).add(path)
 
     def discard(self, key: str, path: str) -> None:
         if path in self.of(key):
-            (paths := self._own.get(key) or self._owned(key)).discard(path)
+            (paths := self._unshared.get(key) or self._unshare(key)).discard(path)
             if not paths:
-                del self[key], self._own[key]
+                del self[key], self._unshared[key]
 
     def refile(self, path: str, old: AbstractSet[str], new: AbstractSet[str]) -> None:
         for key in old - new if old else ():
@@ -146,20 +160,19 @@ class Relation(Table[Collection[str]]):
 
     def clear(self) -> None:
         super().clear()
-        self._own = {}
+        self._unshared = {}
 
-    def share_with(self, other: Table[Collection[str]]) -> None:
-        super().share_with(other)
-        self._own = {}
+    def changes(self) -> tuple[Collection[str], Mapping[str, Any]]:
+        return self._hidden, dict(zip(self._own, map(tuple, self._own.values()), strict=True))
 
-    def changed_shards(self) -> Iterator[tuple[int, dict[str, Collection[str]]]]:
-        self._own = {}
-        for shard, rows in super().changed_shards():
-            yield shard, dict(zip(rows, map(tuple, rows.values()), strict=True))
+    def fork(self) -> Self:
+        self._unshared = {}
+        return super().fork()
 
-    def _owned(self, key: str) -> set[str]:
-        paths = self._own[key] = self._rows[key] = set(self[key])
-        self._changed.add(key)
+    def _unshare(self, key: str) -> set[str]:
+        paths = self._unshared[key] = set(self[key])
+        del self[key]  # or the copy would be taken for no change
+        self[key] = paths
         return paths
 
 
@@ -179,136 +192,45 @@ class Cell(Generic[Value]):
 
 
 class Store:
-    """One moment of the file at `location`, or with none, tables in memory.
-
-    Its reads share one transaction, so another process cannot change it halfway. Of two that
-    would save at once, one gives way, and the next run catches up.
-    """
+    """The tables of the file at `location`, or with none, tables in memory."""
 
     def __init__(self, location: str | None = None) -> None:
-        self.manifest: Manifest = {}
+        self._file = ShardFile(location)
+        self._bases = {name: _Base({}, self._file, name) for name in self._file.manifest}
         self._tables: dict[str, Table[Any]] = {}
-        self._packed: dict[tuple[str, int], bytes] = {}
-        self._unpacked: dict[tuple[str, int], dict[str, Any]] = {}
-        self._location = location
-        self._database: sqlite3.Connection | None = None
-        if location:
-            self._open(location)
 
-    def table(self, name: str) -> Table[Any]:
+    def table(self, name: str, kind: type[Table[Any]] = Table) -> Table[Any]:
         if name not in self._tables:
-            self._tables[name] = Table(self, name)
+            self._tables[name] = kind(self._bases.get(name) or _Base({}))
         return self._tables[name]
 
     def relation(self, name: str) -> Relation:
-        table = self._tables.setdefault(name, Relation(self, name))
-        assert isinstance(table, Relation)
-        return table
+        return cast(Relation, self.table(name, Relation))
 
     def fork(self) -> "Store":
-        """A copy in memory, whose changes are its own. It reads through this one while that is open."""
+        """A copy in memory, whose changes are its own."""
+        for table in () if self._file.is_open else self._tables.values():  # or they could not be saved
+            table.settle()
         fork = Store()
-        fork.manifest, fork.shard = self.manifest, self.shard  # type: ignore[method-assign]
-        for name, table in self._tables.items():
-            table.share_with(fork.relation(name) if isinstance(table, Relation) else fork.table(name))
+        fork._bases, fork._tables = self._bases, {name: table.fork() for name, table in self._tables.items()}
         return fork
 
     def clear(self) -> None:
         for table in self._tables.values():
             table.clear()
-        self.manifest = {name: shards for name, shards in self.manifest.items() if name in self._tables}
-
-    def shard(self, name: str, shard: int) -> dict[str, Any]:
-        """As it was stored. It is unpacked once, for this store and all its forks."""
-        packed = self._packed.get(key := (name, shard))
-        if key not in self._unpacked:
-            self._unpacked[key] = marshal.loads(packed or self._checked(name, shard))
-            self._packed.pop(key, None)
-        return self._unpacked[key]
-
-    def _checked(self, name: str, shard: int) -> bytes:
-        packed = self._select(name, shard)
-        if crc32(packed) != self.manifest[name][shard][0]:  # marshal trusts its input
-            self._discard()
-            raise DamagedStoreError
-        return packed
+        self._bases = {name: base for name, base in self._bases.items() if name in self._tables}
+        self._file.manifest = {
+            name: sharding for name, sharding in self._file.manifest.items() if name in self._tables
+        }
 
     def detach(self) -> None:
-        """Read all that is left, so that the tables go on in memory once it is closed. Shards stay packed."""
-        keys = {(name, shard) for name, shards in self.manifest.items() for shard in shards}
-        if self._database:
-            self._packed = {key: self._checked(*key) for key in keys - self._unpacked.keys()}
+        """Fetch all that is unread, so that the tables go on in memory once the file is closed."""
+        for base in self._bases.values() if self._file.is_open else ():
+            base.fetch()
 
     def save(self) -> None:
-        if self._database:
-            with suppress(sqlite3.Error):
-                self._save(self._database)
+        rewrites = (Rewrite(name, *table.changes()) for name, table in self._tables.items())
+        self._file.save(rewrite for rewrite in rewrites if rewrite.gone or rewrite.rows)
 
     def close(self) -> None:
-        self._discard(delete=False)
-
-    def _open(self, location: str) -> None:
-        try:
-            make_private(os.path.dirname(location))
-            self._database = sqlite3.connect(
-                location, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
-            )
-            self._database.executescript(  # the checksums catch what a power cut tears
-                "PRAGMA synchronous = OFF; PRAGMA page_size = 16384;"
-                "CREATE TABLE IF NOT EXISTS shards (name, shard, packed, PRIMARY KEY (name, shard)); BEGIN"
-            )
-        except (OSError, sqlite3.OperationalError):  # busy, full or read-only
-            self._database = None
-        except sqlite3.DatabaseError:
-            self._discard()
-        packed = self._select(*_MANIFEST)
-        if packed[:4] == crc32(packed[4:], _installation()).to_bytes(4):
-            self.manifest = marshal.loads(packed[4:])
-
-    def _select(self, name: str, shard: int) -> bytes:
-        query = "SELECT CAST(packed AS BLOB) FROM shards WHERE name = ? AND shard = ?"
-        try:
-            row = self._database and self._database.execute(query, (name, shard)).fetchone()
-        except sqlite3.Error as error:
-            is_busy = getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY
-            self._discard(delete=not is_busy)
-            return b""
-        return bytes(row[0] or b"") if row else b""
-
-    def _save(self, database: sqlite3.Connection) -> None:
-        manifest = {name: dict(shards) for name, shards in self.manifest.items()}
-        insert = "INSERT OR REPLACE INTO shards VALUES (?, ?, ?)"
-        for name, table in self._tables.items():
-            for shard, rows in table.changed_shards():
-                packed = marshal.dumps(rows)
-                manifest.setdefault(name, {})[shard] = crc32(packed), len(rows)
-                database.execute(insert, (name, shard, packed))
-        if database.total_changes:
-            packed = marshal.dumps(manifest)
-            database.execute(insert, (*_MANIFEST, crc32(packed, _installation()).to_bytes(4) + packed))
-            database.execute("COMMIT")
-
-    def _discard(self, *, delete: bool = True) -> None:
-        if self._database and self._location:
-            self._database.close()
-            self._database = None
-        if delete and self._location:
-            with suppress(OSError):
-                os.unlink(self._location)
-
-
-def _shard_of(key: str) -> int:
-    return crc32(key.encode("utf-8", "surrogatepass")) % _SHARDS
-
-
-@cache
-def _installation() -> int:
-    """Changes when Python, a library or vaultdag's own code does, whatever the version number says."""
-    package = os.path.dirname(os.path.dirname(__file__))
-    times = [
-        os.stat(path).st_mtime_ns for path in sys.path if path.endswith("-packages") and os.path.isdir(path)
-    ]
-    for folder, folders, names in os.walk(package):
-        folders[:] = [name for name in folders if name not in ("__pycache__", "cli", "lsp", "reports", "tui")]
-        times += [os.stat(os.path.join(folder, name)).st_mtime_ns for name in names]
-    return crc32(repr((sys.version, package, sorted(times))).encode("utf-8", "replace"))
+        self._file.close()

@@ -70,7 +70,7 @@ class Filing:
             re.compile(pattern, re.IGNORECASE) for pattern in settings.obsidian.excluded_patterns
         ]
         self._is_ignored: Callable[[str], bool] | None = None
-        self._of_names = lru_cache(maxsize=4096)(self._terms_of_names)
+        self._by_names: dict[str, frozenset[str]] = {}
 
     def is_excluded(self, path: str) -> bool:
         try:
@@ -106,8 +106,7 @@ class Filing:
         self._add_body(terms, facts)
         return terms
 
-    def _terms_of_names(self, packed_names: str) -> set[str]:
-        names = set(FileFacts(packed_names=packed_names).names)
+    def _terms_of_names(self, names: frozenset[str]) -> frozenset[str]:
         traits = {
             Trait.PROPERTIES: True,
             Trait.LISTING: not names.isdisjoint(self._config.input_properties),
@@ -118,7 +117,9 @@ class Filing:
         return (names & _FILED_NAMES) | {trait for trait, has in traits.items() if has}
 
     def _add_properties(self, terms: set[str], facts: FileFacts) -> None:
-        terms |= self._of_names(facts.packed_names)
+        if facts.packed_names not in self._by_names:
+            self._by_names[facts.packed_names] = self._terms_of_names(frozenset(facts.names))
+        terms |= self._by_names[facts.packed_names]
         for alias in facts.aliases:
             terms.add(value_term(Name.ALIASES, alias))
         for name in (Name.REPORT, Name.CHECKLIST):

@@ -7,8 +7,12 @@ from dataclasses import dataclass
 from vaultdag.errors import StateError
 from vaultdag.freshness.queue import Entry, Freshness
 from vaultdag.freshness.states import FRESH
+from vaultdag.index.index import Index
+from vaultdag.index.terms import Trait
 from vaultdag.rules.finding import Finding
 from vaultdag.workspace import Workspace
+
+_FOLLOWER = "board"
 
 
 @dataclass(frozen=True, eq=False, repr=False)  # Textual takes the repr of what a worker is given
@@ -19,6 +23,7 @@ class Board:
     entries: dict[str, Entry]  # by path, upstream first
     findings: list[Finding]
     counts: Counter[str]  # by state and by severity
+    notes: set[str]  # and nodes. It is the last board's own set, unless one has come or gone
 
     @property
     def needs_baseline(self) -> bool:
@@ -56,4 +61,18 @@ def board_of(workspace: Workspace, previous: Board | None) -> Board:
     if previous and entries.keys() <= previous.entries.keys():  # reviewing one note must not shuffle the rest
         entries = {path: entries[path] for path in previous.entries if path in entries}
     counts = Counter([*(entry.state for entry in queue), *(finding.severity for finding in findings)])
-    return Board(view, freshness, trouble, entries, findings, counts)
+    return Board(view, freshness, trouble, entries, findings, counts, _notes(workspace.index, previous))
+
+
+def _notes(index: Index, previous: Board | None) -> set[str]:
+    delta = index.unseen_by(_FOLLOWER)
+    index.mark_seen(_FOLLOWER)
+    if previous is None or delta is None:
+        return {*index.filed.of(Trait.NOTE), *index.nodes}
+    notes = index.filed.of(Trait.NOTE)
+    changed = {
+        path
+        for path in delta.edited | delta.nodes
+        if (path in notes or path in index.nodes) != (path in previous.notes)
+    }
+    return previous.notes ^ changed if changed else previous.notes

@@ -322,7 +322,9 @@ class Browser(Screen[None]):
         selected = f"{len(rows.selected):,} selected" if rows.selected else ""
         place = f"{len(rows.listing.positions):,} found" if rows.query_text else ""
         order = ORDERS[self.tab][self.arrangement.order]
-        self.query_one("#lists").border_subtitle = " · ".join(filter(None, (selected, place, order)))
+        frame, words = self.query_one("#lists"), " · ".join(filter(None, (selected, place, order)))
+        if frame.border_subtitle != words:  # setting it draws the whole list again
+            frame.border_subtitle = words
         self.pane.visible = rows.row is not None
         if self._rest:
             self._rest.stop()

@@ -7,7 +7,10 @@ from contextlib import suppress
 from textual import events
 from textual.app import App
 
+from vaultdag.collector import collect_if_due
+
 _TICK_SECONDS = 0.005
+_REST_SECONDS = 3
 
 
 class OrderlyApp(App[None]):
@@ -15,6 +18,15 @@ class OrderlyApp(App[None]):
         super().__init__()
         self.held_keys: deque[events.Key] = deque()
         self._taker: asyncio.Task[None] | None = None
+        self._is_at_rest = True
+
+    def on_mount(self) -> None:
+        self.set_interval(_REST_SECONDS, self._tidy)
+
+    def _tidy(self) -> None:
+        if self._is_at_rest:
+            collect_if_due()
+        self._is_at_rest = True
 
     def is_ready_for(self, key: str) -> bool:
         raise NotImplementedError
@@ -27,6 +39,7 @@ class OrderlyApp(App[None]):
         if not isinstance(event, events.Key) or event.is_forwarded or event.key == "ctrl+c":
             return await super().on_event(event)
         self.held_keys.append(event)
+        self._is_at_rest = False
         if not self.is_taking_keys:
             self._taker = asyncio.create_task(self._take_keys())
         return None

@@ -54,7 +54,7 @@ class LiveApp(OrderlyApp):
 
     @work(thread=True, group="reload")
     def reload(self, paths: list[str] | None = None) -> None:
-        with self._turn, suppress(_QuitError), collector_paused(keep=True):
+        with self._turn, suppress(_QuitError), collector_paused(keep=self._board is None):
             self._refresh(paths, only_if_changed=True)
             if self._watcher and self._watcher.ident is None and not self._quit.is_set():
                 self._watcher.start()
@@ -78,7 +78,7 @@ class LiveApp(OrderlyApp):
 
     def _start(self, job: Callable[[], None]) -> None:
         def run() -> None:
-            with self._turn, suppress(_QuitError), collector_paused(keep=True):
+            with self._turn, suppress(_QuitError), collector_paused():
                 job()
             self.browser.call_later(finish)
 

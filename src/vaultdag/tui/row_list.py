@@ -68,18 +68,24 @@ class RowList(ScrollView, can_focus=True):
             self.scroll_to(y=kept - height, animate=False, immediate=True)
         self.go_to(kept if at is None else at)
 
-    def go_to(self, index: int, direction: int = 1) -> None:
+    def go_to(self, index: int) -> None:
+        """All is drawn again, since the rows or the selection may have changed."""
+        self._step_to(index, 1)
+        self.refresh()
+
+    def _step_to(self, index: int, direction: int) -> None:
         rows = self.listing.rows
         index = max(0, min(index, len(rows) - 1))
         if rows and rows[index].id is None:
             index += direction if index else 1
+        self.refresh_line(self.cursor)
         self.cursor = index
         self._reveal()
-        self.refresh()
+        self.refresh_line(index)
         self.post_message(self.Moved())
 
     def action_move(self, steps: int) -> None:
-        self.go_to(self.cursor + steps, 1 if steps > 0 else -1)
+        self._step_to(self.cursor + steps, 1 if steps > 0 else -1)
 
     def action_page(self, direction: int) -> None:
         self.action_move(direction * max(1, self.size.height - 1))

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from vaultdag.freshness.queue import Entry
 from vaultdag.freshness.states import CHANGED, FRESH, NEW, STATES, WAITING
 from vaultdag.index.index import Index
-from vaultdag.index.terms import Trait
 from vaultdag.reports.queue_text import reason
 from vaultdag.rules.accepted import identity
 from vaultdag.rules.finding import HINT, Finding, Group, grouped
@@ -46,11 +45,9 @@ class Lister:
     def listing(self, board: Board, tab: str, arrangement: Arrangement) -> Listing:
         if tab != NOTES:
             return Listing(list((_queue_rows if tab == QUEUE else _finding_rows)(board, arrangement)))
-        index = board.view.index
-        paths = index.filed.of(Trait.NOTE) | index.nodes.keys()
-        key = (paths, arrangement.order, arrangement.order == 2 and board)
+        key = (board.notes, arrangement.order, arrangement.order == 2 and board)
         if self._notes is None or self._notes[0] != key:
-            self._notes = key, Listing(list(_note_rows(index, paths, arrangement.order)))
+            self._notes = key, Listing(list(_note_rows(board.view.index, board.notes, arrangement.order)))
         states = [FRESH, *(state for state in STATES if board.counts[state])] * (
             board.has_nodes and not board.needs_baseline
         )

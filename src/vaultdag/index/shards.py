@@ -1,0 +1,160 @@
+"""The index's copy on disk: each table cut into shards, in SQLite.
+
+It is a cache: damaged or unwritable, it is rebuilt or done without.
+"""
+
+import marshal
+import os
+import sqlite3
+import sys
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from vaultdag.sources.local import make_private
+
+_FEWEST_SHARDS = 64  # so that a table's few large rows lie apart
+_ROWS_A_SHARD = 100
+_PATIENCE_SECONDS = 0.2
+_MANIFEST = ("", 0)
+
+
+class DamagedStoreError(Exception):
+    """The copy on disk is not what its manifest says. It has been deleted."""
+
+
+class Sharding(NamedTuple):
+    """What the manifest says of one table."""
+
+    size: int = 0
+    shards: int = 0
+    checksums: Mapping[int, int] = {}  # of the shards that have been written
+
+    def shard_of(self, key: str) -> int:
+        return crc32(key.encode("utf-8", "surrogatepass")) % self.shards
+
+
+class Rewrite(NamedTuple):
+    """A change to one table."""
+
+    name: str
+    gone: Collection[str]
+    rows: Mapping[str, Any]  # to add, once those are gone
+
+
+class ShardFile:
+    """One moment of the file at `location`.
+
+    Its reads share one transaction, so another process cannot change it halfway. Of two that
+    would save at once, one gives way, and the next run catches up.
+    """
+
+    def __init__(self, location: str | None) -> None:
+        self.manifest: dict[str, Sharding] = {}
+        self._location = location or ""
+        self._database: sqlite3.Connection | None = None
+        if location:
+            self._open()
+
+    @property
+    def is_open(self) -> bool:
+        return self._database is not None
+
+    def packed(self, name: str, shard: int) -> bytes:
+        packed = self._select(name, shard)
+        if crc32(packed) != self.manifest[name].checksums[shard]:  # marshal trusts its input
+            self._delete()
+            raise DamagedStoreError
+        return packed
+
+    def save(self, rewrites: Iterable[Rewrite]) -> None:
+        if not (database := self._database):
+            return
+        manifest, insert = dict(self.manifest), "INSERT OR REPLACE INTO shards VALUES (?, ?, ?)"
+        with suppress(sqlite3.Error, DamagedStoreError):
+            for rewrite in rewrites:
+                rewrite, sharding = self._resharded(rewrite)
+                manifest[rewrite.name] = sharding._replace(checksums=(checksums := dict(sharding.checksums)))
+                for shard, packed in self._rewritten(rewrite, sharding):
+                    checksums[shard] = crc32(packed)
+                    database.execute(insert, (rewrite.name, shard, packed))
+            if database.total_changes:
+                packed = marshal.dumps({name: tuple(sharding) for name, sharding in manifest.items()})
+                database.execute(insert, (*_MANIFEST, crc32(packed, _installation()).to_bytes(4) + packed))
+                database.execute("COMMIT")
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+            self._database = None
+
+    def _resharded(self, rewrite: Rewrite) -> tuple[Rewrite, Sharding]:
+        """A table that is new, or has outgrown its shards, is written whole."""
+        name, gone, rows = rewrite
+        old = self.manifest.get(name, Sharding())
+        size = old.size - len(gone) + len(rows)
+        if size <= 4 * _ROWS_A_SHARD * old.shards:
+            return rewrite, old._replace(size=size)
+        kept = self._rows(name, old.checksums, gone)
+        whole = Rewrite(name, (), {**kept, **rows} if kept else rows)
+        return whole, Sharding(size, max(_FEWEST_SHARDS, size // _ROWS_A_SHARD))
+
+    def _rewritten(self, rewrite: Rewrite, sharding: Sharding) -> Iterator[tuple[int, bytes]]:
+        name, gone, rows = rewrite
+        changed: dict[int, dict[str, Any]] = {sharding.shard_of(key): {} for key in gone}
+        for key, value in rows.items():
+            changed.setdefault(sharding.shard_of(key), {})[key] = value
+        for shard, added in changed.items():
+            yield shard, marshal.dumps(self._rows(name, sharding.checksums.keys() & [shard], gone) | added)
+
+    def _rows(self, name: str, shards: Iterable[int], gone: Collection[str]) -> dict[str, Any]:
+        rows = (row for shard in shards for row in marshal.loads(self.packed(name, shard)).items())
+        return {key: value for key, value in rows if key not in gone}
+
+    def _open(self) -> None:
+        try:
+            make_private(os.path.dirname(self._location))
+            self._database = sqlite3.connect(
+                self._location, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            self._database.executescript(  # the checksums catch what a power cut tears
+                "PRAGMA synchronous = OFF; PRAGMA page_size = 16384;"
+                "CREATE TABLE IF NOT EXISTS shards (name, shard, packed, PRIMARY KEY (name, shard)); BEGIN"
+            )
+        except (OSError, sqlite3.OperationalError):  # busy, full or read-only
+            self.close()
+        except sqlite3.DatabaseError:
+            self._delete()
+        packed = self._select(*_MANIFEST)
+        if packed[:4] == crc32(packed[4:], _installation()).to_bytes(4):
+            self.manifest = {name: Sharding(*row) for name, row in marshal.loads(packed[4:]).items()}
+
+    def _select(self, name: str, shard: int) -> bytes:
+        query = "SELECT CAST(packed AS BLOB) FROM shards WHERE name = ? AND shard = ?"
+        try:
+            row = self._database and self._database.execute(query, (name, shard)).fetchone()
+        except sqlite3.Error as error:
+            is_busy = getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY
+            (self.close if is_busy else self._delete)()
+            return b""
+        return bytes(row[0] or b"") if row else b""
+
+    def _delete(self) -> None:
+        self.close()
+        with suppress(OSError):
+            os.unlink(self._location)
+
+
+@cache
+def _installation() -> int:
+    """Changes when Python, a library or vaultdag's own code does, whatever the version number says."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    times = [
+        os.stat(path).st_mtime_ns for path in sys.path if path.endswith("-packages") and os.path.isdir(path)
+    ]
+    for folder, folders, names in os.walk(package):
+        folders[:] = [name for name in folders if name not in ("__pycache__", "cli", "lsp", "reports", "tui")]
+        times += [os.stat(os.path.join(folder, name)).st_mtime_ns for name in names]
+    return crc32(repr((sys.version, package, sorted(times))).encode("utf-8", "replace"))
