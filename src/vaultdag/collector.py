@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_USUALLY_DUE, _NEVER = 10, 1 << 30  # younger collections since the last full one
+_USUALLY_DUE, _NEVER = 100, 1 << 30  # collections of young objects since the last of old ones
 
 
 @contextmanager
@@ -24,11 +24,11 @@ def collector_paused(*, keep: bool = False) -> Iterator[None]:
             gc.enable()
 
 
-def postpone_full_collections() -> None:
-    """Each stops the screen for 50 ms, so the TUI makes them at rest, with `collect_if_due`."""
-    gc.set_threshold(*gc.get_threshold()[:2], _NEVER)
+def postpone_old_collections() -> None:
+    """Each stops the screen for up to 50 ms, so the TUI makes them at rest, with `collect_if_due`."""
+    gc.set_threshold(gc.get_threshold()[0], _NEVER, _NEVER)
 
 
 def collect_if_due() -> None:
-    if gc.get_count()[2] > _USUALLY_DUE:
+    if gc.get_count()[1] > _USUALLY_DUE:
         gc.collect()

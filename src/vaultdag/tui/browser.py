@@ -20,7 +20,7 @@ from vaultdag.tui.board import Board
 from vaultdag.tui.detail import Detail, detail_of
 from vaultdag.tui.detail_pane import DetailPane
 from vaultdag.tui.listing import Listing, Row
-from vaultdag.tui.palette import Palette, palette_of
+from vaultdag.tui.palette import Palette
 from vaultdag.tui.row_list import RowList
 from vaultdag.tui.tabs import FINDINGS, NOTES, ORDERS, QUEUE, TABS, Arrangement, tab_with_work
 
@@ -51,6 +51,7 @@ class Browser(Screen[None]):
         self.tab = QUEUE
         self.lists = {name: RowList(id=f"{name}-list") for name in TABS}
         self.pane = DetailPane()
+        self._offered: list[str] = []  # the keys in the footer
         self._trail: list[tuple[str, Hashable]] = []
         self._detail_turn = Lock()
         self._rest: Timer | None = None
@@ -126,7 +127,12 @@ class Browser(Screen[None]):
                 self._next_to_review(listing) if name == QUEUE and (moves_on or not earlier) else None,
             )
             rows.whole, self._filtered_by[name] = whole, rows.query_text
-            self.query_one(f"#{name}", Tab).label = f"{name.title()} {wording.size(board, name, whole):,}"
+            tab, label = (
+                self.query_one(f"#{name}", Tab),
+                f"{name.title()} {wording.size(board, name, whole):,}",
+            )
+            if tab.label_text != label:
+                tab.label = label
         self.query_one(ProgressBar).display = False
         if earlier:
             self._arrange()
@@ -235,8 +241,12 @@ class Browser(Screen[None]):
             self.query_one("#notice Static", Static).update(wording.advice(self.board, self.tab))
         elif was_empty:
             self.rows.focus()
-        self.query_one("#counts", Static).update(wording.counts(self.board, self.tab))
-        self.refresh_bindings()
+        # Each of these lays the screen out again, which a key would have to wait for.
+        if (counts := wording.counts(self.board, self.tab)) != self.query_one("#counts", Static).content:
+            self.query_one("#counts", Static).update(counts)
+        if self._offered != (offered := list(self.active_bindings)):
+            self._offered = offered
+            self.refresh_bindings()
         self._cursor_moved()
 
     def _follow(self, path: str) -> None:
@@ -328,14 +338,13 @@ class Browser(Screen[None]):
         self.pane.visible = rows.row is not None
         if self._rest:
             self._rest.stop()
+        self.workers.cancel_group(self, "detail")
         self._rest = self.set_timer(_REST_SECONDS, self._request_detail)
 
     def _request_detail(self) -> None:
         self._rest = None
         if self.board and self.rows.row:
-            self._lay_out(
-                self.rows.row, self.board, palette_of(self.pane), self.pane.scrollable_content_region.width
-            )
+            self._lay_out(self.rows.row, self.board, self.pane.ink, self.pane.scrollable_content_region.width)
 
     @work(thread=True, exclusive=True, group="detail", description="detail")
     def _lay_out(self, row: Row, board: Board, ink: Palette, width: int) -> None:

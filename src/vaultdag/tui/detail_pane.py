@@ -7,17 +7,15 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.geometry import Region, Size
 from textual.message import Message
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from vaultdag.tui.detail import Detail
-from vaultdag.tui.palette import COMPONENTS, safe
+from vaultdag.tui.palette import InkedView, safe
 
 
-class DetailPane(ScrollView, can_focus=True):
+class DetailPane(InkedView):
     """With the focus, the arrows step through the notes in its trees, and scroll beyond them."""
 
-    COMPONENT_CLASSES: ClassVar[set[str]] = COMPONENTS
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down,j", "step(1)", "Down", show=False),
         Binding("up,k", "step(-1)", "Up", show=False),
@@ -81,13 +79,13 @@ class DetailPane(ScrollView, can_focus=True):
         self.post_message(self.Reshaped())
 
     def render_line(self, y: int) -> Strip:
-        index, base = y + self.scroll_offset.y, self.rich_style
+        index, base = y + self.scroll_offset.y, self.ink["paper"]
         lines = self.detail.lines if self.detail else []
         if self.detail and self.detail is not self.last_drawn:
             self.last_drawn = self.detail
             self.drawn |= self.detail.seen
         if index == self.cursor and self.has_focus:
-            base += Style(bgcolor=self.get_component_rich_style("ink--cursor").bgcolor, bold=True)
+            base += Style(bgcolor=self.ink["cursor"].bgcolor, bold=True)
         line = lines[index] if index < len(lines) else Strip([])
         return line.adjust_cell_length(self.scrollable_content_region.width, Style()).apply_style(base)
 

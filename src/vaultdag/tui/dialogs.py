@@ -16,7 +16,7 @@ from vaultdag.tui.choices import Choices
 from vaultdag.tui.detail import detail_of
 from vaultdag.tui.detail_pane import DetailPane
 from vaultdag.tui.listing import Listing, Row
-from vaultdag.tui.palette import Palette, palette_of, safe
+from vaultdag.tui.palette import Palette, safe
 from vaultdag.tui.row_list import RowList
 
 _MOST_ROWS = 14
@@ -124,7 +124,7 @@ class Confirmation(ModalScreen[dict[str, str]]):
 
     @on(DetailPane.Reshaped)
     def _reshaped(self) -> None:
-        self._lay_out(palette_of(self._pane), self._pane.scrollable_content_region.width)
+        self._lay_out(self._pane.ink, self._pane.scrollable_content_region.width)
 
     @work(thread=True, exclusive=True)
     def _lay_out(self, ink: Palette, width: int) -> None:
