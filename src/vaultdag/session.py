@@ -115,8 +115,10 @@ class Session:
             view.index.store.detach()
             return view
 
+        if self.is_open:
+            return self._forked()
         with collector_paused(keep=True):
-            return reading(detached)(self) if not self.is_open else self._forked()
+            return reading(detached)(self)
 
     def pinned(self) -> Self:
         """A workspace whose answers all come from one look at the disk. Its writes still look again."""

@@ -1,8 +1,10 @@
 """The TUI, driven by keys. UPDATE_SCREENS=1 rewrites the snapshots in screens/."""
 
 import asyncio
+import gc
 import os
 import shlex
+import weakref
 from contextlib import nullcontext
 from datetime import date
 from pathlib import Path
@@ -371,3 +373,16 @@ def test_the_editor_gets_the_diff_too_and_never_a_binary_file(drifted, monkeypat
         [w.strip('"') for w in shlex.split(c, posix=False)] if os.name == "nt" else c for c in calls
     ]
     assert (split, Path(note).name, "+High water" in Path(diff).read_text()) == ("-O", "Plan.md", True)
+
+
+def test_a_refresh_lets_go_of_the_last_board(vault):
+    async def script(user):
+        indexes = []
+        for number in range(3):
+            vault.write({"Walk.md": f"Draft {number}"})
+            await user.press("ctrl+r")
+            indexes.append(weakref.ref(user.app.browser.board.view.index))
+        gc.collect()
+        assert indexes[0]() is None
+
+    drive(vault.write(NOTES).baseline(), script)

@@ -69,13 +69,18 @@ class ShardFile:
             raise DamagedStoreError
         return packed
 
-    def save(self, rewrites: Iterable[Rewrite]) -> None:
+    def save(self, rewrites: Iterable[Rewrite], *, afresh: bool) -> None:
         if not (database := self._database):
             return
-        manifest, insert = dict(self.manifest), "INSERT OR REPLACE INTO shards VALUES (?, ?, ?)"
+        manifest, insert = (
+            {} if afresh else dict(self.manifest),
+            "INSERT OR REPLACE INTO shards VALUES (?, ?, ?)",
+        )
         with suppress(sqlite3.Error, DamagedStoreError):
+            if afresh:
+                database.execute("DELETE FROM shards")
             for rewrite in rewrites:
-                rewrite, sharding = self._resharded(rewrite)
+                rewrite, sharding = self._resharded(rewrite, manifest.get(rewrite.name, Sharding()))
                 manifest[rewrite.name] = sharding._replace(checksums=(checksums := dict(sharding.checksums)))
                 for shard, packed in self._rewritten(rewrite, sharding):
                     checksums[shard] = crc32(packed)
@@ -90,10 +95,9 @@ class ShardFile:
             self._database.close()
             self._database = None
 
-    def _resharded(self, rewrite: Rewrite) -> tuple[Rewrite, Sharding]:
+    def _resharded(self, rewrite: Rewrite, old: Sharding) -> tuple[Rewrite, Sharding]:
         """A table that is new, or has outgrown its shards, is written whole."""
         name, gone, rows = rewrite
-        old = self.manifest.get(name, Sharding())
         size = old.size - len(gone) + len(rows)
         if size <= 4 * _ROWS_A_SHARD * old.shards:
             return rewrite, old._replace(size=size)

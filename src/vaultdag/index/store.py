@@ -52,6 +52,9 @@ class Table(MutableMapping[str, Value]):
     """Values are plain data, which marshal can write. They are replaced, never changed in place."""
 
     def __init__(self, base: _Base) -> None:
+        self.begin_with(base)
+
+    def begin_with(self, base: _Base) -> None:
         self._base = base
         self._hidden: set[str] = set()  # the base's keys that are deleted or replaced
         self._own: dict[str, Value] = {}
@@ -105,7 +108,8 @@ class Table(MutableMapping[str, Value]):
             del self[key]
 
     def clear(self) -> None:
-        self._hidden, self._own = set(self._base.whole()), {}
+        self.begin_with(self._base)
+        self._hidden.update(self._base.whole())
 
     def changes(self) -> tuple[Collection[str], Mapping[str, Any]]:
         return self._hidden, self._own
@@ -113,7 +117,7 @@ class Table(MutableMapping[str, Value]):
     def settle(self) -> None:
         """Let many changes become the base, so that forks need not copy them."""
         if len(self._own) + len(self._hidden) > _MOST_COPIED:
-            self._base, self._hidden, self._own = _Base(self.whole()), set(), {}
+            self.begin_with(_Base(self.whole()))
 
     def fork(self) -> Self:
         fork = type(self)(self._base)
@@ -127,8 +131,8 @@ class Relation(Table[Collection[str]]):
     A few are kept as a tuple, in a fifth of the memory. So are all on disk, since marshal would sort a set.
     """
 
-    def __init__(self, base: _Base) -> None:
-        super().__init__(base)
+    def begin_with(self, base: _Base) -> None:
+        super().begin_with(base)
         self._unshared: dict[str, set[str]] = {}  # the sets that can be changed in place
 
     def of(self, key: str) -> AbstractSet[str]:
@@ -157,10 +161,6 @@ class Relation(Table[Collection[str]]):
             self.discard(key, path)
         for key in new - old if old else new:
             self.add(key, path)
-
-    def clear(self) -> None:
-        super().clear()
-        self._unshared = {}
 
     def changes(self) -> tuple[Collection[str], Mapping[str, Any]]:
         return self._hidden, dict(zip(self._own, map(tuple, self._own.values()), strict=True))
@@ -217,11 +217,8 @@ class Store:
 
     def clear(self) -> None:
         for table in self._tables.values():
-            table.clear()
-        self._bases = {name: base for name, base in self._bases.items() if name in self._tables}
-        self._file.manifest = {
-            name: sharding for name, sharding in self._file.manifest.items() if name in self._tables
-        }
+            table.begin_with(_Base({}))
+        self._bases = {}
 
     def detach(self) -> None:
         """Fetch all that is unread, so that the tables go on in memory once the file is closed."""
@@ -230,7 +227,9 @@ class Store:
 
     def save(self) -> None:
         rewrites = (Rewrite(name, *table.changes()) for name, table in self._tables.items())
-        self._file.save(rewrite for rewrite in rewrites if rewrite.gone or rewrite.rows)
+        self._file.save(
+            (rewrite for rewrite in rewrites if rewrite.gone or rewrite.rows), afresh=not self._bases
+        )
 
     def close(self) -> None:
         self._file.close()

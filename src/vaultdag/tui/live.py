@@ -1,7 +1,7 @@
 """The part of the app that reads the vault, writes to it and follows the disk, all off the UI's thread."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import date
 from threading import Event, Lock, Thread
 
@@ -54,10 +54,8 @@ class LiveApp(OrderlyApp):
 
     @work(thread=True, group="reload")
     def reload(self, paths: list[str] | None = None) -> None:
-        with self._turn, suppress(_QuitError), collector_paused(keep=self._board is None):
+        with self._turn, suppress(_QuitError), nullcontext() if self._board else collector_paused(keep=True):
             self._refresh(paths, only_if_changed=True)
-            if self._watcher and self._watcher.ident is None and not self._quit.is_set():
-                self._watcher.start()
 
     def write(self, action: Callable[[], str], *, moves_on: bool = False) -> None:
         """Run an action that returns what it did."""
@@ -78,7 +76,7 @@ class LiveApp(OrderlyApp):
 
     def _start(self, job: Callable[[], None]) -> None:
         def run() -> None:
-            with self._turn, suppress(_QuitError), collector_paused():
+            with self._turn, suppress(_QuitError):
                 job()
             self.browser.call_later(finish)
 
@@ -97,7 +95,7 @@ class LiveApp(OrderlyApp):
                 if only_if_changed and self._board and not delta and day == self._day:
                     return
             else:
-                self.workspace = self.workspace.live()
+                self._open()
             self._board = board_of(self.workspace, self._board)
         except VaultdagError as error:  # a half-typed vaultdag.toml, say: what is on screen stays
             if self._board is None:
@@ -106,6 +104,15 @@ class LiveApp(OrderlyApp):
                 self.say(str(error), is_error=True)
         else:
             self._show(moves_on=moves_on)
+
+    def _open(self) -> None:
+        """Loading the largest rows, and setting up the watch, would each stall a key if they came later."""
+        try:
+            self.workspace = self.workspace.live()
+            self.workspace.index.filed.whole()
+        finally:
+            if self._watcher and self._watcher.ident is None and not self._quit.is_set():
+                self._watcher.start()
 
     def _show(self, *, moves_on: bool = False) -> None:
         if board := self._board:
