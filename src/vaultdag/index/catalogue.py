@@ -39,8 +39,6 @@ class Names:
 
     def __init__(self, catalogue: "Catalogue") -> None:
         self._catalogue = catalogue
-        self.resolver = Resolver(catalogue.named)
-        self.outside = Resolver(catalogue.named_outside)
 
     @cached_property
     def paths(self) -> list[str]:
@@ -57,7 +55,7 @@ class Names:
 
     @cached_property
     def near_misses(self) -> NearMisses:
-        return NearMisses(self.resolver, partial(self._catalogue.notes_where, Name.ALIASES))
+        return NearMisses(self._catalogue.resolver, partial(self._catalogue.notes_where, Name.ALIASES))
 
     def search(self, text: str, most: int) -> list[tuple[str, str, bool]]:
         """The file names and aliases that hold some text: each with its path, and whether it is an alias."""
@@ -106,6 +104,7 @@ class Catalogue:
 
     def configure(self, settings: Settings) -> None:
         self.names = Names(self)
+        self.resolver, self.outside = Resolver(self.named), Resolver(self.named_outside)
         self.settings, self.filing = settings, Filing(settings)
         self.config, self.obsidian = settings.config, settings.obsidian
         self.declared_only = settings.declared_only
@@ -113,10 +112,6 @@ class Catalogue:
         self.roots = [self.files.locate(os.path.expanduser(root)) for root in self.config.roots]
 
     # Files
-
-    @property
-    def resolver(self) -> Resolver:
-        return self.names.resolver
 
     @property
     def paths(self) -> list[str]:
@@ -140,6 +135,10 @@ class Catalogue:
     def symlinks(self) -> list[str]:
         return self.layout.get()[2]
 
+    def namesakes(self, stems: Iterable[str]) -> set[str]:
+        """The vault's files that a link with one of these stems could reach."""
+        return self.named.of_any(name + ending for name in stems for ending in ("", ".md"))
+
     def is_folder(self, folder: str) -> bool:
         return fold(folder) in self.names.folders
 
@@ -153,7 +152,7 @@ class Catalogue:
         """The file at this path, in any letter case. It may be in a dot folder, or under `roots`."""
         if path in self.signatures:
             return path
-        if found := (self.names.outside if is_outside(path) else self.resolver).at(path):
+        if found := (self.outside if is_outside(path) else self.resolver).at(path):
             return found
         is_in_reach = is_hidden(path) and (not is_outside(path) or self.may_read(path))
         return path if is_in_reach and self.probes.has_file(path) else None

@@ -264,7 +264,7 @@ class _Entries:
         return Form.NAME, self._under_roots(text)
 
     def _under_roots(self, text: str) -> str:
-        paths = self._index.names.outside.matches(text) if self._index.config.roots else []
+        paths = self._index.outside.matches(text) if self._index.config.roots else []
         return paths[0] if len(paths) == 1 else ""
 
     def _with_part(self, found: Input) -> Input:

@@ -1,7 +1,7 @@
 """Bringing an index up to date with the disk, and forking it to see what an edit would leave."""
 
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 
 from vaultdag.errors import ConfigError, UsageError, reason
@@ -11,7 +11,7 @@ from vaultdag.index.delta import Delta
 from vaultdag.index.index import Index
 from vaultdag.index.store import Cell, Store
 from vaultdag.index.terms import Filing
-from vaultdag.index.updating import Changes, update
+from vaultdag.index.updating import Changes, Version, update
 from vaultdag.similarity import did_you_mean
 from vaultdag.sources.config import FILE_NAME
 from vaultdag.sources.discovery import is_hidden, is_outside, is_under, vault_path
@@ -62,14 +62,14 @@ def after(
         sources: dict[str, Source] = {new: later.files.source(path) for path, new in news.items()}
         later.files.overlay |= dict.fromkeys(news, GONE) | sources
         kept = {path: new for path, new in news.items() if not is_hidden(new.removesuffix(MANIFEST) + "x")}
-        signatures = {new: later.signatures[path] for path, new in kept.items()}
-        facts = {new: later.packed_facts[path] for path, new in kept.items() if path in later.packed_facts}
+        versions = [
+            Version(new, later.signatures[path], later.packed_facts.get(path, b""))
+            for path, new in kept.items()
+        ]
         folders, faults, symlinks = later.layout.get()
         layout = [moved(folder) for folder in folders], faults, list(map(moved, symlinks))
-        update(
-            later,
-            Changes(signatures, facts, news.keys() - signatures.keys(), _with_folders(layout, signatures)),
-        )
+        arrived = set(kept.values())
+        update(later, Changes(arrived, versions, news.keys() - arrived, _with_folders(layout, arrived)))
     return later
 
 
@@ -96,9 +96,9 @@ def _reconfigure(index: Index, settings: Settings) -> bool:
     if applied.get() == wanted:
         return False
     Filing(settings).is_excluded("")  # a bad pattern is refused before anything is lost
-    everything = Changes(
-        dict(index.signatures.whole()), dict(index.packed_facts.whole()), (), index.layout.get()
-    )
+    paths, facts = index.signatures.whole(), index.packed_facts.whole()
+    versions = [Version(path, signature, facts.get(path, b"")) for path, signature in paths.items()]
+    everything = Changes(paths, versions, (), index.layout.get())
     index.store.clear()
     index.configure(settings)
     update(index, everything)
@@ -109,35 +109,41 @@ def _reconfigure(index: Index, settings: Settings) -> bool:
 def _read(
     index: Index, signatures: Mapping[str, Signature], gone: Collection[str], layout: Layout
 ) -> Changes:
+    return Changes(signatures, _versions(index, signatures, layout[1]), gone, layout)
+
+
+def _versions(
+    index: Index, signatures: Mapping[str, Signature], faults: Mapping[str, str]
+) -> Iterator[Version]:
     """A file that cannot be opened is tried again next time."""
-    faults = layout[1]
-    parsed = [
-        path for path in signatures if (is_note(path) if is_outside(path) else path.lower().endswith(PARSED))
-    ]
-    readable = [path for path in parsed if path not in faults]
-    outcomes: dict[str, bytes | str] = {path: faults[path] for path in parsed if path in faults}
-    if readable:
-        from vaultdag.syntax.parse import parse  # the parsers are slow to import
+    readable = []
+    for path, signature in signatures.items():
+        if not (is_note(path) if is_outside(path) else path.lower().endswith(PARSED)):
+            yield Version(path, signature, b"")
+        elif path in faults:
+            yield _unopened(path, faults[path])
+        else:
+            readable.append(path)
+    if not readable:
+        return
+    from vaultdag.syntax.parse import parse  # the parsers are slow to import
 
-        jobs = [(parse, index.files.source(path), path, index.facts(path).checksum) for path in readable]
-        outcomes.update(zip(readable, index.workers.map(_facts_of, jobs), strict=True))
-    unopened = {path: why for path, why in outcomes.items() if isinstance(why, str)}
-    facts = {path: _unopened(found) if isinstance(found, str) else found for path, found in outcomes.items()}
-    touched = {path: signatures[path] for path, found in facts.items() if not found}
-    edited = {
-        path: None if path in unopened else signatures[path] for path in signatures if path not in touched
-    }
-    return Changes(edited, facts, gone, layout, touched)
+    jobs = [(parse, index.files.source(path), path, index.facts(path).checksum) for path in readable]
+    for path, found in zip(readable, index.workers.map(_facts_of, jobs), strict=True):
+        yield _unopened(path, found) if isinstance(found, str) else Version(path, signatures[path], found)
 
 
-def _facts_of(parse: Callable[[bytes, str], FileFacts], source: Source, path: str, known: bytes) -> bytes:
-    """Empty if its bytes are the known ones, as after a checkout or a sync."""
+def _facts_of(
+    parse: Callable[[bytes, str], FileFacts], source: Source, path: str, known: bytes
+) -> bytes | None:
+    """None if its bytes are the known ones, as after a checkout or a sync."""
     data = read(source)
-    return b"" if known and checksum(data) == known else pack(tuple(parse(data, path)))
+    return None if known and checksum(data) == known else pack(tuple(parse(data, path)))
 
 
-def _unopened(why: str) -> bytes:
-    return pack(tuple(FileFacts(packed_markers=pack([(0, 0, Role.UNOPENED, why, 1, 1)]))))
+def _unopened(path: str, why: str) -> Version:
+    facts = FileFacts(packed_markers=pack([(0, 0, Role.UNOPENED, why, 1, 1)]))
+    return Version(path, None, pack(tuple(facts)))
 
 
 def _changes_at(index: Index, paths: Collection[str]) -> Changes | None:

@@ -5,7 +5,7 @@ and which its forks share, and its own changes. So saving and forking cost only 
 """
 
 import marshal
-from collections.abc import Collection, Iterator, Mapping, MutableMapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, MutableMapping
 from collections.abc import Set as AbstractSet
 from typing import Any, Generic, Self, TypeVar, cast
 
@@ -140,6 +140,9 @@ class Relation(Table[Collection[str]]):
         if isinstance(paths, tuple) and len(paths := set(paths)) > _FEW:
             (self._own if key in self._own else self._base.rows)[key] = paths
         return paths
+
+    def of_any(self, keys: Iterable[str]) -> set[str]:
+        return set[str]().union(*map(self.of, keys))
 
     def add(self, key: str, path: str) -> None:
         if key in self._unshared:

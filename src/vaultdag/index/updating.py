@@ -1,12 +1,13 @@
 """Applying changed files to an index, at a cost in step with what they touch."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from vaultdag.index.catalogue import Layout, Names
 from vaultdag.index.delta import Delta, Topic
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import ANY_NAME, resolve_entries
+from vaultdag.index.resolver import Resolver
 from vaultdag.index.terms import Trait, stem, value_term
 from vaultdag.sources.discovery import is_outside
 from vaultdag.sources.files import Signature
@@ -17,14 +18,25 @@ from vaultdag.syntax.properties import Name
 from vaultdag.text import fold
 
 _NAMING = {Trait.REPORT, Trait.BROKEN, Trait.UNCHECKED}  # traits that change what other files' entries mean
+_Reached = tuple[
+    set[str], set[str]
+]  # the other files that a file links to, and the traits that this gives it
+_NOTHING: _Reached = (set(), set())
+
+
+class Version(NamedTuple):
+    """One file, as it has just been read."""
+
+    path: str
+    signature: Signature
+    facts: bytes | None  # empty for a file that is not parsed, and None if its bytes are the known ones
 
 
 class Changes(NamedTuple):
-    signatures: Mapping[str, Signature]  # of the files that are new, or may differ
-    facts: Mapping[str, bytes]  # of those that are parsed
+    present: Collection[str]  # the files that are new, or may differ
+    versions: Iterable[Version]  # of those. They are filed while others are parsed, which saves a tenth
     gone: Collection[str]
     layout: Layout
-    touched: Mapping[str, Signature] = {}  # of the files that were read again, and say the same
 
 
 def update(index: Index, changes: Changes) -> Delta:
@@ -43,7 +55,10 @@ class _Update:
         self._index = index
         self._changes = changes
         self._delta = Delta.empty()
-        self._renamed: set[str] = set()  # the paths that came or went
+        self._earlier = index.resolver
+        self._edited: set[str] = set()
+        self._renamed = {path for path in changes.present if path not in index.signatures}  # came, or went
+        self._renamed.update(changes.gone)
         self._respelled: set[str] = set()  # the keys, ids and aliases that did
         self._terms: set[str] = set()  # of the edited files, before and after
         self._refiled: set[str] = set()  # those of them that some file gained or lost
@@ -54,43 +69,46 @@ class _Update:
 
     def run(self) -> Delta:
         index, changes, delta = self._index, self._changes, self._delta
-        edited = [*changes.signatures, *changes.gone]
-        self._renamed = {path for path in changes.signatures if path not in index.signatures}
-        self._renamed.update(changes.gone)
-        linking = dict.fromkeys([*edited, *self._linking_by_name()])
-        reached = {path: _reached(index, path) for path in linking if path in index.packed_facts}
         was_declaring = Trait.DECLARING in index.filed
+        relinking = self._name() if self._renamed else set()
         self._probe()
         self._lay_out()
-        for path in edited:
-            self._file(path)
+        for path in changes.gone:
+            self._file(path, b"", is_present=False)
+            del index.signatures[path]
+        for path, signature, facts in changes.versions:
+            if facts is not None:
+                self._file(path, facts, is_present=True)
+            index.signatures[path] = signature
+        for path in relinking - self._edited:
+            self._link(
+                path, *(self._reached(path, index.facts(path), r) for r in (self._earlier, index.resolver))
+            )
         self._sort_terms()
         self._pair()
         self._declare(everything=was_declaring != (Trait.DECLARING in index.filed))
         if self._respelled or self._renamed:
             self._rename()
-        for path in linking:
-            self._link(path, *reached.get(path, (set(), set())))
-        delta.files.update(self._joined)
         delta.topics.update([] if self._joined.isdisjoint(index.filed.of(Trait.ATTACHMENT)) else [Topic.USES])
         for path in self._listing:
             self._list(path)
-        for path in delta.nodes.union([path for path in edited if path in index.nodes]):
+        for path in delta.nodes.union([path for path in self._edited if path in index.nodes]):
             self._place(path)
-        index.signatures.update(changes.touched)
-        delta.edited.update(edited, changes.touched)
-        delta.files.update(delta.edited, linking, delta.nodes, self._listing)
+        delta.edited.update(changes.present, changes.gone)
+        delta.files.update(delta.edited, relinking, self._joined, delta.nodes, self._listing)
         delta.topics.update([Topic.EDITS] if delta.edited else [])
         return delta
 
-    def _linking_by_name(self) -> set[str]:
-        """The links that may resolve otherwise: those that lead nowhere, or to a namesake of such a path."""
-        index = self._index
-        if not self._renamed or not index.signatures:
-            return set()
-        names = {stem(path) + ending for path in self._renamed for ending in ("", ".md")}
-        namesakes = {path for name in names for path in index.named.of(name)}
-        return set(index.filed.of(Trait.DANGLING)).union(*map(index.backlinks.of, namesakes))
+    def _name(self) -> set[str]:
+        """Take in the names that came or went. Returns the files whose links may now resolve otherwise."""
+        index, gone = self._index, set(self._changes.gone)
+        namesakes = index.namesakes(map(stem, self._renamed)) if index.named else ()
+        self._earlier = Resolver(index.named.fork())
+        for path in self._renamed:
+            named = index.named_outside if is_outside(path) else index.named
+            (named.discard if path in gone else named.add)(fold(name_of(path)), path)
+        index.resolver, index.outside = Resolver(index.named), Resolver(index.named_outside)
+        return index.backlinks.of_any(namesakes) | index.filed.of(Trait.DANGLING)
 
     def _probe(self) -> None:
         for topic, edited, renamed in self._index.probes.changes():
@@ -110,23 +128,16 @@ class _Update:
                 pattern for patterns in self._index.globs_in.values() for pattern in patterns if faults
             )
 
-    def _file(self, path: str) -> None:
-        index, delta, is_present = self._index, self._delta, path in self._changes.signatures
-        packed = self._changes.facts.get(path, b"")
+    def _file(self, path: str, packed: bytes, *, is_present: bool) -> None:
+        index, delta, was_present = self._index, self._delta, path in self._index.signatures
         old, new = index.facts(path), unpack_facts(packed)
-        is_edited = bool(packed) and path in index.packed_facts
-        old_terms = index.filing.terms(path, old) if path in index.signatures else set()
+        old_terms = index.filing.terms(path, old) if was_present else set()
         new_terms = index.filing.terms(path, new) if is_present else set()
-        named = index.named_outside if is_outside(path) else index.named
-        if is_present:
-            index.signatures[path] = self._changes.signatures[path]
-            if path in self._renamed:
-                named.add(fold(name_of(path)), path)
-        else:
-            del index.signatures[path]
-            named.discard(fold(name_of(path)), path)
+        reached = self._reached(path, old, self._earlier)
         index.packed_facts.put(path, packed)
         index.filed.refile(path, old_terms, new_terms)
+        self._link(path, reached, self._reached(path, new, index.resolver))
+        self._edited.add(path)
         self._terms.update(old_terms, new_terms)
         self._refiled |= (refiled := old_terms ^ new_terms)
         if not refiled.isdisjoint(_NAMING):
@@ -137,7 +148,7 @@ class _Update:
             delta.nodes.add(path)
         if not is_outside(path):
             self._file_text(path, old, new, Trait.UNCHECKED not in new_terms)
-        if is_edited and old.shape != new.shape:
+        if was_present and is_present and old.shape != new.shape:
             delta.files.update(index.backlinks.of(path) & index.filed.of(Trait.ANCHORED))
             self._listing |= index.listers.of(path)
 
@@ -184,8 +195,9 @@ class _Update:
                 value_term(Name.NODE, index.facts(path).properties.text(Name.NODE))
                 for path in index.filed.of(Name.NODE)
             }
-        edited = (*self._changes.signatures, *self._changes.gone) if self._keys and index.declared else ()
-        claimants = {*edited, *(path for term in self._keys for path in index.filed.of(term))}
+        claimants = index.filed.of_any(self._keys).union(
+            self._edited if self._keys and index.declared else ()
+        )
         before = {path: index.declared.pop(path) for path in claimants if path in index.declared}
         old_holders = {key: index.holders.pop(key) for key, _ in before.values() if key in index.holders}
         claimants |= index.declare(self._keys)
@@ -208,10 +220,9 @@ class _Update:
             return
         parts = {part for path in self._renamed for part in path.split("/")}
         stems = set(map(stem, parts | self._respelled))
-        self._listing.update(*map(index.askers.of, (ANY_NAME, *stems)))
-        names = (name + end for name in stems for end in ("", ".md"))
-        namesakes = (index.named.of(name) | index.named_outside.of(name) for name in names)
-        delta.nodes.update(*namesakes)  # their keys may depend on it
+        self._listing |= index.askers.of_any((ANY_NAME, *stems))
+        outside = index.named_outside.of_any(name + ending for name in stems for ending in ("", ".md"))
+        delta.nodes.update(index.namesakes(stems), outside)  # their keys may depend on it
         folders = {folder for path in self._renamed for folder in folders_over(fold(path))}
         for pattern in [pattern for pattern in index.matches if fold(fixed_folder(pattern)) in folders]:
             if changed := index.matches.pop(pattern).keys() ^ index.members(pattern).keys():
@@ -219,13 +230,22 @@ class _Update:
                 self._listing |= index.askers.of(stem(pattern))
                 self._regroup(pattern, changed)
 
-    def _link(self, path: str, old: set[str], old_traits: set[str]) -> None:
-        index = self._index
-        new, traits = _reached(index, path)
-        index.filed.refile(path, old_traits, traits)
-        self._joined.update([found for found in new if found not in index.backlinks])
-        index.backlinks.refile(path, old, new)
-        self._joined.update([found for found in old if found not in index.backlinks])
+    def _reached(self, source: str, facts: FileFacts, resolver: Resolver) -> _Reached:
+        if not facts.targets or source in self._index.reports or is_outside(source):
+            return _NOTHING
+        paths, is_ambiguous = resolver.resolve_all(facts.targets, source)
+        traits = {Trait.AMBIGUOUS} if is_ambiguous else set()
+        if None in paths:
+            traits.add(Trait.DANGLING)
+        return {path for path in paths if path and path != source}, traits
+
+    def _link(self, path: str, old: _Reached, new: _Reached) -> None:
+        if old != new:
+            index = self._index
+            index.filed.refile(path, old[1], new[1])
+            self._joined.update([found for found in new[0] if found not in index.backlinks])
+            index.backlinks.refile(path, old[0], new[0])
+            self._joined.update([found for found in old[0] if found not in index.backlinks])
 
     def _list(self, path: str) -> None:
         index = self._index
@@ -260,15 +280,3 @@ class _Update:
             index.whole_dag = None
             self._delta.topics.add(Topic.GRAPH)
             self._delta.nodes.add(path)
-
-
-def _reached(index: Index, source: str) -> tuple[set[str], set[str]]:
-    """The other files that a file links to, and the traits that its links give it."""
-    targets = index.facts(source).targets
-    if not targets or source in index.reports or is_outside(source):
-        return set(), set()
-    paths, is_ambiguous = index.resolver.resolve_all(targets, source)
-    traits = {Trait.AMBIGUOUS} if is_ambiguous else set()
-    if None in paths:
-        traits.add(Trait.DANGLING)
-    return {path for path in paths if path and path != source}, traits

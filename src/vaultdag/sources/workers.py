@@ -30,20 +30,18 @@ class Workers(NamedTuple):
         if self.progress:
             self.progress(done, total, task)
 
-    def map(self, job: Callable[..., Result], rows: Sequence[Arguments]) -> list[Result | str]:
-        """For each row, the job's result, or why its file could not be read."""
+    def map(self, job: Callable[..., Result], rows: Sequence[Arguments]) -> Iterator[Result | str]:
+        """For each row, the job's result, or why its file could not be read. It works ahead meanwhile."""
         batches = [rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH)]
         method = "fork" if len(batches) > 1 and _can_fork() else "spawn"
         count = min(_cores(), len(rows) // _FILES_TO_PAY_FOR[method], _MOST_PROCESSES)
         is_parallel = count > 1 and (method == "fork" or self.may_spawn)
         pooled = _pooled(partial(_run, job), batches, method, count) if is_parallel else iter(())
-        outcomes: list[Result | str] = []
-        for batch in batches:
-            done = next(pooled, None)
-            outcomes += _run(job, batch) if done is None else done
-            self.report(len(outcomes), len(rows))
+        for number, batch in enumerate(batches):
+            outcomes = next(pooled, None) or _run(job, batch)
+            self.report(number * _BATCH + len(batch), len(rows))
+            yield from outcomes
         next(pooled, None)  # which lets the pool shut down
-        return outcomes
 
 
 def _run(job: Callable[..., Result], rows: Sequence[Arguments]) -> list[Result | str]:
