@@ -1,6 +1,5 @@
 """Under default settings, no change of meaning goes unseen."""
 
-import os
 import re
 from contextlib import suppress
 from subprocess import CalledProcessError
@@ -11,6 +10,7 @@ from hypothesis import strategies as st
 from support import MARKERS, declares, fresh_vault, reads
 
 from vaultdag.index.store import Table
+from vaultdag.sources import walk
 
 LEDGER = ".vaultdag/reviews.jsonl"
 
@@ -122,9 +122,9 @@ def test_two_files_with_one_stem_are_two_inputs(vault):
 
 def test_a_subfolder_that_cannot_be_listed_makes_its_folder_unreadable(vault, monkeypatch):
     vault.write({"d/a.csv": "1", "d/sub/b.csv": "2", "R.md": reads("d/")}).baseline()
-    real = os.scandir
+    real = walk._opened
     with monkeypatch.context() as patch:
-        patch.setattr(os, "scandir", lambda path: real(f"{path}/denied" if path.endswith("sub") else path))
+        patch.setattr(walk, "_opened", lambda path: real(f"{path}/denied" if path.endswith("sub") else path))
         assert vault.states() == {"d/": "unreadable", "R": "waiting"}
 
 

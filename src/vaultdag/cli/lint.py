@@ -102,7 +102,7 @@ def _show(workspace: Workspace, arguments: Namespace, result: LintResult) -> Non
     if arguments.format == "text":
         selected = {finding.rule for finding in result.findings} if arguments.group else arguments.select
         is_flood = (
-            is_terminal() and not arguments.group and len(worth_listing(result, selected)) > _MOST_LINES
+            is_terminal() and not arguments.group and len(worth_listing(result, selected)[0]) > _MOST_LINES
         )
         if arguments.statistics or is_flood:
             from vaultdag.reports.groups_text import statistics_lines

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from vaultdag.grouping import by_key
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import Input, resolve_entries
 from vaultdag.index.opening import configured
@@ -71,11 +72,9 @@ def find_provenance(index: Index, asked: list[str], *, with_offers: bool = True)
 
 
 def notes_by_property(index: Index) -> dict[str, list[str]]:
-    holders: dict[str, list[str]] = {}
-    for path in index.having(Trait.PROPERTIES):
-        for name in set(index.facts(path).names):
-            holders.setdefault(name, []).append(path)
-    return holders
+    return by_key(
+        (name, path) for path in index.having(Trait.PROPERTIES) for name in set(index.facts(path).names)
+    )
 
 
 def _squeezed(name: str) -> str:

@@ -12,7 +12,7 @@ from vaultdag.freshness.texts import Sought, Texts
 from vaultdag.index.departures import git_fates
 from vaultdag.sources.renames import Fates
 from vaultdag.syntax.classes import CONTENT
-from vaultdag.syntax.kinds import is_note
+from vaultdag.syntax.kinds import is_note, with_anchor
 from vaultdag.text import nfc
 
 if TYPE_CHECKING:
@@ -156,7 +156,7 @@ class Describer:
     def _diff_text(self, edit: _Step) -> str:
         from vaultdag.freshness.diff import unified
 
-        name = edit.paths[0] + (f"#{edit.anchor}" if edit.anchor else "")
+        name = with_anchor(edit.paths[0], edit.anchor)
         verb = "changed" if edit.old and edit.new else "was added" if edit.new else "is gone"
         digests = [digest for digest in (edit.old, edit.new) if digest]
         if any(self._texts[digest] == b"" for digest in digests):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from vaultdag.freshness.digests import Digests
 from vaultdag.freshness.ledger import FORMAT_1, UNKNOWN, Ledger, Record
 from vaultdag.graph.dag import DECLARED_KINDS
+from vaultdag.grouping import by_key
 from vaultdag.index.index import Index
 from vaultdag.index.store import Cell, Table
 from vaultdag.index.terms import Trait
@@ -88,9 +89,7 @@ class Placement:
 
     def _by_content(self, loose: list[Record], changed: set[str]) -> list[Record]:
         claimed = {self._free_path(record) for record in loose}
-        seekers: dict[str, list[Record]] = {}
-        for record in loose:
-            seekers.setdefault(record.digest, []).append(record)
+        seekers = by_key((record.digest, record) for record in loose)
         holders = self._holders(self._unrecorded if loose else (), claimed)
         # Renamed and stripped of its inputs at once, a reader is no node, and must not drop out unseen.
         gone = {r.digest for r in loose if r.inputs and not self.home(r) and r.digest not in holders}
@@ -135,10 +134,7 @@ class Placement:
         sound = (p for p in paths if is_note(p) and p not in index.unchecked and p not in index.broken)
         free = [path for path in sound if path not in claimed and not self.record(path)]
         self._digests.load((path, "") for path in free)
-        holders: dict[str, list[str]] = {}
-        for path in free:
-            holders.setdefault(self._digests.of(path) or "", []).append(path)
-        return holders
+        return by_key((self._digests.of(path) or "", path) for path in free)
 
     def _notes_with(self, digests: set[str], changed: set[str]) -> set[str]:
         """The whole vault is searched once for a digest, and after that only what changes."""

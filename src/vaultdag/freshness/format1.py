@@ -18,7 +18,7 @@ from vaultdag.index.inputs import Form, Input
 from vaultdag.sources.config import Config
 from vaultdag.sources.files import Source, read
 from vaultdag.syntax.content import Contents, Recipe
-from vaultdag.syntax.kinds import without_md
+from vaultdag.syntax.kinds import with_anchor, without_md
 from vaultdag.syntax.positions import Span
 from vaultdag.text import fold
 
@@ -76,13 +76,10 @@ class Upgrade:
         """`inputs` are all that the note lists, with those of its projections."""
         upgraded = {name: None if old == MISSING_IN_FORMAT_1 else old for name, old in record.inputs.items()}
         for found in inputs:
-            key = found.path and key_of(found.path)
-            name = f"{key}#{found.anchor}" if found.anchor else key
+            name = with_anchor(found.path and key_of(found.path), found.anchor)
             present = self._digests.of(found.path, found.anchor, reader=reader) if found.path else None
-            if (
-                found.is_glob and name not in upgraded and without_md(name) in upgraded
-            ):  # as `log/*.md` was keyed
-                upgraded[name] = upgraded.pop(without_md(name))
+            if found.is_glob and name not in upgraded and without_md(name) in upgraded:
+                upgraded[name] = upgraded.pop(without_md(name))  # as `log/*.md` was keyed
             if unseen := self._unseen(reader, record, found):
                 for missing in unseen:
                     upgraded.pop(missing, None)

@@ -9,13 +9,16 @@ from typing import NamedTuple
 from vaultdag.errors import StateError, UsageError
 from vaultdag.freshness.digests import recipe_for
 from vaultdag.freshness.ledger import Ledger, Record
+from vaultdag.grouping import by_key
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import Input
-from vaultdag.index.links import Edge, links_to
+from vaultdag.index.links import links_to
 from vaultdag.index.opening import after
 from vaultdag.index.terms import Trait
 from vaultdag.sources.discovery import is_outside, is_under, vault_path
 from vaultdag.sources.files import read
+from vaultdag.sources.git import Git, GitError
+from vaultdag.sources.history import History
 from vaultdag.syntax.facts import Flag
 from vaultdag.syntax.kinds import is_note, name_of, without_md
 from vaultdag.syntax.properties import Name
@@ -45,9 +48,6 @@ def impact_of(index: Index, targets: list[str]) -> list[Dependent]:
 
 def _last_committed(index: Index, paths: list[str]) -> dict[str, bytes]:
     """A deleted note's text, and so its declared key, if git happens to have it."""
-    from vaultdag.sources.git import Git, GitError
-    from vaultdag.sources.history import History
-
     contents, git = dict.fromkeys(paths, b""), Git(index.root)
     with suppress(GitError), git.blobs() as read_blob:
         may_name_a_key = index.having(Trait.UNKNOWN, Trait.CARRYING)
@@ -62,7 +62,6 @@ def _last_committed(index: Index, paths: list[str]) -> dict[str, bytes]:
 def impact_since(index: Index, ref: str, notify: Callable[[str], None]) -> list[Dependent]:
     """The targets are the files that differ from a commit. Inputs whose content is the same are left out."""
     from vaultdag.freshness.versions import file_digest
-    from vaultdag.sources.git import Git
 
     git = Git(index.root)
     commit = git.commit(ref)
@@ -107,10 +106,8 @@ class _Dependents:
 
     def dependents(self, targets: list[str]) -> list[Dependent]:
         files = {target: self._files(target) for target in targets}
-        backlinks: dict[str | None, list[Edge]] = {}
-        for edge in links_to(self._index, (path for paths in files.values() for path in paths), inputs=False):
-            backlinks.setdefault(edge.path, []).append(edge)
-        rows = []
+        edges = links_to(self._index, (path for paths in files.values() for path in paths), inputs=False)
+        backlinks, rows = by_key((edge.path, edge) for edge in edges), []
         for target, paths in files.items():
             found = {*self._through_inputs(target, paths)}
             for source, link, _ in (edge for path in paths for edge in backlinks.get(path, ())):

@@ -10,6 +10,7 @@ from vaultdag.freshness.review import Revision
 from vaultdag.freshness.seeding import Seeds, seeds_for
 from vaultdag.freshness.states import STALE
 from vaultdag.freshness.survey import Reading, Survey
+from vaultdag.grouping import by_key
 from vaultdag.index.index import Index
 from vaultdag.index.opening import after, configured
 from vaultdag.similarity import did_you_mean
@@ -127,9 +128,7 @@ def _account(
     found: Provenance, plan: Edit, seeds: Seeds, seeded: list[str], freshness: Freshness
 ) -> Adoption:
     nodes = tuple(freshness.entries(list(freshness.assessment.statuses)))
-    unknown: dict[str, list[str]] = {}
-    for path, cause in seeds.unknown.items():
-        unknown.setdefault(cause, []).append(path)
+    unknown = by_key((cause, path) for path, cause in seeds.unknown.items())
     is_seeded = set(seeded)
     late = [
         Lag(entry.node, entry.path, len(set().union(*moved.values())), list(moved))

@@ -13,7 +13,7 @@ from vaultdag.index.inputs import Input
 from vaultdag.index.store import Cell, Table
 from vaultdag.index.terms import stem
 from vaultdag.syntax.anchors import heading_key
-from vaultdag.syntax.kinds import name_of
+from vaultdag.syntax.kinds import name_of, with_anchor
 from vaultdag.syntax.properties import Name
 from vaultdag.text import fold, nfc
 
@@ -106,7 +106,7 @@ class Survey:
             for found in self._read_by(reader) if self.has_state(reader) else ():
                 path = found.path or self._held.get(found.target, "")
                 key = self.key(path) if path else found.target
-                name = f"{key}#{found.anchor}" if found.anchor else key
+                name = with_anchor(key, found.anchor)
                 digest = self.digests.of(path, found.anchor, reader=reader) if path else None
                 if path or name not in readings:  # a bare word must not hide the link of the same name
                     readings[name] = Reading(name, path, found.anchor, digest)

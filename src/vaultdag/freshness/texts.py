@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from vaultdag.freshness.digests import member_term, recipe_for, sum_digest
 from vaultdag.freshness.ledger import FORMAT_1, UNKNOWN, Record
@@ -12,12 +12,10 @@ from vaultdag.freshness.snapshots import FOREIGN, LISTING, TEXT, Snapshots
 from vaultdag.freshness.survey import Survey
 from vaultdag.graph.dag import SOURCE
 from vaultdag.sources.discovery import is_hidden
+from vaultdag.sources.git import Git, GitError
 from vaultdag.sources.history import History
 from vaultdag.sources.patterns import PathIndex
 from vaultdag.text import nfc
-
-if TYPE_CHECKING:
-    from vaultdag.sources.history import History
 
 _SAME_AS = b"="  # a glob's snapshot lists its members, or points at a list that has its reader too
 _VERSIONS_SEARCHED = 200
@@ -163,10 +161,7 @@ class Texts:
         return {digest: text for found in outcomes if not isinstance(found, str) for digest, text in found}
 
     @cached_property
-    def _history(self) -> "History | None":
-        from vaultdag.sources.git import Git, GitError
-        from vaultdag.sources.history import History
-
+    def _history(self) -> History | None:
         with suppress(GitError):
             return None if self._index.settings.repository is None else History(Git(self._index.root))
         return None
@@ -181,8 +176,6 @@ class Texts:
 
     def _recover(self, lost: list[Sought]) -> dict[str, bytes]:
         """Try each file's past versions, newest first."""
-        from vaultdag.sources.git import GitError
-
         if not (history := self._history):
             return {}
         texts: dict[str, bytes] = {}
@@ -201,8 +194,6 @@ class Texts:
         return texts
 
     def _recover_glob(self, pattern: str, digest: str, reader: str) -> bytes | None:
-        from vaultdag.sources.git import GitError
-
         if digest == UNKNOWN or not (history := self._history):
             return None
         left_out = {nfc(reader), *self._index.reports}

@@ -71,9 +71,7 @@ class Names:
         for path in self.paths:
             name = without_md(name_of(path))
             rows.append((fold(name), fold(path), name, path, False))
-        for path in set[str]().union(
-            *(catalogue.filed.of(t) for t in catalogue.filed if t.startswith(_ALIAS))
-        ):
+        for path in catalogue.filed.of_any(term for term in catalogue.filed if term.startswith(_ALIAS)):
             rows += [(fold(alias), fold(alias), alias, path, True) for alias in catalogue.facts(path).aliases]
         return sorted(rows)
 
@@ -163,9 +161,8 @@ class Catalogue:
             return False
         start = self.repository if target.startswith("/") else folder_of(source)
         path = self.normal(posixpath.join(start, target.partition("?")[0].lstrip("/") or "."))
-        return is_within(self.files.locate(path), self.files.locate(self.repository)) and self.probes.exists(
-            path
-        )
+        top = self.files.locate(self.repository)
+        return is_within(self.files.locate(path), top) and self.probes.exists(path)
 
     def members(self, pattern: str) -> Mapping[str, None]:
         """The files that a glob or `folder/` matches, sorted."""
@@ -236,7 +233,7 @@ class Catalogue:
 
     def having(self, *traits: str) -> list[str]:
         """The files that are checked and have one of these traits."""
-        return sorted(set[str]().union(*map(self.filed.of, traits)) - self.unchecked, key=walk_order)
+        return sorted(self.filed.of_any(traits) - self.unchecked, key=walk_order)
 
     def notes_where(self, name: str, value: str) -> list[str]:
         """By an alias, a key, an id or a `match` property."""
@@ -283,11 +280,10 @@ class Catalogue:
 
     def declare(self, terms: Iterable[str]) -> set[str]:
         """Settle who holds the keys of these terms. Returns the notes that give themselves one."""
-        claimants = {path for term in terms for path in self.filed.of(term) if not is_outside(path)}
+        claimants = {path for path in self.filed.of_any(terms) if not is_outside(path)}
         # A broken note keeps its key, but never takes it from a sound one.
-        for path in sorted(
-            claimants - self.unchecked, key=lambda path: (path in self.broken, walk_order(path))
-        ):
+        checked = claimants - self.unchecked
+        for path in sorted(checked, key=lambda path: (path in self.broken, walk_order(path))):
             key, kind = declaration(self.facts(path)) or ("", "")
             is_broken = path in self.broken
             is_node = (

@@ -4,6 +4,9 @@ from vaultdag.index.delta import Topic
 from vaultdag.index.index import Index
 from vaultdag.index.probes import GIT
 from vaultdag.index.store import Cell
+from vaultdag.sources.git import Git, GitError
+from vaultdag.sources.history import History
+from vaultdag.sources.renames import committed_fates, uncommitted_fates
 
 _FOLLOWER = "git"
 
@@ -16,10 +19,6 @@ def git_fates(index: Index) -> dict[str, str]:
     uncommitted: Cell[dict[str, str]] = Cell(index.store, "uncommitted fates", {})
     delta, topic = index.unseen_by(_FOLLOWER), index.probes.topic(GIT, index.repository)
     if delta is None or {topic, Topic.NAMES} & delta.topics or (delta.edited and uncommitted.get()):
-        from vaultdag.sources.git import Git, GitError
-        from vaultdag.sources.history import History
-        from vaultdag.sources.renames import committed_fates, uncommitted_fates
-
         git, (read_until, known), pending = Git(index.root), committed.get(), {}
         try:
             read_until, known = (read_until, known) if git.is_ancestor(read_until) else ("", {})

@@ -49,7 +49,7 @@ def links_in(index: Index, source: str, *, without: int = Flag.UNSEEN, inputs: b
 def links_to(index: Index, paths: Iterable[str], *, inputs: bool = True) -> list[Edge]:
     """The links to these files from other files."""
     wanted = set(paths)
-    sources = sorted(set[str]().union(*map(index.backlinks.of, wanted)))
+    sources = sorted(index.backlinks.of_any(wanted))
     edges = (edge for source in sources for edge in links_in(index, source, inputs=inputs))
     return [edge for edge in edges if edge.path in wanted and edge.path != edge.source]
 
@@ -57,11 +57,10 @@ def links_to(index: Index, paths: Iterable[str], *, inputs: bool = True) -> list
 def reference_spans(index: Index, path: str, anchor: str = "") -> dict[str, list[Span]]:
     """By file, the links and inputs that reach a file, or one heading or block of it."""
     outline = index.outline(path) if anchor else None
+    wanted = outline and outline.place_of(anchor, is_input=False)
 
     def is_wanted(found: str) -> bool:
-        return not outline or outline.place_of(found, is_input=False) == outline.place_of(
-            anchor, is_input=False
-        )
+        return not outline or outline.place_of(found, is_input=False) == wanted
 
     spans: dict[str, set[Span]] = {}
     names = ("", stem(path))
@@ -71,7 +70,7 @@ def reference_spans(index: Index, path: str, anchor: str = "") -> dict[str, list
         targets -= set() if anchor else {""}
         spans[source] = {link[:2] for link in facts.links_with(targets) if is_wanted(link.anchor)}
     read = {path} if anchor else {path, *index.globs_over(path)}
-    for source in set[str]().union(*map(index.listers.of, read)):
+    for source in index.listers.of_any(read):
         entries = (found for found in index.entries(source) if found.path in read and is_wanted(found.anchor))
         spans.setdefault(source, set()).update(found[:2] for found in entries)
     return {source: sorted(spans[source]) for source in sorted(spans) if spans[source]}
@@ -91,7 +90,7 @@ def spelling_spans(index: Index, target: str) -> dict[str, list[Span]]:
 
 def uses_of_tag(index: Index, name: str) -> dict[str, list[Tag]]:
     """By note, in any letter case, and with its children."""
-    paths = set[str]().union(*(index.tagged.of(tag) for tag in index.tagged if is_within_tag(tag, name)))
+    paths = index.tagged.of_any(tag for tag in index.tagged if is_within_tag(tag, name))
     placed = {path: placed_tags(index.facts(path)) for path in sorted(paths - index.reports)}
     return {path: [tag for tag in tags if is_within_tag(tag.name, name)] for path, tags in placed.items()}
 

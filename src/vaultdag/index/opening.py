@@ -14,13 +14,13 @@ from vaultdag.index.terms import Filing
 from vaultdag.index.updating import Changes, Version, update
 from vaultdag.similarity import did_you_mean
 from vaultdag.sources.config import FILE_NAME
-from vaultdag.sources.discovery import is_hidden, is_outside, is_under, vault_path
+from vaultdag.sources.discovery import is_hidden, is_outside, is_under, is_walked, vault_path
 from vaultdag.sources.files import GONE, Files, Signature, Source, read
 from vaultdag.sources.settings import Settings
 from vaultdag.sources.walk import Listing, walk
 from vaultdag.sources.workers import Workers
 from vaultdag.syntax.facts import FileFacts, Role, checksum, pack
-from vaultdag.syntax.kinds import MANIFEST, PARSED, folder_of, folders_over, is_note
+from vaultdag.syntax.kinds import PARSED, folder_of, folders_over, is_note
 
 
 def refresh(index: Index, settings: Settings, paths: Collection[str] | None = None) -> Delta:
@@ -44,7 +44,7 @@ def refresh(index: Index, settings: Settings, paths: Collection[str] | None = No
 def overlay(index: Index, contents: Mapping[str, bytes | None]) -> Delta:
     """Lay unsaved or planned text over the disk. None stands for a file that is deleted."""
     index.files.overlay |= {path: GONE if data is None else data for path, data in contents.items()}
-    walked = [path for path in contents if not is_hidden(path.removesuffix(MANIFEST) + "x")]
+    walked = list(filter(is_walked, contents))
     present = {path: None for path in walked if contents[path] is not None}
     gone = [path for path in walked if path not in present and path in index.signatures]
     return update(index, _read(index, present, gone, _with_folders(index.layout.get(), present)))
@@ -61,7 +61,7 @@ def after(
         news = {path: new for path in later.signatures if (new := moved(path)) != path}
         sources: dict[str, Source] = {new: later.files.source(path) for path, new in news.items()}
         later.files.overlay |= dict.fromkeys(news, GONE) | sources
-        kept = {path: new for path, new in news.items() if not is_hidden(new.removesuffix(MANIFEST) + "x")}
+        kept = {path: new for path, new in news.items() if is_walked(new)}
         versions = [
             Version(new, later.signatures[path], later.packed_facts.get(path, b""))
             for path, new in kept.items()
@@ -151,7 +151,7 @@ def _changes_at(index: Index, paths: Collection[str]) -> Changes | None:
     signatures, gone = {}, []
     linked = [path for path in index.symlinks if path in index.signatures and path not in index.faults]
     for path in {*paths, *linked}:
-        if is_hidden(path.removesuffix(MANIFEST) + "x") and not path.endswith(".icloud"):
+        if not is_walked(path) and not path.endswith(".icloud"):
             continue  # if it matters, a probe follows it
         is_placed = path in index.signatures or not folder_of(path) or folder_of(path)[:-1] in index.folders
         is_odd = path in index.faults or path.endswith(".icloud") or index.is_folder(f"{path}/") or not path

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Collection, Iterable, Mapping
 
+from vaultdag.grouping import by_key
 from vaultdag.sources.sorted_names import SortedNames
 from vaultdag.sources.walk import walk_order
 from vaultdag.syntax.kinds import folder_of, name_of, without_md
@@ -34,9 +35,7 @@ class Resolver:
 
     @classmethod
     def of(cls, paths: Iterable[str]) -> "Resolver":
-        named: dict[str, list[str]] = {}
-        for path in paths:
-            named.setdefault(fold(name_of(path)), []).append(path)
+        named = by_key((fold(name_of(path)), path) for path in paths)
         return cls(named)
 
     def resolve(self, target: str, source: str) -> str | None:
@@ -132,9 +131,7 @@ class Resolver:
 
     def _namesakes_of(self, name: str) -> tuple[dict[str, list[str]], SortedNames]:
         if name not in self._namesakes:
-            by_path: dict[str, list[str]] = {}
-            for path in sorted(self.named[name]):
-                by_path.setdefault(fold(path), []).append(path)
+            by_path = by_key((fold(path), path) for path in sorted(self.named[name]))
             self._namesakes[name] = by_path, SortedNames(by_path)
         return self._namesakes[name]
 

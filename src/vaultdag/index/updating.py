@@ -124,9 +124,7 @@ class _Update:
             self._index.layout.set(new)
             faults = {path for path, _ in old[1].items() ^ new[1].items()}
             self._renamed |= {f"{folder}/" for folder in {*old[0]} ^ {*new[0]}} | faults
-            self._delta.nodes.update(
-                pattern for patterns in self._index.globs_in.values() for pattern in patterns if faults
-            )
+            self._delta.nodes.update(self._index.globs_in.of_any(self._index.globs_in if faults else ()))
 
     def _file(self, path: str, packed: bytes, *, is_present: bool) -> None:
         index, delta, was_present = self._index, self._delta, path in self._index.signatures

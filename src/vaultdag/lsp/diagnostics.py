@@ -10,6 +10,7 @@ from vaultdag.index.inputs import Input
 from vaultdag.lsp.protocol import Json
 from vaultdag.lsp.vault import Note
 from vaultdag.rules.finding import Finding
+from vaultdag.syntax.kinds import with_anchor
 from vaultdag.syntax.positions import Span
 
 STALE_CODE = "stale"
@@ -41,7 +42,7 @@ def input_behind(index: Index, path: str, cause: Cause) -> Input | None:
     entries = index.entries(path)
     for found in entries:
         key = index.key_of(found.path) if found.path else found.target
-        if cause.input == (f"{key}#{found.anchor}" if found.anchor else key):
+        if cause.input == with_anchor(key, found.anchor):
             return found
     is_gone = cause.change == MISSING
     others = (i for i in entries if (not i.resolves if is_gone else index.kind_of(i.path) == PROJECTION))

@@ -1,6 +1,6 @@
 """Keeping every link on its very heading, and checking an edit against the index that it would leave."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 
 from vaultdag.errors import RefusedError
 from vaultdag.index.index import Index
@@ -51,9 +51,8 @@ def refuse_if_links_stray(
     """Every link and input in `sources`, and in what links to them, must reach what it reached."""
     sources = set(sources)
     reshaped = [path for path in sources if index.facts(path).shape != later.facts(moves(path)).shape]
-    mended = {
-        path for path in sources & index.broken if moves(path) not in later.broken
-    }  # links were guessed at
+    # The links of a note whose properties were broken were only guessed at.
+    mended = {path for path in sources & index.broken if moves(path) not in later.broken}
     for source in sorted(sources.union(referring(index, reshaped)) - mended):
         afterwards = (found for _, found in destinations(later, moves(source)))
         for path, part in (
@@ -69,11 +68,9 @@ def refuse_if_links_stray(
                 )
 
 
-def referring(index: Index, paths: Iterable[str]) -> list[str]:
+def referring(index: Index, paths: Collection[str]) -> list[str]:
     """The notes that link to these or list them, and they themselves."""
-    return sorted(
-        {source for path in paths for source in (path, *index.backlinks.of(path), *index.listers.of(path))}
-    )
+    return sorted({*paths, *index.backlinks.of_any(paths), *index.listers.of_any(paths)})
 
 
 def destinations(index: Index, source: str) -> Iterator[tuple[int, Destination]]:

@@ -12,7 +12,7 @@ from vaultdag.index.opening import after
 from vaultdag.index.terms import Trait
 from vaultdag.refactor.checking import refuse_cycles
 from vaultdag.refactor.lists import appended, removed
-from vaultdag.syntax.kinds import has_properties
+from vaultdag.syntax.kinds import has_properties, with_anchor
 from vaultdag.syntax.parse import Document
 from vaultdag.syntax.properties import Name
 from vaultdag.text import counted, fold
@@ -34,7 +34,7 @@ def entry_for(index: Index, reader: str, path: str, anchor: str = "") -> str:
     if reader in index.declared and not anchor and index.holders.get(key := index.key_of(path)) == path:
         return key
     target = index.resolver.spelling(path, reader, index.obsidian.link_format if reader else "shortest")
-    return f"[[{target}{anchor and '#' + anchor}]]"
+    return f"[[{with_anchor(target, anchor)}]]"
 
 
 def plan_inputs(

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from vaultdag.grouping import by_key
 from vaultdag.index.index import Index
 from vaultdag.index.links import Edge, links_in
 from vaultdag.index.opening import after
@@ -68,10 +69,11 @@ class _Former:
 
 
 def mentions_left(index: Index, later: Index, moves: Moves) -> list[Mention]:
-    by_word: dict[bytes, list[_Former]] = {}  # so that a file is searched only for what it may hold
-    for former in (_Former(move, is_folder=move.old not in index.signatures) for move in moves):
-        for word in {max(_words(text), key=len, default=b"") for text in former.spellings}:
-            by_word.setdefault(word, []).append(former)
+    by_word = by_key(
+        (word, former)
+        for former in (_Former(move, is_folder=move.old not in index.signatures) for move in moves)
+        for word in {max(_words(text), key=len, default=b"") for text in former.spellings}
+    )  # so that a file is searched only for what it may hold
     found: list[Mention] = []
     for path in (path for path in (*later.parsed, *_SETTINGS) if path not in later.reports):
         with suppress(OSError):

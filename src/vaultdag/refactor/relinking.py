@@ -23,7 +23,7 @@ from vaultdag.refactor.retargeting import retarget
 from vaultdag.sources.discovery import is_outside
 from vaultdag.syntax.anchors import heading_key
 from vaultdag.syntax.facts import Flag, Link
-from vaultdag.syntax.kinds import KNOWN, folder_of, without_md
+from vaultdag.syntax.kinds import KNOWN, folder_of, with_anchor, without_md
 from vaultdag.syntax.links import reanchored, retargeted
 from vaultdag.text import fold
 from vaultdag.write.edit import Change, Edit, edited
@@ -51,9 +51,9 @@ def plan_relink(
     def is_meant(reading: Reading) -> bool:
         return not is_repair and (reading.path in edited_paths or index.is_glob(reading.path))
 
-    names = (without_md(path) + (anchor and f"#{anchor}") for path, anchor in relinker.ends)
+    names = (with_anchor(without_md(path), anchor) for path, anchor in relinker.ends)
     edit, edits = checked(index, "relink {} to {}".format(*names), changes, relinker.places, is_meant)
-    old, new = (path + (anchor and f"#{anchor}") for path, anchor in relinker.ends)
+    old, new = (with_anchor(path, anchor) for path, anchor in relinker.ends)
     return edit, Moved(old, new, len(relinker.places), edits, relinker.own_links)
 
 
@@ -93,9 +93,8 @@ class _Relinker:
 
     def changes(self) -> Iterator[Change]:
         index = self._index
-        dead = (index.filed.of(trait) for trait in (Trait.DANGLING, Trait.UNKNOWN, Trait.CARRYING))
-        suspects = () if self._exists else filter(self._may_spell, set[str]().union(*dead))
-        sources = set(referring(index, [self.old]) if self._exists else suspects)
+        dead = index.filed.of_any((Trait.DANGLING, Trait.UNKNOWN, Trait.CARRYING))
+        sources = set(referring(index, [self.old]) if self._exists else filter(self._may_spell, dead))
         for source in sorted(sources - index.reports - ({self.new} if self.new != self.old else set())):
             entries = [found for found in index.entries(source) if self._is_old_input(source, found)]
             listed = {found.start for found in entries}
@@ -118,10 +117,8 @@ class _Relinker:
 
     def _is_old(self, edge: Edge) -> bool:
         source, link, path = edge
-        if (
-            not link.target and not self._old_anchor
-        ):  # `[[#Heading]]` is about its own note, whatever its name
-            return False
+        if not link.target and not self._old_anchor:
+            return False  # `[[#Heading]]` is about its own note, whatever its name
         reaches = path == self.old if path else self._spells_old(link.target, source)
         return reaches and self._is_old_anchor(link.anchor) and self._is_chosen(source, link.start)
 

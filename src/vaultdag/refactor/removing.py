@@ -68,7 +68,7 @@ def _dependents(index: Index, moves: Moves) -> list[Mention]:
         if path in files and source not in index.reports
     ]
     read = {*files, *(pattern for path in files for pattern in index.globs_over(path))}
-    for reader in set[str]().union(*map(index.listers.of, read)):
+    for reader in index.listers.of_any(read):
         found += [
             Mention(reader, entry.line, "input") for entry in index.entries(reader) if entry.path in read
         ]

@@ -33,17 +33,13 @@ class Retargeter:
         self._later = self._moved.resolver
         moving = files_moved(index, move)
         self._names = {stem(path) for old in moving for path in (old, move(old))}
-        namesakes = {
-            path for name in self._names for end in ("", ".md") for path in index.named.of(name + end)
-        }
         folders = {stem(part) for one in move for path in one for part in path.split("/")}
-        asking = (index.askers.of(name) for name in (ANY_NAME, *self._names, *folders))
-        patterns = (pattern for in_folder in index.globs_in.values() for pattern in in_folder)
-        globs = (index.listers.of(pattern) for pattern in patterns if move.pattern(pattern) != pattern)
+        asking = index.askers.of_any((ANY_NAME, *self._names, *folders))
+        globs = index.globs_in.of_any(index.globs_in)
+        listing = index.listers.of_any(pattern for pattern in globs if move.pattern(pattern) != pattern)
         # Only these can hold a link or an entry whose meaning the move changes.
-        self.sources = sorted(
-            set(referring(index, {*moving, *namesakes})).union(*asking, *globs) - index.reports
-        )
+        linking = referring(index, moving | index.namesakes(self._names))
+        self.sources = sorted({*linking, *asking, *listing} - index.reports)
         self.count = 0
 
     def changes(self) -> list[Change]:

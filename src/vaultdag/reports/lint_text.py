@@ -26,36 +26,37 @@ def lint_lines(
     shown_path: Callable[[str], str],
     selected: Collection[str] = (),
 ) -> Iterator[str]:
-    shown = worth_listing(result, selected)
-    yield from (finding_text(finding, paint, shown_path(finding.path)) for finding in shown)
+    shown, left_out = worth_listing(result, selected)
+    for finding in shown:
+        yield finding_text(finding, paint, shown_path(finding.path))
     if result.findings:
         yield ""
-    left_out = Counter([finding.rule for finding in result.findings]) - Counter([f.rule for f in shown])
     for rule, count in left_out.items():
         yield paint(f"{counted(count, f'more {rule} hint')}: --select {rule} shows all", "dim")
     yield from closing_lines(result, vault, paint)
 
 
-def worth_listing(result: LintResult, selected: Collection[str]) -> list[Finding]:
-    """Only the first hints of a rule, unless it is selected."""
-    hints: Counter[str] = Counter()
+def worth_listing(result: LintResult, selected: Collection[str]) -> tuple[list[Finding], dict[str, int]]:
+    """Only the first hints of a rule, unless it is selected; and by rule, how many are left out."""
+    hints: dict[str, int] = {}
     shown = []
     for finding in result.findings:
-        if is_capped := finding.severity == HINT and finding.rule not in selected:
-            hints[finding.rule] += 1
-        if not is_capped or hints[finding.rule] <= MOST_HINTS:
-            shown.append(finding)
-    return shown
+        if finding.severity == HINT and finding.rule not in selected:
+            hints[finding.rule] = count = hints.get(finding.rule, 0) + 1
+            if count > MOST_HINTS:
+                continue
+        shown.append(finding)
+    return shown, {rule: count - MOST_HINTS for rule, count in hints.items() if count > MOST_HINTS}
 
 
 def closing_lines(result: LintResult, vault: str, paint: Paint) -> Iterator[str]:
-    if fixable := sum(finding.fixable for finding in result.findings):
+    if fixable := sum([finding.fixable for finding in result.findings]):
         yield f"{fixable:,} can be mended with --fix; add --dry-run to see how."
     yield paint(summary(result, vault), "bold")
 
 
 def summary(result: LintResult, vault: str) -> str:
-    counts = Counter(finding.severity for finding in result.findings)
+    counts = Counter([finding.severity for finding in result.findings])
     found = ", ".join(counted(counts[severity], severity) for severity in SEVERITIES if counts[severity])
     size = f"{counted(result.note_count, 'note')} and {counted(result.node_count, 'node')}"
     verdict = found or ("no findings" if result.note_count else "NOTHING TO CHECK")

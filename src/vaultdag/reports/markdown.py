@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from vaultdag.diagrams.mermaid import Picture, render
 from vaultdag.freshness.diff import shortened
+from vaultdag.grouping import by_key
 from vaultdag.reports.overview import Overview, titles
 from vaultdag.reports.picture import whole_chains
 from vaultdag.reports.queue_text import reason
-from vaultdag.rules.finding import Finding
 from vaultdag.sources.discovery import is_within
 from vaultdag.syntax.escaping import as_code, as_text, as_wikilink
 from vaultdag.syntax.kinds import name_of, without_md
@@ -47,9 +47,10 @@ class _Section:
         size = f"{counted(lint.note_count, 'note')}, {counted(lint.node_count, 'node')}"
         yield from (f"{size}, {lint.excluded} excluded, {lint.accepted} accepted.", "")
         yield from ("## Review queue", "", *self._queue(), "## Findings", "")
-        by_rule: dict[tuple[str, str], list[Finding]] = {}
-        for finding in (finding for group, _ in overview.groups for finding in group.findings):
-            by_rule.setdefault((finding.severity, finding.rule), []).append(finding)
+        by_rule = by_key(
+            ((finding.severity, finding.rule), finding)
+            for finding in (finding for group, _ in overview.groups for finding in group.findings)
+        )
         for severity, rule, count in overview.by_rule:
             yield from (f"### {rule}: {counted(count, severity)}", "")
             shown = by_rule.get((severity, rule), [])[:_MOST_ROWS]

@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from vaultdag.freshness.queue import Entry, Queue
 from vaultdag.freshness.states import MOST_PRESSING
+from vaultdag.grouping import by_key
 from vaultdag.index.index import Index
 from vaultdag.masking.results import Masker
 from vaultdag.rules.finding import Group, LintResult, grouped
@@ -57,10 +58,7 @@ class Overview:
 
     @property
     def readers(self) -> dict[str, list[str]]:
-        readers: dict[str, list[str]] = {}
-        for start, end in self.arrows:
-            readers.setdefault(start, []).append(end)
-        return readers
+        return by_key((start, end) for start, end in self.arrows)
 
     @property
     def next_entry(self) -> Entry | None:

@@ -22,7 +22,7 @@ STYLES = {
 
 
 def plain(text: str, style: str = "") -> str:
-    return printable(text)
+    return text if text.isprintable() else printable(text)
 
 
 def coloured(text: str, style: str = "") -> str:

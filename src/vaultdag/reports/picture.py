@@ -16,6 +16,7 @@ from rich.cells import cell_len, chop_cells
 
 from vaultdag.freshness.queue import Entry
 from vaultdag.graph.dag import reach
+from vaultdag.grouping import by_key
 from vaultdag.reports.overview import Overview
 from vaultdag.syntax.kinds import name_of
 from vaultdag.text import printable
@@ -68,9 +69,7 @@ def layout(overview: Overview) -> Layout:
     labels = {
         e.node: _wrapped(name if names[name := name_of(e.node)] == 1 and name else e.node) for e in entries
     }
-    inputs: dict[str, list[str]] = {}
-    for start, end in overview.arrows:
-        inputs.setdefault(end, []).append(start)
+    inputs = by_key((end, start) for start, end in overview.arrows)
 
     slots: dict[str, _Slot] = {}
     passages: dict[str, list[_Slot]] = {}  # of each box's arrows, which share them, from the box on

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
+from vaultdag.grouping import by_key
 from vaultdag.sources.config import SEVERITIES
 from vaultdag.text import fold
 
@@ -82,9 +83,7 @@ class Group(NamedTuple):
 
 def grouped(findings: Iterable[Finding]) -> list[Group]:
     """The largest first."""
-    by_cause: dict[tuple[str, str], list[Finding]] = {}
-    for finding in findings:
-        by_cause.setdefault((finding.rule, fold(finding.cause)), []).append(finding)
+    by_cause = by_key(((finding.rule, fold(finding.cause)), finding) for finding in findings)
     groups = []
     for (rule, _), found in sorted(by_cause.items(), key=lambda item: (-len(item[1]), item[0])):
         [(subject, _)] = Counter(finding.cause for finding in found).most_common(1)

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from vaultdag.errors import RefusedError
+from vaultdag.grouping import by_key
 from vaultdag.index.opening import after
 from vaultdag.refactor.anchors import refuse_if_links_stray, with_anchors_kept
 from vaultdag.rules.accepted import Accepted, identity
@@ -35,31 +36,29 @@ def plan_fixes(
     accepted = Accepted(linter.index.files)
     chosen = None if only is None else set(map(identity, only))
     edit, count, skipped = Edit(""), 0, set[str]()
-    findings = linter.findings(scope)
-    for rule in RULES.values():
-        found = [finding for finding in findings if finding.rule == rule.name]
-        found = [
-            f
-            for f in (found if accepted_too else accepted.without(found))
-            if f.fixable and (chosen is None or identity(f) in chosen)
+
+    def fixable(linter: Linter) -> list[Finding]:
+        findings = linter.findings(scope) if accepted_too else accepted.without(linter.findings(scope))
+        return [
+            found for found in findings if found.fixable and (chosen is None or identity(found) in chosen)
         ]
-        if not found:
-            continue
-        # An edit that does not clear its finding (it landed in an unclosed code block, say) is not made.
+
+    def attempt(rule: Rule, found: list[Finding]) -> tuple[Edit, Linter, list[Finding]]:
         made = _fixed(linter.context(), rule, found)
         later = Linter(after(linter.index, contents_after(made.changes)))
+        return made, later, fixable(later)
+
+    left = fixable(linter)
+    for rule in RULES.values():
+        if not (found := [finding for finding in left if finding.rule == rule.name]):
+            continue
+        made, later, left = attempt(rule, found)
+        # An edit that does not clear its finding (it landed in an unclosed code block, say) is not made.
         tried = set(map(identity, found))
-        left = [
-            f
-            for f in (accepted.without(later.findings(scope)) if not accepted_too else later.findings(scope))
-            if f.fixable
-        ]
         if failed := {finding.path for finding in left if identity(finding) in tried}:
             found = [finding for finding in found if finding.path not in failed]
-            made = _fixed(linter.context(), rule, found)
-            later = Linter(after(linter.index, contents_after(made.changes)))
-        edit, count, skipped = edit.then(made), count + len(found), skipped | failed
-        linter, findings = later, later.findings(scope)
+            made, later, left = attempt(rule, found)
+        linter, edit, count, skipped = later, edit.then(made), count + len(found), skipped | failed
     return Fixes(count, Edit(f"fix {counted(count, 'finding')}").then(edit), tuple(sorted(skipped)))
 
 
@@ -84,11 +83,8 @@ def plan_remedy(linter: Linter, findings: list[Finding], title: str) -> Edit:
 
 def _fixed(context: Context, rule: Rule, findings: list[Finding], title: str = "") -> Edit:
     """By the remedy of that title, or else the first."""
-    index, by_path = context.index, dict[str, list[Finding]]()
-    for finding in findings:
-        by_path.setdefault(finding.path, []).append(finding)
-    changes = []
-    for path, found in by_path.items():
+    index, changes = context.index, []
+    for path, found in by_key((finding.path, finding) for finding in findings).items():
         data = index.bytes_of(path)
         offered = (rule.fix(context, finding, data) if rule.fix else [] for finding in found)
         picked = (next((r.splices for r in options if title in ("", r.title)), []) for options in offered)

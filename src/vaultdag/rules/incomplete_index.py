@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from vaultdag.grouping import by_key
 from vaultdag.index.delta import Topic
 from vaultdag.index.index import Index
 from vaultdag.index.spelling import is_linkable
@@ -59,9 +60,7 @@ def incomplete_index(context: Context) -> Iterator[Finding]:
         for path in index.having(Name.INDEX_OF)
         for value in index.facts(path).properties.entries(Name.INDEX_OF)
     ]
-    indexes: dict[str, list[str]] = {}
-    for path, _, folder in claims:
-        indexes.setdefault(fold(folder), []).append(path)
+    indexes = by_key((fold(folder), path) for path, _, folder in claims)
     wanted = _wanted(index, indexes) if claims else {}
     for path, value, folder in claims:
         if folder and not index.is_folder(folder):

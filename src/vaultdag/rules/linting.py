@@ -6,6 +6,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from vaultdag.errors import StateError
+from vaultdag.grouping import by_key
 from vaultdag.index.index import Index
 from vaultdag.index.store import Cell, Table
 from vaultdag.index.terms import Trait
@@ -13,6 +14,7 @@ from vaultdag.rules.accepted import Accepted
 from vaultdag.rules.finding import Finding, LintResult
 from vaultdag.sources.config import OFF
 from vaultdag.sources.records import ACCEPTED, STATE_FOLDER, is_ledger, read_state
+from vaultdag.syntax.kinds import is_note
 from vaultdag.text import fold
 
 if TYPE_CHECKING:
@@ -62,9 +64,8 @@ class Linter:
     def lint(self, scope: Scope, *, show_accepted: bool = False) -> LintResult:
         index, findings = self.index, self.findings(scope)
         new = self._accepted().without(findings)
-        notes = index.filed.of(Trait.NOTE)
-        excluded = notes & index.filed.of(Trait.EXCLUDED)
-        counts = len(notes) - len(index.reports), index.node_count, len(excluded)
+        excluded = sum(map(is_note, index.filed.of(Trait.EXCLUDED)))
+        counts = len(index.filed.get(Trait.NOTE, ())) - len(index.reports), index.node_count, excluded
         return LintResult(
             findings if show_accepted else new, *counts, len(findings) - len(new), index.config.fail_on
         )
@@ -182,7 +183,4 @@ class Linter:
 
 
 def _by_path(findings: Iterable[Finding]) -> dict[str, Rows]:
-    rows: dict[str, Rows] = {}
-    for finding in findings:
-        rows.setdefault(finding.path, []).append(tuple(finding))
-    return rows
+    return by_key((finding.path, tuple(finding)) for finding in findings)

@@ -29,9 +29,7 @@ class Rule(NamedTuple):
     needs: Callable[[Index], Iterable[str]] | None = None  # or the whole vault, on these topics of the delta
     trusts_properties: bool = False  # so it says nothing of a broken note, whose properties are guessed at
     checks_copies: bool = False  # a sync conflict's copy is otherwise left alone
-    records: Callable[[Context, list[Finding]], Any] | None = (
-        None  # the change to shared state that a fix brings
-    )
+    records: Callable[[Context, list[Finding]], Any] | None = None  # a fix's change to shared state
 
     @property
     def explanation(self) -> str:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from vaultdag.errors import ConfigError, reason
 from vaultdag.similarity import did_you_mean
+from vaultdag.syntax.kinds import with_slash
 from vaultdag.text import fold
 
 FILE_NAME = "vaultdag.toml"
@@ -115,25 +116,21 @@ def _folder(table: dict[str, Any]) -> Folder:
         raise ValueError('"mirrors" and "match" must be text')
     if match and not mirrors:
         raise ValueError('"match" needs "mirrors", the folder in which to look')
-    path = _with_slash(fold(table["path"]))
+    path = with_slash(fold(table["path"]))
     return Folder(
         path,
         _texts(table, "require"),
         _rules(table),
-        mirrors and (_with_slash(mirrors) or "/"),
+        mirrors and (with_slash(mirrors) or "/"),
         match.lower(),
     )
 
 
 def _checklist(value: object) -> str:
-    folder = _with_slash(value) if isinstance(value, str) else ""
+    folder = with_slash(value) if isinstance(value, str) else ""
     if value != "" and (not folder or re.search(r'(\A|/)\.|[:*?"<>|\x00-\x1f]', folder)):
         raise ValueError('"checklist" must name a folder in the vault, such as "Reviews"')
     return folder
-
-
-def _with_slash(folder: str) -> str:
-    return "".join(f"{part}/" for part in folder.replace("\\", "/").split("/") if part not in ("", "."))
 
 
 def _rules(table: dict[str, Any]) -> dict[str, str]:

@@ -6,14 +6,16 @@ Only plumbing commands are used, with every option spelled out, so that no setti
 import os
 import posixpath
 import re
-import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
-from typing import IO, Protocol
+from typing import IO, TYPE_CHECKING, Protocol
 
 from vaultdag.errors import UsageError
 from vaultdag.text import nfc
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 _OLDEST = (2, 30)
 _OPTIONS = (
@@ -163,7 +165,7 @@ class Git:
         return os.fsdecode(self.run(*arguments)).rstrip("\r\n")
 
     def run(self, *arguments: str, feed: Iterable[str] = (), explain: bool = True) -> bytes:
-        process = self._process(arguments, subprocess.PIPE)
+        process = self._process(arguments, is_heard=True)
         output, said = process.communicate("".join(f"{line}\n" for line in feed).encode())
         if process.returncode:
             raise GitError(self._cause(said.decode("utf-8", "replace")) if explain else "")
@@ -177,7 +179,7 @@ class Git:
 
     @contextmanager
     def _started(self, *arguments: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
-        process = self._process(arguments, subprocess.DEVNULL)
+        process = self._process(arguments, is_heard=False)
         try:
             assert process.stdin and process.stdout
             yield process.stdin, process.stdout
@@ -186,13 +188,15 @@ class Git:
             with suppress(OSError), process:
                 pass
 
-    def _process(self, arguments: Iterable[str], errors: int) -> "subprocess.Popen[bytes]":
+    def _process(self, arguments: Iterable[str], *, is_heard: bool) -> "Popen[bytes]":
+        from subprocess import DEVNULL, PIPE, Popen  # it is slow to import, and most runs ask git nothing
+
         inherited = os.environ.items()
         kept = {k: v for k, v in inherited if not k.startswith("GIT_") or k.startswith(_KEPT_VARIABLES)}
-        command, pipe = ["git", *_OPTIONS, *arguments], subprocess.PIPE
+        command, errors = ["git", *_OPTIONS, *arguments], PIPE if is_heard else DEVNULL
         try:
-            return subprocess.Popen(
-                command, cwd=self._root, env=kept | _ENVIRONMENT, stdin=pipe, stdout=pipe, stderr=errors
+            return Popen(
+                command, cwd=self._root, env=kept | _ENVIRONMENT, stdin=PIPE, stdout=PIPE, stderr=errors
             )
         except OSError:
             raise GitError("git is not installed") from None

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from vaultdag.grouping import by_key
 from vaultdag.sources.git import FILE_MODES, Git
 from vaultdag.syntax.kinds import name_of
 
@@ -70,9 +71,7 @@ class History:
 
     def blobs_at(self, wanted: Mapping[int, Iterable[str]]) -> dict[tuple[int, str], str]:
         """What some commits held at some paths. It goes down each line of first parents, and back."""
-        children: dict[int | None, list[int]] = {}
-        for number, commit in enumerate(self.commits):
-            children.setdefault(commit.parent, []).append(number)
+        children = by_key((commit.parent, number) for number, commit in enumerate(self.commits))
         held: dict[str, str] = {}
         found = {}
         steps = [(number, True) for number in children.get(None, ())]
@@ -142,10 +141,9 @@ class History:
 
 def _with_moves(versions: list[Version]) -> list[Version]:
     """A file that left one folder as its namesake entered another has moved, however much it changed."""
-    gone: dict[str, list[Version]] = {}
-    for version in versions:
-        if version.old_blob and not version.blob:
-            gone.setdefault(name_of(version.path), []).append(version)
+    gone = by_key(
+        (name_of(version.path), version) for version in versions if version.old_blob and not version.blob
+    )
     if not gone:
         return versions
     joined = dict.fromkeys(versions)

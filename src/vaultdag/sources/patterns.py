@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
+from vaultdag.grouping import by_key
 from vaultdag.sources.sorted_names import SortedNames
 from vaultdag.text import fold
 
@@ -31,9 +32,7 @@ def fixed_folder(pattern: str) -> str:
 
 class PathIndex:
     def __init__(self, paths: Iterable[str]) -> None:
-        self._paths: dict[str, list[str]] = {}
-        for path in paths:
-            self._paths.setdefault(fold(path), []).append(path)
+        self._paths = by_key((fold(path), path) for path in paths)
         self._affixes = SortedNames(self._paths)
 
     def matching(self, pattern: str) -> list[str]:

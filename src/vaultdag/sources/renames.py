@@ -5,17 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
+from vaultdag.grouping import by_key
 from vaultdag.sources.files import Files, read
+from vaultdag.sources.history import History
 from vaultdag.syntax.kinds import is_note, name_of, without_md
 from vaultdag.text import fold
 
-if TYPE_CHECKING:
-    from vaultdag.sources.history import History
 
-
-def committed_fates(history: "History") -> dict[str, str]:
+def committed_fates(history: History) -> dict[str, str]:
     """For each path that a commit emptied: where its file went, or nothing if it was deleted."""
     return {
         version.old_path: "" if version.is_guess else version.blob and version.path
@@ -51,9 +49,7 @@ class Fates:
     ) -> None:
         self._by_path = by_path
         self._is_there = is_there
-        self._by_name: dict[str, list[str]] = {}
-        for path in by_path:
-            self._by_name.setdefault(fold(without_md(name_of(path))), []).append(path)
+        self._by_name = by_key((fold(without_md(name_of(path))), path) for path in by_path)
 
     def once_named(self, target: str) -> list[str]:
         """The paths that a link's target reached while they had files."""

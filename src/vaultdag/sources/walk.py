@@ -4,7 +4,9 @@ import os
 import stat
 import sys
 import time
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 from vaultdag.errors import reason
 from vaultdag.sources.discovery import is_within
@@ -31,49 +33,76 @@ def walk(root: str, start: str = "") -> Listing:
 
     Raises OSError if `start` itself cannot be listed.
     """
-    signatures, folders, faults, symlinks = listing = Listing({}, [], {}, [])
-    now, followed, pending = time.time_ns(), [os.path.realpath(os.path.join(root, start))], [start]
+    listing, now = Listing({}, [], {}, []), time.time_ns()
+    followed, pending = [os.path.realpath(os.path.join(root, start))], [start]
     while pending:
-        prefix, inner = pending.pop(), []
+        prefix = pending.pop()
         try:
-            entries = list(os.scandir(os.path.normpath(os.path.join(root, prefix))))
+            with (
+                _opened(os.path.normpath(os.path.join(root, prefix))) as folder,
+                os.scandir(folder) as entries,
+            ):
+                inner = sorted(_take(entries, prefix, listing, now))
         except OSError as error:
             if prefix == start:
                 raise
-            faults[prefix] = reason(error)
+            listing.faults[prefix] = reason(error)
             continue
-        for entry in entries:
-            name = entry.name
-            if name[0] == "." and name != MANIFEST:
-                if name.endswith(_EVICTED):
-                    path = prefix + name[1 : -len(_EVICTED)]
-                    signatures[path], faults[path] = None, "it is not downloaded from iCloud"
-                continue
-            path = sys.intern(prefix + name)  # so that every table of the index shares it, once loaded too
-            try:
-                if entry.is_symlink():
-                    symlinks.append(path)
-                if not entry.is_dir():
-                    signatures[path] = signature_of(entry.stat(), now)
-                elif name != "node_modules":
-                    inner.append((path, entry))
-            except OSError as error:
-                signatures[path] = None
-                faults[path] = "its link leads nowhere" if entry.is_symlink() else reason(error)
-        entered = [path for path, entry in sorted(inner) if _should_enter(entry, followed)]
-        folders += entered
+        entered = [
+            path for path, is_link in inner if not is_link or _follows(os.path.join(root, path), followed)
+        ]
+        listing.folders.extend(entered)
         pending += [f"{path}/" for path in reversed(entered)]
     return listing
 
 
-def _should_enter(folder: os.DirEntry[str], followed: list[str]) -> bool:
-    """Like Obsidian, follow a link only to a place that nothing else in the vault covers."""
-    is_link = folder.is_symlink()
+@contextmanager
+def _opened(folder: str) -> Iterator[Any]:
+    """By its descriptor, the system need not find each file by its whole path: a twentieth of a later run."""
     if sys.platform == "win32":
-        is_link |= folder.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
-    if not is_link:
-        return True
-    real = os.path.realpath(folder.path)
+        yield folder
+        return
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _take(
+    entries: Iterable[os.DirEntry[str]], prefix: str, listing: Listing, now: int
+) -> Iterator[tuple[str, bool]]:
+    """Add one folder's files to the listing. Yields its folders, each with whether it is a link."""
+    signatures, _, faults, symlinks = listing
+    for entry in entries:
+        name = entry.name
+        if name[0] == "." and name != MANIFEST:
+            if name.endswith(_EVICTED):
+                path = prefix + name[1 : -len(_EVICTED)]
+                signatures[path], faults[path] = None, "it is not downloaded from iCloud"
+            continue
+        path = sys.intern(prefix + name)  # so that every table of the index shares it, once loaded too
+        try:
+            if entry.is_symlink():
+                symlinks.append(path)
+            if not entry.is_dir():
+                signatures[path] = signature_of(entry.stat(), now)
+            elif name != "node_modules":
+                yield path, entry.is_symlink() or _is_junction(entry)
+        except OSError as error:
+            signatures[path] = None
+            faults[path] = "its link leads nowhere" if entry.is_symlink() else reason(error)
+
+
+def _is_junction(folder: os.DirEntry[str]) -> bool:
+    if sys.platform == "win32":
+        return folder.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+    return False
+
+
+def _follows(link: str, followed: list[str]) -> bool:
+    """Like Obsidian, follow a link only to a place that nothing else in the vault covers."""
+    real = os.path.realpath(link)
     if any(is_within(real, other) or is_within(other, real) for other in followed):
         return False
     followed.append(real)

@@ -4,10 +4,11 @@ import re
 import sys
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from unicodedata import category
 
+from vaultdag.grouping import by_key
 from vaultdag.syntax.facts import Block, Heading, unpack
 from vaultdag.text import fold
 
@@ -46,13 +47,6 @@ def _slug_key(slug: str) -> str:
 def as_anchor(title: str) -> str:
     """A heading's text without the characters that a link cannot hold."""
     return " ".join(re.sub(r"[#|^:\\\[\]]|%%", " ", title).split())
-
-
-def _positions(keys: Iterable[str]) -> dict[str, list[int]]:
-    positions: dict[str, list[int]] = {}
-    for index, key in enumerate(keys):
-        positions.setdefault(key, []).append(index)
-    return positions
 
 
 class Outline:
@@ -151,12 +145,12 @@ class Outline:
 
     @cached_property
     def _named(self) -> dict[str, list[int]]:
-        return _positions(map(heading_key, self.titles))
+        return by_key((heading_key(title), number) for number, title in enumerate(self.titles))
 
     @cached_property
     def _exact(self) -> dict[str, list[int]]:
         """`C` and `C++` differ only here."""
-        return _positions(map(fold, self.titles))
+        return by_key((fold(title), number) for number, title in enumerate(self.titles))
 
     @cached_property
     def slugs(self) -> list[str]:

@@ -10,6 +10,7 @@ from collections.abc import Collection, Container
 from functools import cached_property
 from typing import NamedTuple
 
+from vaultdag.grouping import by_key
 from vaultdag.syntax.anchors import Outline
 from vaultdag.syntax.blocks import BlockSpans
 from vaultdag.syntax.kinds import looks_like_path, split_suffix
@@ -158,10 +159,10 @@ class Contents:
     @cached_property
     def _definitions(self) -> dict[bytes, list[Span]]:
         """Found by pattern, generously, so that the digest does not move with the Markdown parser."""
-        definitions: dict[bytes, list[Span]] = {}
-        for found in _DEFINITION.finditer(self.document.data, self.document.body_start):
-            definitions.setdefault(_label(found[1]), []).append(found.span())
-        return definitions
+        return by_key(
+            (_label(found[1]), found.span())
+            for found in _DEFINITION.finditer(self.document.data, self.document.body_start)
+        )
 
     @cached_property
     def _generated(self) -> list[Span]:

@@ -5,6 +5,7 @@ from collections.abc import Container
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from vaultdag.syntax.kinds import with_anchor
 from vaultdag.syntax.properties import Properties
 
 
@@ -56,7 +57,7 @@ class Link(NamedTuple):
 
     @property
     def text(self) -> str:
-        return f"{self.target}#{self.anchor}" if self.anchor else self.target
+        return with_anchor(self.target, self.anchor)
 
 
 class Marker(NamedTuple):

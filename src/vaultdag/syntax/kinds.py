@@ -63,6 +63,10 @@ def without_md(path: str) -> str:
     return path[:-3] if is_note(path) else path
 
 
+def with_anchor(name: str, anchor: str) -> str:
+    return f"{name}#{anchor}" if anchor else name
+
+
 def name_of(path: str) -> str:
     return path[path.rfind("/") + 1 :]
 
@@ -77,9 +81,11 @@ def folders_over(path: str) -> list[str]:
     return ["", *(path[: found.end()] for found in re.finditer("/", path))]
 
 
+def with_slash(folder: str) -> str:
+    """A folder as a user typed it, in the form that `folder_of` gives."""
+    return "".join(f"{part}/" for part in folder.replace("\\", "/").split("/") if part not in ("", "."))
+
+
 def indexed_folder(note: str, value: str) -> str:
     """The folder that a note's `index-of` names: from the vault's root, or with `./` from the note."""
-    start = folder_of(note) if value == "." or value.startswith("./") else ""
-    return start + "".join(
-        f"{part}/" for part in value.replace("\\", "/").split("/") if part not in ("", ".")
-    )
+    return (folder_of(note) if value == "." or value.startswith("./") else "") + with_slash(value)

@@ -52,6 +52,10 @@ def markdown_address(destination: str) -> tuple[str, str] | None:
     return split_anchor(destination)
 
 
+def unescaped(markdown: str) -> str:
+    return re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", markdown)
+
+
 def whole_link(value: str) -> Address | None:
     """The link that a property's value is, if all of it is one."""
     if not value.startswith("["):
@@ -60,7 +64,7 @@ def whole_link(value: str) -> Address | None:
         return Address(*wikilink_address(found[1])) if found[1].strip() else None
     found = re.search(_DESTINATION, value)
     if found and "](" not in value[: found.start()]:
-        address = markdown_address(re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", found[found.lastindex or 0]))
+        address = markdown_address(unescaped(found[found.lastindex or 0]))
         return Address(*address, Flag.MARKDOWN) if address else None
     return None
 

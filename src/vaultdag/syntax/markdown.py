@@ -13,7 +13,7 @@ import pyromark
 
 from vaultdag.syntax.facts import Flag, FoundLink, Heading
 from vaultdag.syntax.kinds import LimitError
-from vaultdag.syntax.links import WIKILINK, markdown_address, wikilink_address
+from vaultdag.syntax.links import WIKILINK, markdown_address, unescaped, wikilink_address
 from vaultdag.syntax.positions import Edges, Span, edges_of, is_inside
 
 _PARSER = pyromark.Markdown(
@@ -140,7 +140,7 @@ class Body:
 
     def _add_definitions(self) -> None:
         for found in _DEFINITION.finditer(self._data):
-            destination = re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", found[3].decode().strip("<>"))
+            destination = unescaped(found[3].decode().strip("<>"))
             if "[[" not in destination and (address := markdown_address(destination)):
                 is_used = " ".join(found[2].decode().lower().split()) in self._used
                 flags = Flag.MARKDOWN | Flag.DEFINITION | (0 if is_used else Flag.UNUSED)

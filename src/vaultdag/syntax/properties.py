@@ -15,7 +15,7 @@ FLOW_LIST, BLOCK_LIST, MAPPING, ALIAS = "[", "-", "{", "*"
 LISTS = (FLOW_LIST, BLOCK_LIST)
 QUOTES = ('"', "'")
 
-_UNQUOTED_LINK = re.compile(r"""\[\[(?![\s"']|[-+.\d\s]*+,[-+.,\d\s]*+\])[^\[\]\n]++\]\]""")
+_UNQUOTED_LINK = r"""\[\[(?![\s"']|[-+.\d\s]*+,[-+.,\d\s]*+\])[^\[\]\n]++\]\]"""
 
 
 class Name:
@@ -70,7 +70,7 @@ def is_empty(item: Item) -> bool:
 
 def unquoted_link(block: str, item: Item) -> str:
     """The source of a list in a list that was meant as `[[Note]]`."""
-    found = _UNQUOTED_LINK.match(block, item[2]) if item[0] == FLOW_LIST else None
+    found = re.compile(_UNQUOTED_LINK).match(block, item[2]) if item[0] == FLOW_LIST else None
     return found[0] if found and found.end() == item[3] else ""
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from vaultdag.freshness.queue import Entry
 from vaultdag.freshness.states import CHANGED, FRESH, NEW, STATES, WAITING
+from vaultdag.grouping import by_key
 from vaultdag.index.index import Index
 from vaultdag.reports.queue_text import reason
 from vaultdag.rules.accepted import identity
@@ -97,9 +98,7 @@ def _note_rows(index: Index, paths: Iterable[str], order: int) -> Iterator[Row]:
                 path, path, "", short_name(path), folder_of(path), lead=f"{links[path]:,}" * (order == 2)
             )
         return
-    by_folder: dict[str, list[str]] = {}
-    for path in paths:
-        by_folder.setdefault(folder_of(path), []).append(path)
+    by_folder = by_key((folder_of(path), path) for path in paths)
     for folder in sorted(by_folder, key=fold):
         yield from [Row(None, folder, "", folder)] if folder else ()
         yield from (
@@ -145,9 +144,7 @@ def _finding_rows(board: Board, arrangement: Arrangement) -> Iterator[Row]:
 
 
 def _by_note(findings: list[Finding]) -> list[Group]:
-    by_path: dict[str, list[Finding]] = {}
-    for finding in findings:
-        by_path.setdefault(finding.path, []).append(finding)
+    by_path = by_key((finding.path, finding) for finding in findings)
     return sorted(
         (Group("", path, None, found) for path, found in by_path.items()), key=lambda g: -len(g.findings)
     )
