@@ -49,6 +49,8 @@ class _Former:
             old = tidy(move.old)  # its bare name still works, so only its path can go wrong
         forms = (old, old.replace(" ", "%20"), quote(old, errors="replace"), html.escape(old))
         self.spellings = {form.encode("utf-8", "replace").lower() for form in forms}
+        # A file is searched only for the names whose longest word it holds.
+        self.words = {max(_words(text), key=len, default=b"") for text in self.spellings}
         self._new = new.encode("utf-8", "replace").lower() if old.lower() in new.lower() else b"\0"
         self._word = old.encode() if old.isalpha() else b""
 
@@ -69,11 +71,8 @@ class _Former:
 
 
 def mentions_left(index: Index, later: Index, moves: Moves) -> list[Mention]:
-    by_word = by_key(
-        (word, former)
-        for former in (_Former(move, is_folder=move.old not in index.signatures) for move in moves)
-        for word in {max(_words(text), key=len, default=b"") for text in former.spellings}
-    )  # so that a file is searched only for what it may hold
+    formers = (_Former(move, is_folder=move.old not in index.signatures) for move in moves)
+    by_word = by_key((word, former) for former in formers for word in former.words)
     found: list[Mention] = []
     for path in (path for path in (*later.parsed, *_SETTINGS) if path not in later.reports):
         with suppress(OSError):

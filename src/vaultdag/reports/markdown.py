@@ -47,10 +47,8 @@ class _Section:
         size = f"{counted(lint.note_count, 'note')}, {counted(lint.node_count, 'node')}"
         yield from (f"{size}, {lint.excluded} excluded, {lint.accepted} accepted.", "")
         yield from ("## Review queue", "", *self._queue(), "## Findings", "")
-        by_rule = by_key(
-            ((finding.severity, finding.rule), finding)
-            for finding in (finding for group, _ in overview.groups for finding in group.findings)
-        )
+        findings = (finding for group, _ in overview.groups for finding in group.findings)
+        by_rule = by_key(((finding.severity, finding.rule), finding) for finding in findings)
         for severity, rule, count in overview.by_rule:
             yield from (f"### {rule}: {counted(count, severity)}", "")
             shown = by_rule.get((severity, rule), [])[:_MOST_ROWS]

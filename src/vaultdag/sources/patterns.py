@@ -21,7 +21,7 @@ def gitignore(lines: Iterable[str]) -> Callable[[str], bool]:
 
 
 def has_wildcard(text: str) -> bool:
-    return "*" in text or "?" in text or bool(re.search(r"\[.+\]", text))
+    return "*" in text or "?" in text or ("[" in text and bool(re.search(r"\[.+\]", text)))
 
 
 def fixed_folder(pattern: str) -> str:

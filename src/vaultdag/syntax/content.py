@@ -159,10 +159,8 @@ class Contents:
     @cached_property
     def _definitions(self) -> dict[bytes, list[Span]]:
         """Found by pattern, generously, so that the digest does not move with the Markdown parser."""
-        return by_key(
-            (_label(found[1]), found.span())
-            for found in _DEFINITION.finditer(self.document.data, self.document.body_start)
-        )
+        matches = _DEFINITION.finditer(self.document.data, self.document.body_start)
+        return by_key((_label(found[1]), found.span()) for found in matches)
 
     @cached_property
     def _generated(self) -> list[Span]:

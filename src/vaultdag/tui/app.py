@@ -128,8 +128,8 @@ class VaultdagApp(LiveApp):
     def _review(self, paths: list[str], drawn: dict[str, str]) -> None:
         paths = [path for path in paths if path in drawn]  # more than the dialog could hold are left
         tokens = {self._locate(path): drawn[path] for path in paths}
-        if not self.browser.move_on(paths):  # what is left was skipped, so further presses are not for it
-            while self.held_keys and self.held_keys[0].key == "r" and self.browser.has_skipped:
+        if self.browser.move_on(paths):  # what is left was skipped, so further presses are not for it
+            while self.held_keys and self.held_keys[0].key == "r":
                 self.held_keys.popleft()
         self.write(lambda: _reviewed(self.workspace.review(*tokens, seen=tokens).reviewed), moves_on=True)
 

@@ -14,12 +14,12 @@ from textual.timer import Timer
 from textual.widgets import Footer, Input, ProgressBar, Static, Tab, Tabs
 from textual.worker import get_current_worker
 
-from vaultdag.freshness.states import REVIEWABLE
 from vaultdag.tui import wording
+from vaultdag.tui.advancing import Advance
 from vaultdag.tui.board import Board
 from vaultdag.tui.detail import Detail, detail_of
 from vaultdag.tui.detail_pane import DetailPane
-from vaultdag.tui.listing import Listing, Row
+from vaultdag.tui.listing import MEMBER, Listing, Row
 from vaultdag.tui.palette import Palette
 from vaultdag.tui.row_list import RowList
 from vaultdag.tui.tabs import FINDINGS, NOTES, ORDERS, QUEUE, TABS, Arrangement, tab_with_work
@@ -47,7 +47,6 @@ class Browser(Screen[None]):
         self.board: Board | None = None
         self.listings: dict[str, Listing] = {}
         self.arrangements = {tab: Arrangement(by_cause=tab == FINDINGS) for tab in TABS}
-        self.has_skipped = False  # whether the last review left notes above it that could be reviewed
         self.tab = QUEUE
         self.lists = {name: RowList(id=f"{name}-list") for name in TABS}
         self.pane = DetailPane()
@@ -57,7 +56,7 @@ class Browser(Screen[None]):
         self._rest: Timer | None = None
         self._fading: Timer | None = None
         self._filtered_by = dict.fromkeys(TABS, "")
-        self._left: tuple[Listing, int, int] | None = None  # by a review: the list, from where, and to where
+        self._advance = Advance(self.lists[QUEUE])
 
     @property
     def arrangement(self) -> Arrangement:
@@ -122,10 +121,8 @@ class Browser(Screen[None]):
             whole = listings[name]
             listing = filtered.get((name, rows.query_text)) or whole.filtered(rows.query_text)
             rows.selected &= whole.positions.keys() if rows.selected else set()
-            rows.show(
-                listing,
-                self._next_to_review(listing) if name == QUEUE and (moves_on or not earlier) else None,
-            )
+            is_placed = name == QUEUE and (moves_on or not earlier)
+            rows.show(listing, self._advance.place_in(listing) if is_placed else None)
             rows.whole, self._filtered_by[name] = whole, rows.query_text
             tab, label = (
                 self.query_one(f"#{name}", Tab),
@@ -140,45 +137,14 @@ class Browser(Screen[None]):
             self.action_tab(tab_with_work(board))
 
     def move_on(self, reviewed: list[str]) -> bool:
-        """To the next note below that can be reviewed, if there is one. The review is still being written."""
-        rows, done = self.rows, set(reviewed)
+        """The review is still being written. Returns whether only skipped notes are left."""
         self.clear_selection()
-        start, listed = rows.cursor, rows.listing.rows if self.tab == QUEUE else []
-        left = [
-            n for n, row in enumerate(listed) if row.badge in REVIEWABLE and not done.issuperset(row.paths)
-        ]
-        following = next((number for number in left if number >= start), start)
-        self.has_skipped = bool(left) and left[0] < start
-        self._left = (rows.listing, start, following) if listed else None
-        rows.go_to(following)
-        return bool(left) and left[-1] >= start
+        return self.tab == QUEUE and self._advance.past(set(reviewed))
 
     def come_back(self) -> None:
         """A write was refused, perhaps because what was drawn is no longer so."""
         self.pane.drawn = {}
-        if self._left:
-            self.lists[QUEUE].go_to(self._left[1])
-        self._left = None
-
-    def _next_to_review(self, listing: Listing) -> int | None:
-        """A note that was skipped stays skipped. One that the review has made stale may now come first."""
-        left, self._left = self._left, None
-        above: set[Hashable] = set()
-        if left:
-            earlier, start, following = left
-            row = self.lists[QUEUE].row
-            if row and row.id != earlier.rows[following].id and row.id in earlier.positions:
-                return None  # the user has moved since
-            above = {row.id for row in earlier.rows[:start]}
-        elif self.board and (returned := self._returned(listing)):
-            return returned[0]
-        numbers = (n for n, row in enumerate(listing.rows) if row.badge in REVIEWABLE and row.id not in above)
-        return next(numbers, None)
-
-    def _returned(self, listing: Listing) -> list[int]:
-        """The notes that an undo has put back."""
-        known = self.lists[QUEUE].listing.positions
-        return [n for n, row in enumerate(listing.rows) if row.badge in REVIEWABLE and row.id not in known]
+        self._advance.take_back()
 
     def action_tab(self, name: str) -> None:
         self.tab = self.query_one(Tabs).active = name
@@ -275,7 +241,7 @@ class Browser(Screen[None]):
         row = self.rows.row
         if not row:
             await self.app.run_action("init")
-        elif row.findings and row.lead != "└":
+        elif row.findings and row.lead != MEMBER:
             await self.app.run_action("unfold")
         elif row.findings:
             self._follow(row.path)

@@ -11,6 +11,7 @@ from vaultdag.rules.finding import Finding
 from vaultdag.syntax.kinds import folder_of, name_of, without_md
 from vaultdag.text import fold
 
+MEMBER = "└"  # the lead of a row in a group
 _MEASURED = 500  # rows, from which the width of the titles is judged
 
 

@@ -15,7 +15,7 @@ from vaultdag.sources.config import SEVERITIES
 from vaultdag.syntax.kinds import folder_of, name_of
 from vaultdag.text import fold
 from vaultdag.tui.board import Board
-from vaultdag.tui.listing import Listing, Row, short_name
+from vaultdag.tui.listing import MEMBER, Listing, Row, short_name
 
 QUEUE, NOTES, FINDINGS = TABS = ("queue", "notes", "findings")
 ORDERS = {
@@ -81,7 +81,7 @@ def _queue_rows(board: Board, arrangement: Arrangement) -> Iterator[Row]:
             title, paths = ", ".join(map(short_name, inputs)) or state, tuple(entry.path for entry in members)
             hint = "changed" if inputs else ""
             yield Row((state, *inputs), paths[0], state, title, hint, members=paths, lead=f"{len(paths):,}")
-        yield from (_entry_row(entry, "└" * (len(members) > 1)) for entry in members)
+        yield from (_entry_row(entry, MEMBER * (len(members) > 1)) for entry in members)
 
 
 def _entry_row(entry: Entry, lead: str = "") -> Row:
@@ -139,7 +139,7 @@ def _finding_rows(board: Board, arrangement: Arrangement) -> Iterator[Row]:
                 place,
                 finding.message,
                 (finding,),
-                lead="└",
+                lead=MEMBER,
             )
 
 
