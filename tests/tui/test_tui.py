@@ -386,3 +386,21 @@ def test_a_refresh_lets_go_of_the_last_board(vault):
         assert indexes[0]() is None
 
     drive(vault.write(NOTES).baseline(), script)
+
+
+def test_a_tab_opens_on_its_first_row_whatever_happened_before_it_was_seen(vault):
+    async def script(user):
+        vault.write({"More.md": "[[Lost]] [[Lost]] [[Lost]]"})
+        await user.press("ctrl+r", "3")
+        assert user.at == ("findings", "Lost")
+
+    drive(vault.write(NOTES).baseline().write({"sea/Tide.md": "eleven"}), script)
+
+
+def test_long_paths_are_told_apart_by_their_ends(vault):
+    async def script(user):
+        await user.press("3")
+        assert "/spring" in user.screen and "/autumn" in user.screen
+
+    folder = "a long way down/through many folders/of the garden"
+    drive(vault.write({"A.md": f"[[Other]] [[{folder}/spring]] [[{folder}/autumn]]"}), script)

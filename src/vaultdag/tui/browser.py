@@ -51,6 +51,7 @@ class Browser(Screen[None]):
         self.lists = {name: RowList(id=f"{name}-list") for name in TABS}
         self.pane = DetailPane()
         self._offered: list[str] = []  # the keys in the footer
+        self._visited: set[str] = set()
         self._trail: list[tuple[str, Hashable]] = []
         self._detail_turn = Lock()
         self._rest: Timer | None = None
@@ -122,7 +123,8 @@ class Browser(Screen[None]):
             listing = filtered.get((name, rows.query_text)) or whole.filtered(rows.query_text)
             rows.selected &= whole.positions.keys() if rows.selected else set()
             is_placed = name == QUEUE and (moves_on or not earlier)
-            rows.show(listing, self._advance.place_in(listing) if is_placed else None)
+            unvisited = None if name in self._visited else 0  # so that its first row is the first seen
+            rows.show(listing, self._advance.place_in(listing) if is_placed else unvisited)
             rows.whole, self._filtered_by[name] = whole, rows.query_text
             tab, label = (
                 self.query_one(f"#{name}", Tab),
@@ -148,6 +150,7 @@ class Browser(Screen[None]):
 
     def action_tab(self, name: str) -> None:
         self.tab = self.query_one(Tabs).active = name
+        self._visited.add(name)
         field = self.query_one(Input)
         with field.prevent(Input.Changed):
             field.value = self.rows.query_text
@@ -201,7 +204,7 @@ class Browser(Screen[None]):
         for name, rows in self.lists.items():
             rows.display = name == self.tab
         was_empty, is_empty = not self.has_class("-has-rows"), not self.listings[self.tab].rows
-        self.set_class(self.tab == FINDINGS, "-findings")
+        self.set_class(self.tab == QUEUE, "-queue")
         self.set_class(not is_empty, "-has-rows")
         if is_empty:
             self.query_one("#notice Static", Static).update(wording.advice(self.board, self.tab))

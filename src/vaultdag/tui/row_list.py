@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from functools import lru_cache
 from typing import ClassVar
 
+from rich.cells import cell_len, set_cell_size
 from rich.style import Style
 from rich.text import Text
 from textual import events
@@ -130,19 +131,27 @@ class RowList(InkedView):
         if row.id is None:
             return Text.assemble(" ", (title, ink["heading"]))
         listing, badge = self.listing, self.listing.badge_of(row)
-        name = Text(title, Style(bold=is_current or bool(row.members)))
         if hint:  # a long title gives way, so that the hints stay in one column
             room = width - listing.badge_width - listing.lead_width - 6
-            name.truncate(min(listing.title_width, max(room * 3 // 5, 8)), overflow="ellipsis", pad=True)
+            title = _fitted(title, min(listing.title_width, max(room * 3 // 5, 8)))
         return Text.assemble(
             ("▌" if is_current else " ", ink["heading"]),
             ("✓ " if row.id in self.selected else "  ", ink["new"]),
             (badge.ljust(listing.badge_width + 2) if listing.badge_width else "", ink[badge]),
             (f"{row.lead:>{listing.lead_width}} " if listing.lead_width else "", ink["quiet"]),
-            name,
+            (title, Style(bold=is_current or bool(row.members))),
             (f"  {hint}", ink["quiet"]),
         )
 
     def _reveal(self) -> None:
         if self.size.height:  # with its neighbours, one of which may be its folder's heading
             self.scroll_to_region(Region(0, max(0, self.cursor - 1), 1, 3), animate=False, immediate=True)
+
+
+def _fitted(title: str, width: int) -> str:
+    """A path keeps its end, which is what tells it from its neighbours."""
+    if cell_len(title) <= width:
+        return set_cell_size(title, width)
+    if "/" in title.rstrip("/"):
+        return "…" + set_cell_size(title[::-1], width - 1)[::-1]
+    return set_cell_size(title, width - 1) + "…"
