@@ -11,10 +11,11 @@ page.on("pageerror", (error) => events.push(error.message));
 page.on("dialog", (dialog) => events.push(dialog.message()) && dialog.dismiss());
 
 await page.goto(pathToFileURL(file).href);
-await page.fill("input[type=search]", query);
+await page.fill(".findings input", query);
 await page.goto("about:blank");
 await page.goBack();
-await page.locator("svg a").last().press("Enter");
+await page.locator("figure input").press("Enter"); // on the first box
+for (const key of ["ArrowRight", "ArrowLeft", "ArrowRight", "Enter"]) await page.keyboard.press(key);
 const seen = {
   events,
   rows: await page.locator("li:not([hidden])").allTextContents(),

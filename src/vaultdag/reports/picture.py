@@ -2,13 +2,14 @@
 
 Each step downstream is a column. An arrow that skips a column is given a slot in it, as a box is,
 and so passes between the boxes. Parts that share no arrow are laid out one beneath another.
+The layout library fast-sugiyama gives every box one size, and made arrows three times as long.
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from statistics import fmean
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ from vaultdag.text import printable
 MOST_BOXES = 1000
 WIDTH, LINE = 230, 16
 _LABEL_CELLS = 28  # of a 12-pixel monospace font
-_SLACK = 20  # how far a slot may stray from the one above it, to line up with its neighbours
+_SWEEPS = 12
 _COLUMN, _GAP, _PASSAGE, _MARGIN = WIDTH + 70, 10, 2, 4
 
 
@@ -48,8 +49,7 @@ class Layout(NamedTuple):
 class _Slot:
     column: int
     height: int
-    before: list["_Slot"] = field(default_factory=list)
-    after: list["_Slot"] = field(default_factory=list)
+    neighbours: list["_Slot"] = field(default_factory=list)
     middle: float = 0
 
 
@@ -109,8 +109,8 @@ def _wrapped(label: str) -> list[str]:
 
 
 def _joined(start: _Slot, end: _Slot) -> _Slot:
-    start.after.append(end)
-    end.before.append(start)
+    start.neighbours.append(end)
+    end.neighbours.append(start)
     return end
 
 
@@ -120,7 +120,7 @@ def _parts(slots: list[_Slot]) -> Iterator[list[_Slot]]:
         met.add(first)
         part = [first]
         for slot in part:
-            others = [other for other in dict.fromkeys((*slot.before, *slot.after)) if other not in met]
+            others = [other for other in dict.fromkeys(slot.neighbours) if other not in met]
             met.update(others)
             part += others
         yield part
@@ -131,26 +131,28 @@ def _stack(part: list[_Slot], top: float) -> float:
     columns: list[list[_Slot]] = [[] for _ in range(1 + max(slot.column for slot in part))]
     for slot in part:
         columns[slot.column].append(slot)
-    for is_forward in (True, False, True, False, True, False):
-        for column in columns if is_forward else reversed(columns):
-            wanted = {
-                s: fmean(n.middle for n in (s.before if is_forward else s.after) or [s]) for s in column
-            }
-            column.sort(key=wanted.__getitem__)
-            edge = float("-inf")
-            for slot in column:
-                nearest = edge + _GAP + slot.height / 2
-                slot.middle = (
-                    wanted[slot] if slot is column[0] else min(max(wanted[slot], nearest), nearest + _SLACK)
-                )
-                edge = slot.middle + slot.height / 2
-            drift = fmean(slot.middle - wanted[slot] for slot in column)
-            for slot in column:
-                slot.middle -= drift
+    for column in (columns + columns[::-1]) * _SWEEPS:
+        _spread({slot: fmean(other.middle for other in slot.neighbours or [slot]) for slot in column})
     shift = top - min(slot.middle - slot.height / 2 for slot in part)
     for slot in part:
         slot.middle += shift
     return max(slot.middle + slot.height / 2 for slot in part)
+
+
+def _spread(wanted: dict[_Slot, float]) -> None:
+    """Put one column's slots as near to where they want to be as they can. Those that touch move as one."""
+    column = sorted(wanted, key=wanted.__getitem__)
+    packed = list(accumulate(((a.height + b.height) / 2 + _GAP for a, b in pairwise(column)), initial=0.0))
+    runs: list[tuple[float, int]] = []  # how far each run of slots moves from being packed, and its length
+    for slot, place in zip(column, packed, strict=True):
+        shift, size = wanted[slot] - place, 1
+        while runs and runs[-1][0] > shift:
+            above, count = runs.pop()
+            shift, size = (above * count + shift * size) / (count + size), count + size
+        runs.append((shift, size))
+    shifts = (shift for shift, size in runs for _ in range(size))
+    for slot, place, shift in zip(column, packed, shifts, strict=True):
+        slot.middle = place + shift
 
 
 def _left(slot: _Slot) -> int:

@@ -71,14 +71,47 @@ function makeZoomable(figure) {
     event.preventDefault();
     zoomTo(scale * (event.deltaY < 0 ? 1.1 : 0.9));
   });
-  canvas.scrollTop = svg.querySelector("g").transform.baseVal[0].matrix.f - canvas.clientHeight / 3;
-  const arrows = all(".arrow", svg);
+}
+
+function makeNavigable(figure) {
+  const [canvas, search] = [figure.querySelector(".canvas"), figure.querySelector("input")];
+  const boxes = new Map(all("svg a", figure).map((box) => [box.getAttribute("href"), box]));
+  const arrows = all(".arrow", figure).map((arrow) => [arrow, ...arrow.dataset.ends.split(" ").map((end) => boxes.get(end))]);
+  const middleOf = (element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return [x + width / 2, y + height / 2];
+  };
+  const light = (box) => {
+    for (const [arrow, ...ends] of arrows) arrow.classList.toggle("lit", ends.includes(box));
+    for (const other of boxes.values()) other.classList.toggle("lit", other === box);
+  };
+  const reveal = (box) => {
+    const [[x, y], [left, top]] = [middleOf(box), middleOf(canvas)];
+    canvas.scrollBy(x - left, y - top);
+    light(box);
+  };
+  const goTo = (box) => box && (reveal(box), box.focus({ preventScroll: true }));
+  const byDistance = (candidates, [x, y]) => {
+    const distance = (box) => Math.hypot(middleOf(box)[0] - x, middleOf(box)[1] - y);
+    return candidates.sort((a, b) => distance(a) - distance(b));
+  };
+
+  const found = () => [...boxes.values()].filter((box) => folded(box.querySelector("title").textContent).includes(folded(search.value)));
+  search.addEventListener("input", () => found().slice(0, 1).forEach(reveal));
+  search.addEventListener("keydown", (event) => event.key === "Enter" && (event.preventDefault(), goTo(found()[0])));
   for (const name of ["pointerover", "focusin"]) {
-    canvas.addEventListener(name, (event) => {
-      const box = event.target.closest("a")?.getAttribute("href");
-      for (const arrow of arrows) arrow.classList.toggle("lit", arrow.dataset.ends.split(" ").includes(box));
-    });
+    canvas.addEventListener(name, (event) => event.target.closest("a") && light(event.target.closest("a")));
   }
+  for (const [arrow, ...ends] of arrows) {
+    arrow.addEventListener("click", (event) => goTo(byDistance(ends, [event.x, event.y])[1]));
+  }
+  canvas.addEventListener("keydown", (event) => {
+    const [box, side] = [event.target.closest("a"), { ArrowLeft: 1, ArrowRight: 2 }[event.key]];
+    if (!box || !side || event.altKey) return;
+    event.preventDefault();
+    goTo(byDistance(arrows.filter((row) => row[3 - side] === box).map((row) => row[side]), middleOf(box))[0]);
+  });
+  reveal(boxes.get(figure.closest("article").querySelector(".next a")?.getAttribute("href")) ?? [...boxes.values()][0]);
 }
 
 function unfoldTarget() {
@@ -95,3 +128,4 @@ addEventListener("hashchange", unfoldTarget);
 addEventListener("load", unfoldTarget);
 all(".findings:has(input)").forEach(makeSearchable);
 all("figure").forEach(makeZoomable);
+all("figure").forEach(makeNavigable);
