@@ -79,6 +79,7 @@ class Session:
         self._freshness: dict[date | None, Freshness] = {}
         self._is_unread = False  # whether it may hold an edit that size and time alone do not show
         self._written: set[str] = set()
+        self._has_failed = False  # to update, so that it does not know what it has missed
 
     @property
     def is_open(self) -> bool:
@@ -104,7 +105,7 @@ class Session:
         with closing(store):
             view._linter = Linter(Index(Files(self.root), settings, store, self.workers))
             view._freshness, view._is_unread = {}, not HAS_CHANGE_TIME
-            refresh(view.index, settings)
+            refresh(view.index, settings, is_expendable=True)
             yield view
             store.save()
 
@@ -134,10 +135,13 @@ class Session:
 
     def update(self, paths: Collection[str] | None = None) -> Delta:
         """Catch up with these paths on disk and with what this workspace wrote, or else with all."""
+        paths = None if paths is None or self._has_failed else {*paths, *self._written}
         self._freshness, self._is_unread = {}, paths is None and not HAS_CHANGE_TIME
-        written, self._written = self._written, set()
+        self._written, self._has_failed = set(), True
         with collector_paused():
-            return refresh(self.index, self._settings(), None if paths is None else {*paths, *written})
+            delta = refresh(self.index, self._settings(), paths)
+        self._has_failed = False
+        return delta
 
     def changes(self, stop: Event, is_due: Callable[[], bool] = bool) -> Iterator[list[str] | None]:
         """What to `update` with, whenever the disk changes, or something else `is_due`."""

@@ -61,6 +61,7 @@ BODIES = st.sampled_from(
             "# One\neleven #Clay",
             "# Two\n![[pot.png]]",
             "pot.png",
+            "[[Alpha]]",
             "[[Alpha#One]] [[Gamma]]",
         ),
         *(
@@ -257,6 +258,39 @@ def test_a_file_as_young_as_the_run_is_read_again_and_parsed_only_if_it_differs(
     status = (vault.root / "A.md").stat()
     os.utime(vault.write({"A.md": "[[B]]"}).root / "A.md", ns=(status.st_atime_ns, status.st_mtime_ns))
     assert vault.faults() == [("broken-link", "A.md")]
+
+
+def test_a_link_to_its_own_note_turns_to_a_better_namesake(vault, settled):
+    vault.write({"d/a.md": "[[a]]"}).faults()
+    assert [edge.source for edge in vault.write({"a.md": "new"}).api.links("a.md").backlinks] == ["d/a.md"]
+
+
+def test_an_update_that_is_interrupted_loses_nothing(vault, settled):
+    interruptions = []
+
+    def progress(*_):
+        if interruptions:
+            raise interruptions.pop()
+
+    vault.write({"a.md": "[[b]]", "b.md": "x"})
+    live = Workspace(vault.root, workers=Workers(progress=progress)).live()
+    live.lint()
+    vault.delete("b.md").write({"c.md": "[[a]]"})
+    interruptions.append(KeyboardInterrupt)
+    with pytest.raises(KeyboardInterrupt):
+        live.update(["b.md", "c.md"])
+    live.update([])
+    assert [finding.rule for finding in live.lint().findings] == ["broken-link"]
+
+
+def test_edits_that_are_made_while_the_settings_are_broken_are_caught_up_with(vault, settled):
+    live = vault.write({"a.md": "[[a]]"}).api.live()
+    vault.write({"vaultdag.toml": "exclude = [", "a.md": "[[nothing]]"})
+    with pytest.raises(VaultdagError):
+        live.update(["a.md"])
+    vault.delete("vaultdag.toml")
+    live.update(["vaultdag.toml"])
+    assert answers(live) == answers(vault.api)
 
 
 def test_a_pinned_workspace_sees_one_moment(vault):

@@ -50,6 +50,18 @@ def test_prose_and_paths_are_left_alone(text):
     assert masked(text) == text
 
 
+def test_a_rewritten_phrase_goes_and_comes_whole():
+    old, new = "Run by the review-bookkeeping workflow.\n", "Run per adr-0053 the shedding rule.\n"
+    [passage] = by_word(unified(old, new, "a", "b"))
+    assert [run.text for run in passage if run.kind == "old"] == ["by the review-bookkeeping workflow"]
+
+
+def test_a_rewritten_paragraph_is_shown_as_it_was_and_then_as_it_is():
+    old, new = "The kiln is fired on Fridays. " * 5, "Glaze the pots, and then let them dry. " * 5
+    [passage] = by_word(unified(f"{old}\n", f"{new}\n", "a", "b"))
+    assert [run.text for run in passage] == [old, "\n", new]
+
+
 def test_a_diff_reads_word_by_word():
     [passage] = by_word(unified("It costs 1.10 a kilo.\n", "It now costs 1.35 a kilo.\n", "a", "b"))
     assert [run for run in passage if run.kind != "same"] == [

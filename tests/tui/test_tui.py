@@ -404,3 +404,38 @@ def test_long_paths_are_told_apart_by_their_ends(vault):
 
     folder = "a long way down/through many folders/of the garden"
     drive(vault.write({"A.md": f"[[Other]] [[{folder}/spring]] [[{folder}/autumn]]"}), script)
+
+
+def test_r_turns_to_a_change_that_has_not_been_on_screen_before_it_reviews(vault):
+    async def script(user):
+        assert "eleven" not in user.screen and "Long changed, Tide changed" in user.screen
+        await user.press("r")
+        assert "eleven" in user.screen and vault.states()["Plan"] == "stale"
+        await user.press("r")
+        assert vault.states() == {}
+
+    vault.write({"Long.md": "", "Tide.md": "ten", "Plan.md": reads("[[Long]]", "[[Tide]]")}).baseline()
+    drive(vault.write({"Long.md": "a line\n" * 40, "Tide.md": "eleven"}), script)
+
+
+def test_escape_drops_the_reviews_that_are_still_waiting(vault):
+    async def script(user):
+        await user.burst(*"r" * 6, "escape")
+        assert len(vault.late()) >= 5
+
+    vault.write(
+        {"Tide.md": "ten", **{f"{n}.md": reads("[[Tide]]", body=str(n)) for n in range(6)}}
+    ).baseline()
+    drive(vault.write({"Tide.md": "eleven"}), script)
+
+
+def test_an_undo_returns_to_the_finding_that_it_puts_back(vault):
+    async def script(user):
+        await user.press("a")
+        assert user.at == ("findings", "Other")
+        await user.press("u")
+        assert user.at == ("findings", "Lost")
+        await user.press("slash", "z", "z")
+        assert "Nothing matches" in user.screen
+
+    drive(vault.write({"A.md": "[[Lost]] [[Lost]] [[Other]]"}), script)

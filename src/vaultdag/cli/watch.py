@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> int:
     patience = Patience()
     for paths in view.changes(Event(), patience.is_due):
         try:
-            view.update(None if trouble else paths)
+            view.update(paths)
             _keep_checklist(view, patience, is_first=is_first)
             items = open_items(view)
         except VaultdagError as error:  # a half-typed vaultdag.toml, say; what was known stays known

@@ -11,7 +11,8 @@ from vaultdag.similarity import align
 SAME, OLD, NEW, NOTE = "same", "old", "new", "note"
 MASK = "•••"
 _CONTEXT = 2
-_WORDS = r"\d+(?:[.,:]\d+)+|[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+|\s+|."
+_WORDS = r"\d+(?:[.,:]\d+)+|[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+(?:-[^\W\u2e80-\u9fff]+)*|\s+|."
+_LONGEST_ISLAND, _SHORTEST_REWRITING = 20, 100  # characters
 
 
 class Run(NamedTuple):
@@ -91,15 +92,19 @@ def _word_runs(old: str, new: str) -> list[Run]:
     before, after = re.findall(_WORDS, old, re.DOTALL), re.findall(_WORDS, new, re.DOTALL)
     runs: list[Run] = []
     went = came = ""
-    opcodes = align(before, after)
-    for index, (tag, old_from, old_to, new_from, new_to) in enumerate(opcodes):
-        was, now = "".join(before[old_from:old_to]), "".join(after[new_from:new_to])
-        # A lone space that two rewritten words happen to share is no common ground.
-        if tag == "equal" and (was.strip() or index in (0, len(opcodes) - 1)):
+    pieces = [(tag, "".join(before[a:b]), "".join(after[c:d])) for tag, a, b, c, d in align(before, after)]
+    sizes = [0, *(max(len(was), len(now)) for _, was, now in pieces), 0]
+    for index, (tag, was, now) in enumerate(pieces):
+        # A word or a space that two longer rewritings happen to share is no common ground.
+        is_island = 2 * len(was.strip()) < min(sizes[index], sizes[index + 2], 2 * _LONGEST_ISLAND)
+        if tag == "equal" and not is_island:
             runs += [*_replacement(went, came), Run(SAME, was)]
             went = came = ""
         else:
             went, came = went + was, came + now
+    shared, shorter = sum(len(run.text) for run in runs if run.kind == SAME), min(len(old), len(new))
+    if shorter > _SHORTEST_REWRITING and shared * 3 < shorter:  # it is easier to read each whole
+        return [Run(OLD, old), Run(SAME, "\n"), Run(NEW, new)]
     return [run for run in (*runs, *_replacement(went, came)) if run.text]
 
 

@@ -23,8 +23,14 @@ from vaultdag.syntax.facts import FileFacts, Role, checksum, pack
 from vaultdag.syntax.kinds import PARSED, folder_of, folders_over, is_note
 
 
-def refresh(index: Index, settings: Settings, paths: Collection[str] | None = None) -> Delta:
-    """Read what changed on disk: only these paths, if that is all that can have, else by a walk."""
+def refresh(
+    index: Index, settings: Settings, paths: Collection[str] | None = None, *, is_expendable: bool = False
+) -> Delta:
+    """Read what changed on disk: only these paths, if that is all that can have, else by a walk.
+
+    An index that will be dropped if this fails files each note while others are parsed. Any other waits
+    for them all, so that an interruption leaves it as it was.
+    """
     is_reconfigured = _reconfigure(index, settings)
     changes = None if paths is None or is_reconfigured else _changes_at(index, paths)
     if changes is None:
@@ -36,7 +42,7 @@ def refresh(index: Index, settings: Settings, paths: Collection[str] | None = No
             if found is None or known.get(path) != found or path in named
         }
         changes = _read(index, differing, known.keys() - listing.signatures.keys(), listing[1:])
-    delta = update(index, changes)
+    delta = update(index, changes if is_expendable else _awaited(changes))
     _check_folders(index)
     return delta
 
@@ -47,7 +53,7 @@ def overlay(index: Index, contents: Mapping[str, bytes | None]) -> Delta:
     walked = list(filter(is_walked, contents))
     present = {path: None for path in walked if contents[path] is not None}
     gone = [path for path in walked if path not in present and path in index.signatures]
-    return update(index, _read(index, present, gone, _with_folders(index.layout.get(), present)))
+    return update(index, _awaited(_read(index, present, gone, _with_folders(index.layout.get(), present))))
 
 
 def after(
@@ -110,6 +116,10 @@ def _read(
     index: Index, signatures: Mapping[str, Signature], gone: Collection[str], layout: Layout
 ) -> Changes:
     return Changes(signatures, _versions(index, signatures, layout[1]), gone, layout)
+
+
+def _awaited(changes: Changes) -> Changes:
+    return changes._replace(versions=list(changes.versions))
 
 
 def _versions(

@@ -72,10 +72,8 @@ class ShardFile:
     def save(self, rewrites: Iterable[Rewrite], *, afresh: bool) -> None:
         if not (database := self._database):
             return
-        manifest, insert = (
-            {} if afresh else dict(self.manifest),
-            "INSERT OR REPLACE INTO shards VALUES (?, ?, ?)",
-        )
+        manifest = {} if afresh else dict(self.manifest)
+        insert = "INSERT OR REPLACE INTO shards VALUES (?, ?, ?)"
         with suppress(sqlite3.Error, DamagedStoreError):
             if afresh:
                 database.execute("DELETE FROM shards")

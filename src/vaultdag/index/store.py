@@ -159,6 +159,9 @@ class Relation(Table[Collection[str]]):
             if not paths:
                 del self[key], self._unshared[key]
 
+    def mark(self, key: str, path: str, has: bool) -> None:
+        (self.add if has else self.discard)(key, path)
+
     def refile(self, path: str, old: AbstractSet[str], new: AbstractSet[str]) -> None:
         for key in old - new if old else ():
             self.discard(key, path)

@@ -4,22 +4,25 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
 
+from vaultdag.grouping import by_key
+
 _LAST = "\U0010ffff"
+_MOST_ON_ONE_SHELF = 20_000  # sorting more at once would hold up a key in the TUI
 
 
 class _Shelves:
-    """Names by their first letter. Sorting only the shelf that is needed is ten times quicker."""
+    """Very many names are shelved by their first letter, and only the shelves that are needed are sorted."""
 
     def __init__(self, names: list[str]) -> None:
-        self._unsorted = {"": names}
+        self._letters = int(len(names) > _MOST_ON_ONE_SHELF)
+        self._unsorted = by_key((name[:1], name) for name in names if self._letters) | {"": names}
         self._sorted: dict[str, list[str]] = {}
-        for name in filter(None, names):
-            self._unsorted.setdefault(name[0], []).append(name)
 
     def span(self, prefix: str) -> tuple[list[str], int, int]:
         """A sorted list, and where in it the names with this prefix begin and end."""
-        if (shelf := self._sorted.get(prefix[:1])) is None:
-            shelf = self._sorted[prefix[:1]] = sorted(self._unsorted.get(prefix[:1], ()))
+        if (label := prefix[: self._letters]) not in self._sorted:
+            self._sorted[label] = sorted(self._unsorted.get(label, ()))
+        shelf = self._sorted[label]
         return shelf, bisect_left(shelf, prefix), bisect_left(shelf, prefix + _LAST)
 
 

@@ -11,6 +11,7 @@ from vaultdag.text import fold
 _ID = re.compile(rb"\^([A-Za-z0-9-]++)[ \t\r]*+$", re.MULTILINE)
 _BRACED_ID = re.compile(rb"\{:? *+#([^\s{}]++)[^{}\n]{0,200}+\}")
 _ID_ATTRIBUTE = re.compile(rb"""=(?:(?<=\sid=)|(?<=\sname=))["']?([^\s"'<>]++)""")
+_OPEN_TAG = re.compile(rb"<\w[^<>]*+\Z")
 _CARET, _BRACE, _EQUALS = b"^{="
 _MORE_PROSE = re.compile(rb"\n *+(?:[A-Za-z\x80-\xff\[]|!\[)")
 
@@ -33,10 +34,9 @@ def find_blocks(data: bytes, start: int, body: Body) -> list[Block]:
 def find_html_ids(data: bytes, start: int, body: Body) -> list[Block]:
     """`{#id}` and `<a id="…">`, which GitHub and site builders take as anchors, and Obsidian does not."""
     ids = list(_BRACED_ID.finditer(data, start)) if _BRACE in data else []
-    if body.inert and _EQUALS in data:
-        ids += [
-            found for found in _ID_ATTRIBUTE.finditer(data, start) if is_inside(found.start(), body.inert)
-        ]
+    if _EQUALS in data:  # looking for the rare attribute first, and then for its tag, is five times quicker
+        attributes = _ID_ATTRIBUTE.finditer(data, start)
+        ids += [found for found in attributes if _OPEN_TAG.search(data, found.start() - 400, found.start())]
     return [
         (found.start(), fold(found[1].decode())) for found in ids if not is_inside(found.start(), body.code)
     ]

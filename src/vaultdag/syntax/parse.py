@@ -96,6 +96,7 @@ class Document:
                 anchored[target, anchor] = None
         tags = body_tags(data, start, body)
         outline = body.headings or self._views, self.blocks, find_html_ids(data, start, body)
+        tree = properties.block, properties.base, properties.line, list(properties.items)
         names = properties.names if self.has_sound_block else ()
         listed = properties.texts(Name.TAGS) if Name.TAGS in names else ()
         return FileFacts(
@@ -103,7 +104,7 @@ class Document:
             tuple(targets),
             tuple(anchored),
             flags,
-            "\0".join(properties.names),
+            "\0".join(filter(None, properties.names)),
             tuple(properties.texts(Name.ALIASES)) if Name.ALIASES in names else (),
             tuple([word[0] for text in listed for word in tags_in_value(text)] + [tag[2] for tag in tags]),
             self._mentions(),
@@ -111,9 +112,7 @@ class Document:
             pack(placed(data, links)) if links else b"",
             pack(placed(data, markers)) if markers else b"",
             pack(outline) if self._has_body or self._views else b"",
-            pack([properties.block, properties.base, properties.line, properties.items])
-            if properties.items
-            else b"",
+            pack(tree) if properties.items else b"",
             pack(placed(data, tags)) if tags else b"",
         )
 

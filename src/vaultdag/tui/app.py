@@ -118,6 +118,8 @@ class VaultdagApp(LiveApp):
         paths = [path for path in self._paths() if board and board.state_of(path) and is_note(path)]
         if not board or not paths:
             self.say("Only a note with a state can be reviewed: i adds an input, and b records a baseline.")
+        elif not self.browser.rows.selected and (unseen := self.browser.pane.turn_to_unseen()):
+            self.say(f"{counted(unseen, 'more change')} to see first. Press r again.")
         elif undrawn := tuple(path for path in paths if path not in drawn):
             row = Row("selection", "", "", f"Review {counted(len(paths), 'note')}?", members=undrawn)
             dialog = Confirmation(row, board)
@@ -129,8 +131,7 @@ class VaultdagApp(LiveApp):
         paths = [path for path in paths if path in drawn]  # more than the dialog could hold are left
         tokens = {self._locate(path): drawn[path] for path in paths}
         if self.browser.move_on(paths):  # what is left was skipped, so further presses are not for it
-            while self.held_keys and self.held_keys[0].key == "r":
-                self.held_keys.popleft()
+            self.drop_held("r")
         self.write(lambda: _reviewed(self.workspace.review(*tokens, seen=tokens).reviewed), moves_on=True)
 
     def action_review_trivial(self) -> None:

@@ -122,9 +122,7 @@ class Browser(Screen[None]):
             whole = listings[name]
             listing = filtered.get((name, rows.query_text)) or whole.filtered(rows.query_text)
             rows.selected &= whole.positions.keys() if rows.selected else set()
-            is_placed = name == QUEUE and (moves_on or not earlier)
-            unvisited = None if name in self._visited else 0  # so that its first row is the first seen
-            rows.show(listing, self._advance.place_in(listing) if is_placed else unvisited)
+            rows.show(listing, self._place_in(name, listing, moves_on=moves_on or not earlier))
             rows.whole, self._filtered_by[name] = whole, rows.query_text
             tab, label = (
                 self.query_one(f"#{name}", Tab),
@@ -137,6 +135,15 @@ class Browser(Screen[None]):
             self._arrange()
         else:
             self.action_tab(tab_with_work(board))
+
+    def _place_in(self, tab: str, listing: Listing, *, moves_on: bool) -> int | None:
+        if tab == QUEUE and moves_on:
+            return self._advance.place_in(listing)
+        if tab not in self._visited:
+            return 0
+        known = self.lists[tab].listing.positions
+        returned = (number for name, number in listing.positions.items() if name not in known)  # by an undo
+        return next(returned, None) if moves_on and tab == FINDINGS else None
 
     def move_on(self, reviewed: list[str]) -> bool:
         """The review is still being written. Returns whether only skipped notes are left."""

@@ -40,9 +40,8 @@ _CONTEXT_CHARACTERS = 100
 class Detail:
     row: Row
     board: Board
-    seen: dict[str, str] = field(
-        default_factory=dict
-    )  # by note, the token for the changes that these lines show
+    seen: dict[str, str] = field(default_factory=dict)  # by note, the token for the changes shown
+    openings: list[int] = field(default_factory=list)  # the first line of each of their diffs
     diff: str = ""
     lines: list[Strip] = field(default_factory=list)
     targets: dict[int, str] = field(default_factory=dict)  # line: the path that it leads to
@@ -89,17 +88,17 @@ class _Page:
         explanation = freshness.explain(path, _MOST_UPSTREAM) if freshness and state else None
         if explanation:
             self.detail.seen[path], entry = explanation.seen, explanation.entry
-            # Causes have headings of their own below.
-            why = "" if entry.state == STALE and not entry.waiting_on else reason(entry, short_name)
+            is_plain = entry.state == STALE and len(entry.causes) == 1 and not entry.waiting_on
+            why = "" if is_plain else reason(entry, short_name)
             self.add(safe(" · ".join(filter(None, (why, explanation.when)))), Text(f"{state}  ", ink[state]))
         if basis := self._index.text_of(path, Name.BASIS):
             self.add(safe(basis[:_LONGEST_RUN], ink["quiet"] + Style(italic=True)))
         if path not in self._index.nodes and not explanation:
             self.add(Text("It has no inputs. Press i to say what it was written from.", ink["quiet"]))
         if explanation:
-            self._changes(explanation.entry.causes)
+            self._changes(explanation.entry.causes, is_recorded=state != NEW)
             for entry in explanation.upstream:
-                self._changes(entry.causes, f"Upstream, at {entry.node}: ")
+                self._changes(entry.causes, f"Upstream, at {entry.node}: ", is_recorded=False)
         self._trees(path)
         self._preview(path)
         self._links(path)
@@ -108,7 +107,7 @@ class _Page:
         """Each diff once, however many of the notes it is behind. A note that does not fit is left out."""
         freshness, shown = self._board.freshness, set[Cause]()
         assert freshness
-        self.add(safe(f"r reviews {listed(list(map(short_name, paths)), 6)}", self._ink["quiet"]))
+        self.add(safe(f"The changes behind {listed(list(map(short_name, paths)), 6)}", self._ink["quiet"]))
         for number, entry in enumerate(freshness.entries(list(paths), with_diffs=True, with_pending=True)):
             if len(self.detail.lines) > _MOST_DIFF_LINES and not shown.issuperset(entry.causes):
                 self.add(
@@ -119,13 +118,15 @@ class _Page:
             shown.update(entry.causes)
             self.detail.seen[entry.path] = freshness.seen(entry.path)
 
-    def _changes(self, causes: Sequence[Cause], lead: str = "") -> None:
+    def _changes(self, causes: Sequence[Cause], lead: str = "", *, is_recorded: bool = True) -> None:
         last = len(self.detail.lines) + _MOST_DIFF_LINES
         for number, cause in enumerate(causes):
             self.detail.diff += cause.diff
             self.section(lead + cause.text, is_spaced=bool(number or lead) or len(self.detail.lines) > 1)
-            for line in islice(self._diff_lines(cause), max(0, last - len(self.detail.lines))):
+            opening = len(self.detail.lines)
+            for line in islice(self._diff_lines(cause), max(0, last - opening)):
                 self.add(line, Text("▎ ", self._ink["quiet"]))
+            self.detail.openings += [opening] if is_recorded and len(self.detail.lines) > opening else []
             if len(self.detail.lines) >= last and cause.diffs:
                 self.add(Text("… there is more; `vaultdag why` prints it all", self._ink["warning"]))
 

@@ -12,6 +12,8 @@ from textual.strip import Strip
 from vaultdag.tui.detail import Detail
 from vaultdag.tui.palette import InkedView, safe
 
+_HEADING_LINES = 2
+
 
 class DetailPane(InkedView):
     """With the focus, the arrows step through the notes in its trees, and scroll beyond them."""
@@ -19,7 +21,9 @@ class DetailPane(InkedView):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down,j", "step(1)", "Down", show=False),
         Binding("up,k", "step(-1)", "Up", show=False),
-        Binding("enter", "follow", "Follow"),
+        Binding("g", "scroll_home", show=False),
+        Binding("G", "scroll_end", show=False),
+        Binding("enter", "follow", "follow"),
     ]
 
     class Followed(Message):
@@ -36,10 +40,12 @@ class DetailPane(InkedView):
         self.last_drawn: Detail | None = None
         self.drawn: dict[str, str] = {}  # by note, the token of the changes that have been on screen
         self.cursor: int | None = None
+        self._unseen: list[int] = []  # the diffs that have not been on screen, by their first lines
 
     def show(self, detail: Detail) -> None:
         is_same_row = self.detail is not None and self.detail.row.id == detail.row.id
         self.detail = detail
+        self._unseen = [] if detail.seen.items() <= self.drawn.items() else list(detail.openings)
         is_group = len(detail.row.members or detail.row.findings) > 1 or not detail.row.path
         self.border_title = safe((detail.row.title if is_group else detail.row.path).replace("\n", " "))
         self.virtual_size = Size(0, len(detail.lines))
@@ -48,6 +54,15 @@ class DetailPane(InkedView):
         if not is_same_row or self.cursor not in detail.targets:
             self.cursor = None
         self.refresh()
+
+    def turn_to_unseen(self) -> int:
+        """Scroll to the next diff that has not been on screen. Returns how many there were."""
+        if not self._unseen or not self.size.height:
+            return 0
+        self.last_drawn, above = None, min(_HEADING_LINES, self.size.height - 1)
+        self.scroll_to(y=self._unseen[0] - above, animate=False, immediate=True)
+        self.refresh()
+        return len(self._unseen)
 
     def enter(self) -> None:
         self.focus()
@@ -81,9 +96,9 @@ class DetailPane(InkedView):
     def render_line(self, y: int) -> Strip:
         index, base = y + self.scroll_offset.y, self.ink["paper"]
         lines = self.detail.lines if self.detail else []
-        if self.detail and self.detail is not self.last_drawn:
-            self.last_drawn = self.detail
-            self.drawn |= self.detail.seen
+        if self.detail and (self.detail is not self.last_drawn or index in self._unseen):
+            self.last_drawn, self._unseen = self.detail, [line for line in self._unseen if line != index]
+            self.drawn |= {} if self._unseen else self.detail.seen
         if index == self.cursor and self.has_focus:
             base += Style(bgcolor=self.ink["cursor"].bgcolor, bold=True)
         line = lines[index] if index < len(lines) else Strip([])

@@ -27,7 +27,7 @@ _KEYS = {
     "J K": "scroll the detail",
     "/   c   s": "filter; group by cause, or not; sort",
     "space   A": "select; select all",
-    "r": "review what is shown, and move on",
+    "r": "turn to the next change; then review, and move on",
     "f   a": "fix findings; accept them",
     "i   m   D": "add an input; move; trash",
     "e   o": "open in $EDITOR with the diff; in Obsidian",
@@ -88,7 +88,7 @@ class Picker(ModalScreen[Row | None]):
     def _filtered(self, query: str, listing: Listing) -> None:
         if query == self.query_one(Input).value != self._shown:
             self._shown = query
-            self._list.styles.height = min(len(listing.rows), _MOST_ROWS)
+            self._list.styles.height = min(len(listing.rows) or int(bool(query)), _MOST_ROWS)
             self._list.show(listing, at=0)
 
     @on(Input.Submitted)
@@ -119,7 +119,9 @@ class Confirmation(ModalScreen[dict[str, str]]):
         return self._pane.last_drawn is not None
 
     def compose(self) -> ComposeResult:
-        self._pane.border_subtitle = "r reviews them · esc cancels"
+        self._pane.border_subtitle = (
+            "r turns to the next change, and after the last reviews them · esc cancels"
+        )
         yield self._pane
 
     @on(DetailPane.Reshaped)
@@ -131,7 +133,8 @@ class Confirmation(ModalScreen[dict[str, str]]):
         self.call_later(self._pane.show, detail_of(self._row, self._board, ink, width))
 
     def action_confirm(self) -> None:
-        self.dismiss(self._pane.drawn)
+        if not self._pane.turn_to_unseen():
+            self.dismiss(self._pane.drawn)
 
 
 class Help(ModalScreen[None]):

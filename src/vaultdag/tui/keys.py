@@ -16,7 +16,7 @@ _REST_SECONDS = 3
 class OrderlyApp(App[None]):
     def __init__(self) -> None:
         super().__init__()
-        self.held_keys: deque[events.Key] = deque()
+        self._held_keys: deque[events.Key] = deque()
         self._taker: asyncio.Task[None] | None = None
         self._is_at_rest = True
 
@@ -35,20 +35,28 @@ class OrderlyApp(App[None]):
     def is_taking_keys(self) -> bool:
         return self._taker is not None and not self._taker.done()
 
+    def drop_held(self, key: str) -> None:
+        while self._held_keys and self._held_keys[0].key == key:
+            self._held_keys.popleft()
+
     async def on_event(self, event: events.Event) -> None:
         if not isinstance(event, events.Key) or event.is_forwarded or event.key == "ctrl+c":
             return await super().on_event(event)
-        self.held_keys.append(event)
+        if event.key == "escape" and {held.key for held in self._held_keys} == {
+            "r"
+        }:  # held down for too long
+            self.drop_held("r")
+        self._held_keys.append(event)
         self._is_at_rest = False
         if not self.is_taking_keys:
             self._taker = asyncio.create_task(self._take_keys())
         return None
 
     async def _take_keys(self) -> None:
-        while self.held_keys and self.is_running:
-            if self.is_ready_for(self.held_keys[0].key):
+        while self._held_keys and self.is_running:
+            if self.is_ready_for(self._held_keys[0].key):
                 path = (self.focused or self.screen).ancestors_with_self
-                await super().on_event(self.held_keys.popleft())
+                await super().on_event(self._held_keys.popleft())
                 for node in (*path, *path):  # once for the key to bubble up, and once for what it set off
                     with suppress(TimeoutError):  # the node may be closing
                         if node.call_later((done := asyncio.Event()).set):

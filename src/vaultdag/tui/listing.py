@@ -46,7 +46,7 @@ class Listing:
         return listing
 
     def filtered(self, query: str) -> "Listing":
-        """Rows that hold every word come first, then those whose name holds its letters in order."""
+        """The rows that hold every word, or with none, those whose name holds its letters in order."""
         words = fold(query).split()
         if not words:
             return self
@@ -62,7 +62,7 @@ class Listing:
         exact.sort(
             key=lambda row: (words[0] not in (title := fold(row.title)), not title.startswith(words[0]))
         )
-        rows = [row if row.hint else row._replace(hint=folder_of(row.path)) for row in (*exact, *fuzzy)]
+        rows = [row if row.hint else row._replace(hint=folder_of(row.path)) for row in exact or fuzzy]
         return Listing(rows).with_badges(self.badge_of, self.badge_width)
 
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import ClassVar
 
 from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events
@@ -119,7 +120,8 @@ class RowList(InkedView):
     def _line(self, index: int, width: int, is_current: bool) -> Strip:
         ink = self.ink
         if index >= len(self.listing.rows):
-            return Strip.blank(width, ink["paper"])
+            words = "" if index else " Nothing matches."
+            return Strip([Segment(words.ljust(width), ink["paper"] + ink["quiet"])])
         text = self._text(self.listing.rows[index], ink, width, is_current=is_current)
         text.rstrip()
         text.truncate(width, overflow="ellipsis", pad=True)

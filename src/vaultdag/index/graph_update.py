@@ -1,0 +1,120 @@
+"""The second half of an update: declared keys, entries and nodes."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from vaultdag.index.catalogue import Names
+from vaultdag.index.delta import Delta, Topic
+from vaultdag.index.index import Index
+from vaultdag.index.inputs import ANY_NAME, resolve_entries
+from vaultdag.index.terms import Trait, stem, value_term
+from vaultdag.sources.patterns import fixed_folder
+from vaultdag.syntax.kinds import folders_over
+from vaultdag.syntax.properties import Name
+from vaultdag.text import fold
+
+_KEY = value_term(Name.NODE, "")
+
+
+class Filed(NamedTuple):
+    """What the first half did."""
+
+    edited: set[str]
+    renamed: set[str]  # the paths that came or went, or that other files' entries may now see otherwise
+    terms: set[str]  # of the edited files, before and after
+    refiled: set[str]  # those of them that some file gained or lost
+    listing: set[str]  # the notes whose entries must be resolved again
+
+
+class GraphUpdate:
+    def __init__(self, index: Index, delta: Delta, filed: Filed) -> None:
+        self._index, self._delta, self._filed = index, delta, filed
+        self._renamed, self._listing = filed.renamed, filed.listing
+        # The keys, ids and aliases that came or went.
+        self._respelled = {value for term in filed.refiled if (value := term.partition("\0")[2])}
+
+    def run(self, *, was_declaring: bool) -> None:
+        index, delta, edited = self._index, self._delta, self._filed.edited
+        keys = {term for term in self._filed.terms if term.startswith(_KEY)}
+        self._declare(keys, edited, everything=was_declaring != (Trait.DECLARING in index.filed))
+        if self._respelled or self._renamed:
+            self._rename()
+        for path in self._listing:
+            self._list(path)
+        for path in delta.nodes.union([path for path in edited if path in index.nodes]):
+            self._place(path)
+        delta.files.update(delta.nodes, self._listing)
+
+    def _declare(self, terms: set[str], edited: set[str], *, everything: bool) -> None:
+        index = self._index
+        if everything:
+            terms |= {
+                value_term(Name.NODE, index.facts(path).properties.text(Name.NODE))
+                for path in index.filed.of(Name.NODE)
+            }
+        claimants = index.filed.of_any(terms).union(edited if terms and index.declared else ())
+        before = {path: index.declared.pop(path) for path in claimants if path in index.declared}
+        old_holders = {key: index.holders.pop(key) for key, _ in before.values() if key in index.holders}
+        claimants |= index.declare(terms)
+        for path in claimants:
+            was, now = before.get(path), index.declared.get(path)
+            keys = {declared[0] for declared in (was, now) if declared}
+            has_changed_hands = any(old_holders.get(key) != index.holders.get(key) for key in keys)
+            if was != now or has_changed_hands or everything:
+                self._respelled |= keys
+                self._delta.nodes.add(path)
+                self._listing |= {path, *index.listers.of(path)}
+
+    def _rename(self) -> None:
+        """A name came or went, so whatever asked for it, or found nothing, must ask again."""
+        index, delta = self._index, self._delta
+        index.names, index.whole_dag = Names(index), None
+        delta.topics.add(Topic.NAMES)
+        delta.files.update(index.filed.of(Trait.DANGLING), index.filed.of(Trait.UNKNOWN))
+        if not (index.askers or index.matches or index.nodes):
+            return
+        parts = {part for path in self._renamed for part in path.split("/")}
+        stems = set(map(stem, parts | self._respelled))
+        self._listing |= index.askers.of_any((ANY_NAME, *stems))
+        outside = index.named_outside.of_any(name + ending for name in stems for ending in ("", ".md"))
+        delta.nodes.update(index.namesakes(stems), outside)  # their keys may depend on it
+        folders = {folder for path in self._renamed for folder in folders_over(fold(path))}
+        for pattern in [pattern for pattern in index.matches if fold(fixed_folder(pattern)) in folders]:
+            if changed := index.matches.pop(pattern).keys() ^ index.members(pattern).keys():
+                self._listing |= index.listers.of(pattern)
+                self._listing |= index.askers.of(stem(pattern))
+                self._regroup(pattern, changed)
+
+    def _list(self, path: str) -> None:
+        index = self._index
+        old = index.entries(path)
+        new, asked = resolve_entries(index, path) if path in index.filed.of(Trait.LISTING) else ([], set())
+        index.askers.refile(path, set(index.asked.get(path, ())), asked)
+        index.asked.put(path, tuple(sorted(asked)))
+        index.packed_entries.put(path, tuple(map(tuple, new)))
+        was, now = ({found.path for found in entries if found.path} for entries in (old, new))
+        index.listers.refile(path, was, now)
+        for pattern in {found.path for found in (*old, *new) if found.is_glob and found.path}:
+            index.globs_in.mark(fold(fixed_folder(pattern)), pattern, bool(index.listers.of(pattern)))
+            if bool(index.readers(pattern)) != (pattern in index.nodes) and pattern not in self._delta.nodes:
+                self._regroup(pattern, index.members(pattern))
+        index.filed.mark(
+            Trait.UNKNOWN, path, any(not found.resolves and not found.is_carried for found in new)
+        )
+        index.filed.mark(Trait.CARRYING, path, any(found.is_carried for found in new))
+        self._delta.nodes.update([path], was ^ now if path not in self._renamed else was | now)
+
+    def _regroup(self, pattern: str, members: Iterable[str]) -> None:
+        self._delta.nodes.add(pattern)
+        self._delta.files.update(members)
+        self._delta.topics.add(Topic.GRAPH)
+
+    def _place(self, path: str) -> None:
+        index = self._index
+        row, old = index.node_row(path), index.nodes.get(path)
+        if row != old:
+            self._delta.nodes.update(index.listers.of(path) if row and old and row[:2] != old[:2] else ())
+            index.nodes.put(path, row or ())  # type: ignore[arg-type]
+            index.whole_dag = None
+            self._delta.topics.add(Topic.GRAPH)
+            self._delta.nodes.add(path)
