@@ -265,6 +265,29 @@ def test_a_link_to_its_own_note_turns_to_a_better_namesake(vault, settled):
     assert [edge.source for edge in vault.write({"a.md": "new"}).api.links("a.md").backlinks] == ["d/a.md"]
 
 
+def test_a_finding_gives_up_a_key_that_another_note_comes_to_declare(vault, settled):
+    vault.write({"k.md": "alone", "Other.md": ""}).faults()
+    vault.write({"Other.md": "---\nnode: k\nkind: source\n---\n"})
+    assert {finding.node for finding in vault.api.lint(["k.md"]).findings} == {"k.md"}
+
+
+def test_the_members_of_a_glob_are_alone_again_when_its_one_reader_among_them_goes(vault, settled):
+    assert vault.write({"d/Reader.md": reads("d/"), "d/Other.md": "x"}).api.lint().findings == []
+    assert [finding.rule for finding in vault.delete("d/Reader.md").api.lint().findings] == ["unlinked-note"]
+
+
+def test_a_note_under_roots_is_no_node_for_its_own_interval(vault, settled):
+    vault.write({"A.md": reads("[[B]]"), "B.md": "", "../out/C.md": "---\nreview-every: 1d\n---\n"}).faults()
+    assert vault.write({"vaultdag.toml": "roots = ['../out']"}).api.lint().node_count == 2
+
+
+def test_a_link_that_spells_a_file_with_no_extension_is_broken(vault):
+    assert (
+        vault.write({"LICENSE": "", "A.md": "[[LICENSE]] [[LICENCE]]"}).faults()
+        == [("broken-link", "A.md")] * 2
+    )
+
+
 def test_an_update_that_is_interrupted_loses_nothing(vault, settled):
     interruptions = []
 

@@ -27,9 +27,11 @@ class Filed(NamedTuple):
 
 
 class GraphUpdate:
-    def __init__(self, index: Index, delta: Delta, filed: Filed) -> None:
+    def __init__(self, index: Index, delta: Delta, filed: Filed, *, was_empty: bool) -> None:
+        self._was_empty = was_empty
         self._index, self._delta, self._filed = index, delta, filed
         self._renamed, self._listing = filed.renamed, filed.listing
+        self._flipped: set[str] = set()  # the globs that got their first reader, or lost their last
         # The keys, ids and aliases that came or went.
         self._respelled = {value for term in filed.refiled if (value := term.partition("\0")[2])}
 
@@ -71,7 +73,7 @@ class GraphUpdate:
         index.names, index.whole_dag = Names(index), None
         delta.topics.add(Topic.NAMES)
         delta.files.update(index.filed.of(Trait.DANGLING), index.filed.of(Trait.UNKNOWN))
-        if not (index.askers or index.matches or index.nodes):
+        if self._was_empty:  # so nothing has asked for anything yet
             return
         parts = {part for path in self._renamed for part in path.split("/")}
         stems = set(map(stem, parts | self._respelled))
@@ -96,7 +98,8 @@ class GraphUpdate:
         index.listers.refile(path, was, now)
         for pattern in {found.path for found in (*old, *new) if found.is_glob and found.path}:
             index.globs_in.mark(fold(fixed_folder(pattern)), pattern, bool(index.listers.of(pattern)))
-            if bool(index.readers(pattern)) != (pattern in index.nodes) and pattern not in self._delta.nodes:
+            if bool(index.readers(pattern)) != (pattern in index.nodes) and pattern not in self._flipped:
+                self._flipped.add(pattern)
                 self._regroup(pattern, index.members(pattern))
         index.filed.mark(
             Trait.UNKNOWN, path, any(not found.resolves and not found.is_carried for found in new)

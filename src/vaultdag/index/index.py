@@ -9,6 +9,7 @@ from vaultdag.index.catalogue import Catalogue
 from vaultdag.index.delta import Delta
 from vaultdag.index.inputs import Input
 from vaultdag.index.store import Store, Table
+from vaultdag.sources.discovery import is_outside
 from vaultdag.sources.files import Files
 from vaultdag.sources.patterns import fixed_folder, has_wildcard
 from vaultdag.sources.settings import Settings
@@ -101,7 +102,7 @@ class Index(Catalogue):
     def node_row(self, path: str) -> NodeRow | None:
         """None if a file is no part of the graph."""
         declared, inputs = self.declared.get(path), self.inputs(path)
-        is_periodic = not self.declared_only and self.text_of(path, Name.REVIEW_EVERY)
+        is_periodic = not (self.declared_only or is_outside(path)) and self.text_of(path, Name.REVIEW_EVERY)
         if not (declared or inputs or is_periodic or self.readers(path)):
             return None
         return (
@@ -132,7 +133,7 @@ class Index(Catalogue):
         if self.whole_dag is None:
             rows = self.nodes.whole()
             paths = sorted(
-                rows, key=lambda path: (path not in self.signatures or path[:3] == "../", walk_order(path))
+                rows, key=lambda path: (path not in self.signatures or is_outside(path), walk_order(path))
             )
             keys = {path: self.key_of(path) if path in self.declared else rows[path][0] for path in paths}
             nodes = [

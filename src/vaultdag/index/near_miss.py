@@ -54,8 +54,10 @@ class NearMisses:
             return NearMiss(NAMESAKE, paths[:_MOST_OFFERED])
         if paths := self._files(self._but_for_a_prefix(name)):
             return NearMiss(PREFIXED, paths)
-        if (near := typo_of(name, self.names)) and near.endswith(MEDIA) == name.endswith(MEDIA):
-            return NearMiss(TYPO, self._files([near]))
+        near = typo_of(name, self.names)
+        # No link reaches a file that has no extension, so it has no paths.
+        if near and near.endswith(MEDIA) == name.endswith(MEDIA) and (paths := self._files([near])):
+            return NearMiss(TYPO, paths)
         extended = [found for found in self.names.beginning(f"{name}.") if "." not in found[len(name) + 1 :]]
         # A picture is no stand-in for a note that is lost.
         is_for_a_note = is_note(target) or not is_embed

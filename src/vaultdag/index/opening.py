@@ -14,13 +14,13 @@ from vaultdag.index.terms import Filing
 from vaultdag.index.updating import Changes, Version, update
 from vaultdag.similarity import did_you_mean
 from vaultdag.sources.config import FILE_NAME
-from vaultdag.sources.discovery import is_hidden, is_outside, is_under, is_walked, vault_path
+from vaultdag.sources.discovery import is_hidden, is_outside, is_under, vault_path
 from vaultdag.sources.files import GONE, Files, Signature, Source, read
 from vaultdag.sources.settings import Settings
 from vaultdag.sources.walk import Listing, walk
 from vaultdag.sources.workers import Workers
 from vaultdag.syntax.facts import FileFacts, Role, checksum, pack
-from vaultdag.syntax.kinds import PARSED, folder_of, folders_over, is_note
+from vaultdag.syntax.kinds import MANIFEST, PARSED, folder_of, folders_over, is_note, name_of
 
 
 def refresh(
@@ -50,7 +50,7 @@ def refresh(
 def overlay(index: Index, contents: Mapping[str, bytes | None]) -> Delta:
     """Lay unsaved or planned text over the disk. None stands for a file that is deleted."""
     index.files.overlay |= {path: GONE if data is None else data for path, data in contents.items()}
-    walked = list(filter(is_walked, contents))
+    walked = [path for path in contents if _is_listed(index, path)]
     present = {path: None for path in walked if contents[path] is not None}
     gone = [path for path in walked if path not in present and path in index.signatures]
     return update(index, _awaited(_read(index, present, gone, _with_folders(index.layout.get(), present))))
@@ -67,7 +67,7 @@ def after(
         news = {path: new for path in later.signatures if (new := moved(path)) != path}
         sources: dict[str, Source] = {new: later.files.source(path) for path, new in news.items()}
         later.files.overlay |= dict.fromkeys(news, GONE) | sources
-        kept = {path: new for path, new in news.items() if is_walked(new)}
+        kept = {path: new for path, new in news.items() if _is_listed(index, new)}
         versions = [
             Version(new, later.signatures[path], later.packed_facts.get(path, b""))
             for path, new in kept.items()
@@ -161,12 +161,10 @@ def _changes_at(index: Index, paths: Collection[str]) -> Changes | None:
     signatures, gone = {}, []
     linked = [path for path in index.symlinks if path in index.signatures and path not in index.faults]
     for path in {*paths, *linked}:
-        if not is_walked(path) and not path.endswith(".icloud"):
+        if not _is_listed(index, path) and not path.endswith(".icloud"):
             continue  # if it matters, a probe follows it
         is_placed = path in index.signatures or not folder_of(path) or folder_of(path)[:-1] in index.folders
         is_odd = path in index.faults or path.endswith(".icloud") or index.is_folder(f"{path}/") or not path
-        if is_outside(path) and not any(is_under(path, vault_path(index.root, root)) for root in index.roots):
-            continue
         if is_odd or not is_placed or os.path.islink(index.files.locate(path)) != (path in linked):
             return None
         try:
@@ -183,6 +181,13 @@ def _changes_at(index: Index, paths: Collection[str]) -> Changes | None:
         if p in paths or found is None or index.signatures.get(p) != found
     }
     return _read(index, differing, gone, index.layout.get())
+
+
+def _is_listed(index: Index, file: str) -> bool:
+    """Whether a walk would find it. A manifest is the one dot file that it lists."""
+    roots = (vault_path(index.root, root) for root in index.roots)
+    is_in_reach = not is_outside(file) or any(is_under(file, root) for root in roots)
+    return is_in_reach and not is_hidden(folder_of(file) if name_of(file) == MANIFEST else file)
 
 
 def _walk_with_roots(index: Index) -> Listing:
@@ -202,8 +207,8 @@ def _walk_with_roots(index: Index) -> Listing:
                     if not any(is_under(path, link) for link in foreign) and index.normal(path) == path:
                         listing.signatures[path] = signature
                 listing.faults.update(found.faults)
-    unsaved = {path: None for path, source in index.files.overlay.items() if isinstance(source, bytes)}
-    listing.signatures.update((path, None) for path in unsaved if not is_hidden(path))
+    unsaved = (path for path, source in index.files.overlay.items() if isinstance(source, bytes))
+    listing.signatures.update((path, None) for path in unsaved if _is_listed(index, path))
     return listing
 
 

@@ -43,8 +43,9 @@ class Changes(NamedTuple):
 def update(index: Index, changes: Changes) -> Delta:
     """Also hands the delta on to each follower, for when it next asks."""
     delta, was_blind, was_declaring = Delta.empty(), index.has_unopened, Trait.DECLARING in index.filed
+    was_empty = not (index.signatures or index.matches)
     filed = _FileUpdate(index, delta, changes).run()
-    GraphUpdate(index, delta, filed).run(was_declaring=was_declaring)
+    GraphUpdate(index, delta, filed, was_empty=was_empty).run(was_declaring=was_declaring)
     for follower, unseen in list(index.unseen.items()) if delta else ():
         index.unseen[follower] = tuple(old | new for old, new in zip(unseen, delta, strict=True))
     if was_blind != index.has_unopened:  # which changes what any rule may say

@@ -3,7 +3,6 @@
 import os
 
 from vaultdag.errors import UsageError
-from vaultdag.syntax.kinds import MANIFEST, folder_of, name_of
 
 _MARKERS = ("vaultdag.toml", ".vaultdag", ".neuro-pil")
 
@@ -74,11 +73,6 @@ def repository_of(root: str) -> str | None:
 def is_hidden(path: str) -> bool:
     """Whether the walk passes it by."""
     return any((part.startswith(".") and part != "..") or part == "node_modules" for part in path.split("/"))
-
-
-def is_walked(file: str) -> bool:
-    """A manifest is the one dot file that the walk lists."""
-    return not is_hidden(folder_of(file) if name_of(file) == MANIFEST else file)
 
 
 def existing_folder(path: str) -> str:

@@ -118,8 +118,8 @@ class VaultdagApp(LiveApp):
         paths = [path for path in self._paths() if board and board.state_of(path) and is_note(path)]
         if not board or not paths:
             self.say("Only a note with a state can be reviewed: i adds an input, and b records a baseline.")
-        elif not self.browser.rows.selected and (unseen := self.browser.pane.turn_to_unseen()):
-            self.say(f"{counted(unseen, 'more change')} to see first. Press r again.")
+        elif not self.browser.rows.selected and self.browser.pane.turn_to_unseen():
+            self.say("This changed too. Press r again once you have read it.")
         elif undrawn := tuple(path for path in paths if path not in drawn):
             row = Row("selection", "", "", f"Review {counted(len(paths), 'note')}?", members=undrawn)
             dialog = Confirmation(row, board)

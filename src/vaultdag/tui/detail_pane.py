@@ -55,14 +55,14 @@ class DetailPane(InkedView):
             self.cursor = None
         self.refresh()
 
-    def turn_to_unseen(self) -> int:
-        """Scroll to the next diff that has not been on screen. Returns how many there were."""
+    def turn_to_unseen(self) -> bool:
+        """Scroll to the next diff that has not been on screen, if there is one."""
         if not self._unseen or not self.size.height:
-            return 0
+            return False
         self.last_drawn, above = None, min(_HEADING_LINES, self.size.height - 1)
         self.scroll_to(y=self._unseen[0] - above, animate=False, immediate=True)
         self.refresh()
-        return len(self._unseen)
+        return True
 
     def enter(self) -> None:
         self.focus()
