@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_USUALLY_DUE, _NEVER = 100, 1 << 30  # collections of young objects since the last of old ones
+_DUE, _OVERDUE = 50_000, 2_000_000  # objects that have been made, and not freed, since the last collection
 
 
 @contextmanager
@@ -24,11 +24,11 @@ def collector_paused(*, keep: bool = False) -> Iterator[None]:
             gc.enable()
 
 
-def postpone_old_collections() -> None:
-    """Each stops the screen for up to 50 ms, so the TUI makes them at rest, with `collect_if_due`."""
-    gc.set_threshold(gc.get_threshold()[0], _NEVER, _NEVER)
+def collect_only_when_asked() -> None:
+    """A collection can stop the screen for 100 ms, so the TUI chooses its moments, with `collect_if_due`."""
+    gc.set_threshold(0)
 
 
-def collect_if_due() -> None:
-    if gc.get_count()[1] > _USUALLY_DUE:
+def collect_if_due(*, is_at_rest: bool) -> None:
+    if gc.get_count()[0] > (_DUE if is_at_rest else _OVERDUE):
         gc.collect()

@@ -26,9 +26,10 @@ Empty().run()
 def key_press(root, edited=None):
     """Milliseconds from a key to the cursor drawn on its new row. `edited` keeps a refresh going."""
     time.sleep(SETTLING_SECONDS)
-    run([VAULTDAG, "lint"], root)
+    run([VAULTDAG, "stale", "--update"], root)
+    run([VAULTDAG, "stale"], root)
     with terminal([VAULTDAG, "tui"], root) as screen:
-        screen.wait_for(b"Press enter")
+        screen.wait_for(b"Everything is fresh")
         screen.press(b"2")
         screen.drain(3)
         times = []

@@ -8,7 +8,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from vaultdag.cli.common import add_common, add_vault_argument, workspace_of
-from vaultdag.collector import postpone_old_collections
+from vaultdag.collector import collect_only_when_asked
 from vaultdag.errors import UsageError
 
 
@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> int:
 
     # A key takes dozens of turns at the interpreter, and waits this long for each while a refresh runs.
     sys.setswitchinterval(0.0001)
-    postpone_old_collections()
+    collect_only_when_asked()
     app = VaultdagApp(workspace)
     app.run()
     return 3 if app.return_code == 1 else app.return_code or 0

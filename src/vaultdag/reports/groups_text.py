@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from vaultdag.reports.lint_text import closing_lines
+from vaultdag.reports.lint_text import closing_lines, rule_label
 from vaultdag.reports.paint import Paint
 from vaultdag.rules.finding import LintResult
 from vaultdag.sources.config import SEVERITIES
@@ -17,7 +17,7 @@ def statistics_lines(
     if by_rule:
         yield paint("By rule", "bold")
         for severity, rule in sorted(by_rule, key=lambda key: (SEVERITIES.index(key[0]), -by_rule[key], key)):
-            yield f"{by_rule[severity, rule]:>7,}  {paint(f'{severity}[{rule}]', severity)}"
+            yield f"{by_rule[severity, rule]:>7,}  {rule_label(severity, rule, paint)}"
         yield ""
 
     groups = [group for group in result.groups if group.subject]

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
+from functools import cache
 
 from vaultdag.reports.paint import Paint
 from vaultdag.rules.finding import HINT, Finding, LintResult
 from vaultdag.sources.config import SEVERITIES
-from vaultdag.text import counted
+from vaultdag.text import counted, printable
 
 MOST_HINTS = 10
 
@@ -14,9 +15,13 @@ MOST_HINTS = 10
 def finding_text(finding: Finding, paint: Paint, path: str = "") -> str:
     """One line, and a second if there is help."""
     place = paint(f"{path or finding.path}:{finding.line}:{finding.column}:", "bold")
-    label = paint(f"{finding.severity}[{finding.rule}]", finding.severity)
-    line = f"{place} {label} {paint(finding.message, '')}"
+    line = f"{place} {rule_label(finding.severity, finding.rule, paint)} {printable(finding.message)}"
     return f"{line}\n  {paint(f'help: {finding.help}', 'dim')}" if finding.help else line
+
+
+@cache
+def rule_label(severity: str, rule: str, paint: Paint) -> str:
+    return paint(f"{severity}[{rule}]", severity)
 
 
 def lint_lines(

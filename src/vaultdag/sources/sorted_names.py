@@ -7,7 +7,7 @@ from functools import cached_property
 from vaultdag.grouping import by_key
 
 _LAST = "\U0010ffff"
-_MOST_ON_ONE_SHELF = 20_000  # sorting more at once would hold up a key in the TUI
+_MOST_ON_ONE_SHELF = 2000  # sorting 8,000 is a twentieth of a run after one edit
 
 
 class _Shelves:

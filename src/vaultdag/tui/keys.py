@@ -24,8 +24,7 @@ class OrderlyApp(App[None]):
         self.set_interval(_REST_SECONDS, self._tidy)
 
     def _tidy(self) -> None:
-        if self._is_at_rest:
-            collect_if_due()
+        collect_if_due(is_at_rest=self._is_at_rest)
         self._is_at_rest = True
 
     def is_ready_for(self, key: str) -> bool:
