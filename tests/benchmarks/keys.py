@@ -40,7 +40,7 @@ def key_press(root, edited=None):
             screen.press(bytes([key]))
             screen.wait_for(CURSOR)
             times.append(1000 * (time.perf_counter() - start))
-            time.sleep(0.08)
+            time.sleep(0.15)  # long enough for a refresh to go on, so that the next key meets it at work
             screen.drain(0)
         return median(times), max(times)
 

@@ -439,3 +439,20 @@ def test_an_undo_returns_to_the_finding_that_it_puts_back(vault):
         assert "Nothing matches" in user.screen
 
     drive(vault.write({"A.md": "[[Lost]] [[Lost]] [[Other]]"}), script)
+
+
+def test_a_refresh_stands_still_while_a_key_is_answered(vault, monkeypatch):
+    pauses, clock = [], [10.0]
+    monkeypatch.setattr("vaultdag.tui.keys.sleep", pauses.append)
+    monkeypatch.setattr("vaultdag.tui.keys.monotonic", lambda: clock[0])
+
+    async def script(user):
+        await user.press("ctrl+r")
+        assert pauses
+        pauses.clear()
+        clock[0] += 1
+        user.app.reload()
+        await user.settle()
+        assert not pauses
+
+    drive(vault.write(NOTES), script)

@@ -1,8 +1,11 @@
 """Keys are taken one at a time and in order, so that none is lost and none acts on what it has not seen."""
 
 import asyncio
+import sys
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from time import monotonic, sleep
 
 from textual import events
 from textual.app import App
@@ -11,6 +14,7 @@ from vaultdag.collector import collect_if_due
 
 _TICK_SECONDS = 0.005
 _REST_SECONDS = 3
+_ANSWER_SECONDS = 0.1  # within which a key has been drawn, and its detail too
 
 
 class OrderlyApp(App[None]):
@@ -18,14 +22,28 @@ class OrderlyApp(App[None]):
         super().__init__()
         self._held_keys: deque[events.Key] = deque()
         self._taker: asyncio.Task[None] | None = None
-        self._is_at_rest = True
+        self._last_key = 0.0  # when it came
 
     def on_mount(self) -> None:
         self.set_interval(_REST_SECONDS, self._tidy)
 
     def _tidy(self) -> None:
-        collect_if_due(is_at_rest=self._is_at_rest)
-        self._is_at_rest = True
+        collect_if_due(is_at_rest=monotonic() - self._last_key > _REST_SECONDS)
+
+    @contextmanager
+    def giving_way(self) -> Iterator[None]:
+        """Another thread stands still while a key is answered. Sharing the interpreter would treble that."""
+
+        def wait(*_: object) -> None:
+            if (left := self._last_key + _ANSWER_SECONDS - monotonic()) > 0:
+                sleep(left)
+
+        earlier = sys.gettrace()
+        sys.settrace(wait)  # which Python calls as each function begins
+        try:
+            yield
+        finally:
+            sys.settrace(earlier)
 
     def is_ready_for(self, key: str) -> bool:
         raise NotImplementedError
@@ -46,7 +64,7 @@ class OrderlyApp(App[None]):
         }:  # held down for too long
             self.drop_held("r")
         self._held_keys.append(event)
-        self._is_at_rest = False
+        self._last_key = monotonic()
         if not self.is_taking_keys:
             self._taker = asyncio.create_task(self._take_keys())
         return None

@@ -1,7 +1,7 @@
 """The part of the app that reads the vault, writes to it and follows the disk, all off the UI's thread."""
 
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from datetime import date
 from threading import Event, Lock, Thread
 
@@ -54,7 +54,11 @@ class LiveApp(OrderlyApp):
 
     @work(thread=True, group="reload")
     def reload(self, paths: list[str] | None = None) -> None:
-        with self._turn, suppress(_QuitError), nullcontext() if self._board else collector_paused(keep=True):
+        with (
+            self._turn,
+            suppress(_QuitError),
+            self.giving_way() if self._board else collector_paused(keep=True),
+        ):
             self._refresh(paths, only_if_changed=True)
 
     def write(self, action: Callable[[], str], *, moves_on: bool = False) -> None:
@@ -63,7 +67,8 @@ class LiveApp(OrderlyApp):
         def job() -> None:
             try:
                 self.say(action())
-                self._refresh([], moves_on=moves_on)
+                with self.giving_way():
+                    self._refresh([], moves_on=moves_on)
             except VaultdagError as error:
                 self.say(str(error), is_error=True)
                 self.browser.call_later(self.browser.come_back)
