@@ -101,9 +101,7 @@ class GraphUpdate:
             if bool(index.readers(pattern)) != (pattern in index.nodes) and pattern not in self._flipped:
                 self._flipped.add(pattern)
                 self._regroup(pattern, index.members(pattern))
-        index.filed.mark(
-            Trait.UNKNOWN, path, any(not found.resolves and not found.is_carried for found in new)
-        )
+        index.filed.mark(Trait.UNKNOWN, path, not all(found.resolves or found.is_carried for found in new))
         index.filed.mark(Trait.CARRYING, path, any(found.is_carried for found in new))
         self._delta.nodes.update([path], was ^ now if path not in self._renamed else was | now)
 

@@ -233,9 +233,7 @@ class Store:
 
     def save(self) -> None:
         rewrites = (Rewrite(name, *table.changes()) for name, table in self._tables.items())
-        self._file.save(
-            (rewrite for rewrite in rewrites if rewrite.gone or rewrite.rows), afresh=not self._bases
-        )
+        self._file.save((one for one in rewrites if one.gone or one.rows), afresh=not self._bases)
 
     def close(self) -> None:
         self._file.close()

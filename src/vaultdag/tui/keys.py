@@ -59,10 +59,8 @@ class OrderlyApp(App[None]):
     async def on_event(self, event: events.Event) -> None:
         if not isinstance(event, events.Key) or event.is_forwarded or event.key == "ctrl+c":
             return await super().on_event(event)
-        if event.key == "escape" and {held.key for held in self._held_keys} == {
-            "r"
-        }:  # held down for too long
-            self.drop_held("r")
+        if event.key == "escape" and all(held.key == "r" for held in self._held_keys):
+            self.drop_held("r")  # it was held down for too long
         self._held_keys.append(event)
         self._last_key = monotonic()
         if not self.is_taking_keys:
