@@ -133,9 +133,10 @@ class Catalogue:
     def symlinks(self) -> list[str]:
         return self.layout.get()[2]
 
-    def namesakes(self, stems: Iterable[str]) -> set[str]:
-        """The vault's files that a link with one of these stems could reach."""
-        return self.named.of_any(name + ending for name in stems for ending in ("", ".md"))
+    def namesakes(self, stems: Iterable[str], *, outside: bool = False) -> set[str]:
+        """The vault's files, or those under `roots`, that a name with one of these stems could reach."""
+        named = self.named_outside if outside else self.named
+        return named.of_any(name + ending for name in stems for ending in ("", ".md"))
 
     def is_folder(self, folder: str) -> bool:
         return fold(folder) in self.names.folders

@@ -78,8 +78,8 @@ class GraphUpdate:
         parts = {part for path in self._renamed for part in path.split("/")}
         stems = set(map(stem, parts | self._respelled))
         self._listing |= index.askers.of_any((ANY_NAME, *stems))
-        outside = index.named_outside.of_any(name + ending for name in stems for ending in ("", ".md"))
-        delta.nodes.update(index.namesakes(stems), outside)  # their keys may depend on it
+        # Their keys may depend on it.
+        delta.nodes.update(index.namesakes(stems), index.namesakes(stems, outside=True))
         folders = {folder for path in self._renamed for folder in folders_over(fold(path))}
         for pattern in [pattern for pattern in index.matches if fold(fixed_folder(pattern)) in folders]:
             if changed := index.matches.pop(pattern).keys() ^ index.members(pattern).keys():

@@ -35,8 +35,7 @@ class Resolver:
 
     @classmethod
     def of(cls, paths: Iterable[str]) -> "Resolver":
-        named = by_key((fold(name_of(path)), path) for path in paths)
-        return cls(named)
+        return cls(by_key((fold(name_of(path)), path) for path in paths))
 
     def resolve(self, target: str, source: str) -> str | None:
         """The file that `target` names in the note at `source`."""

@@ -58,7 +58,7 @@ class Overview:
 
     @property
     def readers(self) -> dict[str, list[str]]:
-        return by_key((start, end) for start, end in self.arrows)
+        return by_key(self.arrows)
 
     @property
     def next_entry(self) -> Entry | None:

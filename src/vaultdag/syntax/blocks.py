@@ -34,7 +34,7 @@ def find_blocks(data: bytes, start: int, body: Body) -> list[Block]:
 def find_html_ids(data: bytes, start: int, body: Body) -> list[Block]:
     """`{#id}` and `<a id="…">`, which GitHub and site builders take as anchors, and Obsidian does not."""
     ids = list(_BRACED_ID.finditer(data, start)) if _BRACE in data else []
-    if _EQUALS in data:  # looking for the rare attribute first, and then for its tag, is five times quicker
+    if _EQUALS in data:  # tags are common and these attributes rare, so they are sought first
         attributes = _ID_ATTRIBUTE.finditer(data, start)
         ids += [found for found in attributes if _OPEN_TAG.search(data, found.start() - 400, found.start())]
     return [

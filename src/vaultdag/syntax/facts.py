@@ -1,7 +1,7 @@
 """What one file says. Spans are byte offsets; lines and columns count from 1."""
 
 import marshal
-from collections.abc import Container
+from collections.abc import Callable, Container
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -133,7 +133,7 @@ class FileFacts(NamedTuple):
 
 @lru_cache(maxsize=256)
 def unpack_facts(packed: bytes) -> FileFacts:
-    """Facts are kept as `pack(tuple(facts))`, which is a third of their size, and quick to send and store."""
+    """Facts are kept as `pack(tuple(facts))`, which is smaller, and quick to send and store."""
     return FileFacts(*unpack(packed))
 
 
@@ -143,7 +143,7 @@ def checksum(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()[:12]
 
 
-pack = marshal.dumps
+pack: Callable[[Any], bytes] = marshal.dumps
 
 
 def unpack(packed: bytes) -> Any:

@@ -96,7 +96,7 @@ class Document:
                 anchored[target, anchor] = None
         tags = body_tags(data, start, body)
         outline = body.headings or self._views, self.blocks, find_html_ids(data, start, body)
-        tree = properties.block, properties.base, properties.line, list(properties.items)
+        tree = properties.block, properties.base, properties.line, properties.items
         names = properties.names if self.has_sound_block else ()
         listed = properties.texts(Name.TAGS) if Name.TAGS in names else ()
         return FileFacts(

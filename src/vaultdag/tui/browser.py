@@ -124,10 +124,8 @@ class Browser(Screen[None]):
             rows.selected &= whole.positions.keys() if rows.selected else set()
             rows.show(listing, self._place_in(name, listing, moves_on=moves_on or not earlier))
             rows.whole, self._filtered_by[name] = whole, rows.query_text
-            tab, label = (
-                self.query_one(f"#{name}", Tab),
-                f"{name.title()} {wording.size(board, name, whole):,}",
-            )
+            tab = self.query_one(f"#{name}", Tab)
+            label = f"{name.title()} {wording.size(board, name, whole):,}"
             if tab.label_text != label:
                 tab.label = label
         self.query_one(ProgressBar).display = False

@@ -48,7 +48,7 @@ class RowList(InkedView):
         self.cursor = 0
         self.query_text = ""
         self.selected: set[Hashable] = set()
-        self._lines = lru_cache(_KEPT_LINES)(self._line)  # which halves the time that scrolling takes
+        self._lines = lru_cache(_KEPT_LINES)(self._line)  # so that scrolling draws one new line
 
     @property
     def row(self) -> Row | None:
