@@ -1,8 +1,20 @@
 """Problems that a user can put right. The command line prints one as a line and exits 2."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class VaultdagError(Exception):
     """The base of every expected error."""
+
+    @classmethod
+    @contextmanager
+    def for_os_errors(cls, subject: str, advice: str = "") -> Iterator[None]:
+        """An error of the system is raised as this one, with its subject and its cause."""
+        try:
+            yield
+        except OSError as error:
+            raise cls(f"{subject}: {reason(error)}{advice}") from None
 
     def about(self, subject: str) -> str:
         """The message, naming its subject, for a run over several."""

@@ -37,25 +37,6 @@ if TYPE_CHECKING:
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-AnySession = TypeVar("AnySession", bound="Session")
-
-
-def reading(
-    method: Callable[Concatenate[AnySession, Arguments], Result],
-) -> Callable[Concatenate[AnySession, Arguments], Result]:
-    """One call sees one moment. The store is saved after it, or rebuilt if it turns out to be damaged."""
-
-    @wraps(method)
-    def call(session: AnySession, /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
-        if session.is_open:
-            return method(session, *arguments, **keywords)
-        with collector_paused():
-            with suppress(DamagedStoreError), session.opened() as view:
-                return method(view, *arguments, **keywords)
-            with session.opened(cache=False) as view:
-                return method(view, *arguments, **keywords)
-
-    return call
 
 
 class Session:
@@ -112,14 +93,10 @@ class Session:
     def live(self) -> Self:
         """A workspace that keeps its index in memory, and moves on only when it is told to `update`."""
 
-        def detached(view: Self) -> Self:
-            view.index.store.detach()
-            return view
-
         if self.is_open:
             return self._forked()
         with collector_paused(keep=True):
-            return reading(detached)(self)
+            return reading(Session._detached)(self)
 
     def pinned(self) -> Self:
         """A workspace whose answers all come from one look at the disk. Its writes still look again."""
@@ -150,11 +127,8 @@ class Session:
         def folders() -> list[str]:
             """A symlink's target is watched too, in its own folder, since editors replace files."""
             targets = (os.path.realpath(self.index.files.locate(path)) for path in self.index.symlinks)
-            beyond = {
-                os.path.dirname(target)
-                for target in targets
-                if not is_within(target, os.path.realpath(self.root))
-            }
+            real_root = os.path.realpath(self.root)
+            beyond = {os.path.dirname(target) for target in targets if not is_within(target, real_root)}
             return [self.root, *self.index.roots, *sorted(beyond)]
 
         for locations in changes(folders, stop, is_due):
@@ -208,6 +182,9 @@ class Session:
         with suppress(VaultdagError):  # it is raised again when asked for
             self.linter.findings(Scope())
             self.freshness().keep_present_texts()
+        return self._detached()
+
+    def _detached(self) -> Self:
         self.index.store.detach()
         return self
 
@@ -221,12 +198,30 @@ class Session:
             from vaultdag.write.writer import interrupted
 
             if summary := interrupted(self.root):
-                self.notify(
-                    f"a write was interrupted ({summary}); the next command that writes rolls it back"
-                )
+                self.notify(f"a write was interrupted ({summary}); the next write rolls it back")
         settings = NEURO if self._is_neuro else load_settings(self.root)
         if settings.config.rules or any(folder.rules for folder in settings.config.folders):
             from vaultdag.rules.engine import check_rule_names
 
             check_rule_names(settings.config, os.path.join(self.root, FILE_NAME))
         return settings
+
+
+AnySession = TypeVar("AnySession", bound=Session)
+Method = Callable[Concatenate[AnySession, Arguments], Result]
+
+
+def reading(method: Method[AnySession, Arguments, Result]) -> Method[AnySession, Arguments, Result]:
+    """One call sees one moment. The store is saved after it, or rebuilt if it turns out to be damaged."""
+
+    @wraps(method)
+    def call(session: AnySession, /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        if session.is_open:
+            return method(session, *arguments, **keywords)
+        with collector_paused():
+            with suppress(DamagedStoreError), session.opened() as view:
+                return method(view, *arguments, **keywords)
+            with session.opened(cache=False) as view:
+                return method(view, *arguments, **keywords)
+
+    return call

@@ -8,12 +8,14 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar, cast
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 from vaultdag.errors import UsageError, VaultdagError
+from vaultdag.index.index import Index
 from vaultdag.index.names import PathLike, find_note, find_notes, find_target, relative
-from vaultdag.rules.finding import Finding, LintResult
-from vaultdag.rules.linting import Scope
+from vaultdag.rules.finding import HINT, Finding, LintResult
+from vaultdag.rules.linting import Linter, Scope
 from vaultdag.session import Session, reading
 from vaultdag.sources.discovery import find_vault, is_outside
 from vaultdag.text import listed
@@ -38,6 +40,8 @@ if TYPE_CHECKING:
     from vaultdag.write.writer import Writer
 
 Item = TypeVar("Item")
+Paths = PathLike | Iterable[PathLike]
+Names = Iterable[str]
 
 
 def open_vault(path: PathLike = ".", *, cache: bool = True) -> Workspace:
@@ -45,12 +49,8 @@ def open_vault(path: PathLike = ".", *, cache: bool = True) -> Workspace:
     return Workspace(find_vault(os.fspath(path)), cache=cache)
 
 
-def _several(given: Iterable[Item]) -> list[Item]:
+def _several(given: Paths) -> list[str]:
     """One name or path is a list of one."""
-    return cast("list[Item]", [given]) if isinstance(given, str | os.PathLike) else list(given)
-
-
-def _paths(given: PathLike | Iterable[PathLike]) -> list[str]:
     return [os.fspath(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
 
 
@@ -61,12 +61,7 @@ class Workspace(Session):
 
     @reading
     def lint(
-        self,
-        paths: Iterable[PathLike] = (),
-        *,
-        select: Collection[str] = (),
-        ignore: Collection[str] = (),
-        show_accepted: bool = False,
+        self, paths: Paths = (), *, select: Names = (), ignore: Names = (), show_accepted: bool = False
     ) -> LintResult:
         return self.linter.lint(self._scope(paths, select, ignore), show_accepted=show_accepted)
 
@@ -87,14 +82,12 @@ class Workspace(Session):
 
         return Drawing(self.index).diagram(options or Options(), fit=False)
 
-    def stale(
-        self, paths: Iterable[PathLike] = (), *, update: bool = False, today: date | None = None
-    ) -> Queue:
+    def stale(self, paths: Paths = (), *, update: bool = False, today: date | None = None) -> Queue:
         """The review queue, narrowed to `paths`. With `update`, it is then recorded as reviewed."""
         has_path = self._scope(paths).has_path
         if update:
             return self._revise(lambda revision: revision.update(has_path), today)
-        return reading(Workspace._queue)(self, today).narrowed(has_path)
+        return self._queue(today).narrowed(has_path)
 
     @reading
     def history(self) -> list[Lag]:
@@ -103,7 +96,7 @@ class Workspace(Session):
         from vaultdag.sources.git import Git
 
         Git(self.root).commit("HEAD")
-        adoption = plan_init(self.freshness(), [])[1]
+        adoption = plan_init(self.freshness(), [], lambda _: [])[1]
         for cause, paths in adoption.unknown.items():
             self.notify(f"git cannot say for {listed(paths)}: {cause}")
         return adoption.late
@@ -126,9 +119,8 @@ class Workspace(Session):
         targets = [find_target(self.index, path) for path in paths]
         if since is None:
             return impact_of(self.index, targets)
-        return [
-            row for row in impact_since(self.index, since, self.notify) if Scope(targets).has_path(row.target)
-        ]
+        has_path = Scope(targets).has_path
+        return [row for row in impact_since(self.index, since, self.notify) if has_path(row.target)]
 
     @reading
     def remedies(self, finding: Finding) -> list[str]:
@@ -139,46 +131,32 @@ class Workspace(Session):
 
     # Writing
 
-    def init(
-        self, *, properties: Iterable[str] = (), dry_run: bool = False, today: date | None = None
-    ) -> Adoption:
+    def init(self, *, properties: Names = (), dry_run: bool = False, today: date | None = None) -> Adoption:
         """Take the inputs that notes already state, and record from git what each note last saw of them."""
-        from dataclasses import replace
-
-        from vaultdag.freshness.adoption import raw_folder
         from vaultdag.freshness.starting import plan_init
-        from vaultdag.rules.linting import Linter
 
-        def plan(view: Workspace) -> tuple[Edit, Adoption]:
-            edit, adoption, later = plan_init(
-                view.freshness(today), [name.lower() for name in _several(properties)]
-            )
-            faults = [found for found in Linter(later).lint(Scope()).findings if found.severity != "hint"]
-            exclude = raw_folder(later, [found.path for found in faults])
-            return edit, replace(adoption, exclude=exclude, on_cycles=sum(f.rule == "cycle" for f in faults))
+        def lint(index: Index) -> list[tuple[str, str]]:
+            return [(f.path, f.rule) for f in Linter(index).lint(Scope()).findings if f.severity != HINT]
 
-        return self._commit(plan, dry_run)
+        asked = [name.lower() for name in _several(properties)]
+        return self._commit(lambda view: plan_init(view.freshness(today), asked, lint), dry_run)
 
     def review(
         self,
         *notes: PathLike,
         all: bool = False,
-        only: Collection[str] = (),
+        only: Names = (),
         seen: str | Mapping[str, str] | None = None,
         today: date | None = None,
     ) -> Review:
         """`seen` is one note's token from `why`, or a token for each note."""
         from vaultdag.freshness.review import check_request
 
-        check_request(len(notes), all=all, only=_several(only), seen=seen)
+        check_request(len(notes), all=all, only=(classes := _several(only)), seen=seen)
         tokens = {os.fspath(notes[0]): seen} if isinstance(seen, str) else seen or {}
-        return self._revise(
-            lambda revision: revision.take(notes, tokens, all=all, only=_several(only)), today
-        )
+        return self._revise(lambda revision: revision.take(notes, tokens, all=all, only=classes), today)
 
-    def accept(
-        self, paths: Iterable[PathLike] = (), *, select: Collection[str] = (), ignore: Collection[str] = ()
-    ) -> int:
+    def accept(self, paths: Paths = (), *, select: Names = (), ignore: Names = ()) -> int:
         """Accept today's findings, forget those that are fixed, and return how many are accepted."""
         from vaultdag.rules.accepting import plan_accept
 
@@ -192,10 +170,10 @@ class Workspace(Session):
 
     def fix(
         self,
-        paths: Iterable[PathLike] = (),
+        paths: Paths = (),
         *,
-        select: Collection[str] = (),
-        ignore: Collection[str] = (),
+        select: Names = (),
+        ignore: Names = (),
         accepted_too: bool = False,
         findings: Collection[Finding] | None = None,
         dry_run: bool = False,
@@ -204,28 +182,16 @@ class Workspace(Session):
         from vaultdag.rules.fixing import plan_fixes
 
         scope = self._scope(paths, select, ignore)
-        return self._commit(
-            lambda view: (
-                (fixes := plan_fixes(view.linter, scope, accepted_too=accepted_too, only=findings)).edit,
-                fixes,
-            ),
-            dry_run,
-        )
+        return self._commit(lambda view: plan_fixes(view.linter, scope, accepted_too, findings), dry_run)
 
     def mend(self, findings: Finding | list[Finding], title: str) -> None:
         """Apply the remedy of that title to one finding, or to all that share a cause."""
         from vaultdag.rules.fixing import plan_remedy
 
-        self._commit(
-            lambda view: (
-                plan_remedy(view.linter, findings if isinstance(findings, list) else [findings], title),
-                None,
-            )
-        )
+        several = findings if isinstance(findings, list) else [findings]
+        self._commit(lambda view: plan_remedy(view.linter, several, title))
 
-    def inputs(
-        self, *notes: PathLike, add: Iterable[str] = (), remove: Iterable[str] = (), dry_run: bool = False
-    ) -> Listed:
+    def inputs(self, *notes: PathLike, add: Names = (), remove: Names = (), dry_run: bool = False) -> Listed:
         """The inputs of some notes or folders, once these entries are added and removed."""
         from vaultdag.refactor.listing import plan_inputs
 
@@ -235,10 +201,10 @@ class Workspace(Session):
 
         return self._commit(plan, dry_run or not (add or remove))
 
-    def add_input(self, note: PathLike | Iterable[PathLike], target: PathLike, anchor: str = "") -> None:
+    def add_input(self, note: Paths, target: PathLike, anchor: str = "") -> None:
         from vaultdag.refactor.listing import entry_for, plan_inputs
 
-        notes = _paths(note)
+        notes = _several(note)
 
         def plan(view: Workspace) -> tuple[Edit, Listed]:
             paths = [find_note(view.index, name) for name in notes]
@@ -261,12 +227,12 @@ class Workspace(Session):
         path = None if file is None else relative(self.root, file)
         return self._commit(lambda view: plan_diagrams(view.index, path, defaults, force=force), dry_run)
 
-    def move(self, old: PathLike | Iterable[PathLike], new: PathLike, *, dry_run: bool = False) -> Moved:
+    def move(self, old: Paths, new: PathLike, *, dry_run: bool = False) -> Moved:
         """Move one file or folder, or several into a folder. Or rename `Note#Heading`, or `#tag`."""
         from vaultdag.refactor.moving import plan_move
         from vaultdag.rules.accepting import accepted_after_move
 
-        olds = _paths(old)
+        olds = _several(old)
 
         def plan(view: Workspace) -> tuple[Edit, Moved]:
             edit, moved = plan_move(view.index, olds, os.fspath(new))
@@ -321,12 +287,8 @@ class Workspace(Session):
             step = writer.undo()
             self._written |= writer.touched
         with suppress(VaultdagError):
-            left = (
-                self.write(lambda view, _: links_left_by(view.index, step), dry_run=True)
-                if step.moves
-                else []
-            )
-            for source, link, _ in left:
+            look = partial(self.write, lambda view, _: links_left_by(view.index, step), dry_run=True)
+            for source, link, _ in look() if step.moves else ():
                 self.notify(f'{source}:{link.line} was written since, and still links to "{link.target}"')
         return step.summary
 
@@ -338,6 +300,7 @@ class Workspace(Session):
 
     # Plumbing
 
+    @reading
     def _queue(self, today: date | None) -> Queue:
         return self.freshness(today).queue
 
@@ -359,9 +322,7 @@ class Workspace(Session):
 
         return self.write(commit)
 
-    def _scope(
-        self, paths: Iterable[PathLike], select: Collection[str] = (), ignore: Collection[str] = ()
-    ) -> Scope:
+    def _scope(self, paths: Paths, select: Names = (), ignore: Names = ()) -> Scope:
         inside = [relative(self.root, path) for path in _several(paths)]
         for path in inside:
             if is_outside(path) or any(part.startswith(".") for part in path.split("/")[:-1]):

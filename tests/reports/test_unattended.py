@@ -103,3 +103,11 @@ def test_a_ledger_that_vanishes_is_an_error_until_it_is_back(vault, left):
     vault.delete(name).write(left)
     assert all(name in vault.run("nightly", ".", code=2).err for _ in range(2))
     vault.write({name: ledger}).run("nightly", ".", code=0)
+
+
+def test_the_mail_has_a_headline_the_news_and_what_to_run(vault):
+    lines = vault.write(NOTES).run("nightly", ".", code=1).out.splitlines()
+    assert lines[:2] == [f"{vault.root.name}: 1 new finding", ""]
+    assert lines[2].endswith('warning[broken-link] no file is named "Gone"')
+    assert lines[3] == ""
+    assert [line.partition(" tui ")[0] for line in lines[4:]] == ["  To go through them: vaultdag"]

@@ -8,10 +8,10 @@ from unittest.mock import Mock
 import pytest
 from support import needs_modes, needs_symlinks, reads
 
-from vaultdag.errors import RefusedError
+from vaultdag.errors import RefusedError, StateError
 from vaultdag.write import atomic, journal
 from vaultdag.write.disk import Disk
-from vaultdag.write.lock import BusyError, locked
+from vaultdag.write.lock import locked
 from vaultdag.write.writer import writing
 
 LINKED = {"A.md": "", "B.md": "[[A]]", "C.md": "[[A]]"}
@@ -155,7 +155,7 @@ def test_one_lock_serves_every_state_folder_and_spelling(vault, monkeypatch):
     (other := vault.root.parent / "another name").symlink_to(vault.root)
     with writing(str(vault.root), print):
         monkeypatch.setenv("VAULTDAG_HOME", str(vault.root.parent / "another home"))
-        with pytest.raises(BusyError), locked(str(other), wait=False):
+        with pytest.raises(StateError, match="another vaultdag"), locked(str(other), wait=False):
             pass
     assert vault.everything() == before
 

@@ -13,7 +13,6 @@ from vaultdag.index.index import Index
 from vaultdag.syntax.escaping import as_code, as_text, as_wikilink
 from vaultdag.syntax.positions import newline_of
 from vaultdag.syntax.properties import Name
-from vaultdag.text import counted
 from vaultdag.write.edit import Change
 
 _HEAD = f"""\
@@ -51,14 +50,10 @@ def line_for(index: Index, entry: Entry, token: str) -> str:
     causes = () if entry.state == NEW else entry.causes
     reasons = "; ".join(map(described, causes)) or as_text(entry.detail or "never reviewed")
     lines = [f"- [ ] {named(entry.node, entry.path)}: {reasons} %% vaultdag {token} %%"]
-    if diffs := [line for cause in causes if cause.diff for line in _quoted(cause.diff)]:
-        lines += [f"  > {line}" for line in ("[!quote]- What changed", *diffs)]
+    diffs = [shortened(cause.diff, _MOST_DIFF_LINES) for cause in causes if cause.diff]
+    if quoted := [line for diff in diffs for line in as_code(diff, "diff")]:
+        lines += [f"  > {line}" for line in ("[!quote]- What changed", *quoted)]
     return "".join(f"{line}\n" for line in lines)
-
-
-def _quoted(diff: str) -> list[str]:
-    text, cut = shortened(diff, _MOST_DIFF_LINES)
-    return as_code(text + (f"… {counted(cut, 'more line')}" if cut else ""), "diff")
 
 
 def appended(index: Index, today: date, lines: list[str]) -> Change:
@@ -67,9 +62,7 @@ def appended(index: Index, today: date, lines: list[str]) -> Change:
     path = index.resolver.at(wanted) or wanted
     before = index.bytes_of(path) if path in index.signatures else None
     if before and before.strip() and path not in index.filed.of(Name.CHECKLIST):
-        raise RefusedError(
-            f"{path} lacks `{Name.CHECKLIST}: true`, so it is left alone; add that, or rename it"
-        )
+        raise RefusedError(f"{path} lacks `{Name.CHECKLIST}: true`, so it is left alone; add that, or rename")
     start = before if before and before.strip() else f"{_HEAD}\n".encode()
     added = ("" if start.endswith(b"\n") else "\n") + "".join(lines)
     return Change(path, before, start + added.encode("utf-8", "replace").replace(b"\n", newline_of(start)))

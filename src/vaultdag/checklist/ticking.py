@@ -34,11 +34,8 @@ def plan_checklist(freshness: Freshness, is_quiet: IsQuiet | None = None) -> tup
     if not index.config.checklist:
         raise UsageError(f'no checklist is set; add checklist = "Reviews" to {FILE_NAME}')
     ticks, spent = read_ticks(index), set(load_local(index.root, _SPENT, list))
-    live = {
-        e.path: _token(freshness, e.path, ticks, spent)
-        for e in freshness.queue.nodes
-        if e.state in REVIEWABLE
-    }
+    queued = (entry.path for entry in freshness.queue.nodes if entry.state in REVIEWABLE)
+    live = {path: _token(freshness, path, ticks, spent) for path in queued}
     ticked = {token for token, is_ticked in ticks.items() if is_ticked}
     waiting = {token for path, token in live.items() if freshness.survey.blocker(path)}
     spent = ticked - waiting
@@ -51,9 +48,7 @@ def plan_checklist(freshness: Freshness, is_quiet: IsQuiet | None = None) -> tup
         freshness = Freshness(after(index, contents_after(edit.changes)), today)
 
     tokens = {e.path: _token(freshness, e.path, ticks, spent) for e in freshness.queue.nodes if e.is_ready}
-    unlisted = [
-        p for p, token in tokens.items() if token not in ticks and (not is_quiet or is_quiet(p, token))
-    ]
+    unlisted = [p for p, new in tokens.items() if new not in ticks and (not is_quiet or is_quiet(p, new))]
     if not unlisted:
         return edit, Ticked(reviewed, (), None, frozenset(spent))
     entries = list(map(Masker(index).entry, freshness.entries(unlisted, with_diffs=True, with_pending=True)))

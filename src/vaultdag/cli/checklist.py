@@ -6,35 +6,23 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import (
-    add_common,
-    add_dry_run,
-    add_today,
-    add_vault_argument,
-    command_speller,
-    workspace_of,
-)
-from vaultdag.cli.output import show, show_json, tell
+from vaultdag.cli.common import add_shared, command_speller, workspace_of
+from vaultdag.cli.output import answer, tell
 from vaultdag.text import counted, listed, printable
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_vault_argument(parser)
-    add_today(parser)
-    add_dry_run(parser)
-    add_common(parser)
+    add_shared(parser, "VAULT", "--today", "--dry-run", "--json", "--vault", "--no-cache")
 
 
 def run(arguments: Namespace) -> int:
     workspace = workspace_of(arguments, [arguments.path])
     reviewed, added, path, _ = workspace.checklist(today=arguments.today, dry_run=arguments.dry_run)
-    if arguments.json:
-        show_json({"reviewed": reviewed, "added": added, "path": path})
-        return 0
     verbs = ("Would review", "Would add") if arguments.dry_run else ("Reviewed", "Added")
     lines = [f"{verbs[0]} {listed(reviewed)}."] if reviewed else []
     lines += [f"{verbs[1]} {counted(len(added), 'line')} to {path}."] if added else []
-    show(map(printable, lines or ["No new ticks, and nothing to add."]))
-    if not lines and workspace.stale().baseline:
+    payload = {"reviewed": reviewed, "added": added, "path": path}
+    answer(arguments.json, payload, map(printable, lines or ["No new ticks, and nothing to add."]))
+    if not (lines or arguments.json) and workspace.stale().baseline:
         tell(f"No reviews are recorded yet. To begin: {command_speller(workspace)('init')}")
     return 0

@@ -4,7 +4,8 @@ import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from datetime import date
+from typing import Any
 
 from vaultdag.cli.output import ProgressBar, complain
 from vaultdag.errors import UsageError
@@ -13,47 +14,32 @@ from vaultdag.sources.workers import Workers
 from vaultdag.text import command_line
 from vaultdag.workspace import Workspace
 
-if TYPE_CHECKING:
-    from datetime import date
 
-
-def add_common(parser: ArgumentParser, *, json: bool = True, vault: bool = True) -> None:
-    if json:
-        parser.add_argument("--json", action="store_true", help="print one line of JSON")
-    if vault:
-        parser.add_argument("--vault", metavar="DIR", help="the vault's root, instead of the nearest one")
-    parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
-
-
-def add_vault_argument(parser: ArgumentParser) -> None:
-    parser.add_argument("path", metavar="VAULT", nargs="?", help="any path in the vault (default: here)")
-
-
-def add_dry_run(parser: ArgumentParser) -> None:
-    parser.add_argument("--dry-run", action="store_true", help="show what would change, and write nothing")
-
-
-def add_tracked(parser: ArgumentParser) -> None:
-    parser.add_argument("--tracked", action="store_true", help="leave out files that were never added to git")
-
-
-def add_today(parser: ArgumentParser) -> None:
-    parser.add_argument("--today", metavar="DATE", type=_date, help="take this as today's date")
-
-
-def _date(text: str) -> "date":
-    from datetime import date
-
+def _date(text: str) -> date:
     try:
         return date.fromisoformat(text)
     except ValueError:
         raise ArgumentTypeError(f'"{text}" is not a date such as 2031-04-09') from None
 
 
+def add_shared(parser: ArgumentParser, *names: str) -> None:
+    """The arguments that mean the same to every command that takes them."""
+    shared: dict[str, dict[str, Any]] = {
+        "VAULT": {"metavar": "VAULT", "nargs": "?", "help": "any path in the vault (default: here)"},
+        "--tracked": {"action": "store_true", "help": "leave out files that were never added to git"},
+        "--today": {"metavar": "DATE", "type": _date, "help": "take this as today's date"},
+        "--dry-run": {"action": "store_true", "help": "show what would change, and write nothing"},
+        "--json": {"action": "store_true", "help": "print one line of JSON"},
+        "--vault": {"metavar": "DIR", "help": "the vault's root, instead of the nearest one"},
+        "--no-cache": {"action": "store_true", "help": "neither read nor write the cache"},
+    }
+    for name in names:
+        parser.add_argument("path" if name == "VAULT" else name, **shared[name])
+
+
 def names(text: str) -> list[str]:
     """A comma-separated option."""
-    found = [name.strip().lower() for name in text.split(",") if name.strip()]
-    if not found:
+    if not (found := [name.strip().lower() for name in text.split(",") if name.strip()]):
         raise ArgumentTypeError("it needs at least one name")
     return found
 
@@ -77,19 +63,13 @@ def workspace_of(arguments: Namespace, paths: Sequence[str | None] = ()) -> Work
     return workspace_at(roots.pop(), arguments)
 
 
-def workspace_for_notes(
-    arguments: Namespace, notes: Sequence[str], *, folders: bool = False
-) -> tuple[Workspace, list[str]]:
+def notes_given(arguments: Namespace, *notes: str, folders: bool = False) -> tuple[Workspace, list[str]]:
     """A note is a file from here, if there is one. Otherwise the vault will know it by key, path or name."""
     files = {note for note in notes if os.path.isfile(note) or (folders and os.path.isdir(note))}
-    workspace = workspace_of(arguments, [clue_to_the_vault(file) for file in files])
-    is_file = {note: note in files and (not arguments.vault or _may_be_of(workspace, note)) for note in notes}
-    return workspace, [os.path.abspath(note) if is_file[note] else note for note in notes]
-
-
-def clue_to_the_vault(path: str) -> str | None:
-    """A folder that a command works on is not itself the vault, unless a marker says so."""
-    return path if os.path.isfile(path) or (os.path.isdir(path) and is_marked(find_vault(path))) else None
+    # A folder that a command works on is not itself the vault, unless a marker says so.
+    workspace = workspace_of(arguments, [f for f in files if os.path.isfile(f) or is_marked(find_vault(f))])
+    files = {file for file in files if not arguments.vault or _may_be_of(workspace, file)}
+    return workspace, [os.path.abspath(note) if note in files else note for note in notes]
 
 
 def _may_be_of(workspace: Workspace, file: str) -> bool:
@@ -98,10 +78,9 @@ def _may_be_of(workspace: Workspace, file: str) -> bool:
 
 def from_here(workspace: Workspace, arguments: Namespace, path: str) -> str:
     """Under `--vault`, a relative path that is not in the vault from here starts at the vault's root."""
-    absolute = os.path.abspath(path) + ("/" if path.endswith(("/", os.sep)) else "")
-    return (
-        path if arguments.vault and not os.path.isabs(path) and not _may_be_of(workspace, path) else absolute
-    )
+    if arguments.vault and not os.path.isabs(path) and not _may_be_of(workspace, path):
+        return path
+    return os.path.abspath(path) + ("/" if path.endswith(("/", os.sep)) else "")
 
 
 def path_shower(root: str) -> Callable[[str], str]:

@@ -7,15 +7,13 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
 
-from vaultdag.cli.common import add_common, add_dry_run, workspace_for_notes
+from vaultdag.cli.common import add_shared, notes_given
 from vaultdag.cli.output import painter, show, show_json
 from vaultdag.index.inputs import Input
 from vaultdag.refactor.listing import Listed
-from vaultdag.reports.edits_text import changes_diff
-from vaultdag.reports.paint import Paint
-from vaultdag.reports.queue_text import diff_lines
+from vaultdag.reports.diff_text import changes_diff, diff_lines
+from vaultdag.reports.paint import Lines, Paint
 from vaultdag.text import counted
 
 
@@ -24,12 +22,11 @@ def configure(parser: ArgumentParser) -> None:
     add("notes", metavar="NOTE", nargs="+", help="a key, a path, a unique name or a folder")
     add("--add", metavar="ENTRY", action="append", default=[], help="list this too; it must resolve")
     add("--remove", metavar="ENTRY", action="append", default=[], help="take this off the list")
-    add_dry_run(parser)
-    add_common(parser)
+    add_shared(parser, "--dry-run", "--json", "--vault", "--no-cache")
 
 
 def run(arguments: Namespace) -> int:
-    workspace, notes = workspace_for_notes(arguments, arguments.notes, folders=True)
+    workspace, notes = notes_given(arguments, *arguments.notes, folders=True)
     listed = workspace.inputs(*notes, add=arguments.add, remove=arguments.remove, dry_run=arguments.dry_run)
     diff, paint = changes_diff(listed.edits) if arguments.dry_run else "", painter()
     if arguments.json:
@@ -38,7 +35,7 @@ def run(arguments: Namespace) -> int:
         show_json(payload | ({"diff": diff} if arguments.dry_run else {}))
     elif arguments.add or arguments.remove:
         verb = "Would edit" if arguments.dry_run else "Edited"
-        show([*(diff_lines(diff, paint) if diff else ()), f"{verb} {counted(len(listed.edits), 'note')}."])
+        show([*diff_lines(diff, paint), f"{verb} {counted(len(listed.edits), 'note')}."])
     else:
         show(_lines(listed, paint))
     return 0
@@ -53,12 +50,11 @@ def _payload(found: Input) -> dict[str, object]:
     return {"entry": found.text, "line": found.line, "status": _status(found), **where}
 
 
-def _lines(listed: Listed, paint: Paint) -> Iterator[str]:
+def _lines(listed: Listed, paint: Paint) -> Lines:
     for note, inputs in listed.inputs.items():
         if inputs or len(listed.inputs) == 1:
             yield paint(f"{note} has {counted(len(inputs), 'input')}", "bold")
         for found in inputs:
             outcome = f"-> {found.path}" if found.resolves else f"({_status(found)})"
-            yield paint(
-                f"  {found.text} {outcome}", {"unknown": "red", "untracked": "dim"}.get(_status(found), "")
-            )
+            style = {"unknown": "red", "untracked": "dim"}.get(_status(found), "")
+            yield paint(f"  {found.text} {outcome}", style)

@@ -9,18 +9,9 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
-from vaultdag.cli.common import (
-    add_common,
-    add_tracked,
-    command_speller,
-    from_here,
-    names,
-    path_shower,
-    workspace_of,
-)
-from vaultdag.cli.output import is_terminal, painter, show, show_json, tell
+from vaultdag.cli.common import add_shared, command_speller, from_here, names, path_shower, workspace_of
+from vaultdag.cli.output import answer, is_terminal, painter, show, show_json, tell
 from vaultdag.errors import UsageError
 from vaultdag.reports.lint_text import lint_lines, summary, worth_listing
 from vaultdag.rules.finding import LintResult
@@ -28,10 +19,6 @@ from vaultdag.sources.config import FAIL_LEVELS
 from vaultdag.sources.discovery import other_app
 from vaultdag.text import counted, listed
 from vaultdag.workspace import Workspace
-
-if TYPE_CHECKING:
-    from vaultdag.rules.fixing import Fixes
-
 
 _MOST_LINES = 50  # on a terminal; past that, findings are counted by cause
 _MOST_GROUPS = 20
@@ -51,8 +38,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--all", action="store_true", help="show accepted findings too")
     add("--format", choices=("text", "json", "sarif", "github"), default="text", help="default: text")
     add("--neuro", action="store_true", help="behave as neuro's lint")
-    add_tracked(parser)
-    add_common(parser)
+    add_shared(parser, "--tracked", "--json", "--vault", "--no-cache")
 
 
 def run(arguments: Namespace) -> int:
@@ -75,40 +61,40 @@ def run(arguments: Namespace) -> int:
     is_changing = arguments.group and (arguments.fix or arguments.accept)
     group = workspace.lint(paths, **rules).narrowed_to(arguments.group).findings if is_changing else None
     if arguments.fix:
-        fixes = workspace.fix(
-            paths, **rules, findings=group, accepted_too=arguments.all, dry_run=arguments.dry_run
-        )
-        files = counted(len(fixes.edits), "file")
+        options = {"findings": group, "accepted_too": arguments.all, "dry_run": arguments.dry_run}
+        fixes = workspace.fix(paths, **rules, **options)
+        mended = f"{counted(fixes.count, 'finding')} in {counted(len(fixes.edits), 'file')}"
         if fixes.skipped:
             tell(f"Left {listed(fixes.skipped)}: the fix would not work there. Is a code block left open?")
-        if arguments.dry_run:
-            return _show_dry_run(workspace, arguments, paths, fixes)
-        if fixes.count:
-            tell(f"Fixed {counted(fixes.count, 'finding')} in {files}. `vaultdag undo` takes that back.")
+        if fixes.count and not arguments.dry_run:
+            tell(f"Fixed {mended}. `vaultdag undo` takes that back.")
     if arguments.accept:
         count = workspace.accept(paths, **rules) if group is None else workspace.accept_findings(group)
         tell(f"Accepted {counted(count, 'finding')}. --all shows them again.")
     view = workspace.tracked() if arguments.tracked else workspace
-    result = _judged(view.lint(paths, **rules, show_accepted=arguments.all), arguments)
-    _show(workspace, arguments, result)
+    result = view.lint(paths, **rules, show_accepted=arguments.all).narrowed_to(arguments.group)
+    result = result._replace(fail_on=arguments.fail_on or result.fail_on)
+    if arguments.dry_run:  # nothing was fixed, so the exit code is that of the vault as it stands
+        from vaultdag.reports.diff_text import changes_diff, diff_lines
+        from vaultdag.reports.payloads import lint_payload
+
+        diff = changes_diff(fixes.edits)
+        answer(arguments.format == "json", lint_payload(result) | {"diff": diff}, diff_lines(diff, painter()))
+        tell(f"Would fix {mended}.")
+    else:
+        _show(workspace, arguments, result)
     return int(result.failed and not arguments.accept)
-
-
-def _judged(result: LintResult, arguments: Namespace) -> LintResult:
-    return result.narrowed_to(arguments.group)._replace(fail_on=arguments.fail_on or result.fail_on)
 
 
 def _show(workspace: Workspace, arguments: Namespace, result: LintResult) -> None:
     if arguments.format == "text":
         selected = {finding.rule for finding in result.findings} if arguments.group else arguments.select
-        is_flood = (
-            is_terminal() and not arguments.group and len(worth_listing(result, selected)[0]) > _MOST_LINES
-        )
-        if arguments.statistics or is_flood:
-            from vaultdag.reports.groups_text import statistics_lines
+        is_flood = is_terminal() and len(worth_listing(result, selected)[0]) > _MOST_LINES
+        if arguments.statistics or (is_flood and not arguments.group):
+            from vaultdag.reports.groups_text import group_lines
 
             most = None if arguments.statistics and not is_terminal() else _MOST_GROUPS
-            show(statistics_lines(result, workspace.name, painter(), command_speller(workspace), most))
+            show(group_lines(result, workspace.name, painter(), command_speller(workspace), most))
         else:
             show(lint_lines(result, workspace.name, painter(), path_shower(workspace.root), selected))
     elif arguments.format == "json":
@@ -124,20 +110,3 @@ def _show(workspace: Workspace, arguments: Namespace, result: LintResult) -> Non
         else:
             show(github_lines(result, workspace.root))
         tell(summary(result, workspace.name))
-
-
-def _show_dry_run(workspace: Workspace, arguments: Namespace, paths: list[str], fixes: "Fixes") -> int:
-    """Nothing was fixed, so the exit code is that of the vault as it stands."""
-    from vaultdag.reports.edits_text import changes_diff
-    from vaultdag.reports.payloads import lint_payload
-    from vaultdag.reports.queue_text import diff_lines
-
-    rules = {"select": arguments.select, "ignore": arguments.ignore}
-    result = _judged(workspace.lint(paths, **rules, show_accepted=arguments.all), arguments)
-    diff = changes_diff(fixes.edits)
-    if arguments.format == "json":
-        show_json(lint_payload(result) | {"diff": diff})
-    elif diff:
-        show(diff_lines(diff, painter()))
-    tell(f"Would fix {counted(fixes.count, 'finding')} in {counted(len(fixes.edits), 'file')}.")
-    return int(result.failed)

@@ -8,14 +8,14 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_common
+from vaultdag.cli.common import add_shared
 from vaultdag.lsp.protocol import Connection
 from vaultdag.lsp.server import Server
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--stdio", action="store_true", help="the only transport; some editors name it")
-    add_common(parser, json=False, vault=False)
+    add_shared(parser, "--no-cache")
 
 
 def run(arguments: Namespace) -> int:

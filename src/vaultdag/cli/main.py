@@ -76,13 +76,10 @@ def _top_level(arguments: list[str]) -> int:
         raise UsageError(f'unknown command "{arguments[0]}"{did_you_mean(arguments[0], COMMANDS)}')
     parser = _Parser(prog="vaultdag", description=_ABOUT, epilog=_EXAMPLES)
     parser.add_argument("--version", action="version", version=f"vaultdag {__version__}")
-    parser.add_argument(
-        "--completion", choices=("bash", "zsh", "fish"), help="print a shell completion script"
-    )
+    parser.add_argument("--completion", choices=("bash", "zsh", "fish"), help="print a completion script")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     parsers = {name: commands.add_parser(name, help=about) for name, about in COMMANDS.items()}
-    shell = parser.parse_args(arguments).completion
-    if not shell:
+    if not (shell := parser.parse_args(arguments).completion):
         parser.print_help(sys.stderr)
         return 2
     from vaultdag.cli.completion import print_completion

@@ -11,18 +11,12 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
-from vaultdag.cli.common import (
-    add_common,
-    add_vault_argument,
-    command_speller,
-    from_here,
-    path_shower,
-    workspace_of,
-)
-from vaultdag.cli.output import complain, show, show_json, tell
+from vaultdag.cli.common import add_shared, command_speller, from_here, path_shower, workspace_of
+from vaultdag.cli.output import answer, complain, tell
 from vaultdag.diagrams.options import Options, options_from
 from vaultdag.diagrams.writing import DiagramRun
 from vaultdag.errors import UsageError
+from vaultdag.reports.paint import Lines
 from vaultdag.reports.queue_text import no_graph_advice
 from vaultdag.text import printable
 
@@ -31,7 +25,6 @@ _EVERY_FILE = ""
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add_vault_argument(parser)
     add("--write", metavar="FILE", nargs="?", const=_EVERY_FILE, help="rewrite this file's blocks, or all")
     add("--check", action="store_true", help="write nothing; exit 1 if a block is not current")
     add("--force", action="store_true", help="overwrite blocks that were edited by hand")
@@ -43,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--status", action="store_const", const="true", help="colour by state")
     add("--click", action="store_const", const="true", help="make boxes open their notes in Obsidian")
     add("--direction", metavar="LR|RL|TB|BT", help="default: LR")
-    add_common(parser)
+    add_shared(parser, "VAULT", "--json", "--vault", "--no-cache")
 
 
 def run(arguments: Namespace) -> int:
@@ -56,29 +49,16 @@ def run(arguments: Namespace) -> int:
         if arguments.force:
             raise UsageError("--force goes with --write")
         diagram = workspace.mermaid(options)
-        if arguments.json:
-            show_json({"diagram": diagram})
-        else:
-            show([diagram])
+        answer(arguments.json, {"diagram": diagram}, [diagram])
         if "\n" not in diagram and not (queue := workspace.stale()).node_count:
             tell(no_graph_advice(queue.adoptable, command_speller(workspace)))
         return 0
-    location = file and (
-        os.path.abspath(file) if os.path.exists(file) else from_here(workspace, arguments, file)
-    )
-    run = workspace.write_diagrams(
-        location or None, defaults=options, force=arguments.force, dry_run=arguments.check
-    )
-    if arguments.json:
-        lists = {name: list(getattr(run, name)) for name in ("written", "current", "edited", "faults")}
-        show_json({"nodeCount": run.node_count, **lists, "checked": arguments.check})
-    else:
-        show(
-            map(
-                printable,
-                _lines(run, arguments.check, (lambda _: file) if file else path_shower(workspace.root)),
-            )
-        )
+    location = from_here(workspace, arguments, file) if file else None
+    location = os.path.abspath(file) if file and os.path.exists(file) else location
+    run = workspace.write_diagrams(location, defaults=options, force=arguments.force, dry_run=arguments.check)
+    lists = {name: list(getattr(run, name)) for name in ("written", "current", "edited", "faults")}
+    lines = _lines(run, arguments.check, (lambda _: file) if file else path_shower(workspace.root))
+    answer(arguments.json, {"nodeCount": run.node_count, **lists, "checked": arguments.check}, lines)
     for problem in (*run.faults, *run.edited):
         complain(problem)
     if not (run.written or run.current or run.edited or run.faults):
@@ -88,9 +68,7 @@ def run(arguments: Namespace) -> int:
     return 2 if run.edited or run.faults else 0
 
 
-def _lines(run: DiagramRun, is_check: bool, shown: Callable[[str], str]) -> list[str]:
+def _lines(run: DiagramRun, is_check: bool, shown: Callable[[str], str]) -> Lines:
     written = "{path} is out of date" if is_check else "Wrote {count}-node mermaid into {path}"
-    return [
-        *(written.format(count=run.node_count, path=shown(path)) for path in run.written),
-        *(f"{shown(path)} is up to date" for path in run.current),
-    ]
+    yield from (printable(written.format(count=run.node_count, path=shown(path))) for path in run.written)
+    yield from (printable(f"{shown(path)} is up to date") for path in run.current)

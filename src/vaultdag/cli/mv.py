@@ -10,7 +10,7 @@ examples:
 import os
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_common, add_dry_run, from_here
+from vaultdag.cli.common import add_shared, from_here
 from vaultdag.cli.repairs import as_known, show_moved, workspace_holding
 from vaultdag.refactor.moving import is_bare_name
 from vaultdag.text import counted
@@ -19,18 +19,15 @@ from vaultdag.text import counted
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("old", metavar="OLD", nargs="+", help="files or folders, or one Note#Heading or #tag")
     parser.add_argument("new", metavar="NEW", help="the new path or name, or a folder/ to move into")
-    add_dry_run(parser)
-    add_common(parser)
+    add_shared(parser, "--dry-run", "--json", "--vault", "--no-cache")
 
 
 def run(arguments: Namespace) -> int:
     workspace = workspace_holding(arguments, arguments.old)
     olds = [as_known(workspace, arguments, name) for name in arguments.old]
     is_part = "#" in olds[0] and not os.path.lexists(os.path.join(workspace.root, olds[0]))
-    is_by_name = (
-        olds == arguments.old[:1] and not os.path.lexists(olds[0]) and not os.path.isdir(arguments.new)
-    )
-    is_as_typed = is_part or (is_by_name and is_bare_name(arguments.new))
+    is_by_name = olds == arguments.old[:1] and not os.path.lexists(olds[0])
+    is_as_typed = is_part or (is_by_name and is_bare_name(arguments.new) and not os.path.isdir(arguments.new))
     new = (as_known if is_as_typed else from_here)(workspace, arguments, arguments.new)
     moved = workspace.move(olds, new, dry_run=arguments.dry_run)
 

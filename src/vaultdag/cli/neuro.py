@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Mapping
 
-from vaultdag.cli.output import complain, show, show_json
+from vaultdag.cli.output import answer, complain
 from vaultdag.errors import UsageError
 from vaultdag.graph.checks import validate
 from vaultdag.neuro.stamp import broken_nodes
@@ -19,14 +19,10 @@ def neuro_lint(workspace: Workspace, arguments: Namespace) -> int:
     index = workspace.live().index
     violations, count = validate(index.dag), len(index.dag)
     _mention_broken(broken_nodes(index))
-    if arguments.format == "json":
-        findings = [
-            {"rule": found.rule, "node": found.node, "message": found.message} for found in violations
-        ]
-        show_json({"findings": findings, "nodeCount": count})
-    else:
-        lines = [printable(f"[{found.rule}] {found.node}: {found.message}") for found in violations]
-        show(lines or [f"neuro-pil: no findings across {count} nodes."])
+    findings = [{"rule": found.rule, "node": found.node, "message": found.message} for found in violations]
+    lines = [printable(f"[{found.rule}] {found.node}: {found.message}") for found in violations]
+    clean = f"neuro-pil: no findings across {count} nodes."
+    answer(arguments.format == "json", {"findings": findings, "nodeCount": count}, lines or [clean])
     return int(bool(violations))
 
 
@@ -34,16 +30,14 @@ def neuro_stale(workspace: Workspace, arguments: Namespace) -> int:
     _refuse_other_options(arguments)
     baseline, drifted, count, broken = workspace.compare_stamp(update=arguments.update)
     _mention_broken(broken)
-    if arguments.json:
-        show_json({"baseline": baseline, "drifted": drifted, "nodeCount": count, "updated": arguments.update})
-        return int(bool(drifted))
     clean = f"neuro-pil: no drift across {count} stamped nodes."
     clean = "no prior stamp — nothing to compare." if baseline else clean
     lines = [f"[stale] {key}" for key in drifted] or [clean]
     if arguments.update:
         folder = (arguments.vault or arguments.path or ".").rstrip("/")
         lines.append(f"Wrote stamp for {count} nodes into {folder}/.neuro-pil/stamp.json")
-    show(map(printable, lines))
+    payload = {"baseline": baseline, "drifted": drifted, "nodeCount": count, "updated": arguments.update}
+    answer(arguments.json, payload, map(printable, lines))
     return int(bool(drifted))
 
 

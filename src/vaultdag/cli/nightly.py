@@ -10,12 +10,13 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from vaultdag.cli.common import add_common, workspace_of
+from vaultdag.cli.common import add_shared, workspace_of
 from vaultdag.cli.output import complain, painter, show, show_json
 from vaultdag.errors import StateError, VaultdagError
 from vaultdag.masking.results import Masker
 from vaultdag.reports.news import Items, open_items
 from vaultdag.reports.overview import Overview, overview_of
+from vaultdag.reports.paint import Lines
 from vaultdag.reports.saving import save_report
 from vaultdag.reports.told import HAD_LEDGER, telling
 from vaultdag.sources.config import load_config
@@ -28,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("paths", metavar="VAULT", nargs="+", help="one failing does not stop the others")
     parser.add_argument("--write-diagrams", action="store_true", help="redraw outdated diagram blocks first")
     parser.add_argument("--report", metavar="FILE", help="also write a full .html or .md report")
-    add_common(parser, vault=False)
+    add_shared(parser, "--json", "--no-cache")
 
 
 def run(arguments: Namespace) -> int:
@@ -65,9 +66,7 @@ def run(arguments: Namespace) -> int:
                 items = open_items(view)
                 has_ledger = not view.stale().baseline
                 if HAD_LEDGER in told.keys and not has_ledger:
-                    raise StateError(
-                        f"{REVIEWS} has vanished; restore it, or begin again with `vaultdag init`"
-                    )
+                    raise StateError(f"{REVIEWS} has vanished; restore it, or run `vaultdag init` again")
                 to_record.append((root, told, items.keys | ({HAD_LEDGER} if has_ledger else set())))
                 if new := items.without(told.keys):
                     news.append((workspace.root, new.through(Masker(view.index)), len(items.keys)))
@@ -86,19 +85,12 @@ def run(arguments: Namespace) -> int:
     return 2 if failures else int(bool(news))
 
 
-def _lines(root: str, new: Items, open_count: int) -> Iterator[str]:
+def _lines(root: str, new: Items, open_count: int) -> Lines:
     paint, earlier = painter(), open_count - len(new.keys)
-    parts = [
-        (len(new.entries), "new in the review queue", "new in the review queue"),
-        (len(new.all_findings), "new finding", ""),
-    ]
-    headline = ", ".join(counted(*part) for part in parts if part[0])
-    yield from (
-        paint(f"{os.path.basename(root) or root}: {headline}", "bold"),
-        "",
-        *(f"  {line}" for line in new.lines(paint)),
-        "",
-    )
+    queued = (len(new.entries), "new in the review queue", "new in the review queue")
+    headline = ", ".join(counted(*n) for n in (queued, (len(new.findings), "new finding", "")) if n[0])
+    yield from (paint(f"{os.path.basename(root) or root}: {headline}", "bold"), "")
+    yield from (*(f"  {line}" for line in new.lines(paint)), "")
     if earlier:
         yield f"  Still open, and told before: {earlier:,}."
-    yield from (paint(f"  To go through them: {command_line(['vaultdag', 'tui', root])}", ""), "")
+    yield from (paint(f"  To go through them: {command_line(['vaultdag', 'tui', root])}"), "")

@@ -23,7 +23,7 @@ class OutputError(Exception):
 
 
 def show(lines: Iterable[str]) -> None:
-    text = "".join([f"{line}\n" for line in lines])
+    text = "\n".join([*lines, ""])
     try:
         if text:
             if sys.stdout is None:
@@ -42,6 +42,13 @@ def show_json(payload: object) -> None:
     from vaultdag.reports.payloads import one_line
 
     show([one_line(payload)])
+
+
+def answer(as_json: bool, payload: object, lines: Iterable[str]) -> None:
+    if as_json:
+        show_json(payload)
+    else:
+        show(lines)
 
 
 def tell(message: str) -> None:
@@ -78,14 +85,12 @@ class ProgressBar:
 
     def __call__(self, done: int, total: int, task: str) -> None:
         if self._bar is None and done < total and time.monotonic() - self._started > _PATIENCE_SECONDS:
-            import rich.console
-            import rich.progress
+            from rich.console import Console
+            from rich.progress import Progress
 
             # Refreshing by hand needs no thread, and a thread would rule out forking the next workers.
-            console = rich.console.Console(stderr=True)
-            self._bar = rich.progress.Progress(
-                console=console, transient=True, auto_refresh=False, redirect_stdout=False
-            )
+            console = Console(stderr=True)
+            self._bar = Progress(console=console, transient=True, auto_refresh=False, redirect_stdout=False)
             self._bar.add_task(task, total=total)
             self._bar.start()
         if self._bar is not None:

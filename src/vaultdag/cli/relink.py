@@ -7,7 +7,7 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_common, add_dry_run
+from vaultdag.cli.common import add_shared
 from vaultdag.cli.repairs import as_known, show_moved, workspace_holding
 from vaultdag.text import counted
 
@@ -15,8 +15,7 @@ from vaultdag.text import counted
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("old", metavar="OLD", help="a note or file, there or not, with or without a #heading")
     parser.add_argument("new", metavar="NEW", help="one that exists")
-    add_dry_run(parser)
-    add_common(parser)
+    add_shared(parser, "--dry-run", "--json", "--vault", "--no-cache")
 
 
 def run(arguments: Namespace) -> int:
@@ -24,7 +23,6 @@ def run(arguments: Namespace) -> int:
     old, new = (as_known(workspace, arguments, name) for name in (arguments.old, arguments.new))
     moved = workspace.relink(old, new, dry_run=arguments.dry_run)
     links = f"{counted(moved.links, 'link')} in {counted(len(moved.edits), 'file')}"
-    show_moved(
-        moved, f"{'Would point' if arguments.dry_run else 'Pointed'} {links} at {moved.new}.", arguments
-    )
+    verb = "Would point" if arguments.dry_run else "Pointed"
+    show_moved(moved, f"{verb} {links} at {moved.new}.", arguments)
     return 0

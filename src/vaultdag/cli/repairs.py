@@ -5,12 +5,12 @@ from argparse import Namespace
 from collections.abc import Iterable, Sequence
 
 from vaultdag.cli.common import from_here, workspace_of
-from vaultdag.cli.output import painter, show, show_json
+from vaultdag.cli.output import answer, painter
 from vaultdag.index.names import relative
 from vaultdag.refactor.checking import Moved
 from vaultdag.refactor.mentions import Mention
-from vaultdag.reports.edits_text import changes_diff
-from vaultdag.reports.queue_text import diff_lines
+from vaultdag.reports.diff_text import changes_diff, diff_lines
+from vaultdag.reports.payloads import records
 from vaultdag.sources.discovery import find_vault, is_marked
 from vaultdag.text import printable
 from vaultdag.workspace import Workspace
@@ -31,31 +31,21 @@ def as_known(workspace: Workspace, arguments: Namespace, name: str) -> str:
     for path in filter(None, (name, name.partition("#")[0])):
         for ending in ("", ".md"):
             if os.path.lexists(path + ending):
-                return (
-                    relative(workspace.root, from_here(workspace, arguments, path + ending))
-                    + name[len(path) :]
-                )
+                known = relative(workspace.root, from_here(workspace, arguments, path + ending))
+                return known + name[len(path) :]
     return name
 
 
 def show_moved(moved: Moved, sentence: str, arguments: Namespace) -> None:
     move = Moves(moved.moves)
     diff = changes_diff(moved.edits, move) if arguments.dry_run else ""
-    if arguments.json:
-        payload = {
-            "old": moved.old,
-            "new": moved.new,
-            "links": moved.links,
-            "edited": [move(edit.path) for edit in moved.edits],
-            "mentions": [found._asdict() for found in moved.mentions],
-            "moves": [found._asdict() for found in moved.moves],
-        }
-        show_json(payload | ({"diff": diff} if arguments.dry_run else {}))
-        return
-    show([*(diff_lines(diff, painter()) if diff else ()), printable(sentence)])
-    if moved.mentions:
-        show(["These were left as they are, and are yours to check:", *place_lines(moved.mentions)])
+    payload = {"old": moved.old, "new": moved.new, "links": moved.links}
+    payload |= {"edited": [move(edit.path) for edit in moved.edits], "mentions": records(moved.mentions)}
+    payload |= {"moves": records(moved.moves)} | ({"diff": diff} if arguments.dry_run else {})
+    left = place_lines("These were left as they are, and are yours to check:", moved.mentions)
+    answer(arguments.json, payload, [*diff_lines(diff, painter()), printable(sentence), *left])
 
 
-def place_lines(mentions: Iterable[Mention]) -> list[str]:
-    return [printable(f"  {found.path}:{found.line} ({found.place})") for found in mentions]
+def place_lines(heading: str, mentions: Iterable[Mention]) -> list[str]:
+    lines = [printable(f"  {found.path}:{found.line} ({found.place})") for found in mentions]
+    return lines and [heading, *lines]

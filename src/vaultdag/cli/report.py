@@ -7,8 +7,8 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_common, workspace_of
-from vaultdag.cli.output import complain, show, show_json
+from vaultdag.cli.common import add_shared, workspace_of
+from vaultdag.cli.output import answer, complain
 from vaultdag.errors import VaultdagError
 from vaultdag.reports.news import refuse_empty
 from vaultdag.reports.overview import overview_of
@@ -19,7 +19,7 @@ from vaultdag.text import printable
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("paths", metavar="VAULT", nargs="*", help="default: here")
     parser.add_argument("--out", metavar="FILE", required=True, help="a new file, or an earlier report")
-    add_common(parser)
+    add_shared(parser, "--json", "--vault", "--no-cache")
 
 
 def run(arguments: Namespace) -> int:
@@ -34,10 +34,7 @@ def run(arguments: Namespace) -> int:
             failures.append(error.about(path))
             complain(failures[-1])
     save_report(arguments.out, list(overviews.values()), failures)
-    if arguments.json:
-        show_json(
-            {"out": arguments.out, "vaults": [found.name for found in overviews.values()], "errors": failures}
-        )
-    else:
-        show([printable(f"Wrote {arguments.out}")])
+    names = [found.name for found in overviews.values()]
+    payload = {"out": arguments.out, "vaults": names, "errors": failures}
+    answer(arguments.json, payload, [printable(f"Wrote {arguments.out}")])
     return 2 if failures else 0

@@ -7,18 +7,18 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_common, add_dry_run, from_here
-from vaultdag.cli.output import show, show_json, tell
+from vaultdag.cli.common import add_shared, from_here
+from vaultdag.cli.output import answer, tell
 from vaultdag.cli.repairs import place_lines, workspace_holding
 from vaultdag.refactor.removing import TRASH, StillUsedError
+from vaultdag.reports.payloads import records
 from vaultdag.text import listed, printable
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="+", help="notes, attachments or folders")
     parser.add_argument("--force", action="store_true", help="remove them even so")
-    add_dry_run(parser)
-    add_common(parser)
+    add_shared(parser, "--dry-run", "--json", "--vault", "--no-cache")
 
 
 def run(arguments: Namespace) -> int:
@@ -27,17 +27,14 @@ def run(arguments: Namespace) -> int:
     try:
         removed = workspace.remove(*paths, force=arguments.force, dry_run=arguments.dry_run)
     except StillUsedError as error:
-        for line in place_lines(error.dependents):
+        for line in place_lines("These link to it, or read it:", error.dependents):
             tell(line)
         raise
 
-    if arguments.json:
-        moves, dependents = [m._asdict() for m in removed.moves], [d._asdict() for d in removed.dependents]
-        show_json({"moves": moves, "dependents": dependents})
-        return 0
     names = listed([move.old for move in removed.moves])
     done = f"Put {names} in {TRASH}/. `vaultdag undo` takes that back."
-    show([printable(f"Would put {names} in {TRASH}/." if arguments.dry_run else done)])
-    if removed.dependents:
-        show(["These still link to what is removed, or read it:", *place_lines(removed.dependents)])
+    lines = [printable(f"Would put {names} in {TRASH}/." if arguments.dry_run else done)]
+    lines += place_lines("These still link to what is removed, or read it:", removed.dependents)
+    payload = {"moves": records(removed.moves), "dependents": records(removed.dependents)}
+    answer(arguments.json, payload, lines)
     return 0

@@ -7,6 +7,7 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
+from vaultdag.cli.common import add_shared
 from vaultdag.cli.output import painter, show, show_json
 from vaultdag.rules.table import RULES, rules_named
 from vaultdag.sources.config import SEVERITIES
@@ -14,7 +15,7 @@ from vaultdag.sources.config import SEVERITIES
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("rule", metavar="RULE", nargs="?", help="the rule to explain")
-    parser.add_argument("--json", action="store_true", help="print one line of JSON")
+    add_shared(parser, "--json")
 
 
 def run(arguments: Namespace) -> int:
@@ -27,7 +28,5 @@ def run(arguments: Namespace) -> int:
         [rule] = rules
         show([f"{paint(rule.name, 'bold')} ({paint(rule.severity, rule.severity)})", "", rule.explanation])
     else:
-        show(
-            f"{rule.name:<20} {paint(rule.severity.ljust(8), rule.severity)} {rule.summary}" for rule in rules
-        )
+        show(f"{r.name:<20} {paint(r.severity.ljust(8), r.severity)} {r.summary}" for r in rules)
     return 0

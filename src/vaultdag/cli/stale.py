@@ -9,16 +9,8 @@ examples:
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from vaultdag.cli.common import (
-    add_common,
-    add_today,
-    add_tracked,
-    add_vault_argument,
-    command_speller,
-    from_here,
-    workspace_of,
-)
-from vaultdag.cli.output import painter, show, show_json
+from vaultdag.cli.common import add_shared, command_speller, from_here, workspace_of
+from vaultdag.cli.output import answer, painter
 from vaultdag.errors import UsageError
 from vaultdag.reports.payloads import queue_payload
 from vaultdag.reports.queue_text import queue_lines
@@ -28,13 +20,10 @@ from vaultdag.workspace import Workspace
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add_vault_argument(parser)
     add("--update", action="store_true", help="report, then record everything as reviewed")
     add("--history", action="store_true", help="list the never-reviewed notes that init would find late")
-    add_tracked(parser)
-    add_today(parser)
     add("--neuro", action="store_true", help="behave as neuro's stale")
-    add_common(parser)
+    add_shared(parser, "VAULT", "--tracked", "--today", "--json", "--vault", "--no-cache")
 
 
 def run(arguments: Namespace) -> int:
@@ -48,10 +37,8 @@ def run(arguments: Namespace) -> int:
     within = [from_here(workspace, arguments, arguments.path)] if arguments.path else []
     view = workspace.tracked() if arguments.tracked else workspace
     queue = view.stale(within, update=arguments.update, today=arguments.today)
-    if arguments.json:
-        show_json(queue_payload(queue))
-    else:
-        show(queue_lines(queue, workspace.name, painter(), command_speller(workspace)))
+    lines = queue_lines(queue, workspace.name, painter(), command_speller(workspace))
+    answer(arguments.json, queue_payload(queue), lines)
     return int(bool(queue.nodes))
 
 
@@ -60,12 +47,8 @@ def _history(workspace: Workspace, arguments: Namespace) -> int:
         raise UsageError("--history does not go with --update")
     view = workspace.pinned()
     lags = view.history()
-    if arguments.json:
-        show_json(
-            queue_payload(view.stale(today=arguments.today)) | {"history": [asdict(lag) for lag in lags]}
-        )
-    else:
-        lines = [f"{counted(lag.commits, 'commit'):>11}  {lag.node}  ({listed(lag.inputs)})" for lag in lags]
-        verdict = f"{counted(len(lags), 'never-reviewed note')} older than their inputs"
-        show(map(printable, [*lines, f"{workspace.name}: {verdict}"]))
+    lines = [f"{counted(lag.commits, 'commit'):>11}  {lag.node}  ({listed(lag.inputs)})" for lag in lags]
+    lines.append(f"{workspace.name}: {counted(len(lags), 'never-reviewed note')} older than their inputs")
+    payload = queue_payload(view.stale(today=arguments.today)) | {"history": list(map(asdict, lags))}
+    answer(arguments.json, payload, map(printable, lines))
     return int(bool(lags))

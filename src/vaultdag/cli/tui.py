@@ -7,14 +7,13 @@ examples:
 import sys
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_common, add_vault_argument, workspace_of
+from vaultdag.cli.common import add_shared, workspace_of
 from vaultdag.collector import collect_only_when_asked
 from vaultdag.errors import UsageError
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_vault_argument(parser)
-    add_common(parser, json=False)
+    add_shared(parser, "VAULT", "--vault", "--no-cache")
 
 
 def run(arguments: Namespace) -> int:

@@ -6,20 +6,16 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_common, add_vault_argument, workspace_of
-from vaultdag.cli.output import show, show_json
+from vaultdag.cli.common import add_shared, workspace_of
+from vaultdag.cli.output import answer
 from vaultdag.text import printable
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_vault_argument(parser)
-    add_common(parser)
+    add_shared(parser, "VAULT", "--json", "--vault", "--no-cache")
 
 
 def run(arguments: Namespace) -> int:
     summary = workspace_of(arguments, [arguments.path]).undo()
-    if arguments.json:
-        show_json({"undone": summary})
-    else:
-        show([printable(f"Took back: {summary}.")])
+    answer(arguments.json, {"undone": summary}, [printable(f"Took back: {summary}.")])
     return 0

@@ -10,18 +10,17 @@ from threading import Event
 
 from vaultdag.checklist.patience import Patience
 from vaultdag.checklist.ticking import plan_checklist
-from vaultdag.cli.common import add_common, add_vault_argument, workspace_of
-from vaultdag.cli.output import complain, painter, show, show_json, tell
+from vaultdag.cli.common import add_shared, workspace_of
+from vaultdag.cli.output import answer, complain, painter, tell
 from vaultdag.errors import RefusedError, VaultdagError
 from vaultdag.reports.news import Items, open_items
-from vaultdag.reports.paint import plain
+from vaultdag.reports.paint import Lines, Paint, plain
 from vaultdag.text import counted
 from vaultdag.workspace import Workspace
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_vault_argument(parser)
-    add_common(parser)
+    add_shared(parser, "VAULT", "--json", "--vault", "--no-cache")
 
 
 def run(arguments: Namespace) -> int:
@@ -40,7 +39,8 @@ def run(arguments: Namespace) -> int:
         else:
             appeared, cleared = items.without(known.keys), known.without(items.keys)
             if appeared or cleared or is_first or trouble:
-                _show(appeared, cleared, items, as_json=arguments.json)
+                payload = {"appeared": appeared.payload(), "cleared": cleared.payload()}
+                answer(arguments.json, payload, _lines(appeared, cleared, items, painter()))
             if is_first:
                 tell(f"Watching {workspace.name}. Ctrl-C stops.")
             known, trouble, is_first = items, "", False
@@ -61,16 +61,8 @@ def _keep_checklist(view: Workspace, patience: Patience, *, is_first: bool) -> N
     patience.end_round(added, {entry.path for entry in view.stale().nodes})
 
 
-def _show(appeared: Items, cleared: Items, items: Items, *, as_json: bool) -> None:
-    if as_json:
-        show_json({"appeared": appeared.payload(), "cleared": cleared.payload()})
-        return
-    paint = painter()
-    totals = f"{counted(len(items.all_findings), 'finding')}, {len(items.entries):,} in the review queue"
-    show(
-        [
-            *(paint(f"- {line}", "dim") for line in cleared.lines(plain) if not line.startswith("  help: ")),
-            *(f"{paint('+', 'bold')} {line}" for line in appeared.lines(paint)),
-            paint(f"{time.strftime('%H:%M:%S')}  {totals}", "bold"),
-        ]
-    )
+def _lines(appeared: Items, cleared: Items, items: Items, paint: Paint) -> Lines:
+    yield from (paint(f"- {line}", "dim") for line in cleared.lines(plain) if not line.startswith("  help: "))
+    yield from (f"{paint('+', 'bold')} {line}" for line in appeared.lines(paint))
+    totals = f"{counted(len(items.findings), 'finding')}, {len(items.entries):,} in the review queue"
+    yield paint(f"{time.strftime('%H:%M:%S')}  {totals}", "bold")

@@ -7,8 +7,8 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_common, add_today, command_speller, workspace_for_notes
-from vaultdag.cli.output import painter, show, show_json
+from vaultdag.cli.common import add_shared, command_speller, notes_given
+from vaultdag.cli.output import answer, painter
 from vaultdag.errors import UsageError
 from vaultdag.freshness.states import FRESH
 from vaultdag.reports.payloads import why_payload
@@ -17,20 +17,15 @@ from vaultdag.reports.queue_text import why_lines
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("note", metavar="NOTE", help="a key, a path or a unique name")
-    parser.add_argument(
-        "--budget", metavar="TOKENS", type=int, help="trim to about this size, and say what was cut"
-    )
-    add_today(parser)
-    add_common(parser)
+    parser.add_argument("--budget", metavar="TOKENS", type=int, help="trim to about this size, and name cuts")
+    add_shared(parser, "--today", "--json", "--vault", "--no-cache")
 
 
 def run(arguments: Namespace) -> int:
     if arguments.budget is not None and arguments.budget < 1:
         raise UsageError("--budget must be at least 1")
-    workspace, [note] = workspace_for_notes(arguments, [arguments.note])
+    workspace, [note] = notes_given(arguments, arguments.note)
     explanation = workspace.why(note, budget=arguments.budget, today=arguments.today)
-    if arguments.json:
-        show_json(why_payload(explanation))
-    else:
-        show(why_lines(explanation, painter(), command_speller(workspace)))
+    lines = why_lines(explanation, painter(), command_speller(workspace))
+    answer(arguments.json, why_payload(explanation), lines)
     return int(explanation.entry.state != FRESH)

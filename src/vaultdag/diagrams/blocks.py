@@ -8,10 +8,9 @@ from vaultdag.diagrams.checksums import Checksums, block_checksum
 from vaultdag.diagrams.drawing import Drawing
 from vaultdag.diagrams.options import Options, parse_options
 from vaultdag.diagrams.text import fenced, filling
-from vaultdag.errors import RefusedError, UsageError, reason
+from vaultdag.errors import RefusedError, UsageError
 from vaultdag.index.index import Index
 from vaultdag.sources.discovery import is_outside
-from vaultdag.sources.files import read
 from vaultdag.syntax.facts import Marker, Role
 from vaultdag.syntax.markers import Pair, looks_generated, pair_markers
 from vaultdag.syntax.parse import Document
@@ -37,10 +36,6 @@ class Block(NamedTuple):
     @property
     def is_edited(self) -> bool:
         return self.status == EDITED
-
-    @property
-    def line(self) -> int:
-        return self.pair.opening.line
 
 
 class Page(NamedTuple):
@@ -71,10 +66,8 @@ class Diagrams:
 
     def page(self, path: str) -> Page:
         """Any text file will do, also one outside the vault."""
-        try:
-            data = read(self._index.files.source(path))
-        except OSError as error:
-            raise UsageError(f"{path}: {reason(error)}") from None
+        with UsageError.for_os_errors(path):
+            data = self._index.files.read(path)
         document = Document(data, ".md")
         if not document.is_readable:
             raise RefusedError(f"{path} cannot be read, so it is never rewritten")
@@ -91,9 +84,8 @@ class Diagrams:
             if any(block.status in (EDITED, FAULTY) for block in left):
                 sums |= self._checksums.by_path.get(nfc(page.path), set())
         # Those of a renamed note are needed only for as long as a block may be its edited one.
-        if self._strayed and not any(
-            b.is_edited and b.path not in by_path for page in self.pages for b in page.blocks
-        ):
+        others = (page for page in self.pages if page.path not in by_path) if self._strayed else ()
+        if not any(block.is_edited for page in others for block in page.blocks):
             by_path = {path: set() for path in self._strayed} | by_path
         return self._checksums.replaced(by_path)
 
@@ -118,6 +110,5 @@ class Diagrams:
     @cached_property
     def _strayed(self) -> set[str]:
         """Paths that have checksums but no file: the note may have been renamed, and then edited."""
-        return {
-            path for path in self._checksums.by_path if not is_outside(path) and not self._index.file_at(path)
-        }
+        inside = (path for path in self._checksums.by_path if not is_outside(path))
+        return {path for path in inside if not self._index.file_at(path)}

@@ -23,9 +23,7 @@ class Checksums:
 
     def replaced(self, by_path: Mapping[str, set[str]], moved: Callable[[str], str] = str) -> Change:
         merged = self.by_path | {nfc(path): found for path, found in by_path.items()}
-        records = [
-            {"path": nfc(moved(path)), "checksum": one} for path, found in merged.items() for one in found
-        ]
+        records = [{"path": nfc(moved(path)), "checksum": one} for path in merged for one in merged[path]]
         return Change(DIAGRAMS, self._data, encode_records(records) if records or self._data else self._data)
 
 

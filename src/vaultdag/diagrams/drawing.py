@@ -34,16 +34,11 @@ class Drawing:
         shown = _by_folder(picture, paths) if options.by == "folder" else picture
         text = render(shown, options.direction)
         levels = max((path.count("/") for path in paths.values()), default=0)
-        while fit and (
-            len(shown.arrows) + len(shown.links) > MOST_EDGES or _utf16_length(text) > MOST_CHARACTERS
-        ):
-            shown = _by_folder(picture, paths, levels)
-            notice = (
-                f"Collapsed by folder, since {counted(len(picture.boxes), 'box', 'boxes')} "
-                "are too many to draw"
-            )
-            text = render(shown._replace(boxes=[*shown.boxes, (_NOTICE, notice)]), options.direction)
-            levels -= 1
+        count = counted(len(picture.boxes), "box", "boxes")
+        notice = (_NOTICE, f"Collapsed by folder, since {count} are too many to draw")
+        while fit and _is_too_large(shown, text):
+            shown, levels = _by_folder(picture, paths, levels), levels - 1
+            text = render(shown._replace(boxes=[*shown.boxes, notice]), options.direction)
         return text
 
     def _picture(self, options: Options) -> tuple[Picture, dict[str, str]]:
@@ -54,24 +49,17 @@ class Drawing:
             prefix = fold(options.folder).removeprefix("./").strip("/") + "/"
             if prefix != "/" and not index.is_folder(prefix):
                 raise UsageError(f'there is no folder "{options.folder}"')
-            paths = {
-                key: path for key, path in paths.items() if prefix == "/" or fold(path).startswith(prefix)
-            }
+            paths = {key: path for key, path in paths.items() if fold(path).startswith(prefix.lstrip("/"))}
         picture = picture_of(index.dag, paths)
         boxes = [*picture.boxes, *((key, key) for key in paths if key not in index.dag)]
         clickable = [key for key, path in paths.items() if options.click and index.resolver.at(path)]
-        texts = {
-            key: without_md(paths[key]) for key in clickable
-        }  # Obsidian opens the note that a box's text names
+        texts = {key: without_md(paths[key]) for key in clickable}  # Obsidian opens what a box's text names
         links = ((key, index.key_of(found)) for key, path in paths.items() for found in self._linked(path))
         arrows = set(picture.arrows)
         dotted = [(a, b) for a, b in (links if options.links else ()) if b in paths and (b, a) not in arrows]
-        states = {
-            key: self._states[path] for key, path in paths.items() if options.status and path in self._states
-        }
-        return Picture(
-            [(key, texts.get(key, label)) for key, label in boxes], picture.arrows, dotted, states, clickable
-        ), paths
+        states = {key: self._states[p] for key, p in paths.items() if options.status and p in self._states}
+        boxes = [(key, texts.get(key, label)) for key, label in boxes]
+        return Picture(boxes, picture.arrows, dotted, states, clickable), paths
 
     def _chosen(self, options: Options) -> list[str]:
         """With a focus, what it reads and what reads it, to the given depth."""
@@ -82,33 +70,24 @@ class Drawing:
             return [*index.dag_paths, *(path for path in notes if path in linked)]
 
         def inputs(path: str) -> list[str]:
-            return [
-                *(found.path for found in index.inputs(path) if found.path),
-                *(self._linked(path) if options.links else ()),
-            ]
+            listed = [found.path for found in index.inputs(path) if found.path]
+            return listed + (self._linked(path) if options.links else [])
 
         def readers(path: str) -> list[str]:
-            return [
-                *index.readers(path),
-                *(s for s in index.backlinks.of(path) if options.links and path in self._linked(s)),
-            ]
+            linking = (s for s in index.backlinks.of(path) if options.links and path in self._linked(s))
+            return [*index.readers(path), *linking]
 
         focus = find_note(index, options.focus)
         depth = 1 if options.links and options.depth is None else options.depth
-        return sorted(
-            {focus, *reach([focus], inputs, depth), *reach([focus], readers, depth)}, key=index.key_of
-        )
+        chosen = {focus, *reach([focus], inputs, depth), *reach([focus], readers, depth)}
+        return sorted(chosen, key=index.key_of)
 
     def _linked(self, path: str) -> list[str]:
         """The other notes that a note's body links to, where both are checked."""
         index = self._index
         edges = links_in(index, path, inputs=False) if is_note(path) and path not in index.unchecked else []
-        reached = dict.fromkeys(edge.path for edge in edges)
-        return [
-            found
-            for found in reached
-            if found and found != path and is_note(found) and found not in index.unchecked
-        ]
+        reached = dict.fromkeys(edge.path for edge in edges if edge.path and edge.path != path)
+        return [found for found in reached if is_note(found) and found not in index.unchecked]
 
     @cached_property
     def _states(self) -> dict[str, str]:
@@ -117,8 +96,9 @@ class Drawing:
         return {path: status.state for path, status in statuses.items()}
 
 
-def _utf16_length(text: str) -> int:
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2 + 1  # Obsidian adds a newline
+def _is_too_large(picture: Picture, text: str) -> bool:
+    length = len(text.encode("utf-16-le", "surrogatepass")) // 2 + 1  # Obsidian adds a newline
+    return length > MOST_CHARACTERS or len(picture.arrows) + len(picture.links) > MOST_EDGES
 
 
 def _by_folder(picture: Picture, paths: Mapping[str, str], levels: int | None = None) -> Picture:

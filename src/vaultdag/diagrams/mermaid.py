@@ -13,9 +13,7 @@ _KEYWORDS = (
     "|constructor|__proto__|toString|valueOf|hasOwnProperty"  # its layout keeps nodes in plain objects
 )
 # Mermaid's lexer starts afresh after leading digits, so `1end` holds a keyword too.
-_ORDINARY = re.compile(
-    rf"(?!\d*(?:{_KEYWORDS})\b|n_[0-9a-f]{{12}}\Z)\w+(?:[-./]\w+)*(?<!direction)", re.ASCII
-)
+_ORDINARY = re.compile(rf"(?a)(?!\d*(?:{_KEYWORDS})\b|n_[0-9a-f]{{12}}\Z)\w+(?:[-./]\w+)*(?<!direction)")
 _SPECIAL = re.compile(
     r"""["#`<>&%:*\\$~\x00-\x1f\x7f-\x9f\u2028\u2029]"""
     r"|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[]|(?<=direction)\s|\A[-+\s]"  # Markdown, and Mermaid's own words
@@ -69,9 +67,8 @@ def picture_of(dag: Dag, keys: Iterable[str] | None = None) -> Picture:
     arrows = [(key, node.key) for node in nodes for key in node.inputs if key in kept or key not in dag]
     # As in neuro, an unknown input gets no box, unless its id would not show what was typed.
     unknown = dict.fromkeys(key for key, _ in arrows if key not in dag and node_id(key) != key)
-    return Picture(
-        [(node.key, node.label or node.key) for node in nodes] + [(key, key) for key in unknown], arrows
-    )
+    boxes = [(node.key, node.label or node.key) for node in nodes]
+    return Picture(boxes + [(key, key) for key in unknown], arrows)
 
 
 def render_mermaid(dag: Dag) -> str:

@@ -2,6 +2,7 @@
 
 from vaultdag.errors import UsageError
 from vaultdag.syntax.markers import Pair, pair_markers
+from vaultdag.syntax.parse import Document
 from vaultdag.syntax.positions import newline_of
 from vaultdag.write.splice import Splice, spliced
 
@@ -28,14 +29,10 @@ def extract_dag_block(text: str) -> str | None:
 
 def write_dag_block(text: str, diagram: str) -> str:
     """The text with `diagram` in its first block."""
-    data = text.encode()
-    pair = _first_pair(data)
-    if pair is None:
+    if not (pair := _first_pair(data := text.encode())):
         raise UsageError("the text has no <!-- DAG:START --> and <!-- DAG:END --> markers")
     return spliced(data, [filling(data, pair, fenced(diagram))]).decode()
 
 
 def _first_pair(data: bytes) -> Pair | None:
-    from vaultdag.syntax.parse import Document
-
     return next(iter(pair_markers(Document(data, ".md").markers)[0]), None)

@@ -33,12 +33,11 @@ def plan_diagrams(
         faults += [f"{page.path}:{mark.line}: {stray_message(mark)}" for mark in page.strays]
         blocks = [block for block in page.blocks if block.status in writable]
         for block in page.blocks:
+            place = f"{page.path}:{block.pair.opening.line}"
             if block.fault:
-                faults.append(f"{page.path}:{block.line}: {block.fault}")
+                faults.append(f"{place}: {block.fault}")
             elif block.status not in writable:
-                hand_edits.append(
-                    f"{page.path}:{block.line}: the block was edited by hand; --force overwrites it"
-                )
+                hand_edits.append(f"{place}: the block was edited by hand; --force overwrites it")
         if not page.blocks and not page.strays:
             raise RefusedError(f"{page.path} has no <!-- DAG:START --> and <!-- DAG:END --> markers")
         if splices := page.splices(blocks):

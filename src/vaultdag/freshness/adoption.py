@@ -19,10 +19,8 @@ _NEVER_OFFERED = re.compile(
     r"|topics?|parents?|child(ren)?|next|prev(ious)?|seealso|indexof|permalink|slug|cssclass(es)?|layout|genres?"
 )
 _SAMPLE = 200  # notes, from which to judge a property that is only offered
-_LANGUAGE = (
-    r"(?i)(ar|cs|da|de|el|en|es|fa|fi|fr|he|hi|hu|id|it|ja|ko|nl|no|pl|pt"
-    r"|ro|ru|sv|th|tr|uk|vi|zh)([-_]\w{2,4})?"
-)
+_LANGUAGES = "ar cs da de el en es fa fi fr he hi hu id it ja ko nl no pl pt ro ru sv th tr uk vi zh"
+_LANGUAGE = rf"(?i)({_LANGUAGES.replace(' ', '|')})([-_]\w{{2,4}})?"
 
 
 class Usage(NamedTuple):
@@ -51,18 +49,11 @@ def find_provenance(index: Index, asked: list[str], *, with_offers: bool = True)
     trial = index if is_settled else _with_siblings(index)
     listed = listed if trial is index else {name: _inputs(trial, name, holders[name]) for name in listed}
     taken = [name for name, inputs in listed.items() if name in certain or _usage(name, inputs).tracked]
-    reached = {
-        found.path for name in taken for inputs in listed[name] for found in inputs if is_outside(found.path)
-    }
-    roots = [
-        root for root in trial.config.roots[len(config.roots) :] if any(is_under(p, root) for p in reached)
-    ]
+    reached = {i.path for name in taken for inputs in listed[name] for i in inputs if is_outside(i.path)}
+    tried = trial.config.roots[len(config.roots) :]
+    roots = [root for root in tried if any(is_under(path, root) for path in reached)]
     others = [name for name in names if name not in listed and not _NEVER_OFFERED.fullmatch(_squeezed(name))]
-    offered = [
-        name
-        for name in others
-        if with_offers and _mostly_resolves(index, _inputs(index, name, holders[name][:_SAMPLE]))
-    ]
+    offered = [name for name in others if with_offers and _mostly_resolves(index, name, holders[name])]
     return Provenance(
         [_usage(name, listed[name]) for name in taken if listed[name]],
         [_usage(name, _inputs(index, name, holders[name])) for name in offered],
@@ -72,9 +63,8 @@ def find_provenance(index: Index, asked: list[str], *, with_offers: bool = True)
 
 
 def notes_by_property(index: Index) -> dict[str, list[str]]:
-    return by_key(
-        (name, path) for path in index.having(Trait.PROPERTIES) for name in set(index.facts(path).names)
-    )
+    notes = index.having(Trait.PROPERTIES)
+    return by_key((name, path) for path in notes for name in set(index.facts(path).names))
 
 
 def _squeezed(name: str) -> str:
@@ -87,16 +77,15 @@ def _inputs(index: Index, name: str, notes: list[str]) -> list[list[Input]]:
 
 
 def _usage(name: str, listed: list[list[Input]]) -> Usage:
-    return Usage(
-        name, len(listed), sum(map(len, listed)), sum(i.resolves for inputs in listed for i in inputs)
-    )
+    tracked = sum(found.resolves for inputs in listed for found in inputs)
+    return Usage(name, len(listed), sum(map(len, listed)), tracked)
 
 
-def _mostly_resolves(index: Index, listed: list[list[Input]]) -> bool:
+def _mostly_resolves(index: Index, name: str, notes: list[str]) -> bool:
     """A date is no source, though it may name a daily note."""
-    paths = (found.path for inputs in listed for found in inputs if found.resolves)
-    notes = sum(is_note(path) and not index.obsidian.is_daily(path) for path in paths)
-    return notes * 2 > sum(map(len, listed))
+    inputs = [found for listed in _inputs(index, name, notes[:_SAMPLE]) for found in listed]
+    sources = sum(i.resolves and is_note(i.path) and not index.obsidian.is_daily(i.path) for i in inputs)
+    return sources * 2 > len(inputs)
 
 
 def _with_siblings(index: Index) -> Index:
@@ -109,16 +98,9 @@ def _with_siblings(index: Index) -> Index:
         if not os.path.samefile(folder, os.path.expanduser("~")):  # a repository of dotfiles
             siblings += ["../" * steps + name for name in sorted(os.listdir(folder)) if not is_hidden(name)]
     own = {index.normal("../" * steps) for steps in range(way.count("/") + 1)}
-    roots = [
-        path
-        for path in siblings
-        if index.normal(path) not in own
-        and not index.may_read(path)
-        and not os.path.islink(index.files.locate(path))
-    ]
-    return configured(
-        index, index.settings._replace(config=index.config._replace(roots=(*index.config.roots, *roots)))
-    )
+    beside = (path for path in siblings if index.normal(path) not in own and not index.may_read(path))
+    roots = (*index.config.roots, *(path for path in beside if not os.path.islink(index.files.locate(path))))
+    return configured(index, index.settings._replace(config=index.config._replace(roots=roots)))
 
 
 def _languages(index: Index) -> list[str]:

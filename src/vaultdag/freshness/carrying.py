@@ -10,43 +10,32 @@ from vaultdag.index.index import Index
 from vaultdag.text import nfc
 from vaultdag.write.edit import Edit, Moves
 
+IsMeant = Callable[[Reading], bool]  # whether the change to an input is a real one
 
-def carried(
-    before: Survey, later: Index, moves: Moves, is_meant: Callable[[Reading], bool] = lambda _: False
-) -> Edit:
+
+def carried(before: Survey, later: Index, moves: Moves, is_meant: IsMeant = lambda _: False) -> Edit:
     """The change to the ledger. A digest is replaced only where it matched the text that is rewritten.
 
-    `later` was forked after `before` was made. `is_meant` picks readings whose change is a real one.
+    `later` was forked after `before` was made.
     """
     if not before.ledger.exists:
         return Edit("")
     after, back = survey_of(later), moves.reversed()
-    olds = {
-        path: record
-        for path in {*map(back, after.examined), *before.followed}
-        if (record := before.record(path))
-    }
-    news = [_carried(before, after, moves, path, record, is_meant) for path, record in olds.items()]
+    paths = {*map(back, after.examined), *before.followed}
+    olds = {path: record for path in paths if (record := before.record(path))}
+    news = [_carried(before, after, moves, path, is_meant) for path in olds]
     # A note that moves to where a deleted one was must not inherit its review.
     replaced = [*olds.values(), *before.lost]
     news += [record for record in before.lost if back(record.path) == record.path]
     Texts(before).keep(olds)
     Texts(after).keep_digests(named_by(news), after.examined)
-    return Edit(
-        "",
-        tuple(before.ledger.rewritten(replaced, news)),
-        snapshots=tuple(named_by(replaced) - named_by(news)),
-    )
+    changes = tuple(before.ledger.rewritten(replaced, news))
+    return Edit("", changes, snapshots=tuple(named_by(replaced) - named_by(news)))
 
 
-def _carried(
-    before: Survey,
-    after: Survey,
-    moves: Moves,
-    path: str,
-    record: Record,
-    is_meant: Callable[[Reading], bool],
-) -> Record:
+def _carried(before: Survey, after: Survey, moves: Moves, path: str, is_meant: IsMeant) -> Record:
+    record = before.record(path)
+    assert record
     keeps_key = path in before.unreadable and record.node != before.index.key_of(path)
     is_current = record.digest == before.digests.of(path) and not is_meant(Reading("", path, "", None))
     inputs: dict[str, str | None] = {}

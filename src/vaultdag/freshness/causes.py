@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from vaultdag.freshness.states import EDITED, REMOVED, Drift
-from vaultdag.freshness.survey import Survey
+from vaultdag.freshness.survey import EDITED, REMOVED, Drift, Survey
 from vaultdag.freshness.texts import Sought, Texts
 from vaultdag.index.departures import git_fates
 from vaultdag.sources.renames import Fates
@@ -46,9 +45,8 @@ class Cause:
 
     @property
     def verb(self) -> str:
-        return (
-            "has edits of its own, which a review here takes as seen" if self.pending else _VERBS[self.change]
-        )
+        pending = "has edits of its own, which a review here takes as seen"
+        return pending if self.pending else _VERBS[self.change]
 
     @property
     def text(self) -> str:
@@ -67,6 +65,10 @@ class _Step(NamedTuple):
     old: str | None
     new: str | None
 
+    @property
+    def digests(self) -> list[str]:
+        return [digest for digest in (self.old, self.new) if digest]
+
 
 class Describer:
     def __init__(self, survey: Survey, texts: Texts) -> None:
@@ -79,19 +81,10 @@ class Describer:
 
     def prepare(self, drifts: Iterable[tuple[str, Drift]], *, with_diffs: bool) -> None:
         """Fetch in one go all the text that describing these (reader, drift) pairs will take."""
-        edits = {
-            edit
-            for reader, drift in drifts
-            if with_diffs or drift.kind == EDITED
-            for edit in self._edits(reader, drift) or ()
-            if with_diffs or (edit.old and edit.new and is_note(edit.paths[0]))
-        }
-        self._texts.find(
-            Sought(digest, edit.paths, edit.anchor)
-            for edit in edits
-            for digest in (edit.old, edit.new)
-            if digest
-        )
+        wanted = ((reader, drift) for reader, drift in drifts if with_diffs or drift.kind == EDITED)
+        edits = {edit for reader, drift in wanted for edit in self._edits(reader, drift) or ()}
+        compared = (e for e in edits if with_diffs or (e.old and e.new and is_note(e.paths[0])))
+        self._texts.find(Sought(digest, e.paths, e.anchor) for e in compared for digest in e.digests)
 
     def describe(self, reader: str, drift: Drift, *, with_diffs: bool, pending: bool = False) -> Cause:
         edits = self._edits(reader, drift) if with_diffs or drift.kind == EDITED else []
@@ -99,12 +92,9 @@ class Describer:
         if change == EDITED:
             classes = set(map(self._class, edits or ()))
             change = classes.pop() if len(classes) == 1 else CONTENT
-        if not with_diffs:
-            return Cause(drift.input, change, (), pending)
         unknown = FileDiff("", f"The earlier members of {drift.input} are not in a snapshot or in git.\n")
-        return Cause(
-            drift.input, change, (unknown,) if edits is None else tuple(map(self._diff, edits)), pending
-        )
+        diffs = () if not with_diffs else (unknown,) if edits is None else tuple(map(self._diff, edits))
+        return Cause(drift.input, change, diffs, pending)
 
     def _edits(self, reader: str, drift: Drift) -> list[_Step] | None:
         name, old, reading = drift.pair
@@ -148,9 +138,8 @@ class Describer:
     def _diff(self, edit: _Step) -> FileDiff:
         if edit not in self._diffs:
             is_foreign = self._survey.index.is_foreign(edit.paths[0]) or edit.old in self._texts.foreign
-            self._diffs[edit] = FileDiff(
-                edit.paths[0], self._diff_text(edit), is_foreign, self._versions(edit)
-            )
+            text = self._diff_text(edit)
+            self._diffs[edit] = FileDiff(edit.paths[0], text, is_foreign, self._versions(edit))
         return self._diffs[edit]
 
     def _diff_text(self, edit: _Step) -> str:
@@ -158,10 +147,10 @@ class Describer:
 
         name = with_anchor(edit.paths[0], edit.anchor)
         verb = "changed" if edit.old and edit.new else "was added" if edit.new else "is gone"
-        digests = [digest for digest in (edit.old, edit.new) if digest]
-        if any(self._texts[digest] == b"" for digest in digests):
+        texts = [self._texts[digest] for digest in edit.digests]
+        if b"" in texts:
             return f"{name} {verb}; it is not text, or too large to compare.\n"
-        if any(self._texts[digest] is None for digest in digests):
+        if None in texts:
             return f"{name} {verb}; its earlier text is not in a snapshot or in git.\n"
         return unified(*self._versions(edit), f"{name} (reviewed)", f"{name} (now)") or f"{name} {verb}.\n"
 
@@ -170,8 +159,7 @@ class Describer:
         return old.text if old else "", new.text if new else ""
 
     def _content(self, digest: str | None) -> "Content | None":
-        text = self._texts[digest] if digest else None
-        if not text:
+        if not (text := self._texts[digest] if digest else None):
             return None
         from vaultdag.syntax.content import Content
 

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from vaultdag.similarity import align
+from vaultdag.text import counted
 
 SAME, OLD, NEW, NOTE = "same", "old", "new", "note"
 MASK = "•••"
@@ -39,25 +40,21 @@ def unified(old: str, new: str, old_name: str, new_name: str, hide: Callable[[st
         for tag, old_from, old_to, new_from, new_to in hunk:
             went, came = before[old_from:old_to], after[new_from:new_to]
             if tag == "equal":
-                out += [
-                    " " + max(pair, key=lambda line: line.count(MASK))
-                    for pair in zip(went, came, strict=True)
-                ]
+                pairs = zip(went, came, strict=True)
+                out += [" " + max(pair, key=lambda line: line.count(MASK)) for pair in pairs]
                 continue
-            looks_unchanged = set(went)
+            looks_unchanged, changed = set(went), f"{MASK} (changed)"
             out += ["-" + line for line in went]
-            out += [
-                "+" + (line.replace(MASK, f"{MASK} (changed)") if line in looks_unchanged else line)
-                for line in came
-            ]
+            out += ["+" + (line.replace(MASK, changed) if line in looks_unchanged else line) for line in came]
     body = "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in out)
     return body and f"--- {old_name}\n+++ {new_name}\n{body}"
 
 
-def shortened(diff: str, most: int = 120) -> tuple[str, int]:
-    """The start of a diff, and how many lines are left out."""
+def shortened(diff: str, most: int = 120) -> str:
+    """The start of a diff, and a line that says how much is left out."""
     lines = diff.removesuffix("\n").split("\n")
-    return "\n".join(lines[:most]) + "\n", max(0, len(lines) - most)
+    rest = [f"… {counted(len(lines) - most, 'more line')}"] if len(lines) > most else []
+    return "\n".join([*lines[:most], *rest, ""])
 
 
 def _lines(text: str) -> list[str]:
@@ -82,10 +79,8 @@ def by_word(diff: str) -> Iterator[list[Run]]:
             yield _word_runs(old, new)
         else:
             for line in group:
-                is_context = line.startswith(" ")
-                yield [
-                    Run(SAME, line[1:]) if is_context else Run(NOTE, "⋯" if line.startswith("@@") else line)
-                ]
+                note = "⋯" if line.startswith("@@") else line
+                yield [Run(SAME, line[1:]) if line.startswith(" ") else Run(NOTE, note)]
 
 
 def _word_runs(old: str, new: str) -> list[Run]:

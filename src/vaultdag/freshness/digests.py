@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Container, Iterable, Mapping
 from typing import TYPE_CHECKING
 
+from vaultdag.freshness.ledger import FORMAT_1
 from vaultdag.index.delta import Delta
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import Form
@@ -20,13 +21,18 @@ _MODULUS = 1 << 128
 _NO_KEYS = frozenset[str]()  # each empty set would take 200 bytes
 
 
-def member_term(path: str, digest: str) -> int:
+def glob_digest(members: Mapping[str, str]) -> str:
+    """From each member's digest, in either format."""
+    return _hex(sum(_term(path, digest.removeprefix(FORMAT_1)) for path, digest in members.items()))
+
+
+def _term(path: str, digest: str) -> int:
     """A glob's digest is the sum of these, so that a reader inside the glob can leave itself out cheaply."""
     member = f"{nfc(path)}\0{digest}".encode("utf-8", "surrogatepass")
     return int.from_bytes(hashlib.sha256(member).digest()[:16])
 
 
-def sum_digest(total: int) -> str:
+def _hex(total: int) -> str:
     return f"{total % _MODULUS:032x}"
 
 
@@ -35,9 +41,8 @@ def recipe_for(index: Index, path: str, keys: Container[str] | None = None) -> "
     from vaultdag.syntax.content import Recipe
 
     known = index.holders if path in index.signatures and not is_outside(path) else ()
-    return Recipe(
-        index.config.ignore_properties, index.config.input_properties, known if keys is None else keys
-    )
+    config = index.config
+    return Recipe(config.ignore_properties, config.input_properties, known if keys is None else keys)
 
 
 class Digests:
@@ -54,14 +59,9 @@ class Digests:
             self._files.clear()
             self._sums.clear()
         delta = delta or Delta.empty()
-        rekeyed = (
-            path for path in delta.nodes if (row := self._files.get(path)) and row[0] != self._keys(path)
-        )
+        rekeyed = (p for p in delta.nodes if (row := self._files.get(p)) and row[0] != self._keys(p))
         paths = {*delta.edited, *self.faults, *rekeyed}
-        paths.update(
-            [pattern for path in paths for pattern in index.globs_over(path)],
-            filter(index.is_glob, delta.nodes),
-        )
+        paths.update(*map(index.globs_over, list(paths)), filter(index.is_glob, delta.nodes))
         for path in paths | delta.nodes:
             self._sums.pop(path, None)
         for path in paths:
@@ -76,21 +76,19 @@ class Digests:
         for path, anchor in dict.fromkeys(parts):
             members = [path] if not index.is_glob(path) else () if path in self._sums else index.members(path)
             for member in members:
-                if anchor not in self._files.get(member, (0, ()))[1] and member not in self.faults:
+                if anchor not in self._known(member) and member not in self.faults:
                     wanted.setdefault(member, {""}).add(anchor)
         if not wanted:
             return
         from vaultdag.freshness.versions import digests_of
 
         jobs = [self.job(path, anchors) for path, anchors in wanted.items()]
-        for (recipe, _, path, anchors), outcome in zip(
-            jobs, index.workers.map(digests_of, jobs), strict=True
-        ):
+        outcomes = index.workers.map(digests_of, jobs)
+        for (recipe, _, path, anchors), outcome in zip(jobs, outcomes, strict=True):
             if isinstance(outcome, str):
                 self.faults[path] = outcome
             else:
-                known = self._files.get(path, (0, {}))[1]
-                self._files[path] = recipe.keys, known | dict(zip(anchors, outcome, strict=True))
+                self._files[path] = recipe.keys, self._known(path) | dict(zip(anchors, outcome, strict=True))
 
     def job(self, path: str, anchors: Iterable[str]) -> tuple["Recipe", Source, str, tuple[str, ...]]:
         """The arguments of `digests_of` and `texts_of`."""
@@ -101,26 +99,25 @@ class Digests:
         """A glob's digest leaves out the note that reads it, or editing that note would make it stale."""
         if self._index.is_glob(path):
             own = self.of(reader) if reader in self._index.members(path) else None
-            return sum_digest(self._sum(path) - (member_term(reader, own) if own else 0))
-        if anchor not in self._files.get(path, (0, ()))[1]:
+            return _hex(self._sum(path) - (_term(reader, own) if own else 0))
+        if anchor not in self._known(path):
             self.load([(path, anchor)])
-        digest: str | None = self._files.get(path, (0, {}))[1].get(anchor)
-        return digest
+        return self._known(path).get(anchor)
 
     def members(self, pattern: str) -> Mapping[str, str]:
         """Each member's digest, by path."""
         self.load((path, "") for path in self._index.members(pattern))
         return {path: digest for path in self._index.members(pattern) if (digest := self.of(path))}
 
+    def _known(self, path: str) -> dict[str, str | None]:
+        return row[1] if (row := self._files.get(path)) else {}
+
     def _sum(self, pattern: str) -> int:
         if pattern not in self._sums:
-            self._sums[pattern] = sum(member_term(*member) for member in self.members(pattern).items())
+            self._sums[pattern] = sum(_term(*member) for member in self.members(pattern).items())
             start = fold(fixed_folder(pattern))
-            unlisted = {
-                f: why
-                for f, why in self._index.faults.items()
-                if f.endswith("/") and (fold(f).startswith(start) or start.startswith(fold(f)))
-            }
+            folders = ((fold(f), f, why) for f, why in self._index.faults.items() if f.endswith("/"))
+            unlisted = {f: why for key, f, why in folders if key.startswith(start) or start.startswith(key)}
             unread = {path: why for path, why in self.faults.items() if path in self._index.members(pattern)}
             if problems := unlisted | unread:
                 self.faults[pattern] = "{}: {}".format(*min(problems.items()))

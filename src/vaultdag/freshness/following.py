@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from vaultdag.freshness.digests import Digests
-from vaultdag.freshness.ledger import FORMAT_1, UNKNOWN, Ledger, Record
+from vaultdag.freshness.ledger import UNKNOWN, Ledger, Record
 from vaultdag.graph.dag import DECLARED_KINDS
 from vaultdag.grouping import by_key
 from vaultdag.index.index import Index
@@ -11,6 +11,8 @@ from vaultdag.index.store import Cell, Table
 from vaultdag.index.terms import Trait
 from vaultdag.syntax.kinds import is_note
 from vaultdag.text import nfc
+
+Records = list[Record]
 
 
 class Placement:
@@ -25,7 +27,7 @@ class Placement:
         self._unrecorded: Table[bool] = index.store.table("unrecorded")  # the nodes with no steady record
         self._searched: Cell[tuple[set[str], set[str]]] = Cell(index.store, "searched", (set(), set()))
         self.followed: dict[str, Record] = {}  # the loose records, by present path
-        self.lost: list[Record] = []
+        self.lost: Records = []
 
     def record(self, path: str) -> Record | None:
         if path in self.followed:
@@ -33,9 +35,7 @@ class Placement:
         record = self._ledger.get(self._index.key_of(path))
         return record if record and record.node not in self._loose and record.path == nfc(path) else None
 
-    def update(
-        self, paths: set[str], nodes: set[str], upgrade: Callable[[list[Record]], list[Record]]
-    ) -> None:
+    def update(self, paths: set[str], nodes: set[str], upgrade: Callable[[Records], Records]) -> None:
         """`paths` and the records of `nodes` may have changed."""
         index, ledger = self._index, self._ledger
         records = {node: ledger.get(node) for node in nodes.union(*(ledger.at(nfc(path)) for path in paths))}
@@ -60,13 +60,11 @@ class Placement:
         index = self._index
         if not record or not path or path in index.broken or self._ledger.is_contested(record):
             return False
-        is_old = any(str(digest).startswith(FORMAT_1) for digest in (record.digest, *record.inputs.values()))
         is_same = index.holders.get(record.node) == path or self._digests.of(path) == record.digest
-        return (
-            is_same and not is_old and (record.node, record.kind) == (index.key_of(path), index.kind_of(path))
-        )
+        is_named = (record.node, record.kind) == (index.key_of(path), index.kind_of(path))
+        return is_same and is_named and not record.is_of_format_1
 
-    def _by_key(self, records: list[Record]) -> list[Record]:
+    def _by_key(self, records: Records) -> Records:
         rest = []
         for record in records:
             path = self._index.holders.get(record.node)
@@ -77,7 +75,7 @@ class Placement:
         # A merge can leave two keys for one path. The one that the note goes by now comes first.
         return sorted(rest, key=lambda record: self._index.key_of(self.home(record) or "") != record.node)
 
-    def _by_unchanged_path(self, records: list[Record]) -> list[Record]:
+    def _by_unchanged_path(self, records: Records) -> Records:
         rest = []
         for record in records:
             path = self._free_path(record)
@@ -87,7 +85,7 @@ class Placement:
                 rest.append(record)
         return rest
 
-    def _by_content(self, loose: list[Record], changed: set[str]) -> list[Record]:
+    def _by_content(self, loose: Records, changed: set[str]) -> Records:
         claimed = {self._free_path(record) for record in loose}
         seekers = by_key((record.digest, record) for record in loose)
         holders = self._holders(self._unrecorded if loose else (), claimed)
@@ -104,7 +102,7 @@ class Placement:
                     queue.append(content)
         return [record for record in loose if record.digest in seekers]
 
-    def _by_path(self, loose: list[Record]) -> None:
+    def _by_path(self, loose: Records) -> None:
         doubts: dict[str, dict[str, str | None]] = {}
         for record in loose:
             seen = doubts.setdefault(record.digest, {})
@@ -114,10 +112,8 @@ class Placement:
             if path := self._free_path(record):
                 # If it has the text of another displaced record, the two notes may have swapped names.
                 other = doubts.get(self._digests.of(path) or "", {})
-                inputs = {
-                    name: d if other.get(name, d) == d else UNKNOWN for name, d in record.inputs.items()
-                }
-                self.followed[path] = record._replace(inputs=inputs)
+                doubted = {name: UNKNOWN for name, d in record.inputs.items() if other.get(name, d) != d}
+                self.followed[path] = record._replace(inputs=record.inputs | doubted)
 
     def _free_path(self, record: Record) -> str | None:
         """The record's own path, unless another record or another declared key has taken it."""
@@ -125,9 +121,8 @@ class Placement:
         if path is None or self.record(path):
             return None
         is_declared = record.kind in DECLARED_KINDS and index.kind_of(path) in DECLARED_KINDS
-        return (
-            None if is_declared and index.key_of(path) != record.node and path not in index.broken else path
-        )
+        is_taken = is_declared and index.key_of(path) != record.node and path not in index.broken
+        return None if is_taken else path
 
     def _holders(self, paths: Iterable[str], claimed: set[str | None]) -> dict[str, list[str]]:
         index = self._index

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 
-from vaultdag.freshness.digests import Digests, member_term, sum_digest
+from vaultdag.freshness.digests import Digests, glob_digest
 from vaultdag.freshness.ledger import FORMAT_1, MISSING_IN_FORMAT_1, Record
 from vaultdag.freshness.versions import bytes_digest, file_text, readable_note
 from vaultdag.graph.dag import GLOB
@@ -42,9 +42,8 @@ def old_texts(config: Config, source: Source, path: str, anchors: Iterable[str])
     """The text of each part by its old digest, for the diff of a record that no longer matches."""
     if document := readable_note(source, path):
         position = ["position"] * (config.ignore_properties == Config().ignore_properties)
-        contents = _Contents(
-            document, Recipe({*config.ignore_properties, *config.input_properties, *position})
-        )
+        ignored = {*config.ignore_properties, *config.input_properties, *position}
+        contents = _Contents(document, Recipe(ignored))
         return {FORMAT_1 + part.digest: part.encode() for part in map(contents.of, anchors) if part}
     return {FORMAT_1 + bytes_digest(source): file_text(read(source))}
 
@@ -65,14 +64,11 @@ class Upgrade:
             paths = (index.holders.get(record.node), index.file_at(record.path), by_digest.get(record.digest))
             is_old = record.digest.startswith(FORMAT_1)
             path = next((p for p in paths if is_old and p and self._of_file(p, "") == record.digest), None)
-            upgraded.append(
-                record._replace(digest=self._digests.of(path) or record.digest) if path else record
-            )
+            digest = path and self._digests.of(path)
+            upgraded.append(record._replace(digest=digest or record.digest))
         return upgraded
 
-    def inputs(
-        self, reader: str, record: Record, inputs: list[Input], key_of: Callable[[str], str]
-    ) -> Record:
+    def inputs(self, reader: str, record: Record, inputs: list[Input], key_of: Callable[..., str]) -> Record:
         """`inputs` are all that the note lists, with those of its projections."""
         upgraded = {name: None if old == MISSING_IN_FORMAT_1 else old for name, old in record.inputs.items()}
         for found in inputs:
@@ -85,11 +81,8 @@ class Upgrade:
                     upgraded.pop(missing, None)
                 upgraded |= {name: present} if found.path else {}
             elif found.path and present:
-                old = (
-                    self._of_glob(found.path, reader)
-                    if found.is_glob
-                    else self._of_file(found.path, found.anchor)
-                )
+                path, anchor = found.path, found.anchor
+                old = self._of_glob(path, reader) if found.is_glob else self._of_file(path, anchor)
                 for recorded in [recorded for recorded, digest in upgraded.items() if old and digest == old]:
                     if recorded == name or name not in upgraded:
                         upgraded[recorded] = present
@@ -108,15 +101,10 @@ class Upgrade:
 
     def _old_digest(self, path: str, anchor: str) -> str | None:
         with suppress(OSError):
-            return next(
-                iter(old_texts(self._index.config, self._index.files.source(path), path, [anchor])), None
-            )
+            texts = old_texts(self._index.config, self._index.files.source(path), path, [anchor])
+            return next(iter(texts), None)
         return None
 
     def _of_glob(self, pattern: str, reader: str) -> str:
-        members = (
-            (path, self._of_file(path, "") or "") for path in self._digests.members(pattern) if path != reader
-        )
-        return FORMAT_1 + sum_digest(
-            sum(member_term(path, old.removeprefix(FORMAT_1)) for path, old in members)
-        )
+        members = {path: self._of_file(path, "") or "" for path in self._digests.members(pattern)}
+        return FORMAT_1 + glob_digest({path: old for path, old in members.items() if path != reader})

@@ -41,9 +41,8 @@ def impact_of(index: Index, targets: list[str]) -> list[Dependent]:
     for target in absent:
         if ".md#" in target.lower():
             raise UsageError(f"{target}: give a file, not a section; --since leaves out unchanged sections")
-    return _Dependents(after(index, _last_committed(index, absent)) if absent else index, {}).dependents(
-        targets
-    )
+    imagined = after(index, _last_committed(index, absent)) if absent else index
+    return _Dependents(imagined, {}).dependents(targets)
 
 
 def _last_committed(index: Index, paths: list[str]) -> dict[str, bytes]:
@@ -52,10 +51,8 @@ def _last_committed(index: Index, paths: list[str]) -> dict[str, bytes]:
     with suppress(GitError), git.blobs() as read_blob:
         may_name_a_key = index.having(Trait.UNKNOWN, Trait.CARRYING)
         if may_name_a_key and (notes := list(filter(is_note, paths))):
-            history = History(git)
-            contents |= {
-                path: read_blob(found[0].blob) for path in notes if (found := history.every_version(path))
-            }
+            versions = History(git).every_version
+            contents |= {path: read_blob(found[0].blob) for path in notes if (found := versions(path))}
     return contents
 
 
@@ -118,35 +115,24 @@ class _Dependents:
         return rows
 
     def _record(self, path: str) -> Record | None:
-        return (
-            self._ledger.get(min(nodes)) if self._ledger and (nodes := self._ledger.at(nfc(path))) else None
-        )
+        nodes = self._ledger.at(nfc(path)) if self._ledger else ()
+        return self._ledger.get(min(nodes)) if self._ledger and nodes else None
 
     def _listing(self, path: str) -> list[tuple[str, Input]]:
-        index = self._index
-        return [
-            (reader, found)
-            for reader in index.readers(path)
-            for found in index.inputs(reader)
-            if found.path == path
-        ]
+        entries = ((reader, i) for reader in self._index.readers(path) for i in self._index.inputs(reader))
+        return [(reader, found) for reader, found in entries if found.path == path]
 
     def _files(self, target: str) -> list[str]:
-        if target in self._index.signatures and not is_outside(target) and "." in name_of(target):
+        index = self._index
+        if target in index.signatures and not is_outside(target) and "." in name_of(target):
             return [target]
-        everything = {
-            *self._index.signatures,
-            *self._index.nodes,
-            *(p for found in self._index.matches.values() for p in found),
-        }
+        everything = {*index.signatures, *index.nodes}.union(*index.matches.values())
         return [path for path in everything if is_under(path, target)]
 
     def _through_inputs(self, target: str, paths: list[str]) -> Iterator[tuple[int, str, int, str]]:
         """Breadth first, so each reader is met at its least depth."""
         opened: set[str] = set()
-        step = [
-            edge for path in paths for edge in self._edges(path, opened) if self._has_changed(path, edge[1])
-        ]
+        step = [e for path in paths for e in self._edges(path, opened) if self._has_changed(path, e[1])]
         step += self._dangling(target)
         depth, met = 1, set()
         while step:
@@ -180,14 +166,9 @@ class _Dependents:
         if not keys:
             return []
         readers = self._index.having(Trait.UNKNOWN, Trait.CARRYING)
-        entries = (
-            (reader, found) for reader in readers for found in self._index.entries(reader) if not found.path
-        )
-        return [
-            (r, found)
-            for r, found in entries
-            if found.target in keys or fold(found.target).startswith(f"{fold(target)}/")
-        ]
+        entries = ((reader, i) for reader in readers for i in self._index.entries(reader) if not i.path)
+        folder = f"{fold(target)}/"
+        return [(reader, i) for reader, i in entries if i.target in keys or fold(i.target).startswith(folder)]
 
     def _has_changed(self, path: str, found: Input) -> bool:
         if path not in self._earlier:

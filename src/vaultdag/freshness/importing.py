@@ -20,26 +20,18 @@ def _from_stamp(index: Index) -> list[Record] | None:
     stamp = load_stamp(index.files)
     if stamp.data is None:
         return None
-    steady = {
-        key
-        for key, value in present_hashes(configured(index, NEURO)).items()
-        if stamp.hashes.get(key) == value
-    }
+    hashes = present_hashes(configured(index, NEURO))
+    steady = {key for key, value in hashes.items() if stamp.hashes.get(key) == value}
     survey, records = Survey(bare := fork(index), Ledger(bare, lambda: None)), []
     for key, path in index.holders.items():
         if key not in stamp.hashes or not survey.has_state(path):
             continue
         # The stamp vouches only for whole declared nodes, and only while they have not drifted.
-        inputs = {
-            r.name: r.digest if r.name in steady or r.digest is None else UNKNOWN
-            for r in survey.readings(path)
-        }
+        present = survey.present(path).items()
+        inputs = {name: digest if name in steady or digest is None else UNKNOWN for name, digest in present}
         if key not in steady and UNKNOWN not in inputs.values():
             inputs = dict.fromkeys(inputs, UNKNOWN)
         digest = survey.digests.of(path) if key in steady else None
-        records.append(
-            Record(
-                key, nfc(path), index.kind_of(path), digest or UNKNOWN, date.today().isoformat(), 1, inputs
-            )
-        )
+        today = date.today().isoformat()
+        records.append(Record(key, nfc(path), index.kind_of(path), digest or UNKNOWN, today, 1, inputs))
     return records

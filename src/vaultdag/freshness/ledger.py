@@ -10,16 +10,8 @@ from vaultdag.errors import RefusedError
 from vaultdag.index.index import Index
 from vaultdag.index.probes import FOLDER
 from vaultdag.index.store import Cell, Table
-from vaultdag.sources.records import (
-    REVIEWS,
-    STATE_FOLDER,
-    decode_record,
-    is_ledger,
-    joined_lines,
-    read_state,
-    record_line,
-    record_lines,
-)
+from vaultdag.sources import records
+from vaultdag.sources.records import REVIEWS, STATE_FOLDER, decode_record, is_ledger, read_state, record_line
 from vaultdag.syntax.facts import checksum
 from vaultdag.write.edit import Change
 
@@ -40,6 +32,10 @@ class Record(NamedTuple):
     inputs: dict[str, str | None]  # None: it was missing
     moves: int = 0  # rewrites for a rename since the counter rose; they must never outrank a review
     commit: str = ""  # it is no review, but the note's last real edit in git
+
+    @property
+    def is_of_format_1(self) -> bool:
+        return any(str(digest).startswith(FORMAT_1) for digest in (self.digest, *self.inputs.values()))
 
 
 class Ledger:
@@ -81,9 +77,8 @@ class Ledger:
         """The keys and the paths of the records that have changed since this was last asked."""
         nodes, paths = self._changes.get()
         self._changes.set((set(), set()))
-        return {*nodes, *(self._lines if everything else ())}, {
-            self._index.file_at(path) or path for path in paths
-        }
+        homes = {self._index.file_at(path) or path for path in paths}
+        return {*nodes, *(self._lines if everything else ())}, homes
 
     def rewritten(self, olds: Iterable[Record], news: Iterable[Record]) -> list[Change]:
         """The conflict copies have been read into the records, and would only cast doubt on later reviews."""
@@ -93,11 +88,9 @@ class Ledger:
         for record in olds:
             lines.pop(record.node, None)
         lines |= {record.node: (record_line(_fields_of(self._successor(record))),) for record in news}
-        data = joined_lines(line for repeats in lines.values() for line in repeats)
-        return [
-            Change(REVIEWS, files.pop(REVIEWS, None), data),
-            *(Change(*copy, None) for copy in files.items()),
-        ]
+        data = records.joined_lines(line for repeats in lines.values() for line in repeats)
+        ledger = Change(REVIEWS, files.pop(REVIEWS, None), data)
+        return [ledger, *(Change(*copy, None) for copy in files.items())]
 
     def _successor(self, record: Record) -> Record:
         """A merge can bring an old line back, so each outranks the one that it replaces."""
@@ -113,13 +106,8 @@ class Ledger:
     def _read(self, files: dict[str, bytes]) -> None:
         checksums = {path: checksum(data) for path, data in files.items()}
         if checksums != self._checksums.get():
-            self._take(
-                {
-                    line: f"{path}:{number}"
-                    for path, data in files.items()
-                    for number, line in record_lines(data)
-                }
-            )
+            numbered = ((path, *row) for path, data in files.items() for row in records.record_lines(data))
+            self._take({line: f"{path}:{number}" for path, number, line in numbered})
             self._checksums.set(checksums)
 
     def _take(self, places: dict[bytes, str]) -> None:
@@ -132,9 +120,8 @@ class Ledger:
         for node, lines in arrived.items():
             old = self.get(node)
             self._records.pop(node, None)
-            self._lines.put(
-                node, tuple(sorted([*lines, *(line for line in self._lines.get(node, ()) if line in places)]))
-            )
+            kept = (line for line in self._lines.get(node, ()) if line in places)
+            self._lines.put(node, tuple(sorted([*lines, *kept])))
             was, now = ({record.path} if record else set[str]() for record in (old, self.get(node)))
             self._at.refile(node, was, now)
             paths |= was | now
@@ -148,9 +135,7 @@ def _fields_of(record: Record) -> dict[str, object]:
 
 
 def _record(fields: dict[str, Any]) -> Record:
-    record = Record._make(
-        [*(fields[name] for name in Record._fields[:7]), fields.get("moves", 0), fields.get("commit", "")]
-    )
+    record = Record._make(map((Record._field_defaults | fields).__getitem__, Record._fields))
     if (
         {*map(type, record[:4]), type(record.commit)} != {str}
         or {type(record.counter), type(record.moves)} != {int}
@@ -180,8 +165,7 @@ def _merged(repeats: list[Record]) -> Record:
             name: digest if best.inputs.get(name, UNKNOWN) == other.inputs.get(name, UNKNOWN) else UNKNOWN
             for name, digest in (best.inputs | other.inputs).items()
         }
-        best = best._replace(
-            reviewed=min(filter(None, (best.reviewed, other.reviewed)), default=None), inputs=inputs
-        )
+        reviewed = min(filter(None, (best.reviewed, other.reviewed)), default=None)
+        best = best._replace(reviewed=reviewed, inputs=inputs)
     # A revision that was reviewed on either branch must reach the note's readers.
     return best if len({record.digest for record in repeats}) == 1 else best._replace(digest=UNKNOWN)

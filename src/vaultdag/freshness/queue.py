@@ -11,20 +11,8 @@ from typing import NamedTuple
 from vaultdag.freshness.adoption import Usage, find_provenance
 from vaultdag.freshness.causes import Cause, Describer
 from vaultdag.freshness.shown import load_shown, save_shown
-from vaultdag.freshness.states import (
-    ADDED,
-    CHANGED,
-    DUE,
-    EDITED,
-    MISSING,
-    NEW,
-    REVIEWABLE,
-    STALE,
-    WAITING,
-    Assessment,
-    Drift,
-)
-from vaultdag.freshness.survey import Pair, Reading
+from vaultdag.freshness.states import CHANGED, DUE, NEW, REVIEWABLE, STALE, WAITING, Assessment
+from vaultdag.freshness.survey import ADDED, EDITED, MISSING, Drift, Pair, Reading
 from vaultdag.freshness.texts import Texts
 from vaultdag.graph.dag import DERIVED, LEAF, reach
 from vaultdag.index.index import Index
@@ -47,6 +35,9 @@ class Entry:
     def is_ready(self) -> bool:
         """Whether it is worth reviewing now."""
         return self.state in REVIEWABLE and not self.waiting_on
+
+
+Entries = list[Entry]
 
 
 class Unwatched(NamedTuple):
@@ -112,12 +103,8 @@ class Freshness:
     def _unwatched(self) -> Unwatched:
         survey, index = self.survey, self.survey.index
         derived = (p for p in survey.suspects if index.kind_of(p) in (DERIVED, LEAF) and index.readers(p))
-        edited = [
-            p for p in derived if (record := survey.record(p)) and record.digest != survey.digests.of(p)
-        ]
-        excluded = [
-            survey.record(path) for path in index.filed.of(Trait.EXCLUDED) & index.filed.of(Trait.LISTING)
-        ]
+        edited = [p for p in derived if (old := survey.record(p)) and old.digest != survey.digests.of(p)]
+        excluded = map(survey.record, index.filed.of(Trait.EXCLUDED) & index.filed.of(Trait.LISTING))
         carrying = filter(survey.has_state, index.having(Trait.CARRYING))
         return Unwatched(
             sum(path not in self.assessment.statuses for path in edited),
@@ -138,19 +125,15 @@ class Freshness:
             entries.append(replace(entry, causes=(*entry.causes, *extra)) if drifts else entry)
         return replace(queue, nodes=tuple(entries))
 
-    def entries(
-        self, paths: list[str], *, with_diffs: bool = False, with_pending: bool = False
-    ) -> list[Entry]:
+    def entries(self, paths: list[str], *, with_diffs: bool = False, with_pending: bool = False) -> Entries:
         """`with_pending` adds all else that a review would record."""
         drifts = {path: [(drift, False) for drift in self.assessment.status(path).drifts] for path in paths}
         for path in paths if with_pending else ():
             drifts[path] += self._also_recorded(path)
         self._describer.prepare(((p, drift) for p in paths for drift, _ in drifts[p]), with_diffs=with_diffs)
         describe = partial(self._describer.describe, with_diffs=with_diffs)
-        return [
-            self._entry(p, [describe(p, drift, pending=pending) for drift, pending in drifts[p]])
-            for p in paths
-        ]
+        causes = {p: [describe(p, drift, pending=pending) for drift, pending in drifts[p]] for p in paths}
+        return [self._entry(path, causes[path]) for path in paths]
 
     def find(self, note: PathLike) -> str:
         """An unreadable note still answers to the key in its record."""
@@ -160,28 +143,21 @@ class Freshness:
     def keep_present_texts(self) -> None:
         """So that diffs stay those of this moment, whatever is written later."""
         paths = [] if self.queue.baseline else self.survey.suspects
-        self.texts.keep_digests(
-            {r.digest for path in paths for r in self.survey.readings(path) if r.digest}, paths
-        )
+        digests = {r.digest for path in paths for r in self.survey.readings(path) if r.digest}
+        self.texts.keep_digests(digests, paths)
 
     def note_as_shown(self, path: str) -> None:
-        inputs = {reading.name: reading.digest for reading in self.survey.readings(path)}
-        if inputs:
+        if inputs := self.survey.present(path):
             root = self.survey.index.root
             save_shown(root, load_shown(root) | {path: inputs})
             self.texts.keep_digests(set(filter(None, inputs.values())), [path])
 
     def changes_since(self, path: str, shown: Mapping[str, str | None]) -> list[Cause]:
         """How a note's inputs differ from those digests."""
-        drifts = [
-            Drift(
-                r.name,
-                EDITED if r.digest and shown.get(r.name) else ADDED if r.digest else MISSING,
-                Pair(r.name, shown.get(r.name), r),
-            )
-            for r in self.survey.readings(path)
-            if r.name in shown and r.digest != shown[r.name]
-        ]
+        drifts = []
+        for now in (r for r in self.survey.readings(path) if shown.get(r.name, r.digest) != r.digest):
+            kind = MISSING if not now.digest else EDITED if shown[now.name] else ADDED
+            drifts.append(Drift(now.name, kind, Pair(now.name, shown[now.name], now)))
         self._describer.prepare(((path, drift) for drift in drifts), with_diffs=True)
         return [self._describer.describe(path, drift, with_diffs=True) for drift in drifts]
 
@@ -205,11 +181,9 @@ class Freshness:
 
     def _unsettled_inputs(self, path: str) -> list[str]:
         """Unlike `waiting_on`, this goes round a cycle too."""
-        inputs = (reading.path for reading in self.survey.readings(path))
         statuses = self.assessment.statuses
-        return [
-            found for found in inputs if found in statuses and statuses[found].state not in (CHANGED, DUE)
-        ]
+        inputs = (reading.path for reading in self.survey.readings(path) if reading.path in statuses)
+        return [found for found in inputs if statuses[found].state not in (CHANGED, DUE)]
 
     def _also_recorded(self, path: str) -> list[tuple[Drift, bool]]:
         """What a review would record besides the note's drifts, and whether each is merely pending."""

@@ -45,7 +45,7 @@ class Revision:
     def __init__(self, freshness: Freshness) -> None:
         self._freshness = freshness
         self._assessment = freshness.assessment
-        self.survey = self._survey = survey = freshness.survey
+        self.survey = survey = freshness.survey
         self.today = freshness.assessment.today.isoformat()
         self._causes: dict[str, tuple[Cause, ...]] = {}
         self._waiting: dict[str, tuple[str, ...]] = {}
@@ -59,11 +59,9 @@ class Revision:
 
     @property
     def review(self) -> Review:
-        reviewed, skipped = (tuple(map(self._survey.key, paths)) for paths in (self._reviewed, self._skipped))
+        reviewed, skipped = (tuple(map(self.survey.key, paths)) for paths in (self._reviewed, self._skipped))
         done = set(reviewed)
-        waiting = {
-            key: [found for found in inputs if found not in done] for key, inputs in self._waiting.items()
-        }
+        waiting = {key: [i for i in inputs if i not in done] for key, inputs in self._waiting.items()}
         return Review(reviewed, skipped, self._causes, {key: left for key, left in waiting.items() if left})
 
     def take(
@@ -93,7 +91,7 @@ class Revision:
 
     def refuse_if_moved_since_why(self, paths: list[str]) -> None:
         """Once: the refusal shows the change, and so counts as a `why` itself."""
-        shown = load_shown(self._survey.index.root)
+        shown = load_shown(self.survey.index.root)
         for path in paths:
             if path in shown and (causes := self._freshness.changes_since(path, shown[path])):
                 self._freshness.note_as_shown(path)
@@ -105,26 +103,21 @@ class Revision:
         for entry in self._freshness.entries(list(dict.fromkeys(paths)), with_pending=True):
             path = entry.path
             self._causes[entry.node], self._waiting[entry.node] = entry.causes, entry.waiting_on
-            self.record(path, {reading.name: reading.digest for reading in self._survey.readings(path)})
+            self.record(path, self.survey.present(path))
 
     def review_all(self, has_path: Callable[[str], bool] = bool) -> None:
-        survey, self._is_whole = self._survey, True
+        survey, self._is_whole = self.survey, True
         reported_paths = list(filter(has_path, self._assessment.statuses))
         notes = [path for path in reported_paths if survey.index.is_note(path) and self._is_sound(path)]
         self._skipped = [path for path in reported_paths if survey.blocker(path)]
         batch = dict.fromkeys(path for path in notes if not survey.blocker(path))
         for path in batch:
             reported = {drift.input for drift in self._assessment.status(path).drifts}
-            inputs = {}
-            for _, digest, reading in survey.pairs(path):
-                if reading:
-                    # A fresh input's unreviewed edits were not reported, so they stay to be seen.
-                    is_told = (
-                        not (digest and reading.digest) or reading.name in reported or reading.path in batch
-                    )
-                    inputs[reading.name] = (
-                        reading.digest if is_told or not self._was_reviewed(path) else digest
-                    )
+            inputs, is_first = survey.present(path), not self._assessment.reviewed(path)
+            for _, digest, now in () if is_first else survey.pairs(path):
+                # A fresh input's unreviewed edits were not reported, so they stay to be seen.
+                if now and digest and now.digest and now.name not in reported and now.path not in batch:
+                    inputs[now.name] = digest
             self.record(path, inputs)
         if not survey.index.broken and not survey.index.faults:  # one of them may be a lost note
             self._lost = [record for record in self._lost if not has_path(record.path)]
@@ -135,7 +128,7 @@ class Revision:
         for entry in self._freshness.entries(stale):
             if not all(cause.change in classes for cause in entry.causes):
                 continue
-            if self._survey.blocker(entry.path):
+            if self.survey.blocker(entry.path):
                 self._skipped.append(entry.path)
                 continue
             readings = filter(None, (drift.pair.reading for drift in statuses[entry.path].drifts))
@@ -157,17 +150,17 @@ class Revision:
         self._track_inputs(path)
 
     def edit(self, summary: str) -> Edit:
-        for path in filter(self._survey.is_projection, self._survey.suspects):
+        for path in filter(self.survey.is_projection, self.survey.suspects):
             self._track(path)
-        olds = [*self._replaced, *filter(None, map(self._survey.record, self._by_path))]
+        olds = [*self._replaced, *filter(None, map(self.survey.record, self._by_path))]
         news = [*self._lost, *self._by_path.values()]
         self._freshness.texts.keep_digests(named_by(news), self._by_path)
-        changes = self._survey.ledger.rewritten(olds, news) if olds or news or self._is_whole else []
+        changes = self.survey.ledger.rewritten(olds, news) if olds or news or self._is_whole else []
         return Edit(summary, tuple(changes), snapshots=tuple(named_by(olds) - named_by(news)))
 
     def commit(self, writer: Writer) -> None:
         """Write the ledger, then keep the snapshots that it or an undo needs, and no others."""
-        root = self._survey.index.root
+        root = self.survey.index.root
         if not self._reviewed and not self._is_whole:
             return
         edit = self.edit(f"review {listed(self.review.reviewed)}" if self._reviewed else "tidy the ledger")
@@ -181,12 +174,11 @@ class Revision:
             self._freshness.texts.forget_all_but(named | writer.journal.snapshots())
 
     def _refuse_unreviewable(self, path: str) -> None:
-        survey = self._survey
+        survey = self.survey
         if blocker := survey.blocker(path):
             whose = "it" if blocker == path else f"its input {blocker}"
-            raise RefusedError(
-                f"cannot review {path} while {whose} is unreadable: {survey.unreadable[blocker]}"
-            )
+            why = survey.unreadable[blocker]
+            raise RefusedError(f"cannot review {path} while {whose} is unreadable: {why}")
         if survey.is_projection(path):
             raise UsageError(f"{path} is a projection, which has no state; review the notes that read it")
         if not survey.has_state(path):
@@ -195,14 +187,11 @@ class Revision:
             raise UsageError(f"{path} is tracked as a file; review the notes that read it")
 
     def _is_sound(self, path: str) -> bool:
-        return path not in self._survey.index.broken
-
-    def _was_reviewed(self, path: str) -> bool:
-        return bool(self._assessment.reviewed(path))
+        return path not in self.survey.index.broken
 
     def _track_inputs(self, reader: str) -> None:
         """Give the sources that it read a record, by which a rename or a breakage can be recognised."""
-        survey = self._survey
+        survey = self.survey
         for reading in survey.readings(reader):
             path, record = reading.path, self._current(reading.path)
             is_source = path and survey.index.kind_of(path) in (SOURCE, PLAIN) and not survey.readings(path)
@@ -210,24 +199,21 @@ class Revision:
                 self._track(path)
 
     def _current(self, path: str) -> Record | None:
-        return self._by_path.get(path) or self._survey.record(path)
+        return self._by_path.get(path) or self.survey.record(path)
 
     def _track(self, path: str) -> None:
         record = self._current(path)
-        if record is None or record.digest != self._survey.digests.of(path):
-            self._by_path[path] = self._present(path, record and record.reviewed, {})._replace(
-                commit=record.commit if record else ""
-            )
+        if record is None or record.digest != self.survey.digests.of(path):
+            reviewed, commit = (record.reviewed, record.commit) if record else (None, "")
+            self._by_path[path] = self._present(path, reviewed, {})._replace(commit=commit)
 
     def _present(self, path: str, reviewed: str | None, inputs: dict[str, str | None]) -> Record:
-        survey, old = self._survey, self._survey.record(path)
-        digest, counter = survey.digests.of(path) or "", old.counter + 1 if old else 1
-        return Record(
-            survey.key(path), nfc(path), survey.index.kind_of(path), digest, reviewed, counter, inputs
-        )
+        survey, old = self.survey, self.survey.record(path)
+        names = survey.key(path), nfc(path), survey.index.kind_of(path)
+        return Record(*names, survey.digests.of(path) or "", reviewed, old.counter + 1 if old else 1, inputs)
 
     def _renamed(self, path: str, record: Record) -> Record:
-        survey = self._survey
+        survey = self.survey
         if not survey.is_node(path) or survey.blocker(path):
             return record
         inputs, readings = record.inputs, survey.readings(path)

@@ -1,14 +1,13 @@
 """Reviews from git: a note counts as reviewed when its body was last really edited."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache
 from typing import NamedTuple
 
-from vaultdag.freshness.digests import member_term, recipe_for, sum_digest
+from vaultdag.freshness.digests import glob_digest, recipe_for
 from vaultdag.freshness.ledger import UNCOMMITTED
 from vaultdag.freshness.survey import Reading, Survey
 from vaultdag.freshness.versions import texts_of
-from vaultdag.sources.discovery import is_hidden
 from vaultdag.sources.files import read
 from vaultdag.sources.git import BlobReader, Git, GitError
 from vaultdag.sources.history import History, Version
@@ -19,14 +18,11 @@ from vaultdag.syntax.content import body_of
 from vaultdag.syntax.kinds import is_note
 from vaultdag.text import nfc
 
-_SHALLOW = (
-    "the clone is shallow, and ends before their last edit; run `git fetch --unshallow`, then init again"
-)
-_UNTRACKED = "git does not hold them; check them and run `vaultdag review`"
-_UNTRACKED_INPUT = "git does not hold one of their inputs; check them and run `vaultdag review`"
-_INVALID = (
-    "an earlier version is not UTF-8 or never closes its properties; check them and run `vaultdag review`"
-)
+_SHALLOW = "the clone is shallow, and ends before their last edit; run `git fetch --unshallow`, then init"
+_BY_HAND = "check them and run `vaultdag review`"
+_UNTRACKED = f"git does not hold them; {_BY_HAND}"
+_UNTRACKED_INPUT = f"git does not hold one of their inputs; {_BY_HAND}"
+_INVALID = f"an earlier version is not UTF-8 or never closes its properties; {_BY_HAND}"
 _MOST_DEPARTED = 50
 
 
@@ -74,7 +70,8 @@ class _Seeder:
         self._fates = Fates(committed_fates(history) | uncommitted)
         self._lineages: dict[str, list[Version]] = {}
         self._digests: dict[tuple[str, str], str | None] = {}
-        self._ever_matched: dict[str, list[str]] = {}
+        ever = PathIndex(path for path in history.paths if path not in survey.index.reports)
+        self._once_matching = cache(ever.in_sight)
 
     def seeds(self, paths: list[str], today: str) -> Seeds:
         edits: dict[str, int] = {}
@@ -86,8 +83,7 @@ class _Seeder:
                 self._seeds.unknown[path] = str(cause)
                 continue
             if commit is None:
-                inputs = {reading.name: reading.digest for reading in self._survey.readings(path)}
-                self._seeds.by_path[path] = Seed(UNCOMMITTED, today, inputs, {})
+                self._seeds.by_path[path] = Seed(UNCOMMITTED, today, self._survey.present(path), {})
             else:
                 edits[path] = commit
         wanted: dict[int, set[str]] = {}
@@ -151,16 +147,6 @@ class _Seeder:
             paths.update(self._once_matching(reading.path) if is_glob else ())
         return paths
 
-    def _once_matching(self, pattern: str) -> list[str]:
-        if pattern not in self._ever_matched:
-            paths = self._every_path.matching(pattern)
-            self._ever_matched[pattern] = [p for p in paths if is_hidden(pattern) or not is_hidden(p)]
-        return self._ever_matched[pattern]
-
-    @cached_property
-    def _every_path(self) -> PathIndex:
-        return PathIndex(path for path in self._history.paths if path not in self._survey.index.reports)
-
     def _seed(self, reader: str, commit: int) -> None:
         readings = self._survey.readings(reader)
         inputs, moved = {}, {}
@@ -171,15 +157,11 @@ class _Seeder:
             if not reading.path:
                 inputs[reading.name] = reading.digest
             elif not files or any(map(self._lineage, files)):
-                inputs[reading.name] = (
-                    self._glob_at(reading, files, reader, commit)
-                    if is_glob
-                    else self._file_at(reading, commit)
-                )
+                glob = self._glob_at(reading, files, reader, commit) if is_glob else None
+                inputs[reading.name] = glob or self._file_at(reading, commit)
                 if inputs[reading.name] != reading.digest:
-                    moved[reading.name] = {
-                        v.commit for p in files for v in self._lineage(p) if v.commit > commit
-                    }
+                    later = (version.commit for path in files for version in self._lineage(path))
+                    moved[reading.name] = {number for number in later if number > commit}
         if len(inputs) < len(readings) and not moved:
             self._seeds.unknown[reader] = _UNTRACKED_INPUT
         else:
@@ -193,9 +175,7 @@ class _Seeder:
 
     def _blob_at(self, path: str, commit: int) -> str:
         versions = self._lineage(path)
-        names = [
-            version.path for version in (*(v for v in versions if v.commit <= commit), *reversed(versions))
-        ]
+        names = [v.path for v in (*(v for v in versions if v.commit <= commit), *reversed(versions))]
         return next((self._held[commit, name] for name in names if (commit, name) in self._held), "")
 
     def _glob_at(self, reading: Reading, files: list[str], reader: str, commit: int) -> str:
@@ -205,13 +185,10 @@ class _Seeder:
             if path not in survivors and (commit, path) in self._held:
                 blobs[path] = self._held[commit, path]
         if not blobs and (firsts := {path: self._lineage(path)[-1] for path in files if self._lineage(path)}):
-            blobs = {
-                path: first.blob
-                for path, first in firsts.items()
-                if first.commit == min(firsts.values()).commit
-            }
+            earliest = min(firsts.values()).commit
+            blobs = {path: first.blob for path, first in firsts.items() if first.commit == earliest}
         members = {nfc(path): self._digest(blob, path, "") or "" for path, blob in blobs.items()}
-        digest = sum_digest(sum(member_term(*member) for member in members.items()))
+        digest = glob_digest(members)
         if digest != reading.digest:
             self._seeds.listings[digest] = members
         return digest
@@ -221,7 +198,7 @@ class _Seeder:
         if self._history.files.get(nfc(path)) == blob and nfc(path) not in self._changed:
             return self._survey.digests.of(path, anchor)
         if (blob, anchor) not in self._digests:
-            texts = dict(texts_of(recipe_for(self._survey.index, path), self._read(blob), path, (anchor,)))
+            texts = texts_of(recipe_for(self._survey.index, path), self._read(blob), path, (anchor,))
             self._digests[blob, anchor] = next(iter(texts), None)
             self._seeds.texts |= texts
         return self._digests[blob, anchor]

@@ -18,9 +18,8 @@ class UnseenChangeError(RefusedError):
 
 
 def load_shown(root: str) -> Shown:
-    return {
-        path: inputs for path, inputs in load_local(root, _NAME, dict).items() if isinstance(inputs, dict)
-    }
+    shown = load_local(root, _NAME, dict)
+    return {path: inputs for path, inputs in shown.items() if isinstance(inputs, dict)}
 
 
 def save_shown(root: str, shown: Shown) -> None:

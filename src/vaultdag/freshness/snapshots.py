@@ -25,19 +25,15 @@ class Snapshots:
     def exist(self) -> bool:
         return os.path.exists(self._location)
 
-    def digests(self) -> set[str]:
-        return (
-            self._use(lambda store: {digest for (digest,) in store.execute("SELECT digest FROM texts")})
-            or set()
-        )
+    def digests(self, kind: int | None = None) -> set[str]:
+        query = "SELECT digest FROM texts WHERE kind = coalesce(?, kind)"
+        return self._use(lambda store: {digest for (digest,) in store.execute(query, (kind,))}) or set()
 
     def lacking(self, digests: Iterable[str]) -> set[str]:
         """Nothing is lacking from a store that cannot be used."""
         query = "SELECT 1 FROM texts WHERE digest = ?"
-        return (
-            self._use(lambda store: {d for d in digests if not store.execute(query, (d,)).fetchone()})
-            or set()
-        )
+        lacking = self._use(lambda store: {d for d in digests if not store.execute(query, (d,)).fetchone()})
+        return lacking or set()
 
     def get(self, digests: Iterable[str]) -> dict[str, bytes]:
         def select(store: sqlite3.Connection) -> dict[str, bytes]:
@@ -46,10 +42,6 @@ class Snapshots:
             return {digest: zlib.decompress(packed) for digest, packed in rows}
 
         return self._use(select) or {}
-
-    def of_kind(self, kind: int) -> set[str]:
-        query = "SELECT digest FROM texts WHERE kind = ?"
-        return self._use(lambda store: {digest for (digest,) in store.execute(query, (kind,))}) or set()
 
     def put(self, texts: Mapping[str, bytes], kind: int = TEXT) -> None:
         rows = ((digest, kind, zlib.compress(texts[digest], 1)) for digest in sorted(texts))

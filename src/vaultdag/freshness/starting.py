@@ -1,13 +1,14 @@
 """Planning `init`: the settings, and the reviews that git can vouch for."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from vaultdag.errors import ConfigError, UsageError
-from vaultdag.freshness.adoption import Provenance, Usage, find_provenance, notes_by_property
+from vaultdag.freshness.adoption import Usage, find_provenance, notes_by_property, raw_folder
 from vaultdag.freshness.carrying import carried
 from vaultdag.freshness.queue import Entry, Freshness
 from vaultdag.freshness.review import Revision
-from vaultdag.freshness.seeding import Seeds, seeds_for
+from vaultdag.freshness.seeding import Seed, Seeds, seeds_for
 from vaultdag.freshness.states import STALE
 from vaultdag.freshness.survey import Reading, Survey
 from vaultdag.grouping import by_key
@@ -17,6 +18,8 @@ from vaultdag.similarity import did_you_mean
 from vaultdag.sources.config import FILE_NAME, Config
 from vaultdag.sources.records import read_state
 from vaultdag.write.edit import Change, Edit, Moves, contents_after
+
+Lint = Callable[[Index], list[tuple[str, str]]]  # the path and the rule of each error and warning
 
 
 @dataclass(frozen=True)
@@ -41,12 +44,11 @@ class Adoption:
     node_count: int
     unknown: dict[str, list[str]]  # each cause for which git cannot say, with the notes that stay new
     late: list[Lag]  # the seeded notes that are stale, by the commits to their inputs
-    exclude: str = ""  # a folder of raw sources that holds most findings
-    on_cycles: int = 0  # notes
+    exclude: str  # a folder of raw sources that holds most findings
+    on_cycles: int  # notes
 
 
-def plan_init(before: Freshness, asked: list[str]) -> tuple[Edit, Adoption, Index]:
-    """The write, its account, and the index that it would leave."""
+def plan_init(before: Freshness, asked: list[str], lint: Lint) -> tuple[Edit, Adoption]:
     index, today = before.survey.index, before.assessment.today
     known = notes_by_property(index)
     for name in (name for name in asked if name not in known):
@@ -59,9 +61,27 @@ def plan_init(before: Freshness, asked: list[str]) -> tuple[Edit, Adoption, Inde
     revision = Revision(Freshness(later := after(later, contents_after(kept.changes)), today))
     seeds, seeded = _seed(revision, before.survey)
     edit = Edit("init", (_settings(index, config),)).then(kept).then(revision.edit(""))
-    freshness = Freshness(after(later, contents_after(edit.changes)), today)
+
+    freshness = Freshness(later := after(later, contents_after(edit.changes)), today)
     freshness.texts.learn(seeds.texts, seeds.listings)
-    return edit, _account(found, edit, seeds, seeded, freshness), freshness.survey.index
+    nodes, faults = tuple(freshness.entries(list(freshness.assessment.statuses))), lint(later)
+    return edit, Adoption(
+        *found,
+        seeded=len(seeded),
+        written=[change.path for change in edit.changes],
+        nodes=nodes,
+        node_count=later.node_count,
+        unknown=by_key((cause, path) for path, cause in seeds.unknown.items()),
+        late=_late(nodes, {path: seeds.by_path[path] for path in seeded}),
+        exclude=raw_folder(later, [path for path, _ in faults]),
+        on_cycles=sum(rule == "cycle" for _, rule in faults),
+    )
+
+
+def _late(nodes: Iterable[Entry], seeds: dict[str, Seed]) -> list[Lag]:
+    moved = ((e, seeds[e.path].moved) for e in nodes if e.state == STALE and e.path in seeds)
+    lags = (Lag(e.node, e.path, len(set().union(*commits.values())), list(commits)) for e, commits in moved)
+    return sorted(lags, key=lambda lag: (-lag.commits, lag.path))
 
 
 def _seed(revision: Revision, before: Survey) -> tuple[Seeds, list[str]]:
@@ -70,15 +90,15 @@ def _seed(revision: Revision, before: Survey) -> tuple[Seeds, list[str]]:
     unreviewed: list[str] = []
     lacking: dict[str, list[Reading]] = {}
     for path in filter(survey.has_state, survey.suspects):
-        record, readings = survey.record(path), survey.readings(path)
+        record = survey.record(path)
         if not survey.index.is_note(path) or survey.blocker(path) or path in survey.index.broken:
             continue
         if not (record and record.reviewed):
             unreviewed += [path] if survey.needs_review(path) else []
             continue
         seen = set() if record.commit else {reading.name for reading in before.readings(path)}
-        unseen = [r for name, _, r in survey.pairs(path) if r and name is None and r.name not in seen]
-        lacking |= {path: unseen} if unseen and readings else {}
+        if unseen := [r for name, _, r in survey.pairs(path) if r and name is None and r.name not in seen]:
+            lacking[path] = unseen
     seeds = seeds_for(survey, [*unreviewed, *lacking], revision.today)
     seeded = [path for path in unreviewed if path in seeds.by_path]
     for path in seeded:
@@ -86,15 +106,9 @@ def _seed(revision: Revision, before: Survey) -> tuple[Seeds, list[str]]:
         revision.record(path, seed.inputs, seed.date, seed.commit)
     for path, readings in lacking.items():
         known = seeds.by_path[path].inputs if path in seeds.by_path else {}
-        is_new_property = {r.name for r in readings} - {r.name for r in before.readings(path)}
-        revision.extend(
-            path,
-            {
-                r.name: known.get(r.name, r.digest)
-                for r in readings
-                if r.name in known or r.name in is_new_property
-            },
-        )
+        listed_before = {reading.name for reading in before.readings(path)}
+        taken = (r for r in readings if r.name in known or r.name not in listed_before)
+        revision.extend(path, {r.name: known.get(r.name, r.digest) for r in taken})
         seeds.unknown.pop(path, None)
     return seeds, seeded
 
@@ -111,31 +125,11 @@ def _settings(index: Index, config: Config) -> Change:
         document = tomlkit.parse(text.replace("\r\n", "\n"))
     except ValueError as error:
         raise ConfigError(f"{FILE_NAME}: {error}") from None
-    for key, old, new in (
-        ("input-properties", index.config.input_properties, config.input_properties),
-        ("roots", index.config.roots, config.roots),
-    ):
-        added = [value for value in new if value not in old]
+    for key, new in (("input-properties", config.input_properties), ("roots", config.roots)):
+        added = [value for value in new if value not in getattr(index.config, key.replace("-", "_"))]
         if added and isinstance(listed := document.get(key), list):
             listed.extend(added)
         elif added:
             document[key] = list(new)
     written = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in text else "\n")
     return Change(FILE_NAME, before, (before or b"").removesuffix(text.encode()) + written.encode())
-
-
-def _account(
-    found: Provenance, plan: Edit, seeds: Seeds, seeded: list[str], freshness: Freshness
-) -> Adoption:
-    nodes = tuple(freshness.entries(list(freshness.assessment.statuses)))
-    unknown = by_key((cause, path) for path, cause in seeds.unknown.items())
-    is_seeded = set(seeded)
-    late = [
-        Lag(entry.node, entry.path, len(set().union(*moved.values())), list(moved))
-        for entry in nodes
-        if entry.state == STALE and entry.path in is_seeded
-        for moved in [seeds.by_path[entry.path].moved]
-    ]
-    late.sort(key=lambda lag: (-lag.commits, lag.path))
-    written = [change.path for change in plan.changes]
-    return Adoption(*found, len(seeded), written, nodes, freshness.survey.index.node_count, unknown, late)

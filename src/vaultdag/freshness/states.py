@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vaultdag.freshness.importing import survey_of
-from vaultdag.freshness.survey import Pair
+from vaultdag.freshness.survey import ADDED, EDITED, MISSING, REMOVED, Drift
 from vaultdag.graph.components import components
 from vaultdag.graph.dag import SOURCE, reach
 from vaultdag.index.index import Index
@@ -18,16 +18,6 @@ CHANGED, STALE, WAITING, NEW, DUE, UNREADABLE = STATES
 MOST_PRESSING = (UNREADABLE, STALE, NEW, DUE, WAITING, CHANGED)
 FRESH = "fresh"
 REVIEWABLE = (STALE, NEW, DUE)
-
-ADDED, REMOVED, MISSING, EDITED = "added", "removed", "missing", "edited"
-
-
-class Drift(NamedTuple):
-    """One way in which a note's inputs are not as they were reviewed."""
-
-    input: str
-    kind: str
-    pair: Pair
 
 
 class Status(NamedTuple):
@@ -51,8 +41,7 @@ class Assessment:
 
     def due(self, path: str) -> date | None:
         """When `review-every` runs out. Never reviewed, or with an interval that makes no sense, it has."""
-        interval = self.survey.index.text_of(path, Name.REVIEW_EVERY)
-        if not interval:
+        if not (interval := self.survey.index.text_of(path, Name.REVIEW_EVERY)):
             return None
         reviewed = self.reviewed(path)
         return (reviewed and due_date(date.fromisoformat(reviewed), interval)) or date.min
@@ -67,12 +56,8 @@ class Assessment:
         changed = self._changed(drifts, suspects)
         due = {path for path in suspects if (self.due(path) or date.max) <= self.today}
         blocking = {*own, *filter(survey.blocker, suspects)}
-        concerned = {
-            *blocking,
-            *changed,
-            *due,
-            *filter(survey.has_state, reach(blocking, survey.index.readers)),
-        }
+        downstream = filter(survey.has_state, reach(blocking, survey.index.readers))
+        concerned = blocking.union(changed, due, downstream)
         inputs = {path: [r.path for r in survey.readings(path) if r.path in concerned] for path in concerned}
         unsettled: set[str] = set()
         depths: dict[str, int] = {}
@@ -83,17 +68,12 @@ class Assessment:
             depth = 1 + max((depths.get(found, 0) for path in group for found in inputs[path]), default=0)
             for path in group:
                 depths[path] = depth if survey.readings(path) else 0
-                state = own.get(path) or (
-                    WAITING if is_blocked else CHANGED if path in changed else DUE * (path in due)
-                )
-                if state:
+                unblocked = CHANGED if path in changed else DUE * (path in due)
+                if state := own.get(path) or (WAITING if is_blocked else unblocked):
                     statuses[path] = Status(state, list(dict.fromkeys(waits[path])), drifts.get(path, []))
             if is_blocked:
                 unsettled.update(group)
-        return {
-            path: statuses[path]
-            for path in sorted(statuses, key=lambda path: (depths[path], survey.key(path)))
-        }
+        return dict(sorted(statuses.items(), key=lambda item: (depths[item[0]], survey.key(item[0]))))
 
     def _own_state(self, path: str, drifts: dict[str, list[Drift]]) -> str | None:
         survey = self.survey
@@ -108,7 +88,7 @@ class Assessment:
         record = survey.record(path)
         if record is None or not record.reviewed or path in survey.unreadable:
             return []
-        if record.inputs == {reading.name: reading.digest for reading in survey.readings(path)}:
+        if record.inputs == survey.present(path):
             return []
         drifts = []
         for pair in survey.pairs(path):
@@ -139,8 +119,7 @@ class Assessment:
 
     def _is_read(self, path: str) -> bool:
         def readers(found: str) -> Iterable[str]:
-            return (
-                self.survey.index.readers(found) if found == path or self.survey.is_projection(found) else ()
-            )
+            is_seen_through = found == path or self.survey.is_projection(found)
+            return self.survey.index.readers(found) if is_seen_through else ()
 
         return any(map(self.survey.has_state, reach([path], readers)))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from vaultdag.freshness.digests import Digests
 from vaultdag.freshness.following import Placement
-from vaultdag.freshness.ledger import FORMAT_1, UNKNOWN, Ledger, Record
+from vaultdag.freshness.ledger import UNKNOWN, Ledger, Record
 from vaultdag.graph.dag import DECLARED_KINDS, DERIVED, LEAF, PROJECTION, reach
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import Input
@@ -39,6 +39,17 @@ class Pair(NamedTuple):
     name: str | None
     digest: str | None
     reading: Reading | None
+
+
+ADDED, REMOVED, MISSING, EDITED = "added", "removed", "missing", "edited"
+
+
+class Drift(NamedTuple):
+    """One way in which a note's inputs are not as they were reviewed."""
+
+    input: str
+    kind: str
+    pair: Pair
 
 
 class Survey:
@@ -81,9 +92,8 @@ class Survey:
         if path in self.index.nodes or path in self.unreadable:
             return True
         record = None if path in self.index.unchecked else self.record(path)
-        return bool(
-            record and (record.inputs or (record.kind in DECLARED_KINDS and path in self.index.broken))
-        )
+        was_declared = record and record.kind in DECLARED_KINDS and path in self.index.broken
+        return bool(was_declared or (record and record.inputs))
 
     def is_projection(self, path: str) -> bool:
         return self.index.declared.get(path, ("", ""))[1] == PROJECTION and path not in self.unreadable
@@ -112,6 +122,10 @@ class Survey:
                     readings[name] = Reading(name, path, found.anchor, digest)
             self._readings[reader] = list(readings.values())
         return self._readings[reader]
+
+    def present(self, reader: str) -> dict[str, str | None]:
+        """The digests that a review would record now."""
+        return {reading.name: reading.digest for reading in self.readings(reader)}
 
     def blocker(self, path: str) -> str | None:
         """The unreadable file that rules out a review of this note: itself, or an input."""
@@ -147,25 +161,19 @@ class Survey:
         index, delta = self.index, self.index.unseen_by(_FOLLOWER)
         edited = self.digests.forget(delta)
         nodes, paths = self.ledger.take_changes(everything=delta is None)
-        paths |= edited | (
-            delta.nodes if delta else {*index.nodes, *self._suspects} if delta is None else set()
-        )
+        paths |= edited | ({*index.nodes, *self._suspects} if delta is None else delta.nodes)
         spreading = edited | {path for path in paths if index.kind_of(path) == PROJECTION}
         paths.update(*map(index.readers, spreading | self._projections_over(spreading)))
         parts = [(found.path, found.anchor) for path in paths for found in index.inputs(path) if found.path]
         self.digests.load([*((path, "") for path in paths if path in index.nodes), *parts])
         for pattern in filter(index.is_glob, paths):
             self.digests.of(pattern)  # so that its faults are known
-        self._placement.update(
-            paths, nodes, lambda loose: self._upgrade.own_digests(loose) if _has_old(loose) else loose
-        )
+        self._placement.update(paths, nodes, self._upgraded)
         self._find_unreadable()
         for path, record in list(self.followed.items()):
-            if _has_old([record]) and self.has_state(path) and not self.blocker(path):
-                carried = [found for found in index.entries(path) if found.is_carried]
-                self.followed[path] = self._upgrade.inputs(
-                    path, record, [*self._read_by(path), *carried], self.key
-                )
+            if record.is_of_format_1 and self.has_state(path) and not self.blocker(path):
+                listed = self._read_by(path) + [found for found in index.entries(path) if found.is_carried]
+                self.followed[path] = self._upgrade.inputs(path, record, listed, self.key)
                 self._readings.pop(path, None)
         for path in paths:
             self._suspects.put(path, self._is_suspect(path))
@@ -185,8 +193,7 @@ class Survey:
         is_periodic = path in self.index.filed.of(Name.REVIEW_EVERY)
         if path in self.followed or path in self.index.broken or is_periodic:
             return path in self.followed or self.is_node(path)
-        record = self.record(path)
-        readings = {reading.name: reading.digest for reading in self.readings(path)}
+        record, readings = self.record(path), self.present(path)
         if record is None or not record.reviewed:
             return self.is_node(path) and (self.needs_review(path) or bool(record and record.inputs))
         is_edited = record.digest != self.digests.of(path)
@@ -204,20 +211,15 @@ class Survey:
             for record in [r for r in self.lost if folder.endswith("/") and r.path.startswith(folder)]:
                 self.lost.remove(record)
                 self.followed[record.path], self.unreadable[record.path] = record, f"{folder}: {why}"
-        self._held = {
-            name: path
-            for path in sorted(self.unreadable)
-            for name in (self.key(path), name_of(self.key(path)))
-        }
+        keys = {path: self.key(path) for path in sorted(self.unreadable)}
+        self._held = {name: path for path, key in keys.items() for name in (key, name_of(key))}
 
     def _read_by(self, reader: str) -> list[Input]:
         """A projection is seen through. A bare name whose file is gone is missing, and no citation."""
         index, record = self.index, self.record(reader)
         recorded = set(map(stem, record.inputs)) if record else set()
-        inputs = index.inputs(reader) + [
-            i for i in index.entries(reader) if i.is_carried and stem(i.target) in recorded
-        ]
-        pending, read, opened = inputs[::-1], [], set()
+        gone = [i for i in index.entries(reader) if i.is_carried and stem(i.target) in recorded]
+        pending, read, opened = (index.inputs(reader) + gone)[::-1], [], set()
         while pending:
             found = pending.pop()
             if found.anchor or not self.is_projection(found.path):
@@ -226,6 +228,9 @@ class Survey:
                 opened.add(found.path)
                 pending += index.inputs(found.path)[::-1]
         return read
+
+    def _upgraded(self, records: list[Record]) -> list[Record]:
+        return self._upgrade.own_digests(records) if any(r.is_of_format_1 for r in records) else records
 
     @cached_property
     def _upgrade(self) -> "Upgrade":
@@ -262,7 +267,3 @@ class Survey:
     @cached_property
     def _new_keys(self) -> dict[str, str]:
         return {record.node: self.index.key_of(path) for path, record in self.followed.items()}
-
-
-def _has_old(records: list[Record]) -> bool:
-    return any(str(digest).startswith(FORMAT_1) for r in records for digest in (r.digest, *r.inputs.values()))

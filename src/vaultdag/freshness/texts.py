@@ -6,12 +6,11 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from vaultdag.freshness.digests import member_term, recipe_for, sum_digest
+from vaultdag.freshness.digests import glob_digest, recipe_for
 from vaultdag.freshness.ledger import FORMAT_1, UNKNOWN, Record
 from vaultdag.freshness.snapshots import FOREIGN, LISTING, TEXT, Snapshots
 from vaultdag.freshness.survey import Survey
 from vaultdag.graph.dag import SOURCE
-from vaultdag.sources.discovery import is_hidden
 from vaultdag.sources.git import Git, GitError
 from vaultdag.sources.history import History
 from vaultdag.sources.patterns import PathIndex
@@ -67,7 +66,7 @@ class Texts:
 
     @cached_property
     def foreign(self) -> set[str]:
-        return self._snapshots.of_kind(FOREIGN)
+        return self._snapshots.digests(FOREIGN)
 
     def listing(self, pattern: str, digest: str, reader: str) -> bytes | None:
         """As JSON, the members and their digests that a glob had when its digest was this."""
@@ -121,17 +120,13 @@ class Texts:
         self._snapshots.put(listings, LISTING)
 
     def forget_all_but(self, needed: set[str]) -> None:
-        spare = {
-            digest for digest in self._snapshots.digests() if digest.removeprefix(FORMAT_1) not in needed
-        }
-        listings = self._snapshots.of_kind(LISTING) if spare else set()
+        spare = {found for found in self._snapshots.digests() if found.removeprefix(FORMAT_1) not in needed}
+        listings = self._snapshots.digests(LISTING) if spare else set()
         pending = listings - spare
         while pending:
             reached: set[str] = set()
             for text in self._snapshots.get(pending).values():
-                reached.update(
-                    [text[1:].decode()] if text.startswith(_SAME_AS) else json.loads(text).values()
-                )
+                reached.update([text[1:].decode()] if text[:1] == _SAME_AS else json.loads(text).values())
             pending = reached & spare & listings
             spare -= reached
         if spare:
@@ -140,11 +135,7 @@ class Texts:
     def _stored(self, digests: Iterable[str]) -> dict[str, bytes]:
         """A snapshot that was taken under format 1 is filed without the prefix."""
         names = {digest: digest for digest in digests}
-        names |= {
-            digest.removeprefix(FORMAT_1): digest
-            for digest in names
-            if digest.removeprefix(FORMAT_1) not in names
-        }
+        names = {digest.removeprefix(FORMAT_1): digest for digest in names} | names
         return {names[name]: text for name, text in self._snapshots.get(names).items()}
 
     def _read_present(self, sought: Iterable[Sought]) -> dict[str, bytes]:
@@ -158,7 +149,7 @@ class Texts:
 
         jobs = [self._survey.digests.job(path, parts) for path, parts in anchors.items()]
         outcomes = self._index.workers.map(texts_of, jobs)
-        return {digest: text for found in outcomes if not isinstance(found, str) for digest, text in found}
+        return dict(pair for found in outcomes if not isinstance(found, str) for pair in found.items())
 
     @cached_property
     def _history(self) -> History | None:
@@ -172,7 +163,7 @@ class Texts:
 
         if digest.startswith(FORMAT_1):
             return old_texts(self._index.config, data, path, [anchor])
-        return dict(texts_of(recipe_for(self._index, path), data, path, (anchor,)))
+        return texts_of(recipe_for(self._index, path), data, path, (anchor,))
 
     def _recover(self, lost: list[Sought]) -> dict[str, bytes]:
         """Try each file's past versions, newest first."""
@@ -181,14 +172,10 @@ class Texts:
         texts: dict[str, bytes] = {}
         with suppress(GitError), history.git.blobs() as read_blob:
             for digest, paths, anchor in lost:
-                blobs = dict.fromkeys(
-                    version.blob for path in paths for version in history.every_version(nfc(path))
-                )
+                blobs = dict.fromkeys(v.blob for path in paths for v in history.every_version(nfc(path)))
                 for blob in list(blobs)[:_VERSIONS_SEARCHED]:
-                    if (
-                        text := self._past_texts(read_blob(blob), paths[0], anchor, digest).get(digest)
-                    ) is not None:
-                        texts[digest] = text
+                    if digest in (past := self._past_texts(read_blob(blob), paths[0], anchor, digest)):
+                        texts[digest] = past[digest]
                         break
         self._snapshots.put(texts)
         return texts
@@ -197,27 +184,18 @@ class Texts:
         if digest == UNKNOWN or not (history := self._history):
             return None
         left_out = {nfc(reader), *self._index.reports}
-        matching = PathIndex(history.paths).matching(pattern)
-        paths = [
-            path for path in matching if path not in left_out and (is_hidden(pattern) or not is_hidden(path))
-        ]
-        commits = sorted({version.commit for path in paths for version in history.touching(path)})[
-            -_VERSIONS_SEARCHED:
-        ]
+        paths = [path for path in PathIndex(history.paths).in_sight(pattern) if path not in left_out]
+        touching = {version.commit for path in paths for version in history.touching(path)}
+        commits = sorted(touching)[-_VERSIONS_SEARCHED:]
         held = history.blobs_at(dict.fromkeys(commits, paths))
         by_blob: dict[str, str] = {}
         with suppress(GitError), history.git.blobs() as read_blob:
             for commit in reversed(commits):
                 blobs = {path: held[commit, path] for path in paths if (commit, path) in held}
-                for path, blob in blobs.items():
-                    by_blob[blob] = by_blob.get(blob) or next(
-                        iter(self._past_texts(read_blob(blob), path, "", digest))
-                    )
+                for path, blob in ((path, blob) for path, blob in blobs.items() if blob not in by_blob):
+                    [by_blob[blob]] = self._past_texts(read_blob(blob), path, "", digest)
                 members = {path: by_blob[blob] for path, blob in blobs.items()}
-                total = sum(
-                    member_term(path, found.removeprefix(FORMAT_1)) for path, found in members.items()
-                )
-                if sum_digest(total) == digest.removeprefix(FORMAT_1):
+                if glob_digest(members) == digest.removeprefix(FORMAT_1):
                     self._snapshots.put({digest: _listing(members)}, LISTING)
                     return _listing(members)
         return None

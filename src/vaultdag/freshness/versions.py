@@ -23,18 +23,14 @@ def digests_of(recipe: Recipe, source: Source, path: str, anchors: tuple[str, ..
     return (file_digest(source),) * len(anchors)
 
 
-def texts_of(
-    recipe: Recipe, source: Source, path: str, anchors: tuple[str, ...]
-) -> tuple[tuple[str, bytes], ...]:
-    """The digest and encoded content of each part that exists. What is not text has no content."""
+def texts_of(recipe: Recipe, source: Source, path: str, anchors: tuple[str, ...]) -> dict[str, bytes]:
+    """By digest, the encoded content of each part that exists. What is not text has no content."""
     if document := readable_note(source, path):
-        return tuple(
-            (part.digest, part.encode()) for part in map(Contents(document, recipe).of, anchors) if part
-        )
+        return {part.digest: part.encode() for part in map(Contents(document, recipe).of, anchors) if part}
     if isinstance(source, str) and os.path.getsize(source) > _LARGEST_TEXT_FILE:
-        return ((file_digest(source), b""),)
+        return {file_digest(source): b""}
     data = read(source)
-    return ((file_digest(data), file_text(data)),)
+    return {file_digest(data): file_text(data)}
 
 
 def readable_note(source: Source, path: str) -> Document | None:
@@ -43,11 +39,9 @@ def readable_note(source: Source, path: str) -> Document | None:
 
 
 def file_text(data: bytes) -> bytes:
-    is_text = b"\0" not in data and len(data) <= _LARGEST_TEXT_FILE
-    return (
-        Content("", _with_newlines(data.removeprefix(BOM)).decode("utf-8", "backslashreplace")).encode()
-        * is_text
-    )
+    if b"\0" in data or len(data) > _LARGEST_TEXT_FILE:
+        return b""
+    return Content("", _with_newlines(data.removeprefix(BOM)).decode("utf-8", "backslashreplace")).encode()
 
 
 def file_digest(source: Source) -> str:

@@ -27,9 +27,8 @@ def unknown_inputs(dag: Dag) -> Iterator[Violation]:
     for position, node in enumerate(dag.nodes):
         for key in node.inputs:
             if key not in dag:
-                yield Violation(
-                    "unknown-input", node.key, unknown_input_message(node.key, key), position, key
-                )
+                message = unknown_input_message(node.key, key)
+                yield Violation("unknown-input", node.key, message, position, key)
 
 
 def unknown_input_message(node: str, entry: str) -> str:
@@ -53,10 +52,8 @@ def nodes_on_cycles(dag: Dag) -> Iterator[Violation]:
 def orphans(dag: Dag) -> Iterator[Violation]:
     for position, node in enumerate(dag.nodes):
         if node.kind == SOURCE and not dag.readers_of(node.key):
-            message = (
-                f'"{node.key}" (source) is consumed by nothing — '
-                "collected but never read by anything downstream"
-            )
+            why = "collected but never read by anything downstream"
+            message = f'"{node.key}" (source) is consumed by nothing — {why}'
             yield Violation("orphan", node.key, message, position)
 
 
@@ -65,10 +62,8 @@ def notes_feeding_non_sinks(dag: Dag) -> Iterator[Violation]:
     for position, node in enumerate(dag.nodes if notes else ()):
         for key in node.inputs:
             if key in notes and not node.note_sink:
-                message = (
-                    f'"{node.key}" consumes note "{key}" but isn\'t a noteSink — '
-                    "notes must never become evidence"
-                )
+                why = "notes must never become evidence"
+                message = f'"{node.key}" consumes note "{key}" but isn\'t a noteSink — {why}'
                 yield Violation("note-feeds-non-sink", node.key, message, position, key)
 
 
@@ -86,8 +81,6 @@ def validate(dag: Dag, terminal_allowlist: Collection[str] = ()) -> list[Violati
 def slice_parity(dag: Dag, slices: Mapping[str, object]) -> list[Violation]:
     """Sources that have no slice, and slices that have no source."""
     sources = dict.fromkeys(node.key for node in dag.sources)
-    unsliced = [
-        (key, f'source "{key}" has no matching slice function') for key in sources if key not in slices
-    ]
-    unused = [(key, f'slice "{key}" doesn\'t match any source node') for key in slices if key not in sources]
-    return [Violation("missing-slice", key, message) for key, message in unsliced + unused]
+    faults = {key: f'source "{key}" has no matching slice function' for key in sources if key not in slices}
+    faults |= {key: f'slice "{key}" doesn\'t match any source node' for key in slices if key not in sources}
+    return [Violation("missing-slice", key, message) for key, message in faults.items()]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from vaultdag.graph.components import components
 from vaultdag.graph.dag import Dag
+from vaultdag.grouping import by_key
 
 LONGEST = 20
 GAP = "..."  # ASCII, or every long message would take twice the memory
@@ -44,10 +45,7 @@ def _first_way_back(start: str, edges: Edges) -> list[str]:
 
 def _ways_through_hub(hub: str, edges: Edges) -> Iterator[tuple[str, list[str]]]:
     """A search for each node would be quadratic, so all share two trees: to one hub, and from it."""
-    readers: Edges = {key: [] for key in edges}
-    for key, inputs in edges.items():
-        for found in inputs:
-            readers[found].append(key)
+    readers = by_key((found, key) for key, inputs in edges.items() for found in inputs)
     towards, back = _tree(hub, readers), _tree(hub, edges)
     for key in edges:
         out = _climb(key, towards, hub)

@@ -2,7 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+from vaultdag.grouping import by_key
+
+Key = TypeVar("Key")
 
 SOURCE, DERIVED, LEAF, PROJECTION = "source", "derived", "leaf", "projection"
 DECLARED_KINDS = (SOURCE, DERIVED, LEAF, PROJECTION)
@@ -54,7 +58,7 @@ class Dag:
 
     def readers_of(self, key: str) -> list[str]:
         """The nodes that list this one."""
-        return list(self._readers.get(key, ()))
+        return list(dict.fromkeys(self._readers.get(key, ())))
 
     def upstream_of(self, key: str) -> set[str]:
         return set(reach([key], self.inputs_of))
@@ -67,27 +71,19 @@ class Dag:
         return sorted(found for found in {key, *self.upstream_of(key)} if self[found].kind == SOURCE)
 
     @cached_property
-    def _readers(self) -> dict[str, dict[str, None]]:
-        readers: dict[str, dict[str, None]] = {}
-        for node in self.nodes:
-            for key in node.inputs:
-                readers.setdefault(key, {})[node.key] = None
-        return readers
+    def _readers(self) -> dict[str, list[str]]:
+        return by_key((key, node.key) for node in self.nodes for key in node.inputs)
 
 
 def reach(
-    starts: Iterable[str], neighbours: Callable[[str], Iterable[str]], depth: int | None = None
-) -> dict[str, int]:
+    starts: Iterable[Key], neighbours: Callable[[Key], Iterable[Key]], depth: int | None = None
+) -> dict[Key, int]:
     """What lies one or more steps from `starts`, nearest first, with its distance."""
-    distances: dict[str, int] = {}
+    distances: dict[Key, int] = {}
     frontier, distance = list(starts), 0
     while frontier and distance != depth:
         distance += 1
-        following = []
-        for key in frontier:
-            for found in neighbours(key):
-                if found not in distances:
-                    distances[found] = distance
-                    following.append(found)
-        frontier = following
+        found = {other: distance for key in frontier for other in neighbours(key) if other not in distances}
+        distances |= found
+        frontier = list(found)
     return distances

@@ -8,7 +8,7 @@ from collections.abc import Set as AbstractSet
 from functools import cached_property, lru_cache, partial
 from itertools import chain, islice, takewhile
 
-from vaultdag.errors import RefusedError, reason
+from vaultdag.errors import RefusedError
 from vaultdag.graph.dag import DECLARED_KINDS, PLAIN
 from vaultdag.index.near_miss import TYPO, NearMisses, typo_of
 from vaultdag.index.probes import Probes
@@ -67,10 +67,9 @@ class Names:
 
     @cached_property
     def _searched(self) -> list[tuple[str, str, str, str, bool]]:
-        catalogue, rows = self._catalogue, []
-        for path in self.paths:
-            name = without_md(name_of(path))
-            rows.append((fold(name), fold(path), name, path, False))
+        catalogue = self._catalogue
+        names = {path: without_md(name_of(path)) for path in self.paths}
+        rows = [(fold(name), fold(path), name, path, False) for path, name in names.items()]
         for path in catalogue.filed.of_any(term for term in catalogue.filed if term.startswith(_ALIAS)):
             rows += [(fold(alias), fold(alias), alias, path, True) for alias in catalogue.facts(path).aliases]
         return sorted(rows)
@@ -173,9 +172,8 @@ class Catalogue:
                 may_look = not is_outside(folder) or self.may_read(folder)
                 found = PathIndex(self.probes.files_in(folder) if may_look else ()).matching(pattern)
             else:
-                found = [
-                    p for p in self.names.globbed.matching(pattern) if is_outside(p) == is_outside(pattern)
-                ]
+                matching = self.names.globbed.matching(pattern)
+                found = [path for path in matching if is_outside(path) == is_outside(pattern)]
             self.matches[pattern] = dict.fromkeys(found)
         return self.matches[pattern]
 
@@ -203,10 +201,8 @@ class Catalogue:
 
     def bytes_of(self, path: str) -> bytes:
         """A file's bytes, for an edit that is planned from its facts."""
-        try:
+        with RefusedError.for_os_errors(path):
             data = self.files.read(path)
-        except OSError as error:
-            raise RefusedError(f"{path}: {reason(error)}") from None
         if path in self.packed_facts and checksum(data) != self.facts(path).checksum:
             raise RefusedError(f"{path} changed while vaultdag was reading it; try again")
         return data
@@ -224,10 +220,8 @@ class Catalogue:
 
     def text_of(self, path: str, name: str) -> str:
         """A property of a note that is checked."""
-        facts = self.facts(path)
-        return (
-            facts.properties.text(name) if name in facts.packed_names and path not in self.unchecked else ""
-        )
+        is_there = name in (facts := self.facts(path)).packed_names and path not in self.unchecked
+        return facts.properties.text(name) if is_there else ""
 
     def is_true(self, path: str, name: str) -> bool:
         return self.text_of(path, name).lower() == "true"
@@ -262,10 +256,8 @@ class Catalogue:
     def has_unopened(self) -> bool:
         """Whether some note is wholly unknown, so that nothing can be said to be absent from the vault."""
         denied = (path for path in self.faults if path.endswith("/") and not is_outside(path))
-        unopened = self.filed.of(Role.UNOPENED) - self.unchecked
-        return not all(map(self.filing.is_excluded, denied)) or any(
-            path not in self.faults for path in unopened
-        )
+        unopened = self.filed.of(Role.UNOPENED) - self.unchecked - self.faults.keys()
+        return bool(unopened) or not all(map(self.filing.is_excluded, denied))
 
     # Names
 
@@ -287,12 +279,9 @@ class Catalogue:
         for path in sorted(checked, key=lambda path: (path in self.broken, walk_order(path))):
             key, kind = declaration(self.facts(path)) or ("", "")
             is_broken = path in self.broken
-            is_node = (
-                self.is_misdeclared(kind)
-                or (kind and self.declared_only)
-                or (is_broken and Trait.DECLARING in self.filed)
-            )
-            if (kind in DECLARED_KINDS or is_node) and not (is_broken and key in self.holders):
+            may_be_one = (kind and self.declared_only) or (is_broken and Trait.DECLARING in self.filed)
+            is_node = kind in DECLARED_KINDS or may_be_one or self.is_misdeclared(kind)
+            if is_node and not (is_broken and key in self.holders):
                 self.declared[path] = key, kind if kind in DECLARED_KINDS else PLAIN
                 self.holders.setdefault(key, path)
         return claimants

@@ -50,10 +50,8 @@ class GraphUpdate:
     def _declare(self, terms: set[str], edited: set[str], *, everything: bool) -> None:
         index = self._index
         if everything:
-            terms |= {
-                value_term(Name.NODE, index.facts(path).properties.text(Name.NODE))
-                for path in index.filed.of(Name.NODE)
-            }
+            keyed = (index.facts(path).properties for path in index.filed.of(Name.NODE))
+            terms |= {value_term(Name.NODE, properties.text(Name.NODE)) for properties in keyed}
         claimants = index.filed.of_any(terms).union(edited if terms and index.declared else ())
         before = {path: index.declared.pop(path) for path in claimants if path in index.declared}
         old_holders = {key: index.holders.pop(key) for key, _ in before.values() if key in index.holders}
@@ -83,8 +81,7 @@ class GraphUpdate:
         folders = {folder for path in self._renamed for folder in folders_over(fold(path))}
         for pattern in [pattern for pattern in index.matches if fold(fixed_folder(pattern)) in folders]:
             if changed := index.matches.pop(pattern).keys() ^ index.members(pattern).keys():
-                self._listing |= index.listers.of(pattern)
-                self._listing |= index.askers.of(stem(pattern))
+                self._listing |= index.listers.of(pattern) | index.askers.of(stem(pattern))
                 self._regroup(pattern, changed)
 
     def _list(self, path: str) -> None:

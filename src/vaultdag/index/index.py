@@ -30,9 +30,7 @@ class Index(Catalogue):
         super().__init__(files, settings, store, workers)
         self.backlinks = store.relation("backlinks")
         self.packed_entries: Table[tuple[tuple[Any, ...], ...]] = store.table("entries")
-        self.asked: Table[tuple[str, ...]] = store.table(
-            "asked"
-        )  # the stems that each note's entries looked up
+        self.asked: Table[tuple[str, ...]] = store.table("asked")  # the stems that a note's entries looked up
         self.askers = store.relation("askers")  # the reverse
         self.listers = store.relation("listers")  # by file or glob: the notes that list it, checked or not
         self.globs_in = store.relation("globs")  # the globs that notes list, by their folded folder
@@ -63,9 +61,8 @@ class Index(Catalogue):
         return listers - self.unchecked if self.unchecked and listers else listers
 
     def is_glob(self, path: str) -> bool:
-        return (path.endswith("/") or has_wildcard(path)) and path in self.globs_in.of(
-            fold(fixed_folder(path))
-        )
+        is_pattern = path.endswith("/") or has_wildcard(path)
+        return is_pattern and path in self.globs_in.of(fold(fixed_folder(path)))
 
     def globs_over(self, path: str) -> list[str]:
         """The globs that match a file, and that some note reads."""
@@ -86,9 +83,8 @@ class Index(Catalogue):
         """The node that goes by a key."""
         files = (self.file_at(key.removeprefix("./") + end) for end in (".md", ""))
         guesses = (self.holders.get(key), key, *files)
-        return next(
-            (path for path in guesses if path and path in self.nodes and self.key_of(path) == key), None
-        )
+        nodes = (path for path in guesses if path and path in self.nodes)
+        return next((path for path in nodes if self.key_of(path) == key), None)
 
     def kind_of(self, path: str) -> str:
         if path in self.declared:
@@ -121,7 +117,6 @@ class Index(Catalogue):
 
     @property
     def dag(self) -> Dag:
-        """The whole graph. Making it takes time in step with its size, so it is kept until it changes."""
         return self._whole_dag()[0]
 
     @property
@@ -130,11 +125,10 @@ class Index(Catalogue):
         return self._whole_dag()[1]
 
     def _whole_dag(self) -> tuple[Dag, list[str]]:
+        """Making it takes time in step with its size, so it is kept until it changes."""
         if self.whole_dag is None:
             rows = self.nodes.whole()
-            paths = sorted(
-                rows, key=lambda path: (path not in self.signatures or is_outside(path), walk_order(path))
-            )
+            paths = sorted(rows, key=lambda p: (p not in self.signatures or is_outside(p), walk_order(p)))
             keys = {path: self.key_of(path) if path in self.declared else rows[path][0] for path in paths}
             nodes = [
                 Node(row[0], row[1], _input_keys(row[2], keys, self), *row[3:])
@@ -142,10 +136,8 @@ class Index(Catalogue):
             ]
             # A later holder of a key that is linked to needs a node under the key that the link gives.
             namesakes = [path for path in paths if keys[path] != rows[path][0] and self.readers(path)]
-            self.whole_dag = (
-                Dag([*nodes, *(Node(keys[path], PLAIN) for path in namesakes)]),
-                paths + namesakes,
-            )
+            nodes += [Node(keys[path], PLAIN) for path in namesakes]
+            self.whole_dag = Dag(nodes), paths + namesakes
         return self.whole_dag
 
 
@@ -154,7 +146,6 @@ def _input_keys(edges: Iterable[tuple[str, str]], keys: dict[str, str], index: I
     names = []
     for path, unknown in edges:
         names += [keys[path]] if path else []
-        names += (
-            [unknown + "\u200b" * bool(index.path_of(unknown))] if unknown else []
-        )  # kept apart from keys
+        if unknown:
+            names.append(unknown + "\u200b" * bool(index.path_of(unknown)))  # kept apart from keys
     return tuple(dict.fromkeys(names))

@@ -1,6 +1,5 @@
 """What the entries of input properties name. Each is tracked, unknown or carried; none is dropped."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,14 +10,7 @@ from vaultdag.sources.config import Folder
 from vaultdag.sources.discovery import is_hidden, is_outside
 from vaultdag.sources.patterns import fixed_folder, has_wildcard
 from vaultdag.syntax.facts import Flag, Link
-from vaultdag.syntax.kinds import (
-    LINE_SUFFIX,
-    folder_of,
-    is_note,
-    looks_like_path,
-    split_suffix,
-    without_md,
-)
+from vaultdag.syntax.kinds import LINE_SUFFIX, folder_of, is_note, looks_like_path, split_suffix, without_md
 from vaultdag.syntax.links import is_url, links_in_text, split_anchor, whole_link
 from vaultdag.syntax.properties import FLOW_LIST, Name, Properties, Value
 from vaultdag.text import fold
@@ -78,14 +70,9 @@ def resolve_entries(index: Catalogue, reader: str, name: str = "") -> tuple[list
     """
     facts = index.facts(reader)
     configured = (found for found in dict.fromkeys(facts.names) if found in index.config.input_properties)
-    names = [name] if name else list(configured)
     entries = _Entries(index, reader, facts.properties)
-    inputs = [
-        found
-        for listed in names
-        for entry in entries.properties.entries(listed)
-        for found in entries.of(entry)
-    ]
+    values = (value for key in ([name] if name else configured) for value in entries.properties.entries(key))
+    inputs = [found for value in values for found in entries.of(value)]
     if not name and is_note(reader) and (folder := index.config.mirroring(reader)):
         inputs.append(entries.original(folder))
     if any(found.path for found in inputs):  # beside a real input, a near miss is a typo and no citation
@@ -135,11 +122,9 @@ class _Entries:
         else:
             value = self.properties.text(folder.match)
             wanted = f"{folder.mirrors} with {folder.match}: {value}".rstrip(": ")
-            paths = [
-                path
-                for path in self._index.notes_where(folder.match, value)
-                if fold(path).startswith(fold(originals)) and not self._index.config.mirroring(path)
-            ]
+            alike = self._index.notes_where(folder.match, value)
+            inside = (path for path in alike if fold(path).startswith(fold(originals)))
+            paths = [path for path in inside if not self._index.config.mirroring(path)]
         self.asked.update((stem(self._reader), stem(self.properties.text(folder.match))))
         if len(paths) != 1 or paths[0] == self._reader:
             return Input(0, 0, wanted, 1, 1, Form.OTHER, "")
@@ -219,14 +204,10 @@ class _Entries:
 
     def _starts(self, text: str) -> Iterator[tuple[str, str]]:
         """The path from the vault's root, from the note's folder, and from the repository's root."""
-        starts = {
-            Form.PATH: "",
-            Form.BESIDE: folder_of(self._reader),
-            Form.REPOSITORY: self._index.repository,
-        }
-        for form, start in starts.items():
-            if form == Form.PATH or (start and not text.startswith("/")):
-                yield form, self._index.normal(posixpath.join(start, text.lstrip("/")))
+        yield Form.PATH, self._index.normal(text.lstrip("/"))
+        for form, start in (Form.BESIDE, folder_of(self._reader)), (Form.REPOSITORY, self._index.repository):
+            if start and not text.startswith("/"):
+                yield form, self._index.normal(start + text)
 
     def _at_path(self, text: str) -> tuple[str, str]:
         for form, place in self._starts(text):

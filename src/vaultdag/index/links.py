@@ -78,12 +78,10 @@ def reference_spans(index: Index, path: str, anchor: str = "") -> dict[str, list
 
 def spelling_spans(index: Index, target: str) -> dict[str, list[Span]]:
     """The same for the links that spell a target that is not there."""
-    spans = {}
+    spans, wanted = {}, fold(without_md(target))
     for source in sorted(index.filed.of(Trait.DANGLING)):
         facts = index.facts(source)
-        if targets := {
-            found for found in facts.targets if fold(without_md(found)) == fold(without_md(target))
-        }:
+        if targets := {found for found in facts.targets if fold(without_md(found)) == wanted}:
             spans[source] = [link[:2] for link in facts.links_with(targets)]
     return spans
 
@@ -114,9 +112,8 @@ def link_counts(index: Index, folder: str = "") -> LinkCounts:
         if (is_note(source) or is_canvas(source)) and is_under(source, folder):
             edges = [] if source in index.reports else links_in(index, source)
             counts.resolved[source] = dict(Counter([edge.path for edge in edges if edge.path]))
-            counts.unresolved[source] = dict(
-                Counter([without_md(e.link.target) for e in edges if not e.path])
-            )
+            missing = [without_md(edge.link.target) for edge in edges if not edge.path]
+            counts.unresolved[source] = dict(Counter(missing))
     return counts
 
 

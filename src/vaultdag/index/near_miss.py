@@ -18,11 +18,8 @@ _SHORTEST_WITH_TYPO = 5
 _SHORTEST_WITH_TWO = 12
 _NEIGHBOURS = 16
 _MOST_OFFERED = 5
-_PREFIX = re.compile(r"\d{8,}+[ ._-]*+|\d[\d.t:-]*[ ._-]++|\(?\d{4}-\d\d-\d\d\)? ?")
-_DIGITS = re.compile(r"\d+")
-_DATE = re.compile(
-    r"\d{4}\D?\d\d\D?\d\d|\d{4}-[wq]?\d|\b(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w*\W+\d"
-)
+_PREFIX = r"\d{8,}+[ ._-]*+|\d[\d.t:-]*[ ._-]++|\(?\d{4}-\d\d-\d\d\)? ?"
+_DATE = r"\d{4}\D?\d\d\D?\d\d|\d{4}-[wq]?\d|\b(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w*\W+\d"
 
 
 class NearMiss(NamedTuple):
@@ -69,12 +66,12 @@ class NearMisses:
 
     def _but_for_a_prefix(self, name: str) -> list[str]:
         """`202104011200 Glazes` and `Glazes`, either way. With two dates, they are two notes."""
-        prefix = _PREFIX.match(name)
+        prefix = re.match(_PREFIX, name)
         bare = name[prefix.end() :] if prefix else name
         if not re.search(r"[^\W\d]", bare.rpartition(".")[0] if bare.endswith(KNOWN) else bare):
             return []
-        others = [found for found in self.names.ending(bare) if _PREFIX.fullmatch(found[: -len(bare)])]
-        if prefix and (self._resolver.candidates(bare) or len(others) > 1 or _DATE.search(name)):
+        others = [found for found in self.names.ending(bare) if re.fullmatch(_PREFIX, found[: -len(bare)])]
+        if prefix and (self._resolver.candidates(bare) or len(others) > 1 or re.search(_DATE, name)):
             return [bare]
         return others
 
@@ -86,11 +83,8 @@ class NearMisses:
 
 def typo_of(text: str, names: SortedNames) -> str | None:
     """A name one slip away, or two if it is long. Other numbers make another name, not a slip."""
-    if len(without_extension := text.rpartition(".")[0] or text) < _SHORTEST_WITH_TYPO:
+    if len(bare := text.rpartition(".")[0] or text) < _SHORTEST_WITH_TYPO or re.search(_DATE, text):
         return None
-    if _DATE.search(text):
-        return None
-    edits = 1 if len(without_extension) < _SHORTEST_WITH_TWO else 2
+    edits = 1 if len(bare) < _SHORTEST_WITH_TWO else 2
     near = all_within(text, names.neighbours(text, _NEIGHBOURS), edits)
-    digits = near and _DIGITS.findall(text)
-    return next((name for name in near if _DIGITS.findall(name) == digits), None)
+    return next((name for name in near if re.findall(r"\d+", name) == re.findall(r"\d+", text)), None)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 
-from vaultdag.errors import ConfigError, UsageError, reason
+from vaultdag.errors import ConfigError, UsageError
 from vaultdag.graph.dag import Dag
 from vaultdag.index.catalogue import Layout
 from vaultdag.index.delta import Delta
@@ -22,6 +22,9 @@ from vaultdag.sources.workers import Workers
 from vaultdag.syntax.facts import FileFacts, Role, checksum, pack
 from vaultdag.syntax.kinds import MANIFEST, PARSED, folder_of, folders_over, is_note, name_of
 
+Contents = Mapping[str, bytes | None]  # None stands for a file that is deleted
+Signatures = Mapping[str, Signature]
+
 
 def refresh(
     index: Index, settings: Settings, paths: Collection[str] | None = None, *, is_expendable: bool = False
@@ -35,20 +38,15 @@ def refresh(
     changes = None if paths is None or is_reconfigured else _changes_at(index, paths)
     if changes is None:
         listing = _walk_with_roots(index)
-        known, named = index.signatures.whole(), set(paths or ())
-        differing = {
-            path: found
-            for path, found in listing.signatures.items()
-            if found is None or known.get(path) != found or path in named
-        }
-        changes = _read(index, differing, known.keys() - listing.signatures.keys(), listing[1:])
+        known, present = index.signatures.whole(), listing.signatures
+        changes = _read(index, _differing(known, present, paths), known.keys() - present.keys(), listing[1:])
     delta = update(index, changes if is_expendable else _awaited(changes))
     _check_folders(index)
     return delta
 
 
-def overlay(index: Index, contents: Mapping[str, bytes | None]) -> Delta:
-    """Lay unsaved or planned text over the disk. None stands for a file that is deleted."""
+def overlay(index: Index, contents: Contents) -> Delta:
+    """Lay unsaved or planned text over the disk."""
     index.files.overlay |= {path: GONE if data is None else data for path, data in contents.items()}
     walked = [path for path in contents if _is_listed(index, path)]
     present = {path: None for path in walked if contents[path] is not None}
@@ -56,9 +54,7 @@ def overlay(index: Index, contents: Mapping[str, bytes | None]) -> Delta:
     return update(index, _awaited(_read(index, present, gone, _with_folders(index.layout.get(), present))))
 
 
-def after(
-    index: Index, contents: Mapping[str, bytes | None], moved: Callable[[str], str] | None = None
-) -> Index:
+def after(index: Index, contents: Contents, moved: Callable[[str], str] | None = None) -> Index:
     """The index as it would be with these contents written, and then moved. The disk is untouched."""
     later = fork(index)
     if contents:
@@ -68,10 +64,8 @@ def after(
         sources: dict[str, Source] = {new: later.files.source(path) for path, new in news.items()}
         later.files.overlay |= dict.fromkeys(news, GONE) | sources
         kept = {path: new for path, new in news.items() if _is_listed(index, new)}
-        versions = [
-            Version(new, later.signatures[path], later.packed_facts.get(path, b""))
-            for path, new in kept.items()
-        ]
+        signatures, facts = later.signatures, later.packed_facts
+        versions = [Version(new, signatures[path], facts.get(path, b"")) for path, new in kept.items()]
         folders, faults, symlinks = later.layout.get()
         layout = [moved(folder) for folder in folders], faults, list(map(moved, symlinks))
         arrived = set(kept.values())
@@ -112,9 +106,12 @@ def _reconfigure(index: Index, settings: Settings) -> bool:
     return True
 
 
-def _read(
-    index: Index, signatures: Mapping[str, Signature], gone: Collection[str], layout: Layout
-) -> Changes:
+def _differing(known: Signatures, present: Signatures, named: Collection[str] | None) -> Signatures:
+    differing = {path: now for path, now in present.items() if now is None or known.get(path) != now}
+    return differing | {path: present[path] for path in named or () if path in present}
+
+
+def _read(index: Index, signatures: Signatures, gone: Collection[str], layout: Layout) -> Changes:
     return Changes(signatures, _versions(index, signatures, layout[1]), gone, layout)
 
 
@@ -122,9 +119,7 @@ def _awaited(changes: Changes) -> Changes:
     return changes._replace(versions=list(changes.versions))
 
 
-def _versions(
-    index: Index, signatures: Mapping[str, Signature], faults: Mapping[str, str]
-) -> Iterator[Version]:
+def _versions(index: Index, signatures: Signatures, faults: Mapping[str, str]) -> Iterator[Version]:
     """A file that cannot be opened is tried again next time."""
     readable = []
     for path, signature in signatures.items():
@@ -143,9 +138,7 @@ def _versions(
         yield _unopened(path, found) if isinstance(found, str) else Version(path, signatures[path], found)
 
 
-def _facts_of(
-    parse: Callable[[bytes, str], FileFacts], source: Source, path: str, known: bytes
-) -> bytes | None:
+def _facts_of(parse: Callable[..., FileFacts], source: Source, path: str, known: bytes) -> bytes | None:
     """None if its bytes are the known ones, as after a checkout or a sync."""
     data = read(source)
     return None if known and checksum(data) == known else pack(tuple(parse(data, path)))
@@ -175,12 +168,7 @@ def _changes_at(index: Index, paths: Collection[str]) -> Changes | None:
             gone += [path] if path in index.signatures else []
         except OSError:
             return None
-    differing = {
-        p: found
-        for p, found in signatures.items()
-        if p in paths or found is None or index.signatures.get(p) != found
-    }
-    return _read(index, differing, gone, index.layout.get())
+    return _read(index, _differing(index.signatures, signatures, paths), gone, index.layout.get())
 
 
 def _is_listed(index: Index, file: str) -> bool:
@@ -191,10 +179,8 @@ def _is_listed(index: Index, file: str) -> bool:
 
 
 def _walk_with_roots(index: Index) -> Listing:
-    try:
+    with UsageError.for_os_errors(index.root):
         listing = walk(index.root)
-    except OSError as error:
-        raise UsageError(f"{index.root}: {reason(error)}") from None
     for root in index.roots:
         with suppress(OSError, UsageError):  # inputs under a missing root are reported as unknown
             start = vault_path(index.root, root)
@@ -214,9 +200,7 @@ def _walk_with_roots(index: Index) -> Listing:
 
 def _with_folders(layout: Layout, paths: Collection[str]) -> Layout:
     folders, faults, symlinks = layout
-    wanted = {
-        folder[:-1] for path in paths if not is_outside(path) for folder in folders_over(path) if folder
-    }
+    wanted = {folder[:-1] for path in paths if not is_outside(path) for folder in folders_over(path)[1:]}
     return [*folders, *sorted(wanted.difference(folders))], faults, symlinks
 
 
@@ -225,7 +209,5 @@ def _check_folders(index: Index) -> None:
         for key, path in (("path", folder.path), ("mirrors", folder.mirrors.lstrip("/"))):
             if path and not index.is_folder(path) and not (is_outside(path) and index.members(path)):
                 where = "under `roots`" if is_outside(path) else "in the vault"
-                near = did_you_mean(path, sorted(index.names.folders))
-                raise ConfigError(
-                    f'{index.files.locate(FILE_NAME)}: the {key} "{path}" names no folder {where}{near}'
-                )
+                near, file = did_you_mean(path, sorted(index.names.folders)), index.files.locate(FILE_NAME)
+                raise ConfigError(f'{file}: the {key} "{path}" names no folder {where}{near}')

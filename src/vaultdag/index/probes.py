@@ -51,19 +51,15 @@ class Probes:
         return answer
 
     def _look(self, key: str) -> dict[str, Signature]:
-        kind, _, path = key.partition(":")
+        kind, path, overlay = key[: key.index(":") + 1], key.partition(":")[2], self._files.overlay
         with suppress(OSError, ValueError):  # the latter for a NUL
-            if f"{kind}:" == FILE:
+            if kind == FILE:
                 return {path: self._files.signature(path)}
-            if f"{kind}:" == FOLDER:
+            if kind == FOLDER:
                 found = walk(self._files.root, path).signatures if self._files.exists(path) else {}
-                planned = {
-                    other: source for other, source in self._files.overlay.items() if other.startswith(path)
-                }
-                return {other: found.get(other) for other in found.keys() - planned} | {
-                    other: None for other in planned if planned[other] != GONE
-                }
-            if f"{kind}:" == EXISTS:
+                planned = dict.fromkeys(other for other in overlay if other.startswith(path))
+                return {other: now for other, now in (found | planned).items() if overlay.get(other) != GONE}
+            if kind == EXISTS:
                 return {path: 0} if self._files.exists(path) else {}
             return {key: hash(time.localtime()[:3] if key == TODAY else self._git_times(path))}
         return {}

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Collection, Iterable, Mapping
 
 from vaultdag.grouping import by_key
+from vaultdag.sources.discovery import is_outside
 from vaultdag.sources.sorted_names import SortedNames
 from vaultdag.sources.walk import walk_order
 from vaultdag.syntax.kinds import folder_of, name_of, without_md
@@ -73,9 +74,8 @@ class Resolver:
     def candidates(self, target: str) -> list[str]:
         """The files named like the last segment, wherever they are."""
         name = fold(name_of(target))
-        return sorted(
-            ("." in name and self.named.get(name)) or self.named.get(name + ".md") or [], key=walk_order
-        )
+        paths = ("." in name and self.named.get(name)) or self.named.get(f"{name}.md", ())
+        return sorted(paths, key=walk_order)
 
     def at(self, path: str) -> str | None:
         """The file at exactly this path, in any letter case."""
@@ -87,10 +87,7 @@ class Resolver:
         """A target that names `path` from `source`, in one of Obsidian's three link formats."""
         full = tidy(path)
         relative = posixpath.relpath(f"/{full}", f"/{tidy(folder_of(source))}")
-        preferred = {
-            "relative": relative if relative.startswith("../") else f"./{relative}",
-            "absolute": full,
-        }
+        preferred = {"relative": relative if is_outside(relative) else f"./{relative}", "absolute": full}
         unique = len(self.named.get(fold(name_of(path)), ())) == 1
         options = [preferred.get(form, name_of(full) if unique else full), full, f"/{full}"]
         spellings = (spelled for option in options for spelled in (without_md(option), option))
@@ -98,18 +95,16 @@ class Resolver:
         sound = (spelled for spelled in spellings if spelled[:1] != "[" and spelled[-1:] != "]")
         return next((spelled for spelled in sound if self.resolve(spelled, source) == path), full)
 
-    def _answer(self, target: str, source: str) -> "str | _Choice | None":
+    def _answer(self, target: str, source: str) -> str | _Choice | None:
         if not target:
             return source
         if target.startswith(("./", "../")):
             target = _from_folder(folder_of(source), target)
-        try:
-            return self._answers[target]
-        except KeyError:
-            answer = self._answers[target] = self._search(target)
-            return answer
+        if target not in self._answers:
+            self._answers[target] = self._search(target)
+        return self._answers[target]
 
-    def _search(self, target: str) -> "str | _Choice | None":
+    def _search(self, target: str) -> str | _Choice | None:
         text = fold(target)
         name = text.rpartition("/")[2]
         if "." not in name or name not in self.named:
@@ -120,12 +115,11 @@ class Resolver:
         if len(paths) == 1 and text[0] != "/":
             [path] = paths
             return path if text == name or fold(path).endswith(text) else None
-        by_path, affixes = self._namesakes_of(name)
+        by_path, names = self._namesakes_of(name)
         if exact := by_path.get(text.removeprefix("/")):
             return _preferring_spelling(exact, target.removeprefix("/"))
-        found = (
-            [] if text.startswith("/") else [path for end in affixes.ending(text) for path in by_path[end]]
-        )
+        endings = [] if text.startswith("/") else names.ending(text)
+        found = [path for ending in endings for path in by_path[ending]]
         return _Choice(found) if len(found) > 1 else next(iter(found), None)
 
     def _namesakes_of(self, name: str) -> tuple[dict[str, list[str]], SortedNames]:

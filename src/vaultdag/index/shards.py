@@ -153,9 +153,8 @@ class ShardFile:
 def _installation() -> int:
     """Changes when Python, a library or vaultdag's own code does, whatever the version number says."""
     package = os.path.dirname(os.path.dirname(__file__))
-    times = [
-        os.stat(path).st_mtime_ns for path in sys.path if path.endswith("-packages") and os.path.isdir(path)
-    ]
+    sites = (path for path in sys.path if path.endswith("-packages") and os.path.isdir(path))
+    times = [os.stat(path).st_mtime_ns for path in sites]
     for folder, folders, names in os.walk(package):
         folders[:] = [name for name in folders if name not in ("__pycache__", "cli", "lsp", "reports", "tui")]
         times += [os.stat(os.path.join(folder, name)).st_mtime_ns for name in names]

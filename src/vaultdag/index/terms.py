@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from vaultdag.errors import ConfigError
 from vaultdag.graph.dag import DECLARED_KINDS
@@ -17,9 +17,8 @@ from vaultdag.syntax.typos import meant_property
 from vaultdag.text import fold
 
 _CONFLICT_COPY = r"(?i)\.sync-conflict-\d{8}-\d{6}| \((?:[^()]* )?conflicted copy\b[^()]*\)"
-_FILED_NAMES = frozenset(
-    (Name.NODE, Name.REVIEW_EVERY, Name.INDEX_OF, Name.IGNORE, Name.DRAWING, Name.REPORT, Name.CHECKLIST)
-)
+_OURS = (Name.REPORT, Name.CHECKLIST)
+_FILED_NAMES = {Name.NODE, Name.REVIEW_EVERY, Name.INDEX_OF, Name.IGNORE, Name.DRAWING, *_OURS}
 
 
 class Trait:
@@ -66,32 +65,30 @@ class Filing:
         self._settings = settings
         self._config = config = settings.config
         self._identifying = {Name.NODE, Name.ID, *(folder.match for folder in config.folders if folder.match)}
-        self._patterns = [
-            re.compile(pattern, re.IGNORECASE) for pattern in settings.obsidian.excluded_patterns
-        ]
-        self._is_ignored: Callable[[str], bool] | None = None
+        self._patterns = [re.compile(text, re.IGNORECASE) for text in settings.obsidian.excluded_patterns]
         self._by_names: dict[str, frozenset[str]] = {}
 
-    def is_excluded(self, path: str) -> bool:
+    @cached_property
+    def _is_ignored(self) -> Callable[[str], bool] | None:
         try:
-            self._is_ignored = self._is_ignored or (
-                gitignore(self._config.exclude) if self._config.exclude else None
-            )
+            return gitignore(self._config.exclude) if self._config.exclude else None
         except ValueError as error:
             raise ConfigError(f'{FILE_NAME}: "exclude": {error}') from None
+
+    def is_excluded(self, path: str) -> bool:
         folded = fold(path)
         return (
-            folded.startswith(self._settings.obsidian.excluded_prefixes)
-            or bool(self._is_ignored and self._is_ignored(folded))
+            bool(self._is_ignored and self._is_ignored(folded))
+            or folded.startswith(self._settings.obsidian.excluded_prefixes)
             or bool(self._patterns and any(pattern.search(folded) for pattern in self._patterns))
         )
 
     def terms(self, path: str, facts: FileFacts) -> set[str]:
         if is_outside(path):
             return self._identities(facts)
-        terms = (
-            {Trait.NOTE} if is_note(path) else {Trait.ATTACHMENT} if path.lower().endswith(MEDIA) else set()
-        )
+        terms = {Trait.NOTE} if is_note(path) else set()
+        if not terms and path.lower().endswith(MEDIA):
+            terms.add(Trait.ATTACHMENT)
         if self.is_excluded(path):
             terms |= {Trait.EXCLUDED, Trait.UNCHECKED}
         may_be_a_copy = "onflict" in path and not self._settings.declared_only
@@ -122,7 +119,7 @@ class Filing:
         terms |= self._by_names[facts.packed_names]
         for alias in facts.aliases:
             terms.add(value_term(Name.ALIASES, alias))
-        for name in (Name.REPORT, Name.CHECKLIST):
+        for name in _OURS:
             if name in terms and facts.properties.is_true(name):
                 terms |= {Trait.REPORT, Trait.UNCHECKED}
         if Trait.IDENTIFIED in terms and Trait.CONFLICT_COPY not in terms:

@@ -62,7 +62,7 @@ class _FileUpdate:
         self._filed = Filed(set(), came.union(changes.gone), set(), set(), set())
         self._earlier = index.resolver
         self._fingerprints: set[str] = set()
-        self._joined: set[str] = set()  # the files that got their first backlink, or lost their last
+        self._relinked: set[str] = set()  # the files that gained or lost a backlink
 
     def run(self) -> Filed:
         index, changes, delta = self._index, self._changes, self._delta
@@ -80,9 +80,9 @@ class _FileUpdate:
             self._link(path, self._reached(path, self._earlier), self._reached(path, index.resolver))
         self._pair()
         delta.edited.update(changes.present, changes.gone)
-        delta.files.update(delta.edited, relinking, self._joined)
+        delta.files.update(delta.edited, relinking, self._relinked)
         delta.topics.update([term for term in self._filed.terms if "\0" not in term])
-        delta.topics.update([] if self._joined.isdisjoint(index.filed.of(Trait.ATTACHMENT)) else [Topic.USES])
+        delta.topics.update([Topic.USES] if self._relinked & index.filed.of(Trait.ATTACHMENT) else [])
         delta.topics.update([Topic.EDITS] if delta.edited else [])
         return self._filed
 
@@ -119,7 +119,7 @@ class _FileUpdate:
         old, new = index.facts(path), unpack_facts(packed)
         old_terms = index.filing.terms(path, old) if was_present else set()
         new_terms = index.filing.terms(path, new) if is_present else set()
-        reached = self._reached(path, self._earlier)
+        reached = self._reached(path, self._earlier) if was_present else _Reached()
         index.packed_facts.put(path, packed)
         index.filed.refile(path, old_terms, new_terms)
         self._link(path, reached, self._reached(path, index.resolver))
@@ -167,14 +167,11 @@ class _FileUpdate:
             return _Reached()
         paths, is_ambiguous = resolver.resolve_all(targets, source)
         traits = {Trait.AMBIGUOUS} if is_ambiguous else set()
-        if None in paths:
-            traits.add(Trait.DANGLING)
+        traits.update([Trait.DANGLING] if None in paths else [])
         return _Reached({path for path in paths if path and path != source}, traits)
 
     def _link(self, path: str, old: _Reached, new: _Reached) -> None:
         if old != new:
-            index = self._index
-            index.filed.refile(path, old.traits, new.traits)
-            self._joined.update([found for found in new.paths if found not in index.backlinks])
-            index.backlinks.refile(path, old.paths, new.paths)
-            self._joined.update([found for found in old.paths if found not in index.backlinks])
+            self._index.filed.refile(path, old.traits, new.traits)
+            self._index.backlinks.refile(path, old.paths, new.paths)
+            self._relinked.update(old.paths ^ new.paths)

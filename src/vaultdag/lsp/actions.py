@@ -11,7 +11,7 @@ from vaultdag.lsp.diagnostics import diagnostic, findings_of, span_of
 from vaultdag.lsp.protocol import Json
 from vaultdag.lsp.vault import Note
 from vaultdag.refactor.listing import entry_for, plan_inputs
-from vaultdag.rules.finding import Finding
+from vaultdag.rules.finding import DAILY_NOTES, Finding
 from vaultdag.rules.fixing import remedies
 from vaultdag.rules.silencing import silencing
 from vaultdag.rules.table import RULES
@@ -52,9 +52,7 @@ def _mends(note: Note, finding: Finding) -> Iterator[Json]:
         for number, (title, splices) in enumerate(remedies(context, finding)):
             records = [rule.records(context, [finding])] if rule.records else []
             yield action(title, splices, *records) | {"isPreferred": finding.fixable and not number}
-    link = (
-        context.link_at(finding) if finding.rule in ("broken-link", "broken-embed", "unknown-input") else None
-    )
+    link = context.link_at(finding) if finding.can_be_relinked or finding.cause == DAILY_NOTES else None
     path = link and unwritten_path(vault.index, note.path, link)
     if path and "create" in vault.client.file_operations:
         creation = {"kind": "create", "uri": vault.uri(path)}
@@ -64,13 +62,9 @@ def _mends(note: Note, finding: Finding) -> Iterator[Json]:
 
 
 def _as_input(note: Note, target: Target) -> Iterator[Json]:
-    index = note.vault.index
+    vault, index = note.vault, note.vault.index
     if target.path and target.path != note.path and not target.entry:
         with suppress(VaultdagError):  # it would make a cycle, say
             entry = entry_for(index, note.path, target.path, target.anchor)
             if edit := plan_inputs(index, [note.path], [entry], [])[0]:
-                yield {
-                    "title": f"Add {entry} as an input",
-                    "kind": "refactor",
-                    "edit": note.vault.offer(edit),
-                }
+                yield {"title": f"Add {entry} as an input", "kind": "refactor", "edit": vault.offer(edit)}

@@ -18,6 +18,7 @@ from vaultdag.text import counted, fold
 
 _MOST_ITEMS = 50  # the editor asks again after each letter
 _KEYWORD, _FILE, _REFERENCE = 14, 17, 18
+_TAG_BEGUN = rf"(?<=#)(?<!\S#)(?:{TAG})?\Z"
 _PROPERTY_ABOVE = r"(?s)\A\ufeff?---[ \t]*\r?\n(?!---)(?!.*\n---)(?:.*\n)?([^\s:#-][^:\n]*):"
 
 
@@ -39,9 +40,7 @@ def completion(note: Note, params: Json) -> Json | None:
         closing = "" if re.match(rb"[^\[]*\]\]", rest) else "]]"
     elif name in index.config.input_properties and (typed := _value_in(before)):
         choices = _entries(index, note.path, typed[0], is_quoted=before[: typed.start()].endswith(QUOTES))
-    elif (
-        typed := _value_in(before) if name == Name.TAGS else re.search(rf"(?<=#)(?<!\S#)(?:{TAG})?\Z", before)
-    ):
+    elif typed := _value_in(before) if name == Name.TAGS else re.search(_TAG_BEGUN, before):
         choices = _tags(index, typed[0])
     else:
         return None
@@ -76,9 +75,8 @@ def _link_choices(index: Index, source: str, typed: str) -> Iterator[_Choice]:
         return
     for name, path, is_alias in index.names.search(typed, _MOST_ITEMS):
         spelled = index.resolver.spelling(path, source, index.obsidian.link_format)
-        yield _Choice(
-            name, f"{spelled}|{name}" if is_alias else spelled, path, _REFERENCE if is_alias else _FILE
-        )
+        text, kind = (f"{spelled}|{name}", _REFERENCE) if is_alias else (spelled, _FILE)
+        yield _Choice(name, text, path, kind)
 
 
 def _anchors(index: Index, path: str, typed: str) -> Iterator[_Choice]:

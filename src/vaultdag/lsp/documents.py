@@ -29,9 +29,8 @@ class Documents:
 
     def open(self, params: Json) -> None:
         document = params["textDocument"]
-        self._take(
-            Buffer(document["uri"], document.get("version"), document["text"].encode("utf-8", "replace"))
-        )
+        data = document["text"].encode("utf-8", "replace")
+        self._take(Buffer(document["uri"], document.get("version"), data))
 
     def change(self, params: Json) -> None:
         document = params["textDocument"]
@@ -68,20 +67,16 @@ class Documents:
             return None
         root = find_vault(nearest_existing(os.path.dirname(location)))
         if not is_marked(root):
-            root = max(
-                (folder for folder in self.folders if is_within(location, folder)), key=len, default=""
-            )
+            root = max(filter(partial(is_within, location), self.folders), key=len, default="")
         return (self.vault_at(root), vault_path(root, location)) if root else None
 
     def vault_at(self, root: str) -> OpenVault:
         if root not in self.vaults:
             try:
-                workspace = Workspace(
-                    root, cache=self._is_cached, workers=Workers(True), notify=self._tell
-                ).live()
+                workspace = Workspace(root, cache=self._is_cached, workers=Workers(True), notify=self._tell)
+                self.vaults[root] = vault = OpenVault(workspace.live(), self.client)
             finally:
                 self._connection.read_ahead()
-            self.vaults[root] = vault = OpenVault(workspace, self.client)
             self._watchers.append(Thread(target=self._watch, args=[vault], daemon=True))
             self._watchers[-1].start()
         return self.vaults[root]

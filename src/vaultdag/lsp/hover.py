@@ -1,5 +1,7 @@
 """Previews, diffs, and the line at the top of a note."""
 
+from contextlib import suppress
+
 from vaultdag.freshness.diff import shortened
 from vaultdag.freshness.versions import readable_note
 from vaultdag.index.index import Index
@@ -13,7 +15,6 @@ from vaultdag.syntax.escaping import as_code, as_text
 from vaultdag.text import counted, listed, printable
 
 _MOST_LINES = 40
-_MOST_DIFF_LINES = 120
 _MOST_CHARACTERS = 4000
 
 
@@ -33,10 +34,8 @@ def hover(note: Note, params: Json) -> Json | None:
 def code_lenses(note: Note, params: Json) -> list[Json]:
     index, entry = note.vault.index, note.vault.entries.get(note.path)
     readers = set(index.readers(note.path)).union(*map(index.readers, index.globs_over(note.path)))
-    counts = (
-        counted(len(readers - {note.path}), "reader"),
-        counted(len(index.backlinks.of(note.path)), "backlink"),
-    )
+    backlinks = index.backlinks.of(note.path)
+    counts = [counted(len(readers - {note.path}), "reader"), counted(len(backlinks), "backlink")]
     title = " · ".join([entry.state, *counts] if entry else counts)
     return [{"range": note.text.range(0, 0), "command": {"title": title, "command": ""}}]
 
@@ -50,9 +49,8 @@ def _changes(note: Note, entry: Input | None) -> list[str]:
     for cause in now.causes:
         behind = input_behind(note.vault.index, note.path, cause)
         if (behind if behind and behind.end else None) == entry:
-            diff, cut = shortened(cause.diff, _MOST_DIFF_LINES)
-            lines += [f"**{as_text(cause.text)}**", "", *(as_code(diff, "diff") if cause.diff else ())]
-            lines += [f"… and {counted(cut, 'more line')}"] if cut else []
+            diff = as_code(shortened(cause.diff), "diff") if cause.diff else []
+            lines += [f"**{as_text(cause.text)}**", "", *diff]
     return lines
 
 
@@ -60,13 +58,10 @@ def _preview(index: Index, path: str, anchor: str) -> list[str]:
     title = f"**{as_text(path)}**"
     if index.is_glob(path):
         return [f"{title}: {as_text(listed(list(index.members(path)), 10))}"]
-    try:
-        document = readable_note(index.files.source(path), path)
-    except OSError:
-        document = None
-    if not document:
-        return [title]
-    contents = Contents(document, Recipe())
-    content = contents.of(anchor) or contents.of("")
-    lines = (content.body if content else "")[:_MOST_CHARACTERS].split("\n")
-    return [title, "", *map(printable, lines[:_MOST_LINES]), *["…"] * (len(lines) > _MOST_LINES)]
+    with suppress(OSError):
+        if document := readable_note(index.files.source(path), path):
+            contents = Contents(document, Recipe())
+            content = contents.of(anchor) or contents.of("")
+            lines = (content.body if content else "")[:_MOST_CHARACTERS].split("\n")
+            return [title, "", *map(printable, lines[:_MOST_LINES]), *["…"] * (len(lines) > _MOST_LINES)]
+    return [title]

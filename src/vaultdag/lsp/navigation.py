@@ -27,12 +27,9 @@ def references(note: Note, params: Json) -> list[Json]:
     index, target, tag = vault.index, target_at(note, offset), tag_at(note, offset)
     if tag and not target:
         uses = uses_of_tag(index, tag.name)
-        return [
-            place for path, tags in uses.items() for place in vault.locations(path, (t[:2] for t in tags))
-        ]
+        return vault.locations({path: [used[:2] for used in tags] for path, tags in uses.items()})
     if target and not target.path:
-        spans = spelling_spans(index, target.spelled)
-        return [place for source, found in spans.items() for place in vault.locations(source, found)]
+        return vault.locations(spelling_spans(index, target.spelled))
 
     path = (target and target.path) or note.path
     anchor = (target.anchor if target.is_on_anchor else "") if target else heading_at(note, offset) or ""
@@ -54,17 +51,15 @@ def workspace_symbols(vault: OpenVault, query: str) -> list[Json]:
         for name, path, _ in index.names.search(query, _MOST_SYMBOLS)
     ]
     for path in index.paths if len(words) > 2 else ():
-        if len(symbols) < _MOST_SYMBOLS and words in fold(
-            index.facts(path).packed_outline.decode(errors="ignore")
-        ):
-            headings = outline.headings if (outline := index.outline(path)) else []
-            symbols += _headings(vault, path, [heading for heading in headings if words in fold(heading[2])])
+        packed = index.facts(path).packed_outline if len(symbols) < _MOST_SYMBOLS else b""
+        if words in fold(packed.decode(errors="ignore")) and (outline := index.outline(path)):
+            symbols += _headings(vault, path, [one for one in outline.headings if words in fold(one[2])])
     return symbols
 
 
 def _headings(vault: OpenVault, path: str, headings: list[tuple[int, int, str]]) -> list[Json]:
     text = vault.text(path)
-    places = vault.locations(path, (text.line(start) for start, _, _ in headings))
+    places = vault.locations({path: [text.line(start) for start, _, _ in headings]})
     return [
         {"name": title or "#" * level, "kind": _STRING, "containerName": without_md(path), "location": place}
         for (_, level, title), place in zip(headings, places, strict=True)
@@ -79,4 +74,4 @@ def _start_of(vault: OpenVault, path: str, anchor: str = "") -> list[Json]:
         return [{"uri": vault.uri(path), "range": {"start": top, "end": top}}]
     section = outline.section(anchor, prefer_exact=False) or (0, 0)
     start = outline.blocks.get(anchor[1:].lower(), 0) if anchor.startswith("^") else section[0]
-    return vault.locations(path, [vault.text(path).line(start)])
+    return vault.locations({path: [vault.text(path).line(start)]})

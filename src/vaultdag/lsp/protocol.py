@@ -12,10 +12,13 @@ from typing import IO, Any
 Json = dict[str, Any]
 Task = Callable[[], object]
 
-PARSE_ERROR, INVALID_REQUEST, UNKNOWN_METHOD, INVALID_PARAMS = -32700, -32600, -32601, -32602
-INTERNAL_ERROR, NOT_INITIALIZED, CANCELLED, FAILED = -32603, -32002, -32800, -32803
 _LONGEST_MESSAGE = 256 * 1024 * 1024
 _EXIT: Json = {"method": "exit"}
+
+
+class Code:
+    PARSE_ERROR, INVALID_REQUEST, UNKNOWN_METHOD, INVALID_PARAMS = -32700, -32600, -32601, -32602
+    INTERNAL_ERROR, NOT_INITIALIZED, CANCELLED, FAILED = -32603, -32002, -32800, -32803
 
 
 class ProtocolError(Exception):
@@ -88,12 +91,12 @@ class Connection:
             _, is_length, digits = line.lower().rpartition(b"content-length:")
             if is_length:
                 if not digits.strip().isdigit() or len(digits) > 20 or int(digits) > _LONGEST_MESSAGE:
-                    return ProtocolError(PARSE_ERROR, "the Content-Length makes no sense")
+                    return ProtocolError(Code.PARSE_ERROR, "the Content-Length makes no sense")
                 length = int(digits)
         if not line or length is None:
             return _EXIT
         try:
             message = json.loads(self._incoming.read(length))
         except (ValueError, RecursionError) as error:
-            return ProtocolError(PARSE_ERROR, f"the message is not JSON: {error}")
-        return message if isinstance(message, dict) else ProtocolError(INVALID_REQUEST, "it is not an object")
+            return ProtocolError(Code.PARSE_ERROR, f"the message is not JSON: {error}")
+        return message if isinstance(message, dict) else ProtocolError(Code.INVALID_REQUEST, "no object")

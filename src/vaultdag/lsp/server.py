@@ -14,18 +14,7 @@ from vaultdag.lsp.completion import completion
 from vaultdag.lsp.diagnostics import diagnostics
 from vaultdag.lsp.documents import Documents
 from vaultdag.lsp.hover import code_lenses, hover
-from vaultdag.lsp.protocol import (
-    CANCELLED,
-    FAILED,
-    INTERNAL_ERROR,
-    INVALID_PARAMS,
-    INVALID_REQUEST,
-    NOT_INITIALIZED,
-    UNKNOWN_METHOD,
-    Connection,
-    Json,
-    ProtocolError,
-)
+from vaultdag.lsp.protocol import Code, Connection, Json, ProtocolError
 from vaultdag.lsp.text import ENCODINGS, location_of
 from vaultdag.lsp.vault import Client, Note, OpenVault
 from vaultdag.sources.discovery import is_hidden
@@ -81,10 +70,8 @@ class Server:
 
     def serve(self) -> int:
         while True:
-            timeout = (
-                _PAUSE_SECONDS if self._is_behind else _RETRY_SECONDS if self._documents.homeless else None
-            )
-            message = self._connection.take(timeout)
+            retry = _RETRY_SECONDS if self._documents.homeless else None
+            message = self._connection.take(_PAUSE_SECONDS if self._is_behind else retry)
             if isinstance(message, dict) and message.get("method") == "exit":
                 self._documents.stop_watching()
                 return int(not self._is_shut_down)
@@ -103,7 +90,7 @@ class Server:
             return
         try:
             if self._connection.is_cancelled(request["id"]):
-                raise ProtocolError(CANCELLED, "cancelled")
+                raise ProtocolError(Code.CANCELLED, "cancelled")
             reply: Json = {"result": self._result(request.get("method"), request.get("params") or {})}
         except Exception as error:
             reply = {"error": {"code": _code_of(error), "message": _message_of(error)}}
@@ -111,13 +98,13 @@ class Server:
 
     def _result(self, method: object, params: Json) -> object:
         if not isinstance(method, str) or self._is_shut_down:
-            raise ProtocolError(INVALID_REQUEST, "it names no method, or comes after shutdown")
+            raise ProtocolError(Code.INVALID_REQUEST, "it names no method, or comes after shutdown")
         if not self._is_initialized and method != "initialize":
-            raise ProtocolError(NOT_INITIALIZED, "initialize comes first")
+            raise ProtocolError(Code.NOT_INITIALIZED, "initialize comes first")
         if method in self._handlers:
             return self._handlers[method](params)
         if method not in _ABOUT_A_NOTE:
-            raise ProtocolError(UNKNOWN_METHOD, f"unknown method {method}")
+            raise ProtocolError(Code.UNKNOWN_METHOD, f"unknown method {method}")
         note = self._documents.note(params["textDocument"]["uri"])
         return note and _ABOUT_A_NOTE[method](note, params)
 
@@ -162,9 +149,8 @@ class Server:
     def _tell(self, message: str) -> None:
         if message != self._told:
             self._told = message
-            self._connection.notify(
-                "window/showMessage", {"type": 2, "message": printable(f"vaultdag: {message}")}
-            )
+            warning = {"type": 2, "message": printable(f"vaultdag: {message}")}
+            self._connection.notify("window/showMessage", warning)
 
     def _initialize(self, params: Json) -> Json:
         able = params.get("capabilities") or {}
@@ -176,12 +162,9 @@ class Server:
             tuple(edits.get("resourceOperations") or ()),
             bool((workspace.get("codeLens") or {}).get("refreshSupport")),
         )
-        uris = [folder["uri"] for folder in params.get("workspaceFolders") or ()] or [
-            params.get("rootUri") or ""
-        ]
-        self._documents.folders = [
-            folder for folder in map(location_of, uris) if folder and os.path.isdir(folder)
-        ]
+        uris = [folder["uri"] for folder in params.get("workspaceFolders") or ()]
+        folders = map(location_of, uris or [params.get("rootUri") or ""])
+        self._documents.folders = [folder for folder in folders if folder and os.path.isdir(folder)]
         self._is_initialized = True
         capabilities = _CAPABILITIES | {"positionEncoding": client.encoding}
         return {"capabilities": capabilities, "serverInfo": {"name": "vaultdag", "version": __version__}}
@@ -210,9 +193,7 @@ class Server:
             vault.workspace.update([path for home, path in places if home is vault])
 
     def _symbols(self, params: Json) -> list[Json]:
-        vaults = list(self._documents.vaults.values()) or list(
-            map(self._documents.vault_at, self._documents.folders)
-        )
+        vaults = list(map(self._documents.vault_at, self._documents.vaults or self._documents.folders))
         return [symbol for vault in vaults for symbol in navigation.workspace_symbols(vault, params["query"])]
 
     def _will_rename(self, params: Json) -> Json | None:
@@ -231,7 +212,7 @@ class Server:
 
     def _execute(self, params: Json) -> None:
         if params["command"] != REVIEW:
-            raise ProtocolError(INVALID_PARAMS, f"unknown command {params['command']}")
+            raise ProtocolError(Code.INVALID_PARAMS, f"unknown command {params['command']}")
         uri, token = params["arguments"]
         if not (note := self._documents.note(uri)):
             raise UsageError(f"{uri} is no note of a vault")
@@ -242,7 +223,8 @@ def _code_of(error: Exception) -> int:
     if isinstance(error, ProtocolError):
         return error.code
     is_malformed = isinstance(error, KeyError | TypeError | AttributeError | ValueError)
-    return FAILED if isinstance(error, VaultdagError) else INVALID_PARAMS if is_malformed else INTERNAL_ERROR
+    unexpected = Code.INVALID_PARAMS if is_malformed else Code.INTERNAL_ERROR
+    return Code.FAILED if isinstance(error, VaultdagError) else unexpected
 
 
 def _message_of(error: Exception) -> str:

@@ -60,9 +60,8 @@ class Text:
             return len(self.data)
         start, end = self.line(self._starts[max(0, position["line"])])
         units = self.data[start:end].decode("utf-8", "replace").encode(self._codec)
-        return start + len(
-            units[: max(0, position["character"]) * self._unit].decode(self._codec, "ignore").encode()
-        )
+        before = units[: max(0, position["character"]) * self._unit]
+        return start + len(before.decode(self._codec, "ignore").encode())
 
     def position(self, offset: int) -> Json:
         number = max(0, bisect_right(self._starts, offset) - 1)
@@ -81,11 +80,8 @@ class Text:
             if b"\n" in data[start:end]:
                 yield self.range(start, end)
             else:
-                opening, closing = self._width(first, start), self._width(first, end)
-                yield {
-                    "start": {"line": number, "character": opening},
-                    "end": {"line": number, "character": closing},
-                }
+                opening = {"line": number, "character": self._width(first, start)}
+                yield {"start": opening, "end": {"line": number, "character": self._width(first, end)}}
 
     def _width(self, start: int, end: int) -> int:
         piece = self.data[start:end]

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -59,18 +59,14 @@ class OpenVault:
             return Text(self.index.files.read(path), self.client.encoding)
         return Text(b"", self.client.encoding)
 
-    def locations(self, path: str, spans: Iterable[Span]) -> list[Json]:
-        uri = self.uri(path)
-        return [{"uri": uri, "range": place} for place in self.text(path).ranges(spans)]
+    def locations(self, spans: Mapping[str, Iterable[Span]]) -> list[Json]:
+        files = ((self.uri(path), self.text(path).ranges(found)) for path, found in spans.items())
+        return [{"uri": uri, "range": place} for uri, places in files for place in places]
 
     def references(self, path: str, anchor: str) -> list[Json]:
         """Editors ask again and again, so the last answer stands until something changes."""
         if self._references[0] != (path, anchor) or self.index.unseen_by("references") != Delta.empty():
-            spans = reference_spans(self.index, path, anchor)
-            self._references = (
-                (path, anchor),
-                [row for item in spans.items() for row in self.locations(*item)],
-            )
+            self._references = (path, anchor), self.locations(reference_spans(self.index, path, anchor))
             self.index.mark_seen("references")
         return self._references[1]
 
@@ -80,10 +76,9 @@ class OpenVault:
         self.entries = {}
         if self.index.probes.files_in(f"{STATE_FOLDER}/") or self.index.probes.files_in(".neuro-pil/"):
             freshness = self.workspace.freshness()
-            paths = (
-                [] if freshness.assessment.is_baseline else filter(freshness.survey.has_state, self.buffers)
-            )
-            self.entries = {entry.path: entry for entry in freshness.entries(list(paths))}
+            paths = [path for path in self.buffers if freshness.survey.has_state(path)]
+            entries = [] if freshness.assessment.is_baseline else freshness.entries(paths)
+            self.entries = {entry.path: entry for entry in entries}
             self.tokens = {path: freshness.seen(path) for path in self.entries}
 
     def review(self, path: str, token: str) -> None:
@@ -104,15 +99,11 @@ class OpenVault:
             self._offers.append(edit)
         self._making = list(edit.moves) * with_moves or self._making
         edits = {c.path: Text(c.before or b"", self.client.encoding).edits_to(c.after or b"") for c in notes}
-        moves = [
-            {"kind": "rename", "oldUri": self.uri(old), "newUri": self.uri(new)} for old, new in edit.moves
-        ]
         if not self.client.has_document_changes:
             return {"changes": {self.uri(path): found for path, found in edits.items()}}
-        documents = [
-            {"textDocument": self._identifier(path), "edits": found} for path, found in edits.items()
-        ]
-        return {"documentChanges": documents + moves * with_moves}
+        texts = [{"textDocument": self._identifier(path), "edits": found} for path, found in edits.items()]
+        moves = [{"kind": "rename", "oldUri": self.uri(m.old), "newUri": self.uri(m.new)} for m in edit.moves]
+        return {"documentChanges": texts + moves * with_moves}
 
     def is_making(self, moves: Moves) -> bool:
         """Whether these are the moves that the editor was last given to make. It says so once."""
@@ -139,10 +130,8 @@ class OpenVault:
         return any(index.facts(path).checksum == checksum(after or b"") for path, _, after in edit.changes)
 
     def _identifier(self, path: str) -> Json:
-        return {
-            "uri": self.uri(path),
-            "version": self.buffers[path].version if path in self.buffers else None,
-        }
+        version = self.buffers[path].version if path in self.buffers else None
+        return {"uri": self.uri(path), "version": version}
 
 
 class Note(NamedTuple):

@@ -29,19 +29,15 @@ class Masker:
         return finding._replace(message=message, help=help, cause=cause, suggestion=suggestion)
 
     def explanation(self, explanation: Explanation) -> Explanation:
-        return replace(
-            explanation,
-            entry=self.entry(explanation.entry),
-            basis=self.text(explanation.entry.path, explanation.basis),
-            upstream=tuple(map(self.entry, explanation.upstream)),
-        )
+        basis = self.text(explanation.entry.path, explanation.basis)
+        upstream = tuple(map(self.entry, explanation.upstream))
+        return replace(explanation, entry=self.entry(explanation.entry), basis=basis, upstream=upstream)
 
     def entry(self, entry: Entry) -> Entry:
         if not entry.causes and not entry.detail:
             return entry
-        return replace(
-            entry, causes=tuple(map(self._cause, entry.causes)), detail=self.text(entry.path, entry.detail)
-        )
+        causes = tuple(map(self._cause, entry.causes))
+        return replace(entry, causes=causes, detail=self.text(entry.path, entry.detail))
 
     def text(self, path: str, text: str) -> str:
         return text and (_WITHHELD if self._is_foreign(path) else self._masked(text))

@@ -38,9 +38,7 @@ _PATTERNS = [
     )
 ]
 # Every pattern here needs one of these, and most text has none.
-_SUSPECT = re.compile(
-    r"pass|p(?:w|in)|secret|token|credential|key|seed|bearer|auth|://|hooks|-u|eyj|[\w+/-]{19}"
-)
+_SUSPECT = r"pass|p(?:w|in)|secret|token|credential|key|seed|bearer|auth|://|hooks|-u|eyj|[\w+/-]{19}"
 _LONG_RUN = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9][A-Za-z0-9+/_-]{31,}+={0,2}")
 _PRIVATE_KEY = re.compile(r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)(.*?)(?=-----END|\Z)")
 # A name on a line of its own, over a list or a block of text.
@@ -49,12 +47,13 @@ _BLOCK = re.compile(
     r"(?:[|>][-+]?)?\n((?:(?:[ \t]++|[-*] )\S.*+\n?)++)"
 )
 _SECRET_COLUMN = re.compile(rf"(?i){_STRONG}|\A[\W_]*+(?:\w+[ _-])?(?:{_WEAK})s?[\W_]*+\Z")
+_EXPORTED_HEADING = re.compile(r"(?:[\w\" .-]{0,30}+([,;\t]))++[\w\" .-]{0,30}+")
 _DIVIDER = re.compile(r"[ \t>]*+\|?[ \t]*+:?-++:?[ \t]*+(?:\|[ \t:|-]*+)?")
 
 
 def masked(text: str) -> str:
     """Lines stay lines. Give it a whole file, since a table's heading speaks for every row."""
-    if not _SUSPECT.search(text.lower()):
+    if not re.search(_SUSPECT, text.lower()):
         return text
     if "PRIVATE KEY" in text:
         text = _PRIVATE_KEY.sub(lambda found: found[1] + _every_line(found[2]), text)
@@ -77,11 +76,8 @@ def _masked_group(found: re.Match[str], group: int | str) -> str:
 
 def _masked_value(found: re.Match[str]) -> str:
     before = found.string[max(0, found.start() - 80) : found.start()].rpartition("\n")[2]
-    if (
-        found["weak"]
-        and _EVERYDAY.search(before)
-        and not re.match(_SECRET_SHAPED, found["value"].partition("]]")[0])
-    ):
+    is_everyday = found["weak"] and _EVERYDAY.search(before)
+    if is_everyday and not re.match(_SECRET_SHAPED, found["value"].partition("]]")[0]):
         start = found.start("value") - found.start()
         return found[0][:start] + (masked(found["value"]) if len(found["value"]) < 2000 else MASK)
     return _masked_group(found, "value")
@@ -94,11 +90,7 @@ def _masked_columns(lines: list[str]) -> list[str]:
         below = lines[number + 1] if number + 1 < len(lines) else ""
         if "|" in line and "|" in below and _DIVIDER.fullmatch(below):
             separator = "|"
-        elif (
-            not columns
-            and below
-            and (found := re.fullmatch(r"(?:[\w\" .-]{0,30}+([,;\t]))++[\w\" .-]{0,30}+", line))
-        ):
+        elif not columns and below and (found := _EXPORTED_HEADING.fullmatch(line)):
             separator = found[1] if below.count(found[1]) >= line.count(found[1]) else ""
         elif columns and line.strip():
             lines[number] = line if _DIVIDER.fullmatch(line) else _masked_row(line, separator, columns, width)
@@ -106,26 +98,24 @@ def _masked_columns(lines: list[str]) -> list[str]:
         else:
             separator = ""
         cells = _cells(line, separator) if separator else []
-        is_named = [
-            len(cell.split()) <= 4 - 2 * (separator != "|") and _SECRET_COLUMN.search(cell) for cell in cells
-        ]
-        columns, width = {index for index, found in enumerate(is_named) if found}, len(cells)
+        most_words, width = 4 if separator == "|" else 2, len(cells)
+        short = (number for number, cell in enumerate(cells) if len(cell.split()) <= most_words)
+        columns = {number for number in short if _SECRET_COLUMN.search(cells[number])}
     return lines
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    return (
-        re.split(r"(?<!\\)\|", line.strip(" \t>").strip("|")) if separator == "|" else line.split(separator)
-    )
+    if separator == "|":
+        return re.split(r"(?<!\\)\|", line.strip(" \t>").strip("|"))
+    return line.split(separator)
 
 
 def _masked_row(line: str, separator: str, columns: set[int], width: int) -> str:
     cells = _cells(line, separator)
     if len(cells) != width:  # a separator inside a cell shifts the rest, so no later cell can be trusted
         columns = set(range(min(min(columns), len(cells) - 1), len(cells)))
-    shown = [
-        (f" {MASK} " if separator == "|" else MASK) if i in columns else cell for i, cell in enumerate(cells)
-    ]
+    mask = f" {MASK} " if separator == "|" else MASK
+    shown = [mask if number in columns else cell for number, cell in enumerate(cells)]
     return f"|{'|'.join(shown)}|" if separator == "|" else separator.join(shown)
 
 

@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
-from vaultdag.errors import StateError, reason
+from vaultdag.errors import StateError
 from vaultdag.index.index import Index
-from vaultdag.sources.files import Files, read
+from vaultdag.neuro.canonical import canonical_map, drifted_keys, sha256hex12
+from vaultdag.sources.files import Files
 from vaultdag.sources.records import read_state
 from vaultdag.syntax.facts import Marker, Role
 from vaultdag.syntax.properties import Name
@@ -33,9 +34,8 @@ class Comparison(NamedTuple):
 def broken_nodes(index: Index) -> dict[str, Marker]:
     """The broken files that declare a node, or that might."""
     faults = {path: index.fault(path) for path in sorted(index.broken)}
-    return {
-        path: f for path, f in faults.items() if path in index.filed.of(Name.NODE) or f.role == Role.UNOPENED
-    }
+    keyed = index.filed.of(Name.NODE)
+    return {path: fault for path, fault in faults.items() if path in keyed or fault.role == Role.UNOPENED}
 
 
 def load_stamp(files: Files) -> Stamp:
@@ -51,8 +51,6 @@ def load_stamp(files: Files) -> Stamp:
 
 def compare_stamp(index: Index) -> tuple[Edit, Comparison]:
     """How the vault differs from its stamp, and the plan that would stamp it afresh."""
-    from vaultdag.neuro.canonical import drifted_keys
-
     stamp, hashes = load_stamp(index.files), present_hashes(index)
     drifted = [] if stamp.data is None else drifted_keys(hashes, stamp.hashes)
     data = (json.dumps(hashes, indent=2, ensure_ascii=False) + "\n").encode("utf-8", "backslashreplace")
@@ -62,18 +60,12 @@ def compare_stamp(index: Index) -> tuple[Edit, Comparison]:
 
 def present_hashes(index: Index) -> dict[str, str]:
     """Each stamped node's hash, in the order that JavaScript keeps an object's keys."""
-    from vaultdag.neuro.canonical import canonical_map, sha256hex12
 
-    def whole_text(path: str) -> Callable[[None], str]:
-        def text(_: None) -> str:
-            try:
-                return read(index.files.source(path)).decode("utf-8", "replace")
-            except OSError as error:
-                raise StateError(f"{path}: {reason(error)}") from None
+    def whole_text(path: str, _: None) -> str:
+        with StateError.for_os_errors(path):
+            return index.files.read(path).decode("utf-8", "replace")
 
-        return text
-
-    slices = {node.key: whole_text(index.holders[node.key]) for node in index.dag.sources}
+    slices = {node.key: partial(whole_text, index.holders[node.key]) for node in index.dag.sources}
     hashes = canonical_map(index.dag, None, slices, sha256hex12)
     return {key: hashes[key] for key in sorted(hashes, key=_array_index)}
 

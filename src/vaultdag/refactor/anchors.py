@@ -13,14 +13,13 @@ from vaultdag.syntax.kinds import split_suffix
 from vaultdag.write.edit import Change, Moves, contents_after, edited
 from vaultdag.write.splice import Splice, rewrite_anchor, rewrite_value
 
+Changes = dict[str, Change]  # by path
 Reworded = dict[str, tuple[Outline, Outline]]  # by later path: before and after
 Destination = tuple[str, int | str | None]  # a file, and its heading's place or its block's id
 _MOST_ROUNDS = 5
 
 
-def with_anchors_kept(
-    index: Index, changes: Iterable[Change], moves: Moves
-) -> tuple[dict[str, Change], Index]:
+def with_anchors_kept(index: Index, changes: Iterable[Change], moves: Moves) -> tuple[Changes, Index]:
     """The changes by path, with those that they call for, and the index that they would all leave.
 
     Rewriting a link inside a heading renames that heading, so the links to it must follow. One of
@@ -35,9 +34,8 @@ def with_anchors_kept(
             data = later.bytes_of(source)
             if splices := list(_splices(later, source, data, reworded)):
                 following.append(change := edited(later, source, data, splices))
-                edits[back(source)] = Change(
-                    back(source), edits.get(back(source), change).before, change.after
-                )
+                path = back(source)
+                edits[path] = Change(path, edits.get(path, change).before, change.after)
         if not following:
             break
         earlier, later = later, after(later, contents_after(following))
@@ -55,17 +53,12 @@ def refuse_if_links_stray(
     mended = {path for path in sources & index.broken if moves(path) not in later.broken}
     for source in sorted(sources.union(referring(index, reshaped)) - mended):
         afterwards = (found for _, found in destinations(later, moves(source)))
-        for path, part in (
-            found for start, found in destinations(index, source) if (source, start) not in but
-        ):
+        before = (found for start, found in destinations(index, source) if (source, start) not in but)
+        for path, part in before:
             wanted = (moves.pattern(path) if index.is_glob(path) else moves(path)).lower()
-            if not any(
-                found.lower() == wanted and part in (None, found_part) for found, found_part in afterwards
-            ):
+            if not any(file.lower() == wanted and part in (None, place) for file, place in afterwards):
                 what = f"its heading or block of {path}" if part is not None else path
-                raise RefusedError(
-                    f"{source}: a link here could no longer reach {what}, so nothing was written"
-                )
+                raise RefusedError(f"{source}: a link could no longer reach {what}, so nothing was written")
 
 
 def referring(index: Index, paths: Collection[str]) -> list[str]:
@@ -86,33 +79,21 @@ def destinations(index: Index, source: str) -> Iterator[tuple[int, Destination]]
 def _reworded(earlier: Index, later: Index, paths: Iterable[str], moves: Moves) -> Reworded:
     reshaped = (path for path in paths if earlier.facts(path).shape != later.facts(moves(path)).shape)
     outlines = {moves(path): (earlier.outline(path), later.outline(moves(path))) for path in reshaped}
-    return {
-        path: (old, new)
-        for path, (old, new) in outlines.items()
-        if old and new and len(old.titles) == len(new.titles)
-    }
+    known = ((path, old, new) for path, (old, new) in outlines.items() if old and new)
+    return {path: (old, new) for path, old, new in known if len(old.titles) == len(new.titles)}
 
 
 def _splices(later: Index, source: str, data: bytes, reworded: Reworded) -> Iterator[Splice]:
-    inputs = {
-        found.start: found for found in later.entries(source) if found.anchor and found.path in reworded
-    }
+    inputs = {one.start: one for one in later.entries(source) if one.anchor and one.path in reworded}
     for _, link, path in links_in(later, source, without=0):
         if link.anchor and path in reworded and link.start not in inputs:
-            old, new = reworded[path]
-            if anchor := old.anchor_in(
-                new, link.anchor, slugs=bool(link.flags & Flag.MARKDOWN), is_input=False
-            ):
+            (old, new), slugs = reworded[path], bool(link.flags & Flag.MARKDOWN)
+            if anchor := old.anchor_in(new, link.anchor, slugs=slugs, is_input=False):
                 yield rewrite_anchor(data, link, anchor)
     for found in inputs.values():
-        old, new = reworded[found.path]
-        is_link = found.form == Form.LINK
-        if anchor := old.anchor_in(
-            new, found.anchor, slugs=not is_link or bool(found.flags & Flag.MARKDOWN), is_input=True
-        ):
-            path = split_suffix(found.text)[0]
-            yield (
-                rewrite_anchor(data, found.link, anchor)
-                if is_link
-                else rewrite_value(data, found[:2], f"{path}#{anchor}")
-            )
+        (old, new), is_link = reworded[found.path], found.form == Form.LINK
+        slugs = not is_link or bool(found.flags & Flag.MARKDOWN)
+        if (anchor := old.anchor_in(new, found.anchor, slugs=slugs, is_input=True)) and is_link:
+            yield rewrite_anchor(data, found.link, anchor)
+        elif anchor:
+            yield rewrite_value(data, found[:2], f"{split_suffix(found.text)[0]}#{anchor}")

@@ -1,12 +1,12 @@
 """What every repair shares: its result, and the checks that come before it is written."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cache
 
 from vaultdag.errors import RefusedError
-from vaultdag.freshness.carrying import carried
+from vaultdag.freshness.carrying import IsMeant, carried
 from vaultdag.freshness.importing import survey_of
-from vaultdag.freshness.survey import Reading
 from vaultdag.graph.dag import reach
 from vaultdag.index.index import Index
 from vaultdag.refactor.anchors import refuse_if_links_stray, with_anchors_kept
@@ -31,7 +31,7 @@ def checked(
     summary: str,
     changes: Iterable[Change],
     redirected: Collection[tuple[str, int]] = (),
-    is_meant: Callable[[Reading], bool] = lambda _: False,
+    is_meant: IsMeant = lambda _: False,
 ) -> tuple[Edit, tuple[Change, ...]]:
     """The whole edit, with anchors and reviews following, and its changes to notes.
 
@@ -47,14 +47,8 @@ def checked(
 
 def refuse_cycles(later: Index, added: Iterable[tuple[str, str]]) -> None:
     """`added` are notes, each with a file that it now reads."""
-    upstream: dict[str, set[str]] = {}
+    upstream = cache(lambda path: reach([path], lambda note: [i.path for i in later.inputs(note) if i.path]))
     for note, path in added:
-        if path not in upstream:
-            upstream[path] = {
-                path,
-                *reach([path], lambda found: [i.path for i in later.inputs(found) if i.path]),
-            }
-        if note in upstream[path]:
-            raise RefusedError(
-                f"{later.key_of(path)} is written from {later.key_of(note)}, so that would make a cycle"
-            )
+        if note == path or note in upstream(path):
+            source, reader = later.key_of(path), later.key_of(note)
+            raise RefusedError(f"{source} is written from {reader}, so that would make a cycle")

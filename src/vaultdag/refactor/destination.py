@@ -2,15 +2,14 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 
 from vaultdag.errors import RefusedError, UsageError
+from vaultdag.grouping import by_key
 from vaultdag.index.index import Index
 from vaultdag.index.names import find_note
 from vaultdag.sources.discovery import is_outside, is_under, vault_path
-from vaultdag.syntax.kinds import PARSED, folder_of, is_note, name_of, without_md
+from vaultdag.syntax.kinds import PARSED, folder_of, folders_over, is_note, name_of, without_md
 from vaultdag.text import fold, listed
 from vaultdag.write.edit import Move, Moves
 
@@ -27,11 +26,9 @@ def checked_moves(index: Index, olds: Sequence[str], new: str) -> Moves:
             raise UsageError(f"{new} is no folder; to move several files into a new one, end it with a slash")
         new += "/"
     moves = Moves(_checked_move(index, old, new, folders) for old in olds)
-    for name, count in Counter(fold(move.new) for move in moves).items():
-        if count > 1:
-            raise RefusedError(
-                f"{listed([old for old in olds if fold(moves(old)) == name])} would have one path"
-            )
+    for rivals in by_key((fold(move.new), move.old) for move in moves).values():
+        if len(rivals) > 1:
+            raise RefusedError(f"{listed(rivals)} would have one path")
     for old in olds:
         if above := moves.covers(folder_of(old)[:-1]):
             raise UsageError(f"{old} lies in {above}, which moves too")
@@ -46,9 +43,8 @@ def existing(index: Index, name: str) -> str:
         raise UsageError(f"{name} is outside the vault" if name else "that is the vault itself")
     if name in index.signatures or name in index.folders:
         return name
-    path = next((folder for folder in index.folders if fold(folder) == fold(name)), "") or find_note(
-        index, name
-    )
+    folders = (folder for folder in index.folders if fold(folder) == fold(name))
+    path = next(folders, "") or find_note(index, name)
     if is_outside(path) or (path not in index.signatures and path not in index.folders):
         raise UsageError(f"{path} is outside the vault, or hidden from it")
     return path
@@ -56,9 +52,7 @@ def existing(index: Index, name: str) -> str:
 
 def files_moved(index: Index, moves: Moves) -> set[str]:
     olds = {move.old for move in moves}
-    return (
-        olds if all(old in index.signatures for old in olds) else set(filter(moves.covers, index.signatures))
-    )
+    return olds if olds <= index.signatures.keys() else set(filter(moves.covers, index.signatures))
 
 
 def _checked_move(index: Index, old: str, new: str, folders: dict[str, str]) -> Move:
@@ -107,9 +101,7 @@ def _check_place(index: Index, old: str, new: str, folders: dict[str, str]) -> N
     rivals = [path for path in index.resolver.named.get(fold(name_of(new)), ()) if fold(path) == fold(new)]
     if taken := next((path for path in (*rivals, folders.get(fold(new))) if path and path != old), None):
         raise RefusedError(f"{taken} already exists, so nothing was moved")
-    if file := next(
-        (str(above) for above in PurePosixPath(new).parents if str(above) in index.signatures), None
-    ):
+    if file := next((above[:-1] for above in folders_over(new) if above[:-1] in index.signatures), None):
         raise RefusedError(f"{file} is a file, so nothing can move into it")
     if is_under(new, old):
         raise RefusedError(f"{old} cannot move into itself")
@@ -121,18 +113,10 @@ def refuse_broken_symlinks(index: Index, moves: Moves) -> None:
         places = (index.files.locate(os.path.join(folder_of(link), text)) for link in (path, moves(path)))
         old, new = (vault_path(index.root, place) for place in places)
         if moves(old) != new and os.path.exists(index.files.locate(path)):
-            raise RefusedError(
-                f"{path} is a symlink to {old}, which the move would break, so nothing was moved"
-            )
+            raise RefusedError(f"nothing was moved: {path} is a symlink to {old}, and would break")
 
 
 def refuse_if_blind(index: Index) -> None:
-    hiding = {
-        path
-        for path in (*index.broken, *index.faults)
-        if path.endswith("/") or not index.facts(path).is_readable
-    }
-    if names := listed(sorted(path for path in hiding if not is_outside(path))):
-        raise RefusedError(
-            f"nothing was changed, because links cannot be updated in what cannot be read: {names}"
-        )
+    paths = {path for path in (*index.broken, *index.faults) if not is_outside(path)}
+    if names := listed(sorted(p for p in paths if p.endswith("/") or not index.facts(p).is_readable)):
+        raise RefusedError(f"nothing was changed: links cannot be updated in what cannot be read: {names}")

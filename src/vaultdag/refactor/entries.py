@@ -35,9 +35,7 @@ def respelled_input(index: Index, reader: str, found: Input, path: str) -> str:
     for text, answer in options.items():
         if _names(index, reader, text, path):
             return answer
-    raise RefusedError(
-        f'{reader}: the input "{found.text}" cannot be spelled for {path}, so nothing was written'
-    )
+    raise RefusedError(f'{reader}: "{found.text}" cannot be spelled for {path}, so nothing was written')
 
 
 def _bare_spellings(index: Index, reader: str, found: Input, path: str) -> Iterator[str]:

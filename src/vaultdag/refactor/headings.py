@@ -33,10 +33,10 @@ def plan_heading_rename(index: Index, path: str, old: str, new: str) -> tuple[Ed
     text = words + "".join(re.findall(_SUFFIX, title))
     _check_words(outline, number, words, path)
     data = index.bytes_of(path)
-    at = data.index(
-        title.encode(), start + len(data[start : start + 9]) - len(data[start : start + 9].lstrip(b" #"))
-    )
-    change = edited(index, path, data, [Splice(at, at + len(title.encode()), text.encode())])
+    hashes = len(data[start : start + 9]) - len(data[start : start + 9].lstrip(b" #"))
+    at = data.index(title.encode(), start + hashes)
+    end = at + len(title.encode())
+    change = edited(index, path, data, [Splice(at, end, text.encode())])
     renamed = unpack_outline(parse(change.after or b"", path).packed_outline).titles
     if renamed != [*outline.titles[:number], text, *outline.titles[number + 1 :]]:
         raise RefusedError(f'"{words}" would not be read as that heading of {path}, so nothing was written')
@@ -48,9 +48,7 @@ def plan_heading_rename(index: Index, path: str, old: str, new: str) -> tuple[Ed
         first, last = outline.section(reading.anchor) or (0, 0)
         return not reading.anchor or first < start < last
 
-    inside = {
-        (path, link.start) for link in index.facts(path).links if at <= link.start < at + len(title.encode())
-    }
+    inside = {(path, link.start) for link in index.facts(path).links if at <= link.start < end}
     edit, edits = checked(index, f"rename {note}#{title} to {words}", [change], inside, is_meant)
     return edit, Moved(f"{path}#{title}", f"{path}#{text}", _count_links(index, path, number), edits)
 

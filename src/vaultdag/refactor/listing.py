@@ -19,6 +19,8 @@ from vaultdag.text import counted, fold
 from vaultdag.write.edit import Change, Edit, contents_after, edited
 from vaultdag.write.splice import Splice, rewrite_value, spliced
 
+Names = Sequence[str]
+
 
 @dataclass(frozen=True)
 class Listed:
@@ -37,9 +39,7 @@ def entry_for(index: Index, reader: str, path: str, anchor: str = "") -> str:
     return f"[[{with_anchor(target, anchor)}]]"
 
 
-def plan_inputs(
-    index: Index, notes: Sequence[str], add: Sequence[str], remove: Sequence[str]
-) -> tuple[Edit, Listed]:
+def plan_inputs(index: Index, notes: Names, add: Names, remove: Names) -> tuple[Edit, Listed]:
     for note in notes if add or remove else ():
         if not has_properties(note) or note in index.unchecked:
             raise RefusedError(f"{note} cannot have inputs: it is excluded, or no note")
@@ -47,9 +47,8 @@ def plan_inputs(
             raise RefusedError(f"{note}: mend its properties first ({index.fault(note).text})")
     for text in remove:
         if not any(_matching(index, note, text) for note in notes):
-            raise RefusedError(
-                f'"{text}" is not an input of {notes[0] if len(notes) == 1 else "these notes"}'
-            )
+            whose = notes[0] if len(notes) == 1 else "these notes"
+            raise RefusedError(f'"{text}" is not an input of {whose}')
     wanted = {note: _additions(index, note, add, is_alone=len(notes) == 1) for note in notes}
     gone = {note: [found for text in remove for found in _matching(index, note, text)] for note in notes}
     changes = [_edit(index, note, wanted[note], gone[note]) for note in notes if wanted[note] or gone[note]]
@@ -117,9 +116,7 @@ def _removal(index: Index, note: str, data: bytes, old: Input) -> list[Splice]:
         for entry in document.properties.entries(name):
             if not entry.start <= found.start < entry.end:
                 continue
-            others = [
-                other.text for other in inputs if entry.start <= other.start < entry.end and other != found
-            ]
+            others = [one.text for one in inputs if entry.start <= one.start < entry.end and one != found]
             if others and entry.is_text and entry.style not in ("|", ">"):
                 return [rewrite_value(data, entry[:2], ", ".join(others))]
             splice = Splice(found.start, found.end, b"") if others else removed(document, name, found.start)

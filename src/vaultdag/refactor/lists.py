@@ -4,17 +4,7 @@ import re
 
 from vaultdag.syntax.parse import Document
 from vaultdag.syntax.positions import newline_of
-from vaultdag.syntax.properties import (
-    BLOCK_LIST,
-    FLOW_LIST,
-    LISTS,
-    MAPPING,
-    Item,
-    is_empty,
-    is_scalar,
-    pairs,
-    unquoted_link,
-)
+from vaultdag.syntax.properties import BLOCK_LIST, FLOW_LIST, LISTS, MAPPING, Item, is_empty, is_scalar
 from vaultdag.syntax.yaml12 import scalar
 from vaultdag.write.splice import Splice
 
@@ -23,9 +13,8 @@ def appended(document: Document, name: str, entry: str) -> Splice:
     """The splice that makes `entry` the last of the property `name`."""
     properties, newline = document.properties, newline_of(document.data).decode()
     block = properties.block
-    text = scalar(
-        entry, ("'" if "'[[" in block and '"[[' not in block else '"') * entry.startswith(("[", "!"))
-    )
+    quote = "'" if "'[[" in block and '"[[' not in block else '"'
+    text = scalar(entry, quote if entry.startswith(("[", "!")) else "")
     if not document.has_sound_block:
         opening = f"---\n{name}:\n  - {text}\n---\n".replace("\n", newline)
         return Splice(document.body_start, document.body_start, opening.encode())
@@ -46,7 +35,7 @@ def appended(document: Document, name: str, entry: str) -> Splice:
         margin = " " * (start - block.rfind("\n", 0, start) - 1)
         lines = block[start : _line_end(block, value)].replace("\n", "\n  ")
         return _splice(document, start, _line_end(block, value), f"- {lines}{newline}{margin}- {text}")
-    if style not in LISTS or unquoted_link(block, value):
+    if style not in LISTS or properties.listed(value) == [value]:
         is_plain = is_scalar(value) and style not in ("'", '"')
         only = scalar(items.strip(), "") if is_plain else block[start:end]
         return _splice(document, start, start + len(block[start:end].rstrip()), f"[{only}, {text}]")
@@ -78,7 +67,7 @@ def removed(document: Document, name: str, offset: int) -> Splice | None:
 
 
 def _new_list(document: Document, text: str, newline: str) -> str:
-    styles = {value[0] for _, value in pairs(document.properties.items)}
+    styles = {value[0] for value in document.properties.items[1::2]}
     if FLOW_LIST in styles and BLOCK_LIST not in styles:
         return f" [{text}]"
     return f"{newline}{_dash(document.properties.block, 0)}{text}"

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -15,7 +15,6 @@ from vaultdag.index.terms import Trait
 from vaultdag.refactor.destination import files_moved
 from vaultdag.refactor.retargeting import repointed
 from vaultdag.sources.config import FILE_NAME
-from vaultdag.sources.files import read
 from vaultdag.syntax.kinds import BASE, folder_of, has_properties, is_canvas, name_of, without_md
 from vaultdag.syntax.markers import pair_markers
 from vaultdag.syntax.parse import Document
@@ -25,10 +24,8 @@ from vaultdag.syntax.tags import Tag
 from vaultdag.text import tidy
 from vaultdag.write.edit import Edit, Move, Moves
 
-_SETTINGS = (
-    FILE_NAME,
-    *(f".obsidian/{name}.json" for name in ("app", "templates", "daily-notes", "bookmarks")),
-)
+_SETTINGS = [FILE_NAME, *(f".obsidian/{n}.json" for n in ("app", "templates", "daily-notes", "bookmarks"))]
+Search = Callable[[str, bytes, bytes], Iterable[int]]  # of a file's path, bytes, and those in lower case
 _FEW = 30  # searching a file for so many names is quicker than listing its words
 _RELATIVE_PATH = re.compile(rb"""(?:src|href)=["']([^"'#\n]++)""")
 
@@ -73,34 +70,33 @@ class _Former:
 def mentions_left(index: Index, later: Index, moves: Moves) -> list[Mention]:
     formers = (_Former(move, is_folder=move.old not in index.signatures) for move in moves)
     by_word = by_key((word, former) for former in formers for word in former.words)
-    found: list[Mention] = []
-    for path in (path for path in (*later.parsed, *_SETTINGS) if path not in later.reports):
-        with suppress(OSError):
-            lowered = (data := later.files.read(path)).lower()
-            words = by_word.keys() & [b"", *_words(lowered)] if len(by_word) > _FEW else by_word
-            offsets = {
-                at for word in words for former in by_word[word] for at in former.offsets(data, lowered)
-            }
-            rows = placed(data, _outside_prose(later, path, data, sorted(offsets))) if offsets else []
-            found += dict.fromkeys(Mention(path, line, place) for _, place, line, _ in rows)
-    return found
+
+    def offsets(path: str, data: bytes, lowered: bytes) -> Iterable[int]:
+        words = by_word.keys() & [b"", *_words(lowered)] if len(by_word) > _FEW else by_word
+        return {at for word in words for former in by_word[word] for at in former.offsets(data, lowered)}
+
+    return list(_mentions(later, [*later.parsed, *_SETTINGS], offsets))
 
 
 def tag_mentions(index: Index, tag: str, renamed: dict[str, list[Tag]]) -> list[Mention]:
     """Queries for a tag: in a base with or without its `#`, and elsewhere with it."""
-    found: list[Mention] = []
-    name = re.escape(tag.encode().lower()) + rb"(?![\w\x80-\xff-])"
-    for path in (path for path in index.parsed if path not in index.reports):
-        pattern = (rb"""["'#]""" if path.lower().endswith(BASE) else rb"(?<![\w&/])#") + name
+    whole = re.escape(name := tag.encode().lower()) + rb"(?![\w\x80-\xff-])"
+
+    def offsets(path: str, data: bytes, lowered: bytes) -> Iterable[int]:
+        lead = rb"""["'#]""" if path.lower().endswith(BASE) else rb"(?<![\w&/])#"
+        found = re.finditer(lead + whole, lowered) if name in lowered else ()
+        return {match.start() for match in found} - {used.start - 1 for used in renamed.get(path, ())}
+
+    return [found for found in _mentions(index, index.parsed, offsets) if found.place != "HTML"]
+
+
+def _mentions(index: Index, paths: list[str], search: Search) -> Iterator[Mention]:
+    for path in (path for path in paths if path not in index.reports):
         with suppress(OSError):
-            data, tags = index.files.read(path), {used.start - 1 for used in renamed.get(path, ())}
-            matches = re.finditer(pattern, data.lower()) if tag.encode().lower() in data.lower() else ()
-            offsets = [match.start() for match in matches if match.start() not in tags]
-            rows = placed(data, _outside_prose(index, path, data, offsets)) if offsets else []
-            found += dict.fromkeys(
-                Mention(path, line, place) for _, place, line, _ in rows if place != "HTML"
-            )
-    return found
+            data = index.files.read(path)
+            if offsets := sorted(search(path, data, data.lower())):
+                rows = placed(data, _outside_prose(index, path, data, offsets))
+                yield from dict.fromkeys(Mention(path, line, place) for _, place, line, _ in rows)
 
 
 def _words(lowered: bytes) -> list[bytes]:
@@ -113,13 +109,10 @@ def paths_left(index: Index, later: Index, move: Moves) -> list[Mention]:
     moved = sorted(path for path in files_moved(index, move) if path in index.packed_facts)
     for source in (path for path in moved if folder_of(move(path)) != folder_of(path)):
         with suppress(OSError):
-            data = read(later.files.source(move(source)))
-            paths = [
-                (match.start(),)
-                for match in _RELATIVE_PATH.finditer(data)
-                if repointed(index, move, source, unquote(match[1], errors="replace"))
-            ]
-            found += [Mention(move(source), line, "relative path") for _, line, _ in placed(data, paths)]
+            data = later.files.read(move(source))
+            typed = {hit.start(): unquote(hit[1], errors="replace") for hit in _RELATIVE_PATH.finditer(data)}
+            rows = placed(data, ((at,) for at, path in typed.items() if repointed(index, move, source, path)))
+            found += [Mention(move(source), line, "relative path") for _, line, _ in rows]
     return found
 
 
@@ -137,7 +130,7 @@ def _outside_prose(index: Index, path: str, data: bytes, offsets: list[int]) -> 
         yield from ((offset, "settings" if path in _SETTINGS else "base") for offset in offsets)
         return
     note = index.facts(path)
-    diagrams = [(pair.opening.start, pair.closing.end) for pair in pair_markers(note.markers)[0]]
+    diagrams = [pair.span for pair in pair_markers(note.markers)[0]]
     values = (value for name in (Name.INDEX_OF, Name.NODE) for value in note.properties.entries(name))
     places = (*note.links, *note.markers, *values, *(i for i in index.entries(path) if i.path))
     understood = edges_of([(place[0], place[1]) for place in places] + diagrams)

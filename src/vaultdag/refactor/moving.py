@@ -36,10 +36,8 @@ def plan_move(index: Index, olds: Sequence[str], new: str) -> tuple[Edit, Moved]
         return plan_heading_rename(index, path, part, words)
     if note and is_bare_name(note) and is_bare_name(new) and new not in index.folders:
         new = folder_of(existing(index, note)) + new  # what is found by its name is renamed where it is
-    into = "/" * new.endswith(("/", os.sep))
-    return plan_file_moves(
-        index, [relative(index.root, old) for old in olds], relative(index.root, new) + into
-    )
+    into = relative(index.root, new) + "/" * new.endswith(("/", os.sep))
+    return plan_file_moves(index, [relative(index.root, old) for old in olds], into)
 
 
 def is_bare_name(name: str) -> bool:
@@ -51,9 +49,8 @@ def plan_file_moves(index: Index, olds: Sequence[str], new: str) -> tuple[Edit, 
     edit, count, edits, later = following(index, moves)
     mentions = (*mentions_left(index, later, moves), *paths_left(index, later, moves))
     [old, new] = next(iter(moves)) if len(moves) == 1 else (listed([move.old for move in moves]), new or "/")
-    return replace(edit, summary=f"move {old} to {new}"), Moved(
-        old, new, count, edits, mentions, tuple(moves)
-    )
+    moved = Moved(old, new, count, edits, mentions, tuple(moves))
+    return replace(edit, summary=f"move {old} to {new}"), moved
 
 
 def following(index: Index, moves: Moves) -> tuple[Edit, int, tuple[Change, ...], Index]:
@@ -75,13 +72,9 @@ def _redraw(index: Index, later: Index, moves: Moves, edits: dict[str, Change]) 
     for page in Diagrams(index).pages:
         moved = diagrams.page(moves(page.path))
         blocks = zip(page.blocks, moved.blocks, strict=True)
-        if redrawn := [
-            block for was, block in blocks if was.status == CURRENT != block.status and not block.fault
-        ]:
+        if redrawn := [now for was, now in blocks if was.status == CURRENT != now.status and not now.fault]:
             change = edited(later, moved.path, moved.data, moved.splices(redrawn))
             edits[page.path] = Change(page.path, page.data, change.after)
-            kept = checksums.by_path.get(nfc(page.path), set()) - {
-                block_checksum(block.inside) for block in redrawn
-            }
+            kept = checksums.by_path.get(nfc(page.path), set()) - {block_checksum(b.inside) for b in redrawn}
             sums[page.path] = kept | {block_checksum(block.wanted) for block in redrawn}
     return checksums.replaced(sums, moves)

@@ -29,11 +29,11 @@ from vaultdag.text import fold
 from vaultdag.write.edit import Change, Edit, edited
 from vaultdag.write.splice import Splice, rewrite_anchor, rewrite_link, rewrite_value
 
+Places = Container[tuple[str, int]]  # files, and where a link begins in each
 
-def plan_relink(
-    index: Index, old: str, new: str, only: Container[tuple[str, int]] | None
-) -> tuple[Edit, Moved]:
-    """Either may have a `#heading`, and `old` need not exist. `only` holds where each link begins."""
+
+def plan_relink(index: Index, old: str, new: str, only: Places | None) -> tuple[Edit, Moved]:
+    """Either may have a `#heading`, and `old` need not exist."""
     relinker = _Relinker(index, old, new, only)
     refuse_if_blind(index)
     changes = list(relinker.changes())
@@ -58,7 +58,7 @@ def plan_relink(
 
 
 class _Relinker:
-    def __init__(self, index: Index, old: str, new: str, only: Container[tuple[str, int]] | None) -> None:
+    def __init__(self, index: Index, old: str, new: str, only: Places | None) -> None:
         self._index = index
         self._only = only
         (spelled, self._old_anchor), (name, self._new_anchor) = split_name(index, old), split_name(index, new)
@@ -87,9 +87,7 @@ class _Relinker:
     def own_links(self) -> tuple[Mention, ...]:
         """Those of the new note, which would otherwise come to point at itself."""
         edges = links_in(self._index, self.new) if self.new != self.old else []
-        return tuple(
-            Mention(self.new, edge.link.line, "its own link") for edge in edges if self._is_old(edge)
-        )
+        return tuple(Mention(self.new, e.link.line, "its own link") for e in edges if self._is_old(e))
 
     def changes(self) -> Iterator[Change]:
         index = self._index
@@ -142,17 +140,14 @@ class _Relinker:
     def _link_splices(self, source: str, data: bytes, link: Link) -> list[Splice]:
         anchor = self._anchor(source, link.anchor, is_markdown=bool(link.flags & Flag.MARKDOWN))
         resolver = self._index.resolver
-        is_there = resolver.resolve(link.target, source) == self.new
         is_relative = bool(link.flags & Flag.MARKDOWN) and self._index.obsidian.link_format == "relative"
         is_relative |= "/" in source and fold(folder_of(source) + link.target) == fold(self.old)
-        target = (
-            link.target if is_there else respelled(resolver, link, self.new, source, was_relative=is_relative)
-        )
+        target = link.target
+        if resolver.resolve(target, source) != self.new:
+            target = respelled(resolver, link, self.new, source, was_relative=is_relative)
         if link.flags & Flag.CARD:
-            return [
-                retarget(data, link, target),
-                *[rewrite_anchor(data, link, anchor)] * (anchor != link.anchor),
-            ]
+            reanchoring = [rewrite_anchor(data, link, anchor)] if anchor != link.anchor else []
+            return [retarget(data, link, target), *reanchoring]
 
         def change(text: str) -> str:
             text = retargeted(text, target, link.flags)

@@ -29,9 +29,7 @@ class Removed:
 class StillUsedError(RefusedError):
     def __init__(self, name: str, dependents: Sequence[Mention]) -> None:
         users = listed(list(dict.fromkeys(found.path for found in dependents)))
-        super().__init__(
-            f"{name} is still used by {users}, so nothing was removed; relink it, or give --force"
-        )
+        super().__init__(f"nothing was removed: {name} is still used by {users}; relink it, or give --force")
         self.dependents = dependents
 
 
@@ -69,9 +67,7 @@ def _dependents(index: Index, moves: Moves) -> list[Mention]:
     ]
     read = {*files, *(pattern for path in files for pattern in index.globs_over(path))}
     for reader in index.listers.of_any(read):
-        found += [
-            Mention(reader, entry.line, "input") for entry in index.entries(reader) if entry.path in read
-        ]
+        found += [Mention(reader, one.line, "input") for one in index.entries(reader) if one.path in read]
     if names := tuple(fold(name_of(path)) for path in files if path.lower().endswith(MEDIA)):
         linking = {mention.path for mention in found}
         for note in index.filed.of(Trait.MENTIONING) - linking - index.reports:

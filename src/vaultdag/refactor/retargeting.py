@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -19,6 +20,7 @@ from vaultdag.refactor.entries import respelled_inputs
 from vaultdag.syntax.facts import Flag, Link, Marker, Role
 from vaultdag.syntax.kinds import folder_of, indexed_folder, without_md
 from vaultdag.syntax.links import retargeted
+from vaultdag.syntax.positions import Span
 from vaultdag.syntax.properties import Name
 from vaultdag.text import fold
 from vaultdag.write.edit import Change, Moves, edited
@@ -44,31 +46,22 @@ class Retargeter:
 
     def changes(self) -> list[Change]:
         index, changes = self._index, []
-        for path in sorted(
-            {*self.sources, *index.filed.of(Role.DIAGRAM_START), *index.filed.of(Name.INDEX_OF)}
-        ):
+        for path in sorted({*self.sources, *index.filed.of_any((Role.DIAGRAM_START, Name.INDEX_OF))}):
             targets = () if path in index.reports else self._new_targets(path)
             links = {link.start: (link, target) for link, target in targets}
-            is_index = path in index.filed.of(Name.INDEX_OF)
-            values = index.facts(path).properties.entries(Name.INDEX_OF) if is_index else []
-            texts = {
-                value[:2]: text
-                for value in values
-                if (text := self._new_index_of(path, value.text)) != value.text
-            }
+            texts = dict(self._new_index_of(path)) if path in index.filed.of(Name.INDEX_OF) else {}
             for entry, text in respelled_inputs(index, self._moved, self._move, path):
                 if entry.form == Form.LINK:
                     links.setdefault(entry.start, (entry.link, text))
                 else:
                     texts[entry[:2]] = text
+            texts = {} if path in index.broken else texts
             markers = (marker for marker in index.facts(path).markers if marker.role == Role.DIAGRAM_START)
-            options = {
-                marker: text for marker in markers if (text := self._new_options(marker.text)) != marker.text
-            }
-            if links or options or (texts and path not in index.broken):
+            options = {m: text for m in markers if (text := OPTION.sub(self._new_option, m.text)) != m.text}
+            if links or options or texts:
                 data = index.bytes_of(path)
                 splices = [retarget(data, link, target) for link, target in links.values()]
-                splices += [rewrite_value(data, *text) for text in texts.items() if path not in index.broken]
+                splices += [rewrite_value(data, *text) for text in texts.items()]
                 splices += [_options_splice(data, *option) for option in options.items()]
                 self.count += len(splices)
                 changes.append(edited(index, path, data, splices))
@@ -89,32 +82,25 @@ class Retargeter:
             is_relative = is_path and (writes_relative or ("/" in spelled and full != spelled))
             is_exact = is_relative or ("/" in spelled and spelled == full) or link.flags & Flag.CARD
             # A path that was written out is kept true, even where Obsidian would still find the file.
-            if self._later.resolve(link.target, holder) != path or (
-                is_exact and (path, holder) != (old, source)
-            ):
+            is_lost = self._later.resolve(link.target, holder) != path
+            if is_lost or (is_exact and (path, holder) != (old, source)):
                 target = respelled(self._later, link, path, holder, was_relative=is_relative)
-                if fold(target) != fold(link.target) or self._later.resolve(link.target, holder) != path:
+                if is_lost or fold(target) != fold(link.target):
                     yield link, target
 
-    def _new_index_of(self, path: str, text: str) -> str:
-        moved = self._move.pattern(indexed_folder(path, text))
-        is_kept = fold(indexed_folder(self._move(path), text)) == fold(moved)
-        return text if is_kept else moved[: None if text.endswith("/") else -1] or "/"
+    def _new_index_of(self, path: str) -> Iterator[tuple[Span, str]]:
+        for value in self._index.facts(path).properties.entries(Name.INDEX_OF):
+            moved = self._move.pattern(indexed_folder(path, value.text))
+            if fold(indexed_folder(self._move(path), value.text)) != fold(moved):
+                yield value[:2], (moved if value.text.endswith("/") else moved[:-1]) or "/"
 
-    def _new_options(self, text: str) -> str:
-        return OPTION.sub(
-            lambda found: self._new_option(found[0], found[1], found[found.lastindex or 0]), text
-        )
-
-    def _new_option(self, source: str, name: str | None, value: str) -> str:
-        new = value
-        if (name or "").lower() == "folder":
-            bare = value.removeprefix("./").strip("/")
-            if (moved := self._move.pattern(f"{bare}/")) != f"{bare}/":
-                new = moved if value.endswith("/") else moved[:-1]
-        elif (name or "").lower() == "focus" and value not in self._index.holders:
-            new = self._new_focus(value)
-        return source if new == value else f'{name}="{new}"'
+    def _new_option(self, found: re.Match[str]) -> str:
+        name, value = (found[1] or "").lower(), found[found.lastindex or 0]
+        new = self._new_focus(value) if name == "focus" and value not in self._index.holders else value
+        folder = value.removeprefix("./").strip("/") + "/"
+        if name == "folder" and (moved := self._move.pattern(folder)) != folder:
+            new = moved if value.endswith("/") else moved[:-1]
+        return found[0] if new == value else f'{found[1]}="{new}"'
 
     def _new_focus(self, value: str) -> str:
         try:

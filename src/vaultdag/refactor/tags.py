@@ -21,16 +21,13 @@ def plan_tag_rename(index: Index, old: str, new: str) -> tuple[Edit, Moved]:
         why = "is all digits" if new.isdigit() else "may hold only letters, digits, _, - and /"
         raise RefusedError(f'"#{new}" cannot be a tag: it {why}')
     if not (uses := uses_of_tag(index, old)):
-        raise UsageError(
-            f'no note has the tag "#{old}"{did_you_mean(f"#{old}", (f"#{t}" for t in index.tagged))}'
-        )
+        near = did_you_mean(f"#{old}", (f"#{tag}" for tag in index.tagged))
+        raise UsageError(f'no note has the tag "#{old}"{near}')
     refuse_if_blind(index)
 
     changes, count = [], 0
     for path, tags in uses.items():
-        if tags := [
-            tag for tag in tags if not f"{tag.name}/".startswith(f"{new}/") or fold(old) != fold(new)
-        ]:
+        if tags := [t for t in tags if fold(old) != fold(new) or not f"{t.name}/".startswith(f"{new}/")]:
             data, count = index.bytes_of(path), count + len(tags)
             changes.append(edited(index, path, data, [retagged(data, tag, old, new) for tag in tags]))
     edit, edits = checked(index, f"rename #{old} to #{new}", changes)
@@ -39,8 +36,7 @@ def plan_tag_rename(index: Index, old: str, new: str) -> tuple[Edit, Moved]:
 
 def retagged(data: bytes, tag: Tag, old: str, new: str) -> Splice:
     name = "/".join([new, *tag.name.split("/")[old.count("/") + 1 :]])
-    if data[tag.start - 1 : tag.start] == b"#" or re.fullmatch(
-        r"(?i)(?!(?:true|false|null)\Z)[^\W\d].*", name
-    ):
+    is_plain_text = re.fullmatch(r"(?i)(?!(?:true|false|null)\Z)[^\W\d].*", name)  # to YAML
+    if is_plain_text or data[tag.start - 1 : tag.start] == b"#":
         return Splice(tag.start, tag.end, name.encode())
-    return rewrite_value(data, tag[:2], name)  # YAML might not take it for text
+    return rewrite_value(data, tag[:2], name)

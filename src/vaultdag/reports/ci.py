@@ -7,6 +7,7 @@ from itertools import groupby
 from urllib.parse import quote
 
 from vaultdag import __version__
+from vaultdag.reports.paint import Lines
 from vaultdag.reports.payloads import Payload
 from vaultdag.rules.finding import Finding, LintResult
 from vaultdag.rules.table import RULES
@@ -47,9 +48,8 @@ def _results(findings: list[Finding], files: Files, path: str) -> Iterator[Paylo
     ends: dict[int, tuple[int, int]] = {}
     if offsets := {(finding.end,) for finding in findings if finding.end > finding.start}:
         with suppress(OSError):
-            ends = {
-                end: (line, column) for end, line, column in placed(files.read(findings[0].path), offsets)
-            }
+            rows = placed(files.read(findings[0].path), offsets)
+            ends = {end: (line, column) for end, line, column in rows}
     for found in findings:
         line, column = ends.get(found.end, (0, 0)) if found.end > found.start else (0, 0)
         line, column = max((line, column), (found.line, found.column + 1))
@@ -78,7 +78,7 @@ def _sarif_text(finding: Finding) -> str:
     return text.replace("{", "{{").replace("}", "}}")
 
 
-def github_lines(result: LintResult, root: str) -> Iterator[str]:
+def github_lines(result: LintResult, root: str) -> Lines:
     """The log leaves out `file=`, and only ten annotations of a level are shown, so say where."""
     prefix = _prefix(root)
     for finding in result.findings:

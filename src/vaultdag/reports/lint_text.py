@@ -1,10 +1,10 @@
 """Findings for a terminal or a mail."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from functools import cache
 
-from vaultdag.reports.paint import Paint
+from vaultdag.reports.paint import Lines, Paint
 from vaultdag.rules.finding import HINT, Finding, LintResult
 from vaultdag.sources.config import SEVERITIES
 from vaultdag.text import counted, printable
@@ -25,12 +25,8 @@ def rule_label(severity: str, rule: str, paint: Paint) -> str:
 
 
 def lint_lines(
-    result: LintResult,
-    vault: str,
-    paint: Paint,
-    shown_path: Callable[[str], str],
-    selected: Collection[str] = (),
-) -> Iterator[str]:
+    result: LintResult, vault: str, paint: Paint, shown_path: Callable[[str], str], selected: Collection[str]
+) -> Lines:
     shown, left_out = worth_listing(result, selected)
     for finding in shown:
         yield finding_text(finding, paint, shown_path(finding.path))
@@ -54,7 +50,7 @@ def worth_listing(result: LintResult, selected: Collection[str]) -> tuple[list[F
     return shown, {rule: count - MOST_HINTS for rule, count in hints.items() if count > MOST_HINTS}
 
 
-def closing_lines(result: LintResult, vault: str, paint: Paint) -> Iterator[str]:
+def closing_lines(result: LintResult, vault: str, paint: Paint) -> Lines:
     if fixable := sum([finding.fixable for finding in result.findings]):
         yield f"{fixable:,} can be mended with --fix; add --dry-run to see how."
     yield paint(summary(result, vault), "bold")

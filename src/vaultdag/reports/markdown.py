@@ -1,11 +1,12 @@
 """A report to read inside Obsidian."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from vaultdag.diagrams.mermaid import Picture, render
 from vaultdag.freshness.diff import shortened
 from vaultdag.grouping import by_key
 from vaultdag.reports.overview import Overview, titles
+from vaultdag.reports.paint import Lines
 from vaultdag.reports.picture import whole_chains
 from vaultdag.reports.queue_text import reason
 from vaultdag.sources.discovery import is_within
@@ -18,22 +19,12 @@ _MOST_BOXES, _MOST_ARROWS = 60, 400
 
 
 def markdown_report(overviews: Sequence[Overview], failures: Sequence[str], location: str) -> str:
-    lines = [
-        "---",
-        "vaultdag-report: true",
-        "---",
-        "",
-        "vaultdag wrote this note, and will overwrite it.",
-        "",
-    ]
+    lines = ["---", "vaultdag-report: true", "---", "", "vaultdag wrote this note, and will overwrite it.\n"]
     for failure in failures:
         lines += ["> [!failure] Not checked", f"> {as_text(failure)}", ""]
     for overview, title in zip(overviews, titles(overviews), strict=True):
-        lines += [
-            f"# {as_text(title)}",
-            "",
-            *_Section(overview, is_home=is_within(location, overview.root)).lines(),
-        ]
+        section = _Section(overview, is_home=is_within(location, overview.root))
+        lines += [f"# {as_text(title)}", "", *section.lines()]
     return "\n".join(lines)
 
 
@@ -42,14 +33,14 @@ class _Section:
         self._overview = overview
         self._is_home = is_home
 
-    def lines(self) -> Iterator[str]:
+    def lines(self) -> Lines:
         overview, lint = self._overview, self._overview.lint
         size = f"{counted(lint.note_count, 'note')}, {counted(lint.node_count, 'node')}"
         yield from (f"{size}, {lint.excluded} excluded, {lint.accepted} accepted.", "")
         yield from ("## Review queue", "", *self._queue(), "## Findings", "")
         findings = (finding for group, _ in overview.groups for finding in group.findings)
         by_rule = by_key(((finding.severity, finding.rule), finding) for finding in findings)
-        for severity, rule, count in overview.by_rule:
+        for severity, rule, count in lint.by_rule:
             yield from (f"### {rule}: {counted(count, severity)}", "")
             shown = by_rule.get((severity, rule), [])[:_MOST_ROWS]
             for finding in shown:
@@ -59,7 +50,7 @@ class _Section:
         if not lint.findings:
             yield from ("No findings.", "")
 
-    def _queue(self) -> Iterator[str]:
+    def _queue(self) -> Lines:
         overview = self._overview
         if overview.queue.baseline:
             yield from ("No reviews are recorded yet. `vaultdag init` finds what is already out of date.", "")
@@ -75,11 +66,8 @@ class _Section:
         yield from (*as_code(render(picture), "mermaid"), "")
         for entry in overview.entries[:_MOST_ROWS]:
             yield f"- **{entry.state}** {self._link(entry.path)}: {as_text(reason(entry))}"
-            for cause in entry.causes:
-                if cause.diff:
-                    diff, cut = shortened(cause.diff)
-                    diff += f"… {counted(cut, 'more line')}" if cut else ""
-                    yield from ("", *(f"  {line}" for line in as_code(diff, "diff")), "")
+            for diff in filter(None, (cause.diff for cause in entry.causes)):
+                yield from ("", *(f"  {line}" for line in as_code(shortened(diff), "diff")), "")
         yield from _rest(len(overview.queue.nodes) - _MOST_ROWS, "vaultdag stale")
 
     def _link(self, path: str) -> str:

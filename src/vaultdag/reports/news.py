@@ -1,6 +1,6 @@
 """A vault's open items, each with an identity, so that one look can be compared with the last."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from vaultdag.errors import StateError
@@ -8,7 +8,7 @@ from vaultdag.freshness.queue import Entry
 from vaultdag.freshness.states import STALE
 from vaultdag.masking.results import Masker
 from vaultdag.reports.lint_text import finding_text
-from vaultdag.reports.paint import Paint
+from vaultdag.reports.paint import Lines, Paint
 from vaultdag.reports.payloads import Payload, entry_payload, finding_payload
 from vaultdag.reports.queue_text import entry_lines
 from vaultdag.rules.accepted import numbered
@@ -20,7 +20,7 @@ Key = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Items:
-    findings: dict[Key, list[Finding]]  # one identity can stand on several lines
+    findings: dict[Key, Finding]
     entries: dict[Key, Entry]
 
     def __bool__(self) -> bool:
@@ -30,10 +30,6 @@ class Items:
     def keys(self) -> set[Key]:
         return {*self.findings, *self.entries}
 
-    @property
-    def all_findings(self) -> list[Finding]:
-        return sorted(finding for found in self.findings.values() for finding in found)
-
     def without(self, known: Collection[Key]) -> "Items":
         return Items(
             {key: found for key, found in self.findings.items() if key not in known},
@@ -42,31 +38,28 @@ class Items:
 
     def through(self, masker: Masker) -> "Items":
         return Items(
-            {key: list(map(masker.finding, found)) for key, found in self.findings.items()},
+            {key: masker.finding(found) for key, found in self.findings.items()},
             {key: masker.entry(entry) for key, entry in self.entries.items()},
         )
 
     def payload(self) -> Payload:
         return {
-            "findings": list(map(finding_payload, self.all_findings)),
+            "findings": list(map(finding_payload, sorted(self.findings.values()))),
             "nodes": list(map(entry_payload, self.entries.values())),
         }
 
-    def lines(self, paint: Paint) -> Iterator[str]:
+    def lines(self, paint: Paint) -> Lines:
         yield from (line.removeprefix("  ") for line in entry_lines(self.entries.values(), paint))
-        yield from (
-            line for finding in self.all_findings for line in finding_text(finding, paint).split("\n")
-        )
+        for finding in sorted(self.findings.values()):
+            yield from finding_text(finding, paint).split("\n")
 
 
 def open_items(view: Workspace) -> Items:
     """Hints are no news."""
     refuse_empty(view)
-    findings: dict[Key, list[Finding]] = {}
-    for finding, identity, number in numbered(
-        found for found in view.lint().findings if found.severity != HINT
-    ):
-        findings["finding", *identity, *([str(number)] if number > 1 else [])] = [finding]
+    findings: dict[Key, Finding] = {}
+    for finding, identity, number in numbered(f for f in view.lint().findings if f.severity != HINT):
+        findings["finding", *identity, *([str(number)] if number > 1 else [])] = finding
     survey = view.freshness().survey
     entries: dict[Key, Entry] = {}
     for entry in view.stale().nodes:

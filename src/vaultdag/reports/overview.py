@@ -39,12 +39,6 @@ class Overview:
     arrows: list[tuple[str, str]]  # keys, from input to reader, among what is not fresh
 
     @property
-    def by_rule(self) -> list[tuple[str, str, int]]:
-        counts = Counter((finding.severity, finding.rule) for finding in self.lint.findings)
-        rows = [(severity, rule, size) for (severity, rule), size in counts.items()]
-        return sorted(rows, key=lambda row: (SEVERITIES.index(row[0]), -row[2], row[1]))
-
-    @property
     def by_state(self) -> list[tuple[str, int]]:
         counts = Counter(entry.state for entry in self.queue.nodes)
         return [(state, counts[state]) for state in MOST_PRESSING if counts[state]]
@@ -52,9 +46,8 @@ class Overview:
     @property
     def counts(self) -> Counter[str]:
         """By state and by severity."""
-        return Counter(
-            [*(entry.state for entry in self.queue.nodes), *(f.severity for f in self.lint.findings)]
-        )
+        states = [entry.state for entry in self.queue.nodes]
+        return Counter(states + [finding.severity for finding in self.lint.findings])
 
     @property
     def readers(self) -> dict[str, list[str]]:
@@ -73,12 +66,8 @@ def overview_of(view: Workspace) -> Overview:
     detailed = dict(zip(diffed, freshness.entries(diffed, with_diffs=True), strict=True))
     entries = [masker.entry(detailed.get(entry.path, entry)) for entry in queue.nodes[:MOST_LISTED]]
     keys = {entry.path: entry.node for entry in entries}
-    arrows = {
-        (keys[r.path], key): None
-        for path, key in keys.items()
-        for r in survey.readings(path)
-        if r.path in keys
-    }
+    read = ((reading.path, path) for path in keys for reading in survey.readings(path))
+    arrows = {(keys[start], keys[end]): None for start, end in read if start in keys}
     bases = {path: masker.text(path, index.text_of(path, Name.BASIS)) for path in diffed}
     groups = _trimmed_groups(lint := view.lint(), masker)
     paths = {*keys, *(finding.path for group, _ in groups for finding in group.findings)}
@@ -95,9 +84,8 @@ def _trimmed_groups(lint: LintResult, masker: Masker) -> list[tuple[Group, int]]
     trimmed, shown = [], Counter[str]()
     for group in (*(g for g in groups if len(g.findings) > 1 and g.subject), *grouped(sorted(alone + rest))):
         room = MOST_OF_A_RULE - shown[group.rule]
-        kept = list(
-            map(masker.finding, group.findings[: min(room, MOST_OF_A_RULE // 10) if group.subject else room])
-        )
+        room = min(room, MOST_OF_A_RULE // 10) if group.subject else room
+        kept = list(map(masker.finding, group.findings[:room]))
         shown[group.rule] += len(kept)
         if kept:
             suggestion = kept[0].suggestion if group.subject else None
@@ -110,9 +98,8 @@ def titles(overviews: Sequence[Overview]) -> list[str]:
     paths = [PurePath(overview.root).parts for overview in overviews]
 
     def title(parts: tuple[str, ...]) -> str:
-        length = next(
-            n for n in count(1) if not any(other != parts and other[-n:] == parts[-n:] for other in paths)
-        )
+        others = [other for other in paths if other != parts]
+        length = next(n for n in count(1) if all(other[-n:] != parts[-n:] for other in others))
         return "/".join(parts[-length:])
 
     return list(map(title, paths))

@@ -1,11 +1,13 @@
 """Colour for a terminal. Whatever passes through here is made safe to print."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from vaultdag.text import printable
 
-Paint = Callable[[str, str], str]
+Paint = Callable[..., str]  # some text, and its style if it has one
+Command = Callable[..., str]  # words to a command line that the user can paste
+Lines = Iterator[str]
 
 STYLES = {
     "error": "bold red",

@@ -66,9 +66,8 @@ def whole_chains(overview: Overview, most: int) -> list[Entry]:
 def layout(overview: Overview) -> Layout:
     entries = whole_chains(overview, MOST_BOXES)
     names = Counter(name_of(entry.node) for entry in entries)
-    labels = {
-        e.node: _wrapped(name if names[name := name_of(e.node)] == 1 and name else e.node) for e in entries
-    }
+    shown = {e.node: name if names[name := name_of(e.node)] == 1 and name else e.node for e in entries}
+    labels = {key: _wrapped(text) for key, text in shown.items()}
     inputs = by_key((end, start) for start, end in overview.arrows)
 
     slots: dict[str, _Slot] = {}
@@ -76,9 +75,8 @@ def layout(overview: Overview) -> Layout:
     routes = []
     for key in labels:  # upstream first, so the arrow that closes a cycle is left out
         starts = [start for start in inputs.get(key, ()) if start in slots]
-        slot = _Slot(
-            1 + max((slots[start].column for start in starts), default=-1), LINE * len(labels[key]) + 26
-        )
+        column = 1 + max((slots[start].column for start in starts), default=-1)
+        slot = _Slot(column, LINE * len(labels[key]) + 26)
         for start in starts:
             way = passages[start]
             while way[-1].column < slot.column - 1:
@@ -117,20 +115,14 @@ def _joined(start: _Slot, end: _Slot) -> _Slot:
 def _parts(slots: list[_Slot]) -> Iterator[list[_Slot]]:
     met: set[_Slot] = set()
     for first in (slot for slot in slots if slot not in met):
-        met.add(first)
-        part = [first]
-        for slot in part:
-            others = [other for other in dict.fromkeys(slot.neighbours) if other not in met]
-            met.update(others)
-            part += others
+        part = list({first: 0} | reach([first], lambda slot: slot.neighbours))
+        met.update(part)
         yield part
 
 
 def _stack(part: list[_Slot], top: float) -> float:
     """Sweep to and fro, putting each slot near the middle of its neighbours. Returns the bottom."""
-    columns: list[list[_Slot]] = [[] for _ in range(1 + max(slot.column for slot in part))]
-    for slot in part:
-        columns[slot.column].append(slot)
+    columns = [column for _, column in sorted(by_key((slot.column, slot) for slot in part).items())]
     for column in (columns + columns[::-1]) * _SWEEPS:
         _spread({slot: fmean(other.middle for other in slot.neighbours or [slot]) for slot in column})
     shift = top - min(slot.middle - slot.height / 2 for slot in part)

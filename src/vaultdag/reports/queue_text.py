@@ -1,16 +1,15 @@
 """The review queue and its explanations, for a terminal or a mail."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from vaultdag.freshness.adoption import Usage
 from vaultdag.freshness.queue import Entry, Explanation, Queue, Unwatched
 from vaultdag.freshness.states import CHANGED, DUE, FRESH, NEW, STATES, UNREADABLE
-from vaultdag.reports.paint import Paint
+from vaultdag.reports.diff_text import diff_lines
+from vaultdag.reports.paint import Command, Lines, Paint
 from vaultdag.syntax.classes import TRIVIAL
 from vaultdag.text import counted, listed
-
-Command = Callable[..., str]  # words to a command line that the user can paste
 
 _WIDEST_NAME = 44
 
@@ -21,24 +20,22 @@ def reason(entry: Entry, named: Callable[[str], str] = str) -> str:
         return entry.detail
     if entry.state == CHANGED:
         return "edited since it was last read"
-    causes = [
-        f"{named(cause.input)} {cause.verb}" for cause in entry.causes if not (cause.pending and cause.diffs)
-    ]
+    drifts = (cause for cause in entry.causes if not (cause.pending and cause.diffs))
+    causes = [f"{named(cause.input)} {cause.verb}" for cause in drifts]
     reasons = ["never reviewed"] if entry.state == NEW else [listed(causes)] if causes else []
     if entry.waiting_on:
         reasons.append(f"waits on {listed(list(map(named, entry.waiting_on)))}")
-    return "; ".join(reasons) or (
-        "nothing has moved" if entry.state == FRESH else "waits on a note on its cycle"
-    )
+    otherwise = "nothing has moved" if entry.state == FRESH else "waits on a note on its cycle"
+    return "; ".join(reasons) or otherwise
 
 
-def entry_lines(entries: Iterable[Entry], paint: Paint) -> Iterator[str]:
+def entry_lines(entries: Iterable[Entry], paint: Paint) -> Lines:
     entries = list(entries)
     width = min(_WIDEST_NAME, max((len(entry.node) for entry in entries), default=0))
     state_width = max((len(entry.state) for entry in entries), default=0)
     for entry in entries:
         state = paint(entry.state.ljust(state_width), entry.state)
-        yield f"  {state}  {paint(entry.node.ljust(width), '')}  {paint(reason(entry), 'dim')}"
+        yield f"  {state}  {paint(entry.node.ljust(width))}  {paint(reason(entry), 'dim')}"
 
 
 def state_counts(entries: Iterable[Entry]) -> str:
@@ -46,12 +43,10 @@ def state_counts(entries: Iterable[Entry]) -> str:
     return ", ".join(f"{counts[state]:,} {state}" for state in STATES if counts[state])
 
 
-def queue_lines(
-    queue: Queue, vault: str, paint: Paint, command: Command, *, advise: bool = True
-) -> Iterator[str]:
+def queue_lines(queue: Queue, vault: str, paint: Paint, command: Command, *, advise: bool = True) -> Lines:
     nodes = counted(queue.node_count, "node")
     if queue.baseline:
-        yield from (paint(line, "") for line in _baseline_lines(queue, f"{vault}: ", command))
+        yield from (paint(line) for line in _baseline_lines(queue, f"{vault}: ", command))
         return
     groups: dict[str, list[Entry]] = {"Changed": [], "Cannot be read": [], "Ready to review": [], "Later": []}
     for entry in queue.nodes:
@@ -66,23 +61,19 @@ def queue_lines(
     if unwatched:
         yield f"Not looked at: {unwatched}."
     if not queue.node_count:
-        yield paint(no_graph_advice(queue.adoptable, command), "")
+        yield paint(no_graph_advice(queue.adoptable, command))
     if queue.updated and queue.nodes:
-        left = (
-            f", except {listed(queue.skipped)}, until what is unreadable is mended" if queue.skipped else ""
-        )
-        yield paint(f"Recorded as reviewed{left}.", "")
+        left = f", except {listed(queue.skipped)}, until what is unreadable is mended"
+        yield paint(f"Recorded as reviewed{left if queue.skipped else ''}.")
     elif advise and (ready := groups["Ready to review"]):
-        yield paint(f"Next: {command('why', note=ready[0].node)}", "")
-        yield paint(f"Then: {command('review', note=ready[0].node)}", "")
+        yield paint(f"Next: {command('why', note=ready[0].node)}")
+        yield paint(f"Then: {command('review', note=ready[0].node)}")
         if trivial := sum(bool(e.causes) and all(c.change in TRIVIAL for c in e.causes) for e in queue.nodes):
             only = command("review", "--only", ",".join(TRIVIAL))
-            yield paint(
-                f"To clear {counted(trivial, 'note')} whose inputs changed only trivially: {only}", ""
-            )
+            yield paint(f"To clear {counted(trivial, 'note')} whose inputs changed only trivially: {only}")
 
 
-def _baseline_lines(queue: Queue, prefix: str, command: Command) -> Iterator[str]:
+def _baseline_lines(queue: Queue, prefix: str, command: Command) -> Lines:
     if queue.updated:
         yield f"{prefix}recorded a baseline of {counted(queue.node_count, 'node')} in .vaultdag/."
         return
@@ -96,10 +87,8 @@ def _baseline_lines(queue: Queue, prefix: str, command: Command) -> Iterator[str
 def no_graph_advice(adoptable: Sequence[Usage], command: Command) -> str:
     """What `init` would find, or else how to add an input."""
     if not adoptable:
-        return (
-            "No note says what it was written from. To begin: "
-            f"{command('inputs', 'NOTE', '--add', '[[Source]]')}"
-        )
+        example = command("inputs", "NOTE", "--add", "[[Source]]")
+        return f"No note says what it was written from. To begin: {example}"
     found = listed([f"`{usage.name}` in {counted(usage.notes, 'note')}" for usage in adoptable])
     return f"Inputs are already listed as {found}. To track them and see what is late: {command('init')}"
 
@@ -113,11 +102,11 @@ def unwatched_text(unwatched: Unwatched) -> str:
     return ", ".join(counted(*part) for part in parts if part[0])
 
 
-def why_lines(explanation: Explanation, paint: Paint, command: Command) -> Iterator[str]:
+def why_lines(explanation: Explanation, paint: Paint, command: Command) -> Lines:
     entry = explanation.entry
     shown: set[str] = set()
     for step in (entry, *explanation.upstream):
-        yield f"{paint(step.node, 'bold')} is {paint(step.state, step.state)}: {paint(reason(step), '')}"
+        yield f"{paint(step.node, 'bold')} is {paint(step.state, step.state)}: {paint(reason(step))}"
         if step is entry:
             facts = [step.path, explanation.when, explanation.basis]
             yield paint("  " + " · ".join(filter(None, facts)), "dim")
@@ -133,12 +122,4 @@ def why_lines(explanation: Explanation, paint: Paint, command: Command) -> Itera
     if first := next((step for step in (entry, *reversed(explanation.upstream)) if step.is_ready), None):
         seen = ("--seen", explanation.seen) if first is entry else ()
         lead = "Once it is up to date" if first is entry else f"Begin with {first.node}, and then"
-        yield paint(f"{lead}: {command('review', *seen, note=first.node)}", "")
-
-
-def diff_lines(diff: str, paint: Paint) -> Iterator[str]:
-    for line in diff.removesuffix("\n").split("\n"):
-        style = (
-            "dim" if line.startswith(("--- ", "+++ ", "@@")) else {"-": "red", "+": "green"}.get(line[:1], "")
-        )
-        yield paint(line.removesuffix("\r"), style)
+        yield paint(f"{lead}: {command('review', *seen, note=first.node)}")

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from vaultdag.errors import RefusedError, UsageError, reason
+from vaultdag.errors import RefusedError, UsageError
 from vaultdag.reports.overview import Overview
 from vaultdag.write import atomic
 
@@ -36,20 +36,14 @@ def save_report(file: str, overviews: Sequence[Overview], failures: Sequence[str
 
         text = html_report(overviews, failures)
     data = text.encode("utf-8", "backslashreplace")
-    try:
+    with RefusedError.for_os_errors(f"cannot write {file}"):
         if not os.path.exists(file) or os.stat(file).st_mode & 0o077 or _present(file, len(data) + 1) != data:
-            atomic.replace(
-                os.path.realpath(file), data, private=True, last_check=lambda: check_destination(file)
-            )
-    except OSError as error:
-        raise RefusedError(f"cannot write {file}: {reason(error)}") from None
+            location = os.path.realpath(file)
+            atomic.replace(location, data, private=True, last_check=lambda: check_destination(file))
 
 
 def _present(file: str, size: int) -> bytes:
     if not os.path.isfile(file):
         return b""
-    try:
-        with open(file, "rb") as stream:
-            return stream.read(size)
-    except OSError as error:
-        raise RefusedError(f"{file}: {reason(error)}") from None
+    with RefusedError.for_os_errors(file), open(file, "rb") as stream:
+        return stream.read(size)

@@ -5,40 +5,33 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from vaultdag.errors import StateError, reason
+from vaultdag.errors import StateError
 from vaultdag.reports.news import Key
-from vaultdag.sources.local import make_private, state_folder
+from vaultdag.sources.local import make_state_folder, state_folder
 from vaultdag.write import atomic
 from vaultdag.write.lock import locked
+from vaultdag.write.remembering import load_local
 
+_NAME = "told.json"
 HAD_LEDGER: Key = ("ledger",)  # with none, every note would seem fine
 
 
 class Told:
-    def __init__(self, folder: str) -> None:
-        self._location = os.path.join(folder, "told.json")
-        try:
-            with open(self._location, "rb") as file:
-                self.keys: set[Key] = set(map(tuple, json.load(file)))
-        except (OSError, ValueError, TypeError, RecursionError):  # better told twice than never
-            self.keys = set()
+    def __init__(self, root: str) -> None:
+        self._location = os.path.join(state_folder(root), _NAME)
+        rows = load_local(root, _NAME, list)  # if it is damaged, things are better told twice than never
+        self.keys: set[Key] = {tuple(map(str, row)) for row in rows if isinstance(row, list)}
 
     def replace(self, keys: set[Key]) -> None:
         """What has cleared is forgotten, so that its return is news."""
-        try:
-            if keys != self.keys:
+        if keys != self.keys:
+            with StateError.for_os_errors(f"cannot write {self._location}"):
                 atomic.replace(self._location, json.dumps(sorted(keys)).encode(), private=True)
-        except OSError as error:
-            raise StateError(f"cannot write {self._location}: {reason(error)}") from None
 
 
 @contextmanager
 def telling(root: str) -> Iterator[Told]:
     """Overlapping runs take turns, so that only one of them tells an item."""
-    folder = state_folder(root)
-    try:
-        make_private(folder)
-    except OSError as error:
-        raise StateError(f"cannot keep state in {folder}: {reason(error)}; set VAULTDAG_HOME") from None
+    make_state_folder(folder := state_folder(root))
     with locked(folder):
-        yield Told(folder)
+        yield Told(root)

@@ -42,11 +42,8 @@ class Accepted:
 
     def encode(self, counts: Mapping[Identity, int]) -> bytes | None:
         """A vault with nothing to accept gets no file."""
-        rows = (
-            found._asdict() | ({} if count == _UNCOUNTED else {"count": count})
-            for found, count in counts.items()
-        )
-        data = encode_records(rows)
+        numbers = {found: {} if count == _UNCOUNTED else {"count": count} for found, count in counts.items()}
+        data = encode_records(found._asdict() | number for found, number in numbers.items())
         return data if data or self.data is not None else None
 
 
@@ -54,12 +51,10 @@ def numbered(findings: Iterable[Finding]) -> Iterator[tuple[Finding, Identity, i
     """Each finding with its identity, and its place among those that share it, from 1."""
     seen: Counter[Identity] = Counter()
     for finding in findings:
-        key = identity(finding)
-        seen[key] += 1
+        seen[key := identity(finding)] += 1
         yield finding, key, seen[key]
 
 
 def _record(fields: Mapping[str, Any]) -> tuple[Identity, int]:
-    return Identity(*(text_field(fields, name) for name in Identity._fields)), int(
-        fields.get("count", _UNCOUNTED)
-    )
+    found = Identity(*(text_field(fields, name) for name in Identity._fields))
+    return found, int(fields.get("count", _UNCOUNTED))

@@ -1,16 +1,13 @@
-from collections.abc import Iterator
-
 from vaultdag.index.links import links_in
 from vaultdag.index.terms import Trait
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import HINT, Finding
-from vaultdag.rules.rule import file_rule
+from vaultdag.rules.rule import Context, Findings, file_rule
 from vaultdag.syntax.facts import Flag
 from vaultdag.syntax.kinds import without_md
 
 
 @file_rule("ambiguous-link", HINT, Trait.AMBIGUOUS)
-def ambiguous_link(context: Context, path: str) -> Iterator[Finding]:
+def ambiguous_link(context: Context, path: str) -> Findings:
     """A link whose target is decided only by which path is shorter.
 
     It works today, but a rename elsewhere can silently turn it to another file.

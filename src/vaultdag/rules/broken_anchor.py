@@ -1,10 +1,8 @@
 import re
-from collections.abc import Iterator
 
 from vaultdag.index.terms import Trait
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import Remedy, file_rule
+from vaultdag.rules.rule import Context, Findings, Remedy, file_rule
 from vaultdag.similarity import within
 from vaultdag.syntax.anchors import Outline, as_anchor, heading_key
 from vaultdag.syntax.facts import Flag
@@ -23,7 +21,7 @@ def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
 
 
 @file_rule("broken-anchor", WARNING, Trait.ANCHORED, fix=_fix)
-def broken_anchor(context: Context, path: str) -> Iterator[Finding]:
+def broken_anchor(context: Context, path: str) -> Findings:
     """A link to a heading or block that its note does not have.
 
     Obsidian opens the top of the note instead, and an embed shows an error. Headings match

@@ -1,15 +1,12 @@
-from collections.abc import Iterator
-
 from vaultdag.index.terms import Trait
-from vaultdag.rules.context import Context
 from vaultdag.rules.dangling import dangling, dangling_finding, relink
-from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import file_rule
+from vaultdag.rules.finding import ERROR
+from vaultdag.rules.rule import Context, Findings, file_rule
 from vaultdag.syntax.facts import Flag
 
 
 @file_rule("broken-embed", ERROR, Trait.DANGLING, fix=relink)
-def broken_embed(context: Context, path: str) -> Iterator[Finding]:
+def broken_embed(context: Context, path: str) -> Findings:
     """An embed or canvas card with no target.
 
     The reader sees a hole where a picture or a passage should be.

@@ -1,16 +1,13 @@
-from collections.abc import Iterator
-
 from vaultdag.index.terms import Trait
-from vaultdag.rules.context import Context
 from vaultdag.rules.dangling import dangling, dangling_finding, relink
-from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import file_rule
+from vaultdag.rules.finding import WARNING
+from vaultdag.rules.rule import Context, Findings, file_rule
 from vaultdag.syntax.facts import Flag, Link
 from vaultdag.syntax.kinds import KNOWN
 
 
 @file_rule("broken-link", WARNING, Trait.DANGLING, fix=relink)
-def broken_link(context: Context, path: str) -> Iterator[Finding]:
+def broken_link(context: Context, path: str) -> Findings:
     """A link to a file that does not exist.
 
     The help names a near miss: an alias, a file that moved, a date prefix or a typo. If you

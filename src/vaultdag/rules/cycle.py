@@ -1,14 +1,11 @@
-from collections.abc import Iterator
-
 from vaultdag.graph.checks import nodes_on_cycles
 from vaultdag.index.delta import Topic
-from vaultdag.rules.context import Context
-from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import vault_rule
+from vaultdag.rules.finding import ERROR
+from vaultdag.rules.rule import Context, Findings, vault_rule
 
 
 @vault_rule("cycle", ERROR, Topic.GRAPH, trusts_properties=True)
-def cycle(context: Context) -> Iterator[Finding]:
+def cycle(context: Context) -> Findings:
     """A node that is, through its inputs, written from itself.
 
     No note on a cycle can be reviewed first. Links in the body are no part of the graph, so

@@ -4,9 +4,8 @@ import posixpath
 
 from vaultdag.index.near_miss import BY_ALIAS, MOVED, NAMESAKE, NO_EXTENSION, NearMiss
 from vaultdag.index.spelling import is_linkable, respelled
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import DAILY_NOTES, Finding
-from vaultdag.rules.rule import Remedy
+from vaultdag.rules.rule import Context, Remedy
 from vaultdag.sources.discovery import is_outside
 from vaultdag.syntax.facts import Flag, Link
 from vaultdag.syntax.kinds import KNOWN, folder_of, without_md

@@ -1,14 +1,11 @@
-from collections.abc import Iterator
-
 from vaultdag.graph.checks import duplicate_keys
 from vaultdag.index.delta import Topic
-from vaultdag.rules.context import Context
-from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import vault_rule
+from vaultdag.rules.finding import ERROR
+from vaultdag.rules.rule import Context, Findings, vault_rule
 
 
 @vault_rule("duplicate-key", ERROR, Topic.GRAPH)
-def duplicate_key(context: Context) -> Iterator[Finding]:
+def duplicate_key(context: Context) -> Findings:
     """A node key that an earlier note already declares.
 
     An input that names the key can mean only one of them, the first in path order.

@@ -1,16 +1,14 @@
-from collections.abc import Iterator
 from contextlib import suppress
 
 from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import HINT, Finding
-from vaultdag.rules.rule import file_rule
+from vaultdag.rules.rule import Context, Findings, file_rule
 from vaultdag.syntax.kinds import without_md
 
 
 @file_rule("duplicate-note", HINT, Trait.TWIN)
-def duplicate_note(context: Context, path: str) -> Iterator[Finding]:
+def duplicate_note(context: Context, path: str) -> Findings:
     """A note that has some text, and the same content as another.
 
     Links and edits get divided between the two. The one with the shortest path counts as the

@@ -1,12 +1,9 @@
-from collections.abc import Iterator
-
-from vaultdag.rules.context import Context, diagram_topics
 from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import vault_rule
+from vaultdag.rules.rule import Context, Findings, diagram_topics, vault_rule
 
 
 @vault_rule("edited-diagram", WARNING, needs=diagram_topics)
-def edited_diagram(context: Context) -> Iterator[Finding]:
+def edited_diagram(context: Context) -> Findings:
     """A diagram block that was edited by hand.
 
     vaultdag will not overwrite your words, so the block is no longer kept current. Move them

@@ -1,13 +1,10 @@
-from collections.abc import Iterator
-
 from vaultdag.index.terms import Trait
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import HINT, Finding
-from vaultdag.rules.rule import file_rule
+from vaultdag.rules.rule import Context, Findings, file_rule
 
 
 @file_rule("empty-note", HINT, Trait.EMPTY)
-def empty_note(context: Context, path: str) -> Iterator[Finding]:
+def empty_note(context: Context, path: str) -> Findings:
     """A note with no properties and no text.
 
     Obsidian leaves one behind at each click on a link that leads nowhere, and the link then

@@ -1,15 +1,13 @@
 """Running rules, with the vault's exclusions, silences and severities."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from collections.abc import Set as AbstractSet
 
 from vaultdag.errors import ConfigError, UsageError
 from vaultdag.index.index import Index
-from vaultdag.index.terms import Trait
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import Finding
-from vaultdag.rules.rule import Rule
+from vaultdag.rules.rule import Context, Findings, Rule
 from vaultdag.rules.table import RULES, rules_named
 from vaultdag.sources.config import FILE_NAME, OFF, Config
 from vaultdag.syntax.facts import Role
@@ -34,27 +32,24 @@ def enabled_rules(config: Config) -> list[Rule]:
     return [rule for name, rule in RULES.items() if name not in off]
 
 
-def check(context: Context, rule: Rule, paths: AbstractSet[str] | None = None) -> Iterator[Finding]:
+def check(context: Context, rule: Rule, paths: AbstractSet[str] | None = None) -> Findings:
     """What a rule says of some files, or of all, before it is judged."""
     index = context.index
     if rule.needs:
         yield from rule.check(context)
         return
-    having = set[str]().union(
-        *(index.filed.of(trait) if paths is None else index.filed.of(trait) & paths for trait in rule.traits)
-    )
-    for path in having - (index.filed.of(Trait.EXCLUDED) if rule.checks_copies else index.unchecked):
+    sets = map(index.filed.of, rule.traits)
+    having = set[str]().union(*(sets if paths is None else (found & paths for found in sets)))
+    for path in having - rule.unchecked(index):
         yield from rule.check(context, path)
 
 
-def judged(
-    index: Index, rule: Rule, findings: Iterable[Finding], *, is_selected: bool = False
-) -> Iterator[Finding]:
+def judged(index: Index, rule: Rule, findings: Iterable[Finding], *, is_selected: bool = False) -> Findings:
     """Those that count, with their rule, severity and node. Selecting a rule runs it even if it is off."""
     config, name = index.config, rule.name
     usual = config.rules.get(name, rule.severity)
     usual = rule.severity if usual == OFF and is_selected else usual
-    unchecked = index.filed.of(Trait.EXCLUDED) if rule.checks_copies else index.unchecked
+    unchecked = rule.unchecked(index)
     last_path, severity, node, silenced = None, usual, "", set[int]()
     for finding in findings:
         if (path := finding.path) != last_path:
@@ -73,11 +68,7 @@ def _silenced_lines(index: Index, path: str, rule: str) -> set[int]:
         return set()
     facts = index.facts(path)
     requests = [(_WHOLE_NOTE, text) for text in facts.properties.texts(Name.IGNORE)]
-    requests += [
-        (m.line + (m.role == Role.IGNORE_BELOW), m.text) for m in facts.markers if m.role in _SILENCERS
-    ]
-    return {
-        line
-        for line, text in requests
-        if {rule, _EVERY_RULE} & set(re.findall(r"[\w-]+", text.lower()) or [_EVERY_RULE])
-    }
+    comments = (mark for mark in facts.markers if mark.role in _SILENCERS)
+    requests += [(mark.line + (mark.role == Role.IGNORE_BELOW), mark.text) for mark in comments]
+    named = ((line, re.findall(r"[\w-]+", text.lower())) for line, text in requests)
+    return {line for line, rules in named if not rules or rule in rules or _EVERY_RULE in rules}

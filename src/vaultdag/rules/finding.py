@@ -9,8 +9,6 @@ from vaultdag.sources.config import SEVERITIES
 from vaultdag.text import fold
 
 ERROR, WARNING, HINT = SEVERITIES
-
-
 DAILY_NOTES = "unwritten daily notes"  # one cause, whatever the dates
 _ABOUT_A_TARGET = ("broken-link", "broken-embed", "broken-anchor", "unknown-input")
 
@@ -109,6 +107,13 @@ class LintResult(NamedTuple):
     @property
     def groups(self) -> list[Group]:
         return grouped(self.findings)
+
+    @property
+    def by_rule(self) -> list[tuple[str, str, int]]:
+        """Severity, rule and count, the gravest and then the largest first."""
+        counts = Counter((finding.severity, finding.rule) for finding in self.findings)
+        rows = [(severity, rule, size) for (severity, rule), size in counts.items()]
+        return sorted(rows, key=lambda row: (SEVERITIES.index(row[0]), -row[2], row[1]))
 
     @property
     def failed(self) -> bool:

@@ -8,10 +8,9 @@ from vaultdag.grouping import by_key
 from vaultdag.index.opening import after
 from vaultdag.refactor.anchors import refuse_if_links_stray, with_anchors_kept
 from vaultdag.rules.accepted import Accepted, identity
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import Finding
 from vaultdag.rules.linting import Linter, Scope
-from vaultdag.rules.rule import Remedy, Rule
+from vaultdag.rules.rule import Context, Remedy, Rule
 from vaultdag.rules.table import RULES
 from vaultdag.text import counted
 from vaultdag.write.edit import Change, Edit, Moves, contents_after, edited
@@ -20,18 +19,13 @@ from vaultdag.write.edit import Change, Edit, Moves, contents_after, edited
 @dataclass(frozen=True)
 class Fixes:
     count: int
-    edit: Edit
+    edits: list[Change]  # of notes and canvases
     skipped: tuple[str, ...] = ()  # files in which the fix would not have cleared its finding
-
-    @property
-    def edits(self) -> list[Change]:
-        """The changes to notes and canvases."""
-        return [change for change in self.edit.changes if not change.is_shared_state]
 
 
 def plan_fixes(
-    linter: Linter, scope: Scope, *, accepted_too: bool = False, only: Collection[Finding] | None = None
-) -> Fixes:
+    linter: Linter, scope: Scope, accepted_too: bool, only: Collection[Finding] | None
+) -> tuple[Edit, Fixes]:
     """Every fix that has one right answer. Each rule sees the vault as the rules before it leave it."""
     accepted = Accepted(linter.index.files)
     chosen = None if only is None else set(map(identity, only))
@@ -39,9 +33,7 @@ def plan_fixes(
 
     def fixable(linter: Linter) -> list[Finding]:
         findings = linter.findings(scope) if accepted_too else accepted.without(linter.findings(scope))
-        return [
-            found for found in findings if found.fixable and (chosen is None or identity(found) in chosen)
-        ]
+        return [f for f in findings if f.fixable and (chosen is None or identity(f) in chosen)]
 
     def attempt(rule: Rule, found: list[Finding]) -> tuple[Edit, Linter, list[Finding]]:
         made = _fixed(linter.context(), rule, found)
@@ -59,7 +51,8 @@ def plan_fixes(
             found = [finding for finding in found if finding.path not in failed]
             made, later, left = attempt(rule, found)
         linter, edit, count, skipped = later, edit.then(made), count + len(found), skipped | failed
-    return Fixes(count, Edit(f"fix {counted(count, 'finding')}").then(edit), tuple(sorted(skipped)))
+    notes = [change for change in edit.changes if not change.is_shared_state]
+    return Edit(f"fix {counted(count, 'finding')}").then(edit), Fixes(count, notes, tuple(sorted(skipped)))
 
 
 def remedies(context: Context, finding: Finding) -> list[Remedy]:
@@ -70,7 +63,7 @@ def remedies(context: Context, finding: Finding) -> list[Remedy]:
     return rule.fix(context, finding, context.index.bytes_of(finding.path))
 
 
-def plan_remedy(linter: Linter, findings: list[Finding], title: str) -> Edit:
+def plan_remedy(linter: Linter, findings: list[Finding], title: str) -> tuple[Edit, None]:
     """The findings share a rule. They may have been shown a while ago, so they are found again first."""
     present = set(linter.findings(Scope()))
     is_current = present.issuperset(findings)
@@ -78,7 +71,8 @@ def plan_remedy(linter: Linter, findings: list[Finding], title: str) -> Edit:
     if not edit:
         raise RefusedError(f"{findings[0].path} has changed since it was shown; look again")
     paths = {finding.path for finding in findings}
-    return Edit(f"{title} in {paths.pop() if len(paths) == 1 else counted(len(paths), 'file')}").then(edit)
+    place = paths.pop() if len(paths) == 1 else counted(len(paths), "file")
+    return Edit(f"{title} in {place}").then(edit), None
 
 
 def _fixed(context: Context, rule: Rule, findings: list[Finding], title: str = "") -> Edit:
@@ -91,6 +85,5 @@ def _fixed(context: Context, rule: Rule, findings: list[Finding], title: str = "
         changes.append(edited(index, path, data, [splice for splices in picked for splice in splices]))
     edits, later = with_anchors_kept(index, changes, Moves())
     refuse_if_links_stray(index, later, edits, Moves())
-    return Edit(
-        "", (*edits.values(), *([rule.records(context, findings)] if rule.records and findings else ()))
-    )
+    recorded = [rule.records(context, findings)] if rule.records and findings else []
+    return Edit("", (*edits.values(), *recorded))

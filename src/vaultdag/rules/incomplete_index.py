@@ -1,13 +1,10 @@
-from collections.abc import Iterator
-
 from vaultdag.grouping import by_key
 from vaultdag.index.delta import Topic
 from vaultdag.index.index import Index
 from vaultdag.index.spelling import is_linkable
 from vaultdag.index.terms import Trait
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import Remedy, vault_rule
+from vaultdag.rules.rule import Context, Findings, Remedy, vault_rule
 from vaultdag.syntax.kinds import folder_of, indexed_folder, is_note, name_of, without_md
 from vaultdag.syntax.links import new_link
 from vaultdag.syntax.positions import newline_of
@@ -22,16 +19,15 @@ def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
         return []
     path, markdown = finding.subject, index.obsidian.markdown_links
     target = index.resolver.spelling(path, finding.path, index.obsidian.link_format)
-    link = new_link(
-        f"{without_md(target)}.md" if markdown else target, without_md(name_of(path)), markdown=markdown
-    )
+    target = f"{without_md(target)}.md" if markdown else target
+    link = new_link(target, without_md(name_of(path)), markdown=markdown)
     end, newline, (lead, bullet) = len(data), newline_of(data), _end_of_list(data)
     entry = bullet + link.encode() + newline
     return [Remedy(f"add {link}", [Splice(end, end, lead.replace(b"\n", newline)), Splice(end, end, entry)])]
 
 
 @vault_rule("incomplete-index", WARNING, Topic.NAMES, Name.INDEX_OF, fix=_fix)
-def incomplete_index(context: Context) -> Iterator[Finding]:
+def incomplete_index(context: Context) -> Findings:
     """A note with `index-of: Folder/` that does not link every note in that folder.
 
     A subfolder with an index of its own needs only that index linked. `--fix` adds what is
@@ -69,9 +65,8 @@ def incomplete_index(context: Context) -> Iterator[Finding]:
         for note in wanted.get(fold(folder), ()):
             if note != path and path not in index.backlinks.of(note):
                 message = f'the index of {folder or "the vault"} does not link "{without_md(note)}"'
-                yield Finding.at(
-                    path, value, message, None, note, fixable=is_linkable(note) and is_note(path)
-                )
+                fixable = is_linkable(note) and is_note(path)
+                yield Finding.at(path, value, message, None, note, fixable=fixable)
 
 
 def _wanted(index: Index, indexes: dict[str, list[str]]) -> dict[str, dict[str, None]]:

@@ -1,9 +1,7 @@
 import re
-from collections.abc import Iterator
 
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import Remedy, file_rule
+from vaultdag.rules.rule import Context, Findings, Remedy, file_rule
 from vaultdag.syntax.facts import Flag, Role
 from vaultdag.syntax.links import WIKILINK
 from vaultdag.syntax.positions import newline_of
@@ -38,7 +36,7 @@ def _quoted_lists(properties: Properties) -> list[Splice]:
 
 
 @file_rule("invalid-frontmatter", ERROR, Role.INVALID, Role.UNCLOSED, fix=_fix)
-def invalid_frontmatter(context: Context, path: str) -> Iterator[Finding]:
+def invalid_frontmatter(context: Context, path: str) -> Findings:
     """Properties that Obsidian rejects.
 
     One fault, a repeated name included, and Obsidian drops every property of the note: its

@@ -1,16 +1,13 @@
-from collections.abc import Iterator
-
 from vaultdag.graph.dag import DECLARED_KINDS
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import file_rule
+from vaultdag.rules.rule import Context, Findings, file_rule
 from vaultdag.similarity import within
 from vaultdag.syntax.interval import is_interval
 from vaultdag.syntax.properties import Name
 
 
 @file_rule("invalid-node", ERROR, Name.NODE, Name.REVIEW_EVERY, trusts_properties=True)
-def invalid_node(context: Context, path: str) -> Iterator[Finding]:
+def invalid_node(context: Context, path: str) -> Findings:
     """A `kind` that is unknown, `inputs` that are not text, or a `review-every` that is no time.
 
     The kinds are source, derived, leaf and projection. An unknown one is reported where it is

@@ -18,9 +18,10 @@ from vaultdag.syntax.kinds import is_note
 from vaultdag.text import fold
 
 if TYPE_CHECKING:
-    from vaultdag.rules.context import Context
+    from vaultdag.rules.rule import Context
     from vaultdag.sources.renames import Fates
 
+Names = Collection[str]
 Rows = list[tuple[Any, ...]]  # findings, as they are stored
 _FILE_RULES, _VAULT_RULES = "file rules", "vault rules"
 
@@ -28,9 +29,7 @@ _FILE_RULES, _VAULT_RULES = "file rules", "vault rules"
 class Scope:
     """Which findings a run is about. Paths narrow what is reported, never what is resolved."""
 
-    def __init__(
-        self, paths: Collection[str] = (), select: Collection[str] = (), ignore: Collection[str] = ()
-    ) -> None:
+    def __init__(self, paths: Names = (), select: Names = (), ignore: Names = ()) -> None:
         self.select, self.ignore = sorted(select), sorted(ignore)
         self._prefixes = () if "" in paths else tuple(f"{fold(path)}/" for path in paths)
 
@@ -43,9 +42,7 @@ class Scope:
     def narrowed(self, findings: list[Finding]) -> list[Finding]:
         if not (self._prefixes or self.select or self.ignore):
             return findings
-        return [
-            finding for finding in findings if self.has_path(finding.path) and self.has_rule(finding.rule)
-        ]
+        return [found for found in findings if self.has_path(found.path) and self.has_rule(found.rule)]
 
 
 class Linter:
@@ -66,30 +63,24 @@ class Linter:
         new = self._accepted().without(findings)
         excluded = sum(map(is_note, index.filed.of(Trait.EXCLUDED)))
         counts = len(index.filed.get(Trait.NOTE, ())) - len(index.reports), index.node_count, excluded
-        return LintResult(
-            findings if show_accepted else new, *counts, len(findings) - len(new), index.config.fail_on
-        )
+        shown = findings if show_accepted else new
+        return LintResult(shown, *counts, len(findings) - len(new), index.config.fail_on)
 
     def findings(self, scope: Scope) -> list[Finding]:
         """Accepted or not."""
         self.check_vault()
         due = self._newly_due().union(self._waiting)
         self._check_files(set(filter(scope.has_path, due)), due)
-        stored = [
-            *self._by_file.whole().values(),
-            *(rows for found in self._by_rule.values() for rows in found.values()),
-        ]
-        findings = map(Finding._make, chain.from_iterable(stored))
-        return sorted(scope.narrowed([*findings, *self._turned_off(scope)]))
+        tables = (self._by_file.whole(), *self._by_rule.values())
+        rows = sorted(chain.from_iterable(rows for table in tables for rows in table.values()))
+        findings = list(map(Finding._make, rows))
+        return scope.narrowed(sorted(findings + off) if (off := self._turned_off(scope)) else findings)
 
     def findings_in(self, path: str) -> list[Finding]:
         """One file's that are not accepted. The rules of the whole vault stand as they last ran."""
         due = self._newly_due()
         self._check_files({path} if path in due or path in self._waiting else set(), due)
-        rows = [
-            *self._by_file.get(path, ()),
-            *(row for found in self._by_rule.values() for row in found.get(path, ())),
-        ]
+        rows = [row for table in (self._by_file, *self._by_rule.values()) for row in table.get(path, ())]
         return self._accepted().without(sorted(map(Finding._make, rows))) if rows else []
 
     def _accepted(self) -> Accepted:
@@ -100,7 +91,7 @@ class Linter:
         return self._last_accepted
 
     def context(self) -> "Context":
-        from vaultdag.rules.context import Context
+        from vaultdag.rules.rule import Context
         from vaultdag.sources.renames import Fates
 
         self._fates = self._fates or Fates(self._known_fates.get(), self.index.file_at)
@@ -118,9 +109,8 @@ class Linter:
             topics, reported = set(rule.needs(index) if rule.needs else ()), self._by_rule.get(rule.name, {})
             if delta is None or topics & delta.topics or reported.keys() & delta.files:
                 findings = list(check(context, rule))
-                self._by_rule[rule.name] = {found.path: [] for found in findings} | _by_path(
-                    judged(index, rule, findings)
-                )
+                silent: dict[str, Rows] = {found.path: [] for found in findings}
+                self._by_rule[rule.name] = silent | _by_path(judged(index, rule, findings))
         index.mark_seen(_VAULT_RULES)
 
     def _newly_due(self) -> set[str]:
@@ -137,10 +127,9 @@ class Linter:
     def _check(self, paths: set[str]) -> None:
         from vaultdag.rules.engine import check, enabled_rules, judged
 
-        context, rules = self.context(), [rule for rule in enabled_rules(self.index.config) if rule.traits]
-        by_path = _by_path(
-            found for rule in rules for found in judged(self.index, rule, check(context, rule, paths))
-        )
+        index, context = self.index, self.context()
+        rules = (rule for rule in enabled_rules(index.config) if rule.traits)
+        by_path = _by_path(f for rule in rules for f in judged(index, rule, check(context, rule, paths)))
         for path in paths:
             self._by_file.put(path, by_path.get(path, []))
             self._waiting.put(path, False)
@@ -170,16 +159,10 @@ class Linter:
         from vaultdag.rules.engine import check, judged
         from vaultdag.rules.table import rules_named
 
-        index, config = self.index, self.index.config
-        rules = [
-            rule for rule in rules_named([*scope.select, *scope.ignore]) if config.rules.get(rule.name) == OFF
-        ]
-        findings = (
-            f for rule in rules for f in judged(index, rule, check(self.context(), rule), is_selected=True)
-        )
-        return [
-            f for f in findings if not any(f.rule in folder.rules for folder in config.folders_over(f.path))
-        ]
+        index, config, context = self.index, self.index.config, self.context()
+        off = (r for r in rules_named([*scope.select, *scope.ignore]) if config.rules.get(r.name) == OFF)
+        found = (f for rule in off for f in judged(index, rule, check(context, rule), is_selected=True))
+        return [f for f in found if not any(f.rule in folder.rules for folder in config.folders_over(f.path))]
 
 
 def _by_path(findings: Iterable[Finding]) -> dict[str, Rows]:

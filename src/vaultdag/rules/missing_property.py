@@ -1,14 +1,11 @@
-from collections.abc import Iterator
-
 from vaultdag.index.terms import Trait
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import file_rule
+from vaultdag.rules.rule import Context, Findings, file_rule
 from vaultdag.syntax.facts import Role
 
 
 @file_rule("missing-property", WARNING, Trait.CONFIGURED)
-def missing_property(context: Context, path: str) -> Iterator[Finding]:
+def missing_property(context: Context, path: str) -> Findings:
     """A property that vaultdag.toml requires in a folder is absent or empty.
 
     Bases and queries silently leave such a note out.

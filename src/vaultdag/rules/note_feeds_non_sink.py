@@ -1,14 +1,11 @@
-from collections.abc import Iterator
-
 from vaultdag.graph.checks import notes_feeding_non_sinks
 from vaultdag.index.delta import Topic
-from vaultdag.rules.context import Context
-from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import vault_rule
+from vaultdag.rules.finding import ERROR
+from vaultdag.rules.rule import Context, Findings, vault_rule
 
 
 @vault_rule("note-feeds-non-sink", ERROR, Topic.GRAPH, trusts_properties=True)
-def note_feeds_non_sink(context: Context) -> Iterator[Finding]:
+def note_feeds_non_sink(context: Context) -> Findings:
     """Commentary (`note: true`) that is read by a node without `noteSink: true`.
 
     It keeps hunches and opinions from being built on as if they were evidence.

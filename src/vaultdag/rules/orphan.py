@@ -1,14 +1,11 @@
-from collections.abc import Iterator
-
 from vaultdag.graph.checks import orphans
 from vaultdag.index.delta import Topic
-from vaultdag.rules.context import Context
-from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import vault_rule
+from vaultdag.rules.finding import WARNING
+from vaultdag.rules.rule import Context, Findings, vault_rule
 
 
 @vault_rule("orphan", WARNING, Topic.GRAPH, trusts_properties=True)
-def orphan(context: Context) -> Iterator[Finding]:
+def orphan(context: Context) -> Findings:
     """A declared source that nothing reads.
 
     It was collected and then forgotten, or a reader has lost its input.

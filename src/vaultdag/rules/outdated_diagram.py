@@ -1,23 +1,15 @@
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
-
-from vaultdag.rules.context import Context, diagram_topics
 from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import Remedy, vault_rule
-
-if TYPE_CHECKING:
-    from vaultdag.write.edit import Change
+from vaultdag.rules.rule import Context, Findings, Remedy, diagram_topics, vault_rule
 
 
 def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
     page = next(page for page in context.pages if page.path == finding.path)
-    blocks = [
-        block for block in page.blocks if block.pair.opening.start == finding.start and block.is_outdated
-    ]
-    return [Remedy("redraw the diagram", page.splices(blocks))] if blocks and page.data == data else []
+    blocks = [block for block in page.blocks if block.pair.opening.start == finding.start]
+    is_due = page.data == data and any(block.is_outdated for block in blocks)
+    return [Remedy("redraw the diagram", page.splices(blocks))] if is_due else []
 
 
-def _checksums(context: Context, findings: list[Finding]) -> "Change":
+def _checksums(context: Context, findings: list[Finding]) -> object:
     from vaultdag.diagrams.blocks import Diagrams
 
     places = {(finding.path, finding.start) for finding in findings}
@@ -26,7 +18,7 @@ def _checksums(context: Context, findings: list[Finding]) -> "Change":
 
 
 @vault_rule("outdated-diagram", WARNING, needs=diagram_topics, fix=_fix, records=_checksums)
-def outdated_diagram(context: Context) -> Iterator[Finding]:
+def outdated_diagram(context: Context) -> Findings:
     """A diagram block that no longer shows the graph, or whose options make no sense.
 
     `vaultdag mermaid --write` and `lint --fix` redraw it.
@@ -50,9 +42,8 @@ def outdated_diagram(context: Context) -> Iterator[Finding]:
     """
     for block in (block for page in context.pages for block in page.blocks):
         if block.fault:
-            yield Finding.at(
-                block.path, block.pair.opening, f"cannot draw this diagram: {block.fault}", None, "!"
-            )
+            message = f"cannot draw this diagram: {block.fault}"
+            yield Finding.at(block.path, block.pair.opening, message, None, "!")
         elif block.is_outdated and not context.is_blind:
             help = "run `vaultdag mermaid --write`"
             yield Finding.at(block.path, block.pair.opening, "the diagram is out of date", help, fixable=True)

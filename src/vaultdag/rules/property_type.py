@@ -1,10 +1,8 @@
 import re
-from collections.abc import Iterator
 
 from vaultdag.index.terms import Trait
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import file_rule
+from vaultdag.rules.rule import Context, Findings, file_rule
 from vaultdag.syntax.properties import ALIAS, LISTS, Item, is_empty, is_scalar, pairs
 
 # YAML 1.2's core schema
@@ -22,7 +20,7 @@ _ALSO_TAKEN = {("text", "a date"), ("a list", "text"), ("a list", "a date")}
 
 
 @file_rule("property-type", WARNING, Trait.TYPED, trusts_properties=True)
-def property_type(context: Context, path: str) -> Iterator[Finding]:
+def property_type(context: Context, path: str) -> Findings:
     """A value that is not of the type that its property has in Obsidian.
 
     Obsidian flags it, and bases sort and filter it wrongly. The types are those in

@@ -1,9 +1,6 @@
-from collections.abc import Iterator
-
 from vaultdag.index.terms import Trait
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import Remedy, file_rule
+from vaultdag.rules.rule import Context, Findings, Remedy, file_rule
 from vaultdag.syntax.kinds import looks_like_path
 from vaultdag.syntax.links import is_url, links_in_text
 from vaultdag.syntax.typos import RETIRED, meant_property
@@ -18,7 +15,7 @@ def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
 
 
 @file_rule("property-typo", WARNING, Trait.MISNAMED, fix=_fix, trusts_properties=True)
-def property_typo(context: Context, path: str) -> Iterator[Finding]:
+def property_typo(context: Context, path: str) -> Findings:
     """A near miss of a property that Obsidian or vaultdag reads, so that neither does.
 
     Those are `aliases`, `tags`, `cssclasses`, `inputs`, `review-every`, `index-of` and
@@ -42,20 +39,15 @@ def property_typo(context: Context, path: str) -> Iterator[Finding]:
         ---
     """
     config, facts = context.index.config, context.index.facts(path)
-    chosen = {
-        *config.input_properties,
-        *(name.lower() for f in config.folders_over(path) for name in f.require),
-    }
-    properties = facts.properties
+    required = (name.lower() for folder in config.folders_over(path) for name in folder.require)
+    chosen, properties = {*config.input_properties, *required}, facts.properties
     for name in set(facts.names) - chosen:
         meant = meant_property(name)
         values = properties.entries(name) if meant else []
         if values and (name != "input" or any(_names_a_file(value.text) for value in values)):
             key = properties.value(properties.named(name)[0][0])
-            message = (
-                f"{'Obsidian no longer reads' if name in RETIRED else 'nothing reads'} "
-                f'the property "{key.text}"'
-            )
+            reader = "Obsidian no longer" if name in RETIRED else "nothing"
+            message = f'{reader} reads the property "{key.text}"'
             yield Finding.at(path, key, message, f'did you mean "{meant}"?', name).because(name, meant)
 
 

@@ -23,7 +23,6 @@ def silencing(data: bytes, path: str, finding: Finding) -> Splice:
     line = re.compile(rb"[^\r\n]*").findall(data, start, start + 100_000)[0].rstrip()
     if line.startswith((b"#", b"<")):  # it would become part of a heading, or of a diagram
         return Splice(start, start, comment + newline_of(data))
-    end = start + len(
-        re.sub(rb"\s++\^[\w-]++\Z|\s*+\|\Z", b"", line)
-    )  # a block's id and a table's edge stay last
+    # A block's id and a table's edge stay last.
+    end = start + len(re.sub(rb"\s++\^[\w-]++\Z|\s*+\|\Z", b"", line))
     return Splice(end, end, b" " + comment)

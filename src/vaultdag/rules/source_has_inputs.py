@@ -1,14 +1,11 @@
-from collections.abc import Iterator
-
 from vaultdag.graph.checks import sources_with_inputs
 from vaultdag.index.delta import Topic
-from vaultdag.rules.context import Context
-from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import vault_rule
+from vaultdag.rules.finding import ERROR
+from vaultdag.rules.rule import Context, Findings, vault_rule
 
 
 @vault_rule("source-has-inputs", ERROR, Topic.GRAPH, trusts_properties=True)
-def source_has_inputs(context: Context) -> Iterator[Finding]:
+def source_has_inputs(context: Context) -> Findings:
     """A declared source that lists inputs.
 
     A source is raw evidence. What is written from other notes is `derived`.

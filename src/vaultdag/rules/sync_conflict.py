@@ -1,14 +1,11 @@
-from collections.abc import Iterator
-
 from vaultdag.index.terms import Trait
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import file_rule
+from vaultdag.rules.rule import Context, Findings, file_rule
 from vaultdag.syntax.facts import Role
 
 
 @file_rule("sync-conflict", WARNING, Trait.CONFLICT_COPY, Role.CONFLICT, checks_copies=True)
-def sync_conflict(context: Context, path: str) -> Iterator[Finding]:
+def sync_conflict(context: Context, path: str) -> Findings:
     """A conflict copy from Syncthing, Dropbox or Obsidian Sync, or git's merge markers.
 
     Two versions of your writing are waiting to be reconciled. A conflict copy declares no
@@ -26,9 +23,6 @@ def sync_conflict(context: Context, path: str) -> Iterator[Finding]:
     if path in context.index.filed.of(Trait.CONFLICT_COPY):
         yield Finding.at(path, None, "this is a conflict copy", "merge it into the original, then delete it")
     elif path not in context.index.unchecked:
-        for marker in (
-            marker for marker in context.index.facts(path).markers if marker.role == Role.CONFLICT
-        ):
-            yield Finding.at(
-                path, marker, "a merge conflict begins here", "keep one side and delete the markers"
-            )
+        help = "keep one side and delete the markers"
+        for mark in (mark for mark in context.index.facts(path).markers if mark.role == Role.CONFLICT):
+            yield Finding.at(path, mark, "a merge conflict begins here", help)

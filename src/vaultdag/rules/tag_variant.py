@@ -5,9 +5,8 @@ from itertools import accumulate
 
 from vaultdag.index.delta import Topic
 from vaultdag.index.terms import Trait
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import HINT, Finding
-from vaultdag.rules.rule import Remedy, vault_rule
+from vaultdag.rules.rule import Context, Findings, Remedy, vault_rule
 from vaultdag.syntax.tags import placed_tags
 from vaultdag.text import fold
 
@@ -23,7 +22,7 @@ def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
 
 
 @vault_rule("tag-variant", HINT, Topic.TAGS, Trait.UNCHECKED, fix=_fix)
-def tag_variant(context: Context) -> Iterator[Finding]:
+def tag_variant(context: Context) -> Findings:
     """A tag that differs from a commoner one only in letter case, `-` or `_`.
 
     A search for one spelling misses the others. `vaultdag mv "#old" "#new"` merges them.

@@ -1,14 +1,11 @@
-from collections.abc import Iterator
-
 from vaultdag.graph.checks import unknown_input_message
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import Form, Input
 from vaultdag.index.near_miss import typo_of
 from vaultdag.index.terms import Trait, stem
-from vaultdag.rules.context import Context
 from vaultdag.rules.dangling import is_mendable, near_miss_help, relink
 from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import Remedy, file_rule
+from vaultdag.rules.rule import Context, Findings, Remedy, file_rule
 from vaultdag.sources.discovery import is_outside
 from vaultdag.syntax.kinds import without_md
 from vaultdag.syntax.properties import Name
@@ -25,7 +22,7 @@ def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
 
 
 @file_rule("unknown-input", ERROR, Trait.UNKNOWN, fix=_fix, trusts_properties=True)
-def unknown_input(context: Context, path: str) -> Iterator[Finding]:
+def unknown_input(context: Context, path: str) -> Findings:
     """An entry of `inputs` that names no node, file or section.
 
     A note cannot go stale from an input that is not there. This is a link or a path that

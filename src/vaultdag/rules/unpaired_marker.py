@@ -1,14 +1,11 @@
-from collections.abc import Iterator
-
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import file_rule
+from vaultdag.rules.rule import Context, Findings, file_rule
 from vaultdag.syntax.facts import Role
 from vaultdag.syntax.markers import pair_markers, stray_message
 
 
 @file_rule("unpaired-marker", WARNING, Role.DIAGRAM_START, Role.DIAGRAM_END)
-def unpaired_marker(context: Context, path: str) -> Iterator[Finding]:
+def unpaired_marker(context: Context, path: str) -> Findings:
     """A DAG:START with no DAG:END, or the reverse.
 
     Nothing is drawn there, since vaultdag cannot tell where your own text begins again.

@@ -1,10 +1,7 @@
-from collections.abc import Iterator
-
 from vaultdag.index.links import links_in
 from vaultdag.index.terms import Trait
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import Remedy, file_rule
+from vaultdag.rules.rule import Context, Findings, Remedy, file_rule
 from vaultdag.syntax.facts import Flag
 from vaultdag.text import fold
 from vaultdag.write.splice import Splice
@@ -18,7 +15,7 @@ def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
 
 
 @file_rule("unquoted-link", WARNING, Trait.UNQUOTED, fix=_fix)
-def unquoted_link(context: Context, path: str) -> Iterator[Finding]:
+def unquoted_link(context: Context, path: str) -> Findings:
     """A link in a property that has no quotes, so that YAML reads it as a list in a list.
 
     Obsidian shows no link and will not update it on a rename. As an input it still counts.

@@ -1,15 +1,12 @@
-from collections.abc import Iterator
-
 from vaultdag.index.delta import Topic
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import vault_rule
+from vaultdag.rules.rule import Context, Findings, vault_rule
 from vaultdag.sources.discovery import is_outside
 from vaultdag.syntax.facts import Role
 
 
 @vault_rule("unreadable-file", ERROR, Topic.NAMES, Role.UNREADABLE, Role.UNOPENED)
-def unreadable_file(context: Context) -> Iterator[Finding]:
+def unreadable_file(context: Context) -> Findings:
     """A file that is not UTF-8, is denied, is a broken canvas, or is past a limit.
 
     The limits are 64 MB a note, and 1 MB and 100 levels for its properties. The file stays a

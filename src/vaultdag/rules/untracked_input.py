@@ -1,14 +1,11 @@
-from collections.abc import Iterator
-
 from vaultdag.index.terms import Trait
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import HINT, Finding
-from vaultdag.rules.rule import file_rule
+from vaultdag.rules.rule import Context, Findings, file_rule
 from vaultdag.text import fold
 
 
 @file_rule("untracked-input", HINT, Trait.CARRYING, trusts_properties=True)
-def untracked_input(context: Context, path: str) -> Iterator[Finding]:
+def untracked_input(context: Context, path: str) -> Findings:
     """An entry that names no file, such as a citation, or a translation with no original.
 
     It is carried, and can never make its note stale. Web addresses are carried in silence, and

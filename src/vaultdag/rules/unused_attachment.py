@@ -1,13 +1,11 @@
 import re
-from collections.abc import Iterator
 
 from vaultdag.index.delta import Topic
 from vaultdag.index.index import Index
 from vaultdag.index.links import is_joined
 from vaultdag.index.terms import Trait
-from vaultdag.rules.context import Context
 from vaultdag.rules.finding import HINT, Finding
-from vaultdag.rules.rule import vault_rule
+from vaultdag.rules.rule import Context, Findings, vault_rule
 from vaultdag.sources.sorted_names import SortedNames
 from vaultdag.syntax.kinds import is_mention, name_of, without_md
 from vaultdag.syntax.properties import Name
@@ -15,7 +13,7 @@ from vaultdag.text import fold
 
 
 @vault_rule("unused-attachment", HINT, Topic.NAMES, Topic.USES, Topic.GRAPH, Name.DRAWING)
-def unused_attachment(context: Context) -> Iterator[Finding]:
+def unused_attachment(context: Context) -> Findings:
     """An image, audio, video or PDF file whose name appears in no note, canvas or base.
 
     Any mention counts, in code, HTML or a plain property too, so that what is reported is
@@ -48,8 +46,6 @@ def _is_export(index: Index, path: str) -> bool:
     if not (found := re.fullmatch(r"(?i)(.+?)(?:\.dark|\.light)?\.(?:svg|png)", path)):
         return False
     endings = ("", ".md", ".excalidraw", ".excalidraw.md", ".drawio")
-    return any(
-        source in index.filed.of(Name.DRAWING)
-        or without_md(source).lower().endswith((".excalidraw", ".drawio"))
-        for source in filter(None, (index.resolver.at(found[1] + ending) for ending in endings))
-    )
+    sources = list(filter(None, (index.resolver.at(found[1] + ending) for ending in endings)))
+    is_drawn = any(without_md(source).lower().endswith((".excalidraw", ".drawio")) for source in sources)
+    return is_drawn or not index.filed.of(Name.DRAWING).isdisjoint(sources)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from vaultdag.errors import ConfigError, reason
+from vaultdag.errors import ConfigError
 from vaultdag.similarity import did_you_mean
 from vaultdag.syntax.kinds import with_slash
 from vaultdag.text import fold
@@ -16,15 +16,10 @@ FAIL_LEVELS = (*SEVERITIES, "never")
 OFF = "off"
 
 # The ledger's digests depend on this list, so a change to it would make notes stale.
-_HOUSEKEEPING = (
-    *(
-        joint.join(words)
-        for word in ("modified", "updated")
-        for words in ([word], ["date", word], [word, "date"], ["last", word], [word, "at"], [word, "on"])
-        for joint in ("", " ", "-", "_")
-    ),
-    *("lastmod", "modification date", "cssclass", "cssclasses"),
-)
+_DATED = ("{}", "date {}", "{} date", "last {}", "{} at", "{} on")
+_SPACED = [form.format(word) for word in ("modified", "updated") for form in _DATED]
+_JOINED = dict.fromkeys(name.replace(" ", joint) for name in _SPACED for joint in ("", " ", "-", "_"))
+_HOUSEKEEPING = (*_JOINED, "lastmod", "modification date", "cssclass", "cssclasses")
 
 
 class Folder(NamedTuple):
@@ -38,7 +33,7 @@ class Folder(NamedTuple):
 class Config(NamedTuple):
     exclude: tuple[str, ...] = ()
     input_properties: tuple[str, ...] = ("inputs",)
-    ignore_properties: tuple[str, ...] = tuple(dict.fromkeys(_HOUSEKEEPING))
+    ignore_properties: tuple[str, ...] = _HOUSEKEEPING
     roots: tuple[str, ...] = ()
     allow_unwritten: bool = False
     checklist: str = ""  # its folder, with the final slash
@@ -49,10 +44,8 @@ class Config(NamedTuple):
     def mirroring(self, path: str) -> Folder | None:
         """The folder that makes this note a translation."""
         for folder in reversed(self.folders_over(path)):
-            is_original = len(folder.mirrors) > len(folder.path) and fold(path).startswith(
-                fold(folder.mirrors)
-            )
-            if folder.mirrors and not is_original:
+            mirrors = fold(folder.mirrors)
+            if mirrors and not (len(mirrors) > len(folder.path) and fold(path).startswith(mirrors)):
                 return folder
         return None
 
@@ -70,10 +63,8 @@ def load_config(root: str) -> Config:
     import tomllib
 
     try:
-        with open(location, encoding="utf-8-sig") as file:
+        with ConfigError.for_os_errors(location), open(location, encoding="utf-8-sig") as file:
             return _config(tomllib.loads(file.read()))
-    except OSError as error:
-        raise ConfigError(f"{location}: {reason(error)}") from None
     except UnicodeDecodeError:
         raise ConfigError(f"{location}: it is not UTF-8") from None
     except (ValueError, RecursionError) as error:
@@ -92,9 +83,7 @@ def _config(table: dict[str, Any]) -> Config:
     return Config(
         exclude=_texts(table, "exclude"),
         input_properties=tuple(map(str.lower, _texts(table, "input-properties", default.input_properties))),
-        ignore_properties=tuple(
-            map(str.lower, _texts(table, "ignore-properties", default.ignore_properties))
-        ),
+        ignore_properties=tuple(map(str.lower, _texts(table, "ignore-properties", _HOUSEKEEPING))),
         roots=_texts(table, "roots"),
         allow_unwritten=allow_unwritten,
         checklist=_checklist(table.get("checklist", "")),
@@ -116,14 +105,8 @@ def _folder(table: dict[str, Any]) -> Folder:
         raise ValueError('"mirrors" and "match" must be text')
     if match and not mirrors:
         raise ValueError('"match" needs "mirrors", the folder in which to look')
-    path = with_slash(fold(table["path"]))
-    return Folder(
-        path,
-        _texts(table, "require"),
-        _rules(table),
-        mirrors and (with_slash(mirrors) or "/"),
-        match.lower(),
-    )
+    path, mirrors = with_slash(fold(table["path"])), mirrors and (with_slash(mirrors) or "/")
+    return Folder(path, _texts(table, "require"), _rules(table), mirrors, match.lower())
 
 
 def _checklist(value: object) -> str:

@@ -33,9 +33,8 @@ def nearest_existing(path: str) -> str:
 
 
 def is_marked(folder: str) -> bool:
-    return bool(obsidian_folder(folder)) or any(
-        os.path.exists(os.path.join(folder, name)) for name in _MARKERS
-    )
+    markers = (os.path.join(folder, name) for name in _MARKERS)
+    return bool(obsidian_folder(folder)) or any(map(os.path.exists, markers))
 
 
 def obsidian_folder(root: str) -> str:

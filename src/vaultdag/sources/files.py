@@ -15,6 +15,7 @@ Signature = int | None  # changes when the file does. None if it may not, so tha
 # An edit within one tick of the file system's clock leaves the times as they were. FAT's is 2 s.
 SETTLING_NS = 2_000_000_000
 HAS_CHANGE_TIME = sys.platform != "win32"
+_READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)  # a pipe would block
 GONE = ""  # the source of a file that a planned edit deletes
 
 
@@ -55,8 +56,7 @@ def read(source: Source) -> bytes:
     """A file's bytes, cut just past the size limit."""
     if isinstance(source, bytes):
         return source
-    # A file object would cost as much as the read. Without O_NONBLOCK, a named pipe would wait for ever.
-    descriptor = os.open(source, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
+    descriptor = os.open(source, _READING)  # a file object would cost as much as the read
     try:
         size = min(os.fstat(descriptor).st_size, MAX_BYTES + 1)
         data = os.read(descriptor, size)

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
-from typing import IO, TYPE_CHECKING, Protocol
+from typing import IO, TYPE_CHECKING
 
 from vaultdag.errors import UsageError
 from vaultdag.text import nfc
@@ -18,21 +18,10 @@ if TYPE_CHECKING:
     from subprocess import Popen
 
 _OLDEST = (2, 30)
-_OPTIONS = (
-    "--no-optional-locks",
-    "--literal-pathspecs",
-    "--no-replace-objects",
-    "-c",
-    "core.fsmonitor=false",
-)
+_OPTIONS = "--no-optional-locks --literal-pathspecs --no-replace-objects -c core.fsmonitor=false"
 # Hooks inherit GIT_DIR and its kin, which speak of another folder. These say only where git's own files are.
 _KEPT_VARIABLES = ("GIT_CONFIG_", "GIT_EXEC_PATH")
-_ENVIRONMENT = {
-    "LC_ALL": "C",
-    "GIT_NO_LAZY_FETCH": "1",
-    "GIT_ALLOW_PROTOCOL": "none",
-    "GIT_TERMINAL_PROMPT": "0",
-}
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_TERMINAL_PROMPT": "0"}
 _UNFINISHED = {
     "MERGE_HEAD": "a merge",
     "rebase-merge": "a rebase",
@@ -42,15 +31,13 @@ _UNFINISHED = {
 }
 FILE_MODES = ("100644", "100755")  # not symlinks and submodules, whose content git does not hold
 _SUBMODULE = "160000"
+_PARTIAL_SETTINGS = r"promisor$|^extensions\.partialclone$"
+BlobReader = Callable[[str], bytes]
 PARTIAL = "this is a partial clone, and vaultdag fetches nothing; run `git fetch --refetch --no-filter`"
 
 
 class GitError(UsageError):
     """git cannot answer. The message names the cause."""
-
-
-class BlobReader(Protocol):
-    def __call__(self, blob: str, /) -> bytes: ...
 
 
 class Git:
@@ -64,8 +51,7 @@ class Git:
         except GitError:
             shallow = ", in this shallow clone" if self.shallow_edge else ""
             unknown = f'git knows no commit "{ref}"{shallow}'
-            cause = "the repository has no commits yet" if ref == "HEAD" else unknown
-            raise GitError(cause) from None
+            raise GitError("the repository has no commits yet" if ref == "HEAD" else unknown) from None
 
     def is_ancestor(self, commit: str) -> bool:
         """Whether it is still in the history of the last commit."""
@@ -133,9 +119,7 @@ class Git:
     @property
     def is_partial(self) -> bool:
         with suppress(GitError):
-            return bool(
-                self.run("config", "--get-regexp", r"promisor$|^extensions\.partialclone$", explain=False)
-            )
+            return bool(self.run("config", "--get-regexp", _PARTIAL_SETTINGS, explain=False))
         return False
 
     @property
@@ -193,11 +177,10 @@ class Git:
 
         inherited = os.environ.items()
         kept = {k: v for k, v in inherited if not k.startswith("GIT_") or k.startswith(_KEPT_VARIABLES)}
-        command, errors = ["git", *_OPTIONS, *arguments], PIPE if is_heard else DEVNULL
+        command, errors = ["git", *_OPTIONS.split(), *arguments], PIPE if is_heard else DEVNULL
+        environment = kept | _OFFLINE | {"LC_ALL": "C"}
         try:
-            return Popen(
-                command, cwd=self._root, env=kept | _ENVIRONMENT, stdin=PIPE, stdout=PIPE, stderr=errors
-            )
+            return Popen(command, cwd=self._root, env=environment, stdin=PIPE, stdout=PIPE, stderr=errors)
         except OSError:
             raise GitError("git is not installed") from None
 

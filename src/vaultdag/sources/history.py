@@ -9,6 +9,7 @@ from vaultdag.grouping import by_key
 from vaultdag.sources.git import FILE_MODES, Git
 from vaultdag.syntax.kinds import name_of
 
+_LIST = ("rev-list", "--date-order", "--reverse", "--format=%as %P")
 _DIFF = ("diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--raw", "--no-abbrev", "-l5000")
 
 
@@ -65,9 +66,7 @@ class History:
     def every_version(self, path: str) -> list[Version]:
         """On any branch that was merged, and under earlier names too, newest first."""
         names = {path, *(version.path for version in self.versions(path))}
-        return sorted(
-            (found for name in names for found in self._by_path.get(name, ()) if found.blob), reverse=True
-        )
+        return sorted((found for name in names for found in self.touching(name) if found.blob), reverse=True)
 
     def blobs_at(self, wanted: Mapping[int, Iterable[str]]) -> dict[tuple[int, str], str]:
         """What some commits held at some paths. It goes down each line of first parents, and back."""
@@ -77,9 +76,8 @@ class History:
         steps = [(number, True) for number in children.get(None, ())]
         while steps:
             number, is_forward = steps.pop()
-            changes = [
-                (v[3:5], v[1:3]) if is_forward else (v[1:3], v[3:5]) for v in self.commits[number].versions
-            ]
+            versions = self.commits[number].versions
+            changes = [(v[3:5], v[1:3]) if is_forward else (v[1:3], v[3:5]) for v in versions]
             for (path, _), _ in changes:
                 held.pop(path, None)
             held.update(after for _, after in changes if after[1])
@@ -91,21 +89,17 @@ class History:
     def _origin(self, path: str, blob: str, before: int) -> Version | None:
         """A merge is nobody's edit. Where it joined two edits, the later one stands for both."""
         merge = None
-        for version in reversed(self._by_path.get(path, ())):
+        for version in reversed(self.touching(path)):
             if version.commit < before and version.blob == blob:
                 if not self.commits[version.commit].is_merge:
                     return version
                 merge = version
-        edits = (
-            v for v in reversed(self._by_path.get(path, ())) if v.blob and not self.commits[v.commit].is_merge
-        )
+        edits = (v for v in reversed(self.touching(path)) if v.blob and not self.commits[v.commit].is_merge)
         return merge and next((version for version in edits if version.commit < merge.commit), merge)
 
     def _commits(self, since: str) -> Iterator[Commit]:
         span = f"{since}..{self.head}" if since else self.head
-        lines = self.git.text(
-            "rev-list", "--date-order", "--reverse", "--format=%as %P", span, "--"
-        ).splitlines()
+        lines = self.git.text(*_LIST, span, "--").splitlines()
         numbers: dict[str, int] = {}
         self._pairs = []
         for header, details in zip(lines[::2], lines[1::2], strict=True):
@@ -125,25 +119,20 @@ class History:
             old_mode, mode, old_blob, blob, status = field[1:].split()
             old_path = self.git.from_top(next(fields))
             path = self.git.from_top(next(fields)) if status[0] == "R" else old_path
-            version = Version(
-                number, path, blob * (mode in FILE_MODES), old_path, old_blob * (old_mode in FILE_MODES)
-            )
-            self.commits[number].versions.append(version)
+            blob, old_blob = blob * (mode in FILE_MODES), old_blob * (old_mode in FILE_MODES)
+            self.commits[number].versions.append(Version(number, path, blob, old_path, old_blob))
         for commit in self.commits:
             commit.versions[:] = _with_moves(commit.versions)
             for version in commit.versions:
                 self._by_path.setdefault(version.path, []).append(version)
                 if version.old_path != version.path:
-                    self._by_path.setdefault(version.old_path, []).append(
-                        version._replace(path=version.old_path, blob="")
-                    )
+                    left = version._replace(path=version.old_path, blob="")
+                    self._by_path.setdefault(left.path, []).append(left)
 
 
 def _with_moves(versions: list[Version]) -> list[Version]:
     """A file that left one folder as its namesake entered another has moved, however much it changed."""
-    gone = by_key(
-        (name_of(version.path), version) for version in versions if version.old_blob and not version.blob
-    )
+    gone = by_key((name_of(found.path), found) for found in versions if found.old_blob and not found.blob)
     if not gone:
         return versions
     joined = dict.fromkeys(versions)

@@ -3,6 +3,8 @@
 import os
 import zlib
 
+from vaultdag.errors import StateError
+
 
 def cache_folder(root: str) -> str:
     """For what can be computed again."""
@@ -26,6 +28,12 @@ def make_private(folder: str) -> None:
     """Create a folder that only this user can enter, for it holds notes' text."""
     os.makedirs(os.path.dirname(folder), mode=0o700, exist_ok=True)
     os.makedirs(folder, mode=0o700, exist_ok=True)
+
+
+def make_state_folder(folder: str) -> None:
+    """The same, for what cannot be done without."""
+    with StateError.for_os_errors(f"cannot keep state in {folder}", "; set VAULTDAG_HOME"):
+        make_private(folder)
 
 
 def _folder(root: str, kind: str) -> str:

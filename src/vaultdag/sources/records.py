@@ -4,9 +4,10 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, TypeVar
 
-from vaultdag.errors import StateError, reason
+from vaultdag.errors import StateError
 from vaultdag.sources.files import Files
 from vaultdag.syntax.positions import BOM
 
@@ -15,6 +16,7 @@ Record = TypeVar("Record")
 STATE_FOLDER = ".vaultdag"
 REVIEWS, ACCEPTED, DIAGRAMS = (f"{STATE_FOLDER}/{name}.jsonl" for name in ("reviews", "accepted", "diagrams"))
 VERSION = 2
+_LEDGERS = r"(?i)\.vaultdag/reviews(?:[ ._-].*conflict.*| \(?\d+\)?|-(?:desktop|laptop)-\w+)?\.jsonl"
 
 
 def read_state(files: Files, path: str) -> bytes | None:
@@ -22,24 +24,16 @@ def read_state(files: Files, path: str) -> bytes | None:
     if isinstance(source := files.source(path), bytes):
         return source
     folder, name = os.path.split(source)
-    try:
-        with open(os.path.join(folder, name), "rb") as file:
-            return file.read()
-    except FileNotFoundError:
-        if os.path.lexists(os.path.join(folder, f".{name}.icloud")):
-            raise StateError(f"{path} is not downloaded from iCloud; download it, then try again") from None
-        return None
-    except OSError as error:
-        raise StateError(f"{path}: {reason(error)}") from None
+    with StateError.for_os_errors(path), suppress(FileNotFoundError), open(source, "rb") as file:
+        return file.read()
+    if os.path.lexists(os.path.join(folder, f".{name}.icloud")):
+        raise StateError(f"{path} is not downloaded from iCloud; download it, then try again")
+    return None
 
 
 def is_ledger(path: str) -> bool:
     """The ledger, or what a sync tool has left beside it, such as `reviews (conflicted copy).jsonl`."""
-    return bool(
-        re.fullmatch(
-            r"(?i)\.vaultdag/reviews(?:[ ._-].*conflict.*| \(?\d+\)?|-(?:desktop|laptop)-\w+)?\.jsonl", path
-        )
-    )
+    return bool(re.fullmatch(_LEDGERS, path))
 
 
 def decode_records(path: str, data: bytes | None, build: Callable[[dict[str, Any]], Record]) -> list[Record]:
@@ -81,8 +75,7 @@ def joined_lines(lines: Iterable[bytes]) -> bytes:
 
 
 def text_field(fields: Mapping[str, Any], name: str) -> str:
-    value = fields[name]
-    if not isinstance(value, str):
+    if not isinstance(value := fields[name], str):
         raise TypeError(name)
     return value
 

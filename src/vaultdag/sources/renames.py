@@ -32,10 +32,9 @@ def uncommitted_fates(committed: dict[str, str], changed: list[str], files: File
         with suppress(OSError):
             data = read(files.source(path))
             for version in {data, data.replace(b"\r\n", b"\n")}:
-                blob = hashlib.sha1 if len(committed[gone[0]]) == 40 else hashlib.sha256
-                arrived.setdefault(blob(b"blob %d\0%b" % (len(version), version)).hexdigest(), []).append(
-                    path
-                )
+                digest = hashlib.sha1 if len(committed[gone[0]]) == 40 else hashlib.sha256
+                blob = digest(b"blob %d\0%b" % (len(version), version)).hexdigest()
+                arrived.setdefault(blob, []).append(path)
     departed = Counter(committed[path] for path in gone)
     heirs = {blob: paths[0] for blob, paths in arrived.items() if len(paths) == departed[blob] == 1}
     return {path: heirs.get(committed[path], "") for path in gone}
@@ -44,20 +43,15 @@ def uncommitted_fates(committed: dict[str, str], changed: list[str], files: File
 class Fates:
     """Where each file that left a path went. Nothing stands for deleted."""
 
-    def __init__(
-        self, by_path: dict[str, str], is_there: Callable[[str], object] = lambda path: False
-    ) -> None:
+    def __init__(self, by_path: dict[str, str], is_there: Callable[[str], object] = lambda _: False) -> None:
         self._by_path = by_path
         self._is_there = is_there
         self._by_name = by_key((fold(without_md(name_of(path))), path) for path in by_path)
 
     def once_named(self, target: str) -> list[str]:
         """The paths that a link's target reached while they had files."""
-        return [
-            path
-            for path in self._by_name.get(fold(without_md(name_of(target))), ())
-            if _fits(target, path) and not self._is_there(path)
-        ]
+        namesakes = self._by_name.get(fold(without_md(name_of(target))), ())
+        return [path for path in namesakes if _fits(target, path) and not self._is_there(path)]
 
     def trail(self, path: str) -> list[str]:
         """Each later path of a file, in order."""

@@ -13,6 +13,7 @@ from vaultdag.sources.discovery import is_within
 from vaultdag.sources.files import Signature, signature_of
 from vaultdag.syntax.kinds import MANIFEST
 
+Entries = Iterable[os.DirEntry[str]]
 _EVICTED = ".icloud"
 
 
@@ -38,19 +39,15 @@ def walk(root: str, start: str = "") -> Listing:
     while pending:
         prefix = pending.pop()
         try:
-            with (
-                _opened(os.path.normpath(os.path.join(root, prefix))) as folder,
-                os.scandir(folder) as entries,
-            ):
+            folder = os.path.normpath(os.path.join(root, prefix))
+            with _opened(folder) as handle, os.scandir(handle) as entries:
                 inner = sorted(_take(entries, prefix, listing, now))
         except OSError as error:
             if prefix == start:
                 raise
             listing.faults[prefix] = reason(error)
             continue
-        entered = [
-            path for path, is_link in inner if not is_link or _follows(os.path.join(root, path), followed)
-        ]
+        entered = [path for path, is_link in inner if not is_link or _follows(root, path, followed)]
         listing.folders.extend(entered)
         pending += [f"{path}/" for path in reversed(entered)]
     return listing
@@ -69,9 +66,7 @@ def _opened(folder: str) -> Iterator[Any]:
         os.close(descriptor)
 
 
-def _take(
-    entries: Iterable[os.DirEntry[str]], prefix: str, listing: Listing, now: int
-) -> Iterator[tuple[str, bool]]:
+def _take(entries: Entries, prefix: str, listing: Listing, now: int) -> Iterator[tuple[str, bool]]:
     """Add one folder's files to the listing. Yields its folders, each with whether it is a link."""
     signatures, _, faults, symlinks = listing
     for entry in entries:
@@ -81,7 +76,7 @@ def _take(
                 path = prefix + name[1 : -len(_EVICTED)]
                 signatures[path], faults[path] = None, "it is not downloaded from iCloud"
             continue
-        path = sys.intern(prefix + name)  # so that every table of the index shares it, once loaded too
+        path = prefix + name
         try:
             if entry.is_symlink():
                 symlinks.append(path)
@@ -100,9 +95,9 @@ def _is_junction(folder: os.DirEntry[str]) -> bool:
     return False
 
 
-def _follows(link: str, followed: list[str]) -> bool:
+def _follows(root: str, link: str, followed: list[str]) -> bool:
     """Like Obsidian, follow a link only to a place that nothing else in the vault covers."""
-    real = os.path.realpath(link)
+    real = os.path.realpath(os.path.join(root, link))
     if any(is_within(real, other) or is_within(other, real) for other in followed):
         return False
     followed.append(real)

@@ -9,6 +9,7 @@ from threading import Event
 
 from vaultdag.sources.discovery import is_within
 
+Folders = Callable[[], Sequence[str]]
 Changes = set[str] | None  # the locations that changed; None if anything may have
 
 _TICK_MS = 50
@@ -16,16 +17,10 @@ _QUIET_SECONDS = 0.1
 _QUIET_AFTER_A_DELETION = 0.6  # an editor that saves by renaming takes the note away for a moment
 _LONGEST_WAIT = 3.0
 _POLLING_SECONDS = 1.0
-_CHATTER = (
-    f"{os.sep}.git{os.sep}objects{os.sep}",
-    f"{os.sep}workspace.json",
-    f"{os.sep}workspace-mobile.json",
-)
+_CHATTER = ("/.git/objects/", "/workspace.json", "/workspace-mobile.json")
 
 
-def changes(
-    folders: Callable[[], Sequence[str]], stop: Event, is_due: Callable[[], bool] = bool
-) -> Iterator[Changes]:
+def changes(folders: Folders, stop: Event, is_due: Callable[[], bool] = bool) -> Iterator[Changes]:
     """Yields as soon as the watch is in place, then after each burst of changes, and at midnight.
 
     The watch begins anew when `folders` gives others, or one is replaced. Where the system's own
@@ -39,9 +34,7 @@ def changes(
             yield None
 
 
-def _bursts(
-    folders: Callable[[], Sequence[str]], stop: Event, is_due: Callable[[], bool]
-) -> Iterator[Changes]:
+def _bursts(folders: Folders, stop: Event, is_due: Callable[[], bool]) -> Iterator[Changes]:
     import watchfiles
 
     identities = _identities(watched := folders())
@@ -80,7 +73,7 @@ def _identities(folders: Sequence[str]) -> dict[str, int]:
 def _matters(path: str, *, is_modified: bool) -> bool:
     """A folder counts as modified whenever a file in it is, which says nothing new."""
     is_readable_folder = is_modified and os.path.isdir(path) and os.access(path, os.R_OK | os.X_OK)
-    return not is_readable_folder and not any(part in path for part in _CHATTER)
+    return not is_readable_folder and not any(part in path.replace(os.sep, "/") for part in _CHATTER)
 
 
 def _spellings(path: str, root: str) -> set[str]:

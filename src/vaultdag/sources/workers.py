@@ -36,9 +36,10 @@ class Workers(NamedTuple):
         method = "fork" if len(batches) > 1 and _can_fork() else "spawn"
         count = min(_cores(), len(rows) // _FILES_TO_PAY_FOR[method], _MOST_PROCESSES)
         is_parallel = count > 1 and (method == "fork" or self.may_spawn)
-        pooled = _pooled(partial(_run, job), batches, method, count) if is_parallel else iter(())
+        pooled = _pooled(partial(_run, job), batches[1:], method, count) if is_parallel else iter(())
         for number, batch in enumerate(batches):
-            outcomes = next(pooled, None) or _run(job, batch)
+            # The first runs here, so that forked workers inherit the libraries that it imports.
+            outcomes = (number and next(pooled, None)) or _run(job, batch)
             self.report(number * _BATCH + len(batch), len(rows))
             yield from outcomes
         next(pooled, None)  # which lets the pool shut down
@@ -55,9 +56,7 @@ def _run(job: Callable[..., Result], rows: Sequence[Arguments]) -> list[Result |
     return outcomes
 
 
-def _pooled(
-    run: Callable[..., Result], batches: list[Sequence[Arguments]], method: str, count: int
-) -> Iterator[Result]:
+def _pooled(run: Callable[..., Result], batches: list[Any], method: str, count: int) -> Iterator[Result]:
     """It ends early if processes cannot be had or one dies, and the caller does the rest itself."""
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context

@@ -12,6 +12,7 @@ from vaultdag.grouping import by_key
 from vaultdag.syntax.facts import Block, Heading, unpack
 from vaultdag.text import fold
 
+Ids = Sequence[Block]
 END = sys.maxsize
 _PUNCTUATION = str.maketrans(dict.fromkeys('!"#$%&()*+,./:;<=>?@[\\]^`{|}~', " "))
 
@@ -34,9 +35,8 @@ def _level_and_text(source: bytes) -> tuple[int, str]:
 def _github_slug(text: str) -> str:
     """Letters, their marks, numbers, `_` and `-` stay, and spaces become `-`."""
     shown = re.sub(r"\]\([^()]*+\)|<[^<>]*+>", "", fold(text))
-    return re.sub(r"[^\w\- ]", lambda found: found[0] * (category(found[0])[0] == "M"), shown).replace(
-        " ", "-"
-    )
+    kept = re.sub(r"[^\w\- ]", lambda found: found[0] * (category(found[0])[0] == "M"), shown)
+    return kept.replace(" ", "-")
 
 
 def _slug_key(slug: str) -> str:
@@ -50,9 +50,7 @@ def as_anchor(title: str) -> str:
 
 
 class Outline:
-    def __init__(
-        self, headings: Sequence[Heading] = (), blocks: Sequence[Block] = (), ids: Sequence[Block] = ()
-    ) -> None:
+    def __init__(self, headings: Sequence[Heading] = (), blocks: Ids = (), ids: Ids = ()) -> None:
         self.html_ids = {name for _, name in ids}
         self.headings = [(start, *_level_and_text(source)) for start, source in headings]
         self.blocks = {name: offset for offset, name in reversed(blocks)}
@@ -61,9 +59,8 @@ class Outline:
     def has(self, anchor: str, *, slugs: bool = False) -> bool:
         if anchor.startswith("^"):
             return anchor[1:].lower() in self.blocks
-        return (
-            fold(anchor) in self._exact or anchor.startswith("[^") or self._heading(anchor, slugs) is not None
-        )
+        is_plain = fold(anchor) in self._exact or anchor.startswith("[^")
+        return is_plain or self._heading(anchor, slugs) is not None
 
     def place_of(self, anchor: str, *, is_input: bool) -> int | str | None:
         """What an anchor reaches: a heading's number, or a block's id.
@@ -112,9 +109,7 @@ class Outline:
 
     def anchor_for(self, index: int) -> str:
         """The shortest anchor that names a heading. A twin under the same parents has only its slug."""
-        exact = (
-            anchor for anchor in self.anchors_of(index) if self.place_of(anchor, is_input=False) == index
-        )
+        exact = (name for name in self.anchors_of(index) if self.place_of(name, is_input=False) == index)
         return next(exact, self.slugs[index])
 
     def anchors_of(self, index: int) -> Iterator[str]:

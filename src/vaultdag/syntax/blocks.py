@@ -21,11 +21,8 @@ def find_blocks(data: bytes, start: int, body: Body) -> list[Block]:
     blocks = []
     for found in _ID.finditer(data, start) if _CARET in data else ():
         offset = found.start()
-        is_inside_paragraph = (
-            _MORE_PROSE.match(data, found.end())
-            and not is_inside(offset, body.containers)
-            and not data.startswith((b"#", b"^"), line_start(data, offset))
-        )
+        goes_on = _MORE_PROSE.match(data, found.end()) and not is_inside(offset, body.containers)
+        is_inside_paragraph = goes_on and not data.startswith((b"#", b"^"), line_start(data, offset))
         if not is_inside_paragraph and not is_inside(offset, body.code):
             blocks.append((offset, found[1].decode().lower()))
     return blocks
@@ -37,9 +34,7 @@ def find_html_ids(data: bytes, start: int, body: Body) -> list[Block]:
     if _EQUALS in data:  # tags are common and these attributes rare, so they are sought first
         attributes = _ID_ATTRIBUTE.finditer(data, start)
         ids += [found for found in attributes if _OPEN_TAG.search(data, found.start() - 400, found.start())]
-    return [
-        (found.start(), fold(found[1].decode())) for found in ids if not is_inside(found.start(), body.code)
-    ]
+    return [(one.start(), fold(one[1].decode())) for one in ids if not is_inside(one.start(), body.code)]
 
 
 class BlockSpans:

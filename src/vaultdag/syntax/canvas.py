@@ -49,15 +49,11 @@ def _decoded(source: bytes) -> str:
 
 
 def _text_links(text: str, source: bytes, base: int) -> list[FoundLink]:
-    links = Body(text.encode("utf-8", "replace")).links
-    if not links:
+    if not (links := Body(text.encode("utf-8", "replace")).links):
         return []
     offsets: list[int] = []  # in the file, of each byte of the text
     for found in _CHARACTER.finditer(source):
         width = len(_decoded(found[0]).encode("utf-8", "replace")) if len(found[0]) > 1 else 1
         offsets += [base + found.start()] * width
     offsets.append(base + len(source))
-    return [
-        (offsets[start], offsets[end], target, anchor, flags | Flag.IN_CANVAS)
-        for start, end, target, anchor, flags in links
-    ]
+    return [(offsets[link[0]], offsets[link[1]], *link[2:4], link[4] | Flag.IN_CANVAS) for link in links]

@@ -12,6 +12,7 @@ from vaultdag.syntax.markdown import Body
 from vaultdag.syntax.positions import is_inside
 from vaultdag.text import fold
 
+IsAlike = Callable[[str, str], bool]
 IsRename = Callable[[str, str], bool]  # whether a link from one target to another only followed its file
 
 _LONGEST = 2_000_000  # characters; a longer note is not worth parsing twice more
@@ -43,12 +44,7 @@ def classify(old: Content, new: Content, is_rename: IsRename) -> str:
 
 def is_real_edit(old: str, new: str, is_rename: IsRename) -> bool:
     """Whether a body changed in more than its formatting and its links."""
-    if old == new:
-        return False
-    (before, old_links), (after, new_links) = _without_targets(old), _without_targets(new)
-    return not (
-        (before == after or _reads_the_same(before, after)) and _agree(old_links, new_links, is_rename)
-    )
+    return not _only_links_differ(old, new, is_rename, _reads_the_same)
 
 
 def _reads_the_same(old: str, new: str) -> bool:
@@ -59,11 +55,11 @@ def _reads_the_same(old: str, new: str) -> bool:
     return has_same_tree(old, new)
 
 
-def _only_links_differ(old: str, new: str, is_rename: IsRename) -> bool:
+def _only_links_differ(old: str, new: str, is_rename: IsRename, is_alike: IsAlike = str.__eq__) -> bool:
     if old == new:
         return True
     (before, old_links), (after, new_links) = _without_targets(old), _without_targets(new)
-    return before == after and _agree(old_links, new_links, is_rename)
+    return (before == after or is_alike(before, after)) and _agree(old_links, new_links, is_rename)
 
 
 def _agree(olds: list[_Pointer], news: list[_Pointer], is_rename: IsRename) -> bool:
@@ -89,11 +85,9 @@ def _without_targets(text: str) -> tuple[str, list[_Pointer]]:
         bang, inside, words, destination = ((group or b"").decode() for group in found.groups())
         if is_inside(found.start(), inert) or data[found.start() - 1 : found.start()] == b"\\":
             return found[0]
-        if inside:
-            address, words = wikilink_address(inside), inside.partition("|")[2]
-        else:
-            address = markdown_address(destination.strip("<>")) or (destination, "")
-        pointers.append(_Pointer(*address, " ".join(words.split()), bool(bang)))
+        address = wikilink_address(inside) if inside else markdown_address(destination.strip("<>"))
+        words = " ".join((inside.partition("|")[2] if inside else words).split())
+        pointers.append(_Pointer(*(address or (destination, "")), words, bool(bang)))
         return f"{bang}{'[[]]' if inside else '[]('}".encode()
 
     return _LINK.sub(blank, data).decode(), pointers

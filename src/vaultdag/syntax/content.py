@@ -18,16 +18,7 @@ from vaultdag.syntax.links import links_in_text
 from vaultdag.syntax.markers import looks_generated, pair_markers
 from vaultdag.syntax.parse import Document
 from vaultdag.syntax.positions import Span
-from vaultdag.syntax.properties import (
-    ALIAS,
-    LISTS,
-    MAPPING,
-    Item,
-    is_empty,
-    is_scalar,
-    pairs,
-    unquoted_link,
-)
+from vaultdag.syntax.properties import ALIAS, LISTS, MAPPING, Item, is_empty, is_scalar, pairs, unquoted_link
 from vaultdag.text import nfc
 
 DIGEST_LENGTH = 32
@@ -107,9 +98,7 @@ class Contents:
             for label in map(_label, _LABEL.findall(self.document.data, *span) if self._definitions else ()):
                 if label not in used:
                     used.add(label)
-                    spans += [
-                        found for found in self._definitions.get(label, ()) if not start <= found[0] < end
-                    ]
+                    spans += [one for one in self._definitions.get(label, ()) if not start <= one[0] < end]
         return "\n".join(self.text(*span) for span in (spans[0], *sorted(spans[1:])))
 
     def text(self, start: int, end: int) -> str:
@@ -142,10 +131,8 @@ class Contents:
             return ""
         if links := list(links_in_text(text)):
             edges = [0, *(edge for start, end, _ in links for edge in (start, end)), len(text)]
-            words = (
-                text[start:end].strip(",;- \t\n") for start, end in zip(edges[::2], edges[1::2], strict=True)
-            )
-            return " ".join(filter(None, words))
+            words = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+            return " ".join(filter(None, (word.strip(",;- \t\n") for word in words)))
         return "" if looks_like_path(split_suffix(text.strip())[0]) else text
 
     @cached_property
@@ -166,9 +153,7 @@ class Contents:
     def _generated(self) -> list[Span]:
         data = self.document.data
         blocks = pair_markers(self.document.markers)[0] if b"<!--" in data else []
-        return [
-            (pair.opening.start, pair.closing.end) for pair in blocks if self.is_generated(pair.inside(data))
-        ]
+        return [pair.span for pair in blocks if self.is_generated(pair.inside(data))]
 
     def _properties(self) -> str:
         lines = []

@@ -3,6 +3,7 @@
 import marshal
 from collections.abc import Callable, Container
 from functools import lru_cache
+from importlib.util import source_hash
 from typing import Any, NamedTuple
 
 from vaultdag.syntax.kinds import with_anchor
@@ -71,9 +72,7 @@ class Marker(NamedTuple):
     column: int
 
 
-# Links and markers as the parsers find them, before they are given a line and column.
-FoundLink = tuple[int, int, str, str, int]
-FoundMarker = tuple[int, int, str, str]
+FoundLink = tuple[int, int, str, str, int]  # before it is given a line and a column
 Heading = tuple[int, bytes]  # where it starts, and its source
 Block = tuple[int, str]  # where the id stands, and the id
 
@@ -137,12 +136,7 @@ def unpack_facts(packed: bytes) -> FileFacts:
     return FileFacts(*unpack(packed))
 
 
-def checksum(data: bytes) -> bytes:
-    import hashlib  # a run that reads no file should not pay for OpenSSL
-
-    return hashlib.sha256(data).digest()[:12]
-
-
+checksum = source_hash  # how Python tells that a source has changed. It holds only within one version
 pack: Callable[[Any], bytes] = marshal.dumps
 
 

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
-from vaultdag.syntax.facts import Flag, FoundLink, FoundMarker, Role
+from vaultdag.syntax.facts import Flag, FoundLink, Role
 from vaultdag.syntax.kinds import LimitError
 from vaultdag.syntax.links import WIKILINK, whole_link, wikilink_address
+from vaultdag.syntax.markers import FoundMarker
 from vaultdag.syntax.properties import FLOW_LIST, MAPPING, Item, Properties
 from vaultdag.syntax.salvage import salvage
 from vaultdag.syntax.yaml_tree import MOST_JUDGED, InvalidYamlError, compose, masked, unmasked
@@ -89,14 +90,14 @@ def manifest_front(text: str) -> Front:
     return _read(block, size - len(block.encode()), 1, size)
 
 
-def unreadable_front(data: bytes, fault: FoundMarker, *, is_note: bool) -> Front:
+def unreadable_front(data: bytes, offset: int, why: str, *, is_note: bool) -> Front:
     """Whatever the start of an unreadable file shows of its place among the others."""
     text = data[:_MOST_SALVAGED].replace(b"\0", b"").decode("utf-8", "ignore")
     declaring = text
     if is_note:
         parts = split(text)
         declaring = text[: len(text) - len(parts[1])] if parts else text * _HANDLER.detect(text)
-    return Front(Properties(text, 0, 1, salvage(declaring)), fault)
+    return Front(Properties(text, 0, 1, salvage(declaring)), (offset, offset, Role.UNREADABLE, why))
 
 
 def _read(block: str, base: int, line: int, body_start: int) -> Front:

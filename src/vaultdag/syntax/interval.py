@@ -9,8 +9,7 @@ _INTERVAL = r"(?i)(\d{1,5})\s*(d(?:ays?)?|w(?:eeks?)?|m(?:onths?)?|y(?:ears?)?)"
 
 def due_date(reviewed: date, interval: str) -> date | None:
     """None if the interval is not of the form `90d`, `2w`, `6m` or `1y`."""
-    found = re.fullmatch(_INTERVAL, interval)
-    if not found:
+    if not (found := re.fullmatch(_INTERVAL, interval)):
         return None
     count, unit = int(found[1]), found[2][0].lower()
     try:

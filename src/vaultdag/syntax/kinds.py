@@ -17,9 +17,8 @@ _CODE = "c cpp cs css go h java jl js jsx kt lua php proto py r rb rs sh sql swi
 KNOWN = (*PARSED, *MEDIA, *(f".{ending}" for ending in f"{_DOCUMENTS} {_DATA} {_CODE}".split()))
 
 LINE_SUFFIX = r"(?:#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|:L?\d+(?:[-:]L?\d+)?)\Z"
-_ADDRESS = (
-    r"(?i)[a-z][a-z0-9+.-]*://|10\.\d{4,9}/|(?:[\w-]+\.)+(?:com|org|net|edu|gov|io|dev|ai|app|info|[a-z]{2})/"
-)
+_DOMAINS = "com|org|net|edu|gov|io|dev|ai|app|info|[a-z]{2}"
+_ADDRESS = rf"(?i)[a-z][a-z0-9+.-]*://|10\.\d{{4,9}}/|(?:[\w-]+\.)+(?:{_DOMAINS})/"
 MAX_BYTES = 64 * 1024 * 1024
 
 

@@ -40,10 +40,8 @@ def wikilink_address(inside: str) -> tuple[str, str]:
 
 def markdown_address(destination: str) -> tuple[str, str] | None:
     """The target and anchor of a Markdown destination, unless it is empty or external."""
-    is_external = destination.startswith("//") or (
-        ":" in destination and not destination.startswith(("./", "../"))
-    )
-    if not destination or is_external:
+    has_scheme = ":" in destination and not destination.startswith(("./", "../"))
+    if not destination or has_scheme or destination.startswith("//"):
         return None
     if "%" in destination:
         from urllib.parse import unquote
@@ -88,13 +86,18 @@ def retargeted(link: str, target: str, flags: int) -> str:
     if not flags & Flag.MARKDOWN:
         found = re.match(r"(?s)!?\[\[\s*(.*?)\s*(?:#|\\?\||\]\]\Z)", link)
         return link if found is None else link[: found.start(1)] + target + link[found.end(1) :]
-    found = re.search(_DEFINED if flags & Flag.DEFINITION else _DESTINATION, link)
-    if found is None:
+    return _with_destination(link, flags, target=target)
+
+
+def _with_destination(link: str, flags: int, *, target: str | None = None, anchor: str | None = None) -> str:
+    """A Markdown link, with one half of its destination replaced."""
+    if not (found := re.search(_DEFINED if flags & Flag.DEFINITION else _DESTINATION, link)):
         return link
     group = found.lastindex or 0
-    old = found[group].partition("#")[0]
-    start = found.start(group)
-    return link[:start] + _encoded(target, bracketed=group == 1) + link[start + len(old) :]
+    path, hash_sign, part = found[group].partition("#")
+    path = path if target is None else _encoded(target, bracketed=group == 1)
+    part = hash_sign + part if anchor is None else anchor and f"#{_encoded(anchor, bracketed=group == 1)}"
+    return link[: found.start(group)] + path + part + link[found.end(group) :]
 
 
 def _encoded(target: str, *, bracketed: bool) -> str:
@@ -123,9 +126,4 @@ def reanchored(link: str, anchor: str, flags: int) -> str:
     """The same link, to another part of its note, or with no anchor to all of it."""
     if not flags & Flag.MARKDOWN:
         return re.sub(r"(?s)(?:#.*?)?(?=\\?\||\]\]\Z)", lambda _: anchor and f"#{anchor}", link, count=1)
-    found = re.search(_DEFINED if flags & Flag.DEFINITION else _DESTINATION, link)
-    if found is None:
-        return link
-    group = found.lastindex or 0
-    destination = found[group].partition("#")[0] + (anchor and f"#{_encoded(anchor, bracketed=group == 1)}")
-    return link[: found.start(group)] + destination + link[found.end(group) :]
+    return _with_destination(link, flags, anchor=anchor)

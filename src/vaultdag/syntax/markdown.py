@@ -78,24 +78,20 @@ class Body:
         math = _display_math(data, self.code) if _DOLLAR in data else []
         comments = self.comments = _comments(data, self.code) if _PERCENT in data else []
         if math or self._addresses:
-            self.inert = edges_of(
-                [*zip(self.inert[::2], self.inert[1::2], strict=True), *math, *self._addresses]
-            )
+            parsed = zip(self.inert[::2], self.inert[1::2], strict=True)
+            self.inert = edges_of([*parsed, *math, *self._addresses])
         if b"]:" in masked:
             self._add_definitions()
         self._settle_links(wikilinks, comments)
-        if math:
+        if math or comments:
             in_math = edges_of(math)
-            self.headings = [heading for heading in self.headings if not is_inside(heading[0], in_math)]
-        if comments:  # one that opens its line is a block of its own, and holds no headings
-            self.headings = [
-                heading
-                for heading in self.headings
-                if not (
-                    (index := bisect_right(comments, heading[0])) & 1
-                    and _opens_line(data, comments[index - 1])
-                )
-            ]
+            self.headings = [found for found in self.headings if not self._is_swallowed(found[0], in_math)]
+
+    def _is_swallowed(self, offset: int, in_math: Edges) -> bool:
+        """A comment that opens its line is a block of its own, and like math holds no headings."""
+        index = bisect_right(self.comments, offset)
+        is_commented = index % 2 == 1 and _opens_line(self._data, self.comments[index - 1])
+        return is_commented or is_inside(offset, in_math)
 
     def _read(self, masked: bytes) -> None:
         inert, containers = self.inert, self.containers
@@ -173,11 +169,9 @@ class Body:
                 if label and (address := markdown_address(label[label.lastindex or 0].decode())):
                     links.append((start + 1, label.end(), *address, Flag.MARKDOWN | Flag.LABELLED))
         for flag, edges in ((Flag.COMMENTED, comments), (Flag.IN_TABLE, self._tables)):
-            if edges:
-                links = [
-                    (*link[:4], link[4] | flag) if bisect_right(edges, link[0]) & 1 else link
-                    for link in links
-                ]
+            for number, link in enumerate(links) if edges else ():
+                if bisect_right(edges, link[0]) & 1:
+                    links[number] = (*link[:4], link[4] | flag)
         self.links = links
 
 

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from itertools import takewhile
 from typing import NamedTuple
 
-from vaultdag.syntax.facts import FoundMarker, Marker, Role
-from vaultdag.syntax.positions import Edges, is_inside, line_start
+from vaultdag.syntax.facts import Marker, Role
+from vaultdag.syntax.positions import Edges, Span, is_inside, line_start
+
+FoundMarker = tuple[int, int, str, str]  # before it is given a line and a column
 
 _MARKER = re.compile(rb"<!--[ \t]*+(?i:DAG:(?:END[ \t]*+|START((?:[ \t](?:(?!<!--|-->)[^\n])*+)?)))-->")
 _SILENCER = rb"(?:%%|<!--)[ \t]*+vaultdag-ignore\b:?((?:[\w, \t]|-(?!->))*+)(?:%%|-->)"
@@ -43,6 +45,10 @@ class Pair(NamedTuple):
     opening: Marker
     closing: Marker
 
+    @property
+    def span(self) -> Span:
+        return self.opening.start, self.closing.end
+
     def indent(self, data: bytes) -> str:
         """What begins each line of a block that sits in a quote, callout or list."""
         before = data[line_start(data, self.opening.start) : self.opening.start].decode()
@@ -65,12 +71,11 @@ def pair_markers(marks: Iterable[Marker]) -> tuple[list[Pair], list[Marker]]:
         if mark.role == Role.DIAGRAM_START:
             strays += [opening] if opening else []
             opening = mark
-        elif mark.role == Role.DIAGRAM_END:
-            if opening:
-                pairs.append(Pair(opening, mark))
-            else:
-                strays.append(mark)
+        elif mark.role == Role.DIAGRAM_END and opening:
+            pairs.append(Pair(opening, mark))
             opening = None
+        elif mark.role == Role.DIAGRAM_END:
+            strays.append(mark)
     return pairs, strays + ([opening] if opening else [])
 
 
@@ -79,12 +84,14 @@ def looks_generated(inside: str) -> bool:
     if not (fence := re.fullmatch(r"(?s)```mermaid\ngraph (?:LR|RL|TB|TD|BT)\n(.*)```", inside.strip())):
         return not inside.strip()
     lines = fence[1].split("\n")[:-1]
-    boxes = [found[1] for found in takewhile(bool, map(re.compile(_BOX).fullmatch, lines)) if found]
-    arrows = [
-        found[2] for found in takewhile(bool, map(re.compile(_ARROW).fullmatch, lines[len(boxes) :])) if found
-    ]
+    boxes = _leading(lines, _BOX, 1)
+    arrows = _leading(lines[len(boxes) :], _ARROW, 2)
     rest = lines[len(boxes) + len(arrows) :]
     return set(arrows) <= set(boxes) and all(re.fullmatch(_CLASS, line) for line in rest)
+
+
+def _leading(lines: list[str], pattern: str, group: int) -> list[str]:
+    return [found[group] for found in takewhile(bool, map(re.compile(pattern).fullmatch, lines)) if found]
 
 
 def stray_message(marker: Marker) -> str:

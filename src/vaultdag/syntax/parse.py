@@ -6,21 +6,10 @@ from typing import TYPE_CHECKING
 from zlib import crc32
 
 from vaultdag.syntax.blocks import find_blocks, find_html_ids
-from vaultdag.syntax.facts import (
-    Block,
-    FileFacts,
-    Flag,
-    FoundLink,
-    FoundMarker,
-    Heading,
-    Marker,
-    Role,
-    checksum,
-    pack,
-)
+from vaultdag.syntax.facts import Block, FileFacts, Flag, FoundLink, Heading, Marker, checksum, pack
 from vaultdag.syntax.kinds import BASE, MANIFEST, MAX_BYTES, MEDIA, LimitError, is_canvas, is_note
 from vaultdag.syntax.markdown import Body, refuse_if_dense
-from vaultdag.syntax.markers import find_markers
+from vaultdag.syntax.markers import FoundMarker, find_markers
 from vaultdag.syntax.positions import BOM, placed
 from vaultdag.syntax.properties import Name, Properties
 from vaultdag.syntax.tags import body_tags, tags_in_value
@@ -31,9 +20,7 @@ if TYPE_CHECKING:
 
 _ENDINGS = [ending[1:].encode() for ending in MEDIA]
 _INITIALS = bytes(ending[0] for ending in _ENDINGS)  # ruling most dots out by one letter halves the time
-_MEDIA_ENDING = re.compile(
-    rb"\.(?=[%b])(?i:%b)(?![A-Za-z0-9])" % (_INITIALS + _INITIALS.upper(), b"|".join(_ENDINGS))
-)
+_MEDIA_ENDING = re.compile(rb"\.(?i:(?=[%b])(?:%b))(?![A-Za-z0-9])" % (_INITIALS, b"|".join(_ENDINGS)))
 _HOUSEKEEPING = re.compile(rb"\n(?:date|last|)[ _-]?(?:mod|updated|cssclass).*+(?:\n[ -].*+)*+")
 _SPELLING = bytes.maketrans(b"\"'[],-", b"      ")  # of YAML's quotes and lists
 _RETURN = ord("\r")  # `in` finds a number several times faster than it does bytes
@@ -133,9 +120,8 @@ class Document:
             from vaultdag.syntax.front import manifest_front
 
             views = manifest_front(text).properties.entries("views")
-            self._views = [
-                (p.start, f"# {p.text}".encode()) for v in views for p in v.parts if p.field == "name"
-            ]
+            names = (part for view in views for part in view.parts if part.field == "name")
+            self._views = [(name.start, f"# {name.text}".encode()) for name in names]
         elif is_canvas(path):
             from vaultdag.syntax.canvas import canvas_links
 
@@ -148,9 +134,7 @@ class Document:
         from vaultdag.syntax.front import unreadable_front
 
         self.is_readable = False
-        self.front = unreadable_front(
-            self.data, (offset, offset, Role.UNREADABLE, why), is_note=self._is_note
-        )
+        self.front = unreadable_front(self.data, offset, why, is_note=self._is_note)
 
     def _mentions(self) -> tuple[str, ...]:
         """Each attachment's extension, with as much of the text before it as a name could hold."""

@@ -49,7 +49,7 @@ class Value(NamedTuple):
     column: int
     style: str
     field: str = ""  # its key, in lower case, if it stands in a mapping
-    parts: "tuple[Value, ...]" = ()  # the scalars of a list or mapping
+    parts: tuple["Value", ...] = ()  # the scalars of a list or mapping
 
     @property
     def is_text(self) -> bool:
@@ -103,12 +103,8 @@ class Properties:
 
     def texts(self, name: str) -> list[str]:
         """The entries that are text. This is quicker, since it does not say where they stand."""
-        return [
-            text
-            for _, value in self.named(name)
-            for item in self.listed(value)
-            if is_scalar(item) and not is_empty(item) and (text := nfc(item[1]).strip())
-        ]
+        items = [item for _, value in self.named(name) for item in self.listed(value) if is_scalar(item)]
+        return [text for item in items if not is_empty(item) and (text := nfc(item[1]).strip())]
 
     def first(self, name: str) -> Value | None:
         """The value of a property that should be one piece of text."""
@@ -116,8 +112,7 @@ class Properties:
         return next((value for value in values if value.is_text and value.text), None)
 
     def text(self, name: str) -> str:
-        value = self.first(name)
-        return value.text if value else ""
+        return value.text if (value := self.first(name)) else ""
 
     def is_true(self, name: str) -> bool:
         return self.text(name).lower() == "true"

@@ -36,9 +36,8 @@ def tokens(markdown: str) -> list[Token] | None:
 def html(markdown: str) -> str:
     """Escaped HTML that loads nothing: images and links become their text."""
     try:
-        return str(
-            mistune.create_markdown(renderer=_InertRenderer(), plugins=_PLUGINS[:2])(_prepared(markdown))
-        )
+        renderer = _InertRenderer()
+        return str(mistune.create_markdown(renderer=renderer, plugins=_PLUGINS[:2])(_prepared(markdown)))
     except RecursionError:
         return f"<pre>{mistune.escape(markdown)}</pre>"
 
@@ -47,8 +46,7 @@ class _InertRenderer(mistune.HTMLRenderer):
     def link(self, text: str, url: str, title: str | None = None) -> str:
         return text
 
-    def image(self, text: str, url: str, title: str | None = None) -> str:
-        return text
+    image = link
 
 
 def has_same_tree(old: str, new: str) -> bool:
@@ -72,14 +70,7 @@ def _meaning(tree: list[Token]) -> list[object]:
         if is_text:
             meaning.append(re.sub(r"\s+", " ", "".join(token.get("raw", " ") for token in group)))
             continue
-        meaning += [
-            (
-                token["type"],
-                token.get("attrs"),
-                token.get("raw", "").strip("\n"),
-                _meaning(token.get("children", [])),
-            )
-            for token in group
-            if token["type"] != "blank_line"
-        ]
+        for token in (token for token in group if token["type"] != "blank_line"):
+            raw, children = token.get("raw", "").strip("\n"), _meaning(token.get("children", []))
+            meaning.append((token["type"], token.get("attrs"), raw, children))
     return meaning

@@ -22,8 +22,6 @@ def salvage(block: str) -> list[Item]:
             text = entry[0].partition(" #")[0].strip()
             entries.append(("", text, entry.start(), entry.start() + len(text)))
         is_one = len(entries) == 1 or (entries and found[1].lower() in (Name.NODE, Name.KIND))
-        items += (
-            ("", found[1], *found.span(1)),
-            entries[0] if is_one else (BLOCK_LIST, entries, *found.span(2)),
-        )
+        value = entries[0] if is_one else (BLOCK_LIST, entries, *found.span(2))
+        items += ("", found[1], *found.span(1)), value
     return items

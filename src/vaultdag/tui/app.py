@@ -45,6 +45,7 @@ _COMMANDS = {
     "undo": ("Undo", "Take back the last write"),
     "help": ("Help", "Keys and states"),
 }
+_BUILT_IN = ("Theme", "Quit")
 _ONLY_LOOKING = {*"jkgGJKhl123", "up", "down", "left", "right", "home", "end", "pageup", "pagedown"}
 
 
@@ -106,9 +107,7 @@ class VaultdagApp(LiveApp):
         for action, (title, about) in _COMMANDS.items():
             if self.check_action(action, ()):
                 yield SystemCommand(title, about, getattr(self, f"action_{action}"))
-        yield from (
-            found for found in super().get_system_commands(screen) if found.title in ("Theme", "Quit")
-        )
+        yield from (found for found in super().get_system_commands(screen) if found.title in _BUILT_IN)
 
     # Reviews
 
@@ -206,10 +205,7 @@ class VaultdagApp(LiveApp):
             return f"{_named(notes)} now {'reads' if len(notes) == 1 else 'read'} {choice.title}"
 
         index = board.view.index
-        taken = {
-            *notes,
-            *(found.path for found in index.entries(notes[0]) if len(notes) == 1 and not found.anchor),
-        }
+        taken = {*notes, *(i.path for i in index.entries(notes[0]) if len(notes) == 1 and not i.anchor)}
         linked = dict.fromkeys(edge.path for edge in links_in(index, notes[0]) if edge.path not in taken)
         rows = [file_row(path, "linked") for path in linked if path]
         await self._pick(f"{_named(notes)}: written from…", places(index, rows, taken), add)
@@ -217,19 +213,16 @@ class VaultdagApp(LiveApp):
     async def action_move(self) -> None:
         def move(choice: Row) -> str:
             moved = self.workspace.move(paths, choice.path.lstrip("/") or f"{self.workspace.root}/")
-            left = (
-                f"; check {listed([f'{m.path}:{m.line}' for m in moved.mentions])}" if moved.mentions else ""
-            )
-            return f"Moved {_named(paths)} to {moved.new}{left}"
+            left = listed([f"{found.path}:{found.line}" for found in moved.mentions])
+            return f"Moved {_named(paths)} to {moved.new}{left and f'; check {left}'}"
 
         if (paths := self._files()) and (board := self.browser.board):
             await self._pick(f"Move {_named(paths)} to…", destinations(board.view.index, paths), move)
 
     def action_trash(self) -> None:
         if paths := self._files():
-            self._change(
-                lambda: f"Put {_named([m.old for m in self.workspace.remove(*paths).moves])} in the trash"
-            )
+            remove = partial(self.workspace.remove, *paths)
+            self._change(lambda: f"Put {_named([move.old for move in remove().moves])} in the trash")
 
     # Looking
 
@@ -280,9 +273,8 @@ class VaultdagApp(LiveApp):
         self.write(lambda: f"{action()}. u undoes it.")
 
     async def _pick(self, question: str, choices: Choices, action: Callable[[Row], str]) -> None:
-        await self.push_screen(
-            Picker(question, choices), lambda row: self._change(partial(action, row)) if row else None
-        )
+        picker = Picker(question, choices)
+        await self.push_screen(picker, lambda row: self._change(partial(action, row)) if row else None)
 
     def _paths(self) -> list[str]:
         return list(dict.fromkeys(path for row in self.browser.rows.chosen for path in row.paths))
@@ -315,7 +307,5 @@ def _reviewed(keys: tuple[str, ...]) -> str:
 
 def _fixed(count: int) -> str:
     if not count:
-        raise RefusedError(
-            "None of them has one right answer. Open the group with enter, or accept it with a."
-        )
+        raise RefusedError("None of them has one right answer. enter opens the group, and a accepts it.")
     return f"Fixed {counted(count, 'finding')}"

@@ -70,9 +70,6 @@ def _notes(index: Index, previous: Board | None) -> set[str]:
     if previous is None or delta is None:
         return {*index.filed.of(Trait.NOTE), *index.nodes}
     notes = index.filed.of(Trait.NOTE)
-    changed = {
-        path
-        for path in delta.edited | delta.nodes
-        if (path in notes or path in index.nodes) != (path in previous.notes)
-    }
+    touched = delta.edited | delta.nodes
+    changed = {path for path in touched if (path in notes or path in index.nodes) != (path in previous.notes)}
     return previous.notes ^ changed if changed else previous.notes

@@ -24,6 +24,7 @@ from vaultdag.tui.palette import Palette
 from vaultdag.tui.row_list import RowList
 from vaultdag.tui.tabs import FINDINGS, NOTES, ORDERS, QUEUE, TABS, Arrangement, tab_with_work
 
+Filtered = dict[tuple[str, str], Listing]  # by tab, and by the query that it had when the board was begun
 _MESSAGE_SECONDS, _ERROR_SECONDS = 4, 12
 _REST_SECONDS = 0.03  # a held key passes over rows without laying each out
 
@@ -104,19 +105,10 @@ class Browser(Screen[None]):
         line.set_classes("-error" if is_error else "-said")
         if self._fading:
             self._fading.stop()
-        self._fading = self.set_timer(
-            _ERROR_SECONDS if is_error else _MESSAGE_SECONDS, lambda: line.set_classes("")
-        )
+        seconds = _ERROR_SECONDS if is_error else _MESSAGE_SECONDS
+        self._fading = self.set_timer(seconds, lambda: line.set_classes(""))
 
-    def show(
-        self,
-        board: Board,
-        listings: dict[str, Listing],
-        filtered: dict[tuple[str, str], Listing],
-        *,
-        moves_on: bool,
-    ) -> None:
-        """`filtered` holds each tab's rows under the query that it had when the board was begun."""
+    def show(self, board: Board, listings: dict[str, Listing], filtered: Filtered, *, moves_on: bool) -> None:
         earlier, self.board, self.listings = self.board, board, listings
         for name, rows in self.lists.items():
             whole = listings[name]
@@ -181,10 +173,8 @@ class Browser(Screen[None]):
 
     def action_select_all(self) -> None:
         """Or, if all is selected, none."""
-        rows = self.rows
-        rows.selected = (
-            set() if len(rows.selected) >= len(rows.listing.positions) else set(rows.listing.positions)
-        )
+        rows, everything = self.rows, set(self.rows.listing.positions)
+        rows.selected = set() if len(rows.selected) >= len(everything) else everything
         rows.go_to(rows.cursor)
 
     def action_back(self) -> None:
@@ -336,7 +326,5 @@ class Browser(Screen[None]):
     def is_settled(self) -> bool:
         """Whether the pane has drawn the row under the cursor, as it is on the latest board."""
         detail, row = self.pane.last_drawn, self.rows.row
-        is_current = row is None or (
-            detail is not None and detail.row.id == row.id and detail.board is self.board
-        )
+        is_current = row is None or bool(detail and detail.row.id == row.id and detail.board is self.board)
         return self.board is not None and (is_current or not self.pane.size.height)

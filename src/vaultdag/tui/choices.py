@@ -45,28 +45,20 @@ def file_row(path: str, badge: str = "") -> Row:
 
 def _headings(index: Index, path: str, words: str) -> list[Row]:
     outline = (path and index.outline(path)) or Outline()
-    titles = [
-        (number, title) for number, title in enumerate(outline.titles[:200]) if title and words in fold(title)
-    ]
-    return [
-        Row((path, outline.anchor_for(n)), path, "", f"{short_name(path)} › {title}") for n, title in titles
-    ]
+    titles = ((n, title) for n, title in enumerate(outline.titles[:200]) if title and words in fold(title))
+    return [Row((path, outline.anchor_for(n)), path, "", short_name(path, title)) for n, title in titles]
 
 
 def destinations(index: Index, paths: Sequence[str]) -> Choices:
     """Folders, and what is typed: a new folder or, for one file, a new name."""
-    folders = cache(
-        lambda: Listing([Row(f"{f}/", f"{f}/", "", f"{f}/") for f in ("", *sorted(index.folders))])
-    )
+    every = (f"{folder}/" for folder in ("", *sorted(index.folders)))
+    folders = cache(lambda: Listing([Row(folder, folder, "", folder) for folder in every]))
 
     def choices(query: str) -> Listing:
         typed, rows = query.strip(), folders().filtered(query).rows
         is_name = len(paths) == 1 and not typed.endswith("/")
         new = (typed if "/" in typed else folder_of(paths[0]) + typed) if is_name else f"{typed.rstrip('/')}/"
-        own = (
-            [Row(new, new, "rename" if is_name else "new", new)] if typed and not index.is_folder(new) else []
-        )
-        holding = [row._replace(hint="") for row in rows if fold(typed) in fold(row.title)]
-        return Listing(holding + own)
+        own = [Row(new, new, "rename" if is_name else "new", new)] * bool(typed and not index.is_folder(new))
+        return Listing([row._replace(hint="") for row in rows if fold(typed) in fold(row.title)] + own)
 
     return choices

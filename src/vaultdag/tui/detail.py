@@ -18,13 +18,14 @@ from vaultdag.index.links import links_in
 from vaultdag.reports.queue_text import reason
 from vaultdag.rules.finding import Finding
 from vaultdag.rules.table import RULES
-from vaultdag.sources.files import read
 from vaultdag.syntax.kinds import has_properties, is_note
 from vaultdag.syntax.properties import Name
 from vaultdag.text import counted, listed
 from vaultdag.tui.board import Board
 from vaultdag.tui.listing import Row, short_name
 from vaultdag.tui.palette import Palette, safe
+
+Children = Callable[[str], list[tuple[str, str]]]  # of a note in a tree: each one's path and label
 
 _MOST_DIFF_LINES = 3000
 _MOST_UPSTREAM = 5
@@ -33,7 +34,7 @@ _DEEPEST_IN_A_TREE = 4
 _PREVIEW_BYTES = 12_000
 _LONGEST_RUN = 8000
 _CONTEXT_LINES = 3
-_CONTEXT_CHARACTERS = 100
+_CONTEXT_WIDTH = 100
 
 
 @dataclass
@@ -110,9 +111,8 @@ class _Page:
         self.add(safe(f"The changes behind {listed(list(map(short_name, paths)), 6)}", self._ink["quiet"]))
         for number, entry in enumerate(freshness.entries(list(paths), with_diffs=True, with_pending=True)):
             if len(self.detail.lines) > _MOST_DIFF_LINES and not shown.issuperset(entry.causes):
-                self.add(
-                    Text(f"… {counted(len(paths) - number, 'note')} more, left for now", self._ink["warning"])
-                )
+                left = counted(len(paths) - number, "note")
+                self.add(Text(f"… {left} more, left for now", self._ink["warning"]))
                 return
             self._changes([cause for cause in entry.causes if cause not in shown and entry.state != NEW])
             shown.update(entry.causes)
@@ -141,15 +141,11 @@ class _Page:
     def _trees(self, path: str) -> None:
         def inputs(reader: str) -> list[tuple[str, str]]:
             listed = self._index.inputs(reader)[: _MOST_IN_A_TREE + 1]
-            return [
-                (i.path, short_name(i.path or i.target) + (i.anchor and f" › {i.anchor}")) for i in listed
-            ]
+            return [(i.path, short_name(i.path or i.target, i.anchor)) for i in listed]
 
         def readers(source: str) -> list[tuple[str, str]]:
-            return [
-                (found, short_name(found))
-                for found in sorted(self._index.readers(source))[: _MOST_IN_A_TREE + 1]
-            ]
+            listed = sorted(self._index.readers(source))[: _MOST_IN_A_TREE + 1]
+            return [(found, short_name(found)) for found in listed]
 
         for title, children in (("Reads", inputs), ("Read by", readers)):
             if children(path):
@@ -157,22 +153,13 @@ class _Page:
                 self._branch(children, path, "", {path}, len(self.detail.lines) + _MOST_IN_A_TREE)
 
     def _links(self, path: str) -> None:
-        reached = dict.fromkeys(edge.path for edge in links_in(self._index, path))
-        if notes := [
-            (found, short_name(found)) for found in reached if found and found != path and is_note(found)
-        ]:
+        reached = dict.fromkeys(e.path for e in links_in(self._index, path) if e.path and e.path != path)
+        if notes := [(found, short_name(found)) for found in reached if is_note(found)]:
             self.section("Links to")
             last = len(self.detail.lines) + _MOST_IN_A_TREE
             self._branch(lambda source: notes if source == path else [], path, "", {path}, last)
 
-    def _branch(
-        self,
-        children: Callable[[str], list[tuple[str, str]]],
-        parent: str,
-        indent: str,
-        met: set[str],
-        last: int,
-    ) -> None:
+    def _branch(self, children: Children, parent: str, indent: str, met: set[str], last: int) -> None:
         branches = children(parent)
         for index, (path, label) in enumerate(branches, 1):
             if len(self.detail.lines) >= last:
@@ -186,7 +173,7 @@ class _Page:
                 self._branch(children, path, indent + ("   " if is_last else "│  "), met, last)
 
     def _preview(self, path: str) -> None:
-        from vaultdag.syntax.front import split
+        from vaultdag.syntax.front import split  # these two would hold the first frame up
         from vaultdag.tui.preview import preview
 
         data = self._read(path) if is_note(path) else b""
@@ -208,11 +195,9 @@ class _Page:
             self.add(safe(f"{finding.path}, and {len(findings) - 1:,} more; enter lists them", ink["quiet"]))
         self._context(finding)
         with suppress(VaultdagError):
-            titles = self._board.view.remedies(finding)
-            if titles:
-                self.section(
-                    "f fixes it" if finding.fixable else f"f offers {counted(len(titles), 'suggestion')}"
-                )
+            if titles := self._board.view.remedies(finding):
+                offer = f"f offers {counted(len(titles), 'suggestion')}"
+                self.section("f fixes it" if finding.fixable else offer)
                 for title in titles:
                     self.add(safe(title), Text("• ", ink["quiet"]))
         self.section("Why it matters")
@@ -228,21 +213,17 @@ class _Page:
             if number == finding.line:
                 before, rest = line[: finding.column - 1], line[finding.column - 1 :].encode()
                 marked, after = (part.decode("utf-8", "replace") for part in (rest[:size], rest[size:]))
-                text = Text.assemble(
-                    safe(
-                        ("…" + before[-_CONTEXT_CHARACTERS:]) if len(before) > _CONTEXT_CHARACTERS else before
-                    ),
-                    safe(marked[:_CONTEXT_CHARACTERS], self._ink[finding.severity] + Style(underline=True)),
-                    safe(after[:_CONTEXT_CHARACTERS]),
-                )
+                before = "…" + before[-_CONTEXT_WIDTH:] if len(before) > _CONTEXT_WIDTH else before
+                found = safe(marked[:_CONTEXT_WIDTH], self._ink[finding.severity] + Style(underline=True))
+                text = Text.assemble(safe(before), found, safe(after[:_CONTEXT_WIDTH]))
             else:
-                text = safe(line[:_CONTEXT_CHARACTERS], self._ink["quiet"])
+                text = safe(line[:_CONTEXT_WIDTH], self._ink["quiet"])
             gutter = f"{'▶' if number == finding.line else ' '} {number:>{len(str(last))}}  "
             self.add(text, Text(gutter, self._ink[finding.severity if number == finding.line else "quiet"]))
 
     def _read(self, path: str) -> bytes:
         try:
-            return read(self._index.files.source(path))
+            return self._index.files.read(path)
         except OSError:
             return b""
 
@@ -250,11 +231,8 @@ class _Page:
 def _near_changes(passages: list[list[diff.Run]]) -> list[list[diff.Run]]:
     """One line of context on each side, so that a small pane opens on the change itself."""
     changed = {n for n, runs in enumerate(passages) if any(run.kind in (diff.OLD, diff.NEW) for run in runs)}
-    return [
-        runs
-        for n, runs in enumerate(passages)
-        if changed & {n - 1, n, n + 1} or (runs and runs[0].kind == diff.NOTE)
-    ]
+    notes = {n for n, runs in enumerate(passages) if runs and runs[0].kind == diff.NOTE}
+    return [runs for n, runs in enumerate(passages) if n in notes or changed & {n - 1, n, n + 1}]
 
 
 def _shortened(text: str) -> str:

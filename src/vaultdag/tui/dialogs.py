@@ -119,9 +119,7 @@ class Confirmation(ModalScreen[dict[str, str]]):
         return self._pane.last_drawn is not None
 
     def compose(self) -> ComposeResult:
-        self._pane.border_subtitle = (
-            "r turns to the next change, and after the last reviews them · esc cancels"
-        )
+        self._pane.border_subtitle = "r turns to the next change, then reviews them · esc cancels"
         yield self._pane
 
     @on(DetailPane.Reshaped)

@@ -9,13 +9,15 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 
 from vaultdag.errors import UsageError, reason
+from vaultdag.reports.diff_text import diff_lines
 from vaultdag.reports.paint import coloured
-from vaultdag.reports.queue_text import diff_lines
 from vaultdag.sources.files import read
 from vaultdag.sources.local import make_private, state_folder
 from vaultdag.syntax.kinds import MEDIA
 from vaultdag.text import command_line
 from vaultdag.write import atomic
+
+Suspend = Callable[[], AbstractContextManager[None]]
 
 _GOTO_FLAG = ("code", "code-insiders", "codium", "cursor")
 _COLON = ("hx", "helix", "subl", "zed")
@@ -28,20 +30,16 @@ _SECOND_FILE: dict[str, list[str]] = {  # how each editor that can is told to sh
 _OPENER_SECONDS = 3
 
 
-def edit_beside_diff(
-    root: str, path: str, line: int, diff: str, suspend: Callable[[], AbstractContextManager[None]]
-) -> None:
+def edit_beside_diff(root: str, path: str, line: int, diff: str, suspend: Suspend) -> None:
     """The diff is opened too where the editor is known, and is left on the terminal for any other."""
     location = os.path.normpath(os.path.join(root, path))
     beside = os.path.join(state_folder(root), "changes.diff")
-    try:
+    with UsageError.for_os_errors(path):
         if path.lower().endswith(MEDIA) or not os.path.isfile(location) or b"\0" in read(location)[:8192]:
             raise UsageError(f"{path} is no text file; o opens it in Obsidian")
         if diff:
             make_private(os.path.dirname(beside))
             atomic.replace(beside, diff.encode("utf-8", "replace"), private=True)
-    except OSError as error:
-        raise UsageError(f"{path}: {reason(error)}") from None
     command, trouble = editor_command(location, line, beside * bool(diff)), None
     with suspend():  # nothing in here may raise, or Textual would stay suspended
         try:
@@ -75,16 +73,12 @@ def editor_command(location: str, line: int, diff: str = "") -> list[str]:
 
 def open_url(url: str) -> None:
     """Not `webbrowser`, which on a server would start a text browser over the TUI."""
-    try:
+    with UsageError.for_os_errors("cannot open Obsidian"):
         if sys.platform == "win32":
             os.startfile(url)
             return
-        opener, nothing = "open" if sys.platform == "darwin" else "xdg-open", subprocess.DEVNULL
-        process = subprocess.Popen(
-            [opener, url], stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True
-        )
+        command, void = ["open" if sys.platform == "darwin" else "xdg-open", url], subprocess.DEVNULL
+        process = subprocess.Popen(command, stdin=void, stdout=void, stderr=void, start_new_session=True)
         with suppress(subprocess.TimeoutExpired):  # some openers stay until Obsidian quits
             if process.wait(_OPENER_SECONDS):
                 raise UsageError("cannot open Obsidian; is it installed?")
-    except OSError as error:
-        raise UsageError(f"cannot open Obsidian: {reason(error)}") from None

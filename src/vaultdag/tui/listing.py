@@ -59,12 +59,12 @@ class Listing:
                 exact.append(row)
             elif is_fuzzy_match(fold(row.title)):
                 fuzzy.append(row)
-        exact.sort(
-            key=lambda row: (words[0] not in (title := fold(row.title)), not title.startswith(words[0]))
-        )
+        first = words[0]
+        exact.sort(key=lambda row: (first not in (title := fold(row.title)), not title.startswith(first)))
         rows = [row if row.hint else row._replace(hint=folder_of(row.path)) for row in exact or fuzzy]
         return Listing(rows).with_badges(self.badge_of, self.badge_width)
 
 
-def short_name(path: str) -> str:
-    return path if path.endswith("/") or "*" in path else without_md(name_of(path)) or path
+def short_name(path: str, part: str = "") -> str:
+    name = path if path.endswith("/") or "*" in path else without_md(name_of(path)) or path
+    return f"{name} › {part}" if part else name

@@ -54,12 +54,9 @@ class LiveApp(OrderlyApp):
 
     @work(thread=True, group="reload")
     def reload(self, paths: list[str] | None = None) -> None:
-        with (
-            self._turn,
-            suppress(_QuitError),
-            self.giving_way() if self._board else collector_paused(keep=True),
-        ):
-            self._refresh(paths, only_if_changed=True)
+        manner = self.giving_way() if self._board else collector_paused(keep=True)
+        with self._turn, suppress(_QuitError), manner:
+            self._refresh(paths, if_changed=True)
 
     def write(self, action: Callable[[], str], *, moves_on: bool = False) -> None:
         """Run an action that returns what it did."""
@@ -91,13 +88,11 @@ class LiveApp(OrderlyApp):
         self.jobs += 1
         self.run_worker(run, thread=True, group="job")
 
-    def _refresh(
-        self, paths: list[str] | None, *, moves_on: bool = False, only_if_changed: bool = False
-    ) -> None:
+    def _refresh(self, paths: list[str] | None, *, moves_on: bool = False, if_changed: bool = False) -> None:
         try:
             if self.workspace.is_open:
                 delta, day, self._day = self.workspace.update(paths), self._day, date.today()
-                if only_if_changed and self._board and not delta and day == self._day:
+                if if_changed and self._board and not delta and day == self._day:
                     return
             else:
                 self._open()

@@ -27,9 +27,7 @@ class InkedView(ScrollView, can_focus=True):
         styles = {name: self.get_component_rich_style(f"ink--{name}") for name in _NAMES}
         for name, style in styles.items():
             if style.bgcolor == paper.bgcolor:  # let the cursor's background show through
-                styles[name] = Style(
-                    color=style.color, bold=style.bold, italic=style.italic, strike=style.strike
-                )
+                styles[name] = style.without_color + Style(color=style.color)
         return defaultdict(Style, styles, paper=paper)
 
     def notify_style_update(self) -> None:

@@ -36,9 +36,8 @@ class _Renderer:
         kind, children, ink = token["type"], token.get("children", []), self._ink
         if kind in ("paragraph", "block_text", "heading"):
             text = self._inline(children)
-            text.style = Style(
-                bold=kind == "heading", underline=kind == "heading" and token["attrs"]["level"] == 1
-            )
+            is_heading = kind == "heading"
+            text.style = Style(bold=is_heading, underline=is_heading and token["attrs"]["level"] == 1)
             yield from ((Text(), line) for line in text.split())
         elif kind == "list":
             for number, item in enumerate(children, token["attrs"].get("start", 1)):

@@ -1,6 +1,5 @@
 """What the three tabs list. All of this runs off the UI's thread."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from vaultdag.freshness.states import CHANGED, FRESH, NEW, STATES, WAITING
 from vaultdag.grouping import by_key
 from vaultdag.index.index import Index
 from vaultdag.reports.queue_text import reason
-from vaultdag.rules.accepted import identity
+from vaultdag.rules.accepted import numbered
 from vaultdag.rules.finding import HINT, Finding, Group, grouped
 from vaultdag.sources.config import SEVERITIES
 from vaultdag.syntax.kinds import folder_of, name_of
@@ -49,22 +48,16 @@ class Lister:
         key = (board.notes, arrangement.order, arrangement.order == 2 and board)
         if self._notes is None or self._notes[0] != key:
             self._notes = key, Listing(list(_note_rows(board.view.index, board.notes, arrangement.order)))
-        states = [FRESH, *(state for state in STATES if board.counts[state])] * (
-            board.has_nodes and not board.needs_baseline
-        )
-        return self._notes[1].with_badges(
-            lambda row: board.state_of(row.path), max(map(len, states), default=0)
-        )
+        states = [FRESH, *(state for state in STATES if board.counts[state])]
+        width = max(map(len, states)) if board.has_nodes and not board.needs_baseline else 0
+        return self._notes[1].with_badges(lambda row: board.state_of(row.path), width)
 
 
 def _queue_rows(board: Board, arrangement: Arrangement) -> Iterator[Row]:
     """An input that changed is a cause, and no row, unless nothing reads it."""
     causes = {cause.input.partition("#")[0] for entry in board.entries.values() for cause in entry.causes}
-    entries = [
-        e
-        for e in board.entries.values()
-        if e.state != CHANGED or not (e.node in causes or board.view.index.readers(e.path))
-    ]
+    entries, readers = list(board.entries.values()), board.view.index.readers
+    entries = [e for e in entries if e.state != CHANGED or not (e.node in causes or readers(e.path))]
     if arrangement.order == 1:
         entries.sort(key=lambda entry: fold(short_name(entry.path)))
     elif arrangement.order and (freshness := board.freshness):
@@ -85,25 +78,21 @@ def _queue_rows(board: Board, arrangement: Arrangement) -> Iterator[Row]:
 
 
 def _entry_row(entry: Entry, lead: str = "") -> Row:
-    return Row(
-        entry.path, entry.path, entry.state, short_name(entry.path), reason(entry, short_name), lead=lead
-    )
+    path, hint = entry.path, reason(entry, short_name)
+    return Row(path, path, entry.state, short_name(path), hint, lead=lead)
 
 
 def _note_rows(index: Index, paths: Iterable[str], order: int) -> Iterator[Row]:
     if order:
         links = {path: len(index.backlinks.of(path)) if order == 2 else 0 for path in paths}
         for path in sorted(links, key=lambda path: (-links[path], name_of(path).lower(), path)):
-            yield Row(
-                path, path, "", short_name(path), folder_of(path), lead=f"{links[path]:,}" * (order == 2)
-            )
+            lead = f"{links[path]:,}" if order == 2 else ""
+            yield Row(path, path, "", short_name(path), folder_of(path), lead=lead)
         return
     by_folder = by_key((folder_of(path), path) for path in paths)
     for folder in sorted(by_folder, key=fold):
         yield from [Row(None, folder, "", folder)] if folder else ()
-        yield from (
-            Row(path, path, "", short_name(path)) for path in sorted(by_folder[folder], key=str.lower)
-        )
+        yield from (Row(p, p, "", short_name(p)) for p in sorted(by_folder[folder], key=str.lower))
 
 
 def _finding_rows(board: Board, arrangement: Arrangement) -> Iterator[Row]:
@@ -119,32 +108,14 @@ def _finding_rows(board: Board, arrangement: Arrangement) -> Iterator[Row]:
         title = (group.subject or unnamed) if group.rule else short_name(group.subject)
         advice = f"→ {short_name(group.suggestion)}" if group.suggestion else "fixable" * first.fixable
         hint = "  ".join(filter(None, (group.rule * (title != group.rule), advice * bool(group.rule))))
-        yield Row(
-            name,
-            first.path,
-            group.severity,
-            title,
-            hint or folder_of(group.subject),
-            tuple(group.findings),
-            lead=f"{size:,}",
-        )
-        repeats: Counter[tuple[str, ...]] = Counter()
-        for finding in group.findings if name in arrangement.opened else ():
-            repeats[key := identity(finding)] += 1
-            place = f"{short_name(finding.path)}:{finding.line}"
-            yield Row(
-                (key, repeats[key]),
-                finding.path,
-                finding.severity,
-                place,
-                finding.message,
-                (finding,),
-                lead=MEMBER,
-            )
+        hint = hint or folder_of(group.subject)
+        yield Row(name, first.path, group.severity, title, hint, tuple(group.findings), lead=f"{size:,}")
+        for found, key, number in numbered(group.findings if name in arrangement.opened else ()):
+            place = f"{short_name(found.path)}:{found.line}"
+            yield Row((key, number), found.path, found.severity, place, found.message, (found,), lead=MEMBER)
 
 
 def _by_note(findings: list[Finding]) -> list[Group]:
     by_path = by_key((finding.path, finding) for finding in findings)
-    return sorted(
-        (Group("", path, None, found) for path, found in by_path.items()), key=lambda g: -len(g.findings)
-    )
+    groups = (Group("", path, None, found) for path, found in by_path.items())
+    return sorted(groups, key=lambda group: -len(group.findings))

@@ -41,18 +41,14 @@ def advice(board: Board, tab: str) -> Content:
         steps = "Press enter to run init, which tracks them and finds from git what is out of date."
         return _advice("These notes already name their sources", f"{found}\n\n{steps}", "primary")
     if not board.has_nodes:
-        return _advice(
-            "No note has inputs yet", "Press 2, pick a note, and press i to say what it was written from."
-        )
+        steps = "Press 2, pick a note, and press i to say what it was written from."
+        return _advice("No note has inputs yet", steps)
     if board.needs_baseline:
         steps = "Press enter to run init, which finds from git what is already out of date.\n"
         steps += f"Press b to take all {counted(board.view.index.node_count, 'node')} as reviewed today."
         return _advice("No reviews yet", steps, "primary")
-    findings = len(board.findings)
-    return _advice(
-        "Everything is fresh",
-        f"Press 3 for {counted(findings, 'finding')}." if findings else "Press q, and go and write.",
-    )
+    findings = f"Press 3 for {counted(len(board.findings), 'finding')}."
+    return _advice("Everything is fresh", findings if board.findings else "Press q, and go and write.")
 
 
 def _advice(title: str, text: str, colour: str = "success") -> Content:

@@ -10,8 +10,8 @@ from contextlib import suppress
 
 # On Windows an indexer, a virus scanner or a sync client holds files for a moment.
 _PAUSES = (0.02, 0.05, 0.1, 0.3, 0.6)
-
 _ACL_AND_ATTRIBUTES = 5  # COPYFILE_ACL | COPYFILE_XATTR
+Check = Callable[[], object]
 
 
 def temporary_for(location: str) -> str:
@@ -20,9 +20,7 @@ def temporary_for(location: str) -> str:
     return os.path.join(folder, f".vaultdag-{zlib.crc32(os.fsencode(name)):08x}.tmp")
 
 
-def replace(
-    location: str, data: bytes, *, private: bool = False, last_check: Callable[[], object] = int
-) -> None:
+def replace(location: str, data: bytes, *, private: bool = False, last_check: Check = int) -> None:
     """Write a file, keeping the mode, owner, attributes, hard links and creation time of the old one."""
     temporary = temporary_for(location)
     exists = os.path.exists(location)

@@ -4,8 +4,9 @@ import os
 import stat
 from contextlib import suppress
 
-from vaultdag.errors import RefusedError, reason
+from vaultdag.errors import RefusedError
 from vaultdag.sources.discovery import is_outside, is_within
+from vaultdag.sources.files import Files
 from vaultdag.syntax.kinds import folder_of
 from vaultdag.text import fold, nfc
 from vaultdag.write import atomic
@@ -14,7 +15,7 @@ from vaultdag.write.edit import Change, Edit, Move
 
 class Disk:
     def __init__(self, root: str) -> None:
-        self._root = root
+        self._locate = Files(root).locate
         self._real_root = os.path.realpath(root)
 
     def check(self, plan: Edit, if_changed: str) -> None:
@@ -60,22 +61,15 @@ class Disk:
     def is_applied(self, plan: Edit) -> bool:
         if not all(self._is_moved(move) for move in plan.moves):
             return False
-        states = (
-            (self._read(path, self._locate(plan.moves(path))), before, after)
-            for path, before, after in plan.changes
-        )
+        states = ((self._read(path, self._locate(plan.moves(path))), *sides) for path, *sides in plan.changes)
         # The moves come last, so a file that is neither old nor new was edited after it was written.
         return all(now == after or (bool(plan.moves) and now != before) for now, before, after in states)
 
     def take_back(self, plan: Edit) -> list[str]:
         """Undo as much of a plan as was done. Returns the files that someone has edited since."""
-        left = []
-        for move in plan.moves.reversed():
-            is_undone = self._is_moved(move) or self._move(move)
-            left += [] if is_undone else [move.old]
-        return left + [
-            path for path, before, after in plan.changes[::-1] if not self._write(Change(path, after, before))
-        ]
+        left = [move.old for move in plan.moves.reversed() if not (self._is_moved(move) or self._move(move))]
+        undoing = (Change(path, after, before) for path, before, after in reversed(plan.changes))
+        return left + [change.path for change in undoing if not self._write(change)]
 
     def _write(self, change: Change) -> bool:
         """False if the file is neither as it was nor as it should be."""
@@ -86,7 +80,7 @@ class Disk:
             if self._read(path, location) != present:
                 raise RefusedError(f"{path} changed while vaultdag was writing")
 
-        try:
+        with RefusedError.for_os_errors(f"cannot write {path}"):
             atomic.discard(atomic.temporary_for(location))
             present = self._read(path, location)
             is_half_written = before and after and present == before + after[len(before) :]  # in place
@@ -97,18 +91,14 @@ class Disk:
             else:
                 os.makedirs(os.path.dirname(location), exist_ok=True)
                 atomic.replace(location, after, last_check=refuse_if_edited)
-        except OSError as error:
-            raise RefusedError(f"cannot write {path}: {reason(error)}") from None
         return True
 
     def _move(self, move: Move) -> bool:
         if not self._exists(move.old) or self._is_taken(move):
             return False
-        try:
+        with RefusedError.for_os_errors(f"cannot move {move.old}"):
             os.makedirs(os.path.dirname(self._locate(move.new)), exist_ok=True)
             atomic.rename(self._locate(move.old), self._locate(move.new))
-        except OSError as error:
-            raise RefusedError(f"cannot move {move.old}: {reason(error)}") from None
         return True
 
     def _is_moved(self, move: Move) -> bool:
@@ -135,15 +125,9 @@ class Disk:
             raise RefusedError(f"{path} is a link that leaves the vault, so nothing was written")
         return location
 
-    def _locate(self, path: str) -> str:
-        return os.path.normpath(os.path.join(self._root, path))
-
     @staticmethod
     def _read(path: str, location: str) -> bytes | None:
-        try:
-            with open(location, "rb") as file:
-                return file.read()
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        except OSError as error:
-            raise RefusedError(f"cannot read {path}: {reason(error)}") from None
+        absence = suppress(FileNotFoundError, NotADirectoryError)
+        with RefusedError.for_os_errors(f"cannot read {path}"), absence, open(location, "rb") as file:
+            return file.read()
+        return None

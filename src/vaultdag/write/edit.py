@@ -83,15 +83,12 @@ class Edit:
         """Both as one step. The other begins from the contents that this one leaves."""
         changes = {change.path: change for change in self.changes}
         changes |= {c.path: c._replace(before=changes.get(c.path, c).before) for c in other.changes}
-        return Edit(
-            self.summary, tuple(changes.values()), self.moves or other.moves, self.snapshots + other.snapshots
-        )
+        moves, snapshots = self.moves or other.moves, self.snapshots + other.snapshots
+        return Edit(self.summary, tuple(changes.values()), moves, snapshots)
 
     def reversed(self) -> "Edit":
-        changes = tuple(
-            Change(self.moves(path), after, before) for path, before, after in reversed(self.changes)
-        )
-        return Edit(self.summary, changes, self.moves.reversed())
+        changes = (Change(self.moves(path), after, before) for path, before, after in reversed(self.changes))
+        return Edit(self.summary, tuple(changes), self.moves.reversed())
 
 
 def edited(index: Index, path: str, data: bytes, splices: Iterable[Splice]) -> Change:

@@ -13,8 +13,8 @@ import zlib
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from vaultdag.errors import StateError, reason
-from vaultdag.sources.local import make_private
+from vaultdag.errors import StateError
+from vaultdag.sources.local import make_state_folder
 from vaultdag.write import atomic
 from vaultdag.write.edit import Change, Edit, Moves
 
@@ -55,22 +55,15 @@ class Journal:
                     if data is not None:
                         zipped.writestr(f"{index}.{side}", data)
         step = Step(max((step.number for step in self.steps()), default=0) + 1, DOING)
-        try:
-            make_private(self._folder)
-        except OSError as error:
-            raise StateError(
-                f"cannot keep state in {self._folder}: {reason(error)}; set VAULTDAG_HOME"
-            ) from None
+        make_state_folder(self._folder)
         atomic.replace(self._locate(step), archive.getvalue(), private=True)
         return step
 
     def read(self, step: Step) -> tuple[Edit, list[str]]:
         """The plan, and the folders that it created."""
         header, members = self._open(step, whole=True)
-        changes = tuple(
-            Change(path, members.get(f"{index}.before"), members.get(f"{index}.after"))
-            for index, path in enumerate(header["paths"])
-        )
+        sides = [(members.get(f"{n}.before"), members.get(f"{n}.after")) for n in range(len(header["paths"]))]
+        changes = tuple(Change(path, *pair) for path, pair in zip(header["paths"], sides, strict=True))
         moves = header["moves"] if "moves" in header else filter(None, [header["move"]])  # as 0.1 wrote it
         return Edit(header["summary"], changes, Moves(moves)), header["folders"]
 

@@ -6,27 +6,21 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from vaultdag.errors import StateError, reason
+from vaultdag.errors import StateError
 
 _PATIENCE_SECONDS = 600.0
 _PAUSE_SECONDS = 0.02
-
-
-class BusyError(StateError):
-    """Someone else holds the lock."""
 
 
 @contextmanager
 def locked(folder: str, *, wait: bool = True) -> Iterator[None]:
     """Lock the folder itself, so that every user and every spelling of its path share one lock."""
     deadline = time.monotonic() + _PATIENCE_SECONDS * wait
-    try:
+    with StateError.for_os_errors(f"cannot lock {folder}"):
         while (descriptor := _take(folder)) is None:
             if time.monotonic() >= deadline:
-                raise BusyError(f"another vaultdag has been writing to {folder} for ten minutes")
+                raise StateError(f"another vaultdag has been writing to {folder} for ten minutes")
             time.sleep(_PAUSE_SECONDS)
-    except OSError as error:
-        raise StateError(f"cannot lock {folder}: {reason(error)}") from None
     try:
         yield
     finally:

@@ -11,10 +11,8 @@ from vaultdag.write import atomic
 
 def load_local(root: str, name: str, kind: type) -> Any:
     """An empty `kind` if the file is missing or damaged."""
-    with (
-        suppress(OSError, ValueError, RecursionError),
-        open(os.path.join(state_folder(root), name), "rb") as file,
-    ):
+    location = os.path.join(state_folder(root), name)
+    with suppress(OSError, ValueError, RecursionError), open(location, "rb") as file:
         if isinstance(found := json.load(file), kind):
             return found
     return kind()

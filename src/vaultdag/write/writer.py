@@ -74,9 +74,8 @@ class Writer:
                 self._forget(step, folders)
                 self._taken_back = plan
             what = plan.summary if step.status == DOING else f"undo of {plan.summary}"
-            self._notify(
-                f"{'finished' if is_finished else 'rolled back'} an interrupted write ({what}){_named(left)}"
-            )
+            outcome = "finished" if is_finished else "rolled back"
+            self._notify(f"{outcome} an interrupted write ({what}){_named(left)}")
 
     def _apply(self, plan: Edit, take_back: Callable[[], object]) -> None:
         self.touched.update([change.path for change in plan.changes], *plan.moves)
@@ -127,6 +126,5 @@ def writing(root: str, notify: Callable[[str], None], *, dry_run: bool = False) 
             writer.recover()
             yield writer
         except OSError as error:
-            raise StateError(
-                f"cannot write {error.filename or 'the undo journal'}: {reason(error)}"
-            ) from None
+            file = error.filename or "the undo journal"
+            raise StateError(f"cannot write {file}: {reason(error)}") from None
