@@ -117,9 +117,6 @@ def link_counts(index: Index, folder: str = "") -> LinkCounts:
     return counts
 
 
-def is_joined(index: Index, path: str) -> bool:
-    """Whether a link or an input joins a file to another."""
-    if index.backlinks.of(path) or index.readers(path) - {path} or index.globs_over(path):
-        return True
-    reached = index.resolver.resolve_all(index.facts(path).targets, path)[0]
-    return bool(reached - {None, path}) or any(found.path not in ("", path) for found in index.inputs(path))
+def is_used(index: Index, path: str) -> bool:
+    """Whether another file links to this one, or reads it."""
+    return bool(index.backlinks.of(path) or index.readers(path) - {path} or index.globs_over(path))

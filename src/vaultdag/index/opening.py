@@ -1,7 +1,7 @@
 """Bringing an index up to date with the disk, and forking it to see what an edit would leave."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from vaultdag.errors import ConfigError, UsageError
@@ -38,8 +38,9 @@ def refresh(
     changes = None if paths is None or is_reconfigured else _changes_at(index, paths)
     if changes is None:
         listing = _walk_with_roots(index)
-        known, present = index.signatures.whole(), listing.signatures
-        changes = _read(index, _differing(known, present, paths), known.keys() - present.keys(), listing[1:])
+        changes = _read(
+            index, *_compared(index.signatures.whole(), listing.signatures, paths or ()), listing[1:]
+        )
     delta = update(index, changes if is_expendable else _awaited(changes))
     _check_folders(index)
     return delta
@@ -106,9 +107,11 @@ def _reconfigure(index: Index, settings: Settings) -> bool:
     return True
 
 
-def _differing(known: Signatures, present: Signatures, named: Collection[str] | None) -> Signatures:
-    differing = {path: now for path, now in present.items() if now is None or known.get(path) != now}
-    return differing | {path: present[path] for path in named or () if path in present}
+def _compared(known: Signatures, present: Signatures, named: Iterable[str]) -> tuple[Signatures, set[str]]:
+    """The files that may have changed, and those that are gone."""
+    unlike = {path for path, _ in known.items() ^ present.items()}
+    doubted, gone = unlike.union(named), {path for path in unlike if path not in present}
+    return {path: now for path, now in present.items() if now is None or path in doubted}, gone
 
 
 def _read(index: Index, signatures: Signatures, gone: Collection[str], layout: Layout) -> Changes:
@@ -151,7 +154,7 @@ def _unopened(path: str, why: str) -> Version:
 
 def _changes_at(index: Index, paths: Collection[str]) -> Changes | None:
     """None if one of them is more than a plain file in a known folder."""
-    signatures, gone = {}, []
+    signatures, known = {}, {}
     linked = [path for path in index.symlinks if path in index.signatures and path not in index.faults]
     for path in {*paths, *linked}:
         if not _is_listed(index, path) and not path.endswith(".icloud"):
@@ -160,15 +163,14 @@ def _changes_at(index: Index, paths: Collection[str]) -> Changes | None:
         is_odd = path in index.faults or path.endswith(".icloud") or index.is_folder(f"{path}/") or not path
         if is_odd or not is_placed or os.path.islink(index.files.locate(path)) != (path in linked):
             return None
+        if path in index.signatures:
+            known[path] = index.signatures[path]
         try:
             signatures[path] = index.files.signature(path)
-        except FileNotFoundError:
-            if path in linked:
+        except OSError as error:
+            if path in linked or not isinstance(error, FileNotFoundError):
                 return None
-            gone += [path] if path in index.signatures else []
-        except OSError:
-            return None
-    return _read(index, _differing(index.signatures, signatures, paths), gone, index.layout.get())
+    return _read(index, *_compared(known, signatures, paths), index.layout.get())
 
 
 def _is_listed(index: Index, file: str) -> bool:

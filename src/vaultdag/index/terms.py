@@ -46,6 +46,7 @@ class Trait:
     DANGLING = "dangling"  # one of its links leads nowhere
     UNKNOWN = "unknown"  # one of its inputs does
     AMBIGUOUS = "ambiguous"
+    DEAD_END = "dead-end"  # a note that links to no other file
     CARRYING = "carrying"  # it has an entry that is not tracked
     TWIN = "twin"  # another note has its fingerprint
 

@@ -13,7 +13,7 @@ from vaultdag.index.terms import Trait, stem
 from vaultdag.sources.discovery import is_outside
 from vaultdag.sources.files import Signature
 from vaultdag.syntax.facts import FileFacts, unpack_facts
-from vaultdag.syntax.kinds import name_of
+from vaultdag.syntax.kinds import is_note, name_of
 from vaultdag.syntax.properties import Name
 from vaultdag.text import fold
 
@@ -122,7 +122,7 @@ class _FileUpdate:
         reached = self._reached(path, self._earlier) if was_present else _Reached()
         index.packed_facts.put(path, packed)
         index.filed.refile(path, old_terms, new_terms)
-        self._link(path, reached, self._reached(path, index.resolver))
+        self._link(path, reached, self._reached(path, index.resolver) if is_present else _Reached())
         self._filed.edited.add(path)
         self._filed.terms.update(old_terms, new_terms)
         self._filed.refiled.update(refiled := old_terms ^ new_terms)
@@ -162,13 +162,16 @@ class _FileUpdate:
                     self._index.filed.mark(Trait.TWIN, path, len(twins) > 1)
 
     def _reached(self, source: str, resolver: Resolver) -> _Reached:
-        targets = self._index.facts(source).targets
-        if not targets or source in self._index.reports or is_outside(source):
+        if is_outside(source) or source in self._index.reports:
             return _Reached()
-        paths, is_ambiguous = resolver.resolve_all(targets, source)
-        traits = {Trait.AMBIGUOUS} if is_ambiguous else set()
-        traits.update([Trait.DANGLING] if None in paths else [])
-        return _Reached({path for path in paths if path and path != source}, traits)
+        found, is_ambiguous = resolver.resolve_all(self._index.facts(source).targets, source)
+        paths = {path for path in found if path and path != source}
+        traits = {
+            Trait.AMBIGUOUS: is_ambiguous,
+            Trait.DANGLING: None in found,
+            Trait.DEAD_END: not paths and is_note(source),
+        }
+        return _Reached(paths, {trait for trait, has in traits.items() if has})
 
     def _link(self, path: str, old: _Reached, new: _Reached) -> None:
         if old != new:

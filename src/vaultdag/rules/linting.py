@@ -55,33 +55,34 @@ class Linter:
         # For each rule of the whole vault, by each path that it reported, even if that was then silenced.
         self._by_rule: Table[dict[str, Rows]] = index.store.table("vault findings")
         self._known_fates: Cell[dict[str, str]] = Cell(index.store, "fates", {})
+        self._counts: Cell[tuple[int, int]] = Cell(index.store, "counts", (0, 0))  # notes, and those excluded
         self._fates: Fates | None = None
         self._last_accepted: Accepted | None = None
 
     def lint(self, scope: Scope, *, show_accepted: bool = False) -> LintResult:
-        index, findings = self.index, self.findings(scope)
-        new = self._accepted().without(findings)
-        excluded = sum(map(is_note, index.filed.of(Trait.EXCLUDED)))
-        counts = len(index.filed.get(Trait.NOTE, ())) - len(index.reports), index.node_count, excluded
-        shown = findings if show_accepted else new
-        return LintResult(shown, *counts, len(findings) - len(new), index.config.fail_on)
+        findings = self.findings(scope)
+        new, (notes, excluded) = self._accepted().without(findings), self._counts.get()
+        counts = notes, self.index.node_count, excluded, len(findings) - len(new)
+        return LintResult(findings if show_accepted else new, *counts, self.index.config.fail_on)
 
     def findings(self, scope: Scope) -> list[Finding]:
         """Accepted or not."""
         self.check_vault()
         due = self._newly_due().union(self._waiting)
         self._check_files(set(filter(scope.has_path, due)), due)
-        tables = (self._by_file.whole(), *self._by_rule.values())
-        rows = sorted(chain.from_iterable(rows for table in tables for rows in table.values()))
-        findings = list(map(Finding._make, rows))
+        by_path = self._by_file.whole().copy()  # whose rows are stored in order
+        by_path |= {path: self._rows(path) for found in self._by_rule.values() for path in found}
+        findings = list(map(Finding._make, chain.from_iterable(map(by_path.__getitem__, sorted(by_path)))))
         return scope.narrowed(sorted(findings + off) if (off := self._turned_off(scope)) else findings)
 
     def findings_in(self, path: str) -> list[Finding]:
         """One file's that are not accepted. The rules of the whole vault stand as they last ran."""
         due = self._newly_due()
         self._check_files({path} if path in due or path in self._waiting else set(), due)
-        rows = [row for table in (self._by_file, *self._by_rule.values()) for row in table.get(path, ())]
-        return self._accepted().without(sorted(map(Finding._make, rows))) if rows else []
+        return self._accepted().without(list(map(Finding._make, rows))) if (rows := self._rows(path)) else []
+
+    def _rows(self, path: str) -> Rows:
+        return sorted(row for rows in (self._by_file, *self._by_rule.values()) for row in rows.get(path, ()))
 
     def _accepted(self) -> Accepted:
         """Read again only when the file has changed."""
@@ -111,6 +112,8 @@ class Linter:
                 findings = list(check(context, rule))
                 silent: dict[str, Rows] = {found.path: [] for found in findings}
                 self._by_rule[rule.name] = silent | _by_path(judged(index, rule, findings))
+        notes = len(index.filed.get(Trait.NOTE, ())) - len(index.reports)
+        self._counts.set((notes, sum(map(is_note, index.filed.of(Trait.EXCLUDED)))))
         index.mark_seen(_VAULT_RULES)
 
     def _newly_due(self) -> set[str]:
@@ -131,7 +134,7 @@ class Linter:
         rules = (rule for rule in enabled_rules(index.config) if rule.traits)
         by_path = _by_path(f for rule in rules for f in judged(index, rule, check(context, rule, paths)))
         for path in paths:
-            self._by_file.put(path, by_path.get(path, []))
+            self._by_file.put(path, sorted(by_path.get(path, ())))
             self._waiting.put(path, False)
 
     def _learn_fates(self) -> None:

@@ -1,4 +1,4 @@
-from vaultdag.index.links import is_joined
+from vaultdag.index.links import is_used
 from vaultdag.index.terms import Trait
 from vaultdag.rules.finding import HINT, Finding
 from vaultdag.rules.rule import Context, Findings, file_rule
@@ -7,7 +7,7 @@ from vaultdag.text import fold
 _FRONT_PAGES = ("readme.md", "index.md", "home.md")
 
 
-@file_rule("unlinked-note", HINT, Trait.NOTE, trusts_properties=True)
+@file_rule("unlinked-note", HINT, Trait.DEAD_END, trusts_properties=True)
 def unlinked_note(context: Context, path: str) -> Findings:
     """A note that no link or input joins to another file.
 
@@ -27,6 +27,6 @@ def unlinked_note(context: Context, path: str) -> Findings:
         [[Kiln]]
     """
     index = context.index
-    may_be_joined = context.is_blind or is_joined(index, path)
-    if not (may_be_joined or index.obsidian.is_daily(path) or fold(path) in _FRONT_PAGES):
+    is_joined = is_used(index, path) or any(found.path not in ("", path) for found in index.inputs(path))
+    if not (context.is_blind or is_joined or index.obsidian.is_daily(path) or fold(path) in _FRONT_PAGES):
         yield Finding.at(path, None, "nothing links to this note, and it links to nothing")

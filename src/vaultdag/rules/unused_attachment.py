@@ -2,7 +2,7 @@ import re
 
 from vaultdag.index.delta import Topic
 from vaultdag.index.index import Index
-from vaultdag.index.links import is_joined
+from vaultdag.index.links import is_used
 from vaultdag.index.terms import Trait
 from vaultdag.rules.finding import HINT, Finding
 from vaultdag.rules.rule import Context, Findings, vault_rule
@@ -30,7 +30,7 @@ def unused_attachment(context: Context) -> Findings:
         ==> art/pot.png <==
     """
     index = context.index
-    unlinked = [path for path in index.having(Trait.ATTACHMENT) if not is_joined(index, path)]
+    unlinked = [path for path in index.having(Trait.ATTACHMENT) if not is_used(index, path)]
     unlinked = [path for path in unlinked if not _is_export(index, path)]
     if not unlinked or context.is_blind:
         return

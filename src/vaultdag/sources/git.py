@@ -193,5 +193,13 @@ class Git:
         return PARTIAL if self.is_partial else f"git in {self._root}: {first}"
 
 
+def blob_name(data: bytes, *, like: str) -> str:
+    """What git would call a file, in a repository that names another `like` that."""
+    import hashlib  # OpenSSL is slow to load
+
+    digest = hashlib.sha1 if len(like) == 40 else hashlib.sha256
+    return digest(b"blob %d\0%b" % (len(data), data)).hexdigest()
+
+
 def _under(is_wanted: Callable[[str], bool], folder: str, path: str) -> bool:
     return is_wanted(f"{folder}/{path}")

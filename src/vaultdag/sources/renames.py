@@ -1,13 +1,13 @@
 """What became of the files that git once knew."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
 from vaultdag.grouping import by_key
-from vaultdag.sources.files import Files, read
+from vaultdag.sources.files import Files
+from vaultdag.sources.git import blob_name
 from vaultdag.sources.history import History
 from vaultdag.syntax.kinds import is_note, name_of, without_md
 from vaultdag.text import fold
@@ -30,11 +30,9 @@ def uncommitted_fates(committed: dict[str, str], changed: list[str], files: File
     endings = {is_note(path) for path in gone}
     for path in (p for p in changed if p not in committed and is_note(p) in endings):
         with suppress(OSError):
-            data = read(files.source(path))
+            data = files.read(path)
             for version in {data, data.replace(b"\r\n", b"\n")}:
-                digest = hashlib.sha1 if len(committed[gone[0]]) == 40 else hashlib.sha256
-                blob = digest(b"blob %d\0%b" % (len(version), version)).hexdigest()
-                arrived.setdefault(blob, []).append(path)
+                arrived.setdefault(blob_name(version, like=committed[gone[0]]), []).append(path)
     departed = Counter(committed[path] for path in gone)
     heirs = {blob: paths[0] for blob, paths in arrived.items() if len(paths) == departed[blob] == 1}
     return {path: heirs.get(committed[path], "") for path in gone}

@@ -2,27 +2,27 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
-from functools import cached_property
-
-from vaultdag.grouping import by_key
+from functools import cache, cached_property
+from itertools import groupby
+from operator import itemgetter
 
 _LAST = "\U0010ffff"
-_MOST_ON_ONE_SHELF = 2000  # sorting 8,000 is a twentieth of a run after one edit
+_MOST_ON_ONE_SHELF = 20_000  # sorting 100,000 both ways is a tenth of a run after one edit
 
 
 class _Shelves:
-    """Very many names are shelved by their first letter, and only the shelves that are needed are sorted."""
+    """Names, read forwards or backwards. Many are shelved by a letter, and sorted a shelf at a time."""
 
-    def __init__(self, names: list[str]) -> None:
-        self._letters = int(len(names) > _MOST_ON_ONE_SHELF)
-        self._unsorted = by_key((name[:1], name) for name in names if self._letters) | {"": names}
-        self._sorted: dict[str, list[str]] = {}
+    def __init__(self, names: list[str], step: int) -> None:
+        letter = itemgetter(slice(1) if step > 0 else slice(-1, None))
+        shelves = groupby(sorted(names, key=letter), letter) if len(names) > _MOST_ON_ONE_SHELF else ()
+        unsorted = {label: list(shelf) for label, shelf in shelves} | {"": names}
+        self._letters = int(len(unsorted) > 1)
+        self._shelf = cache(lambda label: sorted([name[::step] for name in unsorted.get(label, ())]))
 
     def span(self, prefix: str) -> tuple[list[str], int, int]:
         """A sorted list, and where in it the names with this prefix begin and end."""
-        if (label := prefix[: self._letters]) not in self._sorted:
-            self._sorted[label] = sorted(self._unsorted.get(label, ()))
-        shelf = self._sorted[label]
+        shelf = self._shelf(prefix[: self._letters])
         return shelf, bisect_left(shelf, prefix), bisect_left(shelf, prefix + _LAST)
 
 
@@ -51,11 +51,11 @@ class SortedNames:
 
     @cached_property
     def _forwards(self) -> _Shelves:
-        return _Shelves(self._names)
+        return _Shelves(self._names, 1)
 
     @cached_property
     def _backwards(self) -> _Shelves:
-        return _Shelves(_reversed(self._names))
+        return _Shelves(self._names, -1)
 
 
 def _reversed(names: list[str]) -> list[str]:

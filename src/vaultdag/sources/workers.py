@@ -36,10 +36,9 @@ class Workers(NamedTuple):
         method = "fork" if len(batches) > 1 and _can_fork() else "spawn"
         count = min(_cores(), len(rows) // _FILES_TO_PAY_FOR[method], _MOST_PROCESSES)
         is_parallel = count > 1 and (method == "fork" or self.may_spawn)
-        pooled = _pooled(partial(_run, job), batches[1:], method, count) if is_parallel else iter(())
+        pooled = _pooled(partial(_run, job), batches, method, count) if is_parallel else iter(())
         for number, batch in enumerate(batches):
-            # The first runs here, so that forked workers inherit the libraries that it imports.
-            outcomes = (number and next(pooled, None)) or _run(job, batch)
+            outcomes = next(pooled, None) or _run(job, batch)
             self.report(number * _BATCH + len(batch), len(rows))
             yield from outcomes
         next(pooled, None)  # which lets the pool shut down
