@@ -18,7 +18,6 @@ from vaultdag.index.names import PathLike
 from vaultdag.index.opening import fork, overlay, refresh
 from vaultdag.index.shards import DamagedStoreError
 from vaultdag.index.store import Store
-from vaultdag.index.terms import Trait
 from vaultdag.rules.linting import Linter, Scope
 from vaultdag.sources.config import FILE_NAME
 from vaultdag.sources.discovery import existing_folder, is_within, vault_path
@@ -143,15 +142,14 @@ class Session:
         return overlay(self.index, {path: data})
 
     def freshness(self, today: date | None = None) -> Freshness:
+        from vaultdag.freshness.digests import tracked_files
         from vaultdag.freshness.queue import Freshness
 
         if self._is_unread:
-            index = self.index
-            tracked = {*index.nodes, *index.filed.of(Trait.LISTING), *index.store.table("digests")}
-            self.update([path for path in tracked if path in index.signatures])
+            self.update(tracked_files(self.index))
         if today not in self._freshness:
             freshness = Freshness(self.index, today or date.today())
-            if len(freshness.survey.ledger) and not self.index.packed_facts:
+            if len(freshness.tracker.ledger) and not self.index.packed_facts:
                 raise StateError(f"{self.root} has reviews but no notes; is it mounted and synced?")
             freshness.texts.keep_what_is_new()
             self._freshness[today] = freshness

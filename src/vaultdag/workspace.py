@@ -287,8 +287,8 @@ class Workspace(Session):
             step = writer.undo()
             self._written |= writer.touched
         with suppress(VaultdagError):
-            look = partial(self.write, lambda view, _: links_left_by(view.index, step), dry_run=True)
-            for source, link, _ in look() if step.moves else ():
+            links_left = partial(self.write, lambda view, _: links_left_by(view.index, step), dry_run=True)
+            for source, link, _ in links_left() if step.moves else ():
                 self.notify(f'{source}:{link.line} was written since, and still links to "{link.target}"')
         return step.summary
 

@@ -2,8 +2,9 @@ import pytest
 from support import MARKERS
 
 from vaultdag.syntax.change import classify
-from vaultdag.syntax.content import Contents, Recipe
+from vaultdag.syntax.content import Recipe
 from vaultdag.syntax.parse import Document
+from vaultdag.syntax.reducing import Contents
 
 NOTE = """\
 ---

@@ -30,14 +30,14 @@ class Ticked(NamedTuple):
 
 
 def plan_checklist(freshness: Freshness, is_quiet: IsQuiet | None = None) -> tuple[Edit, Ticked]:
-    index, today = freshness.survey.index, freshness.assessment.today
+    index, today = freshness.tracker.index, freshness.assessment.today
     if not index.config.checklist:
         raise UsageError(f'no checklist is set; add checklist = "Reviews" to {FILE_NAME}')
     ticks, spent = read_ticks(index), set(load_local(index.root, _SPENT, list))
     queued = (entry.path for entry in freshness.queue.nodes if entry.state in REVIEWABLE)
     live = {path: _token(freshness, path, ticks, spent) for path in queued}
     ticked = {token for token, is_ticked in ticks.items() if is_ticked}
-    waiting = {token for path, token in live.items() if freshness.survey.blocker(path)}
+    waiting = {token for path, token in live.items() if freshness.tracker.blocker(path)}
     spent = ticked - waiting
 
     edit, reviewed = Edit("add to the checklist"), tuple[str, ...]()
@@ -73,6 +73,6 @@ def _token(freshness: Freshness, path: str, listed: Container[str], spent: Conta
 
 def _tokens(freshness: Freshness, path: str) -> Iterator[str]:
     """They change with any input and with each review, so that a tick counts once, for what it showed."""
-    record = freshness.survey.record(path)
-    state = ascii((freshness.survey.key(path), freshness.seen(path), record and record.counter))
+    record = freshness.tracker.record(path)
+    state = ascii((freshness.tracker.key(path), freshness.seen(path), record and record.counter))
     return (hashlib.sha256(f"{state}{number}".encode()).hexdigest()[:12] for number in count())

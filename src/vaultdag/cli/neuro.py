@@ -50,5 +50,5 @@ def _refuse_other_options(arguments: Namespace) -> None:
 
 
 def _mention_broken(broken: Mapping[str, Marker]) -> None:
-    for path, mark in broken.items():
-        complain(f"{path}:{mark.line}: {mark.text}")
+    for path, marker in broken.items():
+        complain(f"{path}:{marker.line}: {marker.text}")

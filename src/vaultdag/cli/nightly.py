@@ -17,8 +17,8 @@ from vaultdag.masking.results import Masker
 from vaultdag.reports.news import Items, open_items
 from vaultdag.reports.overview import Overview, overview_of
 from vaultdag.reports.paint import Lines
+from vaultdag.reports.reported import HAD_LEDGER, reporting
 from vaultdag.reports.saving import save_report
-from vaultdag.reports.told import HAD_LEDGER, telling
 from vaultdag.sources.config import load_config
 from vaultdag.sources.records import REVIEWS
 from vaultdag.text import command_line, counted
@@ -55,7 +55,7 @@ def run(arguments: Namespace) -> int:
         for root in sorted(workspaces):  # one order of locks, so that two runs cannot wait on each other
             workspace = workspaces.pop(root)
             with carrying_on(workspace.root):
-                told = locks.enter_context(telling(root))
+                reported = locks.enter_context(reporting(root))
                 if arguments.write_diagrams:
                     with carrying_on(workspace.root):
                         workspace.write_diagrams()
@@ -65,10 +65,10 @@ def run(arguments: Namespace) -> int:
                 view = workspace.pinned()
                 items = open_items(view)
                 has_ledger = not view.stale().baseline
-                if HAD_LEDGER in told.keys and not has_ledger:
+                if HAD_LEDGER in reported.keys and not has_ledger:
                     raise StateError(f"{REVIEWS} has vanished; restore it, or run `vaultdag init` again")
-                to_record.append((root, told, items.keys | ({HAD_LEDGER} if has_ledger else set())))
-                if new := items.without(told.keys):
+                to_record.append((root, reported, items.keys | ({HAD_LEDGER} if has_ledger else set())))
+                if new := items.without(reported.keys):
                     news.append((workspace.root, new.through(Masker(view.index)), len(items.keys)))
                 overviews += [overview_of(view)] if arguments.report else []
                 del view, items  # one vault in memory at a time
@@ -76,9 +76,9 @@ def run(arguments: Namespace) -> int:
             show_json({"vaults": [{"vault": root, **new.payload()} for root, new, _ in news]})
         elif news:
             show([line for found in news for line in _lines(*found)][:-1])
-        for root, told, keys in to_record:  # only now has it been told
+        for root, reported, keys in to_record:  # only now has it been told
             with carrying_on(root):
-                told.replace(keys)
+                reported.replace(keys)
     if arguments.report:
         with carrying_on(arguments.report):
             save_report(arguments.report, overviews, list(failures))

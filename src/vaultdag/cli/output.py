@@ -1,7 +1,9 @@
 """Results go to stdout, all else to stderr. Colour and progress are for terminals only."""
 
 import errno
+import json
 import os
+import re
 import sys
 import time
 from collections.abc import Iterable
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 _PATIENCE_SECONDS = 0.7
+_UNSAFE = "[\x7f-\x9f\u2028\u2029\ud800-\udfff]"  # what JSON lets be, and a terminal or a reader may not
 
 
 class OutputError(Exception):
@@ -39,9 +42,8 @@ def show(lines: Iterable[str]) -> None:
 
 
 def show_json(payload: object) -> None:
-    from vaultdag.reports.payloads import one_line
-
-    show([one_line(payload)])
+    text = json.dumps(payload, ensure_ascii=False, separators=(",", ":"))
+    show([text if text.isprintable() else re.sub(_UNSAFE, lambda found: f"\\u{ord(found[0]):04x}", text)])
 
 
 def answer(as_json: bool, payload: object, lines: Iterable[str]) -> None:

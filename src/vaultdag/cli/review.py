@@ -10,11 +10,11 @@ from argparse import ArgumentParser, Namespace
 
 from vaultdag.cli.common import add_shared, names, notes_given
 from vaultdag.cli.output import answer, tell
-from vaultdag.freshness.shown import UnseenChangeError
+from vaultdag.freshness.review import UnseenChangeError
 from vaultdag.reports.diff_text import diff_lines
 from vaultdag.reports.paint import plain
 from vaultdag.reports.payloads import review_payload
-from vaultdag.syntax.classes import TRIVIAL
+from vaultdag.syntax.content import TRIVIAL
 from vaultdag.text import counted, listed, printable
 
 

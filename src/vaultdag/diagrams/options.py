@@ -45,13 +45,6 @@ def options_from(given: dict[str, str]) -> Options:
     if depth is not None and not re.fullmatch("[0-9]{1,9}", depth):
         raise UsageError(f'depth must be a whole number, not "{depth}"')
     links, status, click = (choice(name, "false", "true") == "true" for name in ("links", "status", "click"))
-    return Options(
-        given.get("focus", ""),
-        None if depth is None else int(depth),
-        given.get("folder", ""),
-        choice("by", "note", "folder"),
-        links,
-        status,
-        click,
-        choice("direction", *DIRECTIONS).upper(),
-    )
+    focus, folder = given.get("focus", ""), given.get("folder", "")
+    by, direction = choice("by", "note", "folder"), choice("direction", *DIRECTIONS).upper()
+    return Options(focus, int(depth) if depth else None, folder, by, links, status, click, direction)

@@ -30,7 +30,7 @@ def plan_diagrams(
     changes, written, current, hand_edits, faults = [], [], [], [], []
     recorded: list[tuple[Page, list[Block]]] = []
     for page in pages:
-        faults += [f"{page.path}:{mark.line}: {stray_message(mark)}" for mark in page.strays]
+        faults += [f"{page.path}:{marker.line}: {stray_message(marker)}" for marker in page.strays]
         blocks = [block for block in page.blocks if block.status in writable]
         for block in page.blocks:
             place = f"{page.path}:{block.pair.opening.line}"

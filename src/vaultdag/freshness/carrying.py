@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from vaultdag.freshness.importing import survey_of
+from vaultdag.freshness.importing import tracker_of
 from vaultdag.freshness.ledger import Record
-from vaultdag.freshness.survey import Reading, Survey
 from vaultdag.freshness.texts import Texts, named_by
+from vaultdag.freshness.tracker import Reading, Tracker
 from vaultdag.index.index import Index
 from vaultdag.text import nfc
 from vaultdag.write.edit import Edit, Moves
@@ -13,14 +13,14 @@ from vaultdag.write.edit import Edit, Moves
 IsMeant = Callable[[Reading], bool]  # whether the change to an input is a real one
 
 
-def carried(before: Survey, later: Index, moves: Moves, is_meant: IsMeant = lambda _: False) -> Edit:
+def carried(before: Tracker, later: Index, moves: Moves, is_meant: IsMeant = lambda _: False) -> Edit:
     """The change to the ledger. A digest is replaced only where it matched the text that is rewritten.
 
     `later` was forked after `before` was made.
     """
     if not before.ledger.exists:
         return Edit("")
-    after, back = survey_of(later), moves.reversed()
+    after, back = tracker_of(later), moves.reversed()
     paths = {*map(back, after.examined), *before.followed}
     olds = {path: record for path in paths if (record := before.record(path))}
     news = [_carried(before, after, moves, path, is_meant) for path in olds]
@@ -33,7 +33,7 @@ def carried(before: Survey, later: Index, moves: Moves, is_meant: IsMeant = lamb
     return Edit("", changes, snapshots=tuple(named_by(replaced) - named_by(news)))
 
 
-def _carried(before: Survey, after: Survey, moves: Moves, path: str, is_meant: IsMeant) -> Record:
+def _carried(before: Tracker, after: Tracker, moves: Moves, path: str, is_meant: IsMeant) -> Record:
     record = before.record(path)
     assert record
     keeps_key = path in before.unreadable and record.node != before.index.key_of(path)
@@ -56,7 +56,7 @@ def _carried(before: Survey, after: Survey, moves: Moves, path: str, is_meant: I
 
 
 def _moved_reading(
-    before: Survey, after: Survey, moves: Moves, reading: Reading, later: list[Reading]
+    before: Tracker, after: Tracker, moves: Moves, reading: Reading, later: list[Reading]
 ) -> Reading | None:
     if before.index.is_glob(reading.path):
         return next((r for r in later if r.path.lower() == moves.pattern(reading.path).lower()), None)
@@ -70,7 +70,7 @@ def _moved_reading(
     return next((r for r in parts if r.anchor == reading.anchor), None)
 
 
-def _has_same_members(before: Survey, after: Survey, moves: Moves, old: Reading, new: Reading) -> bool:
+def _has_same_members(before: Tracker, after: Tracker, moves: Moves, old: Reading, new: Reading) -> bool:
     """A file that leaves or enters a glob is a real change, and stays one."""
     if not before.index.is_glob(old.path) or old.digest == new.digest:
         return True

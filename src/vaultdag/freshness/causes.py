@@ -4,19 +4,15 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from vaultdag.freshness.survey import EDITED, REMOVED, Drift, Survey
 from vaultdag.freshness.texts import Sought, Texts
+from vaultdag.freshness.tracker import EDITED, REMOVED, Drift, Tracker
 from vaultdag.index.departures import git_fates
 from vaultdag.sources.renames import Fates
-from vaultdag.syntax.classes import CONTENT
+from vaultdag.syntax.content import CONTENT, Content
 from vaultdag.syntax.kinds import is_note, with_anchor
 from vaultdag.text import nfc
-
-if TYPE_CHECKING:
-    from vaultdag.syntax.content import Content
-
 
 _VERBS = {
     "content": "changed",
@@ -71,13 +67,13 @@ class _Step(NamedTuple):
 
 
 class Describer:
-    def __init__(self, survey: Survey, texts: Texts) -> None:
-        self._survey = survey
+    def __init__(self, tracker: Tracker, texts: Texts) -> None:
+        self._tracker = tracker
         self._texts = texts
         self._classes: dict[_Step, str] = {}
         self._diffs: dict[_Step, FileDiff] = {}
         self._glob_edits: dict[tuple[str, bytes], list[_Step]] = {}
-        self._old_paths = {record.node: record.path for record in (*survey.lost, *survey.followed.values())}
+        self._old_paths = {record.node: record.path for record in (*tracker.lost, *tracker.followed.values())}
 
     def prepare(self, drifts: Iterable[tuple[str, Drift]], *, with_diffs: bool) -> None:
         """Fetch in one go all the text that describing these (reader, drift) pairs will take."""
@@ -100,7 +96,7 @@ class Describer:
         name, old, reading = drift.pair
         if drift.kind == REMOVED or reading is None or not (old or reading.digest):
             return []
-        if self._survey.index.is_glob(reading.path):
+        if self._tracker.index.is_glob(reading.path):
             return self._member_edits(reading.path, old, reader)
         was = (name or "").removesuffix(f"#{reading.anchor}")
         paths = tuple(dict.fromkeys(filter(None, (reading.path, self._old_paths.get(was)))))
@@ -114,7 +110,7 @@ class Describer:
         if listing is None:
             return None
         if (pattern, listing) not in self._glob_edits:
-            old, new = json.loads(listing), self._survey.digests.members(pattern)
+            old, new = json.loads(listing), self._tracker.digests.members(pattern)
             edits = [_Step((path,), "", old.pop(nfc(path), None), found) for path, found in new.items()]
             edits += [_Step((path,), "", found, None) for path, found in old.items()]
             self._glob_edits[pattern, listing] = sorted(edit for edit in edits if edit.old != edit.new)
@@ -122,8 +118,8 @@ class Describer:
 
     @cached_property
     def _fates(self) -> Fates:
-        index = self._survey.index
-        return Fates(git_fates(index) | self._survey.fates, index.file_at)
+        index = self._tracker.index
+        return Fates(git_fates(index) | self._tracker.fates, index.file_at)
 
     def _class(self, edit: _Step) -> str:
         if edit not in self._classes:
@@ -137,7 +133,7 @@ class Describer:
 
     def _diff(self, edit: _Step) -> FileDiff:
         if edit not in self._diffs:
-            is_foreign = self._survey.index.is_foreign(edit.paths[0]) or edit.old in self._texts.foreign
+            is_foreign = self._tracker.index.is_foreign(edit.paths[0]) or edit.old in self._texts.foreign
             text = self._diff_text(edit)
             self._diffs[edit] = FileDiff(edit.paths[0], text, is_foreign, self._versions(edit))
         return self._diffs[edit]
@@ -158,9 +154,5 @@ class Describer:
         old, new = self._content(edit.old), self._content(edit.new)
         return old.text if old else "", new.text if new else ""
 
-    def _content(self, digest: str | None) -> "Content | None":
-        if not (text := self._texts[digest] if digest else None):
-            return None
-        from vaultdag.syntax.content import Content
-
-        return Content.decode(text)
+    def _content(self, digest: str | None) -> Content | None:
+        return Content.decode(text) if digest and (text := self._texts[digest]) else None

@@ -2,20 +2,18 @@
 
 import hashlib
 from collections.abc import Container, Iterable, Mapping
-from typing import TYPE_CHECKING
 
 from vaultdag.freshness.ledger import FORMAT_1
 from vaultdag.index.delta import Delta
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import Form
 from vaultdag.index.store import Table
+from vaultdag.index.terms import Trait
 from vaultdag.sources.discovery import is_outside
 from vaultdag.sources.files import Source
 from vaultdag.sources.patterns import fixed_folder
+from vaultdag.syntax.content import Recipe
 from vaultdag.text import fold, nfc
-
-if TYPE_CHECKING:
-    from vaultdag.syntax.content import Recipe
 
 _MODULUS = 1 << 128
 _NO_KEYS = frozenset[str]()  # each empty set would take 200 bytes
@@ -36,13 +34,17 @@ def _hex(total: int) -> str:
     return f"{total % _MODULUS:032x}"
 
 
-def recipe_for(index: Index, path: str, keys: Container[str] | None = None) -> "Recipe":
+def recipe_for(index: Index, path: str, keys: Container[str] | None = None) -> Recipe:
     """Given just the declared `keys` that the file lists, it is small enough to send to a worker."""
-    from vaultdag.syntax.content import Recipe
-
     known = index.holders if path in index.signatures and not is_outside(path) else ()
     config = index.config
     return Recipe(config.ignore_properties, config.input_properties, known if keys is None else keys)
+
+
+def tracked_files(index: Index) -> list[str]:
+    """Those on whose bytes a state may depend."""
+    paths = {*index.nodes, *index.filed.of(Trait.LISTING), *index.store.table("digests")}
+    return [path for path in paths if path in index.signatures]
 
 
 class Digests:
@@ -90,7 +92,7 @@ class Digests:
             else:
                 self._files[path] = recipe.keys, self._known(path) | dict(zip(anchors, outcome, strict=True))
 
-    def job(self, path: str, anchors: Iterable[str]) -> tuple["Recipe", Source, str, tuple[str, ...]]:
+    def job(self, path: str, anchors: Iterable[str]) -> tuple[Recipe, Source, str, tuple[str, ...]]:
         """The arguments of `digests_of` and `texts_of`."""
         recipe = recipe_for(self._index, path, self._keys(path))
         return recipe, self._index.files.source(path), path, tuple(anchors)

@@ -17,9 +17,10 @@ from vaultdag.index.index import Index
 from vaultdag.index.inputs import Form, Input
 from vaultdag.sources.config import Config
 from vaultdag.sources.files import Source, read
-from vaultdag.syntax.content import Contents, Recipe
+from vaultdag.syntax.content import Recipe
 from vaultdag.syntax.kinds import with_anchor, without_md
 from vaultdag.syntax.positions import Span
+from vaultdag.syntax.reducing import Contents
 from vaultdag.text import fold
 
 

@@ -3,7 +3,7 @@
 from datetime import date
 
 from vaultdag.freshness.ledger import UNKNOWN, Ledger, Record
-from vaultdag.freshness.survey import Survey
+from vaultdag.freshness.tracker import Tracker
 from vaultdag.index.index import Index
 from vaultdag.index.opening import configured, fork
 from vaultdag.neuro.stamp import load_stamp, present_hashes
@@ -11,8 +11,8 @@ from vaultdag.sources.settings import NEURO
 from vaultdag.text import nfc
 
 
-def survey_of(index: Index) -> Survey:
-    return Survey(index, Ledger(index, lambda: _from_stamp(index)))
+def tracker_of(index: Index) -> Tracker:
+    return Tracker(index, Ledger(index, lambda: _from_stamp(index)))
 
 
 def _from_stamp(index: Index) -> list[Record] | None:
@@ -22,16 +22,16 @@ def _from_stamp(index: Index) -> list[Record] | None:
         return None
     hashes = present_hashes(configured(index, NEURO))
     steady = {key for key, value in hashes.items() if stamp.hashes.get(key) == value}
-    survey, records = Survey(bare := fork(index), Ledger(bare, lambda: None)), []
+    tracker, records = Tracker(bare := fork(index), Ledger(bare, lambda: None)), []
     for key, path in index.holders.items():
-        if key not in stamp.hashes or not survey.has_state(path):
+        if key not in stamp.hashes or not tracker.has_state(path):
             continue
         # The stamp vouches only for whole declared nodes, and only while they have not drifted.
-        present = survey.present(path).items()
+        present = tracker.present(path).items()
         inputs = {name: digest if name in steady or digest is None else UNKNOWN for name, digest in present}
         if key not in steady and UNKNOWN not in inputs.values():
             inputs = dict.fromkeys(inputs, UNKNOWN)
-        digest = survey.digests.of(path) if key in steady else None
+        digest = tracker.digests.of(path) if key in steady else None
         today = date.today().isoformat()
         records.append(Record(key, nfc(path), index.kind_of(path), digest or UNKNOWN, today, 1, inputs))
     return records

@@ -12,8 +12,8 @@ from vaultdag.freshness.adoption import Usage, find_provenance
 from vaultdag.freshness.causes import Cause, Describer
 from vaultdag.freshness.shown import load_shown, save_shown
 from vaultdag.freshness.states import CHANGED, DUE, NEW, REVIEWABLE, STALE, WAITING, Assessment
-from vaultdag.freshness.survey import ADDED, EDITED, MISSING, Drift, Pair, Reading
 from vaultdag.freshness.texts import Texts
+from vaultdag.freshness.tracker import ADDED, EDITED, MISSING, Drift, Pair
 from vaultdag.graph.dag import DERIVED, LEAF, reach
 from vaultdag.index.index import Index
 from vaultdag.index.names import PathLike, find_note
@@ -86,26 +86,26 @@ class Freshness:
 
     def __init__(self, index: Index, today: date) -> None:
         self.assessment = Assessment(index, today)
-        self.survey = self.assessment.survey
-        self.texts = Texts(self.survey)
-        self._describer = Describer(self.survey, self.texts)
+        self.tracker = self.assessment.tracker
+        self.texts = Texts(self.tracker)
+        self._describer = Describer(self.tracker, self.texts)
 
     @cached_property
     def queue(self) -> Queue:
         assessment = self.assessment
         paths = [] if assessment.is_baseline else list(assessment.statuses)
-        index, count = self.survey.index, self.survey.index.node_count
+        index, count = self.tracker.index, self.tracker.index.node_count
         usages = [] if count else find_provenance(index, [], with_offers=False).properties
         adoptable = tuple(usage for usage in usages if usage.tracked)
         entries = tuple(self.entries(paths))
         return Queue(entries, count, assessment.is_baseline, unwatched=self._unwatched(), adoptable=adoptable)
 
     def _unwatched(self) -> Unwatched:
-        survey, index = self.survey, self.survey.index
-        derived = (p for p in survey.suspects if index.kind_of(p) in (DERIVED, LEAF) and index.readers(p))
-        edited = [p for p in derived if (old := survey.record(p)) and old.digest != survey.digests.of(p)]
-        excluded = map(survey.record, index.filed.of(Trait.EXCLUDED) & index.filed.of(Trait.LISTING))
-        carrying = filter(survey.has_state, index.having(Trait.CARRYING))
+        tracker, index = self.tracker, self.tracker.index
+        derived = (p for p in tracker.suspects if index.kind_of(p) in (DERIVED, LEAF) and index.readers(p))
+        edited = [p for p in derived if (old := tracker.record(p)) and old.digest != tracker.digests.of(p)]
+        excluded = map(tracker.record, index.filed.of(Trait.EXCLUDED) & index.filed.of(Trait.LISTING))
+        carrying = filter(tracker.has_state, index.having(Trait.CARRYING))
         return Unwatched(
             sum(path not in self.assessment.statuses for path in edited),
             sum(bool(record and record.inputs) for record in excluded),
@@ -137,74 +137,74 @@ class Freshness:
 
     def find(self, note: PathLike) -> str:
         """An unreadable note still answers to the key in its record."""
-        held = (path for path in self.survey.unreadable if self.survey.key(path) == note)
-        return next(held, None) or find_note(self.survey.index, note)
+        held = (path for path in self.tracker.unreadable if self.tracker.key(path) == note)
+        return next(held, None) or find_note(self.tracker.index, note)
 
     def keep_present_texts(self) -> None:
         """So that diffs stay those of this moment, whatever is written later."""
-        paths = [] if self.queue.baseline else self.survey.suspects
-        digests = {r.digest for path in paths for r in self.survey.readings(path) if r.digest}
+        paths = [] if self.queue.baseline else self.tracker.suspects
+        digests = {r.digest for path in paths for r in self.tracker.readings(path) if r.digest}
         self.texts.keep_digests(digests, paths)
 
     def note_as_shown(self, path: str) -> None:
-        if inputs := self.survey.present(path):
-            root = self.survey.index.root
+        if inputs := self.tracker.present(path):
+            root = self.tracker.index.root
             save_shown(root, load_shown(root) | {path: inputs})
             self.texts.keep_digests(set(filter(None, inputs.values())), [path])
 
     def changes_since(self, path: str, shown: Mapping[str, str | None]) -> list[Cause]:
         """How a note's inputs differ from those digests."""
         drifts = []
-        for now in (r for r in self.survey.readings(path) if shown.get(r.name, r.digest) != r.digest):
+        for now in (r for r in self.tracker.readings(path) if shown.get(r.name, r.digest) != r.digest):
             kind = MISSING if not now.digest else EDITED if shown[now.name] else ADDED
             drifts.append(Drift(now.name, kind, Pair(now.name, shown[now.name], now)))
         self._describer.prepare(((path, drift) for drift in drifts), with_diffs=True)
         return [self._describer.describe(path, drift, with_diffs=True) for drift in drifts]
 
     def explain(self, path: str, most_upstream: int | None = None) -> Explanation:
-        record = self.survey.record(path)
+        record = self.tracker.record(path)
         upstream = [found for found in reach([path], self._unsettled_inputs, most_upstream) if found != path]
         return Explanation(
             self.entries([path], with_diffs=True, with_pending=True)[0],
             self.seen(path),
             self.assessment.reviewed(path),
-            self.survey.index.text_of(path, Name.BASIS),
+            self.tracker.index.text_of(path, Name.BASIS),
             tuple(self.entries(upstream[:most_upstream], with_diffs=True)),
             commit=record.commit if record else "",
         )
 
     def seen(self, path: str) -> str:
         """Stands for all that a review would record: the inputs, or for a source its own content."""
-        readings = sorted((reading.name, reading.digest or "") for reading in self.survey.readings(path))
-        state = json.dumps(readings or self.survey.digests.of(path))
+        readings = sorted((reading.name, reading.digest or "") for reading in self.tracker.readings(path))
+        state = json.dumps(readings or self.tracker.digests.of(path))
         return hashlib.sha256(state.encode()).hexdigest()[:16]
 
     def _unsettled_inputs(self, path: str) -> list[str]:
         """Unlike `waiting_on`, this goes round a cycle too."""
         statuses = self.assessment.statuses
-        inputs = (reading.path for reading in self.survey.readings(path) if reading.path in statuses)
+        inputs = (reading.path for reading in self.tracker.readings(path) if reading.path in statuses)
         return [found for found in inputs if statuses[found].state not in (CHANGED, DUE)]
 
     def _also_recorded(self, path: str) -> list[tuple[Drift, bool]]:
         """What a review would record besides the note's drifts, and whether each is merely pending."""
-        survey, status = self.survey, self.assessment.status(path)
-        if not survey.has_state(path) or path in survey.unreadable:
+        tracker, status = self.tracker, self.assessment.status(path)
+        if not tracker.has_state(path) or path in tracker.unreadable:
             return []
         if status.state == CHANGED:
             return [(drift, False) for drift in self._own_changes.get(path) or [self._since_record(path)]]
         if status.state == NEW:
-            readings = (reading for reading in survey.readings(path) if reading.path not in survey.unreadable)
+            readings = (found for found in tracker.readings(path) if found.path not in tracker.unreadable)
             return [(Drift(reading.name, ADDED, Pair(None, None, reading)), False) for reading in readings]
         return [(drift, True) for drift in self._pending(path)]
 
     def _pending(self, path: str) -> list[Drift]:
         """The unreviewed edits of a note's derived inputs."""
-        survey = self.survey
+        tracker = self.tracker
         return [
             Drift(pair.reading.name, EDITED, pair)
-            for pair in survey.pairs(path)
+            for pair in tracker.pairs(path)
             if pair.reading and pair.digest and pair.reading.digest not in (pair.digest, None)
-            if not survey.has_moved(pair)
+            if not tracker.has_moved(pair)
         ]
 
     @cached_property
@@ -218,19 +218,18 @@ class Freshness:
         return {path: list(drifts.values()) for path, drifts in changes.items()}
 
     def _since_record(self, path: str) -> Drift:
-        record, key = self.survey.record(path), self.survey.key(path)
+        record, reading = self.tracker.record(path), self.tracker.whole(path)
         assert record
-        reading = Reading(key, path, "", self.survey.digests.of(path))
-        return Drift(key, EDITED, Pair(record.node, record.digest, reading))
+        return Drift(reading.name, EDITED, Pair(record.node, record.digest, reading))
 
     def _entry(self, path: str, causes: list[Cause]) -> Entry:
-        survey, status = self.survey, self.assessment.status(path)
-        waiting_on = tuple(survey.key(found) for found in status.waiting_on)
-        detail = self._overdue(path) if status.state == DUE else survey.unreadable.get(path, "")
-        return Entry(survey.key(path), path, status.state, waiting_on, tuple(causes), detail)
+        tracker, status = self.tracker, self.assessment.status(path)
+        waiting_on = tuple(tracker.key(found) for found in status.waiting_on)
+        detail = self._overdue(path) if status.state == DUE else tracker.unreadable.get(path, "")
+        return Entry(tracker.key(path), path, status.state, waiting_on, tuple(causes), detail)
 
     def _overdue(self, path: str) -> str:
-        interval = self.survey.index.text_of(path, Name.REVIEW_EVERY)
+        interval = self.tracker.index.text_of(path, Name.REVIEW_EVERY)
         if not is_interval(interval):
             return f'review-every "{interval}" is not a time such as 90d, 2w, 6m or 1y'
         reviewed = self.assessment.reviewed(path)

@@ -8,12 +8,12 @@ from vaultdag.errors import RefusedError, UsageError
 from vaultdag.freshness.causes import Cause
 from vaultdag.freshness.ledger import Record
 from vaultdag.freshness.queue import Freshness, Queue
-from vaultdag.freshness.shown import UnseenChangeError, load_shown, save_shown
+from vaultdag.freshness.shown import load_shown, save_shown
 from vaultdag.freshness.states import STALE
 from vaultdag.freshness.texts import named_by
 from vaultdag.graph.dag import PLAIN, SOURCE
 from vaultdag.index.names import PathLike
-from vaultdag.syntax.classes import TRIVIAL
+from vaultdag.syntax.content import TRIVIAL
 from vaultdag.text import listed, nfc
 from vaultdag.write.edit import Edit
 from vaultdag.write.writer import Writer
@@ -25,6 +25,14 @@ class Review:
     skipped: tuple[str, ...] = ()  # unreadable, or reading something that is
     causes: Mapping[str, tuple[Cause, ...]] = field(default_factory=dict)  # what each named note took as seen
     waiting: Mapping[str, list[str]] = field(default_factory=dict)  # what each still waits on
+
+
+class UnseenChangeError(RefusedError):
+    """An input moved after `why` showed it. `causes` show how."""
+
+    def __init__(self, path: str, causes: list[Cause]) -> None:
+        super().__init__(f"the inputs of {path} moved after `why` showed them; check that, then review again")
+        self.causes = causes
 
 
 def check_request(notes: int, *, all: bool, only: Collection[str], seen: object) -> None:
@@ -45,21 +53,21 @@ class Revision:
     def __init__(self, freshness: Freshness) -> None:
         self._freshness = freshness
         self._assessment = freshness.assessment
-        self.survey = survey = freshness.survey
+        self.tracker = tracker = freshness.tracker
         self.today = freshness.assessment.today.isoformat()
         self._causes: dict[str, tuple[Cause, ...]] = {}
         self._waiting: dict[str, tuple[str, ...]] = {}
-        suspects = {path: record for path in survey.suspects if (record := survey.record(path))}
-        self._replaced = [*suspects.values(), *survey.lost]
+        suspects = {path: record for path in tracker.suspects if (record := tracker.record(path))}
+        self._replaced = [*suspects.values(), *tracker.lost]
         self._by_path = {path: self._renamed(path, record) for path, record in suspects.items()}
-        self._lost = survey.lost
+        self._lost = tracker.lost
         self._reviewed: list[str] = []
         self._skipped: list[str] = []
         self._is_whole = False
 
     @property
     def review(self) -> Review:
-        reviewed, skipped = (tuple(map(self.survey.key, paths)) for paths in (self._reviewed, self._skipped))
+        reviewed, skipped = (tuple(map(self.tracker.key, paths)) for paths in (self._reviewed, self._skipped))
         done = set(reviewed)
         waiting = {key: [i for i in inputs if i not in done] for key, inputs in self._waiting.items()}
         return Review(reviewed, skipped, self._causes, {key: left for key, left in waiting.items() if left})
@@ -91,7 +99,7 @@ class Revision:
 
     def refuse_if_moved_since_why(self, paths: list[str]) -> None:
         """Once: the refusal shows the change, and so counts as a `why` itself."""
-        shown = load_shown(self.survey.index.root)
+        shown = load_shown(self.tracker.index.root)
         for path in paths:
             if path in shown and (causes := self._freshness.changes_since(path, shown[path])):
                 self._freshness.note_as_shown(path)
@@ -103,23 +111,23 @@ class Revision:
         for entry in self._freshness.entries(list(dict.fromkeys(paths)), with_pending=True):
             path = entry.path
             self._causes[entry.node], self._waiting[entry.node] = entry.causes, entry.waiting_on
-            self.record(path, self.survey.present(path))
+            self.record(path, self.tracker.present(path))
 
     def review_all(self, has_path: Callable[[str], bool] = bool) -> None:
-        survey, self._is_whole = self.survey, True
+        tracker, self._is_whole = self.tracker, True
         reported_paths = list(filter(has_path, self._assessment.statuses))
-        notes = [path for path in reported_paths if survey.index.is_note(path) and self._is_sound(path)]
-        self._skipped = [path for path in reported_paths if survey.blocker(path)]
-        batch = dict.fromkeys(path for path in notes if not survey.blocker(path))
+        notes = [path for path in reported_paths if tracker.index.is_note(path) and self._is_sound(path)]
+        self._skipped = [path for path in reported_paths if tracker.blocker(path)]
+        batch = dict.fromkeys(path for path in notes if not tracker.blocker(path))
         for path in batch:
             reported = {drift.input for drift in self._assessment.status(path).drifts}
-            inputs, is_first = survey.present(path), not self._assessment.reviewed(path)
-            for _, digest, now in () if is_first else survey.pairs(path):
+            inputs, is_first = tracker.present(path), not self._assessment.reviewed(path)
+            for _, digest, now in () if is_first else tracker.pairs(path):
                 # A fresh input's unreviewed edits were not reported, so they stay to be seen.
                 if now and digest and now.digest and now.name not in reported and now.path not in batch:
                     inputs[now.name] = digest
             self.record(path, inputs)
-        if not survey.index.broken and not survey.index.faults:  # one of them may be a lost note
+        if not tracker.index.broken and not tracker.index.faults:  # one of them may be a lost note
             self._lost = [record for record in self._lost if not has_path(record.path)]
 
     def review_only(self, classes: Collection[str], paths: list[str]) -> None:
@@ -128,7 +136,7 @@ class Revision:
         for entry in self._freshness.entries(stale):
             if not all(cause.change in classes for cause in entry.causes):
                 continue
-            if self.survey.blocker(entry.path):
+            if self.tracker.blocker(entry.path):
                 self._skipped.append(entry.path)
                 continue
             readings = filter(None, (drift.pair.reading for drift in statuses[entry.path].drifts))
@@ -150,17 +158,17 @@ class Revision:
         self._track_inputs(path)
 
     def edit(self, summary: str) -> Edit:
-        for path in filter(self.survey.is_projection, self.survey.suspects):
+        for path in filter(self.tracker.is_projection, self.tracker.suspects):
             self._track(path)
-        olds = [*self._replaced, *filter(None, map(self.survey.record, self._by_path))]
+        olds = [*self._replaced, *filter(None, map(self.tracker.record, self._by_path))]
         news = [*self._lost, *self._by_path.values()]
         self._freshness.texts.keep_digests(named_by(news), self._by_path)
-        changes = self.survey.ledger.rewritten(olds, news) if olds or news or self._is_whole else []
+        changes = self.tracker.ledger.rewritten(olds, news) if olds or news or self._is_whole else []
         return Edit(summary, tuple(changes), snapshots=tuple(named_by(olds) - named_by(news)))
 
     def commit(self, writer: Writer) -> None:
         """Write the ledger, then keep the snapshots that it or an undo needs, and no others."""
-        root = self.survey.index.root
+        root = self.tracker.index.root
         if not self._reviewed and not self._is_whole:
             return
         edit = self.edit(f"review {listed(self.review.reviewed)}" if self._reviewed else "tidy the ledger")
@@ -174,53 +182,53 @@ class Revision:
             self._freshness.texts.forget_all_but(named | writer.journal.snapshots())
 
     def _refuse_unreviewable(self, path: str) -> None:
-        survey = self.survey
-        if blocker := survey.blocker(path):
+        tracker = self.tracker
+        if blocker := tracker.blocker(path):
             whose = "it" if blocker == path else f"its input {blocker}"
-            why = survey.unreadable[blocker]
+            why = tracker.unreadable[blocker]
             raise RefusedError(f"cannot review {path} while {whose} is unreadable: {why}")
-        if survey.is_projection(path):
+        if tracker.is_projection(path):
             raise UsageError(f"{path} is a projection, which has no state; review the notes that read it")
-        if not survey.has_state(path):
+        if not tracker.has_state(path):
             raise UsageError(f"{path} has no inputs and nothing reads it, so there is nothing to review")
-        if not survey.index.is_note(path) or not self._is_sound(path):
+        if not tracker.index.is_note(path) or not self._is_sound(path):
             raise UsageError(f"{path} is tracked as a file; review the notes that read it")
 
     def _is_sound(self, path: str) -> bool:
-        return path not in self.survey.index.broken
+        return path not in self.tracker.index.broken
 
     def _track_inputs(self, reader: str) -> None:
         """Give the sources that it read a record, by which a rename or a breakage can be recognised."""
-        survey = self.survey
-        for reading in survey.readings(reader):
+        tracker = self.tracker
+        for reading in tracker.readings(reader):
             path, record = reading.path, self._current(reading.path)
-            is_source = path and survey.index.kind_of(path) in (SOURCE, PLAIN) and not survey.readings(path)
+            is_source = path and tracker.index.kind_of(path) in (SOURCE, PLAIN) and not tracker.readings(path)
             if is_source and self._is_sound(path) and not (record and record.inputs):
                 self._track(path)
 
     def _current(self, path: str) -> Record | None:
-        return self._by_path.get(path) or self.survey.record(path)
+        return self._by_path.get(path) or self.tracker.record(path)
 
     def _track(self, path: str) -> None:
         record = self._current(path)
-        if record is None or record.digest != self.survey.digests.of(path):
+        if record is None or record.digest != self.tracker.digests.of(path):
             reviewed, commit = (record.reviewed, record.commit) if record else (None, "")
             self._by_path[path] = self._present(path, reviewed, {})._replace(commit=commit)
 
     def _present(self, path: str, reviewed: str | None, inputs: dict[str, str | None]) -> Record:
-        survey, old = self.survey, self.survey.record(path)
-        names = survey.key(path), nfc(path), survey.index.kind_of(path)
-        return Record(*names, survey.digests.of(path) or "", reviewed, old.counter + 1 if old else 1, inputs)
+        tracker, old = self.tracker, self.tracker.record(path)
+        names = tracker.key(path), nfc(path), tracker.index.kind_of(path)
+        return Record(*names, tracker.digests.of(path) or "", reviewed, old.counter + 1 if old else 1, inputs)
 
     def _renamed(self, path: str, record: Record) -> Record:
-        survey = self.survey
-        if not survey.is_node(path) or survey.blocker(path):
+        tracker = self.tracker
+        if not tracker.is_node(path) or tracker.blocker(path):
             return record
-        inputs, readings = record.inputs, survey.readings(path)
+        inputs, readings = record.inputs, tracker.readings(path)
         if any(reading.name not in inputs for reading in readings):
             inputs = {
                 reading.name if reading and reading.digest and digest else name: digest
-                for name, digest, reading in survey.pairs(path)
+                for name, digest, reading in tracker.pairs(path)
                 if name
             }
-        return record._replace(node=survey.key(path), path=nfc(path), inputs=inputs)
+        return record._replace(node=tracker.key(path), path=nfc(path), inputs=inputs)

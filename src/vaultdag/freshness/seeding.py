@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vaultdag.freshness.digests import glob_digest, recipe_for
 from vaultdag.freshness.ledger import UNCOMMITTED
-from vaultdag.freshness.survey import Reading, Survey
+from vaultdag.freshness.tracker import Reading, Tracker
 from vaultdag.freshness.versions import texts_of
 from vaultdag.sources.files import read
 from vaultdag.sources.git import BlobReader, Git, GitError
@@ -14,8 +14,8 @@ from vaultdag.sources.history import History, Version
 from vaultdag.sources.patterns import PathIndex
 from vaultdag.sources.renames import Fates, committed_fates, uncommitted_fates
 from vaultdag.syntax.change import is_real_edit
-from vaultdag.syntax.content import body_of
 from vaultdag.syntax.kinds import is_note
+from vaultdag.syntax.reducing import body_of
 from vaultdag.text import nfc
 
 _SHALLOW = "the clone is shallow, and ends before their last edit; run `git fetch --unshallow`, then init"
@@ -45,45 +45,45 @@ class _CannotSayError(Exception):
     """Why git cannot tell when one note was last edited."""
 
 
-def seeds_for(survey: Survey, paths: list[str], today: str) -> Seeds:
+def seeds_for(tracker: Tracker, paths: list[str], today: str) -> Seeds:
     """Each note's inputs, as they stood at its last real edit."""
-    git = Git(survey.index.root)
+    git = Git(tracker.index.root)
     try:
         history = History(git) if paths else None
         if history and (unfinished := git.unfinished):
             raise GitError(f"{unfinished} is in progress; finish it, then run init again")
         with git.blobs() as read_blob:
-            return _Seeder(survey, history, read_blob).seeds(paths, today) if history else Seeds()
+            return _Seeder(tracker, history, read_blob).seeds(paths, today) if history else Seeds()
     except GitError as error:
         return Seeds(unknown=dict.fromkeys(paths, str(error)))
 
 
 class _Seeder:
-    def __init__(self, survey: Survey, history: History, read_blob: BlobReader) -> None:
-        self._survey = survey
+    def __init__(self, tracker: Tracker, history: History, read_blob: BlobReader) -> None:
+        self._tracker = tracker
         self._history = history
         self._read = read_blob
         self._seeds = Seeds()
         self._changed = set(changed := history.git.changed_since(history.head))
-        uncommitted = uncommitted_fates(history.files, changed, survey.index.files)
+        uncommitted = uncommitted_fates(history.files, changed, tracker.index.files)
         self._was_at = {new: old for old, new in uncommitted.items() if new}
         self._fates = Fates(committed_fates(history) | uncommitted)
         self._lineages: dict[str, list[Version]] = {}
         self._digests: dict[tuple[str, str], str | None] = {}
-        ever = PathIndex(path for path in history.paths if path not in survey.index.reports)
+        ever = PathIndex(path for path in history.paths if path not in tracker.index.reports)
         self._once_matching = cache(ever.in_sight)
 
     def seeds(self, paths: list[str], today: str) -> Seeds:
         edits: dict[str, int] = {}
         for path in paths:
-            self._survey.index.workers.report(len(edits), len(paths), "Reading history")
+            self._tracker.index.workers.report(len(edits), len(paths), "Reading history")
             try:
                 commit = self._last_real_edit(path)
             except _CannotSayError as cause:
                 self._seeds.unknown[path] = str(cause)
                 continue
             if commit is None:
-                self._seeds.by_path[path] = Seed(UNCOMMITTED, today, self._survey.present(path), {})
+                self._seeds.by_path[path] = Seed(UNCOMMITTED, today, self._tracker.present(path), {})
             else:
                 edits[path] = commit
         wanted: dict[int, set[str]] = {}
@@ -92,7 +92,7 @@ class _Seeder:
         self._held = self._history.blobs_at(wanted)
         for path, commit in edits.items():
             self._seed(path, commit)
-        self._survey.index.workers.report(len(paths), len(paths))
+        self._tracker.index.workers.report(len(paths), len(paths))
         return self._seeds
 
     def _last_real_edit(self, path: str) -> int | None:
@@ -102,7 +102,7 @@ class _Seeder:
             raise _CannotSayError(_UNTRACKED)
         if nfc(path) in self._changed:
             committed = self._read(self._history.files[self._was_at.get(path, nfc(path))])
-            if self._is_real(path, committed, read(self._survey.index.files.source(path))):
+            if self._is_real(path, committed, read(self._tracker.index.files.source(path))):
                 return None
         while True:
             for version in versions:
@@ -140,19 +140,19 @@ class _Seeder:
     def _paths_read_by(self, reader: str) -> set[str]:
         """Under every name that they have had."""
         paths: set[str] = set()
-        for reading in self._survey.readings(reader):
-            is_glob = self._survey.index.is_glob(reading.path)
-            for path in self._survey.digests.members(reading.path) if is_glob else [reading.path]:
+        for reading in self._tracker.readings(reader):
+            is_glob = self._tracker.index.is_glob(reading.path)
+            for path in self._tracker.digests.members(reading.path) if is_glob else [reading.path]:
                 paths.update(version.path for version in self._lineage(path))
             paths.update(self._once_matching(reading.path) if is_glob else ())
         return paths
 
     def _seed(self, reader: str, commit: int) -> None:
-        readings = self._survey.readings(reader)
+        readings = self._tracker.readings(reader)
         inputs, moved = {}, {}
         for reading in readings:
-            is_glob = self._survey.index.is_glob(reading.path)
-            members = self._survey.digests.members(reading.path) if is_glob else [reading.path]
+            is_glob = self._tracker.index.is_glob(reading.path)
+            members = self._tracker.digests.members(reading.path) if is_glob else [reading.path]
             files = [path for path in members if path != reader or not is_glob]
             if not reading.path:
                 inputs[reading.name] = reading.digest
@@ -196,9 +196,9 @@ class _Seeder:
     def _digest(self, blob: str, path: str, anchor: str) -> str | None:
         # A filter, such as that of large files, makes a blob differ from the file that it stands for.
         if self._history.files.get(nfc(path)) == blob and nfc(path) not in self._changed:
-            return self._survey.digests.of(path, anchor)
+            return self._tracker.digests.of(path, anchor)
         if (blob, anchor) not in self._digests:
-            texts = texts_of(recipe_for(self._survey.index, path), self._read(blob), path, (anchor,))
+            texts = texts_of(recipe_for(self._tracker.index, path), self._read(blob), path, (anchor,))
             self._digests[blob, anchor] = next(iter(texts), None)
             self._seeds.texts |= texts
         return self._digests[blob, anchor]

@@ -10,7 +10,7 @@ from vaultdag.freshness.queue import Entry, Freshness
 from vaultdag.freshness.review import Revision
 from vaultdag.freshness.seeding import Seed, Seeds, seeds_for
 from vaultdag.freshness.states import STALE
-from vaultdag.freshness.survey import Reading, Survey
+from vaultdag.freshness.tracker import Reading, Tracker
 from vaultdag.grouping import by_key
 from vaultdag.index.index import Index
 from vaultdag.index.opening import after, configured
@@ -49,7 +49,7 @@ class Adoption:
 
 
 def plan_init(before: Freshness, asked: list[str], lint: Lint) -> tuple[Edit, Adoption]:
-    index, today = before.survey.index, before.assessment.today
+    index, today = before.tracker.index, before.assessment.today
     known = notes_by_property(index)
     for name in (name for name in asked if name not in known):
         raise UsageError(f'no note has the property "{name}"{did_you_mean(name, known)}')
@@ -57,9 +57,9 @@ def plan_init(before: Freshness, asked: list[str], lint: Lint) -> tuple[Edit, Ad
     names = (*index.config.input_properties, *(usage.name for usage in found.properties))
     config = index.config._replace(input_properties=tuple(dict.fromkeys(names)), roots=tuple(found.roots))
     later = configured(index, index.settings._replace(config=config))
-    kept = carried(before.survey, later, Moves())
+    kept = carried(before.tracker, later, Moves())
     revision = Revision(Freshness(later := after(later, contents_after(kept.changes)), today))
-    seeds, seeded = _seed(revision, before.survey)
+    seeds, seeded = _seed(revision, before.tracker)
     edit = Edit("init", (_settings(index, config),)).then(kept).then(revision.edit(""))
 
     freshness = Freshness(later := after(later, contents_after(edit.changes)), today)
@@ -84,22 +84,22 @@ def _late(nodes: Iterable[Entry], seeds: dict[str, Seed]) -> list[Lag]:
     return sorted(lags, key=lambda lag: (-lag.commits, lag.path))
 
 
-def _seed(revision: Revision, before: Survey) -> tuple[Seeds, list[str]]:
+def _seed(revision: Revision, before: Tracker) -> tuple[Seeds, list[str]]:
     """A note with no review gets one. One with a review gets only the inputs that it could not cover."""
-    survey = revision.survey
+    tracker = revision.tracker
     unreviewed: list[str] = []
     lacking: dict[str, list[Reading]] = {}
-    for path in filter(survey.has_state, survey.suspects):
-        record = survey.record(path)
-        if not survey.index.is_note(path) or survey.blocker(path) or path in survey.index.broken:
+    for path in filter(tracker.has_state, tracker.suspects):
+        record = tracker.record(path)
+        if not tracker.index.is_note(path) or tracker.blocker(path) or path in tracker.index.broken:
             continue
         if not (record and record.reviewed):
-            unreviewed += [path] if survey.needs_review(path) else []
+            unreviewed += [path] if tracker.needs_review(path) else []
             continue
         seen = set() if record.commit else {reading.name for reading in before.readings(path)}
-        if unseen := [r for name, _, r in survey.pairs(path) if r and name is None and r.name not in seen]:
+        if unseen := [r for name, _, r in tracker.pairs(path) if r and name is None and r.name not in seen]:
             lacking[path] = unseen
-    seeds = seeds_for(survey, [*unreviewed, *lacking], revision.today)
+    seeds = seeds_for(tracker, [*unreviewed, *lacking], revision.today)
     seeded = [path for path in unreviewed if path in seeds.by_path]
     for path in seeded:
         seed = seeds.by_path[path]

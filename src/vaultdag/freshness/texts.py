@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vaultdag.freshness.digests import glob_digest, recipe_for
 from vaultdag.freshness.ledger import FORMAT_1, UNKNOWN, Record
 from vaultdag.freshness.snapshots import FOREIGN, LISTING, TEXT, Snapshots
-from vaultdag.freshness.survey import Survey
+from vaultdag.freshness.tracker import Tracker
 from vaultdag.graph.dag import SOURCE
 from vaultdag.sources.git import Git, GitError
 from vaultdag.sources.history import History
@@ -40,10 +40,10 @@ def named_by(records: Iterable[Record]) -> set[str]:
 class Texts:
     """Texts are encoded `Content`, and empty for a file that is not text."""
 
-    def __init__(self, survey: Survey) -> None:
-        self._survey = survey
-        self._index = survey.index
-        self._snapshots = Snapshots(survey.index.root)
+    def __init__(self, tracker: Tracker) -> None:
+        self._tracker = tracker
+        self._index = tracker.index
+        self._snapshots = Snapshots(tracker.index.root)
         self._found: dict[str, bytes | None] = {}
 
     def __getitem__(self, digest: str) -> bytes | None:
@@ -55,7 +55,7 @@ class Texts:
         wanted.pop(UNKNOWN, None)
         if not wanted:
             return
-        digests = self._survey.digests
+        digests = self._tracker.digests
         there = (s for s in wanted.values() if self._index.file_at(s.paths[0]))
         on_disk = [s for s in there if digests.of(s.paths[0], s.anchor) == s.digest]
         texts = self._read_present(on_disk)
@@ -87,30 +87,30 @@ class Texts:
 
     def keep(self, paths: Collection[str]) -> None:
         """Snapshot what the records of these notes name, where it is still on disk."""
-        self.keep_digests(named_by(filter(None, map(self._survey.record, paths))), paths)
+        self.keep_digests(named_by(filter(None, map(self._tracker.record, paths))), paths)
 
     def keep_what_is_new(self) -> None:
-        survey = self._survey
-        paths = survey.unkept.get() if self._snapshots.exist else set(self._index.nodes)
-        if paths and survey.ledger.exists:
+        tracker = self._tracker
+        paths = tracker.unkept.get() if self._snapshots.exist else set(self._index.nodes)
+        if paths and tracker.ledger.exists:
             self.keep(paths)
-        survey.unkept.set(set())
+        tracker.unkept.set(set())
 
     def keep_digests(self, named: set[str], paths: Iterable[str]) -> None:
         """Snapshot those of these notes, and of their inputs, that have one of these digests."""
         if not (lacking := self._snapshots.lacking(named)):
             return
-        survey, sought, listings = self._survey, set(), {}
-        for path in filter(survey.has_state, paths):
-            for _, found, anchor, digest in (*survey.readings(path), ("", path, "", survey.digests.of(path))):
+        tracker, sought, listings = self._tracker, set(), {}
+        for path in filter(tracker.has_state, paths):
+            for _, found, anchor, digest in (*tracker.readings(path), tracker.whole(path)):
                 if digest is None or digest not in lacking:
                     continue
                 if not self._index.is_glob(found):
                     sought.add(Sought(digest, (found,), anchor))
                     continue
-                whole = survey.digests.of(found) or ""
+                whole = tracker.digests.of(found) or ""
                 if whole not in listings:
-                    members = survey.digests.members(found)
+                    members = tracker.digests.members(found)
                     listings[whole], absent = _listing(members), self._snapshots.lacking(members.values())
                     sought.update(Sought(d, (member,)) for member, d in members.items() if d in absent)
                 listings.setdefault(digest, _SAME_AS + whole.encode())
@@ -147,7 +147,7 @@ class Texts:
             return {}
         from vaultdag.freshness.versions import texts_of
 
-        jobs = [self._survey.digests.job(path, parts) for path, parts in anchors.items()]
+        jobs = [self._tracker.digests.job(path, parts) for path, parts in anchors.items()]
         outcomes = self._index.workers.map(texts_of, jobs)
         return dict(pair for found in outcomes if not isinstance(found, str) for pair in found.items())
 

@@ -7,10 +7,11 @@ import stat
 from functools import partial
 
 from vaultdag.sources.files import Source, read
-from vaultdag.syntax.content import DIGEST_LENGTH, Content, Contents, Recipe
+from vaultdag.syntax.content import DIGEST_LENGTH, Content, Recipe
 from vaultdag.syntax.kinds import has_properties
 from vaultdag.syntax.parse import Document
 from vaultdag.syntax.positions import BOM
+from vaultdag.syntax.reducing import Contents
 
 _LARGEST_TEXT_FILE = 1024 * 1024
 _CHUNK = 1024 * 1024

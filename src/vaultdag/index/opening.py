@@ -22,7 +22,7 @@ from vaultdag.sources.workers import Workers
 from vaultdag.syntax.facts import FileFacts, Role, checksum, pack
 from vaultdag.syntax.kinds import MANIFEST, PARSED, folder_of, folders_over, is_note, name_of
 
-Contents = Mapping[str, bytes | None]  # None stands for a file that is deleted
+Overlay = Mapping[str, bytes | None]  # None stands for a file that is deleted
 Signatures = Mapping[str, Signature]
 
 
@@ -46,7 +46,7 @@ def refresh(
     return delta
 
 
-def overlay(index: Index, contents: Contents) -> Delta:
+def overlay(index: Index, contents: Overlay) -> Delta:
     """Lay unsaved or planned text over the disk."""
     index.files.overlay |= {path: GONE if data is None else data for path, data in contents.items()}
     walked = [path for path in contents if _is_listed(index, path)]
@@ -55,7 +55,7 @@ def overlay(index: Index, contents: Contents) -> Delta:
     return update(index, _awaited(_read(index, present, gone, _with_folders(index.layout.get(), present))))
 
 
-def after(index: Index, contents: Contents, moved: Callable[[str], str] | None = None) -> Index:
+def after(index: Index, contents: Overlay, moved: Callable[[str], str] | None = None) -> Index:
     """The index as it would be with these contents written, and then moved. The disk is untouched."""
     later = fork(index)
     if contents:

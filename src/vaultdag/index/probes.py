@@ -7,7 +7,6 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 from vaultdag.index.store import Table
 from vaultdag.sources.files import GONE, Files, Signature
@@ -18,7 +17,7 @@ _GIT_FILES = ("HEAD", "logs/HEAD", "index")
 
 
 class Probes:
-    def __init__(self, files: Files, answers: Table[Any]) -> None:
+    def __init__(self, files: Files, answers: Table[dict[str, Signature]]) -> None:
         self._files = files
         self._answers = answers
 
@@ -39,18 +38,17 @@ class Probes:
     def changes(self) -> Iterator[tuple[str, set[str], set[str]]]:
         """Each topic that changed, with the files that may have, and those of them that came or went."""
         for key, old in list(self._answers.items()):
-            new = self._answers[key] = self._look(key)
+            new = self._answers[key] = self._ask(key)
             edited = {path for path in (*old, *new) if new.get(path) is None or new[path] != old.get(path)}
             if edited:
                 yield key, edited if key.startswith((FILE, FOLDER)) else set(), old.keys() ^ new.keys()
 
     def _answer(self, key: str) -> dict[str, Signature]:
         if key not in self._answers:
-            self._answers[key] = self._look(key)
-        answer: dict[str, Signature] = self._answers[key]
-        return answer
+            self._answers[key] = self._ask(key)
+        return self._answers[key]
 
-    def _look(self, key: str) -> dict[str, Signature]:
+    def _ask(self, key: str) -> dict[str, Signature]:
         kind, path, overlay = key[: key.index(":") + 1], key.partition(":")[2], self._files.overlay
         with suppress(OSError, ValueError):  # the latter for a NUL
             if kind == FILE:

@@ -7,7 +7,8 @@ from vaultdag.grouping import by_key
 from vaultdag.sources.discovery import is_outside
 from vaultdag.sources.sorted_names import SortedNames
 from vaultdag.sources.walk import walk_order
-from vaultdag.syntax.kinds import folder_of, name_of, without_md
+from vaultdag.syntax.facts import Flag, Link
+from vaultdag.syntax.kinds import folder_of, is_note, name_of, without_md
 from vaultdag.text import fold, tidy
 
 
@@ -94,6 +95,21 @@ class Resolver:
         # A bracket at either end would run into those of a wikilink.
         sound = (spelled for spelled in spellings if spelled[:1] != "[" and spelled[-1:] != "]")
         return next((spelled for spelled in sound if self.resolve(spelled, source) == path), full)
+
+    def respelled(self, link: Link, path: str, source: str, *, was_relative: bool = False) -> str:
+        """The same, in the way of a link's old target. `was_relative`: like `art/pot.png`, with no `./`."""
+        old = link.target
+        if link.flags & Flag.CARD:
+            return tidy(path)
+        if old.startswith("/"):
+            target = "/" + self.spelling(path, source, "absolute")
+        elif was_relative or old.startswith(("./", "../")):
+            target = self.spelling(path, source, "relative")
+            if not old.startswith("./") and self.resolve(bare := target.removeprefix("./"), source) == path:
+                target = bare
+        else:
+            target = self.spelling(path, source, "absolute" if "/" in old else "shortest")
+        return f"{without_md(target)}.md" if is_note(old) and is_note(path) else target
 
     def _answer(self, target: str, source: str) -> str | _Choice | None:
         if not target:

@@ -7,7 +7,7 @@ import marshal
 import os
 import sqlite3
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ _FEWEST_SHARDS = 64  # so that a table's few large rows lie apart
 _ROWS_A_SHARD = 100
 _PATIENCE_SECONDS = 0.2
 _MANIFEST = ("", 0)
+_INSERT = "INSERT OR REPLACE INTO shards VALUES (?, ?, ?)"
 
 
 class DamagedStoreError(Exception):
@@ -36,12 +37,7 @@ class Sharding(NamedTuple):
         return crc32(key.encode("utf-8", "surrogatepass")) % self.shards
 
 
-class Rewrite(NamedTuple):
-    """A change to one table."""
-
-    name: str
-    gone: Collection[str]
-    rows: Mapping[str, Any]  # to add, once those are gone
+Rewrite = tuple[str, Collection[str], Mapping[str, Any]]  # a table, the keys that go, the rows that come
 
 
 class ShardFile:
@@ -73,19 +69,14 @@ class ShardFile:
         if not (database := self._database):
             return
         manifest = {} if afresh else dict(self.manifest)
-        insert = "INSERT OR REPLACE INTO shards VALUES (?, ?, ?)"
         with suppress(sqlite3.Error, DamagedStoreError):
             if afresh:
                 database.execute("DELETE FROM shards")
             for rewrite in rewrites:
-                rewrite, sharding = self._resharded(rewrite, manifest.get(rewrite.name, Sharding()))
-                manifest[rewrite.name] = sharding._replace(checksums=(checksums := dict(sharding.checksums)))
-                for shard, packed in self._rewritten(rewrite, sharding):
-                    checksums[shard] = crc32(packed)
-                    database.execute(insert, (rewrite.name, shard, packed))
+                manifest[rewrite[0]] = self._rewrite(database, manifest.get(rewrite[0], Sharding()), rewrite)
             if database.total_changes:
                 packed = marshal.dumps({name: tuple(sharding) for name, sharding in manifest.items()})
-                database.execute(insert, (*_MANIFEST, crc32(packed, _installation()).to_bytes(4) + packed))
+                database.execute(_INSERT, (*_MANIFEST, crc32(packed, _installation()).to_bytes(4) + packed))
                 database.execute("COMMIT")
 
     def close(self) -> None:
@@ -93,23 +84,22 @@ class ShardFile:
             self._database.close()
             self._database = None
 
-    def _resharded(self, rewrite: Rewrite, old: Sharding) -> tuple[Rewrite, Sharding]:
-        """A table that is new, or has outgrown its shards, is written whole."""
+    def _rewrite(self, database: sqlite3.Connection, old: Sharding, rewrite: Rewrite) -> Sharding:
+        """Only the shards that change. A table that is new, or has outgrown them, is written whole."""
         name, gone, rows = rewrite
-        size = old.size - len(gone) + len(rows)
-        if size <= 4 * _ROWS_A_SHARD * old.shards:
-            return rewrite, old._replace(size=size)
-        kept = self._rows(name, old.checksums, gone)
-        whole = Rewrite(name, (), {**kept, **rows} if kept else rows)
-        return whole, Sharding(size, max(_FEWEST_SHARDS, size // _ROWS_A_SHARD))
-
-    def _rewritten(self, rewrite: Rewrite, sharding: Sharding) -> Iterator[tuple[int, bytes]]:
-        name, gone, rows = rewrite
-        changed: dict[int, dict[str, Any]] = {sharding.shard_of(key): {} for key in gone}
+        new = old._replace(size=old.size - len(gone) + len(rows))
+        if new.size > 4 * _ROWS_A_SHARD * old.shards:
+            gone, rows = (), {**self._rows(name, old.checksums, gone), **rows}
+            new = Sharding(new.size, max(_FEWEST_SHARDS, new.size // _ROWS_A_SHARD))
+        changed: dict[int, dict[str, Any]] = {new.shard_of(key): {} for key in gone}
         for key, value in rows.items():
-            changed.setdefault(sharding.shard_of(key), {})[key] = value
+            changed.setdefault(new.shard_of(key), {})[key] = value
+        checksums = dict(new.checksums)
         for shard, added in changed.items():
-            yield shard, marshal.dumps(self._rows(name, sharding.checksums.keys() & [shard], gone) | added)
+            packed = marshal.dumps(self._rows(name, new.checksums.keys() & [shard], gone) | added)
+            checksums[shard] = crc32(packed)
+            database.execute(_INSERT, (name, shard, packed))
+        return new._replace(checksums=checksums)
 
     def _rows(self, name: str, shards: Iterable[int], gone: Collection[str]) -> dict[str, Any]:
         rows = (row for shard in shards for row in marshal.loads(self.packed(name, shard)).items())

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, MutableMapp
 from collections.abc import Set as AbstractSet
 from typing import Any, Generic, Self, TypeVar, cast
 
-from vaultdag.index.shards import Rewrite, ShardFile, Sharding
+from vaultdag.index.shards import ShardFile, Sharding
 
 Value = TypeVar("Value")
 
@@ -232,8 +232,8 @@ class Store:
             base.fetch()
 
     def save(self) -> None:
-        rewrites = (Rewrite(name, *table.changes()) for name, table in self._tables.items())
-        self._file.save((one for one in rewrites if one.gone or one.rows), afresh=not self._bases)
+        rewrites = ((name, *table.changes()) for name, table in self._tables.items())
+        self._file.save((one for one in rewrites if any(one[1:])), afresh=not self._bases)
 
     def close(self) -> None:
         self._file.close()

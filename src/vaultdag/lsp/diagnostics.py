@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from vaultdag.freshness.causes import Cause
 from vaultdag.freshness.states import STALE
-from vaultdag.freshness.survey import MISSING, REMOVED
+from vaultdag.freshness.tracker import MISSING, REMOVED
 from vaultdag.graph.dag import PROJECTION
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import Input

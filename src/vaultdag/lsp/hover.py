@@ -10,8 +10,9 @@ from vaultdag.lsp.cursor import target_at
 from vaultdag.lsp.diagnostics import input_behind
 from vaultdag.lsp.protocol import Json
 from vaultdag.lsp.vault import Note
-from vaultdag.syntax.content import Contents, Recipe
+from vaultdag.syntax.content import Recipe
 from vaultdag.syntax.escaping import as_code, as_text
+from vaultdag.syntax.reducing import Contents
 from vaultdag.text import counted, listed, printable
 
 _MOST_LINES = 40

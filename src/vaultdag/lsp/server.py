@@ -174,7 +174,7 @@ class Server:
         self._is_shut_down = True
         with self._carrying_on():
             for vault in self._documents.vaults.values():
-                vault.record_taken_offers(look=True)
+                vault.record_taken_offers(reread=True)
 
     def _open(self, params: Json) -> None:
         self._published.pop(params["textDocument"]["uri"], None)

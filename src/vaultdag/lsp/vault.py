@@ -76,14 +76,14 @@ class OpenVault:
         self.entries = {}
         if self.index.probes.files_in(f"{STATE_FOLDER}/") or self.index.probes.files_in(".neuro-pil/"):
             freshness = self.workspace.freshness()
-            paths = [path for path in self.buffers if freshness.survey.has_state(path)]
+            paths = [path for path in self.buffers if freshness.tracker.has_state(path)]
             entries = [] if freshness.assessment.is_baseline else freshness.entries(paths)
             self.entries = {entry.path: entry for entry in entries}
             self.tokens = {path: freshness.seen(path) for path in self.entries}
 
     def review(self, path: str, token: str) -> None:
         """A review is of what is on disk."""
-        inputs = {reading.path for reading in self.workspace.freshness().survey.readings(path)}
+        inputs = {reading.path for reading in self.workspace.freshness().tracker.readings(path)}
         for found in sorted({path, *inputs} & self.buffers.keys()):
             with suppress(OSError):
                 if file_digest(self.buffers[found].data) != file_digest(self.index.files.locate(found)):
@@ -110,8 +110,8 @@ class OpenVault:
         making, self._making = self._making, []
         return making == list(moves)
 
-    def record_taken_offers(self, *, look: bool = False) -> None:
-        if look and self._offers:
+    def record_taken_offers(self, *, reread: bool = False) -> None:
+        if reread and self._offers:
             self.workspace.update()
         if edit := next(filter(self._is_taken, reversed(self._offers)), None):
             self._offers.clear()  # the rest were planned from a vault that is no more

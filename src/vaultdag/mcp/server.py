@@ -43,7 +43,7 @@ def build_server(workspace: Workspace, *, allow_review: bool) -> MCPServer[Any]:
     live = [workspace]
 
     @contextmanager
-    def looking() -> Iterator[tuple[Workspace, Masker]]:
+    def up_to_date() -> Iterator[tuple[Workspace, Masker]]:
         try:
             with turn:
                 view = live[0] = live[0] if live[0].is_open else workspace.live()
@@ -58,7 +58,7 @@ def build_server(workspace: Workspace, *, allow_review: bool) -> MCPServer[Any]:
 
         The first page begins with the largest groups of findings that share a cause.
         """
-        with looking() as (view, masker):
+        with up_to_date() as (view, masker):
             result = view.lint(paths or (), select=select or ()).narrowed_to(group)
 
             def masked_group(found: Group) -> Payload:
@@ -77,7 +77,7 @@ def build_server(workspace: Workspace, *, allow_review: bool) -> MCPServer[Any]:
     @server.tool(annotations=_READS)
     def stale(paths: Names = None, cursor: Text = None) -> Payload:
         """The notes that are not fresh, upstream first, each with its causes and what it waits on."""
-        with looking() as (view, masker):
+        with up_to_date() as (view, masker):
             queue = view.stale(paths or ())
             room = PAGE * 3 // 4  # the rest is for `drifted`
             page, paging = page_of(queue.nodes, lambda e: entry_payload(masker.entry(e)), cursor, room)
@@ -87,7 +87,7 @@ def build_server(workspace: Workspace, *, allow_review: bool) -> MCPServer[Any]:
     @server.tool(annotations=_READS)
     def why(note: str, budget: int | None = None, cursor: Text = None) -> Payload:
         """The diffs behind a note (a key, path or name), in about `budget` tokens, and its `seen` token."""
-        with looking() as (view, masker):
+        with up_to_date() as (view, masker):
             explanation = masker.explanation(view.why(note))
             fitted = explanation if budget is None else within_budget(explanation, budget)
             return why_page(payloads.why_payload(fitted), cursor)
@@ -95,13 +95,13 @@ def build_server(workspace: Workspace, *, allow_review: bool) -> MCPServer[Any]:
     @server.tool(annotations=_READS)
     def impact(paths: Names = None, since: Text = None, cursor: Text = None) -> Payload:
         """What depends on these files, or on those changed since a git commit."""
-        with looking() as (view, _):
+        with up_to_date() as (view, _):
             page, paging = page_of(view.impact(*paths or (), since=since), Dependent._asdict, cursor)
             return {"rows": page} | paging
 
     def review(note: str, seen: str) -> dict[str, Any]:
         """Record that a note is up to date. Refuses if its inputs have moved since `why` gave `seen`."""
-        with looking() as (view, _):
+        with up_to_date() as (view, _):
             return dict(clipped(payloads.review_payload(view.review(note, seen=seen))))
 
     if allow_review:

@@ -13,17 +13,20 @@ from vaultdag.syntax.kinds import split_suffix
 from vaultdag.write.edit import Change, Moves, contents_after, edited
 from vaultdag.write.splice import Splice, rewrite_anchor, rewrite_value
 
-Changes = dict[str, Change]  # by path
+Places = Container[tuple[str, int]]  # files, and where a link begins in each
 Reworded = dict[str, tuple[Outline, Outline]]  # by later path: before and after
 Destination = tuple[str, int | str | None]  # a file, and its heading's place or its block's id
 _MOST_ROUNDS = 5
 
 
-def with_anchors_kept(index: Index, changes: Iterable[Change], moves: Moves) -> tuple[Changes, Index]:
+def with_anchors_kept(
+    index: Index, changes: Iterable[Change], moves: Moves, also: Iterable[str] = (), but: Places = ()
+) -> tuple[dict[str, Change], Index]:
     """The changes by path, with those that they call for, and the index that they would all leave.
 
     Rewriting a link inside a heading renames that heading, so the links to it must follow. One of
-    those may be in a heading too.
+    those may be in a heading too. It is refused if a link would stray, in those files or in `also`,
+    but for the links at `but`.
     """
     edits, back = {change.path: change for change in changes}, moves.reversed()
     later = after(index, contents_after(edits.values()), moves)
@@ -40,14 +43,12 @@ def with_anchors_kept(index: Index, changes: Iterable[Change], moves: Moves) -> 
             break
         earlier, later = later, after(later, contents_after(following))
         reworded = _reworded(earlier, later, [change.path for change in following], Moves())
+    _refuse_strays(index, later, {*edits, *also}, moves, but)
     return dict(sorted(edits.items())), later
 
 
-def refuse_if_links_stray(
-    index: Index, later: Index, sources: Iterable[str], moves: Moves, but: Container[tuple[str, int]] = ()
-) -> None:
+def _refuse_strays(index: Index, later: Index, sources: set[str], moves: Moves, but: Places) -> None:
     """Every link and input in `sources`, and in what links to them, must reach what it reached."""
-    sources = set(sources)
     reshaped = [path for path in sources if index.facts(path).shape != later.facts(moves(path)).shape]
     # The links of a note whose properties were broken were only guessed at.
     mended = {path for path in sources & index.broken if moves(path) not in later.broken}

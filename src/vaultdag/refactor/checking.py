@@ -1,15 +1,15 @@
 """What every repair shares: its result, and the checks that come before it is written."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
 from vaultdag.errors import RefusedError
 from vaultdag.freshness.carrying import IsMeant, carried
-from vaultdag.freshness.importing import survey_of
+from vaultdag.freshness.importing import tracker_of
 from vaultdag.graph.dag import reach
 from vaultdag.index.index import Index
-from vaultdag.refactor.anchors import refuse_if_links_stray, with_anchors_kept
+from vaultdag.refactor.anchors import Places, with_anchors_kept
 from vaultdag.refactor.mentions import Mention
 from vaultdag.write.edit import Change, Edit, Move, Moves
 
@@ -27,22 +27,17 @@ class Moved:
 
 
 def checked(
-    index: Index,
-    summary: str,
-    changes: Iterable[Change],
-    redirected: Collection[tuple[str, int]] = (),
-    is_meant: IsMeant = lambda _: False,
+    index: Index, summary: str, changes: list[Change], but: Places = (), is_meant: IsMeant = lambda _: False
 ) -> tuple[Edit, tuple[Change, ...]]:
     """The whole edit, with anchors and reviews following, and its changes to notes.
 
-    Only the links that begin at the `redirected` places may lead elsewhere afterwards, and only the
+    Only the links that begin at the places in `but` may lead elsewhere afterwards, and only the
     readings that `is_meant` picks may go stale.
     """
-    survey = survey_of(index)
-    edits, later = with_anchors_kept(index, changes, Moves())
-    refuse_if_links_stray(index, later, edits, Moves(), redirected)
+    tracker = tracker_of(index)
+    edits, later = with_anchors_kept(index, changes, Moves(), but=but)
     edit = Edit(summary, tuple(edits.values()))
-    return edit.then(carried(survey, later, Moves(), is_meant)), edit.changes
+    return edit.then(carried(tracker, later, Moves(), is_meant)), edit.changes
 
 
 def refuse_cycles(later: Index, added: Iterable[tuple[str, str]]) -> None:

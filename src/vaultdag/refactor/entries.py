@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from vaultdag.errors import RefusedError
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import Form, Input, input_named
-from vaultdag.index.spelling import respelled
 from vaultdag.syntax.kinds import folder_of, is_note, name_of, split_suffix, without_md
 from vaultdag.syntax.links import retargeted
 from vaultdag.write.edit import Moves
@@ -28,7 +27,7 @@ def respelled_inputs(index: Index, moved: Index, move: Moves, reader: str) -> It
 def respelled_input(index: Index, reader: str, found: Input, path: str) -> str:
     """Text in the style of `found` that names `path`; for a link, its target."""
     if found.form == Form.LINK:
-        targets = [respelled(index.resolver, found.link, path, reader), _from(index, folder_of(reader), path)]
+        targets = [index.resolver.respelled(found.link, path, reader), _from(index, folder_of(reader), path)]
         options = {retargeted(found.text, target, found.flags): target for target in targets}
     else:
         options = {text: text for text in _bare_spellings(index, reader, found, path)}

@@ -3,7 +3,7 @@
 import re
 
 from vaultdag.errors import RefusedError, UsageError
-from vaultdag.freshness.survey import Reading
+from vaultdag.freshness.tracker import Reading
 from vaultdag.index.index import Index
 from vaultdag.refactor.anchors import destinations, referring
 from vaultdag.refactor.checking import Moved, checked

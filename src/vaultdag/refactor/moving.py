@@ -8,11 +8,11 @@ from vaultdag.diagrams.blocks import CURRENT, Diagrams
 from vaultdag.diagrams.checksums import Checksums, block_checksum
 from vaultdag.errors import UsageError
 from vaultdag.freshness.carrying import carried
-from vaultdag.freshness.importing import survey_of
+from vaultdag.freshness.importing import tracker_of
 from vaultdag.index.index import Index
 from vaultdag.index.names import find_note, relative, split_name
 from vaultdag.index.opening import after
-from vaultdag.refactor.anchors import refuse_if_links_stray, with_anchors_kept
+from vaultdag.refactor.anchors import with_anchors_kept
 from vaultdag.refactor.checking import Moved
 from vaultdag.refactor.destination import checked_moves, existing
 from vaultdag.refactor.headings import plan_heading_rename
@@ -55,11 +55,10 @@ def plan_file_moves(index: Index, olds: Sequence[str], new: str) -> tuple[Edit, 
 
 def following(index: Index, moves: Moves) -> tuple[Edit, int, tuple[Change, ...], Index]:
     """The edit, how many links it rewrites, its changes to notes, and the index that it would leave."""
-    survey = survey_of(index)
+    tracker = tracker_of(index)
     retargeter = Retargeter(index, moves)
-    edits, later = with_anchors_kept(index, retargeter.changes(), moves)
-    refuse_if_links_stray(index, later, [*edits, *retargeter.sources], moves)
-    reviews = carried(survey, later, moves)
+    edits, later = with_anchors_kept(index, retargeter.changes(), moves, retargeter.sources)
+    reviews = carried(tracker, later, moves)
     checksums = _redraw(index, after(later, contents_after(reviews.changes)), moves, edits)
     edit = Edit("move", (*edits.values(), checksums), moves).then(reviews)
     return edit, retargeter.count, tuple(edits.values()), later

@@ -1,19 +1,18 @@
 """Pointing every link and input that reaches one place at another."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 from vaultdag.errors import NoSuchNoteError, RefusedError, UsageError
-from vaultdag.freshness.survey import Reading
+from vaultdag.freshness.tracker import Reading
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import Form, Input
 from vaultdag.index.links import Edge, links_in
 from vaultdag.index.names import find_note, split_name
 from vaultdag.index.opening import after
 from vaultdag.index.resolver import Resolver
-from vaultdag.index.spelling import is_linkable, respelled
 from vaultdag.index.terms import Trait, stem
-from vaultdag.refactor.anchors import referring
+from vaultdag.refactor.anchors import Places, referring
 from vaultdag.refactor.checking import Moved, checked, refuse_cycles
 from vaultdag.refactor.destination import refuse_if_blind
 from vaultdag.refactor.entries import respelled_input
@@ -24,12 +23,10 @@ from vaultdag.sources.discovery import is_outside
 from vaultdag.syntax.anchors import heading_key
 from vaultdag.syntax.facts import Flag, Link
 from vaultdag.syntax.kinds import KNOWN, folder_of, with_anchor, without_md
-from vaultdag.syntax.links import reanchored, retargeted
+from vaultdag.syntax.links import is_linkable, reanchored, retargeted
 from vaultdag.text import fold
 from vaultdag.write.edit import Change, Edit, edited
 from vaultdag.write.splice import Splice, rewrite_anchor, rewrite_link, rewrite_value
-
-Places = Container[tuple[str, int]]  # files, and where a link begins in each
 
 
 def plan_relink(index: Index, old: str, new: str, only: Places | None) -> tuple[Edit, Moved]:
@@ -144,7 +141,7 @@ class _Relinker:
         is_relative |= "/" in source and fold(folder_of(source) + link.target) == fold(self.old)
         target = link.target
         if resolver.resolve(target, source) != self.new:
-            target = respelled(resolver, link, self.new, source, was_relative=is_relative)
+            target = resolver.respelled(link, self.new, source, was_relative=is_relative)
         if link.flags & Flag.CARD:
             reanchoring = [rewrite_anchor(data, link, anchor)] if anchor != link.anchor else []
             return [retarget(data, link, target), *reanchoring]

@@ -12,7 +12,6 @@ from vaultdag.index.index import Index
 from vaultdag.index.inputs import ANY_NAME, Form
 from vaultdag.index.names import find_note
 from vaultdag.index.opening import after
-from vaultdag.index.spelling import respelled
 from vaultdag.index.terms import stem
 from vaultdag.refactor.anchors import referring
 from vaultdag.refactor.destination import files_moved
@@ -84,7 +83,7 @@ class Retargeter:
             # A path that was written out is kept true, even where Obsidian would still find the file.
             is_lost = self._later.resolve(link.target, holder) != path
             if is_lost or (is_exact and (path, holder) != (old, source)):
-                target = respelled(self._later, link, path, holder, was_relative=is_relative)
+                target = self._later.respelled(link, path, holder, was_relative=is_relative)
                 if is_lost or fold(target) != fold(link.target):
                     yield link, target
 

@@ -54,8 +54,8 @@ def _findings(adoption: Adoption, command: Command) -> Lines:
         yield f"{listed(folders)} look like translations. {advice}"
         yield from ("  [[folder]]", f'  path = "{other}"', f'  mirrors = "{original}"')
     if adoption.on_cycles:
-        notes, look = counted(adoption.on_cycles, "note"), command("lint", "--select", "cycle")
-        yield f"{notes} list each other as inputs, so none of those comes first: {look}"
+        notes, listing = counted(adoption.on_cycles, "note"), command("lint", "--select", "cycle")
+        yield f"{notes} list each other as inputs, so none of those comes first: {listing}"
     if adoption.exclude:
         setting = f'exclude = ["{adoption.exclude}"]'
         yield f"Most findings lie in raw sources. To leave them be, add to vaultdag.toml: {setting}"

@@ -22,21 +22,13 @@ def html_report(overviews: Sequence[Overview], failures: Sequence[str]) -> str:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
+    environment.filters |= {one.__name__: one for one in (by_word, counted, printable, reason, shortened)}
     environment.filters |= {
         "anchor": lambda key, vault: f"{vault}-{blake2b(ascii(key).encode(), digest_size=6).hexdigest()}",
-        "by_word": by_word,
         "number": "{:,}".format,
-        "counted": counted,
         "layout": picture.layout,
-        "printable": printable,
         "prose": lambda text: Markup(prose.html(text)),
-        "reason": reason,
-        "shortened": shortened,
     }
-    return environment.get_template("report.html").render(
-        overviews=overviews,
-        failures=failures,
-        titles=titles(overviews),
-        box_width=picture.WIDTH,
-        line_height=picture.LINE,
-    )
+    page = environment.get_template("report.html")
+    sizes = {"box_width": picture.WIDTH, "line_height": picture.LINE}
+    return page.render(overviews=overviews, failures=failures, titles=titles(overviews), **sizes)

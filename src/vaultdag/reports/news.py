@@ -60,11 +60,11 @@ def open_items(view: Workspace) -> Items:
     findings: dict[Key, Finding] = {}
     for finding, identity, number in numbered(f for f in view.lint().findings if f.severity != HINT):
         findings["finding", *identity, *([str(number)] if number > 1 else [])] = finding
-    survey = view.freshness().survey
+    tracker = view.freshness().tracker
     entries: dict[Key, Entry] = {}
     for entry in view.stale().nodes:
         # Reviewed and stale again between two looks, it has cleared and returned.
-        review = record.counter if entry.state == STALE and (record := survey.record(entry.path)) else 0
+        review = record.counter if entry.state == STALE and (record := tracker.record(entry.path)) else 0
         entries["node", entry.node, entry.state, str(review)] = entry
     return Items(findings, entries)
 

@@ -61,12 +61,12 @@ class Overview:
 def overview_of(view: Workspace) -> Overview:
     """`view` is pinned."""
     index, freshness = view.index, view.freshness()
-    masker, queue, survey = Masker(index), freshness.queue, freshness.survey
+    masker, queue, tracker = Masker(index), freshness.queue, freshness.tracker
     diffed = [entry.path for entry in queue.nodes if entry.causes][:MOST_DIFFED]
     detailed = dict(zip(diffed, freshness.entries(diffed, with_diffs=True), strict=True))
     entries = [masker.entry(detailed.get(entry.path, entry)) for entry in queue.nodes[:MOST_LISTED]]
     keys = {entry.path: entry.node for entry in entries}
-    read = ((reading.path, path) for path in keys for reading in survey.readings(path))
+    read = ((reading.path, path) for path in keys for reading in tracker.readings(path))
     arrows = {(keys[start], keys[end]): None for start, end in read if start in keys}
     bases = {path: masker.text(path, index.text_of(path, Name.BASIS)) for path in diffed}
     groups = _trimmed_groups(lint := view.lint(), masker)

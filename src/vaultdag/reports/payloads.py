@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -18,13 +16,6 @@ if TYPE_CHECKING:
 
 Payload = dict[str, Any]
 VERSION = 1
-
-
-def one_line(payload: object) -> str:
-    text = json.dumps(payload, ensure_ascii=False, separators=(",", ":"))
-    if text.isprintable():
-        return text
-    return re.sub("[\x7f-\x9f\u2028\u2029\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def records(rows: Iterable[NamedTuple]) -> list[Payload]:

@@ -8,7 +8,7 @@ from vaultdag.freshness.queue import Entry, Explanation, Queue, Unwatched
 from vaultdag.freshness.states import CHANGED, DUE, FRESH, NEW, STATES, UNREADABLE
 from vaultdag.reports.diff_text import diff_lines
 from vaultdag.reports.paint import Command, Lines, Paint
-from vaultdag.syntax.classes import TRIVIAL
+from vaultdag.syntax.content import TRIVIAL
 from vaultdag.text import counted, listed
 
 _WIDEST_NAME = 44

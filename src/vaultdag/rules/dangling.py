@@ -3,13 +3,12 @@
 import posixpath
 
 from vaultdag.index.near_miss import BY_ALIAS, MOVED, NAMESAKE, NO_EXTENSION, NearMiss
-from vaultdag.index.spelling import is_linkable, respelled
 from vaultdag.rules.finding import DAILY_NOTES, Finding
 from vaultdag.rules.rule import Context, Remedy
 from vaultdag.sources.discovery import is_outside
 from vaultdag.syntax.facts import Flag, Link
 from vaultdag.syntax.kinds import KNOWN, folder_of, without_md
-from vaultdag.syntax.links import retargeted, with_display_text
+from vaultdag.syntax.links import is_linkable, retargeted, with_display_text
 from vaultdag.text import fold, listed
 from vaultdag.write.splice import rewrite_link
 
@@ -62,7 +61,7 @@ def relink(context: Context, finding: Finding, data: bytes, link: Link | None = 
 
     def remedy(path: str) -> Remedy:
         def change(text: str) -> str:
-            text = retargeted(text, respelled(resolver, link, path, finding.path), link.flags)
+            text = retargeted(text, resolver.respelled(link, path, finding.path), link.flags)
             keeps_words = near.kind == BY_ALIAS and not link.flags & Flag.CARD
             return with_display_text(text, link.target, link.flags) if keeps_words else text
 

@@ -4,6 +4,7 @@ from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait
 from vaultdag.rules.finding import HINT, Finding
 from vaultdag.rules.rule import Context, Findings, file_rule
+from vaultdag.syntax.content import Recipe
 from vaultdag.syntax.kinds import without_md
 
 
@@ -37,7 +38,6 @@ def duplicate_note(context: Context, path: str) -> Findings:
 
 def _originals(index: Index, note: str) -> dict[str, str]:
     from vaultdag.freshness.versions import digests_of  # the parsers are slow to import
-    from vaultdag.syntax.content import Recipe
 
     recipe, firsts = Recipe(index.config.ignore_properties), dict[str | None, str]()
     originals = {path: path for path in index.twins.of(index.facts(note).fingerprint)}

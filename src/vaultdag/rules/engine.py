@@ -68,7 +68,7 @@ def _silenced_lines(index: Index, path: str, rule: str) -> set[int]:
         return set()
     facts = index.facts(path)
     requests = [(_WHOLE_NOTE, text) for text in facts.properties.texts(Name.IGNORE)]
-    comments = (mark for mark in facts.markers if mark.role in _SILENCERS)
-    requests += [(mark.line + (mark.role == Role.IGNORE_BELOW), mark.text) for mark in comments]
+    comments = (marker for marker in facts.markers if marker.role in _SILENCERS)
+    requests += [(marker.line + (marker.role == Role.IGNORE_BELOW), marker.text) for marker in comments]
     named = ((line, re.findall(r"[\w-]+", text.lower())) for line, text in requests)
     return {line for line, rules in named if not rules or rule in rules or _EVERY_RULE in rules}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from vaultdag.errors import RefusedError
 from vaultdag.grouping import by_key
 from vaultdag.index.opening import after
-from vaultdag.refactor.anchors import refuse_if_links_stray, with_anchors_kept
+from vaultdag.refactor.anchors import with_anchors_kept
 from vaultdag.rules.accepted import Accepted, identity
 from vaultdag.rules.finding import Finding
 from vaultdag.rules.linting import Linter, Scope
@@ -83,7 +83,6 @@ def _fixed(context: Context, rule: Rule, findings: list[Finding], title: str = "
         offered = (rule.fix(context, finding, data) if rule.fix else [] for finding in found)
         picked = (next((r.splices for r in options if title in ("", r.title)), []) for options in offered)
         changes.append(edited(index, path, data, [splice for splices in picked for splice in splices]))
-    edits, later = with_anchors_kept(index, changes, Moves())
-    refuse_if_links_stray(index, later, edits, Moves())
+    edits, _ = with_anchors_kept(index, changes, Moves())
     recorded = [rule.records(context, findings)] if rule.records and findings else []
     return Edit("", (*edits.values(), *recorded))

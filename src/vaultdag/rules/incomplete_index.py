@@ -1,12 +1,11 @@
 from vaultdag.grouping import by_key
 from vaultdag.index.delta import Topic
 from vaultdag.index.index import Index
-from vaultdag.index.spelling import is_linkable
 from vaultdag.index.terms import Trait
 from vaultdag.rules.finding import WARNING, Finding
 from vaultdag.rules.rule import Context, Findings, Remedy, vault_rule
 from vaultdag.syntax.kinds import folder_of, indexed_folder, is_note, name_of, without_md
-from vaultdag.syntax.links import new_link
+from vaultdag.syntax.links import is_linkable, new_link
 from vaultdag.syntax.positions import newline_of
 from vaultdag.syntax.properties import Name
 from vaultdag.text import fold

@@ -146,10 +146,10 @@ class Linter:
 
         fates = git_fates(index)
         if any(map(is_ledger, index.probes.files_in(f"{STATE_FOLDER}/"))):
-            from vaultdag.freshness.importing import survey_of
+            from vaultdag.freshness.importing import tracker_of
 
             with suppress(StateError):  # a damaged ledger is for `stale` to report
-                fates |= survey_of(index).fates
+                fates |= tracker_of(index).fates
         if fates != self._known_fates.get():
             self._known_fates.set(fates)
             self._fates = None

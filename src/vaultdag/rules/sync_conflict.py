@@ -24,5 +24,6 @@ def sync_conflict(context: Context, path: str) -> Findings:
         yield Finding.at(path, None, "this is a conflict copy", "merge it into the original, then delete it")
     elif path not in context.index.unchecked:
         help = "keep one side and delete the markers"
-        for mark in (mark for mark in context.index.facts(path).markers if mark.role == Role.CONFLICT):
-            yield Finding.at(path, mark, "a merge conflict begins here", help)
+        for marker in context.index.facts(path).markers:
+            if marker.role == Role.CONFLICT:
+                yield Finding.at(path, marker, "a merge conflict begins here", help)

@@ -34,7 +34,7 @@ def fixed_folder(pattern: str) -> str:
 class PathIndex:
     def __init__(self, paths: Iterable[str]) -> None:
         self._paths = by_key((fold(path), path) for path in paths)
-        self._affixes = SortedNames(self._paths)
+        self._sorted = SortedNames(self._paths)
 
     def in_sight(self, pattern: str) -> list[str]:
         """Of paths that no walk has sifted: a hidden one matches only a pattern that is hidden itself."""
@@ -43,7 +43,7 @@ class PathIndex:
     def matching(self, pattern: str) -> list[str]:
         """The files in a `folder/` at any depth, or those that a glob matches from the vault's root."""
         text = fold(pattern).removeprefix("./")
-        found = self._affixes.beginning(text) if pattern.endswith("/") else []
+        found = self._sorted.beginning(text) if pattern.endswith("/") else []
         if not found and has_wildcard(text):
             pieces = re.split(_WILD, text)
             suffix = "" if text.endswith("/") else pieces[-1].rpartition("/")[2]
@@ -51,6 +51,6 @@ class PathIndex:
                 matches = gitignore([f"/{text}"])
             except ValueError:
                 return []
-            candidates = self._affixes.either(pieces[0], suffix)
+            candidates = self._sorted.either(pieces[0], suffix)
             found = [path for path in candidates if path.endswith(suffix) and matches(path)]
         return sorted(path for folded in found for path in self._paths[folded])

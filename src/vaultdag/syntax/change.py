@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from vaultdag.syntax.classes import CONTENT, FORMATTING, LINKS, PROPERTIES
-from vaultdag.syntax.content import Content
+from vaultdag.syntax.content import CONTENT, FORMATTING, LINKS, PROPERTIES, Content
 from vaultdag.syntax.kinds import name_of, without_md
 from vaultdag.syntax.links import WIKILINK, markdown_address, wikilink_address
 from vaultdag.syntax.markdown import Body

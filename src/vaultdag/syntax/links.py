@@ -74,6 +74,10 @@ def links_in_text(text: str) -> Iterator[tuple[int, int, Address]]:
             yield *found.span(), address
 
 
+def is_linkable(path: str) -> bool:
+    return not re.search(r"[#|\n]|\[\[|\]\]", path)
+
+
 def is_url(text: str) -> bool:
     """A web address, bare or as a Markdown link."""
     return bool(re.match(r"(?i)(\[.*\]\(<?)?([a-z][a-z0-9+.-]*://|(mailto|doi|urn|arxiv):\S|www\.\w)", text))

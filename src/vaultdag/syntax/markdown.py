@@ -9,16 +9,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-import pyromark
+from pyromark import Markdown, Options
 
 from vaultdag.syntax.facts import Flag, FoundLink, Heading
 from vaultdag.syntax.kinds import LimitError
 from vaultdag.syntax.links import WIKILINK, markdown_address, unescaped, wikilink_address
 from vaultdag.syntax.positions import Edges, Span, edges_of, is_inside
 
-_PARSER = pyromark.Markdown(
-    options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES | pyromark.Options.ENABLE_MATH
-)
+_PARSER = Markdown(options=Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_MATH)
 _WIKILINK = re.compile(WIKILINK.encode())
 # Making Python objects of events is most of the parser's cost, and plain web links need none.
 # The class is all but `$<[]), spelled out because a negated one is half as fast.
@@ -31,6 +29,7 @@ _DEFINITION = re.compile(
 _AFTER_A_LABEL = re.compile(rb"\((?:(?<=\d\]\]\()|(?=[^()]*?(?:[/#]|\.\w)))(?:<([^<>\n]*+)>|([^\s()\[]++))\)")
 _LONGEST_DEFINITION = 1000
 _COMMENT_FENCE, _MATH_FENCE = re.compile(rb"%%"), re.compile(rb"\$\$")
+_DIGIT = re.compile(rb"\d")  # a `$` before one is a price, and ends no math
 _BLANK_LINE = re.compile(rb"\n[ \t\r>]*+\n")
 _BACKSLASH, _BACKTICK, _BANG, _DOLLAR, _PERCENT = b"\\`!$%"
 _CONTAINER_PREFIX = b" \t>-*+0123456789.)"
@@ -116,9 +115,7 @@ class Body:
                 continue
             elif "Code" in event:
                 self._add_code(span["start"], span["end"])
-            elif "InlineHtml" in event or (
-                "InlineMath" in event and not masked[span["end"] : span["end"] + 1].isdigit()
-            ):
+            elif "InlineHtml" in event or ("InlineMath" in event and not _DIGIT.match(masked, span["end"])):
                 inert += span["start"], span["end"]
 
     def _enter(self, tag: dict[str, Any], start: int, end: int) -> None:

@@ -22,21 +22,21 @@ _CLASS = (
 
 
 def find_markers(data: bytes, start: int, code: Edges) -> list[FoundMarker]:
-    marks: list[FoundMarker] = []
+    markers: list[FoundMarker] = []
     for found in _MARKER.finditer(data, start) if _ANGLE in data else ():
         role = Role.DIAGRAM_END if found[1] is None else Role.DIAGRAM_START
-        marks.append((*found.span(), role, (found[1] or b"").decode().strip()))
+        markers.append((*found.span(), role, (found[1] or b"").decode().strip()))
     if data.find(b"vaultdag-ignore", start) >= 0:
         for found in re.compile(_SILENCER).finditer(data, start):
             before = data[max(start, found.start() - 80) : found.start()].rpartition(b"\n")[2]
             after = data[found.end() : found.end() + 80].partition(b"\n")[0]
             role = Role.IGNORE_HERE if (before + after).strip(b" \t\r>-*") else Role.IGNORE_BELOW
-            marks.append((*found.span(), role, found[1].decode()))
+            markers.append((*found.span(), role, found[1].decode()))
     if data.find(b"<<<<<<< ") >= 0:
         last_close = data.rfind(b"\n>>>>>>> ")
         for found in re.compile(rb"(?m)^(?:\xef\xbb\xbf)?<{7} ").finditer(data, 0, max(0, last_close)):
-            marks.append((*found.span(), Role.CONFLICT, ""))
-    return marks and [mark for mark in marks if not is_inside(mark[0], code)]
+            markers.append((*found.span(), Role.CONFLICT, ""))
+    return markers and [marker for marker in markers if not is_inside(marker[0], code)]
 
 
 class Pair(NamedTuple):
@@ -62,20 +62,20 @@ class Pair(NamedTuple):
         return "\n".join(line.rstrip() for line in (first, *lines))
 
 
-def pair_markers(marks: Iterable[Marker]) -> tuple[list[Pair], list[Marker]]:
+def pair_markers(markers: Iterable[Marker]) -> tuple[list[Pair], list[Marker]]:
     """The blocks, and the markers that belong to none."""
     pairs: list[Pair] = []
     strays: list[Marker] = []
     opening = None
-    for mark in marks:
-        if mark.role == Role.DIAGRAM_START:
+    for marker in markers:
+        if marker.role == Role.DIAGRAM_START:
             strays += [opening] if opening else []
-            opening = mark
-        elif mark.role == Role.DIAGRAM_END and opening:
-            pairs.append(Pair(opening, mark))
+            opening = marker
+        elif marker.role == Role.DIAGRAM_END and opening:
+            pairs.append(Pair(opening, marker))
             opening = None
-        elif mark.role == Role.DIAGRAM_END:
-            strays.append(mark)
+        elif marker.role == Role.DIAGRAM_END:
+            strays.append(marker)
     return pairs, strays + ([opening] if opening else [])
 
 

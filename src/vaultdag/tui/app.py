@@ -17,7 +17,7 @@ from vaultdag.index.links import links_in
 from vaultdag.reports.adoption_text import unknown_lines
 from vaultdag.reports.overview import obsidian_url
 from vaultdag.rules.finding import Finding, grouped
-from vaultdag.syntax.classes import TRIVIAL
+from vaultdag.syntax.content import TRIVIAL
 from vaultdag.syntax.kinds import is_note
 from vaultdag.text import counted, listed
 from vaultdag.tui.choices import Choices, destinations, file_row, places

@@ -43,7 +43,7 @@ class Board:
         """Nothing for a note that is no node, or while there are no reviews."""
         if path in self.entries:
             return self.entries[path].state
-        is_tracked = self.freshness and not self.needs_baseline and self.freshness.survey.has_state(path)
+        is_tracked = self.freshness and not self.needs_baseline and self.freshness.tracker.has_state(path)
         return FRESH if is_tracked else ""
 
 

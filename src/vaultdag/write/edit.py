@@ -105,9 +105,9 @@ def edited(index: Index, path: str, data: bytes, splices: Iterable[Splice]) -> C
 
             if problem := disagreement(document.properties.block, document.properties.items):
                 raise RefusedError(f"{path}: the edit would break it ({problem}), so nothing was written")
-        for mark in document.markers:
-            if mark.role == Role.UNREADABLE or (mark.role == Role.INVALID and path not in index.broken):
-                raise RefusedError(f"{path}: the edit would break it ({mark.text}), so nothing was written")
+        for marker in document.markers:
+            if marker.role == Role.UNREADABLE or (marker.role == Role.INVALID and path not in index.broken):
+                raise RefusedError(f"{path}: the edit would break it ({marker.text}), so nothing was written")
     return Change(path, data, after)
 
 

@@ -19,7 +19,8 @@ _ATTRIBUTES = Change(f"{STATE_FOLDER}/.gitattributes", None, b"*.jsonl merge=uni
 class Writer:
     """Use it through `writing`, and plan inside that block, so that no other writer comes between."""
 
-    def __init__(self, root: str, notify: Callable[[str], None]) -> None:
+    def __init__(self, root: str, notify: Callable[[str], None], *, is_dry: bool = False) -> None:
+        self.is_dry = is_dry
         self.journal = Journal(os.path.join(state_folder(root), "journal"))
         self._root = root
         self._disk = Disk(root)
@@ -29,7 +30,7 @@ class Writer:
 
     def commit(self, plan: Edit) -> None:
         """All of the plan is written, or none of it."""
-        if not plan:
+        if not plan or self.is_dry:
             return
         shares_state = any(change.is_shared_state for change in plan.changes)
         if shares_state and not os.path.lexists(os.path.join(self._root, _ATTRIBUTES.path)):
@@ -108,17 +109,10 @@ def interrupted(root: str) -> str:
     return ""
 
 
-class DryWriter(Writer):
-    """Takes no lock and writes nothing."""
-
-    def commit(self, plan: Edit) -> None:
-        pass
-
-
 @contextmanager
 def writing(root: str, notify: Callable[[str], None], *, dry_run: bool = False) -> Iterator[Writer]:
     if dry_run:
-        yield DryWriter(root, notify)
+        yield Writer(root, notify, is_dry=True)  # which needs no lock
         return
     with locked(root):
         writer = Writer(root, notify)

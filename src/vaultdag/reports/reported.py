@@ -16,7 +16,7 @@ _NAME = "told.json"
 HAD_LEDGER: Key = ("ledger",)  # with none, every note would seem fine
 
 
-class Told:
+class Reported:
     def __init__(self, root: str) -> None:
         self._location = os.path.join(state_folder(root), _NAME)
         rows = load_local(root, _NAME, list)  # if it is damaged, things are better told twice than never
@@ -30,8 +30,8 @@ class Told:
 
 
 @contextmanager
-def telling(root: str) -> Iterator[Told]:
+def reporting(root: str) -> Iterator[Reported]:
     """Overlapping runs take turns, so that only one of them tells an item."""
     make_state_folder(folder := state_folder(root))
     with locked(folder):
-        yield Told(root)
+        yield Reported(root)

@@ -52,7 +52,7 @@ class Drift(NamedTuple):
     pair: Pair
 
 
-class Survey:
+class Tracker:
     """Nodes go by path here, which is unique and survives a broken key.
 
     Making one catches up with the index's delta. Nodes that match their records are then left alone,
@@ -122,6 +122,10 @@ class Survey:
                     readings[name] = Reading(name, path, found.anchor, digest)
             self._readings[reader] = list(readings.values())
         return self._readings[reader]
+
+    def whole(self, path: str) -> Reading:
+        """A file as a reader of all of it would see it."""
+        return Reading(self.key(path), path, "", self.digests.of(path))
 
     def present(self, reader: str) -> dict[str, str | None]:
         """The digests that a review would record now."""
