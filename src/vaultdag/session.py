@@ -39,7 +39,7 @@ Result = TypeVar("Result")
 
 
 class Session:
-    """It holds no index between calls, unless it is pinned or live."""
+    """It holds no index between calls, unless it is live (until `update`) or pinned (for good)."""
 
     def __init__(
         self,
@@ -57,9 +57,9 @@ class Session:
         self._is_cached, self._is_neuro = cache, as_neuro
         self._linter: Linter | None = None
         self._freshness: dict[date | None, Freshness] = {}
-        self._is_unread = False  # whether it may hold an edit that size and time alone do not show
+        self._must_reread = False  # on Windows, where size and time alone may not show an edit
         self._written: set[str] = set()
-        self._has_failed = False  # to update, so that it does not know what it has missed
+        self._must_walk = False  # after an update that failed, since what it missed is unknown
 
     @property
     def is_open(self) -> bool:
@@ -84,7 +84,7 @@ class Session:
         store = self.index.store.fork() if self.is_open else Store(location)
         with closing(store):
             view._linter = Linter(Index(Files(self.root), settings, store, self.workers))
-            view._freshness, view._is_unread = {}, not HAS_CHANGE_TIME
+            view._freshness, view._must_reread = {}, not HAS_CHANGE_TIME
             refresh(view.index, settings, is_expendable=True)
             yield view
             store.save()
@@ -101,7 +101,7 @@ class Session:
         """A workspace whose answers all come from one look at the disk. Its writes still look again."""
         return reading(Session._pin)(self._forked() if self.is_open else self)
 
-    def tracked(self) -> Self:
+    def as_git_sees_it(self) -> Self:
         """A live workspace without the files that git neither tracks nor ignores, as a commit would be."""
         from vaultdag.sources.git import Git
 
@@ -111,12 +111,12 @@ class Session:
 
     def update(self, paths: Collection[str] | None = None) -> Delta:
         """Catch up with these paths on disk and with what this workspace wrote, or else with all."""
-        paths = None if paths is None or self._has_failed else {*paths, *self._written}
-        self._freshness, self._is_unread = {}, paths is None and not HAS_CHANGE_TIME
-        self._written, self._has_failed = set(), True
+        paths = None if paths is None or self._must_walk else {*paths, *self._written}
+        self._freshness, self._must_reread = {}, paths is None and not HAS_CHANGE_TIME
+        self._written, self._must_walk = set(), True  # until it has succeeded
         with collector_paused():
             delta = refresh(self.index, self._settings(), paths)
-        self._has_failed = False
+        self._must_walk = False
         return delta
 
     def changes(self, stop: Event, is_due: Callable[[], bool] = bool) -> Iterator[list[str] | None]:
@@ -145,7 +145,7 @@ class Session:
         from vaultdag.freshness.digests import tracked_files
         from vaultdag.freshness.queue import Freshness
 
-        if self._is_unread:
+        if self._must_reread:
             self.update(tracked_files(self.index))
         if today not in self._freshness:
             freshness = Freshness(self.index, today or date.today())

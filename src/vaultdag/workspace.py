@@ -8,7 +8,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from vaultdag.errors import UsageError, VaultdagError
@@ -68,12 +67,13 @@ class Workspace(Session):
     @reading
     def links(self, path: PathLike = "") -> LinkCounts | NoteLinks:
         """The link counts of the vault or a folder, or one file's links and backlinks."""
-        from vaultdag.index.links import link_counts, note_links
+        from vaultdag.index.links import NoteLinks, link_counts, links_in, links_to
 
         folder = relative(self.root, path)
         if not folder or folder in self.index.folders:
             return link_counts(self.index, folder)
-        return note_links(self.index, find_note(self.index, path))
+        file = find_note(self.index, path)
+        return NoteLinks(file, links_in(self.index, file), links_to(self.index, [file]))
 
     @reading
     def mermaid(self, options: Options | None = None) -> str:
@@ -286,10 +286,10 @@ class Workspace(Session):
         with writing(self.root, self.notify) as writer:
             step = writer.undo()
             self._written |= writer.touched
-        with suppress(VaultdagError):
-            links_left = partial(self.write, lambda view, _: links_left_by(view.index, step), dry_run=True)
-            for source, link, _ in links_left() if step.moves else ():
-                self.notify(f'{source}:{link.line} was written since, and still links to "{link.target}"')
+        if step.moves:
+            with suppress(VaultdagError):
+                for file, link, _ in self.write(lambda v, _: links_left_by(v.index, step), dry_run=True):
+                    self.notify(f'{file}:{link.line} was written since, and still links to "{link.target}"')
         return step.summary
 
     def compare_stamp(self, *, update: bool = False) -> Comparison:

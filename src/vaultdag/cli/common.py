@@ -44,23 +44,19 @@ def names(text: str) -> list[str]:
     return found
 
 
-def workspace_at(root: str, arguments: Namespace) -> Workspace:
-    progress = ProgressBar() if sys.stderr and sys.stderr.isatty() else None
-    options = {"cache": not arguments.no_cache, "as_neuro": getattr(arguments, "neuro", False)}
-    return Workspace(root, workers=Workers(True, progress), notify=complain, **options)
-
-
 def workspace_of(arguments: Namespace, paths: Sequence[str | None] = ()) -> Workspace:
     """The one vault that holds these paths, all of which exist."""
     given = [path for path in paths if path is not None]
     roots = {find_vault(path) for path in given or ["."]}
+    neuro = getattr(arguments, "neuro", False)
     if getattr(arguments, "vault", None):
-        return workspace_at(existing_folder(arguments.vault), arguments)
-    if getattr(arguments, "neuro", False):
+        roots = {existing_folder(arguments.vault)}
+    elif neuro:
         roots = {existing_folder(path) for path in given or ["."]}
     if len(roots) > 1:
         raise UsageError(f"these paths lie in different vaults: {', '.join(sorted(roots))}; see --vault")
-    return workspace_at(roots.pop(), arguments)
+    [root], workers = roots, Workers(True, ProgressBar() if sys.stderr and sys.stderr.isatty() else None)
+    return Workspace(root, cache=not arguments.no_cache, workers=workers, notify=complain, as_neuro=neuro)
 
 
 def notes_given(arguments: Namespace, *notes: str, folders: bool = False) -> tuple[Workspace, list[str]]:

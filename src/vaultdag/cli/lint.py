@@ -71,7 +71,7 @@ def run(arguments: Namespace) -> int:
     if arguments.accept:
         count = workspace.accept(paths, **rules) if group is None else workspace.accept_findings(group)
         tell(f"Accepted {counted(count, 'finding')}. --all shows them again.")
-    view = workspace.tracked() if arguments.tracked else workspace
+    view = workspace.as_git_sees_it() if arguments.tracked and not arguments.dry_run else workspace
     result = view.lint(paths, **rules, show_accepted=arguments.all).narrowed_to(arguments.group)
     result = result._replace(fail_on=arguments.fail_on or result.fail_on)
     if arguments.dry_run:  # nothing was fixed, so the exit code is that of the vault as it stands

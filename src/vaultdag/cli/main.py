@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from contextlib import nullcontext, suppress
+from functools import partial
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -51,14 +52,11 @@ problem, or a refused edit; 3 a bug."""
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
-        super().__init__(formatter_class=_formatter, allow_abbrev=False, **options)
+        formatter = partial(argparse.RawDescriptionHelpFormatter, width=88, max_help_position=30)
+        super().__init__(formatter_class=formatter, allow_abbrev=False, **options)
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}; see {self.prog} --help")
-
-
-def _formatter(prog: str) -> argparse.HelpFormatter:
-    return argparse.RawDescriptionHelpFormatter(prog, width=88, max_help_position=30)
 
 
 def command_parser(name: str, parser: argparse.ArgumentParser | None = None) -> argparse.ArgumentParser:

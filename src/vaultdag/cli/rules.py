@@ -7,7 +7,6 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_shared
 from vaultdag.cli.output import painter, show, show_json
 from vaultdag.rules.table import RULES, rules_named
 from vaultdag.sources.config import SEVERITIES
@@ -15,7 +14,7 @@ from vaultdag.sources.config import SEVERITIES
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("rule", metavar="RULE", nargs="?", help="the rule to explain")
-    add_shared(parser, "--json")
+    parser.add_argument("--json", action="store_true", help="print one line of JSON")
 
 
 def run(arguments: Namespace) -> int:

@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> int:
     if arguments.history:
         return _history(workspace, arguments)
     within = [from_here(workspace, arguments, arguments.path)] if arguments.path else []
-    view = workspace.tracked() if arguments.tracked else workspace
+    view = workspace.as_git_sees_it() if arguments.tracked else workspace
     queue = view.stale(within, update=arguments.update, today=arguments.today)
     lines = queue_lines(queue, workspace.name, painter(), command_speller(workspace))
     answer(arguments.json, queue_payload(queue), lines)
@@ -49,6 +49,6 @@ def _history(workspace: Workspace, arguments: Namespace) -> int:
     lags = view.history()
     lines = [f"{counted(lag.commits, 'commit'):>11}  {lag.node}  ({listed(lag.inputs)})" for lag in lags]
     lines.append(f"{workspace.name}: {counted(len(lags), 'never-reviewed note')} older than their inputs")
-    payload = queue_payload(view.stale(today=arguments.today)) | {"history": list(map(asdict, lags))}
-    answer(arguments.json, payload, map(printable, lines))
+    payload = queue_payload(view.stale(today=arguments.today)) if arguments.json else {}
+    answer(arguments.json, payload | {"history": list(map(asdict, lags))}, map(printable, lines))
     return int(bool(lags))

@@ -84,9 +84,10 @@ class Diagrams:
             if any(block.status in (EDITED, FAULTY) for block in left):
                 sums |= self._checksums.by_path.get(nfc(page.path), set())
         # Those of a renamed note are needed only for as long as a block may be its edited one.
-        others = (page for page in self.pages if page.path not in by_path) if self._strayed else ()
-        if not any(block.is_edited for page in others for block in page.blocks):
-            by_path = {path: set() for path in self._strayed} | by_path
+        if self._strayed:
+            others = (page for page in self.pages if page.path not in by_path)
+            if not any(block.is_edited for page in others for block in page.blocks):
+                by_path = {path: set() for path in self._strayed} | by_path
         return self._checksums.replaced(by_path)
 
     def _block(self, path: str, data: bytes, pair: Pair) -> Block:

@@ -89,8 +89,8 @@ class Describer:
             classes = set(map(self._class, edits or ()))
             change = classes.pop() if len(classes) == 1 else CONTENT
         unknown = FileDiff("", f"The earlier members of {drift.input} are not in a snapshot or in git.\n")
-        diffs = () if not with_diffs else (unknown,) if edits is None else tuple(map(self._diff, edits))
-        return Cause(drift.input, change, diffs, pending)
+        diffs = (unknown,) if edits is None else map(self._diff, edits)
+        return Cause(drift.input, change, tuple(diffs) if with_diffs else (), pending)
 
     def _edits(self, reader: str, drift: Drift) -> list[_Step] | None:
         name, old, reading = drift.pair

@@ -53,7 +53,7 @@ def unified(old: str, new: str, old_name: str, new_name: str, hide: Callable[[st
 def shortened(diff: str, most: int = 120) -> str:
     """The start of a diff, and a line that says how much is left out."""
     lines = diff.removesuffix("\n").split("\n")
-    rest = [f"… {counted(len(lines) - most, 'more line')}"] if len(lines) > most else []
+    rest = [f"… {counted(len(lines) - most, 'more line')}: vaultdag why shows them"] * (len(lines) > most)
     return "\n".join([*lines[:most], *rest, ""])
 
 

@@ -49,7 +49,7 @@ class Placement:
         loose = upgrade([record for node in sorted(self._loose) if (record := ledger.get(node))])
         self._by_path(self._by_content(self._by_unchanged_path(self._by_key(loose)), paths))
         placed = {record.node for record in self.followed.values()}
-        self.lost = [record for record in loose if record.node not in placed]
+        self.lost += [record for record in loose if record.node not in placed]
 
     def home(self, record: Record) -> str | None:
         """The file at a record's path."""

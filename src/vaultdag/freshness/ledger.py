@@ -135,7 +135,7 @@ def _fields_of(record: Record) -> dict[str, object]:
 
 
 def _record(fields: dict[str, Any]) -> Record:
-    record = Record._make(map((Record._field_defaults | fields).__getitem__, Record._fields))
+    record = Record(**{name: fields[name] for name in Record._fields if name in fields})
     if (
         {*map(type, record[:4]), type(record.commit)} != {str}
         or {type(record.counter), type(record.moves)} != {int}

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from vaultdag.freshness.adoption import Usage, find_provenance
 from vaultdag.freshness.causes import Cause, Describer
-from vaultdag.freshness.shown import load_shown, save_shown
 from vaultdag.freshness.states import CHANGED, DUE, NEW, REVIEWABLE, STALE, WAITING, Assessment
 from vaultdag.freshness.texts import Texts
 from vaultdag.freshness.tracker import ADDED, EDITED, MISSING, Drift, Pair
@@ -20,6 +19,9 @@ from vaultdag.index.names import PathLike, find_note
 from vaultdag.index.terms import Trait
 from vaultdag.syntax.interval import is_interval
 from vaultdag.syntax.properties import Name
+from vaultdag.write.remembering import load_local, save_local
+
+SHOWN = "shown.json"  # on this machine
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,16 +148,20 @@ class Freshness:
         digests = {r.digest for path in paths for r in self.tracker.readings(path) if r.digest}
         self.texts.keep_digests(digests, paths)
 
+    def shown(self) -> dict[str, dict[str, str | None]]:
+        """By note, the digests that `why` last showed, so that a review cannot bless a later change."""
+        saved = load_local(self.tracker.index.root, SHOWN, dict)
+        return {path: inputs for path, inputs in saved.items() if isinstance(inputs, dict)}
+
     def note_as_shown(self, path: str) -> None:
         if inputs := self.tracker.present(path):
-            root = self.tracker.index.root
-            save_shown(root, load_shown(root) | {path: inputs})
+            save_local(self.tracker.index.root, SHOWN, self.shown() | {path: inputs})
             self.texts.keep_digests(set(filter(None, inputs.values())), [path])
 
     def changes_since(self, path: str, shown: Mapping[str, str | None]) -> list[Cause]:
         """How a note's inputs differ from those digests."""
         drifts = []
-        for now in (r for r in self.tracker.readings(path) if shown.get(r.name, r.digest) != r.digest):
+        for now in (r for r in self.tracker.readings(path) if r.name in shown and shown[r.name] != r.digest):
             kind = MISSING if not now.digest else EDITED if shown[now.name] else ADDED
             drifts.append(Drift(now.name, kind, Pair(now.name, shown[now.name], now)))
         self._describer.prepare(((path, drift) for drift in drifts), with_diffs=True)

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field, replace
 from vaultdag.errors import RefusedError, UsageError
 from vaultdag.freshness.causes import Cause
 from vaultdag.freshness.ledger import Record
-from vaultdag.freshness.queue import Freshness, Queue
-from vaultdag.freshness.shown import load_shown, save_shown
+from vaultdag.freshness.queue import SHOWN, Freshness, Queue
 from vaultdag.freshness.states import STALE
 from vaultdag.freshness.texts import named_by
 from vaultdag.graph.dag import PLAIN, SOURCE
@@ -16,6 +15,7 @@ from vaultdag.index.names import PathLike
 from vaultdag.syntax.content import TRIVIAL
 from vaultdag.text import listed, nfc
 from vaultdag.write.edit import Edit
+from vaultdag.write.remembering import save_local
 from vaultdag.write.writer import Writer
 
 
@@ -99,7 +99,7 @@ class Revision:
 
     def refuse_if_moved_since_why(self, paths: list[str]) -> None:
         """Once: the refusal shows the change, and so counts as a `why` itself."""
-        shown = load_shown(self.tracker.index.root)
+        shown = self._freshness.shown()
         for path in paths:
             if path in shown and (causes := self._freshness.changes_since(path, shown[path])):
                 self._freshness.note_as_shown(path)
@@ -121,11 +121,11 @@ class Revision:
         batch = dict.fromkeys(path for path in notes if not tracker.blocker(path))
         for path in batch:
             reported = {drift.input for drift in self._assessment.status(path).drifts}
-            inputs, is_first = tracker.present(path), not self._assessment.reviewed(path)
-            for _, digest, now in () if is_first else tracker.pairs(path):
+            inputs = tracker.present(path)
+            for _, digest, now in tracker.pairs(path) if self._assessment.reviewed(path) else ():
                 # A fresh input's unreviewed edits were not reported, so they stay to be seen.
-                if now and digest and now.digest and now.name not in reported and now.path not in batch:
-                    inputs[now.name] = digest
+                if now and not (now.name in reported or now.path in batch):
+                    inputs[now.name] = digest if digest and now.digest else now.digest
             self.record(path, inputs)
         if not tracker.index.broken and not tracker.index.faults:  # one of them may be a lost note
             self._lost = [record for record in self._lost if not has_path(record.path)]
@@ -168,14 +168,13 @@ class Revision:
 
     def commit(self, writer: Writer) -> None:
         """Write the ledger, then keep the snapshots that it or an undo needs, and no others."""
-        root = self.tracker.index.root
         if not self._reviewed and not self._is_whole:
             return
         edit = self.edit(f"review {listed(self.review.reviewed)}" if self._reviewed else "tidy the ledger")
         writer.commit(edit)
         reviewed = set(self._reviewed)
-        shown = {path: inputs for path, inputs in load_shown(root).items() if path not in reviewed}
-        save_shown(root, shown)
+        shown = {path: inputs for path, inputs in self._freshness.shown().items() if path not in reviewed}
+        save_local(self.tracker.index.root, SHOWN, shown)
         if edit.snapshots:
             named = {digest for inputs in shown.values() for digest in inputs.values() if digest}
             named.update(re.findall("[0-9a-f]{32}", (edit.changes[0].after or b"").decode()))

@@ -1,7 +1,7 @@
 """Reviews from git: a note counts as reviewed when its body was last really edited."""
 
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from vaultdag.freshness.digests import glob_digest, recipe_for
@@ -70,8 +70,8 @@ class _Seeder:
         self._fates = Fates(committed_fates(history) | uncommitted)
         self._lineages: dict[str, list[Version]] = {}
         self._digests: dict[tuple[str, str], str | None] = {}
-        ever = PathIndex(path for path in history.paths if path not in tracker.index.reports)
-        self._once_matching = cache(ever.in_sight)
+        ever = cache(lambda: PathIndex(path for path in history.paths if path not in tracker.index.reports))
+        self._once_matching = cache(lambda pattern: ever().in_sight(pattern))
 
     def seeds(self, paths: list[str], today: str) -> Seeds:
         edits: dict[str, int] = {}
@@ -157,8 +157,8 @@ class _Seeder:
             if not reading.path:
                 inputs[reading.name] = reading.digest
             elif not files or any(map(self._lineage, files)):
-                glob = self._glob_at(reading, files, reader, commit) if is_glob else None
-                inputs[reading.name] = glob or self._file_at(reading, commit)
+                digest_at = partial(self._glob_at, files, reader) if is_glob else self._file_at
+                inputs[reading.name] = digest_at(reading, commit)
                 if inputs[reading.name] != reading.digest:
                     later = (version.commit for path in files for version in self._lineage(path))
                     moved[reading.name] = {number for number in later if number > commit}
@@ -178,7 +178,7 @@ class _Seeder:
         names = [v.path for v in (*(v for v in versions if v.commit <= commit), *reversed(versions))]
         return next((self._held[commit, name] for name in names if (commit, name) in self._held), "")
 
-    def _glob_at(self, reading: Reading, files: list[str], reader: str, commit: int) -> str:
+    def _glob_at(self, files: list[str], reader: str, reading: Reading, commit: int) -> str:
         blobs = {path: blob for path in files if (blob := self._blob_at(path, commit))}
         survivors = {version.path for path in (*files, reader) for version in self._lineage(path)}
         for path in self._once_matching(reading.path):

@@ -192,8 +192,9 @@ class Texts:
         with suppress(GitError), history.git.blobs() as read_blob:
             for commit in reversed(commits):
                 blobs = {path: held[commit, path] for path in paths if (commit, path) in held}
-                for path, blob in ((path, blob) for path, blob in blobs.items() if blob not in by_blob):
-                    [by_blob[blob]] = self._past_texts(read_blob(blob), path, "", digest)
+                for path, blob in blobs.items():
+                    if blob not in by_blob:
+                        by_blob[blob] = next(iter(self._past_texts(read_blob(blob), path, "", digest)))
                 members = {path: by_blob[blob] for path, blob in blobs.items()}
                 if glob_digest(members) == digest.removeprefix(FORMAT_1):
                     self._snapshots.put({digest: _listing(members)}, LISTING)

@@ -61,21 +61,13 @@ class Tracker:
 
     def __init__(self, index: Index, ledger: Ledger) -> None:
         self.index, self.ledger, self.digests = index, ledger, Digests(index)
-        self._placement = Placement(index, ledger, self.digests)
-        self.record = self._placement.record
+        self._placement = placement = Placement(index, ledger, self.digests)
+        self.record, self.followed, self.lost = placement.record, placement.followed, placement.lost
         self._suspects: Table[bool] = index.store.table("suspects")
         self.unkept: Cell[set[str]] = Cell(index.store, "unkept", set())  # whose inputs may lack snapshots
         self.unreadable: dict[str, str] = {}  # path: why
         self._readings: dict[str, list[Reading]] = {}
         self.examined = self._catch_up()
-
-    @property
-    def followed(self) -> dict[str, Record]:
-        return self._placement.followed
-
-    @property
-    def lost(self) -> list[Record]:
-        return self._placement.lost
 
     @property
     def fates(self) -> dict[str, str]:

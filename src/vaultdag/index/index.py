@@ -46,11 +46,11 @@ class Index(Catalogue):
         self.unseen[follower] = tuple(Delta.empty())
 
     def entries(self, path: str) -> list[Input]:
-        """All that a note lists."""
+        """All that a note lists, carried entries too, even if the note is not checked."""
         return list(map(Input._make, self.packed_entries.get(path, ())))
 
     def inputs(self, path: str) -> list[Input]:
-        """What a note reads, or would if it resolved."""
+        """The entries that count in the graph, whether or not they resolve."""
         is_heard = path in self.declared or not (self.declared_only or path in self.unchecked)
         return [found for found in self.entries(path) if not found.is_carried] if is_heard else []
 
@@ -146,6 +146,6 @@ def _input_keys(edges: Iterable[tuple[str, str]], keys: dict[str, str], index: I
     names = []
     for path, unknown in edges:
         names += [keys[path]] if path else []
-        if unknown:
-            names.append(unknown + "\u200b" * bool(index.path_of(unknown)))  # kept apart from keys
+        if unknown:  # an invisible space keeps it apart from a key that is spelled the same
+            names.append(f"{unknown}\u200b" if index.path_of(unknown) else unknown)
     return tuple(dict.fromkeys(names))

@@ -34,6 +34,8 @@ class Form:
     WORD = "word"  # bare text that should have been a key or a name
     OTHER = "other"  # carried, and never tracked
 
+    PATHS = (PATH, BESIDE, REPOSITORY)
+
 
 class Input(NamedTuple):
     start: int
@@ -184,23 +186,25 @@ class _Entries:
         return self._with_part(Input(*place[:5], Form.LINK, without_md(target), anchor, path, flags=flags))
 
     def _bare(self, value: Value) -> Input:
+        """The first that fits: the whole text as a path; without its suffix, a path, a glob or a name."""
         text = value.text.replace("\\", "/")
         form, path = self._at_path(text)
         target, suffix = (text, "") if path else split_suffix(text)
-        is_path = looks_like_path(target)
         self.asked.update((stem(text), stem(target), stem(re.sub(_VERSION, "", target))))
+        is_path = looks_like_path(target)
+        may_be_a_name = is_path or not self._is_declared  # a declared node's bare words are keys
         if not path and (suffix or not is_path):
             form, path = self._at_path(target if is_path or self._is_declared or suffix else f"{target}.md")
-        if not path and (is_path or not self._is_declared):
+        if not path and may_be_a_name:
             form, path = self._as_pattern(target)
             if path:
                 return Input(*value[:5], form, target, "", path, is_glob=True)
             form, path = self._by_name(target)
-        if path or is_path:
-            anchor = split_anchor(suffix)[1]
-            found = Input(*value[:5], form if path else Form.PATH, without_md(target), anchor, path)
-            return self._with_part(found)._replace(is_glob=not path and ("*" in text or text.endswith("/")))
-        return Input(*value[:5], Form.WORD if self._is_declared else Form.OTHER, value.text)
+        if not path and not is_path:
+            return Input(*value[:5], Form.WORD if self._is_declared else Form.OTHER, value.text)
+        anchor = split_anchor(suffix)[1]
+        found = Input(*value[:5], form if path else Form.PATH, without_md(target), anchor, path)
+        return self._with_part(found)._replace(is_glob=not path and ("*" in text or text.endswith("/")))
 
     def _starts(self, text: str) -> Iterator[tuple[str, str]]:
         """The path from the vault's root, from the note's folder, and from the repository's root."""

@@ -102,10 +102,6 @@ def unwritten_path(index: Index, source: str, link: Link) -> str | None:
     return path if is_a_note and is_nameable and not index.resolver.resolve(link.target, source) else None
 
 
-def note_links(index: Index, path: str) -> NoteLinks:
-    return NoteLinks(path, links_in(index, path), links_to(index, [path]))
-
-
 def link_counts(index: Index, folder: str = "") -> LinkCounts:
     counts = LinkCounts({}, {})
     for source in index.paths:

@@ -12,7 +12,7 @@ from vaultdag.index.store import Table
 from vaultdag.sources.files import GONE, Files, Signature
 from vaultdag.sources.walk import walk
 
-FILE, FOLDER, EXISTS, TODAY, GIT = "file:", "folder:", "exists:", "today:", "git:"
+FILE, FOLDER, EXISTS, TODAY, GIT = "file", "folder", "exists", "today", "git"
 _GIT_FILES = ("HEAD", "logs/HEAD", "index")
 
 
@@ -23,17 +23,17 @@ class Probes:
 
     def topic(self, kind: str, path: str = "") -> str:
         """Begin to follow something. The delta will have this topic whenever it changes."""
-        self._answer(kind + path)
-        return kind + path
+        self._answer(key := f"{kind}:{path}")
+        return key
 
     def has_file(self, path: str) -> bool:
-        return path in self._answer(FILE + path)
+        return path in self._answer(f"{FILE}:{path}")
 
     def files_in(self, folder: str) -> list[str]:
-        return list(self._answer(FOLDER + folder))
+        return list(self._answer(f"{FOLDER}:{folder}"))
 
     def exists(self, path: str) -> bool:
-        return bool(self._answer(EXISTS + path))
+        return bool(self._answer(f"{EXISTS}:{path}"))
 
     def changes(self) -> Iterator[tuple[str, set[str], set[str]]]:
         """Each topic that changed, with the files that may have, and those of them that came or went."""
@@ -49,17 +49,18 @@ class Probes:
         return self._answers[key]
 
     def _ask(self, key: str) -> dict[str, Signature]:
-        kind, path, overlay = key[: key.index(":") + 1], key.partition(":")[2], self._files.overlay
+        kind, path = key.split(":", 1)
         with suppress(OSError, ValueError):  # the latter for a NUL
             if kind == FILE:
                 return {path: self._files.signature(path)}
             if kind == FOLDER:
                 found = walk(self._files.root, path).signatures if self._files.exists(path) else {}
+                overlay = self._files.overlay
                 planned = dict.fromkeys(other for other in overlay if other.startswith(path))
                 return {other: now for other, now in (found | planned).items() if overlay.get(other) != GONE}
             if kind == EXISTS:
                 return {path: 0} if self._files.exists(path) else {}
-            return {key: hash(time.localtime()[:3] if key == TODAY else self._git_times(path))}
+            return {key: hash(time.localtime()[:3] if kind == TODAY else self._git_times(path))}
         return {}
 
     def _git_times(self, top: str) -> tuple[int, ...]:

@@ -37,7 +37,7 @@ class Sharding(NamedTuple):
         return crc32(key.encode("utf-8", "surrogatepass")) % self.shards
 
 
-Rewrite = tuple[str, Collection[str], Mapping[str, Any]]  # a table, the keys that go, the rows that come
+Rewrite = tuple[Collection[str], Mapping[str, Any]]  # of a table: the keys that go, and the rows that come
 
 
 class ShardFile:
@@ -65,15 +65,16 @@ class ShardFile:
             raise DamagedStoreError
         return packed
 
-    def save(self, rewrites: Iterable[Rewrite], *, afresh: bool) -> None:
+    def save(self, rewrites: Iterable[tuple[str, Rewrite]], *, afresh: bool) -> None:
         if not (database := self._database):
             return
         manifest = {} if afresh else dict(self.manifest)
         with suppress(sqlite3.Error, DamagedStoreError):
             if afresh:
                 database.execute("DELETE FROM shards")
-            for rewrite in rewrites:
-                manifest[rewrite[0]] = self._rewrite(database, manifest.get(rewrite[0], Sharding()), rewrite)
+            for name, rewrite in rewrites:
+                if any(rewrite):
+                    manifest[name] = self._rewrite(database, name, manifest.get(name, Sharding()), rewrite)
             if database.total_changes:
                 packed = marshal.dumps({name: tuple(sharding) for name, sharding in manifest.items()})
                 database.execute(_INSERT, (*_MANIFEST, crc32(packed, _installation()).to_bytes(4) + packed))
@@ -84,9 +85,9 @@ class ShardFile:
             self._database.close()
             self._database = None
 
-    def _rewrite(self, database: sqlite3.Connection, old: Sharding, rewrite: Rewrite) -> Sharding:
+    def _rewrite(self, database: sqlite3.Connection, name: str, old: Sharding, rewrite: Rewrite) -> Sharding:
         """Only the shards that change. A table that is new, or has outgrown them, is written whole."""
-        name, gone, rows = rewrite
+        gone, rows = rewrite
         new = old._replace(size=old.size - len(gone) + len(rows))
         if new.size > 4 * _ROWS_A_SHARD * old.shards:
             gone, rows = (), {**self._rows(name, old.checksums, gone), **rows}

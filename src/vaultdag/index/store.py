@@ -5,11 +5,11 @@ and which its forks share, and its own changes. So saving and forking cost only 
 """
 
 import marshal
-from collections.abc import Collection, Iterable, Iterator, Mapping, MutableMapping
+from collections.abc import Collection, Iterable, Iterator, MutableMapping
 from collections.abc import Set as AbstractSet
 from typing import Any, Generic, Self, TypeVar, cast
 
-from vaultdag.index.shards import ShardFile, Sharding
+from vaultdag.index.shards import Rewrite, ShardFile, Sharding
 
 Value = TypeVar("Value")
 
@@ -111,7 +111,7 @@ class Table(MutableMapping[str, Value]):
         self.begin_with(self._base)
         self._hidden.update(self._base.whole())
 
-    def changes(self) -> tuple[Collection[str], Mapping[str, Any]]:
+    def changes(self) -> Rewrite:
         return self._hidden, self._own
 
     def settle(self) -> None:
@@ -168,7 +168,7 @@ class Relation(Table[Collection[str]]):
         for key in new - old if old else new:
             self.add(key, path)
 
-    def changes(self) -> tuple[Collection[str], Mapping[str, Any]]:
+    def changes(self) -> Rewrite:
         return self._hidden, dict(zip(self._own, map(tuple, self._own.values()), strict=True))
 
     def fork(self) -> Self:
@@ -232,8 +232,8 @@ class Store:
             base.fetch()
 
     def save(self) -> None:
-        rewrites = ((name, *table.changes()) for name, table in self._tables.items())
-        self._file.save((one for one in rewrites if any(one[1:])), afresh=not self._bases)
+        rewrites = ((name, table.changes()) for name, table in self._tables.items())
+        self._file.save(rewrites, afresh=not self._bases)
 
     def close(self) -> None:
         self._file.close()

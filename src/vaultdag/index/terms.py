@@ -55,9 +55,14 @@ def value_term(name: str, value: str) -> str:
     return f"{name}\0{fold(value)}"
 
 
+def value_in(term: str) -> str:
+    """Nothing, if the term is a trait."""
+    return term.partition("\0")[2]
+
+
 @lru_cache(maxsize=65536)
 def stem(text: str) -> str:
-    """What a path, key or id has in common with every entry that could name it."""
+    """The folded last segment without `.md`, which a path, key or id shares with any entry that names it."""
     return fold(without_md(name_of(text.rstrip("/"))))
 
 

@@ -4,7 +4,6 @@ import json
 import math
 import re
 from collections.abc import Mapping
-from decimal import Decimal
 
 
 def stable_stringify(value: object) -> str:
@@ -37,5 +36,7 @@ def _number(number: float) -> str:
         return "null"
     if number == 0:
         return "0"
+    from decimal import Decimal  # which `stale` need not pay for
+
     shortest = Decimal(repr(number)).normalize()
     return format(shortest, "f" if 1e-6 <= abs(number) < 1e21 else "e")

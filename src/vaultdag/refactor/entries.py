@@ -17,7 +17,7 @@ def respelled_inputs(index: Index, moved: Index, move: Moves, reader: str) -> It
         if not found.path or found.form in (Form.KEY, Form.MIRROR):
             continue
         path = move.pattern(found.path) if found.is_glob else move(found.path)
-        is_path = found.form in (Form.PATH, Form.BESIDE, Form.REPOSITORY) and "/" in found.target
+        is_path = found.form in Form.PATHS and "/" in found.target
         # A path that was written out is kept true, even where the file would still be found.
         is_kept = _names(moved, move(reader), found.text, path) and not (is_path and path != found.path)
         if not is_kept and (text := respelled_input(moved, move(reader), found, path)) != found.text:

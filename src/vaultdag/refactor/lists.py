@@ -4,7 +4,7 @@ import re
 
 from vaultdag.syntax.parse import Document
 from vaultdag.syntax.positions import newline_of
-from vaultdag.syntax.properties import BLOCK_LIST, FLOW_LIST, LISTS, MAPPING, Item, is_empty, is_scalar
+from vaultdag.syntax.properties import BLOCK_LIST, FLOW_LIST, MAPPING, Item, is_empty, unquoted_link
 from vaultdag.syntax.yaml12 import scalar
 from vaultdag.write.splice import Splice
 
@@ -24,8 +24,8 @@ def appended(document: Document, name: str, entry: str) -> Splice:
         return _splice(document, len(block), len(block), f"{ending}{name}:{listed}{newline}")
     key, value = found[-1]
     style, items, start, end = value
-    colon = block.index(":", key[3]) + 1
-    if is_scalar(value) and is_empty(value):
+    colon, is_text = block.index(":", key[3]) + 1, isinstance(items, str)
+    if is_text and is_empty(value):
         return _splice(document, colon, end if items else colon, f" [{text}]")
     if style in ("|", ">") and "[[" in items and entry.startswith("[["):
         indent = re.search(r"\n( *)\S", block[start:end])
@@ -35,8 +35,8 @@ def appended(document: Document, name: str, entry: str) -> Splice:
         margin = " " * (start - block.rfind("\n", 0, start) - 1)
         lines = block[start : _line_end(block, value)].replace("\n", "\n  ")
         return _splice(document, start, _line_end(block, value), f"- {lines}{newline}{margin}- {text}")
-    if style not in LISTS or properties.listed(value) == [value]:
-        is_plain = is_scalar(value) and style not in ("'", '"')
+    if style not in (BLOCK_LIST, FLOW_LIST) or unquoted_link(block, value):
+        is_plain = is_text and style not in ("'", '"')
         only = scalar(items.strip(), "") if is_plain else block[start:end]
         return _splice(document, start, start + len(block[start:end].rstrip()), f"[{only}, {text}]")
     if style == FLOW_LIST:

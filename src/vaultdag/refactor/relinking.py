@@ -156,7 +156,7 @@ class _Relinker:
         if found.form == Form.LINK:
             return self._link_splices(source, data, found.link)
         anchor = self._anchor(source, found.anchor, is_markdown=False)
-        if found.form in (Form.KEY, Form.WORD, Form.ID) or anchor != found.anchor:
+        if found.form not in (*Form.PATHS, Form.NAME, Form.OTHER) or anchor != found.anchor:
             return [rewrite_value(data, found[:2], entry_for(self._index, source, self.new, anchor))]
         return [rewrite_value(data, found[:2], respelled_input(self._index, source, found, self.new))]
 

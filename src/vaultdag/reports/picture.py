@@ -115,7 +115,7 @@ def _joined(start: _Slot, end: _Slot) -> _Slot:
 def _parts(slots: list[_Slot]) -> Iterator[list[_Slot]]:
     met: set[_Slot] = set()
     for first in (slot for slot in slots if slot not in met):
-        part = list({first: 0} | reach([first], lambda slot: slot.neighbours))
+        part = list(dict.fromkeys([first, *reach([first], lambda slot: slot.neighbours)]))
         met.update(part)
         yield part
 

@@ -35,7 +35,7 @@ def enabled_rules(config: Config) -> list[Rule]:
 def check(context: Context, rule: Rule, paths: AbstractSet[str] | None = None) -> Findings:
     """What a rule says of some files, or of all, before it is judged."""
     index = context.index
-    if rule.needs:
+    if not rule.traits:  # so it is of the whole vault
         yield from rule.check(context)
         return
     sets = map(index.filed.of, rule.traits)

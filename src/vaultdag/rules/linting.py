@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from vaultdag.errors import StateError
@@ -72,8 +71,9 @@ class Linter:
         self._check_files(set(filter(scope.has_path, due)), due)
         by_path = self._by_file.whole().copy()  # whose rows are stored in order
         by_path |= {path: self._rows(path) for found in self._by_rule.values() for path in found}
-        findings = list(map(Finding._make, chain.from_iterable(map(by_path.__getitem__, sorted(by_path)))))
-        return scope.narrowed(sorted(findings + off) if (off := self._turned_off(scope)) else findings)
+        findings = [Finding._make(row) for path in sorted(by_path) for row in by_path[path]]
+        selected = self._turned_off(scope)
+        return scope.narrowed(sorted(findings + selected) if selected else findings)
 
     def findings_in(self, path: str) -> list[Finding]:
         """One file's that are not accepted. The rules of the whole vault stand as they last ran."""
@@ -106,12 +106,12 @@ class Linter:
 
         self._learn_fates()
         context = self.context()
-        for rule in (rule for rule in enabled_rules(index.config) if rule.needs):
-            topics, reported = set(rule.needs(index) if rule.needs else ()), self._by_rule.get(rule.name, {})
+        for rule in (rule for rule in enabled_rules(index.config) if not rule.traits):
+            topics, reported = set(rule.needs(index)), self._by_rule.get(rule.name, {})
             if delta is None or topics & delta.topics or reported.keys() & delta.files:
                 findings = list(check(context, rule))
-                silent: dict[str, Rows] = {found.path: [] for found in findings}
-                self._by_rule[rule.name] = silent | _by_path(judged(index, rule, findings))
+                silenced: dict[str, Rows] = {found.path: [] for found in findings}
+                self._by_rule[rule.name] = silenced | _by_path(judged(index, rule, findings))
         notes = len(index.filed.get(Trait.NOTE, ())) - len(index.reports)
         self._counts.set((notes, sum(map(is_note, index.filed.of(Trait.EXCLUDED)))))
         index.mark_seen(_VAULT_RULES)

@@ -90,7 +90,7 @@ class Rule(NamedTuple):
     check: Callable[..., Findings]
     fix: Fix | None = None
     traits: tuple[str, ...] = ()  # it checks each file that has one, whenever that file is in the delta
-    needs: Callable[[Index], Iterable[str]] | None = None  # or the whole vault, on these topics of the delta
+    needs: Callable[[Index], Iterable[str]] = lambda _: ()  # or else the vault, on these topics
     trusts_properties: bool = False  # so it says nothing of a broken note, whose properties are guessed at
     checks_copies: bool = False  # a sync conflict's copy is otherwise left alone
     records: Callable[[Context, list[Finding]], Any] | None = None  # a fix's change to shared state

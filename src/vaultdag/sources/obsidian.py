@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from functools import cache
 from typing import Any, NamedTuple
 
 from vaultdag.errors import reason
@@ -20,7 +19,7 @@ class Obsidian(NamedTuple):
     excluded_prefixes: tuple[str, ...] = ()  # folded
     excluded_patterns: tuple[str, ...] = ()
     daily_folder: str = ""  # folded, with its final slash
-    daily_name: str = ""  # a pattern
+    daily_name: str = r"\d{4}-\d\d-\d\d\.md"  # a pattern
     link_format: str = "shortest"
     markdown_links: bool = False
     types: Mapping[str, str] = {}  # of properties, by name in lower case
@@ -28,13 +27,8 @@ class Obsidian(NamedTuple):
 
     def is_daily(self, path: str) -> bool:
         folded = fold(path)
-        is_dated = _daily_names(self.daily_name).fullmatch(folded.rpartition("/")[2])
+        is_dated = re.fullmatch(self.daily_name, folded.rpartition("/")[2])
         return bool(is_dated or (self.daily_folder and folded.startswith(self.daily_folder)))
-
-
-@cache
-def _daily_names(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?i)(?:\d{{4}}-\d\d-\d\d|{pattern})\.md")
 
 
 def load_obsidian(root: str) -> Obsidian:
@@ -61,7 +55,7 @@ def load_obsidian(root: str) -> Obsidian:
         excluded_prefixes=tuple(filter(None, prefixes)),
         excluded_patterns=tuple(patterns),
         daily_folder=_folder(daily.get("folder")),
-        daily_name=_date_pattern(str(daily.get("format") or "")),
+        daily_name=rf"(?i)(?:\d{{4}}-\d\d-\d\d|{_date_pattern(str(daily.get('format') or ''))})\.md",
         link_format=str(app.get("newLinkFormat", "shortest")),
         markdown_links=app.get("useMarkdownLinks") is True,
         types={name.lower(): str(kind) for name, kind in types.items()},

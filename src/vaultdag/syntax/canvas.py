@@ -56,4 +56,4 @@ def _text_links(text: str, source: bytes, base: int) -> list[FoundLink]:
         width = len(_decoded(found[0]).encode("utf-8", "replace")) if len(found[0]) > 1 else 1
         offsets += [base + found.start()] * width
     offsets.append(base + len(source))
-    return [(offsets[link[0]], offsets[link[1]], *link[2:4], link[4] | Flag.IN_CANVAS) for link in links]
+    return [(offsets[a], offsets[b], to, part, flags | Flag.IN_CANVAS) for a, b, to, part, flags in links]

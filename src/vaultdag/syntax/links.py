@@ -99,9 +99,11 @@ def _with_destination(link: str, flags: int, *, target: str | None = None, ancho
         return link
     group = found.lastindex or 0
     path, hash_sign, part = found[group].partition("#")
-    path = path if target is None else _encoded(target, bracketed=group == 1)
-    part = hash_sign + part if anchor is None else anchor and f"#{_encoded(anchor, bracketed=group == 1)}"
-    return link[: found.start(group)] + path + part + link[found.end(group) :]
+    if target is not None:
+        path = _encoded(target, bracketed=group == 1)
+    if anchor is not None:
+        hash_sign, part = "#" if anchor else "", _encoded(anchor, bracketed=group == 1)
+    return link[: found.start(group)] + path + hash_sign + part + link[found.end(group) :]
 
 
 def _encoded(target: str, *, bracketed: bool) -> str:

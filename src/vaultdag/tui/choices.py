@@ -43,6 +43,10 @@ def file_row(path: str, badge: str = "") -> Row:
     return Row((path, ""), path, badge, short_name(path), folder_of(path))
 
 
+def _folder_row(folder: str) -> Row:
+    return Row(f"{folder}/", f"{folder}/", "", f"{folder}/")
+
+
 def _headings(index: Index, path: str, words: str) -> list[Row]:
     outline = (path and index.outline(path)) or Outline()
     titles = ((n, title) for n, title in enumerate(outline.titles[:200]) if title and words in fold(title))
@@ -51,8 +55,7 @@ def _headings(index: Index, path: str, words: str) -> list[Row]:
 
 def destinations(index: Index, paths: Sequence[str]) -> Choices:
     """Folders, and what is typed: a new folder or, for one file, a new name."""
-    every = (f"{folder}/" for folder in ("", *sorted(index.folders)))
-    folders = cache(lambda: Listing([Row(folder, folder, "", folder) for folder in every]))
+    folders = cache(lambda: Listing([_folder_row(folder) for folder in sorted(["", *index.folders])]))
 
     def choices(query: str) -> Listing:
         typed, rows = query.strip(), folders().filtered(query).rows

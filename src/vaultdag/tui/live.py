@@ -54,9 +54,10 @@ class LiveApp(OrderlyApp):
 
     @work(thread=True, group="reload")
     def reload(self, paths: list[str] | None = None) -> None:
-        manner = self.giving_way() if self._board else collector_paused(keep=True)
-        with self._turn, suppress(_QuitError), manner:
-            self._refresh(paths, if_changed=True)
+        with self._turn, suppress(_QuitError):
+            manner = self.giving_way() if self._board else collector_paused(keep=True)
+            with manner:
+                self._refresh(paths, if_changed=True)
 
     def write(self, action: Callable[[], str], *, moves_on: bool = False) -> None:
         """Run an action that returns what it did."""
