@@ -209,3 +209,29 @@ def test_a_name_that_is_not_utf8_is_just_a_name(vault):
         done = subprocess.run([*VAULTDAG, *words.split()], cwd=vault.root, capture_output=True)
         assert done.returncode in (0, 1), done
     assert (vault.faults(), vault.states()) == ([], {})
+
+
+def test_tracked_leaves_out_what_git_does_not_hold(vault):
+    vault.write({"Tide.md": "high", "Plan.md": reads("[[Tide]]")}).baseline().commit()
+    vault.write({"Draft.md": reads("[[Tide]]", body="[[Gone]]", extra="up: [[Plan]]\n")})
+    for command in ("lint", "stale"):
+        assert "Draft" in vault.run(command, code=1).out
+        assert "Draft" not in vault.run(command, "--tracked", code=0).out
+    # A fix is planned for the whole vault, so its dry run speaks of all of it.
+    assert "Draft.md" in vault.run("lint", "--fix", "--dry-run", "--tracked", code=1).out
+
+
+def test_inputs_lists_each_entry_with_what_became_of_it(vault):
+    vault.write({"Tide.md": "", "Plan.md": reads("[[Tide]]", "[[Gone]]", "Kuhn, 1962")})
+    assert vault.run("inputs", "Plan").out.splitlines() == [
+        "Plan.md has 3 inputs",
+        "  [[Tide]] -> Tide.md",
+        "  [[Gone]] (unknown)",
+        "  Kuhn, 1962 (untracked)",
+    ]
+
+
+def test_on_a_terminal_links_counts_the_most_linked(vault, monkeypatch):
+    monkeypatch.setattr("vaultdag.cli.links.is_terminal", lambda: True)
+    lines = vault.write({"A.md": "[[B]] [[B]] [[Gone]]", "B.md": ""}).run("links").out.splitlines()
+    assert lines[:6] == ["Most linked", "      2  B.md", "", "Most linked, and missing", "      1  Gone", ""]

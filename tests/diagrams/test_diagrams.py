@@ -103,3 +103,15 @@ def test_past_obsidians_limits_a_block_collapses_and_says_so(vault, folder):
     vault.write({"Map.md": MARKERS}).api.write_diagrams()
     assert vault.read("Map.md").count(" --> ") <= 500 < vault.api.mermaid().count(" --> ")
     assert "Collapsed by folder" in vault.read("Map.md")
+
+
+def test_a_renamed_notes_checksums_go_once_no_block_is_edited(vault):
+    vault.write({"Map.md": MARKERS, "A.md": "", "B.md": reads("[[A]]")}).api.write_diagrams()
+    vault.rename("Map.md", "Atlas.md").replace("Atlas.md", '["A"]', '["Mine"]')
+    vault.write({"Other.md": MARKERS}).api.write_diagrams()
+    assert ("Mine" in vault.read("Atlas.md"), "Map.md" in vault.read(".vaultdag/diagrams.jsonl")) == (
+        True,
+        True,
+    )
+    vault.api.write_diagrams(force=True)
+    assert "Map.md" not in vault.read(".vaultdag/diagrams.jsonl")

@@ -183,3 +183,12 @@ def test_init_reports_progress(vault):
     workspace.workers = workspace.workers._replace(progress=lambda done, total, task: tasks.add(task))
     workspace.init()
     assert "Reading history" in tasks
+
+
+def test_a_folder_that_was_filled_later_counts_from_its_first_files(vault):
+    vault.history({"R.md": reads("log/")}, {"log/a.md": "one"})
+    vault.api.init()
+    assert vault.late() == set()
+    vault.api.undo()
+    vault.history({"log/b.md": "two"}).api.init()
+    assert vault.late() == {"R.md"}
