@@ -109,9 +109,10 @@ def _reconfigure(index: Index, settings: Settings) -> bool:
 
 def _compared(known: Signatures, present: Signatures, named: Iterable[str]) -> tuple[Signatures, set[str]]:
     """The files that may have changed, and those that are gone."""
-    unlike = {path for path, _ in known.items() ^ present.items()}
-    doubted, gone = unlike.union(named), {path for path in unlike if path not in present}
-    return {path: now for path, now in present.items() if now is None or path in doubted}, gone
+    differing = {path: now for path, now in present.items() if now is None or known.get(path) != now}
+    came = sum(path not in known for path in differing)
+    gone = known.keys() - present.keys() if len(known) + came > len(present) else set()
+    return differing | {path: present[path] for path in named if path in present}, gone
 
 
 def _read(index: Index, signatures: Signatures, gone: Collection[str], layout: Layout) -> Changes:

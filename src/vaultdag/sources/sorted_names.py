@@ -1,10 +1,9 @@
 """Finding names by how they begin or end, without looking at them all."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, cached_property
-from itertools import groupby
-from operator import itemgetter
 
 _LAST = "\U0010ffff"
 _MOST_ON_ONE_SHELF = 20_000  # sorting 100,000 both ways is a tenth of a run after one edit
@@ -14,11 +13,12 @@ class _Shelves:
     """Names, read forwards or backwards. Many are shelved by a letter, and sorted a shelf at a time."""
 
     def __init__(self, names: list[str], step: int) -> None:
-        letter = itemgetter(slice(1) if step > 0 else slice(-1, None))
-        shelves = groupby(sorted(names, key=letter), letter) if len(names) > _MOST_ON_ONE_SHELF else ()
-        unsorted = {label: list(shelf) for label, shelf in shelves} | {"": names}
-        self._letters = int(len(unsorted) > 1)
-        self._shelf = cache(lambda label: sorted([name[::step] for name in unsorted.get(label, ())]))
+        self._letters = int(len(names) > _MOST_ON_ONE_SHELF)
+        end, unsorted = slice(1) if step > 0 else slice(-1, None), defaultdict[str, list[str]](list)
+        for name in names if self._letters else ():
+            unsorted[name[end]].append(name)
+        unsorted[""] = names
+        self._shelf = cache(lambda label: sorted([name[::step] for name in unsorted[label]]))
 
     def span(self, prefix: str) -> tuple[list[str], int, int]:
         """A sorted list, and where in it the names with this prefix begin and end."""
