@@ -61,8 +61,9 @@ def run(arguments: Namespace) -> int:
     is_changing = arguments.group and (arguments.fix or arguments.accept)
     group = workspace.lint(paths, **rules).narrowed_to(arguments.group).findings if is_changing else None
     if arguments.fix:
-        options = {"findings": group, "accepted_too": arguments.all, "dry_run": arguments.dry_run}
-        fixes = workspace.fix(paths, **rules, **options)
+        fixes = workspace.fix(
+            paths, **rules, findings=group, accepted_too=arguments.all, dry_run=arguments.dry_run
+        )
         mended = f"{counted(fixes.count, 'finding')} in {counted(len(fixes.edits), 'file')}"
         if fixes.skipped:
             tell(f"Left {listed(fixes.skipped)}: the fix would not work there. Is a code block left open?")
@@ -89,8 +90,8 @@ def run(arguments: Namespace) -> int:
 def _show(workspace: Workspace, arguments: Namespace, result: LintResult) -> None:
     if arguments.format == "text":
         selected = {finding.rule for finding in result.findings} if arguments.group else arguments.select
-        is_flood = is_terminal() and len(worth_listing(result, selected)[0]) > _MOST_LINES
-        if arguments.statistics or (is_flood and not arguments.group):
+        may_flood = is_terminal() and not arguments.group
+        if arguments.statistics or (may_flood and len(worth_listing(result, selected)[0]) > _MOST_LINES):
             from vaultdag.reports.groups_text import group_lines
 
             most = None if arguments.statistics and not is_terminal() else _MOST_GROUPS

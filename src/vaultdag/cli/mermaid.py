@@ -53,8 +53,9 @@ def run(arguments: Namespace) -> int:
         if "\n" not in diagram and not (queue := workspace.stale()).node_count:
             tell(no_graph_advice(queue.adoptable, command_speller(workspace)))
         return 0
-    location = from_here(workspace, arguments, file) if file else None
-    location = os.path.abspath(file) if file and os.path.exists(file) else location
+    location = None
+    if file:
+        location = os.path.abspath(file) if os.path.exists(file) else from_here(workspace, arguments, file)
     run = workspace.write_diagrams(location, defaults=options, force=arguments.force, dry_run=arguments.check)
     lists = {name: list(getattr(run, name)) for name in ("written", "current", "edited", "faults")}
     lines = _lines(run, arguments.check, (lambda _: file) if file else path_shower(workspace.root))

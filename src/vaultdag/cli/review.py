@@ -30,8 +30,9 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     workspace, notes = notes_given(arguments, *arguments.notes)
     try:
-        options = {name: getattr(arguments, name) for name in ("all", "only", "seen", "today")}
-        review = workspace.review(*notes, **options)
+        review = workspace.review(
+            *notes, all=arguments.all, only=arguments.only, seen=arguments.seen, today=arguments.today
+        )
     except UnseenChangeError as error:
         for line in diff_lines("".join(cause.diff for cause in error.causes), plain):
             tell(line)

@@ -23,7 +23,7 @@ def carried(before: Tracker, later: Index, moves: Moves, is_meant: IsMeant = lam
     after, back = tracker_of(later), moves.reversed()
     paths = {*map(back, after.examined), *before.followed}
     olds = {path: record for path in paths if (record := before.record(path))}
-    news = [_carried(before, after, moves, path, is_meant) for path in olds]
+    news = [_carried(before, after, moves, path, record, is_meant) for path, record in olds.items()]
     # A note that moves to where a deleted one was must not inherit its review.
     replaced = [*olds.values(), *before.lost]
     news += [record for record in before.lost if back(record.path) == record.path]
@@ -33,9 +33,9 @@ def carried(before: Tracker, later: Index, moves: Moves, is_meant: IsMeant = lam
     return Edit("", changes, snapshots=tuple(named_by(replaced) - named_by(news)))
 
 
-def _carried(before: Tracker, after: Tracker, moves: Moves, path: str, is_meant: IsMeant) -> Record:
-    record = before.record(path)
-    assert record
+def _carried(
+    before: Tracker, after: Tracker, moves: Moves, path: str, record: Record, is_meant: IsMeant
+) -> Record:
     keeps_key = path in before.unreadable and record.node != before.index.key_of(path)
     is_current = record.digest == before.digests.of(path) and not is_meant(Reading("", path, "", None))
     inputs: dict[str, str | None] = {}

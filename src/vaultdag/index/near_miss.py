@@ -87,4 +87,5 @@ def typo_of(text: str, names: SortedNames) -> str | None:
         return None
     edits = 1 if len(bare) < _SHORTEST_WITH_TWO else 2
     near = all_within(text, names.neighbours(text, _NEIGHBOURS), edits)
-    return next((name for name in near if re.findall(r"\d+", name) == re.findall(r"\d+", text)), None)
+    numbers = re.findall(r"\d+", text)
+    return next((name for name in near if re.findall(r"\d+", name) == numbers), None)

@@ -99,4 +99,6 @@ class Connection:
             message = json.loads(self._incoming.read(length))
         except (ValueError, RecursionError) as error:
             return ProtocolError(Code.PARSE_ERROR, f"the message is not JSON: {error}")
-        return message if isinstance(message, dict) else ProtocolError(Code.INVALID_REQUEST, "no object")
+        if not isinstance(message, dict):
+            return ProtocolError(Code.INVALID_REQUEST, "it is not an object")
+        return message

@@ -4,7 +4,17 @@ import re
 
 from vaultdag.syntax.parse import Document
 from vaultdag.syntax.positions import newline_of
-from vaultdag.syntax.properties import BLOCK_LIST, FLOW_LIST, MAPPING, Item, is_empty, unquoted_link
+from vaultdag.syntax.properties import (
+    BLOCK_LIST,
+    FLOW_LIST,
+    LISTS,
+    MAPPING,
+    Item,
+    is_empty,
+    is_scalar,
+    pairs,
+    unquoted_link,
+)
 from vaultdag.syntax.yaml12 import scalar
 from vaultdag.write.splice import Splice
 
@@ -24,7 +34,7 @@ def appended(document: Document, name: str, entry: str) -> Splice:
         return _splice(document, len(block), len(block), f"{ending}{name}:{listed}{newline}")
     key, value = found[-1]
     style, items, start, end = value
-    colon, is_text = block.index(":", key[3]) + 1, isinstance(items, str)
+    colon, is_text = block.index(":", key[3]) + 1, is_scalar(value)
     if is_text and is_empty(value):
         return _splice(document, colon, end if items else colon, f" [{text}]")
     if style in ("|", ">") and "[[" in items and entry.startswith("[["):
@@ -35,7 +45,7 @@ def appended(document: Document, name: str, entry: str) -> Splice:
         margin = " " * (start - block.rfind("\n", 0, start) - 1)
         lines = block[start : _line_end(block, value)].replace("\n", "\n  ")
         return _splice(document, start, _line_end(block, value), f"- {lines}{newline}{margin}- {text}")
-    if style not in (BLOCK_LIST, FLOW_LIST) or unquoted_link(block, value):
+    if style not in LISTS or unquoted_link(block, value):
         is_plain = is_text and style not in ("'", '"')
         only = scalar(items.strip(), "") if is_plain else block[start:end]
         return _splice(document, start, start + len(block[start:end].rstrip()), f"[{only}, {text}]")
@@ -67,7 +77,7 @@ def removed(document: Document, name: str, offset: int) -> Splice | None:
 
 
 def _new_list(document: Document, text: str, newline: str) -> str:
-    styles = {value[0] for value in document.properties.items[1::2]}
+    styles = {value[0] for _, value in pairs(document.properties.items)}
     if FLOW_LIST in styles and BLOCK_LIST not in styles:
         return f" [{text}]"
     return f"{newline}{_dash(document.properties.block, 0)}{text}"
