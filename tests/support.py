@@ -85,7 +85,10 @@ class Folder:
     def everything(self):
         """Each file's bytes, and None for each folder."""
         paths = (path for path in self.root.rglob("*") if ".git" not in path.parts)
-        return {p.relative_to(self.root).as_posix(): p.read_bytes() if p.is_file() else None for p in paths}
+        return {
+            p.relative_to(self.root).as_posix(): p.read_bytes() if p.is_file() else None
+            for p in paths
+        }
 
     def run(self, *arguments, code=None):
         """By default it must exit 0 or 1. `code=...` allows a refusal too."""
@@ -122,7 +125,9 @@ class Folder:
             "-c",
             "commit.gpgsign=false",
         ]
-        subprocess.run(["git", *identity, *arguments], cwd=self.root, check=True, capture_output=True)
+        subprocess.run(
+            ["git", *identity, *arguments], cwd=self.root, check=True, capture_output=True
+        )
         return self
 
     def history(self, *steps):
@@ -142,5 +147,8 @@ class Folder:
 @contextmanager
 def fresh_vault():
     """A vault and a home of its own, for each example of a property test."""
-    with tempfile.TemporaryDirectory() as scratch, patch.dict(os.environ, VAULTDAG_HOME=f"{scratch}/home"):
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        patch.dict(os.environ, VAULTDAG_HOME=f"{scratch}/home"),
+    ):
         yield Folder(Path(scratch).resolve() / "a vault")

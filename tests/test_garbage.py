@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import VAULTDAG, fresh_vault, reads
 
-from vaultdag.syntax.parse import parse
+from vaultdag.syntax.document import parse
 
 PIECES = [
     *(
@@ -94,10 +94,15 @@ PIECES = [
     *("A", "B", "Old", "é", "e\u0301", "🙂", "\0", "\x1b", "\u2028", "\ufeff"),
 ]
 TEXT = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
-NOTE = st.one_of(TEXT, st.builds("---\n{}\n---\n{}".format, TEXT, TEXT), st.builds(reads, TEXT, body=TEXT))
+NOTE = st.one_of(
+    TEXT, st.builds("---\n{}\n---\n{}".format, TEXT, TEXT), st.builds(reads, TEXT, body=TEXT)
+)
 
 
-@given(st.one_of(NOTE.map(str.encode), st.binary()), st.sampled_from(["a.md", "a.canvas", "a.neuro-pil.yml"]))
+@given(
+    st.one_of(NOTE.map(str.encode), st.binary()),
+    st.sampled_from(["a.md", "a.canvas", "a.neuro-pil.yml"]),
+)
 def test_facts_are_a_pure_function_of_bytes(data, path):
     note = parse(data, path)
     assert note == parse(data, path)
@@ -108,12 +113,27 @@ def test_facts_are_a_pure_function_of_bytes(data, path):
 def test_every_command_survives_any_note(first, second):
     with fresh_vault() as vault:
         vault.write(
-            {"A.md": first, "B.md": reads("[[A]]", "[[A#A]]", "[[A#^id]]"), "C.md": "---\naliases: Old\n---"}
+            {
+                "A.md": first,
+                "B.md": reads("[[A]]", "[[A#A]]", "[[A#^id]]"),
+                "C.md": "---\naliases: Old\n---",
+            }
         )
         vault.baseline().write({"A.md": second})
-        for command in (["lint"], ["stale"], ["why", "B"], ["links"], ["mermaid"], ["impact", "A.md"]):
+        for command in (
+            ["lint"],
+            ["stale"],
+            ["why", "B"],
+            ["links"],
+            ["mermaid"],
+            ["impact", "A.md"],
+        ):
             assert "\x1b" not in vault.run(*command).out
-        for command in (["report", "--out", "../r.html"], ["report", "--out", "../r.md"], ["lint", "--fix"]):
+        for command in (
+            ["report", "--out", "../r.html"],
+            ["report", "--out", "../r.md"],
+            ["lint", "--fix"],
+        ):
             assert vault.run(*command).out
 
 
@@ -141,7 +161,18 @@ KEYS = st.sampled_from(
     ["exclude", "roots", "rules", "folder", "fail-on", "input-properties", "allow-unwritten", "x"]
 )
 TOML = st.sampled_from(
-    ["1", "true", '""', '"\\\\"', '["[z-a]", "!"]', '["\\u0000"]', "[{}]", '{a = "off"}', "[[1]]", "["]
+    [
+        "1",
+        "true",
+        '""',
+        '"\\\\"',
+        '["[z-a]", "!"]',
+        '["\\u0000"]',
+        "[{}]",
+        '{a = "off"}',
+        "[[1]]",
+        "[",
+    ]
 )
 
 
@@ -149,8 +180,12 @@ TOML = st.sampled_from(
 def test_a_configuration_is_used_or_refused_in_one_line(table):
     with fresh_vault() as vault:
         text = "".join(f"{key} = {value}\n" for key, value in table.items())
-        result = vault.write({"vaultdag.toml": text, "A.md": reads("../x/*.py")}).run("lint", code=...)
-        assert result.code in (0, 1) or (result.err.count("\n") == 1 and "vaultdag.toml" in result.err)
+        result = vault.write({"vaultdag.toml": text, "A.md": reads("../x/*.py")}).run(
+            "lint", code=...
+        )
+        assert result.code in (0, 1) or (
+            result.err.count("\n") == 1 and "vaultdag.toml" in result.err
+        )
 
 
 MEGABYTE = 2**20
@@ -195,5 +230,7 @@ def test_hostile_notes_stay_under_a_cap_on_memory_and_time(vault, name):
         {"Odd.md": HOSTILE[name]()}
     )
     for command in (["lint"], ["why", "Reader"], ["report", "--out", "../r.html"]):
-        done = subprocess.run([*VAULTDAG, *command], cwd=vault.root, capture_output=True, preexec_fn=cap)
+        done = subprocess.run(
+            [*VAULTDAG, *command], cwd=vault.root, capture_output=True, preexec_fn=cap
+        )
         assert (done.returncode in (0, 1), done.stderr) == (True, b""), command

@@ -9,10 +9,10 @@ _HOMES = {
     "errors": "VaultdagError",
     "graph.dag": "Dag Node",
     "graph.checks": "validate slice_parity",
-    "neuro.stringify": "stable_stringify",
+    "neuro.js_json": "stable_stringify",
     "neuro.canonical": "canonical_for canonical_map drifted_keys is_stamped sha256hex12",
     "neuro.brains": "compare_brains",
-    "index.opening": "dag_from_files",
+    "index.refresh": "dag_from_files",
     "diagrams.mermaid": "render_mermaid",
     "diagrams.text": "extract_dag_block write_dag_block",
 }
@@ -23,10 +23,16 @@ if TYPE_CHECKING:
     from vaultdag.errors import VaultdagError
     from vaultdag.graph.checks import slice_parity, validate
     from vaultdag.graph.dag import Dag, Node
-    from vaultdag.index.opening import dag_from_files
+    from vaultdag.index.refresh import dag_from_files
     from vaultdag.neuro.brains import compare_brains
-    from vaultdag.neuro.canonical import canonical_for, canonical_map, drifted_keys, is_stamped, sha256hex12
-    from vaultdag.neuro.stringify import stable_stringify
+    from vaultdag.neuro.canonical import (
+        canonical_for,
+        canonical_map,
+        drifted_keys,
+        is_stamped,
+        sha256hex12,
+    )
+    from vaultdag.neuro.js_json import stable_stringify
     from vaultdag.workspace import Workspace, open_vault
 else:
 

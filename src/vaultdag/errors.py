@@ -18,7 +18,9 @@ class VaultdagError(Exception):
 
     def about(self, subject: str) -> str:
         """The message, naming its subject, for a run over several."""
-        return str(self) if str(self).startswith(subject) or subject == "." else f"{subject}: {self}"
+        return (
+            str(self) if str(self).startswith(subject) or subject == "." else f"{subject}: {self}"
+        )
 
 
 class UsageError(VaultdagError):

@@ -10,19 +10,19 @@ from datetime import date
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
-from vaultdag.collector import collector_paused
 from vaultdag.errors import StateError, VaultdagError
+from vaultdag.garbage_collector import collector_paused
 from vaultdag.index.delta import Delta
 from vaultdag.index.index import Index
-from vaultdag.index.names import PathLike
-from vaultdag.index.opening import fork, overlay, refresh
+from vaultdag.index.note_lookup import PathLike
+from vaultdag.index.refresh import fork, overlay, refresh
 from vaultdag.index.shards import DamagedStoreError
 from vaultdag.index.store import Store
-from vaultdag.rules.linting import Linter, Scope
+from vaultdag.linter.linter import Linter, Scope
 from vaultdag.sources.config import FILE_NAME
 from vaultdag.sources.discovery import existing_folder, is_within, vault_path
 from vaultdag.sources.files import HAS_CHANGE_TIME, Files
-from vaultdag.sources.local import cache_folder, has_unfinished_step
+from vaultdag.sources.local_folders import cache_folder, has_unfinished_step
 from vaultdag.sources.settings import NEURO, Settings, load_settings
 from vaultdag.sources.workers import Workers
 from vaultdag.text import nfc
@@ -30,7 +30,7 @@ from vaultdag.text import nfc
 if TYPE_CHECKING:
     from threading import Event
 
-    from vaultdag.freshness.queue import Freshness
+    from vaultdag.reviews.queue import Freshness
     from vaultdag.write.edit import Edit
     from vaultdag.write.writer import Writer
 
@@ -106,7 +106,9 @@ class Session:
         from vaultdag.sources.git import Git
 
         view, untracked = self.live(), set(Git(self.root).untracked())
-        overlay(view.index, {path: None for path in view.index.signatures if nfc(path) in untracked})
+        overlay(
+            view.index, {path: None for path in view.index.signatures if nfc(path) in untracked}
+        )
         return view
 
     def update(self, paths: Collection[str] | None = None) -> Delta:
@@ -121,17 +123,25 @@ class Session:
 
     def changes(self, stop: Event, is_due: Callable[[], bool] = bool) -> Iterator[list[str] | None]:
         """What to `update` with, whenever the disk changes, or something else `is_due`."""
-        from vaultdag.sources.watching import changes
+        from vaultdag.sources.watcher import changes
 
         def folders() -> list[str]:
             """A symlink's target is watched too, in its own folder, since editors replace files."""
-            targets = (os.path.realpath(self.index.files.locate(path)) for path in self.index.symlinks)
+            targets = (
+                os.path.realpath(self.index.files.locate(path)) for path in self.index.symlinks
+            )
             real_root = os.path.realpath(self.root)
-            beyond = {os.path.dirname(target) for target in targets if not is_within(target, real_root)}
+            beyond = {
+                os.path.dirname(target) for target in targets if not is_within(target, real_root)
+            }
             return [self.root, *self.index.roots, *sorted(beyond)]
 
         for locations in changes(folders, stop, is_due):
-            yield None if locations is None else [vault_path(self.root, location) for location in locations]
+            yield (
+                None
+                if locations is None
+                else [vault_path(self.root, location) for location in locations]
+            )
 
     def overlay(self, path: str, data: bytes | None) -> Delta:
         """Let unsaved text stand for a file. With None, the disk speaks for it again."""
@@ -142,8 +152,8 @@ class Session:
         return overlay(self.index, {path: data})
 
     def freshness(self, today: date | None = None) -> Freshness:
-        from vaultdag.freshness.digests import tracked_files
-        from vaultdag.freshness.queue import Freshness
+        from vaultdag.ledger.digests import tracked_files
+        from vaultdag.reviews.queue import Freshness
 
         if self._must_reread:
             self.update(tracked_files(self.index))
@@ -199,7 +209,7 @@ class Session:
                 self.notify(f"a write was interrupted ({summary}); the next write rolls it back")
         settings = NEURO if self._is_neuro else load_settings(self.root)
         if settings.config.rules or any(folder.rules for folder in settings.config.folders):
-            from vaultdag.rules.engine import check_rule_names
+            from vaultdag.linter.engine import check_rule_names
 
             check_rule_names(settings.config, os.path.join(self.root, FILE_NAME))
         return settings
@@ -213,7 +223,9 @@ def reading(method: Method[AnySession, Arguments, Result]) -> Method[AnySession,
     """One call sees one moment. The store is saved after it, or rebuilt if it turns out to be damaged."""
 
     @wraps(method)
-    def call(session: AnySession, /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+    def call(
+        session: AnySession, /, *arguments: Arguments.args, **keywords: Arguments.kwargs
+    ) -> Result:
         if session.is_open:
             return method(session, *arguments, **keywords)
         with collector_paused():

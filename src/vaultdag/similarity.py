@@ -19,7 +19,9 @@ def _extract() -> Callable[..., list[tuple[str, float, int]]]:
 def all_within(text: str, names: Iterable[str], edits: int) -> list[str]:
     """The names that are at most `edits` slips of the finger away, nearest first."""
     names = list(names)
-    if "rapidfuzz" not in sys.modules and not any(_may_be_within(text, name, edits) for name in names):
+    if "rapidfuzz" not in sys.modules and not any(
+        _may_be_within(text, name, edits) for name in names
+    ):
         return []  # which spares a run after one edit a fifteenth of its time
     return [found[0] for found in _extract()(text, names, score_cutoff=edits)]
 

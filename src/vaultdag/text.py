@@ -13,7 +13,11 @@ def nfc(text: str) -> str:
 
 def tidy(text: str) -> str:
     """A name as Obsidian stores it: composed, with no-break spaces as spaces."""
-    return text if text.isascii() else normalize("NFC", text).replace("\xa0", " ").replace("\u202f", " ")
+    return (
+        text
+        if text.isascii()
+        else normalize("NFC", text).replace("\xa0", " ").replace("\u202f", " ")
+    )
 
 
 def fold(text: str) -> str:

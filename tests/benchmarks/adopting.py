@@ -23,12 +23,14 @@ def history(root, notes, commits):
 
     for version in range(commits):
         stream.append(
-            b"commit refs/heads/main\ncommitter a <a@example.org> %d +0000\ndata 0\n" % (10**9 + version)
+            b"commit refs/heads/main\ncommitter a <a@example.org> %d +0000\ndata 0\n"
+            % (10**9 + version)
         )
         for number in rng.sample(range(notes), 3) if version else range(notes):
             data = text(number, version)
             stream.append(
-                b"M 100644 inline f%d/n%d.md\ndata %d\n%b\n" % (number % 97, number, len(data), data)
+                b"M 100644 inline f%d/n%d.md\ndata %d\n%b\n"
+                % (number % 97, number, len(data), data)
             )
     subprocess.run(["git", "init", "-qb", "main", root], check=True)
     subprocess.run(["git", "fast-import", "--quiet"], cwd=root, input=b"".join(stream), check=True)

@@ -45,7 +45,9 @@ def _path(index, shape, rng):
     if shape == "namesakes":
         return f"area {index // _FOLDER_SIZE}/topic {index}/Index.md"
     name = "".join(_SYLLABLES[index // 70**place % 70] for place in range(3))
-    return f"area {index // _FOLDER_SIZE}/{name} {rng.choice(_SYLLABLES)}{rng.choice(_SYLLABLES)}.md"
+    return (
+        f"area {index // _FOLDER_SIZE}/{name} {rng.choice(_SYLLABLES)}{rng.choice(_SYLLABLES)}.md"
+    )
 
 
 def _sources(index, notes, shape, rng):

@@ -40,7 +40,9 @@ def key_press(root, edited=None):
             screen.press(bytes([key]))
             screen.wait_for(CURSOR)
             times.append(1000 * (time.perf_counter() - start))
-            time.sleep(0.15)  # long enough for a refresh to go on, so that the next key meets it at work
+            time.sleep(
+                0.15
+            )  # long enough for a refresh to go on, so that the next key meets it at work
             screen.drain(0)
         return median(times), max(times)
 
@@ -48,7 +50,11 @@ def key_press(root, edited=None):
 def main(scratch):
     os.environ["VAULTDAG_HOME"] = str(scratch / "home")
     presses = {}
-    for name, notes in (("100 rows", 100), ("100,000 rows", 100_000), ("100 rows of 1 MB notes", 100)):
+    for name, notes in (
+        ("100 rows", 100),
+        ("100,000 rows", 100_000),
+        ("100 rows of 1 MB notes", 100),
+    ):
         root = scratch / name
         paths = generate(root, notes, "shallow")
         for path in paths if "MB" in name else ():
@@ -75,7 +81,9 @@ def main(scratch):
         for _ in range(7)
     ]
     ours, empty, lint = map(median, zip(*rounds, strict=True))
-    print(f"first frame {ours:.2f} s; an empty app {empty:.2f} s plus an uncached lint {lint:.2f} s")
+    print(
+        f"first frame {ours:.2f} s; an empty app {empty:.2f} s plus an uncached lint {lint:.2f} s"
+    )
 
 
 if __name__ == "__main__":

@@ -28,13 +28,17 @@ def run(command, cwd):
     process.returncode = os.waitstatus_to_exitcode(status)
     if command[0] == VAULTDAG and process.returncode not in (0, 1):
         raise RuntimeError(f"{command}: {complaint.decode()}")
-    return time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return time.perf_counter() - start, usage.ru_maxrss / (
+        2**20 if sys.platform == "darwin" else 2**10
+    )
 
 
 def watch_update(root):
     """From saving a note to the line that tells of it."""
     command = [VAULTDAG, "watch", "--json"]
-    with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command, cwd=root, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as process:
         process.stdout.readline()
         start = time.perf_counter()
         (root / "Watched.md").write_text("[[Just appeared]]")
@@ -50,7 +54,9 @@ def mcp_call(root, note):
     from mcp import Client, StdioServerParameters
 
     async def call():
-        server = StdioServerParameters(command=VAULTDAG, args=["mcp", str(root)], env=dict(os.environ))
+        server = StdioServerParameters(
+            command=VAULTDAG, args=["mcp", str(root)], env=dict(os.environ)
+        )
         async with Client(server) as client:
             await client.list_tools()
             start = time.perf_counter()
@@ -109,7 +115,9 @@ def terminal(command, cwd):
     ours, theirs = pty.openpty()
     ioctl(theirs, TIOCSWINSZ, struct.pack("HHHH", 40, 140, 0, 0))
     environment = os.environ | {"TERM": "xterm-256color"}
-    process = subprocess.Popen(command, cwd=cwd, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
+    process = subprocess.Popen(
+        command, cwd=cwd, stdin=theirs, stdout=theirs, stderr=theirs, env=environment
+    )
     try:
         yield Terminal(ours, process.pid)
     finally:

@@ -24,7 +24,14 @@ def main(scratch):
     else:
         generate(root, 10_000, "shallow")
     os.environ["VAULTDAG_HOME"] = str(home)
-    lychee = ["lychee", "--offline", "--no-progress", "--include-wikilinks", "--base-url", str(root)]
+    lychee = [
+        "lychee",
+        "--offline",
+        "--no-progress",
+        "--include-wikilinks",
+        "--base-url",
+        str(root),
+    ]
     lychee += ["--fallback-extensions", "md", "--include-fragments=anchor-only", "."]
     lint = [VAULTDAG, "lint", "--vault", "."]
     rounds = []

@@ -29,7 +29,10 @@ def rewrite(paths):
 
 def main(scratch):
     os.environ["VAULTDAG_HOME"] = str(scratch / "home")
-    root, relink = shutil.copytree(sys.argv[1], scratch / "vault"), [VAULTDAG, "relink", *sys.argv[2:]]
+    root, relink = (
+        shutil.copytree(sys.argv[1], scratch / "vault"),
+        [VAULTDAG, "relink", *sys.argv[2:]],
+    )
     plan = json.loads(subprocess.check_output([*relink, "--dry-run", "--json"], cwd=root))
     rounds = []
     for _ in range(ROUNDS):
@@ -39,7 +42,9 @@ def main(scratch):
         rounds.append((least + run([VAULTDAG, "lint"], root)[0], run(relink, root)[0]))
         run([VAULTDAG, "undo"], root)
     least, ours = map(median, zip(*rounds, strict=True))
-    print(f"{plan['links']:,} links: relink {ours:.2f} s, {ours / least:.1f} times the least, {least:.2f} s")
+    print(
+        f"{plan['links']:,} links: relink {ours:.2f} s, {ours / least:.1f} times the least, {least:.2f} s"
+    )
 
 
 if __name__ == "__main__":

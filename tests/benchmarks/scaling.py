@@ -69,7 +69,9 @@ def trials(scratch, notes, shape):
     yield trial("lint, first run", command("lint"), forget)
     vaultdag("lint")
     yield trial("lint, no change", command("lint"))
-    yield trial("first baseline", command("stale", "--update"), lambda: (forget(), vaultdag("lint")))
+    yield trial(
+        "first baseline", command("stale", "--update"), lambda: (forget(), vaultdag("lint"))
+    )
     vaultdag("stale", "--update")
     with (root / source).open("a") as file:
         file.write("\nA later thought.\n")
@@ -123,7 +125,10 @@ def main():
                 is_over = growth > MOST_GROWTH or memory > MOST_MEGABYTES
                 over |= is_over
                 times = "".join(f"{taken:>9.3f}" for taken in seconds)
-                print(f"{row[0][0]:<18}{times}{growth:>10.1f}{memory:>8.0f}{'  OVER' * is_over}", flush=True)
+                print(
+                    f"{row[0][0]:<18}{times}{growth:>10.1f}{memory:>8.0f}{'  OVER' * is_over}",
+                    flush=True,
+                )
     return int(over)
 
 

@@ -19,7 +19,9 @@ HERE = Path(__file__).parent
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 IS_READY = (HERE / "node_modules").exists() and shutil.which("node")
 REQUIRED = bool(os.environ.get("REQUIRE_BROWSER_TESTS"))
-pytestmark = pytest.mark.skipif(not (IS_READY or REQUIRED), reason="run `npm install` in tests/browser")
+pytestmark = pytest.mark.skipif(
+    not (IS_READY or REQUIRED), reason="run `npm install` in tests/browser"
+)
 
 AWKWARD = [
     *(
@@ -85,7 +87,11 @@ AWKWARD = [
 
 def node(script, *arguments, feed=None):
     done = subprocess.run(
-        ["node", script, *arguments], cwd=HERE, input=json.dumps(feed), capture_output=True, text=True
+        ["node", script, *arguments],
+        cwd=HERE,
+        input=json.dumps(feed),
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
@@ -94,9 +100,14 @@ def node(script, *arguments, feed=None):
 def test_mermaid_reads_back_the_graph_whatever_the_names():
     rng = random.Random(1)
     mixed = [rng.choice(["", "-", "/", ".", " "]).join(rng.sample(AWKWARD, 2)) for _ in range(600)]
-    groups = [AWKWARD, *(list(dict.fromkeys(mixed[start : start + 100])) for start in range(0, 600, 100))]
+    groups = [
+        AWKWARD,
+        *(list(dict.fromkeys(mixed[start : start + 100])) for start in range(0, 600, 100)),
+    ]
     dags = [Dag(Node(key, "derived", rng.sample(keys, 2)) for key in keys) for keys in groups]
-    for dag, parsed in zip(dags, node("parse_mermaid.js", feed=list(map(render_mermaid, dags))), strict=True):
+    for dag, parsed in zip(
+        dags, node("parse_mermaid.js", feed=list(map(render_mermaid, dags))), strict=True
+    ):
         assert parsed["boxes"] == [[node_id(found.key), found.key] for found in dag.nodes]
         assert parsed["arrows"] == [
             [node_id(key), node_id(found.key)] for found in dag.nodes for key in found.inputs
@@ -104,7 +115,9 @@ def test_mermaid_reads_back_the_graph_whatever_the_names():
 
 
 def test_mermaid_reads_every_option(vault):
-    vault.write({"a b/end.md": "1 [[Aside]]", "class.md": reads("[[end]]"), "Aside.md": ""}).baseline()
+    vault.write(
+        {"a b/end.md": "1 [[Aside]]", "class.md": reads("[[end]]"), "Aside.md": ""}
+    ).baseline()
     vault.replace("a b/end.md", "1", "2")
     options = [
         "status=true click=true",
@@ -112,7 +125,9 @@ def test_mermaid_reads_every_option(vault):
         "links=true direction=TD",
         "focus=end depth=0",
     ]
-    parsed = node("parse_mermaid.js", feed=[vault.api.mermaid(parse_options(text)) for text in options])
+    parsed = node(
+        "parse_mermaid.js", feed=[vault.api.mermaid(parse_options(text)) for text in options]
+    )
     assert [(len(found["boxes"]), len(found["arrows"])) for found in parsed] == [
         (2, 1),
         (2, 1),
@@ -136,5 +151,10 @@ def test_the_html_report_searches_loads_nothing_and_runs_no_note(vault):
     ).baseline()
     vault.write({"A.md": attack}).run("report", "--out", "../r.html")
     seen = node("open_report.js", CHROMIUM, str(vault.root.parent / "r.html"), "a\u0308pple")
-    assert (seen["events"], seen["added"], seen["boxes"], seen["overflows"]) == ([], [attack], 2, False)
+    assert (seen["events"], seen["added"], seen["boxes"], seen["overflows"]) == (
+        [],
+        [attack],
+        2,
+        False,
+    )
     assert (["Äpple" in row for row in seen["rows"]], seen["printed"]) == ([True], 2)

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 from support import VAULTDAG, declares, reads
 
-from vaultdag.checklist import patience
+from vaultdag.checklist import debounce as patience
 
 LIST = f"Reviews/Checklist {date.today():%Y-%m}.md"
 
@@ -28,9 +28,9 @@ def tick(vault, name=LIST):
 
 
 def test_a_tick_is_a_review_once(listed):
-    assert "- [ ] [[R]]: [[S]] changed %% vaultdag " in listed.read(LIST) and "  > +eleven" in listed.read(
+    assert "- [ ] [[R]]: [[S]] changed %% vaultdag " in listed.read(
         LIST
-    )
+    ) and "  > +eleven" in listed.read(LIST)
     ticked = tick(listed)
     assert listed.api.checklist().reviewed == ("R",)
     assert (listed.states(), listed.read(LIST)) == ({}, ticked)
@@ -92,7 +92,11 @@ def test_the_next_note_is_listed_in_the_same_run(vault):
 
 @pytest.mark.parametrize(
     ("config", "cause"),
-    [("", "no checklist"), ('checklist = "../x"', "in the vault"), ('checklist = "Reviews"', "left alone")],
+    [
+        ("", "no checklist"),
+        ('checklist = "../x"', "in the vault"),
+        ('checklist = "Reviews"', "left alone"),
+    ],
 )
 def test_refusals(vault, config, cause):
     vault.write({"S.md": "ten", "R.md": reads("[[S]]"), LIST: "my own"}).baseline().write(
@@ -106,7 +110,15 @@ def test_a_line_waits_for_quiet_and_each_further_one_for_longer(monkeypatch):
     clock, waiting = [0], patience.Patience()
     monkeypatch.setattr(patience.time, "monotonic", lambda: clock[0])
     answers = []
-    for clock[0], token in ((0, "a"), (4, "b"), (8, "b"), (9, "b"), (10, "c"), (19, "c"), (20, "c")):
+    for clock[0], token in (
+        (0, "a"),
+        (4, "b"),
+        (8, "b"),
+        (9, "b"),
+        (10, "c"),
+        (19, "c"),
+        (20, "c"),
+    ):
         answers.append(waiting.is_quiet("R.md", token))
         waiting.end_round({"R.md"} if answers[-1] else set(), {"R.md"})
     assert answers == [False, False, False, True, False, False, True]
@@ -119,7 +131,9 @@ def test_watch_records_ticks_and_adds_one_line_for_a_burst_of_saves(listed):
             assert time.monotonic() < deadline
             time.sleep(0.1)
 
-    with subprocess.Popen([*VAULTDAG, "watch"], cwd=listed.root, stdout=subprocess.DEVNULL) as watch:
+    with subprocess.Popen(
+        [*VAULTDAG, "watch"], cwd=listed.root, stdout=subprocess.DEVNULL
+    ) as watch:
         try:
             tick(listed)
             soon(lambda: not listed.late())

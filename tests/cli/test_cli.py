@@ -28,17 +28,27 @@ def test_hints_are_cut_to_ten_unless_selected_and_fail_only_on_request(vault):
     vault.write({f"{index}.md": str(index) for index in range(12)})
     assert vault.run("lint", code=0).out.count("hint[") == 10
     assert (
-        vault.run("lint", "--select", "unlinked-note", "--fail-on", "hint", code=1).out.count("hint[") == 12
+        vault.run("lint", "--select", "unlinked-note", "--fail-on", "hint", code=1).out.count(
+            "hint["
+        )
+        == 12
     )
     assert len(vault.json("lint")["findings"]) == 12
 
 
 def test_neuro_sees_only_declared_nodes_and_no_configuration(vault):
     vault.write(
-        {"vaultdag.toml": "nonsense", "x/s.md": declares("s", "source"), "x/plain.md": reads("s", "[[No]]")}
+        {
+            "vaultdag.toml": "nonsense",
+            "x/s.md": declares("s", "source"),
+            "x/plain.md": reads("s", "[[No]]"),
+        }
     )
     result = vault.json("lint", "x", "--neuro", code=1)
-    assert ([finding["rule"] for finding in result["findings"]], result["nodeCount"]) == (["orphan"], 1)
+    assert ([finding["rule"] for finding in result["findings"]], result["nodeCount"]) == (
+        ["orphan"],
+        1,
+    )
 
 
 @pytest.mark.parametrize("name", ["it's $(here)", "-rf"])
@@ -81,7 +91,11 @@ def test_a_bug_is_exit_3(vault, monkeypatch):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_help_has_examples_that_parse(vault, name):
-    examples = [line for line in vault.run(name, "--help").out.splitlines() if line.startswith("  vaultdag ")]
+    examples = [
+        line
+        for line in vault.run(name, "--help").out.splitlines()
+        if line.startswith("  vaultdag ")
+    ]
     assert [command_parser(name).parse_args(shlex.split(line)[2:]) for line in examples]
 
 
@@ -92,8 +106,12 @@ def test_version(vault):
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
 def test_bash_completes_commands_and_rules(vault):
     script = vault.run("--completion", "bash").out
-    script += '\nCOMP_WORDS=(vaultdag rules orp); COMP_CWORD=2; _shtab_vaultdag; echo "${COMPREPLY[@]}"'
-    assert subprocess.run(["bash", "-c", script], capture_output=True, text=True).stdout.split() == ["orphan"]
+    script += (
+        '\nCOMP_WORDS=(vaultdag rules orp); COMP_CWORD=2; _shtab_vaultdag; echo "${COMPREPLY[@]}"'
+    )
+    assert subprocess.run(
+        ["bash", "-c", script], capture_output=True, text=True
+    ).stdout.split() == ["orphan"]
 
 
 def test_reading_commands_write_nothing_in_the_vault(vault):
@@ -168,7 +186,10 @@ def test_colour_is_for_terminals_that_want_it(monkeypatch):
     assert painter()("a", "error") == "a"
 
 
-CLEAN = {"Grès.md": "# Été\nhot\n", "Plan.md": '---\ninputs:\n  - "[[Grès#Été]]"\n---\n[[grès]] [[No]]\n'}
+CLEAN = {
+    "Grès.md": "# Été\nhot\n",
+    "Plan.md": '---\ninputs:\n  - "[[Grès#Été]]"\n---\n[[grès]] [[No]]\n',
+}
 SAVED_AS = {
     "crlf": lambda name, text: (name, text.replace("\n", "\r\n")),
     "byte-order-mark": lambda name, text: (name, "\ufeff" + text),
@@ -178,7 +199,10 @@ SAVED_AS = {
         name,
         text.replace("inputs", "Inputs").replace("Grès#Été", "GRÈS#été"),
     ),
-    "flow-list": lambda name, text: (name, text.replace('\n  - "[[Grès#Été]]"', "\t['[[Grès#Été]]']")),
+    "flow-list": lambda name, text: (
+        name,
+        text.replace('\n  - "[[Grès#Été]]"', "\t['[[Grès#Été]]']"),
+    ),
     "trailing-spaces": lambda name, text: (name, text.replace("\n", " \t\n")),
 }
 
@@ -188,16 +212,17 @@ def test_files_as_people_save_them_give_the_same_answers(vault, how):
     ledger = vault.write(CLEAN).baseline().read(".vaultdag/reviews.jsonl")
     with fresh_vault() as other:
         other.write(
-            dict(SAVED_AS[how](*file) for file in CLEAN.items()) | {".vaultdag/reviews.jsonl": ledger}
+            dict(SAVED_AS[how](*file) for file in CLEAN.items())
+            | {".vaultdag/reviews.jsonl": ledger}
         )
         assert (other.faults(), other.states()) == ([("broken-link", "Plan.md")], {})
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
 def test_a_name_that_is_not_utf8_is_just_a_name(vault):
-    vault.write({os.fsdecode(b"caf\xe9.md"): reads("[[A]]", body="[[No]]"), "A.md": "1"}).baseline().write(
-        {"A.md": "2"}
-    )
+    vault.write(
+        {os.fsdecode(b"caf\xe9.md"): reads("[[A]]", body="[[No]]"), "A.md": "1"}
+    ).baseline().write({"A.md": "2"})
     for words in (
         "lint --accept",
         "stale --json",
@@ -234,4 +259,11 @@ def test_inputs_lists_each_entry_with_what_became_of_it(vault):
 def test_on_a_terminal_links_counts_the_most_linked(vault, monkeypatch):
     monkeypatch.setattr("vaultdag.cli.links.is_terminal", lambda: True)
     lines = vault.write({"A.md": "[[B]] [[B]] [[Gone]]", "B.md": ""}).run("links").out.splitlines()
-    assert lines[:6] == ["Most linked", "      2  B.md", "", "Most linked, and missing", "      1  Gone", ""]
+    assert lines[:6] == [
+        "Most linked",
+        "      2  B.md",
+        "",
+        "Most linked, and missing",
+        "      1  Gone",
+        "",
+    ]

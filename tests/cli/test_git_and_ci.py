@@ -20,25 +20,31 @@ def test_only_the_files_that_changed_in_a_submodule_have_an_impact(vault):
 
 
 def test_a_root_outside_the_repository_is_named(vault):
-    vault.history({"vaultdag.toml": 'roots = ["../src"]', "../src/a.py": "1", "N.md": reads("../src/a.py")})
+    vault.history(
+        {"vaultdag.toml": 'roots = ["../src"]', "../src/a.py": "1", "N.md": reads("../src/a.py")}
+    )
     assert "outside the repository" in vault.run("impact", "--since", "HEAD").err
 
 
 def test_ci_formats_give_whole_places_from_the_repositorys_top(vault):
     vault.history({"docs/vaultdag.toml": "", "docs/a b.md": "é [[Gone]]"})
     elsewhere, docs = Folder(vault.root.parent / "elsewhere"), str(vault.root / "docs")
-    [run] = json.loads(elsewhere.run("lint", docs, "--format", "sarif", "--select", "broken-link").out)[
-        "runs"
-    ]
+    [run] = json.loads(
+        elsewhere.run("lint", docs, "--format", "sarif", "--select", "broken-link").out
+    )["runs"]
     assert run["results"][0]["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "docs/a%20b.md"},
         "region": {"startLine": 1, "startColumn": 3, "endLine": 1, "endColumn": 11},
     }
-    assert all(0 < len(rule["fullDescription"]["text"]) <= 1024 for rule in run["tool"]["driver"]["rules"])
+    assert all(
+        0 < len(rule["fullDescription"]["text"]) <= 1024 for rule in run["tool"]["driver"]["rules"]
+    )
     assert "::docs/a b.md:1:3: no file" in elsewhere.run("lint", docs, "--format", "github").out
 
 
-@pytest.mark.parametrize("hook", yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text()))
+@pytest.mark.parametrize(
+    "hook", yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
+)
 def test_a_hook_runs_once_and_on_what_is_committed(vault, hook):
     vault.write({"S.md": "s", "R.md": reads("[[S]]")}).baseline().commit().write(
         {"Draft.md": reads("[[S]]", body="[[No]]")}

@@ -32,7 +32,8 @@ def test_options_choose_what_is_drawn(vault, options, arrows):
 
 def test_options_choose_how_it_is_drawn(vault):
     lines = drawn(
-        vault.write(NOTES).baseline().write({"a/S.md": "new"}), "status=true click=true direction=tb"
+        vault.write(NOTES).baseline().write({"a/S.md": "new"}),
+        "status=true click=true direction=tb",
     )
     assert {"graph TB", "class a/M,b/Other stale", "class b/T waiting"} <= set(lines)
     assert lines[-1].endswith(" internal-link")
@@ -47,12 +48,21 @@ def test_each_block_is_judged_and_written_on_its_own(vault):
     vault.replace("Map.md", "dpeth", "depth").replace("Map.md", "a/S --> b/Other", "mine").write(
         {"c/U.md": reads("[[T]]")}
     )
-    assert [rule for rule, _ in vault.faults()] == ["edited-diagram", "outdated-diagram", "outdated-diagram"]
+    assert [rule for rule, _ in vault.faults()] == [
+        "edited-diagram",
+        "outdated-diagram",
+        "outdated-diagram",
+    ]
     vault.run("mermaid", "--write", code=2)
-    assert ("mine" in vault.read("Map.md"), vault.faults()) == (True, [("edited-diagram", "Map.md")])
+    assert ("mine" in vault.read("Map.md"), vault.faults()) == (
+        True,
+        [("edited-diagram", "Map.md")],
+    )
 
 
-@pytest.mark.parametrize("drawn", ["A-->B", "  A --> B", '  A["a"]\n  style A fill:red', "  %% mine"])
+@pytest.mark.parametrize(
+    "drawn", ["A-->B", "  A --> B", '  A["a"]\n  style A fill:red', "  %% mine"]
+)
 def test_a_hand_drawn_fence_is_never_replaced(vault, drawn):
     sketch = MARKERS.replace("\n", f"\n```mermaid\ngraph LR\n{drawn}\n```\n", 1)
     vault.write({"A.md": sketch}).api.fix()
@@ -79,15 +89,24 @@ def test_a_hand_edit_survives_a_rename_made_elsewhere(vault):
 
 
 def test_a_block_in_a_callout_stays_in_it(vault):
-    vault.write({"Map.md": "> [!map]\r\n> <!-- DAG:START -->\r\n> <!-- DAG:END -->\r\n"}).api.write_diagrams()
-    assert vault.read("Map.md").split("\r\n")[2:7] == [">", "> ```mermaid", "> graph LR", "> ```", ">"]
+    vault.write(
+        {"Map.md": "> [!map]\r\n> <!-- DAG:START -->\r\n> <!-- DAG:END -->\r\n"}
+    ).api.write_diagrams()
+    assert vault.read("Map.md").split("\r\n")[2:7] == [
+        ">",
+        "> ```mermaid",
+        "> graph LR",
+        "> ```",
+        ">",
+    ]
     assert vault.faults() == []
 
 
 def test_a_file_outside_the_vault_can_be_named(vault):
     vault.write({"vaultdag.toml": "", "S.md": declares("s", "leaf"), "../README.md": MARKERS})
     assert (
-        vault.run("mermaid", ".", "--write", "../README.md").out == "Wrote 1-node mermaid into ../README.md\n"
+        vault.run("mermaid", ".", "--write", "../README.md").out
+        == "Wrote 1-node mermaid into ../README.md\n"
     )
     assert 's["s"]' in vault.read("../README.md")
 
@@ -96,7 +115,9 @@ def test_a_file_outside_the_vault_can_be_named(vault):
 def test_past_obsidians_limits_a_block_collapses_and_says_so(vault, folder):
     vault.write(
         {
-            folder.format(n % 9, n % 70) + f"{n}.md": declares(str(n), "leaf", str(n // 2), str(n // 3))
+            folder.format(n % 9, n % 70) + f"{n}.md": declares(
+                str(n), "leaf", str(n // 2), str(n // 3)
+            )
             for n in range(600)
         }
     )
@@ -109,7 +130,10 @@ def test_a_renamed_notes_checksums_go_once_no_block_is_edited(vault):
     vault.write({"Map.md": MARKERS, "A.md": "", "B.md": reads("[[A]]")}).api.write_diagrams()
     vault.rename("Map.md", "Atlas.md").replace("Atlas.md", '["A"]', '["Mine"]')
     vault.write({"Other.md": MARKERS}).api.write_diagrams()
-    assert ("Mine" in vault.read("Atlas.md"), "Map.md" in vault.read(".vaultdag/diagrams.jsonl")) == (
+    assert (
+        "Mine" in vault.read("Atlas.md"),
+        "Map.md" in vault.read(".vaultdag/diagrams.jsonl"),
+    ) == (
         True,
         True,
     )

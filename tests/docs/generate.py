@@ -39,10 +39,22 @@ Where they apply, commands also take these:
 
 def rules_page():
     rules = sorted(RULES.values(), key=lambda rule: SEVERITIES.index(rule.severity))
-    table = [f"| [{rule.name}](#{rule.name}) | {rule.severity} | {rule.summary} |" for rule in rules]
+    table = [
+        f"| [{rule.name}](#{rule.name}) | {rule.severity} | {rule.summary} |" for rule in rules
+    ]
     sections = [f"## {rule.name}\n\n{rule.explanation}\n" for rule in rules]
     return "\n".join(
-        ["# Rules", "", NOTICE, "", "| Rule | Default | Reports |", "|---|---|---|", *table, "", *sections]
+        [
+            "# Rules",
+            "",
+            NOTICE,
+            "",
+            "| Rule | Default | Reports |",
+            "|---|---|---|",
+            *table,
+            "",
+            *sections,
+        ]
     )
 
 
@@ -67,7 +79,9 @@ def commands_page():
         for action in parser._actions:
             if action.dest not in ("help", "json", "vault", "no_cache"):
                 value = action.metavar or "|".join(action.choices or ())
-                value = {"?": "[{}]", "*": "[{}...]", "+": "{}..."}.get(action.nargs, "{}").format(value)
+                value = {"?": "[{}]", "*": "[{}...]", "+": "{}..."}.get(action.nargs, "{}").format(
+                    value
+                )
                 usage = " ".join([*action.option_strings, value]).strip().replace("|", "\\|")
                 lines.append(f"| `{usage}` | {action.help} |")
         lines.append("")
@@ -80,7 +94,15 @@ def copy_example(scratch):
     prices = vault / "Sources/Mill prices.md"
     now = prices.read_bytes()
     prices.write_bytes(now.replace(b"1.35", b"1.10"))
-    git = ["git", "-c", "user.name=docs", "-c", "user.email=docs@example.org", "-c", "commit.gpgsign=false"]
+    git = [
+        "git",
+        "-c",
+        "user.name=docs",
+        "-c",
+        "user.email=docs@example.org",
+        "-c",
+        "commit.gpgsign=false",
+    ]
     for command in (["init"], ["add", "-A"], ["commit", "-m", "before"]):
         subprocess.run([*git, *command], cwd=scratch, check=True, capture_output=True)
     prices.write_bytes(now)
@@ -90,18 +112,24 @@ def copy_example(scratch):
 def tutorial_page(scratch):
     """The tutorial, with what each of its commands really prints."""
     vault = copy_example(scratch)
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    }
 
     def transcript(block):
         text = ""
         for command in re.findall(r"(?m)^\$ (.*)", block[1]):
             folder = scratch if command.startswith("cd ") else vault
             options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
-            printed = subprocess.run(command, shell=True, cwd=folder, env=environment, **options).stdout
+            printed = subprocess.run(
+                command, shell=True, cwd=folder, env=environment, **options
+            ).stdout
             text += f"$ {command}\n" + re.sub(r"(?m) +$", "", printed)
         return f"```console\n{text}```"
 
-    return re.sub(r"(?s)```console\n(.*?)```", transcript, (DOCS / "tutorial.md").read_text(encoding="utf-8"))
+    return re.sub(
+        r"(?s)```console\n(.*?)```", transcript, (DOCS / "tutorial.md").read_text(encoding="utf-8")
+    )
 
 
 async def screenshot(vault):
@@ -113,7 +141,9 @@ async def screenshot(vault):
             await pilot.pause(0.1)
         await pilot.wait_for_scheduled_animations()
         return re.sub(
-            r"(?s)@font-face \{.*?\}\s*", "", app.export_screenshot(title="vaultdag tui", simplify=True)
+            r"(?s)@font-face \{.*?\}\s*",
+            "",
+            app.export_screenshot(title="vaultdag tui", simplify=True),
         )
 
 

@@ -29,7 +29,9 @@ def test_a_file_that_a_glob_would_match_has_its_readers(vault):
 
 
 def test_a_deleted_declared_node_is_known_by_its_record(vault):
-    vault.write({"File.md": declares("key", "source"), "R.md": reads("key")}).baseline().delete("File.md")
+    vault.write({"File.md": declares("key", "source"), "R.md": reads("key")}).baseline().delete(
+        "File.md"
+    )
     assert rows(vault, "File.md") == [("R.md", "input", 1)]
 
 
@@ -40,7 +42,9 @@ def test_since_leaves_out_sections_that_did_not_change(vault):
 
 
 def test_history_ranks_unreviewed_notes_by_commits_to_their_inputs(vault):
-    vault.write(NOTES).commit().replace("S.md", "one", "1").replace("OnA.md", "prose", "verse").commit()
+    vault.write(NOTES).commit().replace("S.md", "one", "1").replace(
+        "OnA.md", "prose", "verse"
+    ).commit()
     vault.replace("S.md", "two", "2").commit().api.review("OnB")
     assert [(lag.node, lag.commits) for lag in vault.api.history()] == []
     vault.replace("S.md", "1", "uno").commit().replace("S.md", "uno", "un").commit()

@@ -20,13 +20,16 @@ def late_after_init(vault):
 
 def test_init_finds_what_is_late_shows_why_and_edits_no_note(vault):
     vault.history(
-        {"raw/a.md": "ten\n", "N.md": cites("a.md", "Kuhn", name="Based on")}, {"raw/a.md": "eleven\n"}
+        {"raw/a.md": "ten\n", "N.md": cites("a.md", "Kuhn", name="Based on")},
+        {"raw/a.md": "eleven\n"},
     )
     before = vault.everything()
     assert "`based on` in 1 note" in vault.run("stale").out + vault.run("mermaid").err
     assert "vaultdag why N" not in vault.run("init", "--dry-run").out
     assert vault.everything() == before
-    assert vault.json("init")["properties"] == [{"name": "based on", "notes": 1, "entries": 2, "tracked": 1}]
+    assert vault.json("init")["properties"] == [
+        {"name": "based on", "notes": 1, "entries": 2, "tracked": 1}
+    ]
     assert all(words in vault.run("why", "N").out for words in ("last edited", "-ten", "+eleven"))
     vault.api.undo()
     assert vault.everything() == before
@@ -44,12 +47,15 @@ def test_init_finds_what_is_late_shows_why_and_edits_no_note(vault):
 @pytest.mark.parametrize("is_committed", [True, False])
 def test_only_a_real_edit_counts(vault, later, is_late, is_committed):
     vault.history({"a.md": "ten", "N.md": cites("a.md")}, {"a.md": "eleven"}).write({"N.md": later})
-    assert late_after_init(vault.commit() if is_committed else vault) == ({"N.md"} if is_late else set())
+    assert late_after_init(vault.commit() if is_committed else vault) == (
+        {"N.md"} if is_late else set()
+    )
 
 
 def test_renames_and_the_links_that_follow_them_hide_nothing(vault):
     vault.history(
-        {"S.md": FILLER + "ten", "N.md": reads("[[S]]", body="See [[S]]")}, {"S.md": FILLER + "eleven"}
+        {"S.md": FILLER + "ten", "N.md": reads("[[S]]", body="See [[S]]")},
+        {"S.md": FILLER + "eleven"},
     )
     vault.rename("S.md", "T.md").write({"N.md": reads("[[T]]", body="See\n[[T]]")}).commit()
     vault.rename("N.md", "x/M.md").replace(
@@ -65,14 +71,18 @@ def test_a_vault_that_moved_within_its_repository_keeps_its_past(vault):
 
 
 def test_an_edit_on_a_branch_did_not_see_what_changed_on_another(vault):
-    vault.history({"S.md": "ten", "N.md": reads("[[S]]")}).git("branch", "side").history({"S.md": "eleven"})
+    vault.history({"S.md": "ten", "N.md": reads("[[S]]")}).git("branch", "side").history(
+        {"S.md": "eleven"}
+    )
     vault.git("checkout", "side").history({"N.md": reads("[[S]]", body="revised")})
     vault.git("checkout", "main").git("merge", "--no-edit", "side")
     assert late_after_init(vault) == {"N.md"}
 
 
 def test_an_input_that_came_later_counts_from_its_first_version(vault):
-    vault.history({"A.md": reads("[[S]]"), "B.md": reads("[[T]]")}, {"S.md": "1", "T.md": "2"}, {"T.md": "3"})
+    vault.history(
+        {"A.md": reads("[[S]]"), "B.md": reads("[[T]]")}, {"S.md": "1", "T.md": "2"}, {"T.md": "3"}
+    )
     assert late_after_init(vault) == {"B.md"}
 
 
@@ -102,7 +112,10 @@ def test_roots_are_the_siblings_that_entries_lead_to(vault):
 
 def test_other_properties_are_offered_and_taken_when_asked(vault):
     vault.history(
-        {"S.md": "s", "N.md": "---\ninformed_by: S\nrelated: '[[S]]'\nsource: https://example.org\n---\n"}
+        {
+            "S.md": "s",
+            "N.md": "---\ninformed_by: S\nrelated: '[[S]]'\nsource: https://example.org\n---\n",
+        }
     )
     adoption = vault.api.init()
     assert (adoption.properties, [usage.name for usage in adoption.offered], adoption.written) == (
@@ -120,20 +133,24 @@ def test_taking_a_property_stales_nothing_and_keeps_the_settings(vault, keep):
     notes = {"A.md": "a", "B.md": cites("[[A]]"), "C.md": reads("[[B]]", extra="sources: A\n")}
     keep(vault.write({"vaultdag.toml": settings, **notes}).baseline()).api.init()
     assert vault.late() == set()
-    assert vault.read("vaultdag.toml").startswith("\ufeff# mine\r\n") and "# quiet\r\n" in vault.read(
-        "vaultdag.toml"
-    )
+    assert vault.read("vaultdag.toml").startswith(
+        "\ufeff# mine\r\n"
+    ) and "# quiet\r\n" in vault.read("vaultdag.toml")
     assert vault.api.init().written == []
 
 
 def test_init_again_takes_in_an_input_that_was_added_since(vault):
-    vault.history({"A.md": "a", "B.md": "ten", "N.md": reads("[[A]]")}, {"B.md": "eleven"}).api.init()
+    vault.history(
+        {"A.md": "a", "B.md": "ten", "N.md": reads("[[A]]")}, {"B.md": "eleven"}
+    ).api.init()
     vault.api.inputs("N", add="[[B]]")
     assert (late_after_init(vault), vault.causes("N")) == ({"N.md"}, {"B": "content"})
 
 
 def conflicted(vault):
-    vault.git("branch", "side").history({"S.md": "main"}).git("checkout", "side").history({"S.md": "side"})
+    vault.git("branch", "side").history({"S.md": "main"}).git("checkout", "side").history(
+        {"S.md": "side"}
+    )
     with pytest.raises(subprocess.CalledProcessError):
         vault.git("merge", "main")
     return vault
@@ -149,10 +166,18 @@ def shallow(vault):
     [
         (lambda vault: vault.rename(".git", "../gone"), "not in a git repository"),
         (lambda vault: vault.git("checkout", "--orphan", "empty"), "no commits"),
-        (lambda vault: vault.git("rm", "--cached", "N.md").git("commit", "-m", "out"), "does not hold them"),
-        (lambda vault: vault.git("rm", "--cached", "S.md").git("commit", "-m", "out"), "one of their inputs"),
         (
-            lambda vault: vault.history({"N.md": b"caf\xe9"}, {"N.md": reads("[[S]]", body="café")}),
+            lambda vault: vault.git("rm", "--cached", "N.md").git("commit", "-m", "out"),
+            "does not hold them",
+        ),
+        (
+            lambda vault: vault.git("rm", "--cached", "S.md").git("commit", "-m", "out"),
+            "one of their inputs",
+        ),
+        (
+            lambda vault: vault.history(
+                {"N.md": b"caf\xe9"}, {"N.md": reads("[[S]]", body="café")}
+            ),
             "not UTF-8",
         ),
         (conflicted, "a merge is in progress"),
@@ -166,7 +191,9 @@ def test_where_git_cannot_say_the_note_stays_new(vault, spoil, cause):
 
 
 def test_a_damaged_configuration_is_left_alone(vault):
-    before = vault.write({"vaultdag.toml": "roots = [", "S.md": "", "N.md": cites("S")}).everything()
+    before = vault.write(
+        {"vaultdag.toml": "roots = [", "S.md": "", "N.md": cites("S")}
+    ).everything()
     assert "vaultdag.toml" in vault.run("init", code=2).err
     assert vault.everything() == before
 
@@ -180,7 +207,9 @@ def test_init_points_out_translations_and_raw_sources(vault):
 def test_init_reports_progress(vault):
     tasks = set()
     workspace = Workspace(vault.history({"S.md": "1", "N.md": reads("[[S]]")}).root)
-    workspace.workers = workspace.workers._replace(progress=lambda done, total, task: tasks.add(task))
+    workspace.workers = workspace.workers._replace(
+        progress=lambda done, total, task: tasks.add(task)
+    )
     workspace.init()
     assert "Reading history" in tasks
 

@@ -27,7 +27,9 @@ class Note:
     word: str = "one"
     is_broken: bool = False
     is_present: bool = True
-    is_exact: bool = True  # false once it is renamed in a way that the ledger may be unable to follow
+    is_exact: bool = (
+        True  # false once it is renamed in a way that the ledger may be unable to follow
+    )
 
 
 @dataclass
@@ -50,7 +52,11 @@ class Reviews(RuleBasedStateMachine):
     def begin(self, data):
         self.notes = []
         for index in range(COUNT):
-            inputs = data.draw(st.lists(st.integers(0, index - 1), unique=True, max_size=2)) if index else []
+            inputs = (
+                data.draw(st.lists(st.integers(0, index - 1), unique=True, max_size=2))
+                if index
+                else []
+            )
             kind = data.draw(st.sampled_from(["plain", "derived" if inputs else "source"]))
             self.notes.append(Note(f"Note {index}", kind, inputs))
         self.vault.write({"Anchor.md": ""})
@@ -68,7 +74,8 @@ class Reviews(RuleBasedStateMachine):
             path.unlink()
         for index, note in enumerate(self.notes):
             entries = [
-                f"[[{self.key(i)}]]" if self.notes[i].kind == "plain" else self.key(i) for i in note.inputs
+                f"[[{self.key(i)}]]" if self.notes[i].kind == "plain" else self.key(i)
+                for i in note.inputs
             ]
             parts = {"body": f"{index} {note.word}", "extra": "a: b: c\n" * note.is_broken}
             text = (
@@ -88,14 +95,17 @@ class Reviews(RuleBasedStateMachine):
 
     def is_blocked(self, index):
         return any(
-            self.notes[i].is_broken and self.notes[i].is_present for i in (index, *self.notes[index].inputs)
+            self.notes[i].is_broken and self.notes[i].is_present
+            for i in (index, *self.notes[index].inputs)
         )
 
     def is_stale(self, index):
         seen = self.memory[index].inputs
 
         def has_moved(i):
-            is_reworded = self.notes[i].kind == "derived" and self.word(i) and seen[i] == self.memory[i].word
+            is_reworded = (
+                self.notes[i].kind == "derived" and self.word(i) and seen[i] == self.memory[i].word
+            )
             return seen[i] is DISPUTED or (seen[i] != self.word(i) and not is_reworded)
 
         return set(seen) != set(self.notes[index].inputs) or any(map(has_moved, seen))
@@ -109,7 +119,9 @@ class Reviews(RuleBasedStateMachine):
     def add_or_remove_an_input(self, index, source):
         note = self.notes[index]
         if source < index and note.kind != "source":
-            note.inputs = [i for i in note.inputs if i != source] + [source] * (source not in note.inputs)
+            note.inputs = [i for i in note.inputs if i != source] + [source] * (
+                source not in note.inputs
+            )
             note.is_exact &= note.kind == "derived"  # a plain note may have had no record
             self.save()
 
@@ -153,9 +165,13 @@ class Reviews(RuleBasedStateMachine):
 
     def is_listed(self, index):
         """A plain note whose only entries are keys that have gone is a node only by its record."""
-        return self.notes[index].kind != "plain" or any(self.word(i) for i in self.notes[index].inputs)
+        return self.notes[index].kind != "plain" or any(
+            self.word(i) for i in self.notes[index].inputs
+        )
 
-    @precondition(lambda self: all(n.is_present and not n.is_broken and n.is_exact for n in self.notes))
+    @precondition(
+        lambda self: all(n.is_present and not n.is_broken and n.is_exact for n in self.notes)
+    )
     @rule(ours=NOTES, theirs=NOTES, edited=NOTES, word=WORDS)
     def review_on_two_branches_and_merge(self, ours, theirs, edited, word):
         if not (self.notes[ours].inputs and self.notes[theirs].inputs):
@@ -171,7 +187,8 @@ class Reviews(RuleBasedStateMachine):
         if ours == theirs:
             mine = self.memory[ours]
             inputs = {
-                i: seen if seen == our_memory.inputs[i] else DISPUTED for i, seen in mine.inputs.items()
+                i: seen if seen == our_memory.inputs[i] else DISPUTED
+                for i, seen in mine.inputs.items()
             }
             our_memory = Memory(mine.word if mine.word == our_memory.word else object(), inputs)
         self.memory[ours] = our_memory

@@ -31,7 +31,12 @@ def after_only(vault, entry, path, old, new):
         ("[[S#^a]]", "> [!note]\n> - ten\n> - last ^a\n", "ten", "nine"),
         ("[[S]]", "---\nposition: CTO\n---\n", "CTO", "cook"),
         ("[[S]]", "---\ninputs: [flour, water]\n---\n", "water", "peanuts"),
-        ("[[S]]", MARKERS.replace("\n", "\n```mermaid\ngraph LR\nA-->B\n```\n", 1), "A-->B", "B-->A"),
+        (
+            "[[S]]",
+            MARKERS.replace("\n", "\n```mermaid\ngraph LR\nA-->B\n```\n", 1),
+            "A-->B",
+            "B-->A",
+        ),
         ("[[S]]", "Take it.\n\n[^1]: 10 mg\n", "10", "500"),
         ("[[S]]", ">5 mg\n", ">", ""),
         ("[[S]]", "2*3*4\n", "2*3*4", "234"),
@@ -61,7 +66,10 @@ def test_these_edits_stale_a_reader_and_are_not_trivial(vault, entry, text, old,
 )
 def test_these_are_no_change(vault, path, old, new):
     vault.write({"A.md": "", path: old, "R.md": reads(path)}).baseline().commit().write({path: new})
-    assert (vault.states(), [row for row in vault.api.impact(since="HEAD") if row.via == "input"]) == ({}, [])
+    assert (
+        vault.states(),
+        [row for row in vault.api.impact(since="HEAD") if row.via == "input"],
+    ) == ({}, [])
 
 
 def test_line_endings_count_in_what_is_not_text(vault):
@@ -124,12 +132,16 @@ def test_a_subfolder_that_cannot_be_listed_makes_its_folder_unreadable(vault, mo
     vault.write({"d/a.csv": "1", "d/sub/b.csv": "2", "R.md": reads("d/")}).baseline()
     real = walk._opened
     with monkeypatch.context() as patch:
-        patch.setattr(walk, "_opened", lambda path: real(f"{path}/denied" if path.endswith("sub") else path))
+        patch.setattr(
+            walk, "_opened", lambda path: real(f"{path}/denied" if path.endswith("sub") else path)
+        )
         assert vault.states() == {"d/": "unreadable", "R": "waiting"}
 
 
 def test_a_review_refuses_once_what_moved_after_why(vault):
-    vault.write({"S.md": "ten", "R.md": reads("[[S]]")}).baseline().write({"S.md": "eleven"}).run("why", "R")
+    vault.write({"S.md": "ten", "R.md": reads("[[S]]")}).baseline().write({"S.md": "eleven"}).run(
+        "why", "R"
+    )
     shown = vault.write({"S.md": "twelve"}).run("review", "R", code=2).err
     assert "-eleven" in shown and "+twelve" in shown
     assert "R: S changed" in vault.run("review", "R", code=0).out
@@ -145,12 +157,19 @@ def test_the_summary_counts_what_it_is_not_looking_at(vault):
             "D.md": reads("A"),
         }
     )
-    vault.baseline().replace("B.md", "prose", "verse").write({"vaultdag.toml": "exclude = ['D.md']"})
-    assert (vault.api.stale().unwatched, "all fresh" in vault.run("stale", code=0).out) == ((1, 1, 1), False)
+    vault.baseline().replace("B.md", "prose", "verse").write(
+        {"vaultdag.toml": "exclude = ['D.md']"}
+    )
+    assert (vault.api.stale().unwatched, "all fresh" in vault.run("stale", code=0).out) == (
+        (1, 1, 1),
+        False,
+    )
 
 
 def test_a_conflict_copy_of_the_ledger_is_read_and_then_folded_in(vault):
-    vault.write({"A.md": "1", "B.md": reads("A"), "C.md": reads("A")}).baseline().write({"A.md": "2"})
+    vault.write({"A.md": "1", "B.md": reads("A"), "C.md": reads("A")}).baseline().write(
+        {"A.md": "2"}
+    )
     before, copy = vault.read(LEDGER), ".vaultdag/reviews.sync-conflict-20300101-101010-ABC.jsonl"
     vault.api.review("B")
     assert vault.rename(LEDGER, copy).write({LEDGER: before}).late() == {"C.md"}
@@ -160,7 +179,9 @@ def test_a_conflict_copy_of_the_ledger_is_read_and_then_folded_in(vault):
 
 def merged(vault, ours, theirs, *, union):
     """Each side is a list of steps: a note to review, or a file and its new text."""
-    vault.commit().write({} if union else {".git/info/attributes": "* merge=text\n"}).git("branch", "side")
+    vault.commit().write({} if union else {".git/info/attributes": "* merge=text\n"}).git(
+        "branch", "side"
+    )
     for branch, steps in (("side", theirs), ("main", ours)):
         vault.git("checkout", branch)
         for step in steps:
@@ -173,13 +194,17 @@ def merged(vault, ours, theirs, *, union):
 
 @pytest.mark.parametrize("union", [True, False])
 def test_a_revision_reviewed_on_either_branch_reaches_its_readers(vault, union):
-    vault.write({"A.md": "a", "B.md": declares("B", "derived", "[[A]]"), "C.md": reads("B")}).baseline()
+    vault.write(
+        {"A.md": "a", "B.md": declares("B", "derived", "[[A]]"), "C.md": reads("B")}
+    ).baseline()
     revised = {"B.md": declares("B", "derived", "[[A]]", body="revised")}
     assert merged(vault, ["B", "B"], [revised, "B"], union=union).late() == {"C.md"}
 
 
 def test_reviews_of_neighbours_merge_without_the_union_driver(vault):
-    vault.write({"A.md": "1", "B.md": reads("A"), "C.md": reads("A")}).baseline().write({"A.md": "2"})
+    vault.write({"A.md": "1", "B.md": reads("A"), "C.md": reads("A")}).baseline().write(
+        {"A.md": "2"}
+    )
     assert merged(vault, ["B"], ["C"], union=False).states() == {}
     assert "<<<" not in vault.read(LEDGER)
 
@@ -218,7 +243,9 @@ def test_a_folder_that_all_its_notes_read_is_listed_once_for_them_all(vault, mon
     monkeypatch.setattr(Table, "get", lambda *arguments: visits.append(1) or is_known(*arguments))
     counts = []
     for size in (5, 50, 200):  # the first only fills the store, which the others then both read
-        vault.write({f"d/{number}.md": reads("d/", body=f"{size} {number}") for number in range(size)})
+        vault.write(
+            {f"d/{number}.md": reads("d/", body=f"{size} {number}") for number in range(size)}
+        )
         visits.clear()
         vault.baseline()
         counts.append(len(visits))

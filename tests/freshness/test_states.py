@@ -6,8 +6,8 @@ from datetime import date, timedelta
 import pytest
 from support import declares, reads
 
+from vaultdag.diffs.snapshots import Snapshots
 from vaultdag.errors import RefusedError, StateError
-from vaultdag.freshness.snapshots import Snapshots
 from vaultdag.syntax.interval import due_date
 
 LEDGER = ".vaultdag/reviews.jsonl"
@@ -33,7 +33,14 @@ def test_the_queue_runs_upstream_first_and_cuts_off_early(vault):
 
 def test_a_format_1_ledger_keeps_opening(vault):
     digest = "e6ce16660ad5dac65508e103cd3e87ed"
-    record = {"v": 1, "node": "B", "path": "B.md", "kind": "plain", "digest": "0", "reviewed": "2027-01-01"}
+    record = {
+        "v": 1,
+        "node": "B",
+        "path": "B.md",
+        "kind": "plain",
+        "digest": "0",
+        "reviewed": "2027-01-01",
+    }
     vault.write(
         {
             "A.md": "ten",
@@ -44,7 +51,9 @@ def test_a_format_1_ledger_keeps_opening(vault):
     assert (vault.states(), vault.api.why("B").reviewed) == ({}, "2027-01-01")
 
 
-@pytest.mark.parametrize(("old", "new", "words"), [('"v":2', '"v":3', "newer"), ("{", "{{", "damaged")])
+@pytest.mark.parametrize(
+    ("old", "new", "words"), [('"v":2', '"v":3', "newer"), ("{", "{{", "damaged")]
+)
 def test_a_ledger_that_cannot_be_read_is_left_alone(vault, old, new, words):
     before = vault.write(CHAIN).baseline().replace(LEDGER, old, new).everything()
     assert words in vault.run("review", "--all", code=2).err
@@ -58,7 +67,9 @@ def test_an_emptied_vault_is_not_fresh(vault):
 
 
 def test_nothing_waits_on_its_own_cycle(vault):
-    vault.write({"S.md": "1", "A.md": reads("[[B]]", "[[S]]"), "B.md": reads("[[A]]", body="b")}).baseline()
+    vault.write(
+        {"S.md": "1", "A.md": reads("[[B]]", "[[S]]"), "B.md": reads("[[A]]", body="b")}
+    ).baseline()
     entries = vault.write({"S.md": "2"}).api.stale().nodes
     assert [(e.node, e.state, e.waiting_on) for e in entries[1:]] == [
         ("A", "stale", ()),
@@ -67,7 +78,9 @@ def test_nothing_waits_on_its_own_cycle(vault):
 
 
 def test_an_input_that_goes_and_comes_back_is_one_cause_each_time(vault):
-    vault.write({"sea/Tide.md": "low", "Plan.md": reads("[[Tide]]")}).baseline().delete("sea/Tide.md")
+    vault.write({"sea/Tide.md": "low", "Plan.md": reads("[[Tide]]")}).baseline().delete(
+        "sea/Tide.md"
+    )
     assert vault.causes("Plan") == {"sea/Tide": "missing"}
     vault.api.review("Plan")
     assert vault.write({"sea/Tide.md": "low"}).causes("Plan") == {"sea/Tide": "added"}
@@ -78,7 +91,10 @@ def test_a_folder_tracks_its_members_but_not_its_own_reader(vault):
     assert vault.replace("log/Summary.md", "prose", "more prose").states() == {}
     assert vault.write({"log/a.md": "one\ntwo"}).causes("Summary") == {"log/": "formatting"}
     [cause] = vault.write({"log/b.csv": "1,2\n"}).api.why("Summary").entry.causes
-    assert (cause.change, [diff.path for diff in cause.diffs]) == ("content", ["log/a.md", "log/b.csv"])
+    assert (cause.change, [diff.path for diff in cause.diffs]) == (
+        "content",
+        ["log/a.md", "log/b.csv"],
+    )
 
 
 def test_projections_are_seen_through_and_a_broken_one_holds_its_readers(vault):
@@ -91,8 +107,12 @@ def test_projections_are_seen_through_and_a_broken_one_holds_its_readers(vault):
 
 
 def test_renames_keep_reviews_of_readers_sections_and_attachments(vault):
-    vault.write({"S.md": "# A\n1\n# B\n2", "a.pdf": b"\0", "R.md": reads("[[S#A]]", "[[a.pdf]]")}).baseline()
-    vault.replace("S.md", "2", "3").rename("S.md", "x/T.md").rename("a.pdf", "b.pdf").rename("R.md", "Q.md")
+    vault.write(
+        {"S.md": "# A\n1\n# B\n2", "a.pdf": b"\0", "R.md": reads("[[S#A]]", "[[a.pdf]]")}
+    ).baseline()
+    vault.replace("S.md", "2", "3").rename("S.md", "x/T.md").rename("a.pdf", "b.pdf").rename(
+        "R.md", "Q.md"
+    )
     assert vault.write({"Q.md": reads("[[T#a]]", "[[b.pdf]]")}).states() == {}
 
 
@@ -102,9 +122,14 @@ def test_in_doubt_a_note_is_new(vault):
 
 
 def test_swapping_names_does_not_pass_a_review_to_the_wrong_note(vault):
-    vault.write({"S.md": "1", "A.md": reads("[[S]]", body="a"), "B.md": reads("[[S]]", body="b")}).baseline()
+    vault.write(
+        {"S.md": "1", "A.md": reads("[[S]]", body="a"), "B.md": reads("[[S]]", body="b")}
+    ).baseline()
     vault.write({"S.md": "2"}).api.review("A")
-    assert vault.rename("A.md", "T.md").rename("B.md", "A.md").rename("T.md", "B.md").states()["A"] == "stale"
+    assert (
+        vault.rename("A.md", "T.md").rename("B.md", "A.md").rename("T.md", "B.md").states()["A"]
+        == "stale"
+    )
 
 
 def test_a_note_broken_and_renamed_at_once_is_reported_and_loses_nothing(vault):
@@ -131,7 +156,9 @@ def test_why_shows_unreviewed_edits_that_a_review_would_record(vault):
 
 
 def test_update_does_not_bless_an_edit_that_it_did_not_report(vault):
-    vault.write(DERIVED).baseline().replace("D.md", "prose", "verse").write({"S.md": "2"}).baseline()
+    vault.write(DERIVED).baseline().replace("D.md", "prose", "verse").write(
+        {"S.md": "2"}
+    ).baseline()
     vault.api.review("d")
     assert vault.causes("R") == {"d": "content"}
 
@@ -144,7 +171,8 @@ def test_only_leaves_the_notes_own_review_as_it_was(vault):
 
 
 @pytest.mark.parametrize(
-    ("interval", "due"), [("2w", date(2031, 2, 14)), ("1M", date(2031, 2, 28)), ("1 year", date(2032, 1, 31))]
+    ("interval", "due"),
+    [("2w", date(2031, 2, 14)), ("1M", date(2031, 2, 28)), ("1 year", date(2032, 1, 31))],
 )
 def test_due_arrives_on_its_day_and_does_not_spread(vault, interval, due):
     assert due_date(date(2031, 1, 31), interval) == due
@@ -195,12 +223,19 @@ def test_the_same_note_reviewed_on_two_branches_trusts_neither(vault):
     for branch, tide in (("main", "high"), ("other", "slack")):
         vault.git("checkout", branch).write({"Tide.md": tide}).api.review("Plan")
         vault.git("checkout", "Tide.md").commit()
-    assert vault.git("merge", "--no-edit", "main").write({"Tide.md": "high"}).states()["Plan"] == "stale"
+    assert (
+        vault.git("merge", "--no-edit", "main").write({"Tide.md": "high"}).states()["Plan"]
+        == "stale"
+    )
 
 
 def test_a_stamp_is_written_in_javascripts_key_order(vault):
-    vault.write({f"{index}.md": declares(key, "source") for index, key in enumerate(["b", "10", "02", "9"])})
-    assert vault.run("stale", "--neuro", "--update").out.endswith("4 nodes into ./.neuro-pil/stamp.json\n")
+    vault.write(
+        {f"{index}.md": declares(key, "source") for index, key in enumerate(["b", "10", "02", "9"])}
+    )
+    assert vault.run("stale", "--neuro", "--update").out.endswith(
+        "4 nodes into ./.neuro-pil/stamp.json\n"
+    )
     assert list(json.loads(vault.read(".neuro-pil/stamp.json"))) == ["9", "10", "b", "02"]
 
 
@@ -219,7 +254,9 @@ def test_an_imported_stamp_keeps_what_had_drifted(vault):
 
 
 def test_update_names_a_revision_that_it_passes_to_a_reader(vault):
-    vault.write({"S.md": "1", "D.md": declares("d", "derived", "[[S]]"), "R.md": reads("d")}).baseline()
+    vault.write(
+        {"S.md": "1", "D.md": declares("d", "derived", "[[S]]"), "R.md": reads("d")}
+    ).baseline()
     vault.write({"S.md": "2"}).replace("D.md", "prose", "verse")
     assert "d has edits of its own" in vault.run("stale", "--update").out
     assert vault.states() == {}

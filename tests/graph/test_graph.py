@@ -6,7 +6,15 @@ from hypothesis import strategies as st
 from support import declares
 
 import vaultdag
-from vaultdag import Dag, Node, canonical_for, canonical_map, slice_parity, stable_stringify, validate
+from vaultdag import (
+    Dag,
+    Node,
+    canonical_for,
+    canonical_map,
+    slice_parity,
+    stable_stringify,
+    validate,
+)
 from vaultdag.graph.components import components
 from vaultdag.graph.cycles import GAP, cycles
 
@@ -19,7 +27,9 @@ def dags(draw):
         st.sampled_from(["source", "derived", "projection"]),
         st.lists(st.sampled_from(keys), max_size=2),
     )
-    return Dag(Node(key, draw(kinds), draw(inputs) + [keys[i - 1]] * is_ring) for i, key in enumerate(keys))
+    return Dag(
+        Node(key, draw(kinds), draw(inputs) + [keys[i - 1]] * is_ring) for i, key in enumerate(keys)
+    )
 
 
 @given(dags())
@@ -46,7 +56,9 @@ def test_exactly_the_nodes_on_a_cycle_get_a_true_path(dag):
 def test_shared_closures_equal_separate_ones(dag):
     slices = {node.key: lambda subject, key=node.key: [subject, key] for node in dag.sources}
     expected = {
-        node.key: canonical_for(dag, 7, slices, node.key) for node in dag.nodes if node.kind != "projection"
+        node.key: canonical_for(dag, 7, slices, node.key)
+        for node in dag.nodes
+        if node.kind != "projection"
     }
     assert canonical_map(dag, 7, slices) == expected
 

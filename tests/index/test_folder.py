@@ -18,7 +18,11 @@ def test_the_nearest_marker_is_the_vault(vault, monkeypatch):
 
 
 def test_the_walk_is_depth_first_in_byte_order_and_skips_what_is_hidden(vault):
-    vault.write(dict.fromkeys(["b.md", "a b.md", "a/z.md", "B.md.txt", ".git/x.md", "node_modules/x.md"], ""))
+    vault.write(
+        dict.fromkeys(
+            ["b.md", "a b.md", "a/z.md", "B.md.txt", ".git/x.md", "node_modules/x.md"], ""
+        )
+    )
     assert vault.api.live().index.paths == ["B.md.txt", "a/z.md", "a b.md", "b.md"]
 
 
@@ -41,7 +45,9 @@ def test_what_is_not_a_file_is_one_finding_and_still_a_target(vault):
     vault.write({"N.md": "[[pipe]] [[gone]] [[Cloud#Any]]", ".Cloud.md.icloud": ""})
     os.mkfifo(vault.root / "pipe.md")
     (vault.root / "gone.md").symlink_to("nothing")
-    assert vault.faults() == [("unreadable-file", name) for name in ("Cloud.md", "gone.md", "pipe.md")]
+    assert vault.faults() == [
+        ("unreadable-file", name) for name in ("Cloud.md", "gone.md", "pipe.md")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -57,7 +63,9 @@ def test_what_is_not_a_file_is_one_finding_and_still_a_target(vault):
     ids=["yaml", "inputs-line", "unclosed", "latin-1", "utf-16", "kind"],
 )
 def test_a_broken_note_causes_no_finding_elsewhere(vault, broken):
-    vault.write({"A.md": declares("a", "source"), "Middle.md": broken, "C.md": declares("c", "leaf", "b")})
+    vault.write(
+        {"A.md": declares("a", "source"), "Middle.md": broken, "C.md": declares("c", "leaf", "b")}
+    )
     assert [finding.path for finding in vault.api.lint().findings] == ["Middle.md"]
 
 
@@ -85,7 +93,8 @@ def test_a_failed_read_is_one_finding_and_is_not_remembered(vault, settled, monk
 def test_every_way_to_exclude_keeps_the_note_as_a_target(vault):
     notes = ["Old/A.md", "x/2030.md", "T/B.md", "Snips/C.md", "Drafts/D.md"]
     vault.write(
-        dict.fromkeys(notes, declares("same", "source", body="[[No]] ![[pot.png]]")) | {"pot.png": ""}
+        dict.fromkeys(notes, declares("same", "source", body="[[No]] ![[pot.png]]"))
+        | {"pot.png": ""}
     )
     vault.write(
         {
@@ -128,7 +137,10 @@ def test_a_bad_configuration_is_one_clear_line(vault, text, words):
     ],
 )
 def test_globs_start_at_the_root_and_ignore_case(pattern, members):
-    assert PathIndex(["Data/a.CSV", "Data/old/b.csv", "c.csv", "x [1]/d.md"]).matching(pattern) == members
+    assert (
+        PathIndex(["Data/a.CSV", "Data/old/b.csv", "c.csv", "x [1]/d.md"]).matching(pattern)
+        == members
+    )
 
 
 def test_a_filter_that_cannot_be_used_is_reported(vault):
@@ -147,7 +159,15 @@ def test_a_configured_folder_must_exist(vault):
 
 
 def test_a_root_does_not_open_what_its_symlinks_lead_to(vault):
-    vault.write({"../src/a.py": "", "../private/key.txt": "", "vaultdag.toml": 'roots = ["../src"]'})
+    vault.write(
+        {"../src/a.py": "", "../private/key.txt": "", "vaultdag.toml": 'roots = ["../src"]'}
+    )
     (vault.root / "../src/link.txt").symlink_to("../private/key.txt")
-    vault.write({"N.md": reads("../src/a.py", "../src/*.py", "../src/link.txt", "../src/../private/key.txt")})
+    vault.write(
+        {
+            "N.md": reads(
+                "../src/a.py", "../src/*.py", "../src/link.txt", "../src/../private/key.txt"
+            )
+        }
+    )
     assert [finding.column for finding in vault.api.lint().findings] == [41, 60]

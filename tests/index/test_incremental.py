@@ -20,7 +20,7 @@ from vaultdag import VaultdagError, Workspace
 from vaultdag.index import shards
 from vaultdag.sources import workers
 from vaultdag.sources.workers import Workers
-from vaultdag.syntax import parse
+from vaultdag.syntax import document as parse
 
 PATHS = st.sampled_from(
     [
@@ -105,7 +105,10 @@ SETTINGS = st.sampled_from(
         ("vaultdag.toml", ""),
         ("vaultdag.toml", "input-properties = ['sources']\nallow-unwritten = true"),
         ("vaultdag.toml", "ignore-properties = ['year']\nroots = ['../out']\nexclude = ['y/']"),
-        ("vaultdag.toml", "roots = ['../out']\n[[folder]]\npath = 'x'\nrequire = ['year']\nmirrors = 'y'"),
+        (
+            "vaultdag.toml",
+            "roots = ['../out']\n[[folder]]\npath = 'x'\nrequire = ['year']\nmirrors = 'y'",
+        ),
         (".obsidian/app.json", '{"userIgnoreFilters": ["x/"]}'),
         (".obsidian/app.json", "{}"),
     ]
@@ -145,7 +148,10 @@ class Vaults(RuleBasedStateMachine):
     @rule(path=PATHS, text=TEXTS)
     def write(self, path, text):
         time.sleep(0.005)  # past the clock's tick, which the settling time otherwise covers
-        os.utime(self.vault.write({path: text.encode("utf-8", "surrogateescape")}).root / path, (1e9, 1e9))
+        os.utime(
+            self.vault.write({path: text.encode("utf-8", "surrogateescape")}).root / path,
+            (1e9, 1e9),
+        )
         self.touched.add(path)
 
     @rule(old=PATHS, new=PATHS)
@@ -207,7 +213,9 @@ TestVaults.settings = settings(max_examples=settings().max_examples // 3, statef
 
 
 def test_processes_that_share_a_store_agree_with_a_fresh_build(vault):
-    vault.write({f"{n}.md": reads(f"[[{n + 1}]]", body=f"[[{n + 50}]]") for n in range(60)}).baseline()
+    vault.write(
+        {f"{n}.md": reads(f"[[{n + 1}]]", body=f"[[{n + 50}]]") for n in range(60)}
+    ).baseline()
     rng = random.Random(1)
     with ThreadPoolExecutor(3) as pool:
         for turn in range(6):
@@ -219,7 +227,9 @@ def test_processes_that_share_a_store_agree_with_a_fresh_build(vault):
                 ),
                 commands,
             )
-            assert list(printed) == [vault.run(*command[-2:], "--no-cache").out for command in commands]
+            assert list(printed) == [
+                vault.run(*command[-2:], "--no-cache").out for command in commands
+            ]
 
 
 @pytest.fixture
@@ -256,13 +266,17 @@ def test_a_file_as_young_as_the_run_is_read_again_and_parsed_only_if_it_differs(
     vault.write({"A.md": "[[A]]"}).faults()
     assert (vault.faults(), parsed) == ([], ["A.md"])
     status = (vault.root / "A.md").stat()
-    os.utime(vault.write({"A.md": "[[B]]"}).root / "A.md", ns=(status.st_atime_ns, status.st_mtime_ns))
+    os.utime(
+        vault.write({"A.md": "[[B]]"}).root / "A.md", ns=(status.st_atime_ns, status.st_mtime_ns)
+    )
     assert vault.faults() == [("broken-link", "A.md")]
 
 
 def test_a_link_to_its_own_note_turns_to_a_better_namesake(vault, settled):
     vault.write({"d/a.md": "[[a]]"}).faults()
-    assert [edge.source for edge in vault.write({"a.md": "new"}).api.links("a.md").backlinks] == ["d/a.md"]
+    assert [edge.source for edge in vault.write({"a.md": "new"}).api.links("a.md").backlinks] == [
+        "d/a.md"
+    ]
 
 
 def test_a_finding_gives_up_a_key_that_another_note_comes_to_declare(vault, settled):
@@ -273,11 +287,15 @@ def test_a_finding_gives_up_a_key_that_another_note_comes_to_declare(vault, sett
 
 def test_the_members_of_a_glob_are_alone_again_when_its_one_reader_among_them_goes(vault, settled):
     assert vault.write({"d/Reader.md": reads("d/"), "d/Other.md": "x"}).api.lint().findings == []
-    assert [finding.rule for finding in vault.delete("d/Reader.md").api.lint().findings] == ["unlinked-note"]
+    assert [finding.rule for finding in vault.delete("d/Reader.md").api.lint().findings] == [
+        "unlinked-note"
+    ]
 
 
 def test_a_note_under_roots_is_no_node_for_its_own_interval(vault, settled):
-    vault.write({"A.md": reads("[[B]]"), "B.md": "", "../out/C.md": "---\nreview-every: 1d\n---\n"}).faults()
+    vault.write(
+        {"A.md": reads("[[B]]"), "B.md": "", "../out/C.md": "---\nreview-every: 1d\n---\n"}
+    ).faults()
     assert vault.write({"vaultdag.toml": "roots = ['../out']"}).api.lint().node_count == 2
 
 
@@ -329,7 +347,9 @@ def test_a_pinned_workspace_sees_one_moment(vault):
 @pytest.mark.parametrize("seed", range(12))
 def test_a_damaged_store_is_harmless(vault, settled, seed):
     expected = answers(
-        vault.write({f"{n}.md": reads(f"[[{n + 1}]]", body="[[No]]") for n in range(9)}).baseline().api
+        vault.write({f"{n}.md": reads(f"[[{n + 1}]]", body="[[No]]") for n in range(9)})
+        .baseline()
+        .api
     )
     [file] = Path(os.environ["VAULTDAG_HOME"], "cache").rglob("*.sqlite")
     data, rng = bytearray(file.read_bytes()), random.Random(seed)
@@ -340,7 +360,9 @@ def test_a_damaged_store_is_harmless(vault, settled, seed):
 
 
 def test_an_unwritable_home_is_harmless_to_reading(vault, settled, monkeypatch):
-    vault.write({"A.md": "1", "B.md": reads("[[A]]", body="[[No]]")}).baseline().write({"A.md": "2"})
+    vault.write({"A.md": "1", "B.md": reads("[[A]]", body="[[No]]")}).baseline().write(
+        {"A.md": "2"}
+    )
     monkeypatch.setenv("VAULTDAG_HOME", str(vault.root / "A.md" / "home"))
     assert (vault.faults(), vault.causes("B")) == ([("broken-link", "B.md")], {"A": "content"})
     assert "VAULTDAG_HOME" in vault.run("review", "B", code=2).err

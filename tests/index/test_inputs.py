@@ -124,12 +124,18 @@ def test_a_path_may_start_at_the_repositorys_root(vault):
 )
 def test_nothing_is_dropped_in_silence(vault, entry, rule):
     vault.write({"Survey.md": "s", "R.md": listing(f"\n  - '[[Survey]]'\n  - {entry}")})
-    assert [(found.rule, found.line) for found in vault.api.lint().findings] == ([(rule, 4)] if rule else [])
+    assert [(found.rule, found.line) for found in vault.api.lint().findings] == (
+        [(rule, 4)] if rule else []
+    )
 
 
 def test_a_recipe_joins_nothing_unless_an_ingredient_is_a_note(vault):
     vault.write(
-        {"Pie.md": reads("flour", "1/2 cup water", "2*3 eggs", "butter*", "https://example.org/a.pdf")}
+        {
+            "Pie.md": reads(
+                "flour", "1/2 cup water", "2*3 eggs", "butter*", "https://example.org/a.pdf"
+            )
+        }
     )
     assert (vault.api.lint().node_count, vault.faults()) == (0, [])
     assert (vault.write({"Flour.md": ""}).api.lint().node_count, vault.faults()) == (2, [])
@@ -141,14 +147,18 @@ def test_a_bare_name_whose_note_is_deleted_goes_missing(vault):
 
 
 def test_a_translation_reads_its_original(vault):
-    config = (
-        "[[folder]]\npath = 'es'\nmirrors = 'en/'\nmatch = 'slug'\n[[folder]]\npath = 'de'\nmirrors = 'en'"
-    )
+    config = "[[folder]]\npath = 'es'\nmirrors = 'en/'\nmatch = 'slug'\n[[folder]]\npath = 'de'\nmirrors = 'en'"
     page = "---\nslug: {}\n---\n{}".format
-    vault.write({"vaultdag.toml": config, "en/a/Tide.md": page("tide", "low"), "de/a/Tide.md": "Ebbe"})
-    vault.write({"es/Marea.md": page("Tide", "baja"), "es/Sola.md": page("alone", "sola")}).baseline()
+    vault.write(
+        {"vaultdag.toml": config, "en/a/Tide.md": page("tide", "low"), "de/a/Tide.md": "Ebbe"}
+    )
+    vault.write(
+        {"es/Marea.md": page("Tide", "baja"), "es/Sola.md": page("alone", "sola")}
+    ).baseline()
     assert vault.replace("en/a/Tide.md", "low", "high").late() == {"es/Marea.md", "de/a/Tide.md"}
-    assert [found.path for found in vault.api.lint(select=["untracked-input"]).findings] == ["es/Sola.md"]
+    assert [found.path for found in vault.api.lint(select=["untracked-input"]).findings] == [
+        "es/Sola.md"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -165,7 +175,9 @@ def test_a_translation_reads_its_original(vault):
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_an_input_is_removed_however_it_is_spelled(vault, before, after, ending):
     before, after = (f"---\n{block}---\nprose\n".replace("\n", ending) for block in (before, after))
-    vault.write({"A.md": "", "B.md": "", "C.md": "", "R.md": before}).api.inputs("R", remove="[[B]]")
+    vault.write({"A.md": "", "B.md": "", "C.md": "", "R.md": before}).api.inputs(
+        "R", remove="[[B]]"
+    )
     assert vault.read("R.md") == after
 
 
@@ -178,7 +190,13 @@ def test_an_input_is_added_beside_any_spelling(vault, inputs):
 
 def test_a_folder_is_edited_in_one_step_or_not_at_all(vault):
     vault.write(
-        {"S.md": "", "p/A.md": "a", "p/B.md": "b", "T.md": reads("[[B]]"), "K.md": declares("k", "source")}
+        {
+            "S.md": "",
+            "p/A.md": "a",
+            "p/B.md": "b",
+            "T.md": reads("[[B]]"),
+            "K.md": declares("k", "source"),
+        }
     )
     before = vault.everything()
     for arguments in (
@@ -190,7 +208,10 @@ def test_a_folder_is_edited_in_one_step_or_not_at_all(vault):
         vault.run("inputs", *arguments, code=2)
     assert "+  - S.md" in vault.run("inputs", "p", "--add", "S.md", "--dry-run").out
     assert vault.everything() == before
-    assert vault.json("inputs", "p/", "--add", "S.md", "--add", "[[A]]")["edited"] == ["p/A.md", "p/B.md"]
+    assert vault.json("inputs", "p/", "--add", "S.md", "--add", "[[A]]")["edited"] == [
+        "p/A.md",
+        "p/B.md",
+    ]
     assert (tracked(vault, "p/A.md"), tracked(vault, "p/B.md")) == (["S.md"], ["S.md", "p/A.md"])
     vault.api.undo()
     assert vault.everything() == before

@@ -4,7 +4,15 @@ from hypothesis import strategies as st
 
 from vaultdag.index.resolver import Resolver
 
-FILES = ["Log.md", "a/Log.md", "a/b/Plan.md", "zz/Plan.md", "a/v1.2.md", "art/pot.png", "Gre\u0300s.MD"]
+FILES = [
+    "Log.md",
+    "a/Log.md",
+    "a/b/Plan.md",
+    "zz/Plan.md",
+    "a/v1.2.md",
+    "art/pot.png",
+    "Gre\u0300s.MD",
+]
 
 
 @pytest.mark.parametrize(
@@ -34,8 +42,12 @@ PATHS = st.lists(st.sampled_from(["a", "b", "ab"]), min_size=1, max_size=4).map(
 @given(st.sets(PATHS.map("{}.md".format), min_size=1), PATHS, PATHS)
 def test_the_index_agrees_with_a_plain_search(paths, target, source):
     name, folder = f"{target}.md".rpartition("/")[2], source[: source.rfind("/") + 1]
-    fits = [path for path in paths if path.endswith(f"{target}.md") and path.rpartition("/")[2] == name]
-    best = min(fits, key=lambda p: (p != f"{target}.md", not p.startswith(folder), len(p), p), default=None)
+    fits = [
+        path for path in paths if path.endswith(f"{target}.md") and path.rpartition("/")[2] == name
+    ]
+    best = min(
+        fits, key=lambda p: (p != f"{target}.md", not p.startswith(folder), len(p), p), default=None
+    )
     assert Resolver.of(paths).resolve(target, source) == best
 
 
@@ -46,4 +58,6 @@ def test_the_index_agrees_with_a_plain_search(paths, target, source):
 )
 def test_every_file_has_a_spelling_that_finds_it(paths, source, form):
     resolver = Resolver.of(paths)
-    assert all(resolver.resolve(resolver.spelling(path, source, form), source) == path for path in paths)
+    assert all(
+        resolver.resolve(resolver.spelling(path, source, form), source) == path for path in paths
+    )

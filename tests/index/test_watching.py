@@ -49,7 +49,8 @@ def test_the_vaults_folder_is_replaced(vault):
 
 @needs_symlinks
 @pytest.mark.parametrize(
-    ("link", "target", "edited"), [(".alias", "real", "real/N.md"), ("L.md", "../out/T.md", "../out/T.md")]
+    ("link", "target", "edited"),
+    [(".alias", "real", "real/N.md"), ("L.md", "../out/T.md", "../out/T.md")],
 )
 def test_an_edit_behind_a_symlink(vault, link, target, edited):
     (vault.write({edited: "x"}).root / link).symlink_to(target)

@@ -10,18 +10,24 @@ from urllib.request import url2pathname
 
 from support import VAULTDAG
 
-ABLE = {"workspace": {"workspaceEdit": {"documentChanges": True, "resourceOperations": ["create", "rename"]}}}
+ABLE = {
+    "workspace": {
+        "workspaceEdit": {"documentChanges": True, "resourceOperations": ["create", "rename"]}
+    }
+}
 
 
 class Editor:
     def __init__(self, vault, capabilities=ABLE, command=VAULTDAG):
         self.vault, self.buffers, self.published, self.messages = vault, {}, {}, []
-        self.process = subprocess.Popen([*command, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process = subprocess.Popen(
+            [*command, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
         self._inbox, self._numbers = queue.SimpleQueue(), count(1)
         threading.Thread(target=self._listen, daemon=True).start()
-        self.offered = self.ask("initialize", rootUri=vault.root.as_uri(), capabilities=capabilities)[
-            "result"
-        ]
+        self.offered = self.ask(
+            "initialize", rootUri=vault.root.as_uri(), capabilities=capabilities
+        )["result"]
 
     def _listen(self):
         with self.process.stdout as stream:
@@ -42,7 +48,9 @@ class Editor:
         while True:
             message = self._inbox.get(timeout=60)
             if message.get("method") == "textDocument/publishDiagnostics":
-                self.published[self.name(message["params"]["uri"])] = message["params"]["diagnostics"]
+                self.published[self.name(message["params"]["uri"])] = message["params"][
+                    "diagnostics"
+                ]
             elif message.get("method") == "window/showMessage":
                 self.messages.append(message["params"]["message"])
             if is_wanted(message):
@@ -68,7 +76,9 @@ class Editor:
 
     def name(self, uri):
         return (
-            self.vault.root.joinpath(url2pathname(urlsplit(uri).path)).relative_to(self.vault.root).as_posix()
+            self.vault.root.joinpath(url2pathname(urlsplit(uri).path))
+            .relative_to(self.vault.root)
+            .as_posix()
         )
 
     def open(self, name, text=None):
@@ -115,5 +125,7 @@ class Editor:
 def index_of(text, position):
     hidden = text.startswith("\ufeff")
     lines = [*text[hidden:].splitlines(keepends=True), ""]
-    before = lines[position["line"]].encode("utf-16-le")[: 2 * position["character"]].decode("utf-16-le")
+    before = (
+        lines[position["line"]].encode("utf-16-le")[: 2 * position["character"]].decode("utf-16-le")
+    )
     return hidden + len("".join(lines[: position["line"]]) + before)

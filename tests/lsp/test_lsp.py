@@ -21,7 +21,9 @@ def places(editor, locations):
 
 def action(editor, name, line, character, title):
     return next(
-        found for found in editor.at("codeAction", name, line, character) if found["title"].startswith(title)
+        found
+        for found in editor.at("codeAction", name, line, character)
+        if found["title"].startswith(title)
     )
 
 
@@ -47,7 +49,11 @@ def test_graph_findings_come_after_a_pause_and_accepted_ones_never(vault, editor
 
 
 def test_navigation(vault, editor):
-    files = {"a/S.md": "intro\n# Results\nforty ^b\n", "R.md": reads("a/S.md"), "T.md": "#x/y [[S#Results]]"}
+    files = {
+        "a/S.md": "intro\n# Results\nforty ^b\n",
+        "R.md": reads("a/S.md"),
+        "T.md": "#x/y [[S#Results]]",
+    }
     vault.write(files | {"N.md": "[[S#Results]]\n[[S#^b]] #x [[Gone]]\n[[gone]]"})
     editor.open("N.md")
     assert places(editor, editor.at("definition", "N.md", 0, 2)) == [("a/S.md", 1)]
@@ -65,9 +71,9 @@ def test_navigation(vault, editor):
     preview = editor.at("hover", "N.md", 0, 2)["contents"]["value"]
     assert "forty" in preview and "intro" not in preview
     assert [found["name"] for found in editor.at("documentSymbol", "a/S.md", 0, 0)] == ["Results"]
-    assert [found["name"] for found in editor.ask("workspace/symbol", query="result")["result"]] == [
-        "Results"
-    ]
+    assert [
+        found["name"] for found in editor.ask("workspace/symbol", query="result")["result"]
+    ] == ["Results"]
     assert editor.at("codeLens", "a/S.md", 0, 0)[0]["command"]["title"] == "1 reader · 2 backlinks"
 
 
@@ -102,8 +108,14 @@ def test_completion(vault, editor, typed, first):
         (14, "#new", "[[S#Costs]] #new"),
     ],
 )
-def test_a_rename_is_of_what_is_under_the_cursor_and_keeps_reviews(vault, editor, character, name, link):
-    files = {"S.md": "# Costs\nten\n", "N.md": "[[S#Costs]] #old\n", "Closed.md": "\ufeff🏺 [[S#Costs]] #old"}
+def test_a_rename_is_of_what_is_under_the_cursor_and_keeps_reviews(
+    vault, editor, character, name, link
+):
+    files = {
+        "S.md": "# Costs\nten\n",
+        "N.md": "[[S#Costs]] #old\n",
+        "Closed.md": "\ufeff🏺 [[S#Costs]] #old",
+    }
     vault.write(files | {"R.md": reads("[[S#Costs]]", "[[N]]")}).baseline()
     editor.open("N.md").apply(editor.at("rename", "N.md", 0, character, newName=name))
     editor.close()
@@ -139,7 +151,11 @@ def test_files_that_the_editor_moves_are_followed_in_unsaved_text(vault, editor)
     ("text", "title", "after"),
     [
         ("[[Glazse]]", "Link to Glazes", "[[Glazes]]"),
-        ("[[Gone]] ^id\n", "Silence broken-link", "[[Gone]] %% vaultdag-ignore broken-link %% ^id\n"),
+        (
+            "[[Gone]] ^id\n",
+            "Silence broken-link",
+            "[[Gone]] %% vaultdag-ignore broken-link %% ^id\n",
+        ),
         ("# [[Gone]]\n", "Silence broken-link", "%% vaultdag-ignore broken-link %%\n# [[Gone]]\n"),
         ("[[Glazes]]", "Add [[Glazes]]", '---\ninputs:\n  - "[[Glazes]]"\n---\n[[Glazes]]'),
         ("[[a/Gone]]", "Create a/Gone.md", "[[a/Gone]]"),
@@ -165,21 +181,29 @@ def test_a_review_covers_only_what_was_shown_and_saved(vault, editor):
     )
     editor.open("R.md").until(lambda: editor.codes("R.md") == ["stale"])
     start = editor.published["R.md"][0]["range"]["start"]
-    assert start == {"line": 1, "character": 19} and "+eleven" in str(editor.at("hover", "R.md", **start))
+    assert start == {"line": 1, "character": 19} and "+eleven" in str(
+        editor.at("hover", "R.md", **start)
+    )
     command = action(editor, "R.md", 1, 19, "Mark reviewed")["command"]
 
     editor.open("S.md", "twelve\n")
-    assert "save S.md first" in editor.ask("workspace/executeCommand", **command)["error"]["message"]
+    assert (
+        "save S.md first" in editor.ask("workspace/executeCommand", **command)["error"]["message"]
+    )
     vault.write({"S.md": "twelve\n"})
     assert "have moved" in editor.ask("workspace/executeCommand", **command)["error"]["message"]
-    editor.ask("workspace/executeCommand", **action(editor, "R.md", 1, 19, "Mark reviewed")["command"])
+    editor.ask(
+        "workspace/executeCommand", **action(editor, "R.md", 1, 19, "Mark reviewed")["command"]
+    )
     editor.until(lambda: editor.codes("R.md") == [])
     assert vault.states() == {}
 
 
 def test_it_outlives_bad_input(vault, editor):
     vault.write({"vaultdag.toml": "rots = 1", "N.md": "[[Gone]]"})
-    editor.open("N.md").until(lambda: any('unknown key "rots"' in message for message in editor.messages))
+    editor.open("N.md").until(
+        lambda: any('unknown key "rots"' in message for message in editor.messages)
+    )
     vault.write({"vaultdag.toml": ""})
     editor.until(lambda: editor.codes("N.md") == ["broken-link"])
 
@@ -190,7 +214,8 @@ def test_it_outlives_bad_input(vault, editor):
     assert editor.ask("textDocument/hover", textDocument=7)["error"]["code"] == -32602
     editor.tell("textDocument/didChange", nonsense=True)
     editor.tell(
-        "textDocument/didOpen", textDocument={"uri": (vault.root.parent / "x.md").as_uri(), "text": ""}
+        "textDocument/didOpen",
+        textDocument={"uri": (vault.root.parent / "x.md").as_uri(), "text": ""},
     )
     editor.until(lambda: any("in no vault" in message for message in editor.messages))
     assert editor.at("hover", "N.md", 99, 99) is None

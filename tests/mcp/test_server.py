@@ -25,10 +25,17 @@ def test_by_default_an_agent_can_only_read_and_sees_no_secrets(vault):
         async def call(name, **arguments):
             return (await client.call_tool(name, arguments)).structured_content
 
-        assert {tool.name for tool in (await client.list_tools()).tools} == {"lint", "stale", "why", "impact"}
+        assert {tool.name for tool in (await client.list_tools()).tools} == {
+            "lint",
+            "stale",
+            "why",
+            "impact",
+        }
         assert (await call("lint")).items() >= vault.json("lint", "--statistics").items()
         assert (await call("stale")).items() >= vault.json("stale").items()
-        assert (await call("impact", paths=["A.md"])).items() >= vault.json("impact", "A.md").items()
+        assert (await call("impact", paths=["A.md"])).items() >= vault.json(
+            "impact", "A.md"
+        ).items()
         [cause] = (await call("why", note="B"))["causes"]
         assert ("+new" in cause["diff"], "hunter2" in cause["diff"]) == (True, False)
         refusal = await client.call_tool("why", {"note": "Nobody"})
@@ -58,8 +65,13 @@ def test_every_result_is_paged_and_the_pages_add_up(vault):
             ("stale", "nodes", {}),
             ("impact", "rows", {"paths": ["S.md"]}),
         ):
-            found, whole = await pages(name, **arguments), vault.json(name, *arguments.get("paths", ()))[key]
-            assert [row["path"] for page in found for row in page[key]] == [row["path"] for row in whole]
+            found, whole = (
+                await pages(name, **arguments),
+                vault.json(name, *arguments.get("paths", ()))[key],
+            )
+            assert [row["path"] for page in found for row in page[key]] == [
+                row["path"] for row in whole
+            ]
             assert len(found) > 1 and found[0]["total"] == len(whole)
         diffs = [page["causes"][0]["diff"] for page in await pages("why", note="7")]
         assert "".join(diffs) == vault.json("why", "7")["causes"][0]["diff"]

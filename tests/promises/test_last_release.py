@@ -26,11 +26,15 @@ def test_its_reviews_open_whole_and_reading_them_writes_nothing(old):
     before, states = old.everything(), list(old.states().items())
     assert states == [
         (name, state)
-        for state, name in re.findall(r"(?m)^  (changed|stale|waiting) +(.+?)  ", page("tutorial"))[:4]
+        for state, name in re.findall(r"(?m)^  (changed|stale|waiting) +(.+?)  ", page("tutorial"))[
+            :4
+        ]
     ]
     assert (old.api.lint().findings, old.everything()) == ([], before)
     old.api.init()
-    assert list(old.states().items()) == states and '"v":1' not in old.read(".vaultdag/reviews.jsonl")
+    assert list(old.states().items()) == states and '"v":1' not in old.read(
+        ".vaultdag/reviews.jsonl"
+    )
 
 
 def test_its_programs_run(vault, monkeypatch, capsys):

@@ -67,7 +67,9 @@ def test_only_readers_of_more_than_the_section_go_stale(vault):
         "Whole": "[[S]]",
         "Glob": "S*.md",
     }
-    vault.write({"S.md": LOG} | {f"{name}.md": reads(entry) for name, entry in inputs.items()}).baseline()
+    vault.write(
+        {"S.md": LOG} | {f"{name}.md": reads(entry) for name, entry in inputs.items()}
+    ).baseline()
     vault.api.move("S#Kiln", "S#Oven")
     assert vault.late() == {"Parent.md", "Whole.md", "Glob.md"}
 
@@ -79,8 +81,14 @@ def test_a_file_of_that_name_wins(vault):
 
 def test_a_tag_is_renamed_by_whole_segments_in_any_case(vault):
     kept = '#older #a/old `#old` x#old https://a.org/#old <b style="color: #old">b</b> [[N #old]] [a #old](https://a.org)\n'
-    vault.write({"N.md": f'---\ntags: [Old, 7, "#old/x", older]\n---\n#OLD, **#old/sub** %% #old %%\n{kept}'})
-    vault.write({"M.md": "---\r\nTags:\r\n  -\r\n  - old\r\n---\r\n", "O.md": "---\ntags: old, b\n---\n"})
+    vault.write(
+        {
+            "N.md": f'---\ntags: [Old, 7, "#old/x", older]\n---\n#OLD, **#old/sub** %% #old %%\n{kept}'
+        }
+    )
+    vault.write(
+        {"M.md": "---\r\nTags:\r\n  -\r\n  - old\r\n---\r\n", "O.md": "---\ntags: old, b\n---\n"}
+    )
     assert vault.json("mv", "#old", "#new/one")["links"] == 7
     assert vault.read("N.md") == (
         '---\ntags: [new/one, 7, "#new/one/x", older]\n---\n#new/one, '
@@ -91,9 +99,9 @@ def test_a_tag_is_renamed_by_whole_segments_in_any_case(vault):
 
 
 def test_a_tag_in_a_heading_renames_the_heading(vault):
-    vault.write({"S.md": "# Plan #old\nx\n", "R.md": reads("[[S#Plan old]]", "[[S]]")}).baseline().api.move(
-        "#old", "#new"
-    )
+    vault.write(
+        {"S.md": "# Plan #old\nx\n", "R.md": reads("[[S#Plan old]]", "[[S]]")}
+    ).baseline().api.move("#old", "#new")
     assert (vault.read("R.md"), vault.states()) == (reads("[[S#Plan new]]", "[[S]]"), {})
 
 
@@ -111,7 +119,9 @@ def test_a_tag_that_yaml_would_not_take_for_text_is_quoted(vault):
 
 @given(
     st.lists(
-        st.sampled_from(["#a", "#a/b", "#ab", "`#a`", "\n# H #a\n", "[[#H a]]", "é", "\r\n", "- ", "|"]),
+        st.sampled_from(
+            ["#a", "#a/b", "#ab", "`#a`", "\n# H #a\n", "[[#H a]]", "é", "\r\n", "- ", "|"]
+        ),
         max_size=12,
     )
 )
@@ -125,5 +135,7 @@ def test_renaming_a_tag_there_and_back_changes_nothing(pieces):
 
 
 def test_queries_for_a_renamed_tag_are_listed(vault):
-    vault.write({"N.md": "#old\n`FROM #old`\n`#older old`", "V.base": 'filters: tags.contains("Old")'})
+    vault.write(
+        {"N.md": "#old\n`FROM #old`\n`#older old`", "V.base": 'filters: tags.contains("Old")'}
+    )
     assert vault.api.move("#old", "#new").mentions == (("N.md", 2, "code"), ("V.base", 1, "base"))

@@ -7,7 +7,12 @@ from vaultdag.write import journal
 
 
 def test_many_files_move_in_one_step(vault):
-    files = {"A.md": "[b](./B.md)", "B.md": "b", "d/c.png": b"1", "R.md": reads("A.md", body="![](d/c.png)")}
+    files = {
+        "A.md": "[b](./B.md)",
+        "B.md": "b",
+        "d/c.png": b"1",
+        "R.md": reads("A.md", body="![](d/c.png)"),
+    }
     before = vault.write(files).baseline().everything()
     assert len(vault.json("mv", "A.md", "B.md", "d", "kept/")["moves"]) == 3
     assert (vault.read("kept/A.md"), vault.faults(), vault.states()) == ("[b](./B.md)", [], {})
@@ -31,7 +36,9 @@ def test_a_refusal_of_many(vault, arguments, cause):
 
 def test_a_common_word_is_listed_only_where_it_is_a_name(vault):
     noise = "---\nstatus: draft\nsummary: A Draft of it\n---\n`draft = 1`\n"
-    vault.write({"Draft.md": "x", "Noise.md": noise, "Real.md": '---\nup: Draft\n---\n`page("Draft")`\n'})
+    vault.write(
+        {"Draft.md": "x", "Noise.md": noise, "Real.md": '---\nup: Draft\n---\n`page("Draft")`\n'}
+    )
     assert [found[:2] for found in vault.api.move("Draft.md", "Essay.md").mentions] == [
         ("Real.md", 2),
         ("Real.md", 4),
@@ -56,17 +63,24 @@ def test_what_is_still_used_is_listed_and_kept(vault, user, place):
 
 
 def test_the_trash_keeps_namesakes_and_undo_empties_it(vault):
-    before = vault.write({"a/N.md": "[[b/N]]", "b/N.md": "b", ".trash/N.md": "earlier"}).everything()
+    before = vault.write(
+        {"a/N.md": "[[b/N]]", "b/N.md": "b", ".trash/N.md": "earlier"}
+    ).everything()
     vault.run("rm", "a/N.md", "b/N.md", "--dry-run", code=0)
     assert vault.everything() == before
     vault.run("rm", "a/N.md", "b/N.md", code=0)
-    assert [vault.read(f".trash/{name}.md") for name in ("N", "N 2", "N 3")] == ["earlier", "[[b/N]]", "b"]
+    assert [vault.read(f".trash/{name}.md") for name in ("N", "N 2", "N 3")] == [
+        "earlier",
+        "[[b/N]]",
+        "b",
+    ]
     vault.run("undo", code=0)
     assert vault.everything() == before
 
 
 @pytest.mark.parametrize(
-    ("path", "cause"), [(".", "vault itself"), ("../x.md", "outside the vault"), ("Nope", "no note")]
+    ("path", "cause"),
+    [(".", "vault itself"), ("../x.md", "outside the vault"), ("Nope", "no note")],
 )
 def test_rm_stays_inside_the_vault(vault, path, cause):
     vault.write({"vaultdag.toml": "", "N.md": "n", "../x.md": "x"})

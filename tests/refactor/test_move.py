@@ -7,7 +7,7 @@ from support import MARKERS, canvas, declares, fresh_vault, needs_symlinks, not_
 
 from vaultdag.errors import RefusedError
 from vaultdag.syntax.anchors import unpack_outline
-from vaultdag.syntax.parse import parse
+from vaultdag.syntax.document import parse
 from vaultdag.write.edit import Move, Moves
 
 
@@ -27,11 +27,16 @@ from vaultdag.write.edit import Move, Moves
         ("---\ninputs: [raw/Clay.md]\n---", "---\ninputs: [new/Pot's mud.md]\n---"),
         ('---\na: b: c\nup: "[[Clay]]"\n---', '---\na: b: c\nup: "[[Pot\'s mud]]"\n---'),
         ("<!-- DAG:START focus=Clay depth=1 -->", '<!-- DAG:START focus="Pot\'s mud" depth=1 -->'),
-        ("[![i](../raw/Clay.md)](../raw/Clay.md)", "[![i](../new/Pot's%20mud.md)](../new/Pot's%20mud.md)"),
+        (
+            "[![i](../raw/Clay.md)](../raw/Clay.md)",
+            "[![i](../new/Pot's%20mud.md)](../new/Pot's%20mud.md)",
+        ),
     ],
 )
 def test_each_link_keeps_its_style(vault, before, after):
-    vault.write({"raw/Clay.md": "# Uses", "x/N.md": before}).api.move("raw/Clay.md", "new/Pot's mud")
+    vault.write({"raw/Clay.md": "# Uses", "x/N.md": before}).api.move(
+        "raw/Clay.md", "new/Pot's mud"
+    )
     assert vault.read("x/N.md") == after
 
 
@@ -41,10 +46,13 @@ def test_a_folder_takes_its_globs_indexes_options_and_cards_along(vault):
             f"{name}/A.md": "![](art/p.png)",
             f"{name}/art/p.png": "",
             "N.md": reads(
-                f"{name}/*.md", extra=f"index-of: {name}/\n", body=f'<!-- DAG:START folder="{name}" -->'
+                f"{name}/*.md",
+                extra=f"index-of: {name}/\n",
+                body=f'<!-- DAG:START folder="{name}" -->',
             ),
             "B.canvas": canvas(
-                {"type": "file", "file": f"{name}/A.md"}, {"type": "text", "text": f'"\n[[{name}/A]]'}
+                {"type": "file", "file": f"{name}/A.md"},
+                {"type": "text", "text": f'"\n[[{name}/A]]'},
             ),
         }
 
@@ -115,7 +123,9 @@ STYLES = [
 ]
 
 
-@given(st.data(), st.lists(PATHS, min_size=2, max_size=6, unique=True), st.sampled_from(["\n", "\r\n"]))
+@given(
+    st.data(), st.lists(PATHS, min_size=2, max_size=6, unique=True), st.sampled_from(["\n", "\r\n"])
+)
 def test_any_move_keeps_every_link_and_state_and_undoes(data, paths, ending):
     def link(styles):
         path = data.draw(st.sampled_from(paths))[:-3]
@@ -143,7 +153,8 @@ def test_any_move_keeps_every_link_and_state_and_undoes(data, paths, ending):
             move = Move(data.draw(st.sampled_from(paths)), data.draw(PATHS))
         else:
             move = Move(
-                data.draw(st.sampled_from(["a", "a/b", "c d"])), data.draw(st.sampled_from(["z", "c d/a"]))
+                data.draw(st.sampled_from(["a", "a/b", "c d"])),
+                data.draw(st.sampled_from(["z", "c d/a"])),
             )
         assume((vault.root / move.old).exists() and not (vault.root / move.new).exists())
         assume(not move.new.startswith(move.old + "/"))
@@ -153,7 +164,8 @@ def test_any_move_keeps_every_link_and_state_and_undoes(data, paths, ending):
         new_targets, new_states = outcome(move)
         for path in paths:
             assert all(
-                not old or move(old) == new for old, new in zip(targets[path], new_targets[path], strict=True)
+                not old or move(old) == new
+                for old, new in zip(targets[path], new_targets[path], strict=True)
             )
         assert new_states == {move(path): state for path, state in states.items()}
         vault.api.undo()
@@ -166,7 +178,8 @@ def test_links_follow_a_heading_that_holds_a_moved_link(vault):
             f"{name}.md": "",
             "A.md": f"## About [[{name}]]\n\nText, as [[#About {name}|above]].\n",
             "R.md": reads(
-                f"[[A#About {name}]]", body=f"[a](A.md#About%20{name}) [b](A.md#about-{name.lower()})"
+                f"[[A#About {name}]]",
+                body=f"[a](A.md#About%20{name}) [b](A.md#about-{name.lower()})",
             ),
         }
 
@@ -223,22 +236,29 @@ TITLES = st.sampled_from(["[[Kiln]]", "[[Stove]]", "Oven", "Kiln", "May", "On [[
 
 @given(st.lists(st.tuples(st.integers(1, 3), TITLES), min_size=1, max_size=5), st.booleans())
 def test_after_a_move_or_a_fix_every_anchor_reaches_the_same_text(headings, is_move):
-    log = "".join(f"{'#' * level} {title}\ntext{number}\n" for number, (level, title) in enumerate(headings))
+    log = "".join(
+        f"{'#' * level} {title}\ntext{number}\n" for number, (level, title) in enumerate(headings)
+    )
     names = [title.replace("[", "").replace("]", "") for _, title in headings]
     slugs = {f"{name.lower().replace(' ', '-')}{suffix}" for name in names for suffix in ("", "-1")}
-    links = [f"[[Log#{a}]] [[Log#{a}#{b}]]" for a, b in zip(names, [*names[1:], "May"], strict=True)]
+    links = [
+        f"[[Log#{a}]] [[Log#{a}#{b}]]" for a, b in zip(names, [*names[1:], "May"], strict=True)
+    ]
     links += [f"[a](Log.md#{slug})" for slug in sorted(slugs)]
 
     def reached():
         data = vault.read("Log.md").encode()
         outline = unpack_outline(parse(data, "Log.md").packed_outline)
         spans = (
-            outline.section(edge.link.anchor, prefer_exact=False) for edge in vault.api.links("N.md").links
+            outline.section(edge.link.anchor, prefer_exact=False)
+            for edge in vault.api.links("N.md").links
         )
         return [span and re.findall(rb"text\d", data[slice(*span)]) for span in spans]
 
     with fresh_vault() as vault:
-        vault.write({"Kiln.md": "---\naliases: Stove\n---\n", "Log.md": log, "N.md": " ".join(links)})
+        vault.write(
+            {"Kiln.md": "---\naliases: Stove\n---\n", "Log.md": log, "N.md": " ".join(links)}
+        )
         before = reached()
         vault.run(*(["mv", "Kiln", "Oven"] if is_move else ["lint", "--fix"]), code=...)
         assert all(old in (None, new) for old, new in zip(before, reached(), strict=True))
@@ -264,7 +284,9 @@ def test_the_target_of_a_symlink_is_not_moved_from_under_it(vault):
 
 
 def test_encoded_names_are_listed(vault):
-    vault.write({"x (1).png": "", "A.md": '![i][p]\n\n[p]: <x (1).png>\n\n<img src="x%20%281%29.png">\n'})
+    vault.write(
+        {"x (1).png": "", "A.md": '![i][p]\n\n[p]: <x (1).png>\n\n<img src="x%20%281%29.png">\n'}
+    )
     assert vault.api.move("x (1).png", "y.png").mentions == (("A.md", 5, "HTML"),)
 
 
@@ -277,13 +299,17 @@ def test_relative_paths_that_are_no_links_of_the_vault_are_mended_or_listed(vaul
 
 
 def test_where_links_are_relative_a_bare_name_is_one_too(vault):
-    vault.write({".obsidian/app.json": '{"newLinkFormat": "relative"}', "a/K.md": "", "a/N.md": "[k](K.md)"})
+    vault.write(
+        {".obsidian/app.json": '{"newLinkFormat": "relative"}', "a/K.md": "", "a/N.md": "[k](K.md)"}
+    )
     vault.api.move("a/N.md", "b/")
     assert vault.read("b/N.md") == "[k](../a/K.md)"
 
 
 def test_a_diagram_of_states_follows(vault):
-    vault.write({"A.md": "", "B.md": reads("[[A]]"), "M.md": MARKERS.replace("START", "START status=true")})
+    vault.write(
+        {"A.md": "", "B.md": reads("[[A]]"), "M.md": MARKERS.replace("START", "START status=true")}
+    )
     vault.baseline().write({"A.md": "new"}).api.write_diagrams()
     vault.api.move("B.md", "C")
     assert "class C stale" in vault.read("M.md")
@@ -294,7 +320,9 @@ def test_a_diagram_of_states_follows(vault):
     ("new", "cause"),
     [
         ("B.md/x", r"B\.md is a file"),
-        pytest.param("Y ", "end with a space", marks=not_on_windows("Windows drops the space itself")),
+        pytest.param(
+            "Y ", "end with a space", marks=not_on_windows("Windows drops the space itself")
+        ),
     ],
 )
 def test_a_bad_destination_is_explained(vault, new, cause):

@@ -5,12 +5,16 @@ from support import canvas, declares, reads
 def test_every_spelling_of_a_lost_note_follows_and_is_undone(vault):
     body = "[[Old#Part|see]] ![[old]] [a](Old.md) [b][r] `[[Old]]` [[Older]] [[Archive/Old]]\n\n[r]: Old.md"
     files = {"New one.md": "# Part\n", "N.md": reads("[[Old]]", "Old.md", body=body)}
-    before = vault.write(files | {"B.canvas": canvas({"type": "file", "file": "Old.md"})}).everything()
+    before = vault.write(
+        files | {"B.canvas": canvas({"type": "file", "file": "Old.md"})}
+    ).everything()
     assert vault.json("relink", "Old", "New one", "--dry-run")["links"] == 7
     assert vault.everything() == before
     vault.run("relink", "Old", "New one", code=0)
     body = "[[New one#Part|see]] ![[New one]] [a](New%20one.md) [b][r] `[[Old]]` [[Older]] [[Archive/Old]]"
-    assert vault.read("N.md") == reads("[[New one]]", "New one.md", body=body + "\n\n[r]: New%20one.md")
+    assert vault.read("N.md") == reads(
+        "[[New one]]", "New one.md", body=body + "\n\n[r]: New%20one.md"
+    )
     assert '"New one.md"' in vault.read("B.canvas")
     vault.run("undo", code=0)
     assert vault.everything() == before
@@ -40,13 +44,23 @@ def test_the_new_notes_own_links_and_the_old_ones_anchors_stay(vault):
         ("S#Hours", "T#Time", "[[S#Hours]] [[S#Unit prices]]", "[[T#Time]] [[S#Unit prices]]"),
         ("Lost", "T#Time", "[[Lost]]", "[[T#Time]]"),
         ("S#^gone", "T#^b", "![[S#^gone]]", "![[T#^b]]"),
-        ("pot.png", "art/jar.png", "![[pot.png|200]] ![](pot.png)", "![[jar.png|200]] ![](jar.png)"),
+        (
+            "pot.png",
+            "art/jar.png",
+            "![[pot.png|200]] ![](pot.png)",
+            "![[jar.png|200]] ![](jar.png)",
+        ),
         ("Lost", "T", "| [[Lost\\|x]] |\n|-|", "| [[T\\|x]] |\n|-|"),
     ],
 )
 def test_parts_and_attachments(vault, old, new, before, after):
     vault.write(
-        {"S.md": "# Unit prices\n# Hours\n", "T.md": "# Time\nx ^b\n", "art/jar.png": b"1", "N.md": before}
+        {
+            "S.md": "# Unit prices\n# Hours\n",
+            "T.md": "# Time\nx ^b\n",
+            "art/jar.png": b"1",
+            "N.md": before,
+        }
     )
     vault.run("relink", old, new, code=0)
     assert vault.read("N.md") == after
@@ -72,15 +86,21 @@ def test_a_refusal_names_the_cause_and_changes_nothing(vault, old, new, cause):
 
 
 def test_a_declared_key_is_relinked_to_a_key(vault):
-    vault.write({"S.md": declares("new", "source"), "D.md": declares("d", "derived", "old")}).api.relink(
-        "old", "new"
-    )
+    vault.write(
+        {"S.md": declares("new", "source"), "D.md": declares("d", "derived", "old")}
+    ).api.relink("old", "new")
     assert vault.read("D.md") == declares("d", "derived", "new")
 
 
 def test_mending_a_link_stales_no_reader_but_another_target_does(vault):
     vault.write(
-        {"A.md": "a\n", "B.md": "b\n", "N.md": "[[Lost]]\n", "R.md": reads("[[N]]"), "Q.md": reads("[[A]]")}
+        {
+            "A.md": "a\n",
+            "B.md": "b\n",
+            "N.md": "[[Lost]]\n",
+            "R.md": reads("[[N]]"),
+            "Q.md": reads("[[A]]"),
+        }
     )
     vault.baseline().api.relink("Lost", "A")
     assert vault.late() == set()

@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import fresh_vault, needs_symlinks, reads
 
-from vaultdag.freshness.diff import by_word, unified
-from vaultdag.freshness.queue import Entry, Queue
+from vaultdag.diffs.diff import by_word, unified
 from vaultdag.masking.secrets import masked
 from vaultdag.reports import picture
 from vaultdag.reports.overview import Overview
+from vaultdag.reviews.queue import Entry, Queue
 
 BODY = "MIIEvQIBADANBgkq"
 
@@ -44,7 +44,8 @@ def test_secrets_are_masked_and_lines_stay(text, secret):
 
 
 @pytest.mark.parametrize(
-    "text", ["The pass was closed.", "Projects/2031/Meeting-Notes-About-The-Spring-Plan", "compass: north"]
+    "text",
+    ["The pass was closed.", "Projects/2031/Meeting-Notes-About-The-Spring-Plan", "compass: north"],
 )
 def test_prose_and_paths_are_left_alone(text):
     assert masked(text) == text
@@ -53,7 +54,9 @@ def test_prose_and_paths_are_left_alone(text):
 def test_a_rewritten_phrase_goes_and_comes_whole():
     old, new = "Run by the review-bookkeeping workflow.\n", "Run per adr-0053 the shedding rule.\n"
     [passage] = by_word(unified(old, new, "a", "b"))
-    assert [run.text for run in passage if run.kind == "old"] == ["by the review-bookkeeping workflow"]
+    assert [run.text for run in passage if run.kind == "old"] == [
+        "by the review-bookkeeping workflow"
+    ]
 
 
 def test_a_rewritten_paragraph_is_shown_as_it_was_and_then_as_it_is():
@@ -76,10 +79,14 @@ def test_a_diff_reads_word_by_word():
 def test_a_report_leaks_neither_secrets_nor_files_outside(vault, out):
     vault.write({"../Diary.md": "old", "A.md": "old", "N.md": reads("[[Diary]]", "[[A]]")})
     (vault.root / "Diary.md").symlink_to("../Diary.md")
-    vault.baseline().write({"../Diary.md": "confession [[admission]]", "A.md": "visible\ntoken: hunter2"})
+    vault.baseline().write(
+        {"../Diary.md": "confession [[admission]]", "A.md": "visible\ntoken: hunter2"}
+    )
     vault.run("report", "--out", out)
     assert re.findall("confession|admission|hunter2|(?<!: )visible", vault.read(out)) == ["visible"]
-    vault.write({"../Diary.md": "secret thoughts"}).baseline().delete("Diary.md").run("report", "--out", out)
+    vault.write({"../Diary.md": "secret thoughts"}).baseline().delete("Diary.md").run(
+        "report", "--out", out
+    )
     assert "thoughts" not in vault.read(out)
 
 
@@ -113,13 +120,17 @@ def test_a_vault_that_failed_is_named_in_the_report(vault):
 
 def test_ci_paths_start_where_ci_runs_and_text_cannot_become_a_command(vault):
     vault.write({"docs/.obsidian/app.json": "{}", "docs/a b:c.md": "é [[50%]] [x](%0A::error)"})
-    [line] = vault.run("lint", "docs", "--format", "github", "--select", "broken-link").out.splitlines()
+    [line] = vault.run(
+        "lint", "docs", "--format", "github", "--select", "broken-link"
+    ).out.splitlines()
     place = "file=docs/a b%3Ac.md,line=1,col=3,title=broken-link"
     assert line == f'::warning {place}::docs/a b:c.md:1:3: no file is named "50%25"'
     [run] = json.loads(vault.run("lint", "docs", "--format", "sarif").out)["runs"]
     for result in run["results"]:
         assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]
-        assert result["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "docs/a%20b%3Ac.md"}
+        assert result["locations"][0]["physicalLocation"]["artifactLocation"] == {
+            "uri": "docs/a%20b%3Ac.md"
+        }
     assert [result["level"] for result in run["results"]] == ["note", "warning"]
 
 
@@ -138,7 +149,12 @@ SHAPES = [
 ]
 
 
-@given(st.sampled_from(SHAPES), st.integers(1, 12), st.integers(0, 11), st.sampled_from(["r.md", "r.html"]))
+@given(
+    st.sampled_from(SHAPES),
+    st.integers(1, 12),
+    st.integers(0, 11),
+    st.sampled_from(["r.md", "r.html"]),
+)
 @settings(max_examples=25)
 def test_no_masked_value_is_in_a_report_wherever_the_hunk_starts(shape, rows, changed, out):
     def text(word):
@@ -164,7 +180,8 @@ def test_a_report_is_private_even_where_an_earlier_one_was_not(vault):
 
 
 @given(
-    st.lists(st.tuples(st.integers(0, 11), st.integers(0, 11)), max_size=25), st.text("a粘 /", max_size=70)
+    st.lists(st.tuples(st.integers(0, 11), st.integers(0, 11)), max_size=25),
+    st.text("a粘 /", max_size=70),
 )
 def test_labels_are_whole_and_arrows_pass_between_the_boxes(pairs, name):
     keys = [f"{number}{name}x" for number in range(12)]
@@ -186,20 +203,29 @@ def test_labels_are_whole_and_arrows_pass_between_the_boxes(pairs, name):
 
 def test_an_html_report_trims_each_rule_and_opens_only_the_vaults_own_files(vault, monkeypatch):
     monkeypatch.setattr("vaultdag.reports.overview.MOST_OF_A_RULE", 3)
-    vault.write({"vaultdag.toml": 'roots = ["../src"]', "../src/a.py": "1", "d/a.csv": "1", "Lone.md": "x"})
+    vault.write(
+        {"vaultdag.toml": 'roots = ["../src"]', "../src/a.py": "1", "d/a.csv": "1", "Lone.md": "x"}
+    )
     vault.write(
         {"R.md": reads("d/*.csv", "../src/a.py", body=" ".join(f"[[Gone {n}]]" for n in range(9)))}
     ).baseline()
-    page = vault.write({"../src/a.py": "2", "d/a.csv": "2"}).run("report", "--out", "r.html") and vault.read(
-        "r.html"
-    )
+    page = vault.write({"../src/a.py": "2", "d/a.csv": "2"}).run(
+        "report", "--out", "r.html"
+    ) and vault.read("r.html")
     assert set(re.findall(r"obsidian://[^\"]*file=([^\"]*)", page)) == {"R.md", "Lone.md"}
     assert (page.count("no file is named"), page.count("nothing links to")) == (3, 1)
 
 
 def test_two_vaults_of_one_name_are_told_apart(vault):
     vault.write(
-        {f"{folder}/Notes/{name}": "" for folder in ("home", "work") for name in ("vaultdag.toml", "N.md")}
+        {
+            f"{folder}/Notes/{name}": ""
+            for folder in ("home", "work")
+            for name in ("vaultdag.toml", "N.md")
+        }
     )
     vault.run("report", "home/Notes", "work/Notes", "--out", "r.html")
-    assert re.findall(r'<a href="#v\d">(.*?)</a>', vault.read("r.html")) == ["home/Notes", "work/Notes"]
+    assert re.findall(r'<a href="#v\d">(.*?)</a>', vault.read("r.html")) == [
+        "home/Notes",
+        "work/Notes",
+    ]

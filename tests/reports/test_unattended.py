@@ -21,7 +21,10 @@ def test_an_item_is_told_once_and_again_only_after_it_has_cleared(vault):
         return vault.run("nightly", ".").out
 
     assert "Gone" in night()
-    assert vault.replace("Plan.md", "[[Gone]]", "moved\n[[Gone]]").run("nightly", ".", code=0).out == ""
+    assert (
+        vault.replace("Plan.md", "[[Gone]]", "moved\n[[Gone]]").run("nightly", ".", code=0).out
+        == ""
+    )
     vault.write({"Gone.md": "", "Tide.md": "private thoughts"})
     assert "stale    Plan" in (mail := night())
     assert "private" not in mail
@@ -37,15 +40,24 @@ def test_a_missing_or_emptied_vault_is_an_error_and_keeps_its_state(vault):
     vault.write(NOTES).run("nightly", ".", code=1)
     for name in ("Tide.md", "Plan.md", "Alone.md"):
         vault.delete(name)
-    result = vault.write({"../other/N.md": "[[No]]"}).run("nightly", "../lost", ".", "../other", code=2)
-    assert ("lost" in result.err, "no notes" in result.err, '"No"' in result.out) == (True, True, True)
+    result = vault.write({"../other/N.md": "[[No]]"}).run(
+        "nightly", "../lost", ".", "../other", code=2
+    )
+    assert ("lost" in result.err, "no notes" in result.err, '"No"' in result.out) == (
+        True,
+        True,
+        True,
+    )
     assert vault.write(NOTES).run("nightly", ".", code=0).out == ""
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
 def test_nothing_counts_as_told_until_it_is_written(vault):
     with open("/dev/full", "w") as full:
-        assert subprocess.run([*VAULTDAG, "nightly", vault.write(NOTES).root], stdout=full).returncode == 2
+        assert (
+            subprocess.run([*VAULTDAG, "nightly", vault.write(NOTES).root], stdout=full).returncode
+            == 2
+        )
     assert "Gone" in vault.run("nightly", ".", code=1).out
 
 
@@ -73,17 +85,23 @@ def test_nightly_writes_only_when_asked(vault):
     vault.run("nightly", ".")
     assert vault.everything() == before
     vault.run("nightly", ".", "--write-diagrams", "--report", "Health.md", code=0)
-    assert ("Tide --> Plan" in vault.read("Map.md"), "[[Plan]]" in vault.read("Health.md")) == (True, True)
+    assert ("Tide --> Plan" in vault.read("Map.md"), "[[Plan]]" in vault.read("Health.md")) == (
+        True,
+        True,
+    )
 
 
 def test_watch_tells_what_appeared_and_cleared_and_rides_out_a_save_by_rename(vault):
     vault.write({"A.md": "", "B.md": "[[A]]"})
-    with subprocess.Popen([*VAULTDAG, "watch", "--json"], cwd=vault.root, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [*VAULTDAG, "watch", "--json"], cwd=vault.root, stdout=subprocess.PIPE
+    ) as process:
 
         def news():
             event = json.loads(process.stdout.readline())
             return [
-                [finding["path"] for finding in event[side]["findings"]] for side in ("appeared", "cleared")
+                [finding["path"] for finding in event[side]["findings"]]
+                for side in ("appeared", "cleared")
             ]
 
         try:

@@ -9,8 +9,14 @@ def groups(vault, rule="broken-link"):
 
 
 def test_spellings_of_one_target_are_one_group_and_so_are_daily_notes(vault):
-    vault.write({"N.md": "[[Gone]] [[gone#A]] [a](Gone.md) [[2031-04-09]] [[2031-04-10]] [[Other]]"})
-    assert groups(vault) == [("Gone", 3, None), ("unwritten daily notes", 2, None), ("Other", 1, None)]
+    vault.write(
+        {"N.md": "[[Gone]] [[gone#A]] [a](Gone.md) [[2031-04-09]] [[2031-04-10]] [[Other]]"}
+    )
+    assert groups(vault) == [
+        ("Gone", 3, None),
+        ("unwritten daily notes", 2, None),
+        ("Other", 1, None),
+    ]
     assert vault.run("lint", "--group", "gone").out.count("broken-link") == 3
     vault.run("lint", "--group", "gone", "--accept", code=0)
     assert [subject for subject, _, _ in groups(vault)] == ["unwritten daily notes", "Other"]
@@ -48,7 +54,11 @@ def test_links_on_a_terminal_is_a_summary(vault, monkeypatch):
 
 
 def test_part_of_a_name_lists_what_it_fits(vault):
-    err = vault.write({"Kiln log.md": "", "Old kiln.md": "", "Clay.md": ""}).run("why", "kiln", code=2).err
+    err = (
+        vault.write({"Kiln log.md": "", "Old kiln.md": "", "Clay.md": ""})
+        .run("why", "kiln", code=2)
+        .err
+    )
     assert "Kiln log.md, Old kiln.md" in err and "Clay" not in err
 
 

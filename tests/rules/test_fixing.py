@@ -29,7 +29,10 @@ FIXES = [
             "---\r\nindex-of: [a, raw]\r\n---\r\nText",
             "---\r\nindex-of: [a, raw]\r\n---\r\nText\r\n\r\n- [[a/Log]]\r\n- [[Big Kiln]]\r\n",
         ),
-        ("---\nindex-of: raw/\n---\n* [[Oven]]\n", "---\nindex-of: raw/\n---\n* [[Big Kiln|Oven]]\n"),
+        (
+            "---\nindex-of: raw/\n---\n* [[Oven]]\n",
+            "---\nindex-of: raw/\n---\n* [[Big Kiln|Oven]]\n",
+        ),
         ("---\nindex-of: raw/\n---\n```\nnever closed\n",) * 2,
     ],
 )
@@ -44,7 +47,9 @@ def test_a_path_is_fixed_once_git_knows_where_its_file_went(vault, is_committed)
         canvas({"type": "file", "file": "old/pot.png"}),
         '![[old/pot.png|200]] ![a](./old/pot.png "t")',
     )
-    vault.write({"old/pot.png": "clay", "B.canvas": card, "N.md": note}).commit().rename("old", "art")
+    vault.write({"old/pot.png": "clay", "B.canvas": card, "N.md": note}).commit().rename(
+        "old", "art"
+    )
     (vault.commit() if is_committed else vault).api.fix()
     assert [vault.read("B.canvas"), vault.read("N.md")] == [
         text.replace("old/", "art/") for text in (card, note)
@@ -52,7 +57,9 @@ def test_a_path_is_fixed_once_git_knows_where_its_file_went(vault, is_committed)
 
 
 def test_a_link_is_fixed_once_the_ledger_knows_where_its_note_went(vault):
-    vault.write({"Tide.md": "low", "Plan.md": reads("[[Tide]]")}).baseline().rename("Tide.md", "Sea.md")
+    vault.write({"Tide.md": "low", "Plan.md": reads("[[Tide]]")}).baseline().rename(
+        "Tide.md", "Sea.md"
+    )
     vault.write({"Plan.md": reads("[[Sea]]"), "N.md": "[[Tide]]"}).api.fix()
     assert vault.read("N.md") == "[[Sea]]"
 
@@ -70,7 +77,9 @@ def test_another_clients_contract_is_only_a_suggestion(vault):
 )
 def test_a_fix_changes_no_other_byte_converges_and_undoes(lines, ending, has_mark):
     with fresh_vault() as vault:
-        before, after = ("\ufeff" * has_mark + ending.join(line[side] for line in lines) for side in (0, 1))
+        before, after = (
+            "\ufeff" * has_mark + ending.join(line[side] for line in lines) for side in (0, 1)
+        )
         original = vault.write(TARGETS | {"N.md": before, "Map.md": MARKERS}).everything()
         assert vault.api.fix(dry_run=True).count > 0
         assert vault.everything() == original
@@ -81,7 +90,9 @@ def test_a_fix_changes_no_other_byte_converges_and_undoes(lines, ending, has_mar
 
 
 def test_a_suggestion_is_applied_only_to_the_text_that_it_was_made_for(vault):
-    [finding] = vault.write(TARGETS | {"N.md": "[[Big Kilm]]"}).api.lint(select=["broken-link"]).findings
+    [finding] = (
+        vault.write(TARGETS | {"N.md": "[[Big Kilm]]"}).api.lint(select=["broken-link"]).findings
+    )
     [title] = vault.api.remedies(finding)
     with pytest.raises(RefusedError):
         vault.write({"N.md": "new [[Big Kilm]]"}).api.mend(finding, title)
@@ -108,7 +119,11 @@ def test_a_namesake_is_no_moved_file(vault, link):
 
 def test_links_follow_a_heading_that_is_fixed(vault):
     vault.write(
-        {"Kiln.md": "---\naliases: Oven\n---\n", "B.md": "## Use [[Oven]]\n", "C.md": "[[B#Use Oven]]"}
+        {
+            "Kiln.md": "---\naliases: Oven\n---\n",
+            "B.md": "## Use [[Oven]]\n",
+            "C.md": "[[B#Use Oven]]",
+        }
     )
     vault.api.fix()
     assert (vault.read("C.md"), vault.faults()) == ("[[B#Use Kiln Oven]]", [])

@@ -59,7 +59,9 @@ def test_property_typo(vault, line, is_typo):
     ],
 )
 def test_property_type(vault, kind, taken, flagged):
-    vault.write({f"{n}.md": f"---\nMy: {value}\n---\n" for n, value in enumerate([*flagged, *taken])})
+    vault.write(
+        {f"{n}.md": f"---\nMy: {value}\n---\n" for n, value in enumerate([*flagged, *taken])}
+    )
     assert found(vault, "property-type") == []
     vault.write({".obsidian/types.json": json.dumps({"types": {"my": kind}})})
     assert found(vault, "property-type") == [f"{n}.md" for n in range(len(flagged))]
@@ -110,9 +112,15 @@ def test_duplicates_go_by_content(vault):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("related: [[S]], [[T|t]] # why\nup: [[S]]\n", 'related: ["[[S]]", "[[T|t]]"] # why\nup: "[[S]]"\n'),
+        (
+            "related: [[S]], [[T|t]] # why\nup: [[S]]\n",
+            'related: ["[[S]]", "[[T|t]]"] # why\nup: "[[S]]"\n',
+        ),
         ("inputs:\r\n  - [[S]] [[T]]\r\n", 'inputs:\r\n  - "[[S]]"\r\n  - "[[T]]"\r\n'),
-        ("a: |\n  b: [[S]], [[T]]\né: [[S]], [[T]]\n", 'a: |\n  b: [[S]], [[T]]\né: ["[[S]]", "[[T]]"]\n'),
+        (
+            "a: |\n  b: [[S]], [[T]]\né: [[S]], [[T]]\n",
+            'a: |\n  b: [[S]], [[T]]\né: ["[[S]]", "[[T]]"]\n',
+        ),
         ("a: [[S]], [[T]]\nb: c: d\n", "a: [[S]], [[T]]\nb: c: d\n"),
     ],
 )

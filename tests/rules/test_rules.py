@@ -53,13 +53,17 @@ NEIGHBOURS = {
 )
 def test_each_fault_is_one_finding_and_help_names_only_a_near_miss(vault, text, help):
     [finding] = [
-        f for f in vault.write(NEIGHBOURS | {"N.md": text}).api.lint().findings if f.severity != "hint"
+        f
+        for f in vault.write(NEIGHBOURS | {"N.md": text}).api.lint().findings
+        if f.severity != "hint"
     ]
     assert finding.help is None if help is None else help in finding.help
 
 
 def test_in_a_declared_node_a_bare_name_is_unknown(vault):
-    [finding] = vault.write({"A.md": "a", "C.md": declares("C", "leaf", "[[A]]", "A")}).api.lint().findings
+    [finding] = (
+        vault.write({"A.md": "a", "C.md": declares("C", "leaf", "[[A]]", "A")}).api.lint().findings
+    )
     assert finding.message == '"C" lists unknown input "A"'
 
 
@@ -79,12 +83,20 @@ def test_a_note_that_once_existed_is_no_plan(vault, keep):
 @pytest.mark.parametrize(
     "files",
     [
-        {"N.md": "# ⚙️ Set up\n# हिन्दी\n# น้ำ\n[a](#-set-up) [b](#\ufe0f-set-up) [c](#हिन्दी) [d](#น้ำ)"},
-        {"Home.md": '<img src="potter&#39;s wheel.png"> ![](//host/a.png)', "potter's wheel.png": ""},
+        {
+            "N.md": "# ⚙️ Set up\n# हिन्दी\n# น้ำ\n[a](#-set-up) [b](#\ufe0f-set-up) [c](#हिन्दी) [d](#น้ำ)"
+        },
+        {
+            "Home.md": '<img src="potter&#39;s wheel.png"> ![](//host/a.png)',
+            "potter's wheel.png": "",
+        },
         {"N.md": "![[B.base#All pots]]", "B.base": "views:\n  - type: table\n    name: All pots\n"},
         {".obsidian/note-composer.json": '{"template": "T"}', "T.md": "[[{{title}}]]"},
         {".obsidian-work/zk-prefixer.json": '{"template": "T.md"}', "T.md": "[[{{title}}]]"},
-        {".obsidian/app.json": r'{"userIgnoreFilters": ["/(?<a>T)[^]\\k<a>\\q/"]}', "T-Tq.md": "[[No]]"},
+        {
+            ".obsidian/app.json": r'{"userIgnoreFilters": ["/(?<a>T)[^]\\k<a>\\q/"]}',
+            "T-Tq.md": "[[No]]",
+        },
     ],
 )
 def test_these_are_no_findings(vault, files):
@@ -99,7 +111,9 @@ def test_a_view_that_a_base_lacks_is_a_broken_anchor(vault):
 def test_allow_unwritten_spares_only_bare_names_with_no_near_miss(vault):
     text = "[[Idea]]\n[[Red Caly]]\n[[a/Idea]]\n[[Idea#x]]\n[[b.pdf]]\n[i](Idea)\n![[Idea]]"
     vault.write(NEIGHBOURS | {"vaultdag.toml": "allow-unwritten = true", "N.md": text})
-    assert [finding.line for finding in vault.api.lint(["N.md"]).findings if finding.severity != "hint"] == [
+    assert [
+        finding.line for finding in vault.api.lint(["N.md"]).findings if finding.severity != "hint"
+    ] == [
         2,
         3,
         4,
@@ -122,17 +136,26 @@ def test_comments_and_properties_silence_their_own_rule_and_line(vault):
         "[[D]]",
     ]
     vault.write(
-        {"N.md": "\n".join(lines), "M.md": "---\nvaultdag-ignore: broken-link, unlinked-note\n---\n[[E]]"}
+        {
+            "N.md": "\n".join(lines),
+            "M.md": "---\nvaultdag-ignore: broken-link, unlinked-note\n---\n[[E]]",
+        }
     )
-    assert [finding.subject for finding in vault.api.lint(ignore=["unlinked-note"]).findings] == ["b", "d"]
+    assert [finding.subject for finding in vault.api.lint(ignore=["unlinked-note"]).findings] == [
+        "b",
+        "d",
+    ]
 
 
 def test_the_innermost_folder_sets_the_severity(vault):
-    config = "[rules]\nbroken-link = 'off'\n[[folder]]\npath = 'a/b'\nrules = {broken-link = 'hint'}\n"
+    config = (
+        "[rules]\nbroken-link = 'off'\n[[folder]]\npath = 'a/b'\nrules = {broken-link = 'hint'}\n"
+    )
     config += "[[folder]]\npath = 'A/'\nrules = {broken-link = 'error'}"
     vault.write({"vaultdag.toml": config} | dict.fromkeys(["N.md", "a/N.md", "a/b/N.md"], "[[No]]"))
     found = [
-        (f.path, f.severity) for f in vault.api.lint(ignore=["unlinked-note", "duplicate-note"]).findings
+        (f.path, f.severity)
+        for f in vault.api.lint(ignore=["unlinked-note", "duplicate-note"]).findings
     ]
     assert found == [("a/N.md", "error"), ("a/b/N.md", "hint")]
 
@@ -155,7 +178,9 @@ def test_merge_markers_count_only_outside_code(vault):
 
 
 def test_a_subfolder_with_an_index_needs_only_that_linked(vault):
-    vault.write({"Top.md": "---\nindex-of: a\n---\n", "a/b/Sub.md": "---\nindex-of: ./\n---\n[[Two]]"})
+    vault.write(
+        {"Top.md": "---\nindex-of: a\n---\n", "a/b/Sub.md": "---\nindex-of: ./\n---\n[[Two]]"}
+    )
     vault.write(dict.fromkeys(["a/c/One.md", "a/b/Two.md"], ""))
     assert [f.subject for f in vault.api.lint(select=["incomplete-index"]).findings] == [
         "a/b/Sub.md",
@@ -172,7 +197,11 @@ def test_an_attachment_is_used_by_any_mention_of_its_whole_name(vault):
 def test_accepted_findings_follow_a_move_and_drop_out_when_fixed(vault):
     vault.write({"A.md": "[[No]] [[B#No]]", "B.md": "[[Nor]]"}).run("lint", "--accept", code=0)
     vault.api.move("B.md", "x/C.md")
-    assert (vault.faults(), vault.api.lint().accepted, len(vault.faults(show_accepted=True))) == ([], 3, 3)
+    assert (vault.faults(), vault.api.lint().accepted, len(vault.faults(show_accepted=True))) == (
+        [],
+        3,
+        3,
+    )
     vault.write({"x/C.md": "# No"}).run("lint", "--accept", code=0)
     assert vault.write({"x/C.md": "# No\n[[Nor]]"}).faults() == [("broken-link", "x/C.md")]
 
@@ -186,9 +215,15 @@ def test_a_narrowed_accept_keeps_the_rest(vault):
 @pytest.mark.parametrize(
     "files",
     [
-        {"D.excalidraw.md": "x", "Home.md": "![[D.excalidraw#^group=ab12]] ![[D.excalidraw#^ab12]]"},
+        {
+            "D.excalidraw.md": "x",
+            "Home.md": "![[D.excalidraw#^group=ab12]] ![[D.excalidraw#^ab12]]",
+        },
         {"Home.md": reads("flour", "salt [optional]", "eggs?", "butter*")},
-        {".obsidian/daily-notes.json": '{"format": "YYYY/[Day] DD.MM ddd"}', "2031/Day 01.02 Sat.md": ""},
+        {
+            ".obsidian/daily-notes.json": '{"format": "YYYY/[Day] DD.MM ddd"}',
+            "2031/Day 01.02 Sat.md": "",
+        },
         {"Home.md": '<img src="r&amp;d.png">', "r&d.png": ""},
     ],
 )

@@ -1,10 +1,10 @@
 import pytest
 from support import MARKERS
 
-from vaultdag.syntax.change import classify
+from vaultdag.syntax.change_class import classify
 from vaultdag.syntax.content import Recipe
-from vaultdag.syntax.parse import Document
-from vaultdag.syntax.reducing import Contents
+from vaultdag.syntax.document import Document
+from vaultdag.syntax.reduction import Contents
 
 NOTE = """\
 ---
@@ -73,7 +73,10 @@ def test_a_part_is_its_section_or_block(anchor, text):
         ("Tags: [clay, fire]\ncone: 010", "cone: '010' # low\ntags:\n- clay\n- \"fire\""),
         ("{b: 2, a: ~}", "\n  a:\n  b: 2"),
         ("## Firing", f"{MARKERS}\n## Firing"),
-        ("# Notes\n", "# Notes\n\n<!-- DAG:START depth=1 -->\n```mermaid\ngraph LR\n```\n<!-- DAG:END -->\n"),
+        (
+            "# Notes\n",
+            "# Notes\n\n<!-- DAG:START depth=1 -->\n```mermaid\ngraph LR\n```\n<!-- DAG:END -->\n",
+        ),
     ],
 )
 def test_housekeeping_is_no_change(old, new):

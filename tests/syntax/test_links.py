@@ -2,8 +2,8 @@ import pytest
 from support import canvas
 
 from vaultdag.syntax.anchors import unpack_outline
+from vaultdag.syntax.document import parse
 from vaultdag.syntax.facts import Flag
-from vaultdag.syntax.parse import parse
 
 
 def links(text, path="N.md"):
@@ -42,7 +42,14 @@ def test_links_count_where_obsidian_counts_them(text, found):
 def test_flags_say_where_a_link_stands():
     text = "![[a]] \\![[b]] %% [[c]] %% `%%` [[d]] 5%% [[e]]\n\n| h |\n|---|\n| [[f\\|x]] |"
     flags = {link.target: link.flags for link in links(text)}
-    assert flags == {"a": Flag.EMBED, "b": 0, "c": Flag.COMMENTED, "d": 0, "e": 0, "f": Flag.IN_TABLE}
+    assert flags == {
+        "a": Flag.EMBED,
+        "b": 0,
+        "c": Flag.COMMENTED,
+        "d": 0,
+        "e": 0,
+        "f": Flag.IN_TABLE,
+    }
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
@@ -61,7 +68,11 @@ def test_a_canvas_has_cards_text_and_backgrounds():
         {"type": "group", "background": "sky.png", "label": "[[No]]"},
     )
     found = links(text, "Board.canvas")
-    assert [(link.target, link.anchor) for link in found] == [("a#1.md", "Top"), ("B", ""), ("sky.png", "")]
+    assert [(link.target, link.anchor) for link in found] == [
+        ("a#1.md", "Top"),
+        ("B", ""),
+        ("sky.png", ""),
+    ]
     assert text.encode()[found[1].start : found[1].end] == b"[[B]]"
 
 
@@ -87,8 +98,14 @@ paragraph. ^Yes-1
 @pytest.mark.parametrize(
     ("anchor", "exists"),
     [
-        *((name, True) for name in ("kiln", "wet dry mix", "Kiln#Cooling down", "^yes-1", "^item", "[^1]")),
-        *((name, False) for name in ("Quoted", "Hidden", "Cooling down#Kiln", "cooling-down", "^no")),
+        *(
+            (name, True)
+            for name in ("kiln", "wet dry mix", "Kiln#Cooling down", "^yes-1", "^item", "[^1]")
+        ),
+        *(
+            (name, False)
+            for name in ("Quoted", "Hidden", "Cooling down#Kiln", "cooling-down", "^no")
+        ),
     ],
 )
 def test_anchors_match_as_in_obsidian(anchor, exists):
@@ -97,7 +114,9 @@ def test_anchors_match_as_in_obsidian(anchor, exists):
 
 def test_markdown_links_may_use_github_slugs():
     outline = unpack_outline(parse(OUTLINE.encode(), "N.md").packed_outline)
-    assert [outline.has(slug, slugs=True) for slug in ("cooling-down", "wetdry-mix-1", "wetdry-mix-2")] == [
+    assert [
+        outline.has(slug, slugs=True) for slug in ("cooling-down", "wetdry-mix-1", "wetdry-mix-2")
+    ] == [
         True,
         True,
         False,

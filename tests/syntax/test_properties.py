@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from vaultdag.syntax.document import parse
 from vaultdag.syntax.facts import Flag, Role
-from vaultdag.syntax.parse import parse
 
 
 def facts(block):
@@ -84,7 +84,9 @@ def test_limits_are_named(block, cause):
 
 @pytest.mark.parametrize("value", ["a\tb", "'a\tb'", '"a \t b"', "|\n  a\tb\n  c", "[a\tb,\tc]"])
 def test_a_tab_reads_the_same_whichever_parser_runs(value):
-    alone, judged = (facts(f"k: {value}\n{more}").properties.texts("k") for more in ("", "updated: [a:]"))
+    alone, judged = (
+        facts(f"k: {value}\n{more}").properties.texts("k") for more in ("", "updated: [a:]")
+    )
     assert alone == judged
     assert "\t" in alone[0]
 
@@ -96,7 +98,9 @@ def test_a_value_is_where_it_says(words):
     entries = properties.entries("k")
     assert [data[entry.start : entry.end].decode() for entry in entries] == words
     assert [properties.source(entry) for entry in reversed(entries)] == words[::-1]
-    assert [(entry.line, entry.column) for entry in entries] == [(4 + n, 6) for n in range(len(words))]
+    assert [(entry.line, entry.column) for entry in entries] == [
+        (4 + n, 6) for n in range(len(words))
+    ]
 
 
 def test_it_works_without_libyaml(vault):

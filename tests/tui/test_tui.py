@@ -18,7 +18,9 @@ from vaultdag.tui.launch import editor_command
 
 NOTES = {
     "sea/Tide.md": "# Tide\n\nHigh water is at **ten**.\n",
-    "Plan.md": reads("[[Tide]]", body="Leave at nine.\n\n- [x] oars", extra="basis: The tide table.\n"),
+    "Plan.md": reads(
+        "[[Tide]]", body="Leave at nine.\n\n- [x] oars", extra="basis: The tide table.\n"
+    ),
     "Trip.md": reads("[[Plan]]", body="See [[Tide]] and [[Harbuor]]."),
     "Walk.md": reads("[[Tide]]", body="Take the [[Beach]] path."),
     "Harbour.md": "---\naliases: Beach\n---\n",
@@ -63,7 +65,9 @@ class User:
 
     @property
     def screen(self):
-        return "".join(strip.text.rstrip() + "\n" for strip in self.app.screen._compositor.render_strips())
+        return "".join(
+            strip.text.rstrip() + "\n" for strip in self.app.screen._compositor.render_strips()
+        )
 
     @property
     def message(self):
@@ -174,7 +178,10 @@ def test_f_fixes_or_offers_and_a_accepts(vault):
         await user.press("3", "f", "f")
         assert "link to Harbour" in user.screen
         await user.press("enter")
-        assert ("[[Harbour]]" in vault.read("Trip.md"), "[[Harbour|Beach]]" in vault.read("Walk.md")) == (
+        assert (
+            "[[Harbour]]" in vault.read("Trip.md"),
+            "[[Harbour|Beach]]" in vault.read("Walk.md"),
+        ) == (
             True,
             True,
         )
@@ -191,7 +198,9 @@ def test_a_vault_with_no_inputs_gets_its_first_and_then_a_baseline(vault):
         assert "Press b" in user.screen
         await user.press("b")
 
-    drive(vault.write({"Essay.md": "From [[Zine]].", "Other.md": "[[Essay]]", "Zine.md": "1"}), script)
+    drive(
+        vault.write({"Essay.md": "From [[Zine]].", "Other.md": "[[Essay]]", "Zine.md": "1"}), script
+    )
     assert vault.write({"Zine.md": "2"}).states() == {"Zine": "changed", "Essay": "stale"}
 
 
@@ -200,7 +209,9 @@ def test_no_title_or_text_is_read_as_markup(vault):
         "[red]a [b=$x]" + " \x1b[2J" * (os.name != "nt"),
         "[/b] [[a|b]] \x1b]0;x\x07 " + "> a\n- b\n" * 300,
     )
-    vault.write({f"{name}.md": text, "R.md": reads("*.md", body=text, extra="basis: '[/]'\n")}).baseline()
+    vault.write(
+        {f"{name}.md": text, "R.md": reads("*.md", body=text, extra="basis: '[/]'\n")}
+    ).baseline()
 
     async def script(user):
         for keys in (["j"], ["2"], ["G"], ["i"], ["escape"], ["3"], ["f"], ["/", "[", "\\"]):
@@ -260,7 +271,9 @@ def test_letters_typed_in_a_burst_reach_the_field_and_run_no_command(drifted):
 
 
 def test_files_under_roots_are_followed_live(vault):
-    vault.write({"vaultdag.toml": 'roots = ["../src"]', "../src/a.py": "1", "N.md": reads("../src/a.py")})
+    vault.write(
+        {"vaultdag.toml": 'roots = ["../src"]', "../src/a.py": "1", "N.md": reads("../src/a.py")}
+    )
 
     async def script(user):
         await user.pilot.pause(0.5)
@@ -283,7 +296,8 @@ def test_an_undo_pressed_during_a_review_waits_for_it(drifted):
 @pytest.fixture
 def backlog(vault):
     vault.write(
-        {f"S{n}.md": "ten" for n in range(3)} | {f"R{n}.md": reads(f"[[S{n // 2}]]") for n in range(6)}
+        {f"S{n}.md": "ten" for n in range(3)}
+        | {f"R{n}.md": reads(f"[[S{n // 2}]]") for n in range(6)}
     )
     return vault.baseline().write({f"S{n}.md": f"price{n}" for n in range(3)})
 
@@ -348,7 +362,9 @@ def test_a_selection_gets_an_input_moves_and_goes_to_the_trash(vault):
 
 
 def test_with_no_graph_the_queue_offers_init(vault):
-    vault.history({"raw.md": "ten", "Page.md": "---\nsources: [raw.md]\n---\nwords"}, {"raw.md": "eleven"})
+    vault.history(
+        {"raw.md": "ten", "Page.md": "---\nsources: [raw.md]\n---\nwords"}, {"raw.md": "eleven"}
+    )
 
     async def script(user):
         assert "sources: 1 of 1 entry" in user.screen
@@ -362,7 +378,9 @@ def test_the_editor_gets_the_diff_too_and_never_a_binary_file(drifted, monkeypat
     calls = []
     monkeypatch.setenv("EDITOR", "nvim")
     monkeypatch.setattr(VaultdagApp, "suspend", nullcontext)
-    monkeypatch.setattr("vaultdag.tui.launch.subprocess.run", lambda command, check: calls.append(command))
+    monkeypatch.setattr(
+        "vaultdag.tui.launch.subprocess.run", lambda command, check: calls.append(command)
+    )
 
     async def script(user):
         await user.press("e", "3", "/", *"pot", "enter", "e")
@@ -372,7 +390,11 @@ def test_the_editor_gets_the_diff_too_and_never_a_binary_file(drifted, monkeypat
     [(_, split, _, note, diff)] = [
         [w.strip('"') for w in shlex.split(c, posix=False)] if os.name == "nt" else c for c in calls
     ]
-    assert (split, Path(note).name, "+High water" in Path(diff).read_text()) == ("-O", "Plan.md", True)
+    assert (split, Path(note).name, "+High water" in Path(diff).read_text()) == (
+        "-O",
+        "Plan.md",
+        True,
+    )
 
 
 def test_a_refresh_lets_go_of_the_last_board(vault):
@@ -414,7 +436,9 @@ def test_r_turns_to_a_change_that_has_not_been_on_screen_before_it_reviews(vault
         await user.press("r")
         assert vault.states() == {}
 
-    vault.write({"Long.md": "", "Tide.md": "ten", "Plan.md": reads("[[Long]]", "[[Tide]]")}).baseline()
+    vault.write(
+        {"Long.md": "", "Tide.md": "ten", "Plan.md": reads("[[Long]]", "[[Tide]]")}
+    ).baseline()
     drive(vault.write({"Long.md": "a line\n" * 40, "Tide.md": "eleven"}), script)
 
 

@@ -39,7 +39,9 @@ COMMANDS = [
 
 
 def prepared(vault):
-    vault.write(NOTES).baseline().replace("raw/Clay.md", "wet", "damp").api.move("raw/Sand.md", "raw/Grit.md")
+    vault.write(NOTES).baseline().replace("raw/Clay.md", "wet", "damp").api.move(
+        "raw/Sand.md", "raw/Grit.md"
+    )
     return vault
 
 
@@ -86,7 +88,9 @@ def test_a_kill_at_any_point_tears_and_loses_nothing(command):
             assert os.WIFSIGNALED(os.waitpid(child, 0)[1])
             whole = {*before.values(), *after.values()}
             assert all(
-                data in whole for path, data in vault.everything().items() if not path.endswith(".tmp")
+                data in whole
+                for path, data in vault.everything().items()
+                if not path.endswith(".tmp")
             )
             recover(vault)
             assert vault.everything() in (before, after), point
@@ -110,11 +114,17 @@ def test_a_killed_move_is_named_until_it_is_rolled_back(vault, monkeypatch):
     killed_before_the_move(vault, monkeypatch).write({"Z.md": "a stub", "B.md": "[[Z]] and more"})
     assert "interrupted" in vault.run("lint").err
     assert "B.md" in vault.run("mermaid", "--write").err
-    assert (vault.read("A.md"), vault.read("Z.md"), vault.run("lint").err) == ("[[H]]", "a stub", "")
+    assert (vault.read("A.md"), vault.read("Z.md"), vault.run("lint").err) == (
+        "[[H]]",
+        "a stub",
+        "",
+    )
 
 
 def test_a_killed_move_that_git_took_back_is_not_made_again(vault, monkeypatch):
-    killed_before_the_move(vault, monkeypatch).git("checkout", ".").run("nightly", ".", "--write-diagrams")
+    killed_before_the_move(vault, monkeypatch).git("checkout", ".").run(
+        "nightly", ".", "--write-diagrams"
+    )
     assert vault.everything() == {"H.md": b"h", "A.md": b"[[H]]", "B.md": b"[[H]]"}
 
 

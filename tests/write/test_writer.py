@@ -99,7 +99,9 @@ def test_a_replace_that_is_refused_for_a_moment_is_tried_again(vault, monkeypatc
 
 def test_writers_take_turns(vault):
     names = [f"R{index}" for index in range(6)]
-    vault.write({"A.md": "1"} | {f"{name}.md": reads("[[A]]", body=name) for name in names}).baseline()
+    vault.write(
+        {"A.md": "1"} | {f"{name}.md": reads("[[A]]", body=name) for name in names}
+    ).baseline()
     vault.write({"A.md": "2"})
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(lambda name: vault.api.review(name), names))

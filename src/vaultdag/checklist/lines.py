@@ -4,13 +4,13 @@ import re
 from contextlib import suppress
 from datetime import date
 
+from vaultdag.diffs.causes import Cause
+from vaultdag.diffs.diff import shortened
 from vaultdag.errors import RefusedError
-from vaultdag.freshness.causes import Cause
-from vaultdag.freshness.diff import shortened
-from vaultdag.freshness.queue import Entry
 from vaultdag.freshness.states import NEW
 from vaultdag.index.index import Index
-from vaultdag.syntax.escaping import as_code, as_text, as_wikilink
+from vaultdag.reviews.queue import Entry
+from vaultdag.syntax.escapes import as_code, as_text, as_wikilink
 from vaultdag.syntax.positions import newline_of
 from vaultdag.syntax.properties import Name
 from vaultdag.write.edit import Change
@@ -62,7 +62,11 @@ def appended(index: Index, today: date, lines: list[str]) -> Change:
     path = index.resolver.at(wanted) or wanted
     before = index.bytes_of(path) if path in index.signatures else None
     if before and before.strip() and path not in index.filed.of(Name.CHECKLIST):
-        raise RefusedError(f"{path} lacks `{Name.CHECKLIST}: true`, so it is left alone; add that, or rename")
+        raise RefusedError(
+            f"{path} lacks `{Name.CHECKLIST}: true`, so it is left alone; add that, or rename"
+        )
     start = before if before and before.strip() else f"{_HEAD}\n".encode()
     added = ("" if start.endswith(b"\n") else "\n") + "".join(lines)
-    return Change(path, before, start + added.encode("utf-8", "replace").replace(b"\n", newline_of(start)))
+    return Change(
+        path, before, start + added.encode("utf-8", "replace").replace(b"\n", newline_of(start))
+    )

@@ -25,8 +25,15 @@ def _date(text: str) -> date:
 def add_shared(parser: ArgumentParser, *names: str) -> None:
     """The arguments that mean the same to every command that takes them."""
     shared: dict[str, dict[str, Any]] = {
-        "VAULT": {"metavar": "VAULT", "nargs": "?", "help": "any path in the vault (default: here)"},
-        "--tracked": {"action": "store_true", "help": "leave out files that were never added to git"},
+        "VAULT": {
+            "metavar": "VAULT",
+            "nargs": "?",
+            "help": "any path in the vault (default: here)",
+        },
+        "--tracked": {
+            "action": "store_true",
+            "help": "leave out files that were never added to git",
+        },
         "--today": {"metavar": "DATE", "type": _date, "help": "take this as today's date"},
         "--dry-run": {"action": "store_true", "help": "show what would change, and write nothing"},
         "--json": {"action": "store_true", "help": "print one line of JSON"},
@@ -54,16 +61,27 @@ def workspace_of(arguments: Namespace, paths: Sequence[str | None] = ()) -> Work
     elif neuro:
         roots = {existing_folder(path) for path in given or ["."]}
     if len(roots) > 1:
-        raise UsageError(f"these paths lie in different vaults: {', '.join(sorted(roots))}; see --vault")
-    [root], workers = roots, Workers(True, ProgressBar() if sys.stderr and sys.stderr.isatty() else None)
-    return Workspace(root, cache=not arguments.no_cache, workers=workers, notify=complain, as_neuro=neuro)
+        raise UsageError(
+            f"these paths lie in different vaults: {', '.join(sorted(roots))}; see --vault"
+        )
+    [root], workers = (
+        roots,
+        Workers(True, ProgressBar() if sys.stderr and sys.stderr.isatty() else None),
+    )
+    return Workspace(
+        root, cache=not arguments.no_cache, workers=workers, notify=complain, as_neuro=neuro
+    )
 
 
-def notes_given(arguments: Namespace, *notes: str, folders: bool = False) -> tuple[Workspace, list[str]]:
+def notes_given(
+    arguments: Namespace, *notes: str, folders: bool = False
+) -> tuple[Workspace, list[str]]:
     """A note is a file from here, if there is one. Otherwise the vault will know it by key, path or name."""
     files = {note for note in notes if os.path.isfile(note) or (folders and os.path.isdir(note))}
     # A folder that a command works on is not itself the vault, unless a marker says so.
-    workspace = workspace_of(arguments, [f for f in files if os.path.isfile(f) or is_marked(find_vault(f))])
+    workspace = workspace_of(
+        arguments, [f for f in files if os.path.isfile(f) or is_marked(find_vault(f))]
+    )
     files = {file for file in files if not arguments.vault or _may_be_of(workspace, file)}
     return workspace, [os.path.abspath(note) if note in files else note for note in notes]
 
@@ -95,7 +113,11 @@ def path_shower(root: str) -> Callable[[str], str]:
 def command_speller(workspace: Workspace) -> Callable[..., str]:
     """Commands that the user can paste from the current folder, whatever a note is called."""
     elsewhere = find_vault(".") != workspace.root
-    vault = ["--vault", path_shower(workspace.root)("").rstrip("/") or workspace.root] if elsewhere else []
+    vault = (
+        ["--vault", path_shower(workspace.root)("").rstrip("/") or workspace.root]
+        if elsewhere
+        else []
+    )
 
     def command(name: str, *options: str, note: str = "") -> str:
         if note.startswith("-"):

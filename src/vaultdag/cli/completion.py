@@ -7,7 +7,13 @@ import shtab
 from vaultdag.cli.output import show
 from vaultdag.rules.table import RULES
 
-_PATHS = {"PATH": shtab.FILE, "NOTE": shtab.FILE, "FILE": shtab.FILE, "OLD": shtab.FILE, "NEW": shtab.FILE}
+_PATHS = {
+    "PATH": shtab.FILE,
+    "NOTE": shtab.FILE,
+    "FILE": shtab.FILE,
+    "OLD": shtab.FILE,
+    "NEW": shtab.FILE,
+}
 _PATHS |= {"DIR": shtab.DIRECTORY, "VAULT": shtab.DIRECTORY}
 
 

@@ -9,8 +9,8 @@ from argparse import ArgumentParser, Namespace
 
 from vaultdag.cli.common import add_shared, from_here, workspace_of
 from vaultdag.cli.output import answer, painter
-from vaultdag.freshness.impact import Dependent
-from vaultdag.grouping import by_key
+from vaultdag.groups import by_key
+from vaultdag.impact import Dependent
 from vaultdag.reports.paint import Lines, Paint
 from vaultdag.reports.payloads import records
 from vaultdag.sources.discovery import find_vault, is_marked, nearest_existing
@@ -18,14 +18,20 @@ from vaultdag.text import counted
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", metavar="PATH", nargs="*", help="files or folders, which need not exist")
-    parser.add_argument("--since", metavar="REF", help="take the paths that differ from this git commit")
+    parser.add_argument(
+        "paths", metavar="PATH", nargs="*", help="files or folders, which need not exist"
+    )
+    parser.add_argument(
+        "--since", metavar="REF", help="take the paths that differ from this git commit"
+    )
     add_shared(parser, "--json", "--vault", "--no-cache")
 
 
 def run(arguments: Namespace) -> int:
     # A file under `roots` lies in no vault; it is the current one that reads it.
-    marked = [place for place in map(nearest_existing, arguments.paths) if is_marked(find_vault(place))]
+    marked = [
+        place for place in map(nearest_existing, arguments.paths) if is_marked(find_vault(place))
+    ]
     workspace = workspace_of(arguments, marked)
     paths = [from_here(workspace, arguments, path) for path in arguments.paths]
     rows = workspace.impact(*paths, since=arguments.since)

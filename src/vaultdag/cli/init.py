@@ -15,7 +15,13 @@ from vaultdag.reports.payloads import adoption_payload
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--property", metavar="NAME", action="append", default=[], help="take this property as inputs too")
+    add(
+        "--property",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="take this property as inputs too",
+    )
     add_shared(parser, "VAULT", "--dry-run", "--json", "--vault", "--no-cache")
 
 
@@ -23,7 +29,9 @@ def run(arguments: Namespace) -> int:
     workspace = workspace_of(arguments, [arguments.path])
     adoption = workspace.init(properties=arguments.property, dry_run=arguments.dry_run)
     command = command_speller(workspace)
-    lines = adoption_lines(adoption, workspace.name, painter(), command, is_dry_run=arguments.dry_run)
+    lines = adoption_lines(
+        adoption, workspace.name, painter(), command, is_dry_run=arguments.dry_run
+    )
     answer(arguments.json, adoption_payload(adoption), lines)
     for line in unknown_lines(adoption) if arguments.json else ():
         tell(line)

@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 from vaultdag.cli.common import add_shared, notes_given
 from vaultdag.cli.output import painter, show, show_json
 from vaultdag.index.inputs import Input
-from vaultdag.refactor.listing import Listed
+from vaultdag.refactor.inputs import Listed
 from vaultdag.reports.diff_text import changes_diff, diff_lines
 from vaultdag.reports.paint import Lines, Paint
 from vaultdag.text import counted
@@ -20,17 +20,24 @@ from vaultdag.text import counted
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("notes", metavar="NOTE", nargs="+", help="a key, a path, a unique name or a folder")
-    add("--add", metavar="ENTRY", action="append", default=[], help="list this too; it must resolve")
+    add(
+        "--add", metavar="ENTRY", action="append", default=[], help="list this too; it must resolve"
+    )
     add("--remove", metavar="ENTRY", action="append", default=[], help="take this off the list")
     add_shared(parser, "--dry-run", "--json", "--vault", "--no-cache")
 
 
 def run(arguments: Namespace) -> int:
     workspace, notes = notes_given(arguments, *arguments.notes, folders=True)
-    listed = workspace.inputs(*notes, add=arguments.add, remove=arguments.remove, dry_run=arguments.dry_run)
+    listed = workspace.inputs(
+        *notes, add=arguments.add, remove=arguments.remove, dry_run=arguments.dry_run
+    )
     diff, paint = changes_diff(listed.edits) if arguments.dry_run else "", painter()
     if arguments.json:
-        rows = [{"path": note, "inputs": list(map(_payload, found))} for note, found in listed.inputs.items()]
+        rows = [
+            {"path": note, "inputs": list(map(_payload, found))}
+            for note, found in listed.inputs.items()
+        ]
         payload = {"notes": rows, "edited": [edit.path for edit in listed.edits]}
         show_json(payload | ({"diff": diff} if arguments.dry_run else {}))
     elif arguments.add or arguments.remove:

@@ -20,7 +20,9 @@ _MOST_LISTED = 10
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", nargs="?", help="a note, a file or a folder (default: here)")
+    parser.add_argument(
+        "path", metavar="PATH", nargs="?", help="a note, a file or a folder (default: here)"
+    )
     add_shared(parser, "--json", "--vault", "--no-cache")
 
 
@@ -45,7 +47,9 @@ def _note_lines(found: NoteLinks, paint: Paint) -> Lines:
         place = f"  {link.line}:{link.column}  {link.text}"
         yield paint(f"{place} -> {path}") if path else paint(f"{place} (unresolved)", "red")
     yield paint(f"and {counted(len(found.backlinks), 'backlink')}", "bold")
-    yield from (paint(f"  {source}:{link.line}:{link.column}") for source, link, _ in found.backlinks)
+    yield from (
+        paint(f"  {source}:{link.line}:{link.column}") for source, link, _ in found.backlinks
+    )
 
 
 def _vault_lines(found: LinkCounts, vault: str, paint: Paint) -> Lines:
@@ -67,4 +71,6 @@ def _summary_lines(found: LinkCounts, paint: Paint) -> Lines:
 def _pair_lines(found: LinkCounts, paint: Paint) -> Lines:
     for source, resolved in found.resolved.items():
         yield from (paint(f"{source} -> {path}") for path in resolved)
-        yield from (paint(f"{source} -> {text} (unresolved)", "red") for text in found.unresolved[source])
+        yield from (
+            paint(f"{source} -> {text} (unresolved)", "red") for text in found.unresolved[source]
+        )

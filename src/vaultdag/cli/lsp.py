@@ -14,7 +14,9 @@ from vaultdag.lsp.server import Server
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--stdio", action="store_true", help="the only transport; some editors name it")
+    parser.add_argument(
+        "--stdio", action="store_true", help="the only transport; some editors name it"
+    )
     add_shared(parser, "--no-cache")
 
 

@@ -11,8 +11,8 @@ from typing import Any, NoReturn
 
 from vaultdag import __version__
 from vaultdag.cli.output import OutputError, complain
-from vaultdag.collector import collector_paused
 from vaultdag.errors import UsageError, VaultdagError
+from vaultdag.garbage_collector import collector_paused
 from vaultdag.similarity import did_you_mean
 
 COMMANDS = {
@@ -59,7 +59,9 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message}; see {self.prog} --help")
 
 
-def command_parser(name: str, parser: argparse.ArgumentParser | None = None) -> argparse.ArgumentParser:
+def command_parser(
+    name: str, parser: argparse.ArgumentParser | None = None
+) -> argparse.ArgumentParser:
     """A command's module has `configure(parser)` and `run(arguments)`, and examples as its docstring."""
     module = import_module(f"vaultdag.cli.{name}")
     parser = parser or _Parser(prog=f"vaultdag {name}")
@@ -74,7 +76,9 @@ def _top_level(arguments: list[str]) -> int:
         raise UsageError(f'unknown command "{arguments[0]}"{did_you_mean(arguments[0], COMMANDS)}')
     parser = _Parser(prog="vaultdag", description=_ABOUT, epilog=_EXAMPLES)
     parser.add_argument("--version", action="version", version=f"vaultdag {__version__}")
-    parser.add_argument("--completion", choices=("bash", "zsh", "fish"), help="print a completion script")
+    parser.add_argument(
+        "--completion", choices=("bash", "zsh", "fish"), help="print a completion script"
+    )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     parsers = {name: commands.add_parser(name, help=about) for name, about in COMMANDS.items()}
     if not (shell := parser.parse_args(arguments).completion):
@@ -82,7 +86,9 @@ def _top_level(arguments: list[str]) -> int:
         return 2
     from vaultdag.cli.completion import print_completion
 
-    print_completion(parser, [command_parser(name, inner) for name, inner in parsers.items()], shell)
+    print_completion(
+        parser, [command_parser(name, inner) for name, inner in parsers.items()], shell
+    )
     return 0
 
 
@@ -112,7 +118,9 @@ def main(arguments: list[str]) -> int:
 
 def run() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # the same bytes in every locale and on every system
+        if isinstance(
+            stream, io.TextIOWrapper
+        ):  # the same bytes in every locale and on every system
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     is_brief = len(sys.argv) < 2 or sys.argv[1] not in _LONG_RUNNING
     with collector_paused() if is_brief else nullcontext():

@@ -12,13 +12,17 @@ from argparse import ArgumentParser, Namespace
 
 from vaultdag.cli.common import add_shared, from_here
 from vaultdag.cli.repairs import as_known, show_moved, workspace_holding
-from vaultdag.refactor.moving import is_bare_name
+from vaultdag.refactor.move import is_bare_name
 from vaultdag.text import counted
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("old", metavar="OLD", nargs="+", help="files or folders, or one Note#Heading or #tag")
-    parser.add_argument("new", metavar="NEW", help="the new path or name, or a folder/ to move into")
+    parser.add_argument(
+        "old", metavar="OLD", nargs="+", help="files or folders, or one Note#Heading or #tag"
+    )
+    parser.add_argument(
+        "new", metavar="NEW", help="the new path or name, or a folder/ to move into"
+    )
     add_shared(parser, "--dry-run", "--json", "--vault", "--no-cache")
 
 
@@ -27,7 +31,9 @@ def run(arguments: Namespace) -> int:
     olds = [as_known(workspace, arguments, name) for name in arguments.old]
     is_part = "#" in olds[0] and not os.path.lexists(os.path.join(workspace.root, olds[0]))
     is_by_name = olds == arguments.old[:1] and not os.path.lexists(olds[0])
-    is_as_typed = is_part or (is_by_name and is_bare_name(arguments.new) and not os.path.isdir(arguments.new))
+    is_as_typed = is_part or (
+        is_by_name and is_bare_name(arguments.new) and not os.path.isdir(arguments.new)
+    )
     new = (as_known if is_as_typed else from_here)(workspace, arguments, arguments.new)
     moved = workspace.move(olds, new, dry_run=arguments.dry_run)
 

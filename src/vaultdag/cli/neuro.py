@@ -19,7 +19,9 @@ def neuro_lint(workspace: Workspace, arguments: Namespace) -> int:
     index = workspace.live().index
     violations, count = validate(index.dag), len(index.dag)
     _mention_broken(broken_nodes(index))
-    findings = [{"rule": found.rule, "node": found.node, "message": found.message} for found in violations]
+    findings = [
+        {"rule": found.rule, "node": found.node, "message": found.message} for found in violations
+    ]
     lines = [printable(f"[{found.rule}] {found.node}: {found.message}") for found in violations]
     clean = f"neuro-pil: no findings across {count} nodes."
     answer(arguments.format == "json", {"findings": findings, "nodeCount": count}, lines or [clean])
@@ -36,7 +38,12 @@ def neuro_stale(workspace: Workspace, arguments: Namespace) -> int:
     if arguments.update:
         folder = (arguments.vault or arguments.path or ".").rstrip("/")
         lines.append(f"Wrote stamp for {count} nodes into {folder}/.neuro-pil/stamp.json")
-    payload = {"baseline": baseline, "drifted": drifted, "nodeCount": count, "updated": arguments.update}
+    payload = {
+        "baseline": baseline,
+        "drifted": drifted,
+        "nodeCount": count,
+        "updated": arguments.update,
+    }
     answer(arguments.json, payload, map(printable, lines))
     return int(bool(drifted))
 

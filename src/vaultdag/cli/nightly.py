@@ -15,19 +15,23 @@ from vaultdag.cli.output import complain, painter, show, show_json
 from vaultdag.errors import StateError, VaultdagError
 from vaultdag.masking.results import Masker
 from vaultdag.reports.news import Items, open_items
+from vaultdag.reports.nightly_state import HAD_LEDGER, reporting
 from vaultdag.reports.overview import Overview, overview_of
 from vaultdag.reports.paint import Lines
-from vaultdag.reports.reported import HAD_LEDGER, reporting
-from vaultdag.reports.saving import save_report
+from vaultdag.reports.report_file import save_report
 from vaultdag.sources.config import load_config
-from vaultdag.sources.records import REVIEWS
+from vaultdag.sources.shared_state import REVIEWS
 from vaultdag.text import command_line, counted
 from vaultdag.workspace import Workspace
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", metavar="VAULT", nargs="+", help="one failing does not stop the others")
-    parser.add_argument("--write-diagrams", action="store_true", help="redraw outdated diagram blocks first")
+    parser.add_argument(
+        "paths", metavar="VAULT", nargs="+", help="one failing does not stop the others"
+    )
+    parser.add_argument(
+        "--write-diagrams", action="store_true", help="redraw outdated diagram blocks first"
+    )
     parser.add_argument("--report", metavar="FILE", help="also write a full .html or .md report")
     add_shared(parser, "--json", "--no-cache")
 
@@ -52,7 +56,9 @@ def run(arguments: Namespace) -> int:
             workspaces.setdefault(os.path.realpath(workspace.root), workspace)
     with ExitStack() as locks:
         to_record = []
-        for root in sorted(workspaces):  # one order of locks, so that two runs cannot wait on each other
+        for root in sorted(
+            workspaces
+        ):  # one order of locks, so that two runs cannot wait on each other
             workspace = workspaces.pop(root)
             with carrying_on(workspace.root):
                 reported = locks.enter_context(reporting(root))
@@ -66,8 +72,12 @@ def run(arguments: Namespace) -> int:
                 items = open_items(view)
                 has_ledger = not view.stale().baseline
                 if HAD_LEDGER in reported.keys and not has_ledger:
-                    raise StateError(f"{REVIEWS} has vanished; restore it, or run `vaultdag init` again")
-                to_record.append((root, reported, items.keys | ({HAD_LEDGER} if has_ledger else set())))
+                    raise StateError(
+                        f"{REVIEWS} has vanished; restore it, or run `vaultdag init` again"
+                    )
+                to_record.append(
+                    (root, reported, items.keys | ({HAD_LEDGER} if has_ledger else set()))
+                )
                 if new := items.without(reported.keys):
                     news.append((workspace.root, new.through(Masker(view.index)), len(items.keys)))
                 overviews += [overview_of(view)] if arguments.report else []
@@ -88,7 +98,9 @@ def run(arguments: Namespace) -> int:
 def _lines(root: str, new: Items, open_count: int) -> Lines:
     paint, earlier = painter(), open_count - len(new.keys)
     queued = (len(new.entries), "new in the review queue", "new in the review queue")
-    headline = ", ".join(counted(*n) for n in (queued, (len(new.findings), "new finding", "")) if n[0])
+    headline = ", ".join(
+        counted(*n) for n in (queued, (len(new.findings), "new finding", "")) if n[0]
+    )
     yield from (paint(f"{os.path.basename(root) or root}: {headline}", "bold"), "")
     yield from (*(f"  {line}" for line in new.lines(paint)), "")
     if earlier:

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 _PATIENCE_SECONDS = 0.7
-_UNSAFE = "[\x7f-\x9f\u2028\u2029\ud800-\udfff]"  # what JSON lets be, and a terminal or a reader may not
+_UNSAFE = (
+    "[\x7f-\x9f\u2028\u2029\ud800-\udfff]"  # what JSON lets be, and a terminal or a reader may not
+)
 
 
 class OutputError(Exception):
@@ -36,14 +38,22 @@ def show(lines: Iterable[str]) -> None:
     except OSError as error:
         with suppress(OSError, AttributeError):  # or Python would try again as it exits
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL):
+        if isinstance(error, BrokenPipeError) or (
+            sys.platform == "win32" and error.errno == errno.EINVAL
+        ):
             raise BrokenPipeError from None
         raise OutputError(f"cannot write the output: {reason(error)}") from None
 
 
 def show_json(payload: object) -> None:
     text = json.dumps(payload, ensure_ascii=False, separators=(",", ":"))
-    show([text if text.isprintable() else re.sub(_UNSAFE, lambda found: f"\\u{ord(found[0]):04x}", text)])
+    show(
+        [
+            text
+            if text.isprintable()
+            else re.sub(_UNSAFE, lambda found: f"\\u{ord(found[0]):04x}", text)
+        ]
+    )
 
 
 def answer(as_json: bool, payload: object, lines: Iterable[str]) -> None:
@@ -86,13 +96,19 @@ class ProgressBar:
         self._bar: Progress | None = None
 
     def __call__(self, done: int, total: int, task: str) -> None:
-        if self._bar is None and done < total and time.monotonic() - self._started > _PATIENCE_SECONDS:
+        if (
+            self._bar is None
+            and done < total
+            and time.monotonic() - self._started > _PATIENCE_SECONDS
+        ):
             from rich.console import Console
             from rich.progress import Progress
 
             # Refreshing by hand needs no thread, and a thread would rule out forking the next workers.
             console = Console(stderr=True)
-            self._bar = Progress(console=console, transient=True, auto_refresh=False, redirect_stdout=False)
+            self._bar = Progress(
+                console=console, transient=True, auto_refresh=False, redirect_stdout=False
+            )
             self._bar.add_task(task, total=total)
             self._bar.start()
         if self._bar is not None:

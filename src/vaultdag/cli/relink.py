@@ -13,7 +13,9 @@ from vaultdag.text import counted
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("old", metavar="OLD", help="a note or file, there or not, with or without a #heading")
+    parser.add_argument(
+        "old", metavar="OLD", help="a note or file, there or not, with or without a #heading"
+    )
     parser.add_argument("new", metavar="NEW", help="one that exists")
     add_shared(parser, "--dry-run", "--json", "--vault", "--no-cache")
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from vaultdag.cli.common import from_here, workspace_of
 from vaultdag.cli.output import answer, painter
-from vaultdag.index.names import relative
-from vaultdag.refactor.checking import Moved
+from vaultdag.index.note_lookup import relative
+from vaultdag.refactor.checks import Moved
 from vaultdag.refactor.mentions import Mention
 from vaultdag.reports.diff_text import changes_diff, diff_lines
 from vaultdag.reports.payloads import records
@@ -40,7 +40,10 @@ def show_moved(moved: Moved, sentence: str, arguments: Namespace) -> None:
     move = Moves(moved.moves)
     diff = changes_diff(moved.edits, move) if arguments.dry_run else ""
     payload = {"old": moved.old, "new": moved.new, "links": moved.links}
-    payload |= {"edited": [move(edit.path) for edit in moved.edits], "mentions": records(moved.mentions)}
+    payload |= {
+        "edited": [move(edit.path) for edit in moved.edits],
+        "mentions": records(moved.mentions),
+    }
     payload |= {"moves": records(moved.moves)} | ({"diff": diff} if arguments.dry_run else {})
     left = place_lines("These were left as they are, and are yours to check:", moved.mentions)
     answer(arguments.json, payload, [*diff_lines(diff, painter()), printable(sentence), *left])

@@ -12,13 +12,15 @@ from vaultdag.cli.output import answer, complain
 from vaultdag.errors import VaultdagError
 from vaultdag.reports.news import refuse_empty
 from vaultdag.reports.overview import overview_of
-from vaultdag.reports.saving import check_destination, save_report
+from vaultdag.reports.report_file import check_destination, save_report
 from vaultdag.text import printable
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("paths", metavar="VAULT", nargs="*", help="default: here")
-    parser.add_argument("--out", metavar="FILE", required=True, help="a new file, or an earlier report")
+    parser.add_argument(
+        "--out", metavar="FILE", required=True, help="a new file, or an earlier report"
+    )
     add_shared(parser, "--json", "--vault", "--no-cache")
 
 

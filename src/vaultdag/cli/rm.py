@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 from vaultdag.cli.common import add_shared, from_here
 from vaultdag.cli.output import answer, tell
 from vaultdag.cli.repairs import place_lines, workspace_holding
-from vaultdag.refactor.removing import TRASH, StillUsedError
+from vaultdag.refactor.trash import TRASH, StillUsedError
 from vaultdag.reports.payloads import records
 from vaultdag.text import listed, printable
 

@@ -21,7 +21,11 @@ from vaultdag.workspace import Workspace
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--update", action="store_true", help="report, then record everything as reviewed")
-    add("--history", action="store_true", help="list the never-reviewed notes that init would find late")
+    add(
+        "--history",
+        action="store_true",
+        help="list the never-reviewed notes that init would find late",
+    )
     add("--neuro", action="store_true", help="behave as neuro's stale")
     add_shared(parser, "VAULT", "--tracked", "--today", "--json", "--vault", "--no-cache")
 
@@ -47,8 +51,12 @@ def _history(workspace: Workspace, arguments: Namespace) -> int:
         raise UsageError("--history does not go with --update")
     view = workspace.pinned()
     lags = view.history()
-    lines = [f"{counted(lag.commits, 'commit'):>11}  {lag.node}  ({listed(lag.inputs)})" for lag in lags]
-    lines.append(f"{workspace.name}: {counted(len(lags), 'never-reviewed note')} older than their inputs")
+    lines = [
+        f"{counted(lag.commits, 'commit'):>11}  {lag.node}  ({listed(lag.inputs)})" for lag in lags
+    ]
+    lines.append(
+        f"{workspace.name}: {counted(len(lags), 'never-reviewed note')} older than their inputs"
+    )
     payload = queue_payload(view.stale(today=arguments.today)) if arguments.json else {}
     answer(arguments.json, payload | {"history": list(map(asdict, lags))}, map(printable, lines))
     return int(bool(lags))

@@ -8,8 +8,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from vaultdag.cli.common import add_shared, workspace_of
-from vaultdag.collector import collect_only_when_asked
 from vaultdag.errors import UsageError
+from vaultdag.garbage_collector import collect_only_when_asked
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,7 +18,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     workspace = workspace_of(arguments, [arguments.path])
-    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)):  # Textual draws on stderr
+    if not all(
+        stream and stream.isatty() for stream in (sys.stdin, sys.stderr)
+    ):  # Textual draws on stderr
         raise UsageError("the TUI needs a terminal; `vaultdag stale` and `vaultdag lint` do not")
     from vaultdag.tui.app import VaultdagApp
 

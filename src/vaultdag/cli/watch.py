@@ -8,8 +8,8 @@ import time
 from argparse import ArgumentParser, Namespace
 from threading import Event
 
-from vaultdag.checklist.patience import Patience
-from vaultdag.checklist.ticking import plan_checklist
+from vaultdag.checklist.debounce import Patience
+from vaultdag.checklist.ticks import plan_checklist
 from vaultdag.cli.common import add_shared, workspace_of
 from vaultdag.cli.output import answer, complain, painter, tell
 from vaultdag.errors import RefusedError, VaultdagError
@@ -32,7 +32,9 @@ def run(arguments: Namespace) -> int:
             view.update(paths)
             _keep_checklist(view, patience, is_first=is_first)
             items = open_items(view)
-        except VaultdagError as error:  # a half-typed vaultdag.toml, say; what was known stays known
+        except (
+            VaultdagError
+        ) as error:  # a half-typed vaultdag.toml, say; what was known stays known
             patience.forget()
             if str(error) != trouble:
                 complain(trouble := str(error))
@@ -62,7 +64,13 @@ def _keep_checklist(view: Workspace, patience: Patience, *, is_first: bool) -> N
 
 
 def _lines(appeared: Items, cleared: Items, items: Items, paint: Paint) -> Lines:
-    yield from (paint(f"- {line}", "dim") for line in cleared.lines(plain) if not line.startswith("  help: "))
+    yield from (
+        paint(f"- {line}", "dim")
+        for line in cleared.lines(plain)
+        if not line.startswith("  help: ")
+    )
     yield from (f"{paint('+', 'bold')} {line}" for line in appeared.lines(paint))
-    totals = f"{counted(len(items.findings), 'finding')}, {len(items.entries):,} in the review queue"
+    totals = (
+        f"{counted(len(items.findings), 'finding')}, {len(items.entries):,} in the review queue"
+    )
     yield paint(f"{time.strftime('%H:%M:%S')}  {totals}", "bold")

@@ -17,7 +17,9 @@ from vaultdag.reports.queue_text import why_lines
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("note", metavar="NOTE", help="a key, a path or a unique name")
-    parser.add_argument("--budget", metavar="TOKENS", type=int, help="trim to about this size, and name cuts")
+    parser.add_argument(
+        "--budget", metavar="TOKENS", type=int, help="trim to about this size, and name cuts"
+    )
     add_shared(parser, "--today", "--json", "--vault", "--no-cache")
 
 

@@ -11,9 +11,9 @@ from vaultdag.diagrams.text import fenced, filling
 from vaultdag.errors import RefusedError, UsageError
 from vaultdag.index.index import Index
 from vaultdag.sources.discovery import is_outside
+from vaultdag.syntax.document import Document
 from vaultdag.syntax.facts import Marker, Role
 from vaultdag.syntax.markers import Pair, looks_generated, pair_markers
-from vaultdag.syntax.parse import Document
 from vaultdag.text import nfc
 from vaultdag.write.edit import Change
 from vaultdag.write.splice import Splice
@@ -47,7 +47,11 @@ class Page(NamedTuple):
     strays: list[Marker]
 
     def splices(self, blocks: Iterable[Block]) -> list[Splice]:
-        return [filling(self.data, block.pair, block.wanted) for block in blocks if block.status != CURRENT]
+        return [
+            filling(self.data, block.pair, block.wanted)
+            for block in blocks
+            if block.status != CURRENT
+        ]
 
 
 class Diagrams:
@@ -62,7 +66,10 @@ class Diagrams:
 
     @cached_property
     def pages(self) -> list[Page]:
-        return [self.page(path) for path in sorted(self._index.having(Role.DIAGRAM_START, Role.DIAGRAM_END))]
+        return [
+            self.page(path)
+            for path in sorted(self._index.having(Role.DIAGRAM_START, Role.DIAGRAM_END))
+        ]
 
     def page(self, path: str) -> Page:
         """Any text file will do, also one outside the vault."""
@@ -80,7 +87,11 @@ class Diagrams:
         for page, blocks in written:
             left = [block for block in page.blocks if block not in blocks]
             sums = by_path[page.path] = {block_checksum(block.wanted) for block in blocks}
-            sums |= {block_checksum(block.inside) for block in left if block.status in (CURRENT, OUTDATED)}
+            sums |= {
+                block_checksum(block.inside)
+                for block in left
+                if block.status in (CURRENT, OUTDATED)
+            }
             if any(block.status in (EDITED, FAULTY) for block in left):
                 sums |= self._checksums.by_path.get(nfc(page.path), set())
         # Those of a renamed note are needed only for as long as a block may be its edited one.
@@ -101,12 +112,18 @@ class Diagrams:
         wanted = self._drawn[options]
         if nfc(inside).strip() == wanted.strip():
             return Block(path, pair, CURRENT, inside, wanted)
-        return Block(path, pair, EDITED if self._is_edited(path, inside) else OUTDATED, inside, wanted)
+        return Block(
+            path, pair, EDITED if self._is_edited(path, inside) else OUTDATED, inside, wanted
+        )
 
     def _is_edited(self, path: str, inside: str) -> bool:
         if not inside.strip() or block_checksum(inside) in self._checksums.every:
             return False
-        return nfc(path) in self._checksums.by_path or bool(self._strayed) or not looks_generated(inside)
+        return (
+            nfc(path) in self._checksums.by_path
+            or bool(self._strayed)
+            or not looks_generated(inside)
+        )
 
     @cached_property
     def _strayed(self) -> set[str]:

@@ -12,9 +12,9 @@ from vaultdag.freshness.states import MOST_PRESSING, Assessment
 from vaultdag.graph.dag import reach
 from vaultdag.index.index import Index
 from vaultdag.index.links import links_in
-from vaultdag.index.names import find_note
+from vaultdag.index.note_lookup import find_note
 from vaultdag.index.terms import Trait
-from vaultdag.syntax.kinds import folder_of, is_note, without_md
+from vaultdag.syntax.file_names import folder_of, is_note, without_md
 from vaultdag.text import counted, fold
 
 MOST_EDGES = 500
@@ -49,15 +49,33 @@ class Drawing:
             prefix = fold(options.folder).removeprefix("./").strip("/") + "/"
             if prefix != "/" and not index.is_folder(prefix):
                 raise UsageError(f'there is no folder "{options.folder}"')
-            paths = {key: path for key, path in paths.items() if fold(path).startswith(prefix.lstrip("/"))}
+            paths = {
+                key: path
+                for key, path in paths.items()
+                if fold(path).startswith(prefix.lstrip("/"))
+            }
         picture = picture_of(index.dag, paths)
         boxes = [*picture.boxes, *((key, key) for key in paths if key not in index.dag)]
-        clickable = [key for key, path in paths.items() if options.click and index.resolver.at(path)]
-        texts = {key: without_md(paths[key]) for key in clickable}  # Obsidian opens what a box's text names
-        links = ((key, index.key_of(found)) for key, path in paths.items() for found in self._linked(path))
+        clickable = [
+            key for key, path in paths.items() if options.click and index.resolver.at(path)
+        ]
+        texts = {
+            key: without_md(paths[key]) for key in clickable
+        }  # Obsidian opens what a box's text names
+        links = (
+            (key, index.key_of(found))
+            for key, path in paths.items()
+            for found in self._linked(path)
+        )
         arrows = set(picture.arrows)
-        dotted = [(a, b) for a, b in (links if options.links else ()) if b in paths and (b, a) not in arrows]
-        states = {key: self._states[p] for key, p in paths.items() if options.status and p in self._states}
+        dotted = [
+            (a, b)
+            for a, b in (links if options.links else ())
+            if b in paths and (b, a) not in arrows
+        ]
+        states = {
+            key: self._states[p] for key, p in paths.items() if options.status and p in self._states
+        }
         boxes = [(key, texts.get(key, label)) for key, label in boxes]
         return Picture(boxes, picture.arrows, dotted, states, clickable), paths
 
@@ -66,7 +84,12 @@ class Drawing:
         index = self._index
         if not options.focus:
             notes = index.having(Trait.NOTE) if options.links else []
-            linked = {found for path in notes if (others := self._linked(path)) for found in (path, *others)}
+            linked = {
+                found
+                for path in notes
+                if (others := self._linked(path))
+                for found in (path, *others)
+            }
             return [*index.dag_paths, *(path for path in notes if path in linked)]
 
         def inputs(path: str) -> list[str]:
@@ -74,7 +97,9 @@ class Drawing:
             return listed + (self._linked(path) if options.links else [])
 
         def readers(path: str) -> list[str]:
-            linking = (s for s in index.backlinks.of(path) if options.links and path in self._linked(s))
+            linking = (
+                s for s in index.backlinks.of(path) if options.links and path in self._linked(s)
+            )
             return [*index.readers(path), *linking]
 
         focus = find_note(index, options.focus)
@@ -85,7 +110,11 @@ class Drawing:
     def _linked(self, path: str) -> list[str]:
         """The other notes that a note's body links to, where both are checked."""
         index = self._index
-        edges = links_in(index, path, inputs=False) if is_note(path) and path not in index.unchecked else []
+        edges = (
+            links_in(index, path, inputs=False)
+            if is_note(path) and path not in index.unchecked
+            else []
+        )
         reached = dict.fromkeys(edge.path for edge in edges if edge.path and edge.path != path)
         return [found for found in reached if is_note(found) and found not in index.unchecked]
 
@@ -102,7 +131,9 @@ def _is_too_large(picture: Picture, text: str) -> bool:
 
 
 def _by_folder(picture: Picture, paths: Mapping[str, str], levels: int | None = None) -> Picture:
-    folders = {key: "/".join(folder_of(path).split("/")[:-1][:levels]) + "/" for key, path in paths.items()}
+    folders = {
+        key: "/".join(folder_of(path).split("/")[:-1][:levels]) + "/" for key, path in paths.items()
+    }
     sizes = Counter(folders.values())
 
     def between(pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:

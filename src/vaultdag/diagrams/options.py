@@ -33,7 +33,9 @@ def parse_options(text: str) -> Options:
 def options_from(given: dict[str, str]) -> Options:
     for name in given:
         if name not in Options._fields:
-            raise UsageError(f'unknown diagram option "{name}"{did_you_mean(name, Options._fields)}')
+            raise UsageError(
+                f'unknown diagram option "{name}"{did_you_mean(name, Options._fields)}'
+            )
 
     def choice(name: str, *choices: str) -> str:
         value = given.get(name, choices[0])
@@ -44,7 +46,11 @@ def options_from(given: dict[str, str]) -> Options:
     depth = given.get("depth")
     if depth is not None and not re.fullmatch("[0-9]{1,9}", depth):
         raise UsageError(f'depth must be a whole number, not "{depth}"')
-    links, status, click = (choice(name, "false", "true") == "true" for name in ("links", "status", "click"))
+    links, status, click = (
+        choice(name, "false", "true") == "true" for name in ("links", "status", "click")
+    )
     focus, folder = given.get("focus", ""), given.get("folder", "")
     by, direction = choice("by", "note", "folder"), choice("direction", *DIRECTIONS).upper()
-    return Options(focus, int(depth) if depth else None, folder, by, links, status, click, direction)
+    return Options(
+        focus, int(depth) if depth else None, folder, by, links, status, click, direction
+    )

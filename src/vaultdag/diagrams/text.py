@@ -1,8 +1,8 @@
 """Marker blocks in a text that is no file."""
 
 from vaultdag.errors import UsageError
+from vaultdag.syntax.document import Document
 from vaultdag.syntax.markers import Pair, pair_markers
-from vaultdag.syntax.parse import Document
 from vaultdag.syntax.positions import newline_of
 from vaultdag.write.splice import Splice, spliced
 

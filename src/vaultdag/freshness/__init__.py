@@ -1,1 +1,1 @@
-"""The review ledger, the states that follow from it, diffs and impact."""
+"""The state of each note: fresh, stale, waiting and so on."""

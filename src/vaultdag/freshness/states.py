@@ -5,7 +5,7 @@ from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
-from vaultdag.freshness.importing import tracker_of
+from vaultdag.freshness.stamp_import import tracker_of
 from vaultdag.freshness.tracker import ADDED, EDITED, MISSING, REMOVED, Drift
 from vaultdag.graph.components import components
 from vaultdag.graph.dag import SOURCE, reach
@@ -58,22 +58,33 @@ class Assessment:
         blocking = {*own, *filter(tracker.blocker, suspects)}
         downstream = filter(tracker.has_state, reach(blocking, tracker.index.readers))
         concerned = blocking.union(changed, due, downstream)
-        inputs = {path: [r.path for r in tracker.readings(path) if r.path in concerned] for path in concerned}
+        inputs = {
+            path: [r.path for r in tracker.readings(path) if r.path in concerned]
+            for path in concerned
+        }
         unsettled: set[str] = set()
         depths: dict[str, int] = {}
         statuses: dict[str, Status] = {}
         for group in components(concerned, inputs.__getitem__):
-            waits = {path: [found for found in inputs[path] if found in unsettled] for path in group}
+            waits = {
+                path: [found for found in inputs[path] if found in unsettled] for path in group
+            }
             is_blocked = any(waits[path] or path in own for path in group)
-            depth = 1 + max((depths.get(found, 0) for path in group for found in inputs[path]), default=0)
+            depth = 1 + max(
+                (depths.get(found, 0) for path in group for found in inputs[path]), default=0
+            )
             for path in group:
                 depths[path] = depth if tracker.readings(path) else 0
                 unblocked = CHANGED if path in changed else DUE * (path in due)
                 if state := own.get(path) or (WAITING if is_blocked else unblocked):
-                    statuses[path] = Status(state, list(dict.fromkeys(waits[path])), drifts.get(path, []))
+                    statuses[path] = Status(
+                        state, list(dict.fromkeys(waits[path])), drifts.get(path, [])
+                    )
             if is_blocked:
                 unsettled.update(group)
-        return dict(sorted(statuses.items(), key=lambda item: (depths[item[0]], tracker.key(item[0]))))
+        return dict(
+            sorted(statuses.items(), key=lambda item: (depths[item[0]], tracker.key(item[0])))
+        )
 
     def _own_state(self, path: str, drifts: dict[str, list[Drift]]) -> str | None:
         tracker = self.tracker
@@ -94,7 +105,9 @@ class Assessment:
         for pair in tracker.pairs(path):
             name, digest, reading = pair
             if reading is None:
-                if not tracker.blocker(path):  # behind a broken projection it may well still be listed
+                if not tracker.blocker(
+                    path
+                ):  # behind a broken projection it may well still be listed
                     drifts.append(Drift(name or "", REMOVED, pair))
             elif reading.path in tracker.unreadable:
                 continue
@@ -109,8 +122,17 @@ class Assessment:
 
     def _changed(self, drifts: dict[str, list[Drift]], suspects: list[str]) -> set[str]:
         tracker = self.tracker
-        edited = (drift.pair.reading for found in drifts.values() for drift in found if drift.kind == EDITED)
-        changed = {r.path for r in edited if r and tracker.has_state(r.path) and not tracker.readings(r.path)}
+        edited = (
+            drift.pair.reading
+            for found in drifts.values()
+            for drift in found
+            if drift.kind == EDITED
+        )
+        changed = {
+            r.path
+            for r in edited
+            if r and tracker.has_state(r.path) and not tracker.readings(r.path)
+        }
         for path in suspects:
             record = tracker.record(path) if tracker.index.kind_of(path) == SOURCE else None
             if record and record.digest != tracker.digests.of(path) and not self._is_read(path):

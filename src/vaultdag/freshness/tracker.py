@@ -4,21 +4,21 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from vaultdag.freshness.digests import Digests
-from vaultdag.freshness.following import Placement
-from vaultdag.freshness.ledger import UNKNOWN, Ledger, Record
+from vaultdag.freshness.renames import Placement
 from vaultdag.graph.dag import DECLARED_KINDS, DERIVED, LEAF, PROJECTION, reach
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import Input
 from vaultdag.index.store import Cell, Table
 from vaultdag.index.terms import stem
+from vaultdag.ledger.digests import Digests
+from vaultdag.ledger.ledger import UNKNOWN, Ledger, Record
 from vaultdag.syntax.anchors import heading_key
-from vaultdag.syntax.kinds import name_of, with_anchor
+from vaultdag.syntax.file_names import name_of, with_anchor
 from vaultdag.syntax.properties import Name
 from vaultdag.text import fold, nfc
 
 if TYPE_CHECKING:
-    from vaultdag.freshness.format1 import Upgrade
+    from vaultdag.ledger.format1 import Upgrade
 
 _REWORDABLE = {DERIVED, LEAF}
 _FOLLOWER = "freshness"
@@ -64,7 +64,9 @@ class Tracker:
         self._placement = placement = Placement(index, ledger, self.digests)
         self.record, self.followed, self.lost = placement.record, placement.followed, placement.lost
         self._suspects: Table[bool] = index.store.table("suspects")
-        self.unkept: Cell[set[str]] = Cell(index.store, "unkept", set())  # whose inputs may lack snapshots
+        self.unkept: Cell[set[str]] = Cell(
+            index.store, "unkept", set()
+        )  # whose inputs may lack snapshots
         self.unreadable: dict[str, str] = {}  # path: why
         self._readings: dict[str, list[Reading]] = {}
         self.examined = self._catch_up()
@@ -72,7 +74,9 @@ class Tracker:
     @property
     def fates(self) -> dict[str, str]:
         """For each recorded path that a note has left: where it went, or nothing if it was deleted."""
-        renamed = {record.path: path for path, record in self.followed.items() if record.path != nfc(path)}
+        renamed = {
+            record.path: path for path, record in self.followed.items() if record.path != nfc(path)
+        }
         return {record.path: "" for record in self.lost} | renamed
 
     @cached_property
@@ -88,7 +92,9 @@ class Tracker:
         return bool(was_declared or (record and record.inputs))
 
     def is_projection(self, path: str) -> bool:
-        return self.index.declared.get(path, ("", ""))[1] == PROJECTION and path not in self.unreadable
+        return (
+            self.index.declared.get(path, ("", ""))[1] == PROJECTION and path not in self.unreadable
+        )
 
     def has_state(self, path: str) -> bool:
         return self.is_node(path) and not self.is_projection(path)
@@ -110,7 +116,9 @@ class Tracker:
                 key = self.key(path) if path else found.target
                 name = with_anchor(key, found.anchor)
                 digest = self.digests.of(path, found.anchor, reader=reader) if path else None
-                if path or name not in readings:  # a bare word must not hide the link of the same name
+                if (
+                    path or name not in readings
+                ):  # a bare word must not hide the link of the same name
                     readings[name] = Reading(name, path, found.anchor, digest)
             self._readings[reader] = list(readings.values())
         return self._readings[reader]
@@ -125,7 +133,9 @@ class Tracker:
 
     def blocker(self, path: str) -> str | None:
         """The unreadable file that rules out a review of this note: itself, or an input."""
-        suspects = (path, *(reading.path for reading in self.readings(path))) if self.unreadable else ()
+        suspects = (
+            (path, *(reading.path for reading in self.readings(path))) if self.unreadable else ()
+        )
         return next((suspect for suspect in suspects if suspect in self.unreadable), None)
 
     def pairs(self, path: str) -> list[Pair]:
@@ -135,9 +145,13 @@ class Tracker:
         names = {reading.name: reading.name for reading in readings if reading.name in recorded}
         if len(names) < min(len(readings), len(recorded)):
             olds = {name: digest for name, digest in recorded.items() if name not in names}
-            names |= self._renamed(olds, [reading for reading in readings if reading.name not in names])
+            names |= self._renamed(
+                olds, [reading for reading in readings if reading.name not in names]
+            )
         pairs = [
-            Pair(names[r.name], recorded.pop(names[r.name]), r) if r.name in names else Pair(None, None, r)
+            Pair(names[r.name], recorded.pop(names[r.name]), r)
+            if r.name in names
+            else Pair(None, None, r)
             for r in readings
         ]
         return pairs + [Pair(name, digest, None) for name, digest in recorded.items()]
@@ -148,8 +162,14 @@ class Tracker:
         if reading is None or pair.digest == reading.digest:
             return False
         own = self.record(reading.path)
-        if own and not reading.anchor and {own.kind, self.index.kind_of(reading.path)} <= _REWORDABLE:
-            return pair.digest != own.digest or own.digest == UNKNOWN  # its edits count once reviewed
+        if (
+            own
+            and not reading.anchor
+            and {own.kind, self.index.kind_of(reading.path)} <= _REWORDABLE
+        ):
+            return (
+                pair.digest != own.digest or own.digest == UNKNOWN
+            )  # its edits count once reviewed
         return True
 
     def _catch_up(self) -> set[str]:
@@ -160,7 +180,12 @@ class Tracker:
         paths |= edited | ({*index.nodes, *self._suspects} if delta is None else delta.nodes)
         spreading = edited | {path for path in paths if index.kind_of(path) == PROJECTION}
         paths.update(*map(index.readers, spreading | self._projections_over(spreading)))
-        parts = [(found.path, found.anchor) for path in paths for found in index.inputs(path) if found.path]
+        parts = [
+            (found.path, found.anchor)
+            for path in paths
+            for found in index.inputs(path)
+            if found.path
+        ]
         self.digests.load([*((path, "") for path in paths if path in index.nodes), *parts])
         for pattern in filter(index.is_glob, paths):
             self.digests.of(pattern)  # so that its faults are known
@@ -168,7 +193,9 @@ class Tracker:
         self._find_unreadable()
         for path, record in list(self.followed.items()):
             if record.is_of_format_1 and self.has_state(path) and not self.blocker(path):
-                listed = self._read_by(path) + [found for found in index.entries(path) if found.is_carried]
+                listed = self._read_by(path) + [
+                    found for found in index.entries(path) if found.is_carried
+                ]
                 self.followed[path] = self._upgrade.inputs(path, record, listed, self.key)
                 self._readings.pop(path, None)
         for path in paths:
@@ -180,7 +207,11 @@ class Tracker:
 
     def _projections_over(self, paths: Iterable[str]) -> set[str]:
         def projections(path: str) -> list[str]:
-            return [reader for reader in self.index.readers(path) if self.index.kind_of(reader) == PROJECTION]
+            return [
+                reader
+                for reader in self.index.readers(path)
+                if self.index.kind_of(reader) == PROJECTION
+            ]
 
         return set(reach(paths, projections)) if self.index.declared else set()
 
@@ -191,22 +222,40 @@ class Tracker:
             return path in self.followed or self.is_node(path)
         record, readings = self.record(path), self.present(path)
         if record is None or not record.reviewed:
-            return self.is_node(path) and (self.needs_review(path) or bool(record and record.inputs))
+            return self.is_node(path) and (
+                self.needs_review(path) or bool(record and record.inputs)
+            )
         is_edited = record.digest != self.digests.of(path)
-        return is_edited or record.inputs != readings or None in readings.values() or bool(self.blocker(path))
+        return (
+            is_edited
+            or record.inputs != readings
+            or None in readings.values()
+            or bool(self.blocker(path))
+        )
 
     def _find_unreadable(self) -> None:
         index = self.index
         for path in index.broken:
             # With no record and no sign of being a node, it is tracked as a file, by its text.
-            is_node = path in index.declared or index.inputs(path) or index.text_of(path, Name.REVIEW_EVERY)
+            is_node = (
+                path in index.declared
+                or index.inputs(path)
+                or index.text_of(path, Name.REVIEW_EVERY)
+            )
             if is_node or (self.record(path) and self.is_node(path)):
                 self.unreadable[path] = index.fault(path).text
-        self.unreadable |= {path: why for path, why in self.digests.faults.items() if self.is_node(path)}
+        self.unreadable |= {
+            path: why for path, why in self.digests.faults.items() if self.is_node(path)
+        }
         for folder, why in index.faults.items():
-            for record in [r for r in self.lost if folder.endswith("/") and r.path.startswith(folder)]:
+            for record in [
+                r for r in self.lost if folder.endswith("/") and r.path.startswith(folder)
+            ]:
                 self.lost.remove(record)
-                self.followed[record.path], self.unreadable[record.path] = record, f"{folder}: {why}"
+                self.followed[record.path], self.unreadable[record.path] = (
+                    record,
+                    f"{folder}: {why}",
+                )
         keys = {path: self.key(path) for path in sorted(self.unreadable)}
         self._held = {name: path for path, key in keys.items() for name in (key, name_of(key))}
 
@@ -226,11 +275,15 @@ class Tracker:
         return read
 
     def _upgraded(self, records: list[Record]) -> list[Record]:
-        return self._upgrade.own_digests(records) if any(r.is_of_format_1 for r in records) else records
+        return (
+            self._upgrade.own_digests(records)
+            if any(r.is_of_format_1 for r in records)
+            else records
+        )
 
     @cached_property
     def _upgrade(self) -> "Upgrade":
-        from vaultdag.freshness.format1 import Upgrade
+        from vaultdag.ledger.format1 import Upgrade
 
         return Upgrade(self.index, self.digests)
 
@@ -241,8 +294,15 @@ class Tracker:
             key, anchor = (name, "") if self.ledger.get(name) else name.partition("#")[::2]
             part = heading_key(anchor)
             clues: list[tuple[object, ...]] = [("key", fold(self._new_keys.get(key, key)), part)]
-            if not (self.index.path_of(key) or self.index.file_at(key) or self.index.file_at(f"{key}.md")):
-                clues += [("content", digest, part), ("name", fold(name_of(key)), part, digest is None)]
+            if not (
+                self.index.path_of(key)
+                or self.index.file_at(key)
+                or self.index.file_at(f"{key}.md")
+            ):
+                clues += [
+                    ("content", digest, part),
+                    ("name", fold(name_of(key)), part, digest is None),
+                ]
             elif digest is None:
                 clues.append(("name", fold(name_of(key)), part, True))
             for clue in clues:
@@ -251,10 +311,15 @@ class Tracker:
         for reading in readings:
             key = self.key(reading.path) if reading.path else reading.name.partition("#")[0]
             part = heading_key(reading.anchor)
-            clues = [("key", fold(key), part), ("name", fold(name_of(key)), part, reading.digest is not None)]
+            clues = [
+                ("key", fold(key), part),
+                ("name", fold(name_of(key)), part, reading.digest is not None),
+            ]
             if reading.digest and not self.record(reading.path):
                 clues.insert(1, ("content", reading.digest, part))
-            found = next((by_clue[clue][0] for clue in clues if len(by_clue.get(clue, ())) == 1), None)
+            found = next(
+                (by_clue[clue][0] for clue in clues if len(by_clue.get(clue, ())) == 1), None
+            )
             if found in olds:
                 names[reading.name] = found
                 del olds[found]

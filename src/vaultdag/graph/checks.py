@@ -81,6 +81,12 @@ def validate(dag: Dag, terminal_allowlist: Collection[str] = ()) -> list[Violati
 def slice_parity(dag: Dag, slices: Mapping[str, object]) -> list[Violation]:
     """Sources that have no slice, and slices that have no source."""
     sources = dict.fromkeys(node.key for node in dag.sources)
-    faults = {key: f'source "{key}" has no matching slice function' for key in sources if key not in slices}
-    faults |= {key: f'slice "{key}" doesn\'t match any source node' for key in slices if key not in sources}
+    faults = {
+        key: f'source "{key}" has no matching slice function'
+        for key in sources
+        if key not in slices
+    }
+    faults |= {
+        key: f'slice "{key}" doesn\'t match any source node' for key in slices if key not in sources
+    }
     return [Violation("missing-slice", key, message) for key, message in faults.items()]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from vaultdag.graph.components import components
 from vaultdag.graph.dag import Dag
-from vaultdag.grouping import by_key
+from vaultdag.groups import by_key
 
 LONGEST = 20
 GAP = "..."  # ASCII, or every long message would take twice the memory
@@ -52,7 +52,11 @@ def _ways_through_hub(hub: str, edges: Edges) -> Iterator[tuple[str, list[str]]]
         home = _climb(key, back, hub)
         on_way_home = {step: index for index, step in enumerate(home)}
         meeting = next((i for i in range(1, len(out)) if out[i] in on_way_home), None)
-        path = out + home[::-1] if meeting is None else out[:meeting] + home[on_way_home[out[meeting]] :: -1]
+        path = (
+            out + home[::-1]
+            if meeting is None
+            else out[:meeting] + home[on_way_home[out[meeting]] :: -1]
+        )
         if meeting is None or len(path) > LONGEST + 1:
             half = LONGEST // 2
             head, tail = (out, home[::-1]) if meeting is None else (path, path)

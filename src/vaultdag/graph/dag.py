@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
-from vaultdag.grouping import by_key
+from vaultdag.groups import by_key
 
 Key = TypeVar("Key")
 
@@ -68,7 +68,9 @@ class Dag:
 
     def source_closure_of(self, key: str) -> list[str]:
         """The sources that a node reaches, itself included, sorted."""
-        return sorted(found for found in {key, *self.upstream_of(key)} if self[found].kind == SOURCE)
+        return sorted(
+            found for found in {key, *self.upstream_of(key)} if self[found].kind == SOURCE
+        )
 
     @cached_property
     def _readers(self) -> dict[str, list[str]]:
@@ -83,7 +85,12 @@ def reach(
     frontier, distance = list(starts), 0
     while frontier and distance != depth:
         distance += 1
-        found = {other: distance for key in frontier for other in neighbours(key) if other not in distances}
+        found = {
+            other: distance
+            for key in frontier
+            for other in neighbours(key)
+            if other not in distances
+        }
         distances |= found
         frontier = list(found)
     return distances

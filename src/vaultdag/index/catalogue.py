@@ -25,7 +25,7 @@ from vaultdag.sources.walk import walk_order
 from vaultdag.sources.workers import Workers
 from vaultdag.syntax.anchors import Outline, unpack_outline
 from vaultdag.syntax.facts import FileFacts, Marker, Role, checksum, unpack_facts
-from vaultdag.syntax.kinds import PARSED, folder_of, name_of, without_md
+from vaultdag.syntax.file_names import PARSED, folder_of, name_of, without_md
 from vaultdag.syntax.properties import Name
 from vaultdag.text import fold
 
@@ -42,7 +42,9 @@ class Names:
 
     @cached_property
     def paths(self) -> list[str]:
-        return sorted((path for path in self._catalogue.signatures if not is_outside(path)), key=walk_order)
+        return sorted(
+            (path for path in self._catalogue.signatures if not is_outside(path)), key=walk_order
+        )
 
     @cached_property
     def folders(self) -> set[str]:
@@ -51,11 +53,15 @@ class Names:
 
     @cached_property
     def globbed(self) -> PathIndex:
-        return PathIndex(self._catalogue.signatures.whole().keys() - self._catalogue.filed.of(Trait.REPORT))
+        return PathIndex(
+            self._catalogue.signatures.whole().keys() - self._catalogue.filed.of(Trait.REPORT)
+        )
 
     @cached_property
     def near_misses(self) -> NearMisses:
-        return NearMisses(self._catalogue.resolver, partial(self._catalogue.notes_where, Name.ALIASES))
+        return NearMisses(
+            self._catalogue.resolver, partial(self._catalogue.notes_where, Name.ALIASES)
+        )
 
     def search(self, text: str, most: int) -> list[tuple[str, str, bool]]:
         """The file names and aliases that hold some text: each with its path, and whether it is an alias."""
@@ -70,8 +76,13 @@ class Names:
         catalogue = self._catalogue
         names = {path: without_md(name_of(path)) for path in self.paths}
         rows = [(fold(name), fold(path), name, path, False) for path, name in names.items()]
-        for path in catalogue.filed.of_any(term for term in catalogue.filed if term.startswith(_ALIAS)):
-            rows += [(fold(alias), fold(alias), alias, path, True) for alias in catalogue.facts(path).aliases]
+        for path in catalogue.filed.of_any(
+            term for term in catalogue.filed if term.startswith(_ALIAS)
+        ):
+            rows += [
+                (fold(alias), fold(alias), alias, path, True)
+                for alias in catalogue.facts(path).aliases
+            ]
         return sorted(rows)
 
     @cached_property
@@ -94,7 +105,9 @@ class Catalogue:
         self.tagged = store.relation("tagged")  # by tag, as it is spelled
         self.twins = store.relation("twins")  # the notes that are checked, by fingerprint
         self.declared: Table[tuple[str, str]] = store.table("declared")  # key and kind, by path
-        self.holders: Table[str] = store.table("holders")  # the path that answers to each declared key
+        self.holders: Table[str] = store.table(
+            "holders"
+        )  # the path that answers to each declared key
         self.matches: Table[dict[str, None]] = store.table("matches")  # by glob
         self.probes = Probes(files, store.table("probes"))
         self.configure(settings)
@@ -170,7 +183,9 @@ class Catalogue:
             folder = fixed_folder(pattern)
             if is_hidden(folder):
                 may_look = not is_outside(folder) or self.may_read(folder)
-                found = PathIndex(self.probes.files_in(folder) if may_look else ()).matching(pattern)
+                found = PathIndex(self.probes.files_in(folder) if may_look else ()).matching(
+                    pattern
+                )
             else:
                 matching = self.names.globbed.matching(pattern)
                 found = [path for path in matching if is_outside(path) == is_outside(pattern)]
@@ -269,7 +284,9 @@ class Catalogue:
     def is_misdeclared(self, kind: str) -> bool:
         """`kind` may be the writer's own property, unless it is a near miss or the vault declares nodes."""
         is_unknown = bool(kind) and kind not in DECLARED_KINDS
-        return is_unknown and (Trait.DECLARING in self.filed or bool(within(kind, DECLARED_KINDS, 2)))
+        return is_unknown and (
+            Trait.DECLARING in self.filed or bool(within(kind, DECLARED_KINDS, 2))
+        )
 
     def declare(self, terms: Iterable[str]) -> set[str]:
         """Settle who holds the keys of these terms. Returns the notes that give themselves one."""
@@ -279,7 +296,9 @@ class Catalogue:
         for path in sorted(checked, key=lambda path: (path in self.broken, walk_order(path))):
             key, kind = declaration(self.facts(path)) or ("", "")
             is_broken = path in self.broken
-            may_be_one = (kind and self.declared_only) or (is_broken and Trait.DECLARING in self.filed)
+            may_be_one = (kind and self.declared_only) or (
+                is_broken and Trait.DECLARING in self.filed
+            )
             is_node = kind in DECLARED_KINDS or may_be_one or self.is_misdeclared(kind)
             if is_node and not (is_broken and key in self.holders):
                 self.declared[path] = key, kind if kind in DECLARED_KINDS else PLAIN
@@ -289,6 +308,6 @@ class Catalogue:
 
 @lru_cache(maxsize=8)
 def _parsed(data: bytes, path: str) -> FileFacts:
-    from vaultdag.syntax.parse import parse
+    from vaultdag.syntax.document import parse
 
     return parse(data, path)

@@ -8,7 +8,7 @@ from vaultdag.index.index import Index
 from vaultdag.index.inputs import ANY_NAME, resolve_entries
 from vaultdag.index.terms import Trait, stem, value_in, value_term
 from vaultdag.sources.patterns import fixed_folder
-from vaultdag.syntax.kinds import folders_over
+from vaultdag.syntax.file_names import folders_over
 from vaultdag.syntax.properties import Name
 from vaultdag.text import fold
 
@@ -20,7 +20,9 @@ class Touched:
 
     def __init__(self) -> None:
         self.files: set[str] = set()  # whose facts changed
-        self.names: set[str] = set()  # paths that came or went, or that entries may now see otherwise
+        self.names: set[str] = (
+            set()
+        )  # paths that came or went, or that entries may now see otherwise
         self.terms: set[str] = set()  # of those files, before and after
         self.changed_terms: set[str] = set()  # those that some file gained or lost
         self.listers: set[str] = set()  # the notes whose entries must be resolved again
@@ -51,9 +53,13 @@ class GraphUpdate:
         if everything:
             keyed = (index.facts(path).properties for path in index.filed.of(Name.NODE))
             terms |= {value_term(Name.NODE, properties.text(Name.NODE)) for properties in keyed}
-        claimants = index.filed.of_any(terms).union(self._touched.files if terms and index.declared else ())
+        claimants = index.filed.of_any(terms).union(
+            self._touched.files if terms and index.declared else ()
+        )
         before = {path: index.declared.pop(path) for path in claimants if path in index.declared}
-        old_holders = {key: index.holders.pop(key) for key, _ in before.values() if key in index.holders}
+        old_holders = {
+            key: index.holders.pop(key) for key, _ in before.values() if key in index.holders
+        }
         claimants |= index.declare(terms)
         for path in claimants:
             was, now = before.get(path), index.declared.get(path)
@@ -78,7 +84,9 @@ class GraphUpdate:
         # Their keys may depend on it.
         delta.nodes.update(index.namesakes(stems), index.namesakes(stems, outside=True))
         folders = {folder for path in self._touched.names for folder in folders_over(fold(path))}
-        for pattern in [pattern for pattern in index.matches if fold(fixed_folder(pattern)) in folders]:
+        for pattern in [
+            pattern for pattern in index.matches if fold(fixed_folder(pattern)) in folders
+        ]:
             if changed := index.matches.pop(pattern).keys() ^ index.members(pattern).keys():
                 self._touched.listers |= index.listers.of(pattern) | index.askers.of(stem(pattern))
                 self._tell_of_glob(pattern, changed)
@@ -86,20 +94,31 @@ class GraphUpdate:
     def _update_entries(self, path: str) -> None:
         index = self._index
         old = index.entries(path)
-        new, asked = resolve_entries(index, path) if path in index.filed.of(Trait.LISTING) else ([], set())
+        new, asked = (
+            resolve_entries(index, path) if path in index.filed.of(Trait.LISTING) else ([], set())
+        )
         index.askers.refile(path, set(index.asked.get(path, ())), asked)
         index.asked.put(path, tuple(sorted(asked)))
         index.packed_entries.put(path, tuple(map(tuple, new)))
         was, now = ({found.path for found in entries if found.path} for entries in (old, new))
         index.listers.refile(path, was, now)
         for pattern in {found.path for found in (*old, *new) if found.is_glob and found.path}:
-            index.globs_in.mark(fold(fixed_folder(pattern)), pattern, bool(index.listers.of(pattern)))
-            if bool(index.readers(pattern)) != (pattern in index.nodes) and pattern not in self._flipped:
+            index.globs_in.mark(
+                fold(fixed_folder(pattern)), pattern, bool(index.listers.of(pattern))
+            )
+            if (
+                bool(index.readers(pattern)) != (pattern in index.nodes)
+                and pattern not in self._flipped
+            ):
                 self._flipped.add(pattern)
                 self._tell_of_glob(pattern, index.members(pattern))
-        index.filed.mark(Trait.UNKNOWN, path, not all(found.resolves or found.is_carried for found in new))
+        index.filed.mark(
+            Trait.UNKNOWN, path, not all(found.resolves or found.is_carried for found in new)
+        )
         index.filed.mark(Trait.CARRYING, path, any(found.is_carried for found in new))
-        self._delta.nodes.update([path], was ^ now if path not in self._touched.names else was | now)
+        self._delta.nodes.update(
+            [path], was ^ now if path not in self._touched.names else was | now
+        )
 
     def _tell_of_glob(self, pattern: str, members: Iterable[str]) -> None:
         self._delta.nodes.add(pattern)

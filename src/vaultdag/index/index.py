@@ -15,7 +15,7 @@ from vaultdag.sources.patterns import fixed_folder, has_wildcard
 from vaultdag.sources.settings import Settings
 from vaultdag.sources.walk import walk_order
 from vaultdag.sources.workers import Workers
-from vaultdag.syntax.kinds import folders_over, has_properties, without_md
+from vaultdag.syntax.file_names import folders_over, has_properties, without_md
 from vaultdag.syntax.properties import Name
 from vaultdag.text import fold, nfc
 
@@ -30,12 +30,18 @@ class Index(Catalogue):
         super().__init__(files, settings, store, workers)
         self.backlinks = store.relation("backlinks")
         self.packed_entries: Table[tuple[tuple[Any, ...], ...]] = store.table("entries")
-        self.asked: Table[tuple[str, ...]] = store.table("asked")  # the stems that a note's entries looked up
+        self.asked: Table[tuple[str, ...]] = store.table(
+            "asked"
+        )  # the stems that a note's entries looked up
         self.askers = store.relation("askers")  # the reverse
-        self.listers = store.relation("listers")  # by file or glob: the notes that list it, checked or not
+        self.listers = store.relation(
+            "listers"
+        )  # by file or glob: the notes that list it, checked or not
         self.globs_in = store.relation("globs")  # the globs that notes list, by their folded folder
         self.nodes: Table[NodeRow] = store.table("nodes")
-        self.unseen: Table[tuple[set[str], ...]] = store.table("unseen")  # a delta for each follower
+        self.unseen: Table[tuple[set[str], ...]] = store.table(
+            "unseen"
+        )  # a delta for each follower
         self.whole_dag: tuple[Dag, list[str]] | None = None
 
     def unseen_by(self, follower: str) -> Delta | None:
@@ -68,7 +74,9 @@ class Index(Catalogue):
         """The globs that match a file, and that some note reads."""
         folders = folders_over(fold(path)) if self.globs_in else ()
         near = (pattern for folder in folders for pattern in self.globs_in.of(folder))
-        return sorted(pattern for pattern in near if path in self.members(pattern) and self.readers(pattern))
+        return sorted(
+            pattern for pattern in near if path in self.members(pattern) and self.readers(pattern)
+        )
 
     def key_of(self, path: str) -> str:
         """A file's key, which no other file has. A later holder of a declared key goes by its path."""
@@ -98,7 +106,9 @@ class Index(Catalogue):
     def node_row(self, path: str) -> NodeRow | None:
         """None if a file is no part of the graph."""
         declared, inputs = self.declared.get(path), self.inputs(path)
-        is_periodic = not (self.declared_only or is_outside(path)) and self.text_of(path, Name.REVIEW_EVERY)
+        is_periodic = not (self.declared_only or is_outside(path)) and self.text_of(
+            path, Name.REVIEW_EVERY
+        )
         if not (declared or inputs or is_periodic or self.readers(path)):
             return None
         return (
@@ -128,20 +138,29 @@ class Index(Catalogue):
         """Making it takes time in step with its size, so it is kept until it changes."""
         if self.whole_dag is None:
             rows = self.nodes.whole()
-            paths = sorted(rows, key=lambda p: (p not in self.signatures or is_outside(p), walk_order(p)))
-            keys = {path: self.key_of(path) if path in self.declared else rows[path][0] for path in paths}
+            paths = sorted(
+                rows, key=lambda p: (p not in self.signatures or is_outside(p), walk_order(p))
+            )
+            keys = {
+                path: self.key_of(path) if path in self.declared else rows[path][0]
+                for path in paths
+            }
             nodes = [
                 Node(row[0], row[1], _input_keys(row[2], keys, self), *row[3:])
                 for row in map(rows.__getitem__, paths)
             ]
             # A later holder of a key that is linked to needs a node under the key that the link gives.
-            namesakes = [path for path in paths if keys[path] != rows[path][0] and self.readers(path)]
+            namesakes = [
+                path for path in paths if keys[path] != rows[path][0] and self.readers(path)
+            ]
             nodes += [Node(keys[path], PLAIN) for path in namesakes]
             self.whole_dag = Dag(nodes), paths + namesakes
         return self.whole_dag
 
 
-def _input_keys(edges: Iterable[tuple[str, str]], keys: dict[str, str], index: Index) -> tuple[str, ...]:
+def _input_keys(
+    edges: Iterable[tuple[str, str]], keys: dict[str, str], index: Index
+) -> tuple[str, ...]:
     """A missing section still reads its note, and is also an input that names no node."""
     names = []
     for path, unknown in edges:

@@ -10,7 +10,14 @@ from vaultdag.sources.config import Folder
 from vaultdag.sources.discovery import is_hidden, is_outside
 from vaultdag.sources.patterns import fixed_folder, has_wildcard
 from vaultdag.syntax.facts import Flag, Link
-from vaultdag.syntax.kinds import LINE_SUFFIX, folder_of, is_note, looks_like_path, split_suffix, without_md
+from vaultdag.syntax.file_names import (
+    LINE_SUFFIX,
+    folder_of,
+    is_note,
+    looks_like_path,
+    split_suffix,
+    without_md,
+)
 from vaultdag.syntax.links import is_url, links_in_text, split_anchor, whole_link
 from vaultdag.syntax.properties import FLOW_LIST, Name, Properties, Value
 from vaultdag.text import fold
@@ -61,7 +68,9 @@ class Input(NamedTuple):
 
     @property
     def link(self) -> Link:
-        target = address.target if (address := whole_link(self.text.removeprefix("!"))) else self.target
+        target = (
+            address.target if (address := whole_link(self.text.removeprefix("!"))) else self.target
+        )
         return Link(self.start, self.end, target, self.anchor, self.flags, self.line, self.column)
 
 
@@ -71,14 +80,26 @@ def resolve_entries(index: Catalogue, reader: str, name: str = "") -> tuple[list
     Web addresses are left out.
     """
     facts = index.facts(reader)
-    configured = (found for found in dict.fromkeys(facts.names) if found in index.config.input_properties)
+    configured = (
+        found for found in dict.fromkeys(facts.names) if found in index.config.input_properties
+    )
     entries = _Entries(index, reader, facts.properties)
-    values = (value for key in ([name] if name else configured) for value in entries.properties.entries(key))
+    values = (
+        value
+        for key in ([name] if name else configured)
+        for value in entries.properties.entries(key)
+    )
     inputs = [found for value in values for found in entries.of(value)]
     if not name and is_note(reader) and (folder := index.config.mirroring(reader)):
         inputs.append(entries.original(folder))
-    if any(found.path for found in inputs):  # beside a real input, a near miss is a typo and no citation
-        typos = {found for found in inputs if found.is_carried and index.is_near_miss(found.target, reader)}
+    if any(
+        found.path for found in inputs
+    ):  # beside a real input, a near miss is a typo and no citation
+        typos = {
+            found
+            for found in inputs
+            if found.is_carried and index.is_near_miss(found.target, reader)
+        }
         inputs = [found._replace(form=Form.WORD) if found in typos else found for found in inputs]
     if not all(found.path and (not found.is_glob or found.form == Form.PATH) for found in inputs):
         entries.asked.add(ANY_NAME)
@@ -107,7 +128,9 @@ class _Entries:
         located = [
             found
             for part in entry.parts
-            for found in (self._text(part) if part.field in ("", *LOCATING_FIELDS) else self._links(part))
+            for found in (
+                self._text(part) if part.field in ("", *LOCATING_FIELDS) else self._links(part)
+            )
         ]
         # An `id` or `source` beside a real path only labels it.
         named = [found for found in located if found.form not in (Form.OTHER, Form.WORD)]
@@ -154,16 +177,24 @@ class _Entries:
         read = list(links_in_text(value.text))
         typed = list(links_in_text(self.properties.source(value)))
         is_as_typed = len(typed) == len(read)
-        places = [self._piece(value, *span) for *span, _ in typed] if is_as_typed else [value] * len(read)
+        places = (
+            [self._piece(value, *span) for *span, _ in typed]
+            if is_as_typed
+            else [value] * len(read)
+        )
         return [
-            self._linked(place._replace(text=value.text[start:end]), *address[:2], flags | address.flags)
+            self._linked(
+                place._replace(text=value.text[start:end]), *address[:2], flags | address.flags
+            )
             for place, (start, end, address) in zip(places, read, strict=True)
         ]
 
     def _several(self, value: Value) -> list[Input]:
         """`a.md, b.md`, or a path to a line. It is one piece of text unless some of them are paths."""
         source = self.properties.source(value)
-        spans = [found.span(1) for found in re.finditer(r"(?:- +)?([^,;\s](?:[^,;\n]*[^,;\s])?)", source)]
+        spans = [
+            found.span(1) for found in re.finditer(r"(?:- +)?([^,;\s](?:[^,;\n]*[^,;\s])?)", source)
+        ]
         if len(spans) < 2:
             return []
         pieces = [self._piece(value, *span) for span in spans]
@@ -182,8 +213,14 @@ class _Entries:
         self.asked.add(stem(target))
         path = self._index.resolver.resolve(target, self._reader)
         if not path:  # Obsidian does not see into dot folders and `roots`, but an input may
-            path = self._at_path(target)[1] or self._at_path(f"{target}.md")[1] or self._under_roots(target)
-        return self._with_part(Input(*place[:5], Form.LINK, without_md(target), anchor, path, flags=flags))
+            path = (
+                self._at_path(target)[1]
+                or self._at_path(f"{target}.md")[1]
+                or self._under_roots(target)
+            )
+        return self._with_part(
+            Input(*place[:5], Form.LINK, without_md(target), anchor, path, flags=flags)
+        )
 
     def _bare(self, value: Value) -> Input:
         """The first that fits: the whole text as a path; without its suffix, a path, a glob or a name."""
@@ -194,7 +231,9 @@ class _Entries:
         is_path = looks_like_path(target)
         may_be_a_name = is_path or not self._is_declared  # a declared node's bare words are keys
         if not path and (suffix or not is_path):
-            form, path = self._at_path(target if is_path or self._is_declared or suffix else f"{target}.md")
+            form, path = self._at_path(
+                target if is_path or self._is_declared or suffix else f"{target}.md"
+            )
         if not path and may_be_a_name:
             form, path = self._as_pattern(target)
             if path:
@@ -204,12 +243,17 @@ class _Entries:
             return Input(*value[:5], Form.WORD if self._is_declared else Form.OTHER, value.text)
         anchor = split_anchor(suffix)[1]
         found = Input(*value[:5], form if path else Form.PATH, without_md(target), anchor, path)
-        return self._with_part(found)._replace(is_glob=not path and ("*" in text or text.endswith("/")))
+        return self._with_part(found)._replace(
+            is_glob=not path and ("*" in text or text.endswith("/"))
+        )
 
     def _starts(self, text: str) -> Iterator[tuple[str, str]]:
         """The path from the vault's root, from the note's folder, and from the repository's root."""
         yield Form.PATH, self._index.normal(text.lstrip("/"))
-        for form, start in (Form.BESIDE, folder_of(self._reader)), (Form.REPOSITORY, self._index.repository):
+        for form, start in (
+            (Form.BESIDE, folder_of(self._reader)),
+            (Form.REPOSITORY, self._index.repository),
+        ):
             if start and not text.startswith("/"):
                 yield form, self._index.normal(start + text)
 

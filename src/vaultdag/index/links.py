@@ -10,7 +10,7 @@ from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait, stem
 from vaultdag.sources.discovery import is_hidden, is_outside, is_under
 from vaultdag.syntax.facts import Flag, Link
-from vaultdag.syntax.kinds import KNOWN, folder_of, is_canvas, is_note, without_md
+from vaultdag.syntax.file_names import KNOWN, folder_of, is_canvas, is_note, without_md
 from vaultdag.syntax.positions import Span
 from vaultdag.syntax.tags import Tag, is_within_tag, placed_tags
 from vaultdag.text import fold
@@ -35,7 +35,9 @@ class LinkCounts(NamedTuple):
     unresolved: dict[str, dict[str, int]]
 
 
-def links_in(index: Index, source: str, *, without: int = Flag.UNSEEN, inputs: bool = True) -> list[Edge]:
+def links_in(
+    index: Index, source: str, *, without: int = Flag.UNSEEN, inputs: bool = True
+) -> list[Edge]:
     """By default, a file's links as Obsidian sees them, with those in its input properties."""
     listed = () if inputs else {found.start for found in index.entries(source)}
     resolve = index.resolver.resolve
@@ -66,12 +68,20 @@ def reference_spans(index: Index, path: str, anchor: str = "") -> dict[str, list
     names = ("", stem(path))
     for source in {path, *index.backlinks.of(path)}:
         facts = index.facts(source)
-        targets = {t for t in facts.targets if stem(t) in names and index.resolver.resolve(t, source) == path}
+        targets = {
+            t
+            for t in facts.targets
+            if stem(t) in names and index.resolver.resolve(t, source) == path
+        }
         targets -= set() if anchor else {""}
         spans[source] = {link[:2] for link in facts.links_with(targets) if is_wanted(link.anchor)}
     read = {path} if anchor else {path, *index.globs_over(path)}
     for source in index.listers.of_any(read):
-        entries = (found for found in index.entries(source) if found.path in read and is_wanted(found.anchor))
+        entries = (
+            found
+            for found in index.entries(source)
+            if found.path in read and is_wanted(found.anchor)
+        )
         spans.setdefault(source, set()).update(found[:2] for found in entries)
     return {source: sorted(spans[source]) for source in sorted(spans) if spans[source]}
 
@@ -90,16 +100,28 @@ def uses_of_tag(index: Index, name: str) -> dict[str, list[Tag]]:
     """By note, in any letter case, and with its children."""
     paths = index.tagged.of_any(tag for tag in index.tagged if is_within_tag(tag, name))
     placed = {path: placed_tags(index.facts(path)) for path in sorted(paths - index.reports)}
-    return {path: [tag for tag in tags if is_within_tag(tag.name, name)] for path, tags in placed.items()}
+    return {
+        path: [tag for tag in tags if is_within_tag(tag.name, name)]
+        for path, tags in placed.items()
+    }
 
 
 def unwritten_path(index: Index, source: str, link: Link) -> str | None:
     """Where the note would have to be that a dead link waits for."""
     is_relative = link.target.startswith(("./", "../"))
-    path = posixpath.normpath(folder_of(source) * is_relative + without_md(link.target).lstrip("/")) + ".md"
+    path = (
+        posixpath.normpath(folder_of(source) * is_relative + without_md(link.target).lstrip("/"))
+        + ".md"
+    )
     is_a_note = is_note(link.target) or not link.target.lower().endswith(KNOWN)
-    is_nameable = not (is_outside(path) or is_hidden(path) or re.search(r'[\\:*"<>|?\x00-\x1f]', path))
-    return path if is_a_note and is_nameable and not index.resolver.resolve(link.target, source) else None
+    is_nameable = not (
+        is_outside(path) or is_hidden(path) or re.search(r'[\\:*"<>|?\x00-\x1f]', path)
+    )
+    return (
+        path
+        if is_a_note and is_nameable and not index.resolver.resolve(link.target, source)
+        else None
+    )
 
 
 def link_counts(index: Index, folder: str = "") -> LinkCounts:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vaultdag.index.resolver import Resolver
 from vaultdag.similarity import all_within
 from vaultdag.sources.sorted_names import SortedNames
-from vaultdag.syntax.kinds import KNOWN, MEDIA, is_note, name_of, without_md
+from vaultdag.syntax.file_names import KNOWN, MEDIA, is_note, name_of, without_md
 from vaultdag.text import fold
 
 BY_ALIAS, MOVED, NAMESAKE, PREFIXED = "alias", "moved", "namesake", "prefixed"
@@ -19,7 +19,9 @@ _SHORTEST_WITH_TWO = 12
 _NEIGHBOURS = 16
 _MOST_OFFERED = 5
 _PREFIX = r"\d{8,}+[ ._-]*+|\d[\d.t:-]*[ ._-]++|\(?\d{4}-\d\d-\d\d\)? ?"
-_DATE = r"\d{4}\D?\d\d\D?\d\d|\d{4}-[wq]?\d|\b(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w*\W+\d"
+_DATE = (
+    r"\d{4}\D?\d\d\D?\d\d|\d{4}-[wq]?\d|\b(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w*\W+\d"
+)
 
 
 class NearMiss(NamedTuple):
@@ -39,7 +41,9 @@ class NearMisses:
 
     def of(self, target: str, *, is_embed: bool = False) -> NearMiss | None:
         if (target, is_embed) not in self._found:
-            self._found[target, is_embed] = None if "://" in target else self._search(target, is_embed)
+            self._found[target, is_embed] = (
+                None if "://" in target else self._search(target, is_embed)
+            )
         return self._found[target, is_embed]
 
     def _search(self, target: str, is_embed: bool) -> NearMiss | None:
@@ -55,10 +59,14 @@ class NearMisses:
         # No link reaches a file that has no extension, so it has no paths.
         if near and near.endswith(MEDIA) == name.endswith(MEDIA) and (paths := self._files([near])):
             return NearMiss(TYPO, paths)
-        extended = [found for found in self.names.beginning(f"{name}.") if "." not in found[len(name) + 1 :]]
+        extended = [
+            found for found in self.names.beginning(f"{name}.") if "." not in found[len(name) + 1 :]
+        ]
         # A picture is no stand-in for a note that is lost.
         is_for_a_note = is_note(target) or not is_embed
-        paths = self._files(found for found in extended if not (is_for_a_note and found.endswith(MEDIA)))
+        paths = self._files(
+            found for found in extended if not (is_for_a_note and found.endswith(MEDIA))
+        )
         return NearMiss(NO_EXTENSION, paths) if paths else None
 
     def _files(self, names: Iterable[str]) -> list[str]:
@@ -70,8 +78,12 @@ class NearMisses:
         bare = name[prefix.end() :] if prefix else name
         if not re.search(r"[^\W\d]", bare.rpartition(".")[0] if bare.endswith(KNOWN) else bare):
             return []
-        others = [found for found in self.names.ending(bare) if re.fullmatch(_PREFIX, found[: -len(bare)])]
-        if prefix and (self._resolver.candidates(bare) or len(others) > 1 or re.search(_DATE, name)):
+        others = [
+            found for found in self.names.ending(bare) if re.fullmatch(_PREFIX, found[: -len(bare)])
+        ]
+        if prefix and (
+            self._resolver.candidates(bare) or len(others) > 1 or re.search(_DATE, name)
+        ):
             return [bare]
         return others
 

@@ -39,9 +39,15 @@ class Probes:
         """Each topic that changed, with the files that may have, and those of them that came or went."""
         for key, old in list(self._answers.items()):
             new = self._answers[key] = self._ask(key)
-            edited = {path for path in (*old, *new) if new.get(path) is None or new[path] != old.get(path)}
+            edited = {
+                path for path in (*old, *new) if new.get(path) is None or new[path] != old.get(path)
+            }
             if edited:
-                yield key, edited if key.startswith((FILE, FOLDER)) else set(), old.keys() ^ new.keys()
+                yield (
+                    key,
+                    edited if key.startswith((FILE, FOLDER)) else set(),
+                    old.keys() ^ new.keys(),
+                )
 
     def _answer(self, key: str) -> dict[str, Signature]:
         if key not in self._answers:
@@ -57,7 +63,11 @@ class Probes:
                 found = walk(self._files.root, path).signatures if self._files.exists(path) else {}
                 overlay = self._files.overlay
                 planned = dict.fromkeys(other for other in overlay if other.startswith(path))
-                return {other: now for other, now in (found | planned).items() if overlay.get(other) != GONE}
+                return {
+                    other: now
+                    for other, now in (found | planned).items()
+                    if overlay.get(other) != GONE
+                }
             if kind == EXISTS:
                 return {path: 0} if self._files.exists(path) else {}
             return {key: hash(time.localtime()[:3] if kind == TODAY else self._git_times(path))}
@@ -68,7 +78,11 @@ class Probes:
         folder = self._files.locate(f"{top}.git")
         if os.path.isfile(folder):
             with open(folder, encoding="utf-8", errors="surrogateescape") as file:
-                folder = os.path.join(os.path.dirname(folder), file.read().removeprefix("gitdir:").strip())
+                folder = os.path.join(
+                    os.path.dirname(folder), file.read().removeprefix("gitdir:").strip()
+                )
         locations = (os.path.join(folder, name) for name in _GIT_FILES)
         statuses = (os.stat(found) for found in locations if os.path.exists(found))
-        return tuple(hash((status.st_ino, status.st_size, status.st_mtime_ns)) for status in statuses)
+        return tuple(
+            hash((status.st_ino, status.st_size, status.st_mtime_ns)) for status in statuses
+        )

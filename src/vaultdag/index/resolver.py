@@ -3,12 +3,12 @@
 import posixpath
 from collections.abc import Collection, Iterable, Mapping
 
-from vaultdag.grouping import by_key
+from vaultdag.groups import by_key
 from vaultdag.sources.discovery import is_outside
 from vaultdag.sources.sorted_names import SortedNames
 from vaultdag.sources.walk import walk_order
 from vaultdag.syntax.facts import Flag, Link
-from vaultdag.syntax.kinds import folder_of, is_note, name_of, without_md
+from vaultdag.syntax.file_names import folder_of, is_note, name_of, without_md
 from vaultdag.text import fold, tidy
 
 
@@ -82,13 +82,18 @@ class Resolver:
         """The file at exactly this path, in any letter case."""
         if fold(name_of(path)) not in self.named:
             return None
-        return _preferring_spelling(self._namesakes_of(fold(name_of(path)))[0].get(fold(path)), path)
+        return _preferring_spelling(
+            self._namesakes_of(fold(name_of(path)))[0].get(fold(path)), path
+        )
 
     def spelling(self, path: str, source: str, form: str = "shortest") -> str:
         """A target that names `path` from `source`, in one of Obsidian's three link formats."""
         full = tidy(path)
         relative = posixpath.relpath(f"/{full}", f"/{tidy(folder_of(source))}")
-        preferred = {"relative": relative if is_outside(relative) else f"./{relative}", "absolute": full}
+        preferred = {
+            "relative": relative if is_outside(relative) else f"./{relative}",
+            "absolute": full,
+        }
         unique = len(self.named.get(fold(name_of(path)), ())) == 1
         options = [preferred.get(form, name_of(full) if unique else full), full, f"/{full}"]
         spellings = (spelled for option in options for spelled in (without_md(option), option))
@@ -105,7 +110,10 @@ class Resolver:
             target = "/" + self.spelling(path, source, "absolute")
         elif was_relative or old.startswith(("./", "../")):
             target = self.spelling(path, source, "relative")
-            if not old.startswith("./") and self.resolve(bare := target.removeprefix("./"), source) == path:
+            if (
+                not old.startswith("./")
+                and self.resolve(bare := target.removeprefix("./"), source) == path
+            ):
                 target = bare
         else:
             target = self.spelling(path, source, "absolute" if "/" in old else "shortest")

@@ -13,7 +13,7 @@ from functools import cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from vaultdag.sources.local import make_private
+from vaultdag.sources.local_folders import make_private
 
 _FEWEST_SHARDS = 64  # so that a table's few large rows lie apart
 _ROWS_A_SHARD = 100
@@ -37,7 +37,9 @@ class Sharding(NamedTuple):
         return crc32(key.encode("utf-8", "surrogatepass")) % self.shards
 
 
-Rewrite = tuple[Collection[str], Mapping[str, Any]]  # of a table: the keys that go, and the rows that come
+Rewrite = tuple[
+    Collection[str], Mapping[str, Any]
+]  # of a table: the keys that go, and the rows that come
 
 
 class ShardFile:
@@ -74,10 +76,16 @@ class ShardFile:
                 database.execute("DELETE FROM shards")
             for name, rewrite in rewrites:
                 if any(rewrite):
-                    manifest[name] = self._rewrite(database, name, manifest.get(name, Sharding()), rewrite)
+                    manifest[name] = self._rewrite(
+                        database, name, manifest.get(name, Sharding()), rewrite
+                    )
             if database.total_changes:
-                packed = marshal.dumps({name: tuple(sharding) for name, sharding in manifest.items()})
-                database.execute(_INSERT, (*_MANIFEST, crc32(packed, _installation()).to_bytes(4) + packed))
+                packed = marshal.dumps(
+                    {name: tuple(sharding) for name, sharding in manifest.items()}
+                )
+                database.execute(
+                    _INSERT, (*_MANIFEST, crc32(packed, _installation()).to_bytes(4) + packed)
+                )
                 database.execute("COMMIT")
 
     def close(self) -> None:
@@ -85,7 +93,9 @@ class ShardFile:
             self._database.close()
             self._database = None
 
-    def _rewrite(self, database: sqlite3.Connection, name: str, old: Sharding, rewrite: Rewrite) -> Sharding:
+    def _rewrite(
+        self, database: sqlite3.Connection, name: str, old: Sharding, rewrite: Rewrite
+    ) -> Sharding:
         """Only the shards that change. A table that is new, or has outgrown them, is written whole."""
         gone, rows = rewrite
         new = old._replace(size=old.size - len(gone) + len(rows))
@@ -110,7 +120,10 @@ class ShardFile:
         try:
             make_private(os.path.dirname(self._location))
             self._database = sqlite3.connect(
-                self._location, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+                self._location,
+                timeout=_PATIENCE_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
             )
             self._database.executescript(  # the checksums catch what a power cut tears
                 "PRAGMA synchronous = OFF; PRAGMA page_size = 16384;"
@@ -122,7 +135,9 @@ class ShardFile:
             self._delete()
         packed = self._select(*_MANIFEST)
         if packed[:4] == crc32(packed[4:], _installation()).to_bytes(4):
-            self.manifest = {name: Sharding(*row) for name, row in marshal.loads(packed[4:]).items()}
+            self.manifest = {
+                name: Sharding(*row) for name, row in marshal.loads(packed[4:]).items()
+            }
 
     def _select(self, name: str, shard: int) -> bytes:
         query = "SELECT CAST(packed AS BLOB) FROM shards WHERE name = ? AND shard = ?"
@@ -147,6 +162,8 @@ def _installation() -> int:
     sites = (path for path in sys.path if path.endswith("-packages") and os.path.isdir(path))
     times = [os.stat(path).st_mtime_ns for path in sites]
     for folder, folders, names in os.walk(package):
-        folders[:] = [name for name in folders if name not in ("__pycache__", "cli", "lsp", "reports", "tui")]
+        folders[:] = [
+            name for name in folders if name not in ("__pycache__", "cli", "lsp", "reports", "tui")
+        ]
         times += [os.stat(os.path.join(folder, name)).st_mtime_ns for name in names]
     return crc32(repr((sys.version, package, sorted(times))).encode("utf-8", "replace"))

@@ -26,7 +26,9 @@ class _Base:
     def __init__(self, rows: dict[str, Any], file: ShardFile = _NO_FILE, name: str = "") -> None:
         self._file, self._name = file, name
         self._sharding = file.manifest.get(name, Sharding(len(rows)))
-        self._unread = dict.fromkeys(self._sharding.checksums, b"")  # with its bytes, once they are fetched
+        self._unread = dict.fromkeys(
+            self._sharding.checksums, b""
+        )  # with its bytes, once they are fetched
         self.rows, self.size = rows, self._sharding.size
 
     def get(self, key: str, default: Any) -> Any:
@@ -62,7 +64,9 @@ class Table(MutableMapping[str, Value]):
     def get(self, key: str, default: Any = None) -> Any:
         if key in self._own:
             return self._own[key]
-        return self._base.get(key, default) if self._base.size and key not in self._hidden else default
+        return (
+            self._base.get(key, default) if self._base.size and key not in self._hidden else default
+        )
 
     def __contains__(self, key: Any) -> bool:
         return key in self._own or (self._base.size > 0 and self.get(key, _ABSENT) is not _ABSENT)
@@ -74,7 +78,11 @@ class Table(MutableMapping[str, Value]):
         return value
 
     def __setitem__(self, key: str, value: Value) -> None:
-        if self._base.size and key not in self._own and (old := self.get(key, _ABSENT)) is not _ABSENT:
+        if (
+            self._base.size
+            and key not in self._own
+            and (old := self.get(key, _ABSENT)) is not _ABSENT
+        ):
             if old == value:
                 return
             self._hidden.add(key)
@@ -215,10 +223,15 @@ class Store:
 
     def fork(self) -> "Store":
         """A copy in memory, whose changes are its own."""
-        for table in () if self._file.is_open else self._tables.values():  # or they could not be saved
+        for table in (
+            () if self._file.is_open else self._tables.values()
+        ):  # or they could not be saved
             table.settle()
         fork = Store()
-        fork._bases, fork._tables = self._bases, {name: table.fork() for name, table in self._tables.items()}
+        fork._bases, fork._tables = (
+            self._bases,
+            {name: table.fork() for name, table in self._tables.items()},
+        )
         return fork
 
     def clear(self) -> None:

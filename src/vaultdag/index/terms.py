@@ -11,7 +11,7 @@ from vaultdag.sources.discovery import is_outside
 from vaultdag.sources.patterns import gitignore
 from vaultdag.sources.settings import Settings
 from vaultdag.syntax.facts import FileFacts, Flag, Role
-from vaultdag.syntax.kinds import MEDIA, is_note, name_of, without_md
+from vaultdag.syntax.file_names import MEDIA, is_note, name_of, without_md
 from vaultdag.syntax.properties import Name
 from vaultdag.syntax.typos import meant_property
 from vaultdag.text import fold
@@ -70,8 +70,14 @@ class Filing:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._config = config = settings.config
-        self._identifying = {Name.NODE, Name.ID, *(folder.match for folder in config.folders if folder.match)}
-        self._patterns = [re.compile(text, re.IGNORECASE) for text in settings.obsidian.excluded_patterns]
+        self._identifying = {
+            Name.NODE,
+            Name.ID,
+            *(folder.match for folder in config.folders if folder.match),
+        }
+        self._patterns = [
+            re.compile(text, re.IGNORECASE) for text in settings.obsidian.excluded_patterns
+        ]
         self._by_names: dict[str, frozenset[str]] = {}
 
     @cached_property
@@ -101,7 +107,9 @@ class Filing:
         if may_be_a_copy and re.search(_CONFLICT_COPY, name_of(path)):
             terms |= {Trait.CONFLICT_COPY, Trait.UNCHECKED}
         if self._config.folders and is_note(path) and self._config.folders_over(path):
-            terms.update([Trait.CONFIGURED], [Trait.LISTING] if self._config.mirroring(path) else [])
+            terms.update(
+                [Trait.CONFIGURED], [Trait.LISTING] if self._config.mirroring(path) else []
+            )
         if facts.packed_properties:
             self._add_properties(terms, facts)
         elif Trait.NOTE in terms and not (facts.fingerprint or facts.fault):
@@ -146,7 +154,9 @@ class Filing:
 
     def _identities(self, facts: FileFacts) -> set[str]:
         properties = facts.properties
-        values = ((name, properties.text(name)) for name in self._identifying.intersection(facts.names))
+        values = (
+            (name, properties.text(name)) for name in self._identifying.intersection(facts.names)
+        )
         return {value_term(name, value) for name, value in values if value}
 
 

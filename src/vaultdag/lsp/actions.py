@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from vaultdag.errors import VaultdagError
+from vaultdag.findings.finding import DAILY_NOTES, Finding
+from vaultdag.findings.ignore_comments import silencing
 from vaultdag.freshness.states import REVIEWABLE
 from vaultdag.index.links import unwritten_path
+from vaultdag.linter.fixes import remedies
 from vaultdag.lsp.cursor import Target, target_at
 from vaultdag.lsp.diagnostics import diagnostic, findings_of, span_of
 from vaultdag.lsp.protocol import Json
 from vaultdag.lsp.vault import Note
-from vaultdag.refactor.listing import entry_for, plan_inputs
-from vaultdag.rules.finding import DAILY_NOTES, Finding
-from vaultdag.rules.fixing import remedies
-from vaultdag.rules.silencing import silencing
+from vaultdag.refactor.inputs import entry_for, plan_inputs
 from vaultdag.rules.table import RULES
 from vaultdag.write.edit import Change, Edit, edited
 from vaultdag.write.splice import Splice
@@ -52,7 +52,11 @@ def _mends(note: Note, finding: Finding) -> Iterator[Json]:
         for number, (title, splices) in enumerate(remedies(context, finding)):
             records = [rule.records(context, [finding])] if rule.records else []
             yield action(title, splices, *records) | {"isPreferred": finding.fixable and not number}
-    link = context.link_at(finding) if finding.can_be_relinked or finding.cause == DAILY_NOTES else None
+    link = (
+        context.link_at(finding)
+        if finding.can_be_relinked or finding.cause == DAILY_NOTES
+        else None
+    )
     path = link and unwritten_path(vault.index, note.path, link)
     if path and "create" in vault.client.file_operations:
         creation = {"kind": "create", "uri": vault.uri(path)}
@@ -67,4 +71,8 @@ def _as_input(note: Note, target: Target) -> Iterator[Json]:
         with suppress(VaultdagError):  # it would make a cycle, say
             entry = entry_for(index, note.path, target.path, target.anchor)
             if edit := plan_inputs(index, [note.path], [entry], [])[0]:
-                yield {"title": f"Add {entry} as an input", "kind": "refactor", "edit": vault.offer(edit)}
+                yield {
+                    "title": f"Add {entry} as an input",
+                    "kind": "refactor",
+                    "edit": vault.offer(edit),
+                }

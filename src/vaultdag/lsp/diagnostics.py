@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from vaultdag.freshness.causes import Cause
+from vaultdag.diffs.causes import Cause
+from vaultdag.findings.finding import Finding
 from vaultdag.freshness.states import STALE
 from vaultdag.freshness.tracker import MISSING, REMOVED
 from vaultdag.graph.dag import PROJECTION
@@ -10,8 +11,7 @@ from vaultdag.index.index import Index
 from vaultdag.index.inputs import Input
 from vaultdag.lsp.protocol import Json
 from vaultdag.lsp.vault import Note
-from vaultdag.rules.finding import Finding
-from vaultdag.syntax.kinds import with_anchor
+from vaultdag.syntax.file_names import with_anchor
 from vaultdag.syntax.positions import Span
 
 STALE_CODE = "stale"
@@ -30,7 +30,9 @@ def span_of(note: Note, finding: Finding) -> Span:
 
 def diagnostics(note: Note) -> list[Json]:
     rows = [diagnostic(note, finding) for finding in findings_of(note)]
-    return rows + [_row(note, span, STALE_CODE, 2, message) for span, message in _moved_inputs(note)]
+    return rows + [
+        _row(note, span, STALE_CODE, 2, message) for span, message in _moved_inputs(note)
+    ]
 
 
 def diagnostic(note: Note, finding: Finding) -> Json:
@@ -46,7 +48,9 @@ def input_behind(index: Index, path: str, cause: Cause) -> Input | None:
         if cause.input == with_anchor(key, found.anchor):
             return found
     is_gone = cause.change == MISSING
-    others = (i for i in entries if (not i.resolves if is_gone else index.kind_of(i.path) == PROJECTION))
+    others = (
+        i for i in entries if (not i.resolves if is_gone else index.kind_of(i.path) == PROJECTION)
+    )
     return next(others, None) if cause.change != REMOVED else None
 
 
@@ -60,4 +64,10 @@ def _moved_inputs(note: Note) -> Iterator[tuple[Span, str]]:
 
 def _row(note: Note, span: Span, code: str, severity: int, message: str) -> Json:
     place = note.text.range(*span)
-    return {"range": place, "severity": severity, "code": code, "source": "vaultdag", "message": message}
+    return {
+        "range": place,
+        "severity": severity,
+        "code": code,
+        "source": "vaultdag",
+        "message": message,
+    }

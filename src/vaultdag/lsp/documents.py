@@ -9,9 +9,15 @@ from vaultdag.errors import UsageError
 from vaultdag.lsp.protocol import Connection, Json
 from vaultdag.lsp.text import Text, location_of
 from vaultdag.lsp.vault import Buffer, Client, Note, OpenVault
-from vaultdag.sources.discovery import find_vault, is_marked, is_within, nearest_existing, vault_path
+from vaultdag.sources.discovery import (
+    find_vault,
+    is_marked,
+    is_within,
+    nearest_existing,
+    vault_path,
+)
 from vaultdag.sources.workers import Workers
-from vaultdag.syntax.kinds import PARSED
+from vaultdag.syntax.file_names import PARSED
 from vaultdag.workspace import Workspace
 
 
@@ -38,7 +44,11 @@ class Documents:
         for change in params["contentChanges"]:
             text, new = Text(data, self.client.encoding), change["text"].encode("utf-8", "replace")
             place = change.get("range")
-            start, end = (text.offset(place["start"]), text.offset(place["end"])) if place else (0, len(data))
+            start, end = (
+                (text.offset(place["start"]), text.offset(place["end"]))
+                if place
+                else (0, len(data))
+            )
             data = data[:start] + new + data[end:]
         self._take(Buffer(document["uri"], document.get("version"), data))
 
@@ -56,7 +66,11 @@ class Documents:
 
     def note(self, uri: str) -> Note | None:
         vault, path = self._homes.get(uri) or self._home_of(uri) or (None, "")
-        return Note(vault, path, vault.text(path)) if vault and path in vault.index.packed_facts else None
+        return (
+            Note(vault, path, vault.text(path))
+            if vault and path in vault.index.packed_facts
+            else None
+        )
 
     def open_note(self, uri: str) -> Note | None:
         return self.note(uri) if uri in self._homes else None
@@ -73,7 +87,9 @@ class Documents:
     def vault_at(self, root: str) -> OpenVault:
         if root not in self.vaults:
             try:
-                workspace = Workspace(root, cache=self._is_cached, workers=Workers(True), notify=self._tell)
+                workspace = Workspace(
+                    root, cache=self._is_cached, workers=Workers(True), notify=self._tell
+                )
                 self.vaults[root] = vault = OpenVault(workspace.live(), self.client)
             finally:
                 self._connection.read_ahead()
@@ -91,7 +107,9 @@ class Documents:
         if not (place := self.place(uri)):
             return None
         vault, path = place
-        return vault, (os.path.exists(vault.index.files.locate(path)) and vault.index.file_at(path)) or path
+        return vault, (
+            os.path.exists(vault.index.files.locate(path)) and vault.index.file_at(path)
+        ) or path
 
     def _take(self, buffer: Buffer) -> None:
         uri = buffer.uri
@@ -101,7 +119,9 @@ class Documents:
             place = self._home_of(uri)
             self.homeless.discard(uri)
             if place is None:
-                raise UsageError(f"{location_of(uri) or uri} lies in no vault, so it is not checked")
+                raise UsageError(
+                    f"{location_of(uri) or uri} lies in no vault, so it is not checked"
+                )
             self._homes[uri] = place
         if uri in self._homes:
             vault, path = self._homes[uri]

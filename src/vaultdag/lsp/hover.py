@@ -2,17 +2,17 @@
 
 from contextlib import suppress
 
-from vaultdag.freshness.diff import shortened
-from vaultdag.freshness.versions import readable_note
+from vaultdag.diffs.diff import shortened
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import Input
+from vaultdag.ledger.digest_jobs import readable_note
 from vaultdag.lsp.cursor import target_at
 from vaultdag.lsp.diagnostics import input_behind
 from vaultdag.lsp.protocol import Json
 from vaultdag.lsp.vault import Note
 from vaultdag.syntax.content import Recipe
-from vaultdag.syntax.escaping import as_code, as_text
-from vaultdag.syntax.reducing import Contents
+from vaultdag.syntax.escapes import as_code, as_text
+from vaultdag.syntax.reduction import Contents
 from vaultdag.text import counted, listed, printable
 
 _MOST_LINES = 40
@@ -29,7 +29,10 @@ def hover(note: Note, params: Json) -> Json | None:
         lines = _preview(note.vault.index, target.path, target.anchor)
     if not lines:
         return None
-    return {"contents": {"kind": "markdown", "value": "\n".join(lines)}, "range": note.text.range(start, end)}
+    return {
+        "contents": {"kind": "markdown", "value": "\n".join(lines)},
+        "range": note.text.range(start, end),
+    }
 
 
 def code_lenses(note: Note, params: Json) -> list[Json]:
@@ -64,5 +67,10 @@ def _preview(index: Index, path: str, anchor: str) -> list[str]:
             contents = Contents(document, Recipe())
             content = contents.of(anchor) or contents.of("")
             lines = (content.body if content else "")[:_MOST_CHARACTERS].split("\n")
-            return [title, "", *map(printable, lines[:_MOST_LINES]), *["…"] * (len(lines) > _MOST_LINES)]
+            return [
+                title,
+                "",
+                *map(printable, lines[:_MOST_LINES]),
+                *["…"] * (len(lines) > _MOST_LINES),
+            ]
     return [title]

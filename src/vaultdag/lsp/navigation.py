@@ -6,7 +6,7 @@ from vaultdag.index.links import spelling_spans, uses_of_tag
 from vaultdag.lsp.cursor import heading_at, tag_at, target_at
 from vaultdag.lsp.protocol import Json
 from vaultdag.lsp.vault import Note, OpenVault
-from vaultdag.syntax.kinds import folder_of, without_md
+from vaultdag.syntax.file_names import folder_of, without_md
 from vaultdag.text import fold
 
 _FILE, _STRING = 1, 15  # kinds of symbol; editors show a heading as the second
@@ -18,7 +18,11 @@ def definition(note: Note, params: Json) -> list[Json] | None:
     if not target or not target.path:
         return None
     paths = vault.index.members(target.path) if vault.index.is_glob(target.path) else [target.path]
-    return [place for path in islice(paths, _MOST_SYMBOLS) for place in _start_of(vault, path, target.anchor)]
+    return [
+        place
+        for path in islice(paths, _MOST_SYMBOLS)
+        for place in _start_of(vault, path, target.anchor)
+    ]
 
 
 def references(note: Note, params: Json) -> list[Json]:
@@ -32,7 +36,9 @@ def references(note: Note, params: Json) -> list[Json]:
         return vault.locations(spelling_spans(index, target.spelled))
 
     path = (target and target.path) or note.path
-    anchor = (target.anchor if target.is_on_anchor else "") if target else heading_at(note, offset) or ""
+    anchor = (
+        (target.anchor if target.is_on_anchor else "") if target else heading_at(note, offset) or ""
+    )
     if not target and not vault.references(path, anchor):  # a title stands for its note
         anchor = ""
     is_declared = params.get("context", {}).get("includeDeclaration")
@@ -47,13 +53,20 @@ def document_symbols(note: Note, params: Json) -> list[Json]:
 def workspace_symbols(vault: OpenVault, query: str) -> list[Json]:
     index, words = vault.index, fold(query)
     symbols = [
-        {"name": name, "kind": _FILE, "containerName": folder_of(path), "location": _start_of(vault, path)[0]}
+        {
+            "name": name,
+            "kind": _FILE,
+            "containerName": folder_of(path),
+            "location": _start_of(vault, path)[0],
+        }
         for name, path, _ in index.names.search(query, _MOST_SYMBOLS)
     ]
     for path in index.paths if len(words) > 2 else ():
         packed = index.facts(path).packed_outline if len(symbols) < _MOST_SYMBOLS else b""
         if words in fold(packed.decode(errors="ignore")) and (outline := index.outline(path)):
-            symbols += _headings(vault, path, [one for one in outline.headings if words in fold(one[2])])
+            symbols += _headings(
+                vault, path, [one for one in outline.headings if words in fold(one[2])]
+            )
     return symbols
 
 
@@ -61,7 +74,12 @@ def _headings(vault: OpenVault, path: str, headings: list[tuple[int, int, str]])
     text = vault.text(path)
     places = vault.locations({path: [text.line(start) for start, _, _ in headings]})
     return [
-        {"name": title or "#" * level, "kind": _STRING, "containerName": without_md(path), "location": place}
+        {
+            "name": title or "#" * level,
+            "kind": _STRING,
+            "containerName": without_md(path),
+            "location": place,
+        }
         for (_, level, title), place in zip(headings, places, strict=True)
     ]
 

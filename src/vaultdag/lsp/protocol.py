@@ -64,7 +64,9 @@ class Connection:
     def is_cancelled(self, request: object) -> bool:
         while not self._inbox.empty():
             self._waiting.append(self._inbox.get())
-        cancels = (m for m in self._waiting if isinstance(m, dict) and m.get("method") == "$/cancelRequest")
+        cancels = (
+            m for m in self._waiting if isinstance(m, dict) and m.get("method") == "$/cancelRequest"
+        )
         return any(message.get("params") == {"id": request} for message in cancels)
 
     def notify(self, method: str, params: object) -> None:
@@ -90,7 +92,11 @@ class Connection:
             # After a body of the wrong length, the next header begins in the middle of a line.
             _, is_length, digits = line.lower().rpartition(b"content-length:")
             if is_length:
-                if not digits.strip().isdigit() or len(digits) > 20 or int(digits) > _LONGEST_MESSAGE:
+                if (
+                    not digits.strip().isdigit()
+                    or len(digits) > 20
+                    or int(digits) > _LONGEST_MESSAGE
+                ):
                     return ProtocolError(Code.PARSE_ERROR, "the Content-Length makes no sense")
                 length = int(digits)
         if not line or length is None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from vaultdag import __version__
 from vaultdag.errors import UsageError, VaultdagError
-from vaultdag.lsp import navigation, renaming
+from vaultdag.lsp import navigation, renames
 from vaultdag.lsp.actions import REVIEW, code_actions
 from vaultdag.lsp.completion import completion
 from vaultdag.lsp.diagnostics import diagnostics
@@ -40,8 +40,8 @@ _ABOUT_A_NOTE: dict[str, Callable[[Note, Json], object]] = {
     "textDocument/references": navigation.references,
     "textDocument/documentSymbol": navigation.document_symbols,
     "textDocument/hover": hover,
-    "textDocument/prepareRename": renaming.prepare_rename,
-    "textDocument/rename": renaming.rename,
+    "textDocument/prepareRename": renames.prepare_rename,
+    "textDocument/rename": renames.rename,
     "textDocument/codeAction": code_actions,
     "textDocument/codeLens": code_lenses,
 }
@@ -76,7 +76,9 @@ class Server:
                 self._documents.stop_watching()
                 return int(not self._is_shut_down)
             if isinstance(message, ProtocolError):
-                self._connection.send({"id": None, "error": {"code": message.code, "message": str(message)}})
+                self._connection.send(
+                    {"id": None, "error": {"code": message.code, "message": str(message)}}
+                )
             elif isinstance(message, dict) and "id" in message:
                 self._answer(message)
             else:
@@ -91,7 +93,9 @@ class Server:
         try:
             if self._connection.is_cancelled(request["id"]):
                 raise ProtocolError(Code.CANCELLED, "cancelled")
-            reply: Json = {"result": self._result(request.get("method"), request.get("params") or {})}
+            reply: Json = {
+                "result": self._result(request.get("method"), request.get("params") or {})
+            }
         except Exception as error:
             reply = {"error": {"code": _code_of(error), "message": _message_of(error)}}
         self._connection.send({"id": request["id"], **reply})
@@ -117,7 +121,9 @@ class Server:
                 self._catch_up()
             elif not isinstance(message, dict):
                 message()
-            elif self._is_initialized and (handler := self._handlers.get(str(message.get("method")))):
+            elif self._is_initialized and (
+                handler := self._handlers.get(str(message.get("method")))
+            ):
                 handler(message.get("params") or {})
             for vault in self._documents.vaults.values():
                 vault.record_taken_offers()
@@ -154,7 +160,10 @@ class Server:
 
     def _initialize(self, params: Json) -> Json:
         able = params.get("capabilities") or {}
-        workspace, offered = able.get("workspace") or {}, (able.get("general") or {}).get("positionEncodings")
+        workspace, offered = (
+            able.get("workspace") or {},
+            (able.get("general") or {}).get("positionEncodings"),
+        )
         edits = workspace.get("workspaceEdit") or {}
         self._documents.client = client = Client(
             next((name for name in offered or () if name in ENCODINGS), "utf-16"),
@@ -167,7 +176,10 @@ class Server:
         self._documents.folders = [folder for folder in folders if folder and os.path.isdir(folder)]
         self._is_initialized = True
         capabilities = _CAPABILITIES | {"positionEncoding": client.encoding}
-        return {"capabilities": capabilities, "serverInfo": {"name": "vaultdag", "version": __version__}}
+        return {
+            "capabilities": capabilities,
+            "serverInfo": {"name": "vaultdag", "version": __version__},
+        }
 
     def _shut_down(self, params: Json) -> None:
         """An edit that the editor has only just made may not have been noticed yet."""
@@ -185,7 +197,9 @@ class Server:
         uri = params["textDocument"]["uri"]
         self._documents.close(uri)
         if self._published.pop(uri, None):
-            self._connection.notify("textDocument/publishDiagnostics", {"uri": uri, "diagnostics": []})
+            self._connection.notify(
+                "textDocument/publishDiagnostics", {"uri": uri, "diagnostics": []}
+            )
 
     def _reread(self, uris: list[str]) -> None:
         places = list(filter(None, map(self._documents.place, uris)))
@@ -193,8 +207,14 @@ class Server:
             vault.workspace.update([path for home, path in places if home is vault])
 
     def _symbols(self, params: Json) -> list[Json]:
-        vaults = list(map(self._documents.vault_at, self._documents.vaults or self._documents.folders))
-        return [symbol for vault in vaults for symbol in navigation.workspace_symbols(vault, params["query"])]
+        vaults = list(
+            map(self._documents.vault_at, self._documents.vaults or self._documents.folders)
+        )
+        return [
+            symbol
+            for vault in vaults
+            for symbol in navigation.workspace_symbols(vault, params["query"])
+        ]
 
     def _will_rename(self, params: Json) -> Json | None:
         moves: dict[OpenVault, list[tuple[str, str]]] = {}
@@ -204,7 +224,7 @@ class Server:
                 moves.setdefault(old[0], []).append((old[1], new[1]))
         for vault, pairs in moves.items():
             vault.workspace.update()
-            return renaming.will_rename(vault, Moves(pairs))
+            return renames.will_rename(vault, Moves(pairs))
         return None
 
     def _did_rename(self, params: Json) -> None:

@@ -14,7 +14,11 @@ from vaultdag.lsp.protocol import Json
 from vaultdag.similarity import align
 from vaultdag.syntax.positions import BOM, Span
 
-ENCODINGS = {"utf-16": ("utf-16-le", 2), "utf-8": ("utf-8", 1), "utf-32": ("utf-32-le", 4)}  # codec, unit
+ENCODINGS = {
+    "utf-16": ("utf-16-le", 2),
+    "utf-8": ("utf-8", 1),
+    "utf-32": ("utf-32-le", 4),
+}  # codec, unit
 
 
 def location_of(uri: str) -> str | None:
@@ -52,7 +56,10 @@ class Text:
     def line(self, offset: int) -> Span:
         """The line that holds an offset, without its ending."""
         number = max(1, bisect_right(self._starts, offset))
-        start, end = self._starts[number - 1], self._starts[number] if number < len(self._starts) else None
+        start, end = (
+            self._starts[number - 1],
+            self._starts[number] if number < len(self._starts) else None,
+        )
         return start, start + len(self.data[start:end].rstrip(b"\r\n"))
 
     def offset(self, position: Json) -> int:
@@ -72,7 +79,11 @@ class Text:
 
     def ranges(self, spans: Iterable[Span]) -> Iterator[Json]:
         """For spans in order. It does not split the text into lines, which is most of the cost of a few."""
-        data = self.data.replace(b"\r\n", b" \n").replace(b"\r", b"\n") if b"\r" in self.data else self.data
+        data = (
+            self.data.replace(b"\r\n", b" \n").replace(b"\r", b"\n")
+            if b"\r" in self.data
+            else self.data
+        )
         cursor = number = 0
         for start, end in spans:
             number, cursor = number + data.count(b"\n", cursor, start), start
@@ -81,7 +92,10 @@ class Text:
                 yield self.range(start, end)
             else:
                 opening = {"line": number, "character": self._width(first, start)}
-                yield {"start": opening, "end": {"line": number, "character": self._width(first, end)}}
+                yield {
+                    "start": opening,
+                    "end": {"line": number, "character": self._width(first, end)},
+                }
 
     def _width(self, start: int, end: int) -> int:
         piece = self.data[start:end]
@@ -95,7 +109,10 @@ class Text:
         starts = [*self._starts, len(self.data)]
         runs = align([line.decode() for line in old], [line.decode() for line in new])
         return [
-            {"range": self.range(starts[first], starts[last]), "newText": b"".join(new[start:end]).decode()}
+            {
+                "range": self.range(starts[first], starts[last]),
+                "newText": b"".join(new[start:end]).decode(),
+            }
             for tag, first, last, start, end in runs
             if tag != "equal"
         ]

@@ -7,14 +7,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from vaultdag.errors import RefusedError
-from vaultdag.freshness.queue import Entry
-from vaultdag.freshness.versions import file_digest
 from vaultdag.index.delta import Delta
 from vaultdag.index.index import Index
 from vaultdag.index.links import reference_spans
+from vaultdag.ledger.digest_jobs import file_digest
 from vaultdag.lsp.protocol import Json
 from vaultdag.lsp.text import Text, uri_of
-from vaultdag.sources.records import STATE_FOLDER
+from vaultdag.reviews.queue import Entry
+from vaultdag.sources.shared_state import STATE_FOLDER
 from vaultdag.syntax.facts import checksum
 from vaultdag.syntax.positions import Span
 from vaultdag.text import fold
@@ -41,7 +41,9 @@ class OpenVault:
     def __init__(self, workspace: Workspace, client: Client) -> None:
         self.workspace, self.client = workspace, client
         self.buffers: dict[str, Buffer] = {}  # by path
-        self.entries: dict[str, Entry] = {}  # the states of the open nodes, as of the last pause in typing
+        self.entries: dict[
+            str, Entry
+        ] = {}  # the states of the open nodes, as of the last pause in typing
         self.tokens: dict[str, str] = {}  # for a review of each, as it was then
         self._offers: deque[Edit] = deque(maxlen=_MOST_OFFERS)
         self._making: list[Move] = []
@@ -65,8 +67,14 @@ class OpenVault:
 
     def references(self, path: str, anchor: str) -> list[Json]:
         """Editors ask again and again, so the last answer stands until something changes."""
-        if self._references[0] != (path, anchor) or self.index.unseen_by("references") != Delta.empty():
-            self._references = (path, anchor), self.locations(reference_spans(self.index, path, anchor))
+        if (
+            self._references[0] != (path, anchor)
+            or self.index.unseen_by("references") != Delta.empty()
+        ):
+            self._references = (
+                (path, anchor),
+                self.locations(reference_spans(self.index, path, anchor)),
+            )
             self.index.mark_seen("references")
         return self._references[1]
 
@@ -74,7 +82,9 @@ class OpenVault:
         """The work whose cost can grow with the vault, and which therefore waits for a pause."""
         self.workspace.linter.check_vault()
         self.entries = {}
-        if self.index.probes.files_in(f"{STATE_FOLDER}/") or self.index.probes.files_in(".neuro-pil/"):
+        if self.index.probes.files_in(f"{STATE_FOLDER}/") or self.index.probes.files_in(
+            ".neuro-pil/"
+        ):
             freshness = self.workspace.freshness()
             paths = [path for path in self.buffers if freshness.tracker.has_state(path)]
             entries = [] if freshness.assessment.is_baseline else freshness.entries(paths)
@@ -86,7 +96,9 @@ class OpenVault:
         inputs = {reading.path for reading in self.workspace.freshness().tracker.readings(path)}
         for found in sorted({path, *inputs} & self.buffers.keys()):
             with suppress(OSError):
-                if file_digest(self.buffers[found].data) != file_digest(self.index.files.locate(found)):
+                if file_digest(self.buffers[found].data) != file_digest(
+                    self.index.files.locate(found)
+                ):
                     raise RefusedError(f"save {found} first")
         self.workspace.review(self.index.files.locate(path), seen=token)
         self.workspace.update(())
@@ -98,11 +110,20 @@ class OpenVault:
         if len(notes) < len(edit.changes) or edit.moves:
             self._offers.append(edit)
         self._making = list(edit.moves) * with_moves or self._making
-        edits = {c.path: Text(c.before or b"", self.client.encoding).edits_to(c.after or b"") for c in notes}
+        edits = {
+            c.path: Text(c.before or b"", self.client.encoding).edits_to(c.after or b"")
+            for c in notes
+        }
         if not self.client.has_document_changes:
             return {"changes": {self.uri(path): found for path, found in edits.items()}}
-        texts = [{"textDocument": self._identifier(path), "edits": found} for path, found in edits.items()]
-        moves = [{"kind": "rename", "oldUri": self.uri(m.old), "newUri": self.uri(m.new)} for m in edit.moves]
+        texts = [
+            {"textDocument": self._identifier(path), "edits": found}
+            for path, found in edits.items()
+        ]
+        moves = [
+            {"kind": "rename", "oldUri": self.uri(m.old), "newUri": self.uri(m.new)}
+            for m in edit.moves
+        ]
         return {"documentChanges": texts + moves * with_moves}
 
     def is_making(self, moves: Moves) -> bool:
@@ -118,7 +139,9 @@ class OpenVault:
             self._making = []
             shared = tuple(change for change in edit.changes if change.is_shared_state)
             with suppress(RefusedError):  # the ledger has moved on, and in doubt a note is stale
-                self.workspace.apply(Edit("keep reviews across a rename", shared, snapshots=edit.snapshots))
+                self.workspace.apply(
+                    Edit("keep reviews across a rename", shared, snapshots=edit.snapshots)
+                )
             self.workspace.update(())
 
     def _is_taken(self, edit: Edit) -> bool:
@@ -127,7 +150,9 @@ class OpenVault:
             arrived = all(new in index.signatures or new in index.folders for _, new in edit.moves)
             olds = (index.files.locate(old) for old, new in edit.moves if fold(old) != fold(new))
             return arrived and not any(map(os.path.lexists, olds))
-        return any(index.facts(path).checksum == checksum(after or b"") for path, _, after in edit.changes)
+        return any(
+            index.facts(path).checksum == checksum(after or b"") for path, _, after in edit.changes
+        )
 
     def _identifier(self, path: str) -> Json:
         version = self.buffers[path].version if path in self.buffers else None

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from functools import cache, partial
 
-from vaultdag.freshness.causes import Cause, FileDiff
-from vaultdag.freshness.diff import unified
-from vaultdag.freshness.queue import Entry, Explanation
+from vaultdag.diffs.causes import Cause, FileDiff
+from vaultdag.diffs.diff import unified
+from vaultdag.findings.finding import Finding
 from vaultdag.index.index import Index
 from vaultdag.masking.secrets import masked
-from vaultdag.rules.finding import Finding
+from vaultdag.reviews.queue import Entry, Explanation
 
 _WITHHELD = "its text lies outside the vault, and is not quoted"
 
@@ -24,14 +24,18 @@ class Masker:
             return finding._replace(message=_WITHHELD, help=None, cause="", suggestion=None)
         if finding.rule == "broken-anchor" and self._is_foreign(finding.subject.partition("#")[0]):
             finding = finding._replace(help=None, suggestion=None)
-        help, suggestion = (text and self._masked(text) for text in (finding.help, finding.suggestion))
+        help, suggestion = (
+            text and self._masked(text) for text in (finding.help, finding.suggestion)
+        )
         message, cause = self._masked(finding.message), self._masked(finding.cause)
         return finding._replace(message=message, help=help, cause=cause, suggestion=suggestion)
 
     def explanation(self, explanation: Explanation) -> Explanation:
         basis = self.text(explanation.entry.path, explanation.basis)
         upstream = tuple(map(self.entry, explanation.upstream))
-        return replace(explanation, entry=self.entry(explanation.entry), basis=basis, upstream=upstream)
+        return replace(
+            explanation, entry=self.entry(explanation.entry), basis=basis, upstream=upstream
+        )
 
     def entry(self, entry: Entry) -> Entry:
         if not entry.causes and not entry.detail:
@@ -43,7 +47,9 @@ class Masker:
         return text and (_WITHHELD if self._is_foreign(path) else self._masked(text))
 
     def _cause(self, cause: Cause) -> Cause:
-        return replace(cause, input=self._masked(cause.input), diffs=tuple(map(self._diff, cause.diffs)))
+        return replace(
+            cause, input=self._masked(cause.input), diffs=tuple(map(self._diff, cause.diffs))
+        )
 
     def _diff(self, diff: FileDiff) -> FileDiff:
         if diff.is_foreign:

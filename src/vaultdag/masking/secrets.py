@@ -2,7 +2,7 @@
 
 import re
 
-from vaultdag.freshness.diff import MASK
+from vaultdag.diffs.diff import MASK
 
 _STRONG = (
     r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd|pw)(?![a-z])|credentials?|seed phrase|_key"
@@ -38,7 +38,9 @@ _PATTERNS = [
     )
 ]
 # Every pattern here needs one of these, and most text has none.
-_SUSPECT = r"pass|p(?:w|in)|secret|token|credential|key|seed|bearer|auth|://|hooks|-u|eyj|[\w+/-]{19}"
+_SUSPECT = (
+    r"pass|p(?:w|in)|secret|token|credential|key|seed|bearer|auth|://|hooks|-u|eyj|[\w+/-]{19}"
+)
 _LONG_RUN = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9][A-Za-z0-9+/_-]{31,}+={0,2}")
 _PRIVATE_KEY = re.compile(r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)(.*?)(?=-----END|\Z)")
 # A name on a line of its own, over a list or a block of text.
@@ -57,7 +59,9 @@ def masked(text: str) -> str:
         return text
     if "PRIVATE KEY" in text:
         text = _PRIVATE_KEY.sub(lambda found: found[1] + _every_line(found[2]), text)
-    text = _BLOCK.sub(lambda found: found[0][: found.start(1) - found.start()] + _every_line(found[1]), text)
+    text = _BLOCK.sub(
+        lambda found: found[0][: found.start(1) - found.start()] + _every_line(found[1]), text
+    )
     text = "\n".join(_masked_columns(text.split("\n")))
     text = _ASSIGNMENT.sub(_masked_value, text)
     for pattern in _PATTERNS:
@@ -93,7 +97,9 @@ def _masked_columns(lines: list[str]) -> list[str]:
         elif not columns and below and (found := _EXPORTED_HEADING.fullmatch(line)):
             separator = found[1] if below.count(found[1]) >= line.count(found[1]) else ""
         elif columns and line.strip():
-            lines[number] = line if _DIVIDER.fullmatch(line) else _masked_row(line, separator, columns, width)
+            lines[number] = (
+                line if _DIVIDER.fullmatch(line) else _masked_row(line, separator, columns, width)
+            )
             continue
         else:
             separator = ""
@@ -112,7 +118,9 @@ def _cells(line: str, separator: str) -> list[str]:
 
 def _masked_row(line: str, separator: str, columns: set[int], width: int) -> str:
     cells = _cells(line, separator)
-    if len(cells) != width:  # a separator inside a cell shifts the rest, so no later cell can be trusted
+    if (
+        len(cells) != width
+    ):  # a separator inside a cell shifts the rest, so no later cell can be trusted
         columns = set(range(min(min(columns), len(cells) - 1), len(cells)))
     mask = f" {MASK} " if separator == "|" else MASK
     shown = [mask if number in columns else cell for number, cell in enumerate(cells)]

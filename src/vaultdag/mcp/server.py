@@ -11,15 +11,15 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from vaultdag import __version__
+from vaultdag.budget import within_budget
 from vaultdag.errors import VaultdagError
-from vaultdag.freshness.budget import within_budget
-from vaultdag.freshness.impact import Dependent
+from vaultdag.findings.finding import Finding, Group, grouped
+from vaultdag.impact import Dependent
 from vaultdag.masking.results import Masker
 from vaultdag.masking.secrets import masked
-from vaultdag.mcp.paging import PAGE, clipped, page_of, size_of, why_page
+from vaultdag.mcp.pages import PAGE, clipped, page_of, size_of, why_page
 from vaultdag.reports import payloads
 from vaultdag.reports.payloads import Payload, entry_payload
-from vaultdag.rules.finding import Finding, Group, grouped
 from vaultdag.workspace import Workspace
 
 _INSTRUCTIONS = """\
@@ -53,7 +53,9 @@ def build_server(workspace: Workspace, *, allow_review: bool) -> MCPServer[Any]:
             raise ToolError(masked(str(error))) from None
 
     @server.tool(annotations=_READS)
-    def lint(paths: Names = None, select: Names = None, group: Text = None, cursor: Text = None) -> Payload:
+    def lint(
+        paths: Names = None, select: Names = None, group: Text = None, cursor: Text = None
+    ) -> Payload:
         """Broken links, unknown inputs, cycles and more, narrowed to `paths`, rules, or one group's subject.
 
         The first page begins with the largest groups of findings that share a cause.
@@ -72,7 +74,12 @@ def build_server(workspace: Workspace, *, allow_review: bool) -> MCPServer[Any]:
             largest = page_of(groups[:60], masked_group, None, PAGE // 3)[0]
             first = {} if cursor else {"groups": largest, "groupCount": len(groups)}
             page, paging = page_of(result.findings, masked_finding, cursor, PAGE - size_of(first))
-            return first | payloads.lint_payload(result._replace(findings=[])) | {"findings": page} | paging
+            return (
+                first
+                | payloads.lint_payload(result._replace(findings=[]))
+                | {"findings": page}
+                | paging
+            )
 
     @server.tool(annotations=_READS)
     def stale(paths: Names = None, cursor: Text = None) -> Payload:
@@ -80,7 +87,9 @@ def build_server(workspace: Workspace, *, allow_review: bool) -> MCPServer[Any]:
         with up_to_date() as (view, masker):
             queue = view.stale(paths or ())
             room = PAGE * 3 // 4  # the rest is for `drifted`
-            page, paging = page_of(queue.nodes, lambda e: entry_payload(masker.entry(e)), cursor, room)
+            page, paging = page_of(
+                queue.nodes, lambda e: entry_payload(masker.entry(e)), cursor, room
+            )
             listed = {"drifted": [row["node"] for row in page], "nodes": page}
             return payloads.queue_payload(replace(queue, nodes=())) | listed | paging
 
@@ -96,7 +105,9 @@ def build_server(workspace: Workspace, *, allow_review: bool) -> MCPServer[Any]:
     def impact(paths: Names = None, since: Text = None, cursor: Text = None) -> Payload:
         """What depends on these files, or on those changed since a git commit."""
         with up_to_date() as (view, _):
-            page, paging = page_of(view.impact(*paths or (), since=since), Dependent._asdict, cursor)
+            page, paging = page_of(
+                view.impact(*paths or (), since=since), Dependent._asdict, cursor
+            )
             return {"rows": page} | paging
 
     def review(note: str, seen: str) -> dict[str, Any]:

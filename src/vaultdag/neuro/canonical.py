@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from vaultdag.graph.components import components
 from vaultdag.graph.dag import PROJECTION, SOURCE, Dag, Node
-from vaultdag.neuro.stringify import member, utf16_order
+from vaultdag.neuro.js_json import member, utf16_order
 
 Subject = TypeVar("Subject")
 Slices = Mapping[str, Callable[[Subject], object]]
@@ -55,7 +55,9 @@ def _closures(dag: Dag) -> dict[str, frozenset[str]]:
     closures: dict[str, frozenset[str]] = {}
     shared: dict[frozenset[str], frozenset[str]] = {}
     for group in components(dag.keys, dag.inputs_of):
-        inherited = {closures[found] for key in group for found in dag.inputs_of(key) if found in closures}
+        inherited = {
+            closures[found] for key in group for found in dag.inputs_of(key) if found in closures
+        }
         own = frozenset(key for key in group if dag[key].kind == SOURCE)
         closure = inherited.pop() if len(inherited) == 1 and not own else own.union(*inherited)
         closures.update(dict.fromkeys(group, shared.setdefault(closure, closure)))

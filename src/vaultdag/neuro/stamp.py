@@ -9,7 +9,7 @@ from vaultdag.errors import StateError
 from vaultdag.index.index import Index
 from vaultdag.neuro.canonical import canonical_map, drifted_keys, sha256hex12
 from vaultdag.sources.files import Files
-from vaultdag.sources.records import read_state
+from vaultdag.sources.shared_state import read_state
 from vaultdag.syntax.facts import Marker, Role
 from vaultdag.syntax.properties import Name
 from vaultdag.text import nfc
@@ -35,7 +35,11 @@ def broken_nodes(index: Index) -> dict[str, Marker]:
     """The broken files that declare a node, or that might."""
     faults = {path: index.fault(path) for path in sorted(index.broken)}
     keyed = index.filed.of(Name.NODE)
-    return {path: fault for path, fault in faults.items() if path in keyed or fault.role == Role.UNOPENED}
+    return {
+        path: fault
+        for path, fault in faults.items()
+        if path in keyed or fault.role == Role.UNOPENED
+    }
 
 
 def load_stamp(files: Files) -> Stamp:
@@ -53,7 +57,9 @@ def compare_stamp(index: Index) -> tuple[Edit, Comparison]:
     """How the vault differs from its stamp, and the plan that would stamp it afresh."""
     stamp, hashes = load_stamp(index.files), present_hashes(index)
     drifted = [] if stamp.data is None else drifted_keys(hashes, stamp.hashes)
-    data = (json.dumps(hashes, indent=2, ensure_ascii=False) + "\n").encode("utf-8", "backslashreplace")
+    data = (json.dumps(hashes, indent=2, ensure_ascii=False) + "\n").encode(
+        "utf-8", "backslashreplace"
+    )
     comparison = Comparison(stamp.data is None, drifted, index.node_count, broken_nodes(index))
     return Edit("write neuro's stamp", (Change(PATH, stamp.data, data),)), comparison
 
@@ -71,4 +77,8 @@ def present_hashes(index: Index) -> dict[str, str]:
 
 
 def _array_index(key: str) -> int:
-    return min(int(key), _ARRAY_INDEX_LIMIT) if re.fullmatch("0|[1-9][0-9]{0,9}", key) else _ARRAY_INDEX_LIMIT
+    return (
+        min(int(key), _ARRAY_INDEX_LIMIT)
+        if re.fullmatch("0|[1-9][0-9]{0,9}", key)
+        else _ARRAY_INDEX_LIMIT
+    )

@@ -6,10 +6,10 @@ from vaultdag.errors import RefusedError
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import Form
 from vaultdag.index.links import links_in
-from vaultdag.index.opening import after
+from vaultdag.index.refresh import after
 from vaultdag.syntax.anchors import Outline
 from vaultdag.syntax.facts import Flag
-from vaultdag.syntax.kinds import split_suffix
+from vaultdag.syntax.file_names import split_suffix
 from vaultdag.write.edit import Change, Moves, contents_after, edited
 from vaultdag.write.splice import Splice, rewrite_anchor, rewrite_value
 
@@ -20,7 +20,11 @@ _MOST_ROUNDS = 5
 
 
 def with_anchors_kept(
-    index: Index, changes: Iterable[Change], moves: Moves, also: Iterable[str] = (), but: Places = ()
+    index: Index,
+    changes: Iterable[Change],
+    moves: Moves,
+    also: Iterable[str] = (),
+    but: Places = (),
 ) -> tuple[dict[str, Change], Index]:
     """The changes by path, with those that they call for, and the index that they would all leave.
 
@@ -47,19 +51,29 @@ def with_anchors_kept(
     return dict(sorted(edits.items())), later
 
 
-def _refuse_strays(index: Index, later: Index, sources: set[str], moves: Moves, but: Places) -> None:
+def _refuse_strays(
+    index: Index, later: Index, sources: set[str], moves: Moves, but: Places
+) -> None:
     """Every link and input in `sources`, and in what links to them, must reach what it reached."""
-    reshaped = [path for path in sources if index.facts(path).shape != later.facts(moves(path)).shape]
+    reshaped = [
+        path for path in sources if index.facts(path).shape != later.facts(moves(path)).shape
+    ]
     # The links of a note whose properties were broken were only guessed at.
     mended = {path for path in sources & index.broken if moves(path) not in later.broken}
     for source in sorted(sources.union(referring(index, reshaped)) - mended):
         afterwards = (found for _, found in destinations(later, moves(source)))
-        before = (found for start, found in destinations(index, source) if (source, start) not in but)
+        before = (
+            found for start, found in destinations(index, source) if (source, start) not in but
+        )
         for path, part in before:
             wanted = (moves.pattern(path) if index.is_glob(path) else moves(path)).lower()
-            if not any(file.lower() == wanted and part in (None, place) for file, place in afterwards):
+            if not any(
+                file.lower() == wanted and part in (None, place) for file, place in afterwards
+            ):
                 what = f"its heading or block of {path}" if part is not None else path
-                raise RefusedError(f"{source}: a link could no longer reach {what}, so nothing was written")
+                raise RefusedError(
+                    f"{source}: a link could no longer reach {what}, so nothing was written"
+                )
 
 
 def referring(index: Index, paths: Collection[str]) -> list[str]:
@@ -69,8 +83,13 @@ def referring(index: Index, paths: Collection[str]) -> list[str]:
 
 def destinations(index: Index, source: str) -> Iterator[tuple[int, Destination]]:
     """Where each link and input begins, and what it reaches."""
-    reached = [(link.start, path, link.anchor, False) for _, link, path in links_in(index, source, without=0)]
-    reached += [(i.start, i.path, i.anchor, True) for i in index.entries(source) if i.form != Form.MIRROR]
+    reached = [
+        (link.start, path, link.anchor, False)
+        for _, link, path in links_in(index, source, without=0)
+    ]
+    reached += [
+        (i.start, i.path, i.anchor, True) for i in index.entries(source) if i.form != Form.MIRROR
+    ]
     for start, path, anchor, is_input in reached:
         if path:
             outline = index.outline(path) if anchor else None
@@ -78,14 +97,20 @@ def destinations(index: Index, source: str) -> Iterator[tuple[int, Destination]]
 
 
 def _reworded(earlier: Index, later: Index, paths: Iterable[str], moves: Moves) -> Reworded:
-    reshaped = (path for path in paths if earlier.facts(path).shape != later.facts(moves(path)).shape)
-    outlines = {moves(path): (earlier.outline(path), later.outline(moves(path))) for path in reshaped}
+    reshaped = (
+        path for path in paths if earlier.facts(path).shape != later.facts(moves(path)).shape
+    )
+    outlines = {
+        moves(path): (earlier.outline(path), later.outline(moves(path))) for path in reshaped
+    }
     known = ((path, old, new) for path, (old, new) in outlines.items() if old and new)
     return {path: (old, new) for path, old, new in known if len(old.titles) == len(new.titles)}
 
 
 def _splices(later: Index, source: str, data: bytes, reworded: Reworded) -> Iterator[Splice]:
-    inputs = {one.start: one for one in later.entries(source) if one.anchor and one.path in reworded}
+    inputs = {
+        one.start: one for one in later.entries(source) if one.anchor and one.path in reworded
+    }
     for _, link, path in links_in(later, source, without=0):
         if link.anchor and path in reworded and link.start not in inputs:
             (old, new), slugs = reworded[path], bool(link.flags & Flag.MARKDOWN)

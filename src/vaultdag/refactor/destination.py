@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 
 from vaultdag.errors import RefusedError, UsageError
-from vaultdag.grouping import by_key
+from vaultdag.groups import by_key
 from vaultdag.index.index import Index
-from vaultdag.index.names import find_note
+from vaultdag.index.note_lookup import find_note
 from vaultdag.sources.discovery import is_outside, is_under, vault_path
-from vaultdag.syntax.kinds import PARSED, folder_of, folders_over, is_note, name_of, without_md
+from vaultdag.syntax.file_names import PARSED, folder_of, folders_over, is_note, name_of, without_md
 from vaultdag.text import fold, listed
 from vaultdag.write.edit import Move, Moves
 
@@ -23,7 +23,9 @@ def checked_moves(index: Index, olds: Sequence[str], new: str) -> Moves:
     olds = list(dict.fromkeys(existing(index, old) for old in olds))
     if len(olds) > 1 and new and not new.endswith("/"):
         if new not in index.folders:
-            raise UsageError(f"{new} is no folder; to move several files into a new one, end it with a slash")
+            raise UsageError(
+                f"{new} is no folder; to move several files into a new one, end it with a slash"
+            )
         new += "/"
     moves = Moves(_checked_move(index, old, new, folders) for old in olds)
     for rivals in by_key((fold(move.new), move.old) for move in moves).values():
@@ -80,13 +82,17 @@ def _check_name(old: str, new: str, *, is_folder: bool) -> None:
         raise RefusedError(f"{new} is outside the vault")
     for part in set(new.split("/")) - set(old.split("/")):
         if found := re.search(_FORBIDDEN, part):
-            raise RefusedError(f"{new}: Obsidian cannot link to, or sync, a name with {found[0]} in it")
+            raise RefusedError(
+                f"{new}: Obsidian cannot link to, or sync, a name with {found[0]} in it"
+            )
         if part.startswith(".") or part == "node_modules":
             raise RefusedError(f'{new}: "{part}" is hidden from the vault')
         if without_md(part) != without_md(part).strip() or len(os.fsencode(part)) > _LONGEST_NAME:
             raise RefusedError(f"{new}: a name cannot begin or end with a space, or be so long")
     if not is_folder and "." in name_of(old) and "." not in name_of(new):
-        raise RefusedError(f"{new} has no extension; to move into a new folder, end it with a slash")
+        raise RefusedError(
+            f"{new} has no extension; to move into a new folder, end it with a slash"
+        )
     if not is_folder and _parsed_as(old) != _parsed_as(new):
         raise RefusedError(f"{new}: the extension would change what kind of file {old} is")
 
@@ -98,10 +104,16 @@ def _parsed_as(path: str) -> str | None:
 def _check_place(index: Index, old: str, new: str, folders: dict[str, str]) -> None:
     if new == old:
         raise RefusedError(f"{old} is already there")
-    rivals = [path for path in index.resolver.named.get(fold(name_of(new)), ()) if fold(path) == fold(new)]
-    if taken := next((path for path in (*rivals, folders.get(fold(new))) if path and path != old), None):
+    rivals = [
+        path for path in index.resolver.named.get(fold(name_of(new)), ()) if fold(path) == fold(new)
+    ]
+    if taken := next(
+        (path for path in (*rivals, folders.get(fold(new))) if path and path != old), None
+    ):
         raise RefusedError(f"{taken} already exists, so nothing was moved")
-    if file := next((above[:-1] for above in folders_over(new) if above[:-1] in index.signatures), None):
+    if file := next(
+        (above[:-1] for above in folders_over(new) if above[:-1] in index.signatures), None
+    ):
         raise RefusedError(f"{file} is a file, so nothing can move into it")
     if is_under(new, old):
         raise RefusedError(f"{old} cannot move into itself")
@@ -110,7 +122,9 @@ def _check_place(index: Index, old: str, new: str, folders: dict[str, str]) -> N
 def refuse_broken_symlinks(index: Index, moves: Moves) -> None:
     for path in index.symlinks:
         text = os.readlink(index.files.locate(path))
-        places = (index.files.locate(os.path.join(folder_of(link), text)) for link in (path, moves(path)))
+        places = (
+            index.files.locate(os.path.join(folder_of(link), text)) for link in (path, moves(path))
+        )
         old, new = (vault_path(index.root, place) for place in places)
         if moves(old) != new and os.path.exists(index.files.locate(path)):
             raise RefusedError(f"nothing was moved: {path} is a symlink to {old}, and would break")
@@ -118,5 +132,9 @@ def refuse_broken_symlinks(index: Index, moves: Moves) -> None:
 
 def refuse_if_blind(index: Index) -> None:
     paths = {path for path in (*index.broken, *index.faults) if not is_outside(path)}
-    if names := listed(sorted(p for p in paths if p.endswith("/") or not index.facts(p).is_readable)):
-        raise RefusedError(f"nothing was changed: links cannot be updated in what cannot be read: {names}")
+    if names := listed(
+        sorted(p for p in paths if p.endswith("/") or not index.facts(p).is_readable)
+    ):
+        raise RefusedError(
+            f"nothing was changed: links cannot be updated in what cannot be read: {names}"
+        )

@@ -6,12 +6,12 @@ from vaultdag.errors import RefusedError, UsageError
 from vaultdag.freshness.tracker import Reading
 from vaultdag.index.index import Index
 from vaultdag.refactor.anchors import destinations, referring
-from vaultdag.refactor.checking import Moved, checked
+from vaultdag.refactor.checks import Moved, checked
 from vaultdag.refactor.destination import refuse_if_blind
 from vaultdag.similarity import did_you_mean
 from vaultdag.syntax.anchors import Outline, heading_key, unpack_outline
-from vaultdag.syntax.kinds import is_note, without_md
-from vaultdag.syntax.parse import parse
+from vaultdag.syntax.document import parse
+from vaultdag.syntax.file_names import is_note, without_md
 from vaultdag.text import fold
 from vaultdag.write.edit import Edit, edited
 from vaultdag.write.splice import Splice
@@ -39,7 +39,9 @@ def plan_heading_rename(index: Index, path: str, old: str, new: str) -> tuple[Ed
     change = edited(index, path, data, [Splice(at, end, text.encode())])
     renamed = unpack_outline(parse(change.after or b"", path).packed_outline).titles
     if renamed != [*outline.titles[:number], text, *outline.titles[number + 1 :]]:
-        raise RefusedError(f'"{words}" would not be read as that heading of {path}, so nothing was written')
+        raise RefusedError(
+            f'"{words}" would not be read as that heading of {path}, so nothing was written'
+        )
 
     def is_meant(reading: Reading) -> bool:
         """The heading is part of the note and of the sections around it, and only names its own."""
@@ -50,7 +52,9 @@ def plan_heading_rename(index: Index, path: str, old: str, new: str) -> tuple[Ed
 
     inside = {(path, link.start) for link in index.facts(path).links if at <= link.start < end}
     edit, edits = checked(index, f"rename {note}#{title} to {words}", [change], inside, is_meant)
-    return edit, Moved(f"{path}#{title}", f"{path}#{text}", _count_links(index, path, number), edits)
+    return edit, Moved(
+        f"{path}#{title}", f"{path}#{text}", _count_links(index, path, number), edits
+    )
 
 
 def _check_words(outline: Outline, number: int, words: str, path: str) -> None:

@@ -7,25 +7,37 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from vaultdag.grouping import by_key
+from vaultdag.groups import by_key
 from vaultdag.index.index import Index
 from vaultdag.index.links import Edge, links_in
-from vaultdag.index.opening import after
+from vaultdag.index.refresh import after
 from vaultdag.index.terms import Trait
 from vaultdag.refactor.destination import files_moved
-from vaultdag.refactor.retargeting import repointed
+from vaultdag.refactor.link_edits import repointed
 from vaultdag.sources.config import FILE_NAME
-from vaultdag.syntax.kinds import BASE, folder_of, has_properties, is_canvas, name_of, without_md
+from vaultdag.syntax.document import Document
+from vaultdag.syntax.file_names import (
+    BASE,
+    folder_of,
+    has_properties,
+    is_canvas,
+    name_of,
+    without_md,
+)
 from vaultdag.syntax.markers import pair_markers
-from vaultdag.syntax.parse import Document
 from vaultdag.syntax.positions import edges_of, is_inside, placed
 from vaultdag.syntax.properties import Name
 from vaultdag.syntax.tags import Tag
 from vaultdag.text import tidy
 from vaultdag.write.edit import Edit, Move, Moves
 
-_SETTINGS = [FILE_NAME, *(f".obsidian/{n}.json" for n in ("app", "templates", "daily-notes", "bookmarks"))]
-Search = Callable[[str, bytes, bytes], Iterable[int]]  # of a file's path, bytes, and those in lower case
+_SETTINGS = [
+    FILE_NAME,
+    *(f".obsidian/{n}.json" for n in ("app", "templates", "daily-notes", "bookmarks")),
+]
+Search = Callable[
+    [str, bytes, bytes], Iterable[int]
+]  # of a file's path, bytes, and those in lower case
 _FEW = 30  # searching a file for so many names is quicker than listing its words
 _RELATIVE_PATH = re.compile(rb"""(?:src|href)=["']([^"'#\n]++)""")
 
@@ -55,15 +67,21 @@ class _Former:
         # The new name is matched too, and first, so that the old one is not found inside it.
         old = b"|".join(map(re.escape, sorted(self.spellings)))
         pattern = rb"(?<![a-z0-9])(?:%b|(%b))(?![a-z0-9])" % (re.escape(self._new), old)
-        found = re.finditer(pattern, lowered) if any(text in lowered for text in self.spellings) else ()
-        return [match.start() for match in found if match[1] and self._is_meant(data, *match.span())]
+        found = (
+            re.finditer(pattern, lowered) if any(text in lowered for text in self.spellings) else ()
+        )
+        return [
+            match.start() for match in found if match[1] and self._is_meant(data, *match.span())
+        ]
 
     def _is_meant(self, data: bytes, start: int, end: int) -> bool:
         """A name that is one word may be any use of that word, unless it is set off as a name."""
         before, after = data[max(0, start - 3) : start], data[end : end + 4]
         if not self._word or before.endswith((b"[[", b"/")) or after.startswith((b".md", b"/")):
             return True
-        is_whole = re.search(rb"""(["'`\[]|[:,-] )\Z""", before) and re.match(rb"""["'`\],#\r\n]""", after)
+        is_whole = re.search(rb"""(["'`\[]|[:,-] )\Z""", before) and re.match(
+            rb"""["'`\],#\r\n]""", after
+        )
         return bool(is_whole) and data[start:end] == self._word
 
 
@@ -73,7 +91,9 @@ def mentions_left(index: Index, later: Index, moves: Moves) -> list[Mention]:
 
     def offsets(path: str, data: bytes, lowered: bytes) -> Iterable[int]:
         words = by_word.keys() & [b"", *_words(lowered)] if len(by_word) > _FEW else by_word
-        return {at for word in words for former in by_word[word] for at in former.offsets(data, lowered)}
+        return {
+            at for word in words for former in by_word[word] for at in former.offsets(data, lowered)
+        }
 
     return list(_mentions(later, [*later.parsed, *_SETTINGS], offsets))
 
@@ -85,7 +105,9 @@ def tag_mentions(index: Index, tag: str, renamed: dict[str, list[Tag]]) -> list[
     def offsets(path: str, data: bytes, lowered: bytes) -> Iterable[int]:
         lead = rb"""["'#]""" if path.lower().endswith(BASE) else rb"(?<![\w&/])#"
         found = re.finditer(lead + whole, lowered) if name in lowered else ()
-        return {match.start() for match in found} - {used.start - 1 for used in renamed.get(path, ())}
+        return {match.start() for match in found} - {
+            used.start - 1 for used in renamed.get(path, ())
+        }
 
     return [found for found in _mentions(index, index.parsed, offsets) if found.place != "HTML"]
 
@@ -110,8 +132,13 @@ def paths_left(index: Index, later: Index, move: Moves) -> list[Mention]:
     for source in (path for path in moved if folder_of(move(path)) != folder_of(path)):
         with suppress(OSError):
             data = later.files.read(move(source))
-            typed = {hit.start(): unquote(hit[1], errors="replace") for hit in _RELATIVE_PATH.finditer(data)}
-            rows = placed(data, ((at,) for at, path in typed.items() if repointed(index, move, source, path)))
+            typed = {
+                hit.start(): unquote(hit[1], errors="replace")
+                for hit in _RELATIVE_PATH.finditer(data)
+            }
+            rows = placed(
+                data, ((at,) for at, path in typed.items() if repointed(index, move, source, path))
+            )
             found += [Mention(move(source), line, "relative path") for _, line, _ in rows]
     return found
 
@@ -119,11 +146,22 @@ def paths_left(index: Index, later: Index, move: Moves) -> list[Mention]:
 def links_left_by(index: Index, undone: Edit) -> list[Edge]:
     """The links that lead nowhere now that a move is undone, because they were written after it."""
     moved = after(index, {}, undone.moves)
-    edges = (edge for path in index.having(Trait.DANGLING) for edge in links_in(index, path) if not edge.path)
-    return [edge for edge in edges if moved.resolver.resolve(edge.link.target, undone.moves(edge.source))]
+    edges = (
+        edge
+        for path in index.having(Trait.DANGLING)
+        for edge in links_in(index, path)
+        if not edge.path
+    )
+    return [
+        edge
+        for edge in edges
+        if moved.resolver.resolve(edge.link.target, undone.moves(edge.source))
+    ]
 
 
-def _outside_prose(index: Index, path: str, data: bytes, offsets: list[int]) -> Iterator[tuple[int, str]]:
+def _outside_prose(
+    index: Index, path: str, data: bytes, offsets: list[int]
+) -> Iterator[tuple[int, str]]:
     if is_canvas(path):
         return
     if not has_properties(path):
@@ -131,7 +169,9 @@ def _outside_prose(index: Index, path: str, data: bytes, offsets: list[int]) -> 
         return
     note = index.facts(path)
     diagrams = [pair.span for pair in pair_markers(note.markers)[0]]
-    values = (value for name in (Name.INDEX_OF, Name.NODE) for value in note.properties.entries(name))
+    values = (
+        value for name in (Name.INDEX_OF, Name.NODE) for value in note.properties.entries(name)
+    )
     places = (*note.links, *note.markers, *values, *(i for i in index.entries(path) if i.path))
     understood = edges_of([(place[0], place[1]) for place in places] + diagrams)
     if offsets := [offset for offset in offsets if not is_inside(offset, understood)]:

@@ -5,7 +5,7 @@ import re
 from vaultdag.errors import RefusedError, UsageError
 from vaultdag.index.index import Index
 from vaultdag.index.links import uses_of_tag
-from vaultdag.refactor.checking import Moved, checked
+from vaultdag.refactor.checks import Moved, checked
 from vaultdag.refactor.destination import refuse_if_blind
 from vaultdag.refactor.mentions import tag_mentions
 from vaultdag.similarity import did_you_mean
@@ -27,9 +27,13 @@ def plan_tag_rename(index: Index, old: str, new: str) -> tuple[Edit, Moved]:
 
     changes, count = [], 0
     for path, tags in uses.items():
-        if tags := [t for t in tags if fold(old) != fold(new) or not f"{t.name}/".startswith(f"{new}/")]:
+        if tags := [
+            t for t in tags if fold(old) != fold(new) or not f"{t.name}/".startswith(f"{new}/")
+        ]:
             data, count = index.bytes_of(path), count + len(tags)
-            changes.append(edited(index, path, data, [retagged(data, tag, old, new) for tag in tags]))
+            changes.append(
+                edited(index, path, data, [retagged(data, tag, old, new) for tag in tags])
+            )
     edit, edits = checked(index, f"rename #{old} to #{new}", changes)
     return edit, Moved(f"#{old}", f"#{new}", count, edits, tuple(tag_mentions(index, old, uses)))
 

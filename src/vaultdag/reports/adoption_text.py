@@ -1,14 +1,16 @@
 """What `init` found, for a terminal."""
 
-from vaultdag.freshness.adoption import Usage
-from vaultdag.freshness.queue import Queue
-from vaultdag.freshness.starting import Adoption
+from vaultdag.adoption.plan import Adoption
+from vaultdag.index.provenance import Usage
 from vaultdag.reports.paint import Command, Lines, Paint
 from vaultdag.reports.queue_text import no_graph_advice, queue_lines
+from vaultdag.reviews.queue import Queue
 from vaultdag.text import counted, listed
 
 
-def adoption_lines(adoption: Adoption, vault: str, paint: Paint, command: Command, is_dry_run: bool) -> Lines:
+def adoption_lines(
+    adoption: Adoption, vault: str, paint: Paint, command: Command, is_dry_run: bool
+) -> Lines:
     yield from (paint(line) for line in _findings(adoption, command))
     if adoption.seeded:
         yield f"{counted(adoption.seeded, 'note')} taken as reviewed when last edited, going by git."

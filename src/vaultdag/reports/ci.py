@@ -7,9 +7,9 @@ from itertools import groupby
 from urllib.parse import quote
 
 from vaultdag import __version__
+from vaultdag.findings.finding import Finding, LintResult
 from vaultdag.reports.paint import Lines
 from vaultdag.reports.payloads import Payload
-from vaultdag.rules.finding import Finding, LintResult
 from vaultdag.rules.table import RULES
 from vaultdag.sources.discovery import is_within, repository_of, vault_path
 from vaultdag.sources.files import Files
@@ -34,7 +34,9 @@ def sarif(result: LintResult, root: str) -> Payload:
         for rule in RULES.values()
     ]
     by_path, prefix = groupby(result.findings, key=lambda finding: finding.path), _prefix(root)
-    results = [row for path, found in by_path for row in _results(list(found), Files(root), prefix + path)]
+    results = [
+        row for path, found in by_path for row in _results(list(found), Files(root), prefix + path)
+    ]
     tool = {"driver": {"name": "vaultdag", "version": __version__, "rules": rules}}
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -53,8 +55,16 @@ def _results(findings: list[Finding], files: Files, path: str) -> Iterator[Paylo
     for found in findings:
         line, column = ends.get(found.end, (0, 0)) if found.end > found.start else (0, 0)
         line, column = max((line, column), (found.line, found.column + 1))
-        region = {"startLine": found.line, "startColumn": found.column, "endLine": line, "endColumn": column}
-        place = {"artifactLocation": {"uri": quote(path, errors="surrogateescape")}, "region": region}
+        region = {
+            "startLine": found.line,
+            "startColumn": found.column,
+            "endLine": line,
+            "endColumn": column,
+        }
+        place = {
+            "artifactLocation": {"uri": quote(path, errors="surrogateescape")},
+            "region": region,
+        }
         yield {
             "ruleId": found.rule,
             "ruleIndex": list(RULES).index(found.rule),
@@ -84,8 +94,12 @@ def github_lines(result: LintResult, root: str) -> Lines:
     for finding in result.findings:
         path = prefix + finding.path
         place = f"file={path.translate(_IN_PROPERTY)},line={finding.line},col={finding.column}"
-        message = f"{path}:{finding.line}:{finding.column}: {_message(finding)}".translate(_IN_MESSAGE)
-        yield printable(f"::{_GITHUB_LEVELS[finding.severity]} {place},title={finding.rule}::{message}")
+        message = f"{path}:{finding.line}:{finding.column}: {_message(finding)}".translate(
+            _IN_MESSAGE
+        )
+        yield printable(
+            f"::{_GITHUB_LEVELS[finding.severity]} {place},title={finding.rule}::{message}"
+        )
 
 
 def _message(finding: Finding) -> str:

@@ -6,7 +6,7 @@ from hashlib import blake2b
 import jinja2
 from markupsafe import Markup
 
-from vaultdag.freshness.diff import by_word, shortened
+from vaultdag.diffs.diff import by_word, shortened
 from vaultdag.reports import picture
 from vaultdag.reports.overview import Overview, titles
 from vaultdag.reports.queue_text import reason
@@ -22,9 +22,13 @@ def html_report(overviews: Sequence[Overview], failures: Sequence[str]) -> str:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters |= {one.__name__: one for one in (by_word, counted, printable, reason, shortened)}
     environment.filters |= {
-        "anchor": lambda key, vault: f"{vault}-{blake2b(ascii(key).encode(), digest_size=6).hexdigest()}",
+        one.__name__: one for one in (by_word, counted, printable, reason, shortened)
+    }
+    environment.filters |= {
+        "anchor": lambda key, vault: (
+            f"{vault}-{blake2b(ascii(key).encode(), digest_size=6).hexdigest()}"
+        ),
         "number": "{:,}".format,
         "layout": picture.layout,
         "prose": lambda text: Markup(prose.html(text)),

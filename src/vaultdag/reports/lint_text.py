@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from functools import cache
 
+from vaultdag.findings.finding import HINT, Finding, LintResult
 from vaultdag.reports.paint import Lines, Paint
-from vaultdag.rules.finding import HINT, Finding, LintResult
 from vaultdag.sources.config import SEVERITIES
 from vaultdag.text import counted, printable
 
@@ -15,7 +15,9 @@ MOST_HINTS = 10
 def finding_text(finding: Finding, paint: Paint, path: str = "") -> str:
     """One line, and a second if there is help."""
     place = paint(f"{path or finding.path}:{finding.line}:{finding.column}:", "bold")
-    line = f"{place} {rule_label(finding.severity, finding.rule, paint)} {printable(finding.message)}"
+    line = (
+        f"{place} {rule_label(finding.severity, finding.rule, paint)} {printable(finding.message)}"
+    )
     return f"{line}\n  {paint(f'help: {finding.help}', 'dim')}" if finding.help else line
 
 
@@ -25,7 +27,11 @@ def rule_label(severity: str, rule: str, paint: Paint) -> str:
 
 
 def lint_lines(
-    result: LintResult, vault: str, paint: Paint, shown_path: Callable[[str], str], selected: Collection[str]
+    result: LintResult,
+    vault: str,
+    paint: Paint,
+    shown_path: Callable[[str], str],
+    selected: Collection[str],
 ) -> Lines:
     shown, left_out = worth_listing(result, selected)
     for finding in shown:
@@ -37,7 +43,9 @@ def lint_lines(
     yield from closing_lines(result, vault, paint)
 
 
-def worth_listing(result: LintResult, selected: Collection[str]) -> tuple[list[Finding], dict[str, int]]:
+def worth_listing(
+    result: LintResult, selected: Collection[str]
+) -> tuple[list[Finding], dict[str, int]]:
     """Only the first hints of a rule, unless it is selected; and by rule, how many are left out."""
     hints: dict[str, int] = {}
     shown = []
@@ -58,7 +66,11 @@ def closing_lines(result: LintResult, vault: str, paint: Paint) -> Lines:
 
 def summary(result: LintResult, vault: str) -> str:
     counts = Counter([finding.severity for finding in result.findings])
-    found = ", ".join(counted(counts[severity], severity) for severity in SEVERITIES if counts[severity])
+    found = ", ".join(
+        counted(counts[severity], severity) for severity in SEVERITIES if counts[severity]
+    )
     size = f"{counted(result.note_count, 'note')} and {counted(result.node_count, 'node')}"
     verdict = found or ("no findings" if result.note_count else "NOTHING TO CHECK")
-    return f"{vault}: {verdict} in {size} ({result.excluded:,} excluded, {result.accepted:,} accepted)"
+    return (
+        f"{vault}: {verdict} in {size} ({result.excluded:,} excluded, {result.accepted:,} accepted)"
+    )

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from vaultdag.diagrams.mermaid import Picture, render
-from vaultdag.freshness.diff import shortened
-from vaultdag.grouping import by_key
+from vaultdag.diffs.diff import shortened
+from vaultdag.groups import by_key
 from vaultdag.reports.overview import Overview, titles
 from vaultdag.reports.paint import Lines
 from vaultdag.reports.picture import whole_chains
 from vaultdag.reports.queue_text import reason
 from vaultdag.sources.discovery import is_within
-from vaultdag.syntax.escaping import as_code, as_text, as_wikilink
-from vaultdag.syntax.kinds import name_of, without_md
+from vaultdag.syntax.escapes import as_code, as_text, as_wikilink
+from vaultdag.syntax.file_names import name_of, without_md
 from vaultdag.text import counted
 
 _MOST_ROWS = 500  # of one list; Obsidian is slow to open a very long note
@@ -19,7 +19,13 @@ _MOST_BOXES, _MOST_ARROWS = 60, 400
 
 
 def markdown_report(overviews: Sequence[Overview], failures: Sequence[str], location: str) -> str:
-    lines = ["---", "vaultdag-report: true", "---", "", "vaultdag wrote this note, and will overwrite it.\n"]
+    lines = [
+        "---",
+        "vaultdag-report: true",
+        "---",
+        "",
+        "vaultdag wrote this note, and will overwrite it.\n",
+    ]
     for failure in failures:
         lines += ["> [!failure] Not checked", f"> {as_text(failure)}", ""]
     for overview, title in zip(overviews, titles(overviews), strict=True):
@@ -53,13 +59,18 @@ class _Section:
     def _queue(self) -> Lines:
         overview = self._overview
         if overview.queue.baseline:
-            yield from ("No reviews are recorded yet. `vaultdag init` finds what is already out of date.", "")
+            yield from (
+                "No reviews are recorded yet. `vaultdag init` finds what is already out of date.",
+                "",
+            )
             return
         if not overview.entries:
             yield from ("Every note is fresh.", "")
             return
         states = {entry.node: entry.state for entry in whole_chains(overview, _MOST_BOXES)}
-        arrows = [(start, end) for start, end in overview.arrows if start in states and end in states]
+        arrows = [
+            (start, end) for start, end in overview.arrows if start in states and end in states
+        ]
         boxes = [(key, f"{name_of(key) or key} ({state})") for key, state in states.items()]
         picture = Picture(boxes, arrows[:_MOST_ARROWS], (), states)
         yield from (", ".join(f"{count:,} {state}" for state, count in overview.by_state) + ".", "")

@@ -4,15 +4,15 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from vaultdag.errors import StateError
-from vaultdag.freshness.queue import Entry
+from vaultdag.findings.accepted import numbered
+from vaultdag.findings.finding import HINT, Finding
 from vaultdag.freshness.states import STALE
 from vaultdag.masking.results import Masker
 from vaultdag.reports.lint_text import finding_text
 from vaultdag.reports.paint import Lines, Paint
 from vaultdag.reports.payloads import Payload, entry_payload, finding_payload
 from vaultdag.reports.queue_text import entry_lines
-from vaultdag.rules.accepted import numbered
-from vaultdag.rules.finding import HINT, Finding
+from vaultdag.reviews.queue import Entry
 from vaultdag.workspace import Workspace
 
 Key = tuple[str, ...]
@@ -58,13 +58,17 @@ def open_items(view: Workspace) -> Items:
     """Hints are no news."""
     refuse_empty(view)
     findings: dict[Key, Finding] = {}
-    for finding, identity, number in numbered(f for f in view.lint().findings if f.severity != HINT):
+    for finding, identity, number in numbered(
+        f for f in view.lint().findings if f.severity != HINT
+    ):
         findings["finding", *identity, *([str(number)] if number > 1 else [])] = finding
     tracker = view.freshness().tracker
     entries: dict[Key, Entry] = {}
     for entry in view.stale().nodes:
         # Reviewed and stale again between two looks, it has cleared and returned.
-        review = record.counter if entry.state == STALE and (record := tracker.record(entry.path)) else 0
+        review = (
+            record.counter if entry.state == STALE and (record := tracker.record(entry.path)) else 0
+        )
         entries["node", entry.node, entry.state, str(review)] = entry
     return Items(findings, entries)
 

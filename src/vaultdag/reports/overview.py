@@ -9,12 +9,12 @@ from itertools import count
 from pathlib import PurePath
 from urllib.parse import quote
 
-from vaultdag.freshness.queue import Entry, Queue
+from vaultdag.findings.finding import Group, LintResult, grouped
 from vaultdag.freshness.states import MOST_PRESSING
-from vaultdag.grouping import by_key
+from vaultdag.groups import by_key
 from vaultdag.index.index import Index
 from vaultdag.masking.results import Masker
-from vaultdag.rules.finding import Group, LintResult, grouped
+from vaultdag.reviews.queue import Entry, Queue
 from vaultdag.sources.config import SEVERITIES
 from vaultdag.sources.discovery import is_hidden, is_outside
 from vaultdag.syntax.properties import Name
@@ -73,24 +73,38 @@ def overview_of(view: Workspace) -> Overview:
     paths = {*keys, *(finding.path for group, _ in groups for finding in group.findings)}
     urls = {path: obsidian_url(index, path) for path in paths}
     today = freshness.assessment.today
-    return Overview(view.name, view.root, today, lint, queue, groups, entries, bases, urls, list(arrows))
+    return Overview(
+        view.name, view.root, today, lint, queue, groups, entries, bases, urls, list(arrows)
+    )
 
 
 def _trimmed_groups(lint: LintResult, masker: Masker) -> list[tuple[Group, int]]:
     """Each rule has its own cap, so that none crowds another out. Causes that come once are put together."""
     groups = lint.groups
     alone = [group.findings[0]._replace(cause="") for group in groups if len(group.findings) == 1]
-    rest = [f for group in groups if len(group.findings) > 1 and not group.subject for f in group.findings]
+    rest = [
+        f
+        for group in groups
+        if len(group.findings) > 1 and not group.subject
+        for f in group.findings
+    ]
     trimmed, shown = [], Counter[str]()
-    for group in (*(g for g in groups if len(g.findings) > 1 and g.subject), *grouped(sorted(alone + rest))):
+    for group in (
+        *(g for g in groups if len(g.findings) > 1 and g.subject),
+        *grouped(sorted(alone + rest)),
+    ):
         room = MOST_OF_A_RULE - shown[group.rule]
         room = min(room, MOST_OF_A_RULE // 10) if group.subject else room
         kept = list(map(masker.finding, group.findings[:room]))
         shown[group.rule] += len(kept)
         if kept:
             suggestion = kept[0].suggestion if group.subject else None
-            trimmed.append((Group(group.rule, kept[0].cause, suggestion, kept), len(group.findings)))
-    return sorted(trimmed, key=lambda row: (SEVERITIES.index(row[0].severity), not row[0].subject, -row[1]))
+            trimmed.append(
+                (Group(group.rule, kept[0].cause, suggestion, kept), len(group.findings))
+            )
+    return sorted(
+        trimmed, key=lambda row: (SEVERITIES.index(row[0].severity), not row[0].subject, -row[1])
+    )
 
 
 def titles(overviews: Sequence[Overview]) -> list[str]:

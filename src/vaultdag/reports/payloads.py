@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from vaultdag.syntax.facts import Flag
 
 if TYPE_CHECKING:
-    from vaultdag.freshness.queue import Entry, Explanation, Queue
-    from vaultdag.freshness.review import Review
-    from vaultdag.freshness.starting import Adoption
+    from vaultdag.adoption.plan import Adoption
+    from vaultdag.findings.finding import Finding, Group, LintResult
     from vaultdag.index.links import Edge, NoteLinks
-    from vaultdag.rules.finding import Finding, Group, LintResult
+    from vaultdag.reviews.queue import Entry, Explanation, Queue
+    from vaultdag.reviews.review import Review
 
 Payload = dict[str, Any]
 VERSION = 1
@@ -42,9 +42,16 @@ def lint_payload(result: LintResult) -> Payload:
 
 
 def entry_payload(entry: Entry, *, with_diffs: bool = False) -> Payload:
-    causes = [_fields(cause, "input", "change", *["diff", "pending"] * with_diffs) for cause in entry.causes]
+    causes = [
+        _fields(cause, "input", "change", *["diff", "pending"] * with_diffs)
+        for cause in entry.causes
+    ]
     rest = {"waitingOn": list(entry.waiting_on), "causes": causes}
-    return _fields(entry, "node", "path", "state") | rest | ({"detail": entry.detail} if entry.detail else {})
+    return (
+        _fields(entry, "node", "path", "state")
+        | rest
+        | ({"detail": entry.detail} if entry.detail else {})
+    )
 
 
 def queue_payload(queue: Queue) -> Payload:
@@ -88,7 +95,11 @@ def note_links_payload(found: NoteLinks) -> Payload:
     def row(edge: Edge) -> Payload:
         link = edge.link
         place = {"path": edge.source, "line": link.line, "column": link.column}
-        return place | {"text": link.text, "target": edge.path, "embed": bool(link.flags & Flag.EMBED)}
+        return place | {
+            "text": link.text,
+            "target": edge.path,
+            "embed": bool(link.flags & Flag.EMBED),
+        }
 
     links, backlinks = list(map(row, found.links)), list(map(row, found.backlinks))
     return {"path": found.path, "links": links, "backlinks": backlinks}

@@ -15,11 +15,11 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells
 
-from vaultdag.freshness.queue import Entry
 from vaultdag.graph.dag import reach
-from vaultdag.grouping import by_key
+from vaultdag.groups import by_key
 from vaultdag.reports.overview import Overview
-from vaultdag.syntax.kinds import name_of
+from vaultdag.reviews.queue import Entry
+from vaultdag.syntax.file_names import name_of
 from vaultdag.text import printable
 
 MOST_BOXES = 1000
@@ -66,7 +66,9 @@ def whole_chains(overview: Overview, most: int) -> list[Entry]:
 def layout(overview: Overview) -> Layout:
     entries = whole_chains(overview, MOST_BOXES)
     names = Counter(name_of(entry.node) for entry in entries)
-    shown = {e.node: name if names[name := name_of(e.node)] == 1 and name else e.node for e in entries}
+    shown = {
+        e.node: name if names[name := name_of(e.node)] == 1 and name else e.node for e in entries
+    }
     labels = {key: _wrapped(text) for key, text in shown.items()}
     inputs = by_key((end, start) for start, end in overview.arrows)
 
@@ -94,7 +96,9 @@ def layout(overview: Overview) -> Layout:
     ]
     curves = [(start, end, _curve(route)) for start, end, route in routes]
     width = max((box.x for box in boxes), default=0) + WIDTH + _MARGIN
-    return Layout(boxes, curves, width, round(bottom) - _GAP, len(overview.queue.nodes) - len(boxes))
+    return Layout(
+        boxes, curves, width, round(bottom) - _GAP, len(overview.queue.nodes) - len(boxes)
+    )
 
 
 def _wrapped(label: str) -> list[str]:
@@ -124,7 +128,9 @@ def _stack(part: list[_Slot], top: float) -> float:
     """Sweep to and fro, putting each slot near the middle of its neighbours. Returns the bottom."""
     columns = [column for _, column in sorted(by_key((slot.column, slot) for slot in part).items())]
     for column in (columns + columns[::-1]) * _SWEEPS:
-        _spread({slot: fmean(other.middle for other in slot.neighbours or [slot]) for slot in column})
+        _spread(
+            {slot: fmean(other.middle for other in slot.neighbours or [slot]) for slot in column}
+        )
     shift = top - min(slot.middle - slot.height / 2 for slot in part)
     for slot in part:
         slot.middle += shift
@@ -134,8 +140,12 @@ def _stack(part: list[_Slot], top: float) -> float:
 def _spread(wanted: dict[_Slot, float]) -> None:
     """Put one column's slots as near to where they want to be as they can. Those that touch move as one."""
     column = sorted(wanted, key=wanted.__getitem__)
-    packed = list(accumulate(((a.height + b.height) / 2 + _GAP for a, b in pairwise(column)), initial=0.0))
-    runs: list[tuple[float, int]] = []  # how far each run of slots moves from being packed, and its length
+    packed = list(
+        accumulate(((a.height + b.height) / 2 + _GAP for a, b in pairwise(column)), initial=0.0)
+    )
+    runs: list[
+        tuple[float, int]
+    ] = []  # how far each run of slots moves from being packed, and its length
     for slot, place in zip(column, packed, strict=True):
         shift, size = wanted[slot] - place, 1
         while runs and runs[-1][0] > shift:

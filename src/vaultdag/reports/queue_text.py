@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from vaultdag.freshness.adoption import Usage
-from vaultdag.freshness.queue import Entry, Explanation, Queue, Unwatched
 from vaultdag.freshness.states import CHANGED, DUE, FRESH, NEW, STATES, UNREADABLE
+from vaultdag.index.provenance import Usage
 from vaultdag.reports.diff_text import diff_lines
 from vaultdag.reports.paint import Command, Lines, Paint
+from vaultdag.reviews.queue import Entry, Explanation, Queue, Unwatched
 from vaultdag.syntax.content import TRIVIAL
 from vaultdag.text import counted, listed
 
@@ -43,12 +43,19 @@ def state_counts(entries: Iterable[Entry]) -> str:
     return ", ".join(f"{counts[state]:,} {state}" for state in STATES if counts[state])
 
 
-def queue_lines(queue: Queue, vault: str, paint: Paint, command: Command, *, advise: bool = True) -> Lines:
+def queue_lines(
+    queue: Queue, vault: str, paint: Paint, command: Command, *, advise: bool = True
+) -> Lines:
     nodes = counted(queue.node_count, "node")
     if queue.baseline:
         yield from (paint(line) for line in _baseline_lines(queue, f"{vault}: ", command))
         return
-    groups: dict[str, list[Entry]] = {"Changed": [], "Cannot be read": [], "Ready to review": [], "Later": []}
+    groups: dict[str, list[Entry]] = {
+        "Changed": [],
+        "Cannot be read": [],
+        "Ready to review": [],
+        "Later": [],
+    }
     for entry in queue.nodes:
         title = {CHANGED: "Changed", UNREADABLE: "Cannot be read"}.get(entry.state)
         groups[title or ("Ready to review" if entry.is_ready else "Later")].append(entry)
@@ -57,7 +64,9 @@ def queue_lines(queue: Queue, vault: str, paint: Paint, command: Command, *, adv
             yield from (paint(title, "bold"), *entry_lines(entries, paint), "")
     unwatched = unwatched_text(queue.unwatched)
     calm = f"nothing to review, {nodes}" if unwatched else f"all fresh, {nodes}"
-    yield paint(f"{vault}: {f'{state_counts(queue.nodes)} of {nodes}' if queue.nodes else calm}", "bold")
+    yield paint(
+        f"{vault}: {f'{state_counts(queue.nodes)} of {nodes}' if queue.nodes else calm}", "bold"
+    )
     if unwatched:
         yield f"Not looked at: {unwatched}."
     if not queue.node_count:
@@ -68,9 +77,13 @@ def queue_lines(queue: Queue, vault: str, paint: Paint, command: Command, *, adv
     elif advise and (ready := groups["Ready to review"]):
         yield paint(f"Next: {command('why', note=ready[0].node)}")
         yield paint(f"Then: {command('review', note=ready[0].node)}")
-        if trivial := sum(bool(e.causes) and all(c.change in TRIVIAL for c in e.causes) for e in queue.nodes):
+        if trivial := sum(
+            bool(e.causes) and all(c.change in TRIVIAL for c in e.causes) for e in queue.nodes
+        ):
             only = command("review", "--only", ",".join(TRIVIAL))
-            yield paint(f"To clear {counted(trivial, 'note')} whose inputs changed only trivially: {only}")
+            yield paint(
+                f"To clear {counted(trivial, 'note')} whose inputs changed only trivially: {only}"
+            )
 
 
 def _baseline_lines(queue: Queue, prefix: str, command: Command) -> Lines:
@@ -95,8 +108,16 @@ def no_graph_advice(adoptable: Sequence[Usage], command: Command) -> str:
 
 def unwatched_text(unwatched: Unwatched) -> str:
     parts = (
-        (unwatched.edits, "derived note with unreviewed edits", "derived notes with unreviewed edits"),
-        (unwatched.excluded, "reviewed note that is now excluded", "reviewed notes that are now excluded"),
+        (
+            unwatched.edits,
+            "derived note with unreviewed edits",
+            "derived notes with unreviewed edits",
+        ),
+        (
+            unwatched.excluded,
+            "reviewed note that is now excluded",
+            "reviewed notes that are now excluded",
+        ),
         (unwatched.untracked, "untracked entry", "untracked entries"),
     )
     return ", ".join(counted(*part) for part in parts if part[0])
@@ -119,7 +140,9 @@ def why_lines(explanation: Explanation, paint: Paint, command: Command) -> Lines
         yield ""
     for cut in explanation.trimmed:
         yield paint(f"Trimmed to fit the budget: {cut}", "dim")
-    if first := next((step for step in (entry, *reversed(explanation.upstream)) if step.is_ready), None):
+    if first := next(
+        (step for step in (entry, *reversed(explanation.upstream)) if step.is_ready), None
+    ):
         seen = ("--seen", explanation.seen) if first is entry else ()
         lead = "Once it is up to date" if first is entry else f"Begin with {first.node}, and then"
         yield paint(f"{lead}: {command('review', *seen, note=first.node)}")

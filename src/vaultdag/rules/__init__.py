@@ -1,1 +1,1 @@
-"""One file a rule, one table of them, and the engine that runs, silences, accepts and fixes."""
+"""The built-in rules, one to a file."""

@@ -1,9 +1,9 @@
+from vaultdag.findings.finding import HINT, Finding
+from vaultdag.findings.rule import Context, Findings, file_rule
 from vaultdag.index.links import links_in
 from vaultdag.index.terms import Trait
-from vaultdag.rules.finding import HINT, Finding
-from vaultdag.rules.rule import Context, Findings, file_rule
 from vaultdag.syntax.facts import Flag
-from vaultdag.syntax.kinds import without_md
+from vaultdag.syntax.file_names import without_md
 
 
 @file_rule("ambiguous-link", HINT, Trait.AMBIGUOUS)

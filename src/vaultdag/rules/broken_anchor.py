@@ -1,12 +1,12 @@
 import re
 
+from vaultdag.findings.finding import WARNING, Finding
+from vaultdag.findings.rule import Context, Findings, Remedy, file_rule
 from vaultdag.index.terms import Trait
-from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import Context, Findings, Remedy, file_rule
 from vaultdag.similarity import within
 from vaultdag.syntax.anchors import Outline, as_anchor, heading_key
 from vaultdag.syntax.facts import Flag
-from vaultdag.syntax.kinds import LINE_SUFFIX, is_note, without_md
+from vaultdag.syntax.file_names import LINE_SUFFIX, is_note, without_md
 from vaultdag.text import fold
 from vaultdag.write.splice import rewrite_anchor
 
@@ -14,7 +14,10 @@ _MOST_COMPARED = 500
 
 
 def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
-    link, outline = context.link_at(finding), context.index.outline(finding.subject.partition("#")[0])
+    link, outline = (
+        context.link_at(finding),
+        context.index.outline(finding.subject.partition("#")[0]),
+    )
     if not link or not outline or not (near := _nearest(outline, link.anchor)):
         return []
     return [Remedy(f"link to #{near}", [rewrite_anchor(data, link, as_anchor(near))])]
@@ -46,7 +49,12 @@ def broken_anchor(context: Context, path: str) -> Findings:
     for target, anchor in index.facts(path).anchored:
         reached = index.resolver.resolve(target, path)
         outline = index.outline(reached) if reached else None
-        if reached and outline and not outline.has(anchor) and not _is_in_a_drawing(reached, anchor):
+        if (
+            reached
+            and outline
+            and not outline.has(anchor)
+            and not _is_in_a_drawing(reached, anchor)
+        ):
             suspects[target, anchor] = reached, outline
     for _, link, _ in context.links(path) if suspects else ():
         if (link.target, link.anchor) not in suspects:
@@ -55,7 +63,10 @@ def broken_anchor(context: Context, path: str) -> Findings:
         if not (link.flags & Flag.MARKDOWN and _is_found_on_the_web(outline, link.anchor)):
             part = "block" if link.anchor[0] == "^" else "heading" if is_note(reached) else "view"
             note, near = without_md(reached), _nearest(outline, link.anchor)
-            message, help = f'"{note}" has no {part} "{link.anchor}"', near and f'did you mean "{near}"?'
+            message, help = (
+                f'"{note}" has no {part} "{link.anchor}"',
+                near and f'did you mean "{near}"?',
+            )
             finding = Finding.at(path, link, message, help, f"{reached}#{fold(link.anchor)}")
             yield finding.because(f"{note}#{link.anchor}", near and f"{note}#{as_anchor(near)}")
 

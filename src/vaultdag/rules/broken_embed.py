@@ -1,7 +1,7 @@
+from vaultdag.findings.finding import ERROR
+from vaultdag.findings.rule import Context, Findings, file_rule
 from vaultdag.index.terms import Trait
-from vaultdag.rules.dangling import dangling, dangling_finding, relink
-from vaultdag.rules.finding import ERROR
-from vaultdag.rules.rule import Context, Findings, file_rule
+from vaultdag.rules.missing_targets import dangling, dangling_finding, relink
 from vaultdag.syntax.facts import Flag
 
 

@@ -1,9 +1,9 @@
+from vaultdag.findings.finding import WARNING
+from vaultdag.findings.rule import Context, Findings, file_rule
 from vaultdag.index.terms import Trait
-from vaultdag.rules.dangling import dangling, dangling_finding, relink
-from vaultdag.rules.finding import WARNING
-from vaultdag.rules.rule import Context, Findings, file_rule
+from vaultdag.rules.missing_targets import dangling, dangling_finding, relink
 from vaultdag.syntax.facts import Flag, Link
-from vaultdag.syntax.kinds import KNOWN
+from vaultdag.syntax.file_names import KNOWN
 
 
 @file_rule("broken-link", WARNING, Trait.DANGLING, fix=relink)
@@ -30,8 +30,12 @@ def broken_link(context: Context, path: str) -> Findings:
         ==> Kiln.md <==
     """
     for link in dangling(context, path):
-        is_plan = context.index.config.allow_unwritten and _is_bare(link) and not context.near_miss(link)
-        if not link.flags & Flag.EMBED and not (is_plan and not context.fates.once_named(link.target)):
+        is_plan = (
+            context.index.config.allow_unwritten and _is_bare(link) and not context.near_miss(link)
+        )
+        if not link.flags & Flag.EMBED and not (
+            is_plan and not context.fates.once_named(link.target)
+        ):
             yield dangling_finding(context, path, link, f'no file is named "{link.target}"')
 
 

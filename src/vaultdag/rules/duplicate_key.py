@@ -1,7 +1,7 @@
+from vaultdag.findings.finding import ERROR
+from vaultdag.findings.rule import Context, Findings, vault_rule
 from vaultdag.graph.checks import duplicate_keys
 from vaultdag.index.delta import Topic
-from vaultdag.rules.finding import ERROR
-from vaultdag.rules.rule import Context, Findings, vault_rule
 
 
 @vault_rule("duplicate-key", ERROR, Topic.GRAPH)
@@ -32,4 +32,6 @@ def duplicate_key(context: Context) -> Findings:
         ---
     """
     for violation in duplicate_keys(context.index.dag):
-        yield context.placed(violation, f"it is first declared in {context.index.holders[violation.node]}")
+        yield context.placed(
+            violation, f"it is first declared in {context.index.holders[violation.node]}"
+        )

@@ -1,11 +1,11 @@
 from contextlib import suppress
 
+from vaultdag.findings.finding import HINT, Finding
+from vaultdag.findings.rule import Context, Findings, file_rule
 from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait
-from vaultdag.rules.finding import HINT, Finding
-from vaultdag.rules.rule import Context, Findings, file_rule
 from vaultdag.syntax.content import Recipe
-from vaultdag.syntax.kinds import without_md
+from vaultdag.syntax.file_names import without_md
 
 
 @file_rule("duplicate-note", HINT, Trait.TWIN)
@@ -32,12 +32,14 @@ def duplicate_note(context: Context, path: str) -> Findings:
     if path not in context.originals:
         context.originals |= _originals(context.index, path)
     if (original := context.originals[path]) != path:
-        finding = Finding.at(path, None, f'this note has the same content as "{without_md(original)}"')
+        finding = Finding.at(
+            path, None, f'this note has the same content as "{without_md(original)}"'
+        )
         yield finding.because(without_md(original))
 
 
 def _originals(index: Index, note: str) -> dict[str, str]:
-    from vaultdag.freshness.versions import digests_of  # the parsers are slow to import
+    from vaultdag.ledger.digest_jobs import digests_of  # the parsers are slow to import
 
     recipe, firsts = Recipe(index.config.ignore_properties), dict[str | None, str]()
     originals = {path: path for path in index.twins.of(index.facts(note).fingerprint)}

@@ -1,5 +1,5 @@
-from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import Context, Findings, diagram_topics, vault_rule
+from vaultdag.findings.finding import WARNING, Finding
+from vaultdag.findings.rule import Context, Findings, diagram_topics, vault_rule
 
 
 @vault_rule("edited-diagram", WARNING, needs=diagram_topics)

@@ -1,6 +1,6 @@
+from vaultdag.findings.finding import HINT, Finding
+from vaultdag.findings.rule import Context, Findings, file_rule
 from vaultdag.index.terms import Trait
-from vaultdag.rules.finding import HINT, Finding
-from vaultdag.rules.rule import Context, Findings, file_rule
 
 
 @file_rule("empty-note", HINT, Trait.EMPTY)

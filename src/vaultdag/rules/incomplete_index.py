@@ -1,10 +1,10 @@
-from vaultdag.grouping import by_key
+from vaultdag.findings.finding import WARNING, Finding
+from vaultdag.findings.rule import Context, Findings, Remedy, vault_rule
+from vaultdag.groups import by_key
 from vaultdag.index.delta import Topic
 from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait
-from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import Context, Findings, Remedy, vault_rule
-from vaultdag.syntax.kinds import folder_of, indexed_folder, is_note, name_of, without_md
+from vaultdag.syntax.file_names import folder_of, indexed_folder, is_note, name_of, without_md
 from vaultdag.syntax.links import is_linkable, new_link
 from vaultdag.syntax.positions import newline_of
 from vaultdag.syntax.properties import Name
@@ -22,7 +22,11 @@ def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
     link = new_link(target, without_md(name_of(path)), markdown=markdown)
     end, newline, (lead, bullet) = len(data), newline_of(data), _end_of_list(data)
     entry = bullet + link.encode() + newline
-    return [Remedy(f"add {link}", [Splice(end, end, lead.replace(b"\n", newline)), Splice(end, end, entry)])]
+    return [
+        Remedy(
+            f"add {link}", [Splice(end, end, lead.replace(b"\n", newline)), Splice(end, end, entry)]
+        )
+    ]
 
 
 @vault_rule("incomplete-index", WARNING, Topic.NAMES, Name.INDEX_OF, fix=_fix)

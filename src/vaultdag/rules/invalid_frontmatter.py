@@ -1,7 +1,7 @@
 import re
 
-from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import Context, Findings, Remedy, file_rule
+from vaultdag.findings.finding import ERROR, Finding
+from vaultdag.findings.rule import Context, Findings, Remedy, file_rule
 from vaultdag.syntax.facts import Flag, Role
 from vaultdag.syntax.links import WIKILINK
 from vaultdag.syntax.positions import newline_of
@@ -10,7 +10,9 @@ from vaultdag.write.splice import Splice, spliced
 
 _TEXT_BLOCK = r"^[^\n]*?:[ \t]++[|>][-+\d]*+[ \t]*+\r?(?:\n(?:[ \t][^\n]*+|\r?$))*+"
 _LINKS = rf"(?P<links>{WIKILINK}(?:[ \t]*+[,;]?[ \t]*+{WIKILINK})++[ \t]*?,?|{WIKILINK},)"
-_BARE_LIST = rf"(?m){_TEXT_BLOCK}|^(?:(?P<dash>[ \t]*+- )|[^\n:#]++:)[ \t]*+{_LINKS}(?=[ \t]*+(?:#|\r?$))"
+_BARE_LIST = (
+    rf"(?m){_TEXT_BLOCK}|^(?:(?P<dash>[ \t]*+- )|[^\n:#]++:)[ \t]*+{_LINKS}(?=[ \t]*+(?:#|\r?$))"
+)
 
 
 def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
@@ -20,7 +22,7 @@ def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
 
 def _quoted_lists(properties: Properties) -> list[Splice]:
     """The splices that make a list of `related: [[a]], [[b]]`, if that is all that is wrong."""
-    from vaultdag.syntax.front import manifest_front  # the YAML libraries are slow to import
+    from vaultdag.syntax.frontmatter import manifest_front  # the YAML libraries are slow to import
     from vaultdag.syntax.yaml12 import scalar
 
     block, splices = properties.block.encode(), []
@@ -62,9 +64,13 @@ def invalid_frontmatter(context: Context, path: str) -> Findings:
         facts, message = index.facts(path), f"invalid properties: {fault.text}"
         if facts.flags & Flag.SALVAGED and _quoted_lists(facts.properties):
             help = 'write links as a list, in quotes: ["[[a]]", "[[b]]"]'
-            yield Finding.at(path, fault, message, help, fixable=True).because("lists of unquoted links")
+            yield Finding.at(path, fault, message, help, fixable=True).because(
+                "lists of unquoted links"
+            )
         else:
             yield Finding.at(path, fault, message)
     # To Obsidian an unclosed block is body text. That is a fault only if the note was meant to be a node.
     elif path in index.declared or index.inputs(path):
-        yield Finding.at(path, fault, f"invalid properties: {fault.text}", "end them with a line of ---")
+        yield Finding.at(
+            path, fault, f"invalid properties: {fault.text}", "end them with a line of ---"
+        )

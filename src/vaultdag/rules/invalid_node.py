@@ -1,6 +1,6 @@
+from vaultdag.findings.finding import ERROR, Finding
+from vaultdag.findings.rule import Context, Findings, file_rule
 from vaultdag.graph.dag import DECLARED_KINDS
-from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import Context, Findings, file_rule
 from vaultdag.similarity import within
 from vaultdag.syntax.interval import is_interval
 from vaultdag.syntax.properties import Name
@@ -33,7 +33,9 @@ def invalid_node(context: Context, path: str) -> Findings:
     for kind in properties.entries(Name.KIND)[:1] if path in index.declared else ():
         if index.is_misdeclared(kind.text.lower()):
             near = within(kind.text.lower(), DECLARED_KINDS, 2)
-            help = f'did you mean "{near}"?' if near else f"the kinds are {', '.join(DECLARED_KINDS)}"
+            help = (
+                f'did you mean "{near}"?' if near else f"the kinds are {', '.join(DECLARED_KINDS)}"
+            )
             yield Finding.at(path, kind, f'unknown kind "{kind.text}"', help, Name.KIND)
     odd = [entry for entry in properties.entries(Name.INPUTS) if not entry.is_text]
     if odd and path in index.declared:

@@ -1,6 +1,6 @@
+from vaultdag.findings.finding import WARNING, Finding
+from vaultdag.findings.rule import Context, Findings, file_rule
 from vaultdag.index.terms import Trait
-from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import Context, Findings, file_rule
 from vaultdag.syntax.facts import Role
 
 
@@ -30,7 +30,11 @@ def missing_property(context: Context, path: str) -> Findings:
         ---
     """
     index, facts = context.index, context.index.facts(path)
-    required = {name.lower(): name for folder in index.config.folders_over(path) for name in folder.require}
-    for name, spelled in required.items() if not facts.fault or facts.fault.role == Role.UNCLOSED else ():
+    required = {
+        name.lower(): name for folder in index.config.folders_over(path) for name in folder.require
+    }
+    for name, spelled in (
+        required.items() if not facts.fault or facts.fault.role == Role.UNCLOSED else ()
+    ):
         if facts.fault or not facts.properties.entries(name):
             yield Finding.at(path, None, f'the property "{spelled}" is required here', None, name)

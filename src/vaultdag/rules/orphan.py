@@ -1,7 +1,7 @@
+from vaultdag.findings.finding import WARNING
+from vaultdag.findings.rule import Context, Findings, vault_rule
 from vaultdag.graph.checks import orphans
 from vaultdag.index.delta import Topic
-from vaultdag.rules.finding import WARNING
-from vaultdag.rules.rule import Context, Findings, vault_rule
 
 
 @vault_rule("orphan", WARNING, Topic.GRAPH, trusts_properties=True)

@@ -1,5 +1,5 @@
-from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import Context, Findings, Remedy, diagram_topics, vault_rule
+from vaultdag.findings.finding import WARNING, Finding
+from vaultdag.findings.rule import Context, Findings, Remedy, diagram_topics, vault_rule
 
 
 def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
@@ -13,7 +13,10 @@ def _checksums(context: Context, findings: list[Finding]) -> object:
     from vaultdag.diagrams.blocks import Diagrams
 
     places = {(finding.path, finding.start) for finding in findings}
-    written = [(p, [b for b in p.blocks if (p.path, b.pair.opening.start) in places]) for p in context.pages]
+    written = [
+        (p, [b for b in p.blocks if (p.path, b.pair.opening.start) in places])
+        for p in context.pages
+    ]
     return Diagrams(context.index).recording((page, blocks) for page, blocks in written if blocks)
 
 
@@ -46,4 +49,6 @@ def outdated_diagram(context: Context) -> Findings:
             yield Finding.at(block.path, block.pair.opening, message, None, "!")
         elif block.is_outdated and not context.is_blind:
             help = "run `vaultdag mermaid --write`"
-            yield Finding.at(block.path, block.pair.opening, "the diagram is out of date", help, fixable=True)
+            yield Finding.at(
+                block.path, block.pair.opening, "the diagram is out of date", help, fixable=True
+            )

@@ -1,12 +1,14 @@
 import re
 
+from vaultdag.findings.finding import WARNING, Finding
+from vaultdag.findings.rule import Context, Findings, file_rule
 from vaultdag.index.terms import Trait
-from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import Context, Findings, file_rule
 from vaultdag.syntax.properties import ALIAS, LISTS, Item, is_empty, is_scalar, pairs
 
 # YAML 1.2's core schema
-_NUMBER = r"[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?|0o[0-7]+|0x[\da-fA-F]+|[-+]?\.(?:inf|Inf|INF)"
+_NUMBER = (
+    r"[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?|0o[0-7]+|0x[\da-fA-F]+|[-+]?\.(?:inf|Inf|INF)"
+)
 _BOOLEAN = "true|True|TRUE|false|False|FALSE"
 _DATE = r"\d{4}-\d\d-\d\d.*"
 _EXPECTED = {
@@ -48,12 +50,22 @@ def property_type(context: Context, path: str) -> Findings:
     for key, item in pairs(properties.items):
         expected = is_scalar(key) and _EXPECTED.get(types.get(key[1].lower(), ""))
         source = properties.block[item[2] : item[3]]
-        if not expected or _is_blank(item) or item[0] == ALIAS or re.search(r"\[\[|\]\(|\{\{|<%|\A!", source):
+        if (
+            not expected
+            or _is_blank(item)
+            or item[0] == ALIAS
+            or re.search(r"\[\[|\]\(|\{\{|<%|\A!", source)
+        ):
             continue
         if (found := _type_of(item)) != expected and (expected, found) not in _ALSO_TAKEN:
-            name, help = key[1], "put it in quotes" if expected == "text" and is_scalar(item) else None
+            name, help = (
+                key[1],
+                "put it in quotes" if expected == "text" and is_scalar(item) else None,
+            )
             message = f'the property "{name}" should be {expected}, and is {found}'
-            yield Finding.at(path, properties.value(item), message, help, name.lower()).because(name)
+            yield Finding.at(path, properties.value(item), message, help, name.lower()).because(
+                name
+            )
 
 
 def _is_blank(item: Item) -> bool:

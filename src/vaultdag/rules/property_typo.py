@@ -1,7 +1,7 @@
+from vaultdag.findings.finding import WARNING, Finding
+from vaultdag.findings.rule import Context, Findings, Remedy, file_rule
 from vaultdag.index.terms import Trait
-from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import Context, Findings, Remedy, file_rule
-from vaultdag.syntax.kinds import looks_like_path
+from vaultdag.syntax.file_names import looks_like_path
 from vaultdag.syntax.links import is_url, links_in_text
 from vaultdag.syntax.typos import RETIRED, meant_property
 from vaultdag.write.splice import Splice
@@ -48,7 +48,9 @@ def property_typo(context: Context, path: str) -> Findings:
             key = properties.value(properties.named(name)[0][0])
             reader = "Obsidian no longer" if name in RETIRED else "nothing"
             message = f'{reader} reads the property "{key.text}"'
-            yield Finding.at(path, key, message, f'did you mean "{meant}"?', name).because(name, meant)
+            yield Finding.at(path, key, message, f'did you mean "{meant}"?', name).because(
+                name, meant
+            )
 
 
 def _names_a_file(text: str) -> bool:

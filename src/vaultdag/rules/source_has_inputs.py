@@ -1,7 +1,7 @@
+from vaultdag.findings.finding import ERROR
+from vaultdag.findings.rule import Context, Findings, vault_rule
 from vaultdag.graph.checks import sources_with_inputs
 from vaultdag.index.delta import Topic
-from vaultdag.rules.finding import ERROR
-from vaultdag.rules.rule import Context, Findings, vault_rule
 
 
 @vault_rule("source-has-inputs", ERROR, Topic.GRAPH, trusts_properties=True)

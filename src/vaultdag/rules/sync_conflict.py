@@ -1,6 +1,6 @@
+from vaultdag.findings.finding import WARNING, Finding
+from vaultdag.findings.rule import Context, Findings, file_rule
 from vaultdag.index.terms import Trait
-from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import Context, Findings, file_rule
 from vaultdag.syntax.facts import Role
 
 
@@ -21,7 +21,9 @@ def sync_conflict(context: Context, path: str) -> Findings:
         ==> Plan.md <==
     """
     if path in context.index.filed.of(Trait.CONFLICT_COPY):
-        yield Finding.at(path, None, "this is a conflict copy", "merge it into the original, then delete it")
+        yield Finding.at(
+            path, None, "this is a conflict copy", "merge it into the original, then delete it"
+        )
     elif path not in context.index.unchecked:
         help = "keep one side and delete the markers"
         for marker in context.index.facts(path).markers:

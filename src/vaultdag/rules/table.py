@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from vaultdag.errors import UsageError
+from vaultdag.findings.rule import Rule
 from vaultdag.rules.ambiguous_link import ambiguous_link
 from vaultdag.rules.broken_anchor import broken_anchor
 from vaultdag.rules.broken_embed import broken_embed
@@ -21,7 +22,6 @@ from vaultdag.rules.orphan import orphan
 from vaultdag.rules.outdated_diagram import outdated_diagram
 from vaultdag.rules.property_type import property_type
 from vaultdag.rules.property_typo import property_typo
-from vaultdag.rules.rule import Rule
 from vaultdag.rules.source_has_inputs import source_has_inputs
 from vaultdag.rules.sync_conflict import sync_conflict
 from vaultdag.rules.tag_variant import tag_variant

@@ -3,10 +3,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 
+from vaultdag.findings.finding import HINT, Finding
+from vaultdag.findings.rule import Context, Findings, Remedy, vault_rule
 from vaultdag.index.delta import Topic
 from vaultdag.index.terms import Trait
-from vaultdag.rules.finding import HINT, Finding
-from vaultdag.rules.rule import Context, Findings, Remedy, vault_rule
 from vaultdag.syntax.tags import placed_tags
 from vaultdag.text import fold
 
@@ -17,7 +17,9 @@ def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
     from vaultdag.refactor.tags import retagged
 
     old, new = finding.cause[1:], (finding.suggestion or "")[1:]
-    tags = (tag for tag in placed_tags(context.index.facts(finding.path)) if tag.start == finding.start)
+    tags = (
+        tag for tag in placed_tags(context.index.facts(finding.path)) if tag.start == finding.start
+    )
     return [Remedy(f"write #{new}", [retagged(data, tag, old, new)]) for tag in tags]
 
 
@@ -45,17 +47,28 @@ def tag_variant(context: Context) -> Findings:
     commoner: dict[str, str] = {}
     for spellings in (spellings for spellings in users.values() if len(spellings) > 1):
         paths = set[str]().union(*spellings.values()) - index.unchecked
-        uses = (found for path in paths for tag in index.facts(path).tags for found in _with_parents(tag))
-        counts = Counter(found for found in uses if found in spellings and not re.fullmatch(_COLOUR, found))
+        uses = (
+            found
+            for path in paths
+            for tag in index.facts(path).tags
+            for found in _with_parents(tag)
+        )
+        counts = Counter(
+            found for found in uses if found in spellings and not re.fullmatch(_COLOUR, found)
+        )
         best = min(counts, key=lambda spelling: (-counts[spelling], spelling), default="")
         commoner |= {spelling: best for spelling, count in counts.items() if count < counts[best]}
 
-    for path in sorted({path for spelling in commoner for path in users[_squeezed(spelling)][spelling]}):
+    for path in sorted(
+        {path for spelling in commoner for path in users[_squeezed(spelling)][spelling]}
+    ):
         for tag in placed_tags(index.facts(path)):
             old = next((found for found in _with_parents(tag.name) if found in commoner), None)
             if old and not tag.is_commented:
                 message = f"#{old} is more often written #{commoner[old]}"
-                yield Finding.at(path, tag, message, None, old).because(f"#{old}", f"#{commoner[old]}")
+                yield Finding.at(path, tag, message, None, old).because(
+                    f"#{old}", f"#{commoner[old]}"
+                )
 
 
 def _with_parents(tag: str) -> Iterator[str]:

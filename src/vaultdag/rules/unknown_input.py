@@ -1,20 +1,22 @@
+from vaultdag.findings.finding import ERROR, Finding
+from vaultdag.findings.rule import Context, Findings, Remedy, file_rule
 from vaultdag.graph.checks import unknown_input_message
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import Form, Input
 from vaultdag.index.near_miss import typo_of
 from vaultdag.index.terms import Trait, stem
-from vaultdag.rules.dangling import is_mendable, near_miss_help, relink
-from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import Context, Findings, Remedy, file_rule
+from vaultdag.rules.missing_targets import is_mendable, near_miss_help, relink
 from vaultdag.sources.discovery import is_outside
-from vaultdag.syntax.kinds import without_md
+from vaultdag.syntax.file_names import without_md
 from vaultdag.syntax.properties import Name
 from vaultdag.text import fold
 from vaultdag.write.splice import rewrite_value
 
 
 def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
-    found = next(found for found in context.index.inputs(finding.path) if found.start == finding.start)
+    found = next(
+        found for found in context.index.inputs(finding.path) if found.start == finding.start
+    )
     if found.form == Form.LINK:
         return relink(context, finding, data, found.link)
     entry = _meant(context.index, found, finding.path)
@@ -48,8 +50,12 @@ def unknown_input(context: Context, path: str) -> Findings:
         # Method
     """
     index = context.index
-    for found in {found.text: found for found in reversed(index.inputs(path)) if not found.resolves}.values():
-        if found.form == Form.WORD and (context.is_blind or _may_be_in_a_broken_note(index, found.target)):
+    for found in {
+        found.text: found for found in reversed(index.inputs(path)) if not found.resolves
+    }.values():
+        if found.form == Form.WORD and (
+            context.is_blind or _may_be_in_a_broken_note(index, found.target)
+        ):
             continue
         near = context.near_miss(found.link) if found.form == Form.LINK and not found.path else None
         message = unknown_input_message(index.nodes[path][0], found.text)

@@ -1,7 +1,7 @@
+from vaultdag.findings.finding import HINT, Finding
+from vaultdag.findings.rule import Context, Findings, file_rule
 from vaultdag.index.links import is_used
 from vaultdag.index.terms import Trait
-from vaultdag.rules.finding import HINT, Finding
-from vaultdag.rules.rule import Context, Findings, file_rule
 from vaultdag.text import fold
 
 _FRONT_PAGES = ("readme.md", "index.md", "home.md")
@@ -27,6 +27,10 @@ def unlinked_note(context: Context, path: str) -> Findings:
         [[Kiln]]
     """
     index = context.index
-    is_joined = is_used(index, path) or any(found.path not in ("", path) for found in index.inputs(path))
-    if not (context.is_blind or is_joined or index.obsidian.is_daily(path) or fold(path) in _FRONT_PAGES):
+    is_joined = is_used(index, path) or any(
+        found.path not in ("", path) for found in index.inputs(path)
+    )
+    if not (
+        context.is_blind or is_joined or index.obsidian.is_daily(path) or fold(path) in _FRONT_PAGES
+    ):
         yield Finding.at(path, None, "nothing links to this note, and it links to nothing")

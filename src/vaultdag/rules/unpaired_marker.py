@@ -1,5 +1,5 @@
-from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import Context, Findings, file_rule
+from vaultdag.findings.finding import WARNING, Finding
+from vaultdag.findings.rule import Context, Findings, file_rule
 from vaultdag.syntax.facts import Role
 from vaultdag.syntax.markers import pair_markers, stray_message
 

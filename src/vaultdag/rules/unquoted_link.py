@@ -1,7 +1,7 @@
+from vaultdag.findings.finding import WARNING, Finding
+from vaultdag.findings.rule import Context, Findings, Remedy, file_rule
 from vaultdag.index.links import links_in
 from vaultdag.index.terms import Trait
-from vaultdag.rules.finding import WARNING, Finding
-from vaultdag.rules.rule import Context, Findings, Remedy, file_rule
 from vaultdag.syntax.facts import Flag
 from vaultdag.text import fold
 from vaultdag.write.splice import Splice
@@ -43,4 +43,6 @@ def unquoted_link(context: Context, path: str) -> Findings:
         is_list = "," in link.target or link.target.replace(".", "").isdigit()
         if link.flags & Flag.UNQUOTED and (not is_list or link.start in listed or reached):
             message = f"[[{link.text}]] has no quotes, so it is a list and no link"
-            yield Finding.at(path, link, message, "put it in quotes", fold(link.target), fixable=True)
+            yield Finding.at(
+                path, link, message, "put it in quotes", fold(link.target), fixable=True
+            )

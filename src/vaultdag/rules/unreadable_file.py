@@ -1,6 +1,6 @@
+from vaultdag.findings.finding import ERROR, Finding
+from vaultdag.findings.rule import Context, Findings, vault_rule
 from vaultdag.index.delta import Topic
-from vaultdag.rules.finding import ERROR, Finding
-from vaultdag.rules.rule import Context, Findings, vault_rule
 from vaultdag.sources.discovery import is_outside
 from vaultdag.syntax.facts import Role
 
@@ -24,7 +24,9 @@ def unreadable_file(context: Context) -> Findings:
     """
     index = context.index
     for path in index.having(Role.UNREADABLE, Role.UNOPENED):
-        yield Finding.at(path, index.fault(path), f"cannot read this file: {index.fault(path).text}")
+        yield Finding.at(
+            path, index.fault(path), f"cannot read this file: {index.fault(path).text}"
+        )
     for path, why in index.faults.items():
         if path.endswith("/") and not is_outside(path) and not index.filing.is_excluded(path):
             yield Finding.at(path, None, f"cannot read this folder: {why}")

@@ -1,6 +1,6 @@
+from vaultdag.findings.finding import HINT, Finding
+from vaultdag.findings.rule import Context, Findings, file_rule
 from vaultdag.index.terms import Trait
-from vaultdag.rules.finding import HINT, Finding
-from vaultdag.rules.rule import Context, Findings, file_rule
 from vaultdag.text import fold
 
 
@@ -32,4 +32,6 @@ def untracked_input(context: Context, path: str) -> Findings:
             yield Finding.at(path, found, f"this translation has no single original: {found.text}")
         elif found.is_carried and path in context.index.nodes:
             text = " ".join(found.text.split())
-            yield Finding.at(path, found, f'"{text}" names no file, so it is not tracked', None, fold(text))
+            yield Finding.at(
+                path, found, f'"{text}" names no file, so it is not tracked', None, fold(text)
+            )

@@ -1,13 +1,13 @@
 import re
 
+from vaultdag.findings.finding import HINT, Finding
+from vaultdag.findings.rule import Context, Findings, vault_rule
 from vaultdag.index.delta import Topic
 from vaultdag.index.index import Index
 from vaultdag.index.links import is_used
 from vaultdag.index.terms import Trait
-from vaultdag.rules.finding import HINT, Finding
-from vaultdag.rules.rule import Context, Findings, vault_rule
 from vaultdag.sources.sorted_names import SortedNames
-from vaultdag.syntax.kinds import is_mention, name_of, without_md
+from vaultdag.syntax.file_names import is_mention, name_of, without_md
 from vaultdag.syntax.properties import Name
 from vaultdag.text import fold
 
@@ -47,5 +47,7 @@ def _is_export(index: Index, path: str) -> bool:
         return False
     endings = ("", ".md", ".excalidraw", ".excalidraw.md", ".drawio")
     sources = list(filter(None, (index.resolver.at(found[1] + ending) for ending in endings)))
-    is_drawn = any(without_md(source).lower().endswith((".excalidraw", ".drawio")) for source in sources)
+    is_drawn = any(
+        without_md(source).lower().endswith((".excalidraw", ".drawio")) for source in sources
+    )
     return is_drawn or not index.filed.of(Name.DRAWING).isdisjoint(sources)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from vaultdag.errors import ConfigError
 from vaultdag.similarity import did_you_mean
-from vaultdag.syntax.kinds import with_slash
+from vaultdag.syntax.file_names import with_slash
 from vaultdag.text import fold
 
 FILE_NAME = "vaultdag.toml"
@@ -18,7 +18,9 @@ OFF = "off"
 # The ledger's digests depend on this list, so a change to it would make notes stale.
 _DATED = ("{}", "date {}", "{} date", "last {}", "{} at", "{} on")
 _SPACED = [form.format(word) for word in ("modified", "updated") for form in _DATED]
-_JOINED = dict.fromkeys(name.replace(" ", joint) for name in _SPACED for joint in ("", " ", "-", "_"))
+_JOINED = dict.fromkeys(
+    name.replace(" ", joint) for name in _SPACED for joint in ("", " ", "-", "_")
+)
 _HOUSEKEEPING = (*_JOINED, "lastmod", "modification date", "cssclass", "cssclasses")
 
 
@@ -82,7 +84,9 @@ def _config(table: dict[str, Any]) -> Config:
         raise ValueError('each "folder" must be written as [[folder]]')
     return Config(
         exclude=_texts(table, "exclude"),
-        input_properties=tuple(map(str.lower, _texts(table, "input-properties", default.input_properties))),
+        input_properties=tuple(
+            map(str.lower, _texts(table, "input-properties", default.input_properties))
+        ),
         ignore_properties=tuple(map(str.lower, _texts(table, "ignore-properties", _HOUSEKEEPING))),
         roots=_texts(table, "roots"),
         allow_unwritten=allow_unwritten,
@@ -99,7 +103,9 @@ def _folder(table: dict[str, Any]) -> Folder:
     if not isinstance(table.get("path"), str):
         raise ValueError('each [[folder]] needs a "path"')
     if "*" in table["path"]:
-        raise ValueError(f'the path of a [[folder]] is a folder, and no pattern such as "{table["path"]}"')
+        raise ValueError(
+            f'the path of a [[folder]] is a folder, and no pattern such as "{table["path"]}"'
+        )
     mirrors, match = (table.get(key, "") for key in ("mirrors", "match"))
     if not isinstance(mirrors, str) or not isinstance(match, str):
         raise ValueError('"mirrors" and "match" must be text')
@@ -142,7 +148,9 @@ def _choice(key: str, value: object, choices: tuple[str, ...]) -> str:
 
 def _refuse_misplaced(keys: Container[str]) -> None:
     if key := next((key for key in _KEYS if key in keys), None):
-        raise ValueError(f'"{key}" must stand above [rules] and [[folder]], or it is read as part of them')
+        raise ValueError(
+            f'"{key}" must stand above [rules] and [[folder]], or it is read as part of them'
+        )
 
 
 def _refuse_unknown(table: dict[str, Any], known: Iterable[str]) -> None:

@@ -55,7 +55,9 @@ def obsidian_folder(root: str) -> str:
 def other_app(root: str) -> str:
     """The app whose folder this is, if it reads links in a way of its own."""
     signs = {"logseq/config.edn": "Logseq", "dendron.yml": "Dendron", "root.schema.yml": "Dendron"}
-    return next((app for sign, app in signs.items() if os.path.exists(os.path.join(root, sign))), "")
+    return next(
+        (app for sign, app in signs.items() if os.path.exists(os.path.join(root, sign))), ""
+    )
 
 
 def repository_of(root: str) -> str | None:
@@ -71,7 +73,10 @@ def repository_of(root: str) -> str | None:
 
 def is_hidden(path: str) -> bool:
     """Whether the walk passes it by."""
-    return any((part.startswith(".") and part != "..") or part == "node_modules" for part in path.split("/"))
+    return any(
+        (part.startswith(".") and part != "..") or part == "node_modules"
+        for part in path.split("/")
+    )
 
 
 def existing_folder(path: str) -> str:
@@ -82,7 +87,9 @@ def existing_folder(path: str) -> str:
 
 def is_within(path: str, folder: str) -> bool:
     """For absolute paths. A folder is within itself."""
-    return os.path.normcase(os.path.join(path, "")).startswith(os.path.normcase(os.path.join(folder, "")))
+    return os.path.normcase(os.path.join(path, "")).startswith(
+        os.path.normcase(os.path.join(folder, ""))
+    )
 
 
 def vault_path(root: str, path: str) -> str:

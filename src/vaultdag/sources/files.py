@@ -7,15 +7,19 @@ import sys
 import time
 from collections.abc import Mapping
 
-from vaultdag.syntax.kinds import MAX_BYTES
+from vaultdag.syntax.file_names import MAX_BYTES
 
 Source = str | bytes  # where a file is on disk, or the bytes that it is about to have
-Signature = int | None  # changes when the file does. None if it may not, so that the file must be read
+Signature = (
+    int | None
+)  # changes when the file does. None if it may not, so that the file must be read
 
 # An edit within one tick of the file system's clock leaves the times as they were. FAT's is 2 s.
 SETTLING_NS = 2_000_000_000
 HAS_CHANGE_TIME = sys.platform != "win32"
-_READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)  # a pipe would block
+_READING = (
+    os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+)  # a pipe would block
 GONE = ""  # the source of a file that a planned edit deletes
 
 

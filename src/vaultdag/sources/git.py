@@ -33,7 +33,9 @@ FILE_MODES = ("100644", "100755")  # not symlinks and submodules, whose content 
 _SUBMODULE = "160000"
 _PARTIAL_SETTINGS = r"promisor$|^extensions\.partialclone$"
 BlobReader = Callable[[str], bytes]
-PARTIAL = "this is a partial clone, and vaultdag fetches nothing; run `git fetch --refetch --no-filter`"
+PARTIAL = (
+    "this is a partial clone, and vaultdag fetches nothing; run `git fetch --refetch --no-filter`"
+)
 
 
 class GitError(UsageError):
@@ -51,23 +53,34 @@ class Git:
         except GitError:
             shallow = ", in this shallow clone" if self.shallow_edge else ""
             unknown = f'git knows no commit "{ref}"{shallow}'
-            raise GitError("the repository has no commits yet" if ref == "HEAD" else unknown) from None
+            raise GitError(
+                "the repository has no commits yet" if ref == "HEAD" else unknown
+            ) from None
 
     def is_ancestor(self, commit: str) -> bool:
         """Whether it is still in the history of the last commit."""
         with suppress(GitError):
-            return bool(commit) and not self.run("merge-base", "--is-ancestor", commit, "HEAD", explain=False)
+            return bool(commit) and not self.run(
+                "merge-base", "--is-ancestor", commit, "HEAD", explain=False
+            )
         return False
 
     def tree(self, commit: str, modes: tuple[str, ...] = FILE_MODES) -> dict[str, str]:
         """The blob of each file in a commit."""
-        rows = (row.partition("\t") for row in self._fields("ls-tree", "-r", "-z", "--full-tree", commit))
-        return {self.from_top(path): info.split()[2] for info, _, path in rows if info.startswith(modes)}
+        rows = (
+            row.partition("\t")
+            for row in self._fields("ls-tree", "-r", "-z", "--full-tree", commit)
+        )
+        return {
+            self.from_top(path): info.split()[2] for info, _, path in rows if info.startswith(modes)
+        }
 
     def changed_since(self, commit: str) -> list[str]:
         """Files that may differ from a commit, untracked ones included."""
         options = ("-z", "--name-only", "--no-renames", "--ignore-submodules=none")
-        return sorted({*map(self.from_top, self._fields("diff-index", *options, commit)), *self.untracked()})
+        return sorted(
+            {*map(self.from_top, self._fields("diff-index", *options, commit)), *self.untracked()}
+        )
 
     def untracked(self) -> list[str]:
         """Neither added nor ignored. The user's own ignore file is a setting like any other."""
@@ -75,7 +88,9 @@ class Git:
         others = ("ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", top)
         return list(map(self.from_top, self._fields("-c", "core.excludesFile=", *others)))
 
-    def earlier_versions(self, commit: str, is_wanted: Callable[[str], bool]) -> dict[str, bytes | None]:
+    def earlier_versions(
+        self, commit: str, is_wanted: Callable[[str], bool]
+    ) -> dict[str, bytes | None]:
         """What a commit held of each file that may differ now, those in submodules included."""
         changed = self.changed_since(commit)
         tree, submodules = self.tree(commit), self.tree(commit, (_SUBMODULE,))
@@ -83,7 +98,10 @@ class Git:
         with self.blobs() as read_blob:
             for path in changed:
                 if path in submodules and os.path.exists(os.path.join(self._root, path, ".git")):
-                    inner, is_inside = Git(os.path.join(self._root, path)), partial(_under, is_wanted, path)
+                    inner, is_inside = (
+                        Git(os.path.join(self._root, path)),
+                        partial(_under, is_wanted, path),
+                    )
                     found = inner.earlier_versions(inner.commit(submodules[path]), is_inside)
                     versions |= {f"{path}/{name}": data for name, data in found.items()}
                 elif is_wanted(path):
@@ -126,7 +144,9 @@ class Git:
     def unfinished(self) -> str:
         """What is in progress, such as "a merge", during which the files on disk are nobody's edits."""
         folder = self._own_file("HEAD").removesuffix("HEAD")
-        return next((what for name, what in _UNFINISHED.items() if os.path.exists(folder + name)), "")
+        return next(
+            (what for name, what in _UNFINISHED.items() if os.path.exists(folder + name)), ""
+        )
 
     def holds(self, path: str) -> bool:
         return not posixpath.normpath(self.prefix + path).startswith("..")
@@ -136,7 +156,9 @@ class Git:
         """The vault's folder, from the top of the repository."""
         version = self.text("version")
         if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST:
-            raise GitError(f"{version} is too old; vaultdag needs {_OLDEST[0]}.{_OLDEST[1]} or newer")
+            raise GitError(
+                f"{version} is too old; vaultdag needs {_OLDEST[0]}.{_OLDEST[1]} or newer"
+            )
         return nfc(self.text("rev-parse", "--show-prefix"))
 
     def from_top(self, path: str) -> str:
@@ -173,20 +195,30 @@ class Git:
                 pass
 
     def _process(self, arguments: Iterable[str], *, is_heard: bool) -> "Popen[bytes]":
-        from subprocess import DEVNULL, PIPE, Popen  # it is slow to import, and most runs ask git nothing
+        from subprocess import (  # it is slow to import, and most runs ask git nothing
+            DEVNULL,
+            PIPE,
+            Popen,
+        )
 
         inherited = os.environ.items()
-        kept = {k: v for k, v in inherited if not k.startswith("GIT_") or k.startswith(_KEPT_VARIABLES)}
+        kept = {
+            k: v for k, v in inherited if not k.startswith("GIT_") or k.startswith(_KEPT_VARIABLES)
+        }
         command, errors = ["git", *_OPTIONS.split(), *arguments], PIPE if is_heard else DEVNULL
         environment = kept | _OFFLINE | {"LC_ALL": "C"}
         try:
-            return Popen(command, cwd=self._root, env=environment, stdin=PIPE, stdout=PIPE, stderr=errors)
+            return Popen(
+                command, cwd=self._root, env=environment, stdin=PIPE, stdout=PIPE, stderr=errors
+            )
         except OSError:
             raise GitError("git is not installed") from None
 
     def _cause(self, said: str) -> str:
         if "safe.directory" in said:
-            return f"git refuses {self._root}, which another user owns; add it to git's safe.directory"
+            return (
+                f"git refuses {self._root}, which another user owns; add it to git's safe.directory"
+            )
         if "not a git repository" in said:
             return f"{self._root} is not in a git repository"
         first = said.strip().partition("\n")[0].removeprefix("fatal: ")

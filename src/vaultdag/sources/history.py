@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from vaultdag.grouping import by_key
+from vaultdag.groups import by_key
 from vaultdag.sources.git import FILE_MODES, Git
-from vaultdag.syntax.kinds import name_of
+from vaultdag.syntax.file_names import name_of
 
 _LIST = ("rev-list", "--date-order", "--reverse", "--format=%as %P")
 _DIFF = ("diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--raw", "--no-abbrev", "-l5000")
@@ -66,7 +66,9 @@ class History:
     def every_version(self, path: str) -> list[Version]:
         """On any branch that was merged, and under earlier names too, newest first."""
         names = {path, *(version.path for version in self.versions(path))}
-        return sorted((found for name in names for found in self.touching(name) if found.blob), reverse=True)
+        return sorted(
+            (found for name in names for found in self.touching(name) if found.blob), reverse=True
+        )
 
     def blobs_at(self, wanted: Mapping[int, Iterable[str]]) -> dict[tuple[int, str], str]:
         """What some commits held at some paths. It goes down each line of first parents, and back."""
@@ -82,7 +84,9 @@ class History:
                 held.pop(path, None)
             held.update(after for _, after in changes if after[1])
             if is_forward:
-                found.update({(number, path): held[path] for path in wanted.get(number, ()) if path in held})
+                found.update(
+                    {(number, path): held[path] for path in wanted.get(number, ()) if path in held}
+                )
                 steps += [(number, False), *((child, True) for child in children.get(number, ()))]
         return found
 
@@ -94,8 +98,14 @@ class History:
                 if not self.commits[version.commit].is_merge:
                     return version
                 merge = version
-        edits = (v for v in reversed(self.touching(path)) if v.blob and not self.commits[v.commit].is_merge)
-        return merge and next((version for version in edits if version.commit < merge.commit), merge)
+        edits = (
+            v
+            for v in reversed(self.touching(path))
+            if v.blob and not self.commits[v.commit].is_merge
+        )
+        return merge and next(
+            (version for version in edits if version.commit < merge.commit), merge
+        )
 
     def _commits(self, since: str) -> Iterator[Commit]:
         span = f"{since}..{self.head}" if since else self.head
@@ -105,11 +115,15 @@ class History:
         for header, details in zip(lines[::2], lines[1::2], strict=True):
             name, (date, *parents) = header.split()[1], details.split()
             self._pairs.append(" ".join([name, *parents[:1]]))
-            yield Commit(name, date, numbers.get(parents[0]) if parents else None, len(parents) > 1, [])
+            yield Commit(
+                name, date, numbers.get(parents[0]) if parents else None, len(parents) > 1, []
+            )
             numbers[name] = len(numbers)
 
     def _read_versions(self) -> None:
-        likeness = "-M100%" if self.git.is_partial else "-M"  # comparing files would need their text
+        likeness = (
+            "-M100%" if self.git.is_partial else "-M"
+        )  # comparing files would need their text
         fields = iter(os.fsdecode(self.git.run(*_DIFF, likeness, feed=self._pairs)).split("\0"))
         number = -1
         for field in fields:
@@ -132,7 +146,9 @@ class History:
 
 def _with_moves(versions: list[Version]) -> list[Version]:
     """A file that left one folder as its namesake entered another has moved, however much it changed."""
-    gone = by_key((name_of(found.path), found) for found in versions if found.old_blob and not found.blob)
+    gone = by_key(
+        (name_of(found.path), found) for found in versions if found.old_blob and not found.blob
+    )
     if not gone:
         return versions
     joined = dict.fromkeys(versions)

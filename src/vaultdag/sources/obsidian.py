@@ -34,12 +34,16 @@ class Obsidian(NamedTuple):
 def load_obsidian(root: str) -> Obsidian:
     faults: dict[str, str] = {}
     folder = obsidian_folder(root) or ".obsidian"
-    files = (_read(root, f"{folder}/{name}.json", faults) for name in (*_FILES, *_NAMING_A_TEMPLATE))
+    files = (
+        _read(root, f"{folder}/{name}.json", faults) for name in (*_FILES, *_NAMING_A_TEMPLATE)
+    )
     app, typed, templates, templater, daily, *others = files
     types = typed["types"] if isinstance(typed.get("types"), dict) else {}
     filters = app.get("userIgnoreFilters")
     prefixes = [_folder(templates.get("folder")), _folder(templater.get("templates_folder"))]
-    for template in filter(None, (_folder(settings.get("template")) for settings in (daily, *others))):
+    for template in filter(
+        None, (_folder(settings.get("template")) for settings in (daily, *others))
+    ):
         prefixes.append(template[:-1].removesuffix(".md") + ".md")
     patterns = []
     for entry in filters if isinstance(filters, list) else ():
@@ -48,7 +52,9 @@ def load_obsidian(root: str) -> Obsidian:
             try:
                 patterns.append(re.compile(_from_javascript(text[1:-1])).pattern)
             except (re.error, OverflowError, RecursionError) as error:
-                faults[f"{folder}/app.json"] = f"the excluded-files filter {text} cannot be used: {error}"
+                faults[f"{folder}/app.json"] = (
+                    f"the excluded-files filter {text} cannot be used: {error}"
+                )
         else:
             prefixes.append(fold(text))
     return Obsidian(
@@ -70,7 +76,9 @@ def _from_javascript(pattern: str) -> str:
         others = {"(?<": "(?P<", "[^]": r"[\s\S]"}
         return f"(?P={found[1]})" if found[1] else found[2] or others.get(found[0], found[0])
 
-    return re.sub(r"\\k<(\w+)>|\\([aeghijlmopqyzAC-RT-VX-Z])|\\.|\(\?<(?=\w)|\[\^\]", piece, pattern)
+    return re.sub(
+        r"\\k<(\w+)>|\\([aeghijlmopqyzAC-RT-VX-Z])|\\.|\(\?<(?=\w)|\[\^\]", piece, pattern
+    )
 
 
 def _folder(setting: object) -> str:
@@ -97,6 +105,8 @@ def _read(root: str, path: str, faults: dict[str, str]) -> dict[str, Any]:
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, ValueError, RecursionError) as error:
-        faults[path] = reason(error) if isinstance(error, OSError) else f"it is not valid JSON: {error}"
+        faults[path] = (
+            reason(error) if isinstance(error, OSError) else f"it is not valid JSON: {error}"
+        )
         return {}
     return settings if isinstance(settings, dict) else {}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from vaultdag.grouping import by_key
+from vaultdag.groups import by_key
 from vaultdag.sources.discovery import is_hidden
 from vaultdag.sources.sorted_names import SortedNames
 from vaultdag.text import fold
@@ -38,7 +38,9 @@ class PathIndex:
 
     def in_sight(self, pattern: str) -> list[str]:
         """Of paths that no walk has sifted: a hidden one matches only a pattern that is hidden itself."""
-        return [path for path in self.matching(pattern) if is_hidden(pattern) or not is_hidden(path)]
+        return [
+            path for path in self.matching(pattern) if is_hidden(pattern) or not is_hidden(path)
+        ]
 
     def matching(self, pattern: str) -> list[str]:
         """The files in a `folder/` at any depth, or those that a glob matches from the vault's root."""

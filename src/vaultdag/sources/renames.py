@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
-from vaultdag.grouping import by_key
+from vaultdag.groups import by_key
 from vaultdag.sources.files import Files
 from vaultdag.sources.git import blob_name
 from vaultdag.sources.history import History
-from vaultdag.syntax.kinds import is_note, name_of, without_md
+from vaultdag.syntax.file_names import is_note, name_of, without_md
 from vaultdag.text import fold
 
 
@@ -23,7 +23,9 @@ def committed_fates(history: History) -> dict[str, str]:
     }
 
 
-def uncommitted_fates(committed: dict[str, str], changed: list[str], files: Files) -> dict[str, str]:
+def uncommitted_fates(
+    committed: dict[str, str], changed: list[str], files: Files
+) -> dict[str, str]:
     """The same for the disk, where a file has been renamed if just one new file has its very bytes."""
     gone = [path for path in changed if path in committed and not files.exists(path)]
     arrived: dict[str, list[str]] = {}
@@ -41,7 +43,9 @@ def uncommitted_fates(committed: dict[str, str], changed: list[str], files: File
 class Fates:
     """Where each file that left a path went. Nothing stands for deleted."""
 
-    def __init__(self, by_path: dict[str, str], is_there: Callable[[str], object] = lambda _: False) -> None:
+    def __init__(
+        self, by_path: dict[str, str], is_there: Callable[[str], object] = lambda _: False
+    ) -> None:
         self._by_path = by_path
         self._is_there = is_there
         self._by_name = by_key((fold(without_md(name_of(path))), path) for path in by_path)
@@ -54,7 +58,9 @@ class Fates:
     def trail(self, path: str) -> list[str]:
         """Each later path of a file, in order."""
         paths = [path]
-        while not self._is_there(path) and (path := self._by_path.get(path, "")) and path not in paths:
+        while (
+            not self._is_there(path) and (path := self._by_path.get(path, "")) and path not in paths
+        ):
             paths.append(path)
         return paths[1:]
 

@@ -40,7 +40,10 @@ class SortedNames:
 
     def either(self, prefix: str, suffix: str) -> list[str]:
         """The shorter of `beginning` and `ending`."""
-        (_, start, end), (_, first, last) = self._forwards.span(prefix), self._backwards.span(suffix[::-1])
+        (_, start, end), (_, first, last) = (
+            self._forwards.span(prefix),
+            self._backwards.span(suffix[::-1]),
+        )
         return self.beginning(prefix) if end - start <= last - first else self.ending(suffix)
 
     def neighbours(self, name: str, count: int) -> list[str]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from vaultdag.errors import reason
 from vaultdag.sources.discovery import is_within
 from vaultdag.sources.files import Signature, signature_of
-from vaultdag.syntax.kinds import MANIFEST
+from vaultdag.syntax.file_names import MANIFEST
 
 Entries = Iterable[os.DirEntry[str]]
 _EVICTED = ".icloud"

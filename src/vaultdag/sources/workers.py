@@ -7,8 +7,8 @@ from contextlib import redirect_stderr, suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from vaultdag.collector import collector_paused
 from vaultdag.errors import reason
+from vaultdag.garbage_collector import collector_paused
 
 Result = TypeVar("Result")
 Arguments = tuple[Any, ...]
@@ -55,7 +55,9 @@ def _run(job: Callable[..., Result], rows: Sequence[Arguments]) -> list[Result |
     return outcomes
 
 
-def _pooled(run: Callable[..., Result], batches: list[Any], method: str, count: int) -> Iterator[Result]:
+def _pooled(
+    run: Callable[..., Result], batches: list[Any], method: str, count: int
+) -> Iterator[Result]:
     """It ends early if processes cannot be had or one dies, and the caller does the rest itself."""
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context

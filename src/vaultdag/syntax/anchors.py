@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from unicodedata import category
 
-from vaultdag.grouping import by_key
+from vaultdag.groups import by_key
 from vaultdag.syntax.facts import Block, Heading, unpack
 from vaultdag.text import fold
 
@@ -82,25 +82,34 @@ class Outline:
         later = (self.headings[i] for i in range(index + 1, len(self.headings)))
         return start, next((at for at, depth, _ in later if depth <= level), END)
 
-    def anchor_in(self, later: "Outline", anchor: str, *, slugs: bool, is_input: bool) -> str | None:
+    def anchor_in(
+        self, later: "Outline", anchor: str, *, slugs: bool, is_input: bool
+    ) -> str | None:
         """What names the same heading once some are reworded, in the same style where that can be.
 
         None if `anchor` still does, never did, or nothing can.
         """
 
         def places(outline: Outline, text: str) -> list[int | str | None]:
-            return [outline.place_of(text, is_input=is_input), outline.place_of(text, is_input=False)]
+            return [
+                outline.place_of(text, is_input=is_input),
+                outline.place_of(text, is_input=False),
+            ]
 
         index, _ = wanted = places(self, anchor)
         if not isinstance(index, int) or places(later, anchor) == wanted:
             return None
         names = list(filter(None, anchor.split("#")))
-        is_slug = not self.has(anchor) or (slugs and anchor == self.slugs[index] != self.titles[index])
+        is_slug = not self.has(anchor) or (
+            slugs and anchor == self.slugs[index] != self.titles[index]
+        )
         ways = ("#".join(names[: number + 1]) for number in range(len(names)))
         steps = [index] if is_slug else [self._heading(way, False) or 0 for way in ways]
         pairs = zip(names, steps, strict=False)
         words = [
-            name if self.titles[i] == later.titles[i] and not is_slug else as_anchor(later.titles[i])
+            name
+            if self.titles[i] == later.titles[i] and not is_slug
+            else as_anchor(later.titles[i])
             for name, i in pairs
         ]
         slug = [later.slugs[index]]
@@ -109,7 +118,9 @@ class Outline:
 
     def anchor_for(self, index: int) -> str:
         """The shortest anchor that names a heading. A twin under the same parents has only its slug."""
-        exact = (name for name in self.anchors_of(index) if self.place_of(name, is_input=False) == index)
+        exact = (
+            name for name in self.anchors_of(index) if self.place_of(name, is_input=False) == index
+        )
         return next(exact, self.slugs[index])
 
     def anchors_of(self, index: int) -> Iterator[str]:
@@ -125,13 +136,17 @@ class Outline:
         """The heading's index, or -1 for an anchor that names nothing and so means the top."""
         index, level = -1, 0
         *outer, last = list(filter(None, anchor.split("#"))) or [""]
-        if prefer_exact and "#" in anchor and (whole := self._exact.get(fold(anchor))):  # such as C#
+        if (
+            prefer_exact and "#" in anchor and (whole := self._exact.get(fold(anchor)))
+        ):  # such as C#
             return whole[0]
         for name in filter(None, (*outer, last)):
             exact = self._exact.get(fold(name.strip()), []) if prefer_exact else []
             for holders in (exact, self._named.get(heading_key(name), [])):
                 later = (holders[i] for i in range(bisect_right(holders, index), len(holders)))
-                if (found := next((i for i in later if self.headings[i][1] > level), None)) is not None:
+                if (
+                    found := next((i for i in later if self.headings[i][1] > level), None)
+                ) is not None:
                     break
             else:
                 return self._by_slug.get(_slug_key(anchor)) if slugs else None

@@ -22,7 +22,9 @@ def find_blocks(data: bytes, start: int, body: Body) -> list[Block]:
     for found in _ID.finditer(data, start) if _CARET in data else ():
         offset = found.start()
         goes_on = _MORE_PROSE.match(data, found.end()) and not is_inside(offset, body.containers)
-        is_inside_paragraph = goes_on and not data.startswith((b"#", b"^"), line_start(data, offset))
+        is_inside_paragraph = goes_on and not data.startswith(
+            (b"#", b"^"), line_start(data, offset)
+        )
         if not is_inside_paragraph and not is_inside(offset, body.code):
             blocks.append((offset, found[1].decode().lower()))
     return blocks
@@ -33,8 +35,14 @@ def find_html_ids(data: bytes, start: int, body: Body) -> list[Block]:
     ids = list(_BRACED_ID.finditer(data, start)) if _BRACE in data else []
     if _EQUALS in data:  # tags are common and these attributes rare, so they are sought first
         attributes = _ID_ATTRIBUTE.finditer(data, start)
-        ids += [found for found in attributes if _OPEN_TAG.search(data, found.start() - 400, found.start())]
-    return [(one.start(), fold(one[1].decode())) for one in ids if not is_inside(one.start(), body.code)]
+        ids += [
+            found
+            for found in attributes
+            if _OPEN_TAG.search(data, found.start() - 400, found.start())
+        ]
+    return [
+        (one.start(), fold(one[1].decode())) for one in ids if not is_inside(one.start(), body.code)
+    ]
 
 
 class BlockSpans:
@@ -59,7 +67,9 @@ class BlockSpans:
         """
         probe = (offset, len(self._data))
         index = bisect_right(self._outermost, probe) - 1
-        if index < 0 or self._outermost[index][1] <= offset:  # in a link definition, which has no events
+        if (
+            index < 0 or self._outermost[index][1] <= offset
+        ):  # in a link definition, which has no events
             return line_start(self._data, offset), offset
         span = self._outermost[index]
         if span[0] == offset and index:
@@ -67,7 +77,9 @@ class BlockSpans:
         is_last = widen and b"\n" not in self._data[offset : span[1]].rstrip(b" \t\r\n>")
         if is_last and self._data[span[0] : span[0] + 4].lstrip().startswith(b">"):
             return span
-        item = bisect_right(self._items, probe) - 1 if self._data[offset - 1 : offset] != b"\n" else -1
+        item = (
+            bisect_right(self._items, probe) - 1 if self._data[offset - 1 : offset] != b"\n" else -1
+        )
         while item >= 0 and self._items[item][0] >= span[0]:
             if self._items[item][1] > offset:
                 return self._items[item]

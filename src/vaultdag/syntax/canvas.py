@@ -32,7 +32,9 @@ def canvas_links(data: bytes) -> list[FoundLink]:
             links += _text_links(value, found[2], found.start(2))
         else:
             anchor = str(card.get("subpath") or "").removeprefix("#")
-            links.append((*found.span(2), tidy(value), anchor, Flag.IN_CANVAS | Flag.CARD | Flag.EMBED))
+            links.append(
+                (*found.span(2), tidy(value), anchor, Flag.IN_CANVAS | Flag.CARD | Flag.EMBED)
+            )
     return links
 
 
@@ -56,4 +58,7 @@ def _text_links(text: str, source: bytes, base: int) -> list[FoundLink]:
         width = len(_decoded(found[0]).encode("utf-8", "replace")) if len(found[0]) > 1 else 1
         offsets += [base + found.start()] * width
     offsets.append(base + len(source))
-    return [(offsets[a], offsets[b], to, part, flags | Flag.IN_CANVAS) for a, b, to, part, flags in links]
+    return [
+        (offsets[a], offsets[b], to, part, flags | Flag.IN_CANVAS)
+        for a, b, to, part, flags in links
+    ]

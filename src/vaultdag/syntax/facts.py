@@ -6,7 +6,7 @@ from functools import lru_cache
 from importlib.util import source_hash
 from typing import Any, NamedTuple
 
-from vaultdag.syntax.kinds import with_anchor
+from vaultdag.syntax.file_names import with_anchor
 from vaultdag.syntax.properties import Properties
 
 
@@ -27,7 +27,9 @@ class Flag:
     LABEL = 2048  # the `[[1]]` of `[[1]](a.md)`
     LABELLED = 4096  # the rest of that, which is a link wherever `[[1]]` is none
 
-    UNSEEN = UNQUOTED | SALVAGED | DEFINITION | LABELLED  # no link to Obsidian, though the writer meant one
+    UNSEEN = (
+        UNQUOTED | SALVAGED | DEFINITION | LABELLED
+    )  # no link to Obsidian, though the writer meant one
     QUIET = UNQUOTED | SALVAGED | COMMENTED | UNUSED  # never a link finding
 
 
@@ -84,7 +86,9 @@ class FileFacts(NamedTuple):
     targets: tuple[str, ...] = ()  # of its links, each once
     anchored: tuple[tuple[str, str], ...] = ()  # (target, anchor) of links that can be findings
     flags: int = 0  # of all its links together
-    packed_names: str = ""  # of its properties, in lower case. Notes from one template have the same
+    packed_names: str = (
+        ""  # of its properties, in lower case. Notes from one template have the same
+    )
     aliases: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()  # each use, as it is spelled
     mentions: tuple[str, ...] = ()  # folded text that ends in an attachment's extension
@@ -136,7 +140,9 @@ def unpack_facts(packed: bytes) -> FileFacts:
     return FileFacts(*unpack(packed))
 
 
-checksum = source_hash  # how Python tells that a source has changed. It holds only within one version
+checksum = (
+    source_hash  # how Python tells that a source has changed. It holds only within one version
+)
 pack: Callable[[Any], bytes] = marshal.dumps
 
 

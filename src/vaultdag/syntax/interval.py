@@ -15,7 +15,9 @@ def due_date(reviewed: date, interval: str) -> date | None:
     try:
         if unit in "dw":
             return reviewed + timedelta(days=count * (7 if unit == "w" else 1))
-        year, month = divmod(reviewed.year * 12 + reviewed.month - 1 + count * (12 if unit == "y" else 1), 12)
+        year, month = divmod(
+            reviewed.year * 12 + reviewed.month - 1 + count * (12 if unit == "y" else 1), 12
+        )
         return date(year, month + 1, min(reviewed.day, calendar.monthrange(year, month + 1)[1]))
     except (OverflowError, ValueError):
         return date.max

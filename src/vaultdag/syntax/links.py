@@ -80,7 +80,9 @@ def is_linkable(path: str) -> bool:
 
 def is_url(text: str) -> bool:
     """A web address, bare or as a Markdown link."""
-    return bool(re.match(r"(?i)(\[.*\]\(<?)?([a-z][a-z0-9+.-]*://|(mailto|doi|urn|arxiv):\S|www\.\w)", text))
+    return bool(
+        re.match(r"(?i)(\[.*\]\(<?)?([a-z][a-z0-9+.-]*://|(mailto|doi|urn|arxiv):\S|www\.\w)", text)
+    )
 
 
 def retargeted(link: str, target: str, flags: int) -> str:
@@ -93,7 +95,9 @@ def retargeted(link: str, target: str, flags: int) -> str:
     return _with_destination(link, flags, target=target)
 
 
-def _with_destination(link: str, flags: int, *, target: str | None = None, anchor: str | None = None) -> str:
+def _with_destination(
+    link: str, flags: int, *, target: str | None = None, anchor: str | None = None
+) -> str:
     """A Markdown link, with one half of its destination replaced."""
     if not (found := re.search(_DEFINED if flags & Flag.DEFINITION else _DESTINATION, link)):
         return link
@@ -131,5 +135,7 @@ def new_link(target: str, text: str, *, markdown: bool) -> str:
 def reanchored(link: str, anchor: str, flags: int) -> str:
     """The same link, to another part of its note, or with no anchor to all of it."""
     if not flags & Flag.MARKDOWN:
-        return re.sub(r"(?s)(?:#.*?)?(?=\\?\||\]\]\Z)", lambda _: anchor and f"#{anchor}", link, count=1)
+        return re.sub(
+            r"(?s)(?:#.*?)?(?=\\?\||\]\]\Z)", lambda _: anchor and f"#{anchor}", link, count=1
+        )
     return _with_destination(link, flags, anchor=anchor)

@@ -12,7 +12,7 @@ from typing import Any
 from pyromark import Markdown, Options
 
 from vaultdag.syntax.facts import Flag, FoundLink, Heading
-from vaultdag.syntax.kinds import LimitError
+from vaultdag.syntax.file_names import LimitError
 from vaultdag.syntax.links import WIKILINK, markdown_address, unescaped, wikilink_address
 from vaultdag.syntax.positions import Edges, Span, edges_of, is_inside
 
@@ -26,7 +26,9 @@ _DEFINITION = re.compile(
     rb"""(?:\s{1,9}+(?:"[^"]*+"|'[^']*+'|\([^()]*+\)))?[ \t\r]*+$"""
 )
 # After a wikilink, words in brackets are an aside, unless they look like an address or follow a number.
-_AFTER_A_LABEL = re.compile(rb"\((?:(?<=\d\]\]\()|(?=[^()]*?(?:[/#]|\.\w)))(?:<([^<>\n]*+)>|([^\s()\[]++))\)")
+_AFTER_A_LABEL = re.compile(
+    rb"\((?:(?<=\d\]\]\()|(?=[^()]*?(?:[/#]|\.\w)))(?:<([^<>\n]*+)>|([^\s()\[]++))\)"
+)
 _LONGEST_DEFINITION = 1000
 _COMMENT_FENCE, _MATH_FENCE = re.compile(rb"%%"), re.compile(rb"\$\$")
 _DIGIT = re.compile(rb"\d")  # a `$` before one is a price, and ends no math
@@ -39,7 +41,10 @@ _start_of = re.Match.start
 
 def refuse_if_dense(data: bytes) -> None:
     """The parser takes some 200 bytes for each line, cell and bracket, and aborts if it cannot have them."""
-    if len(data) > _MOST_MARKUP and len(data) - len(data.translate(None, b"\n|[*_`<>$\\&")) > _MOST_MARKUP:
+    if (
+        len(data) > _MOST_MARKUP
+        and len(data) - len(data.translate(None, b"\n|[*_`<>$\\&")) > _MOST_MARKUP
+    ):
         raise LimitError("it has more than two million lines and pieces of markup")
 
 
@@ -84,7 +89,9 @@ class Body:
         self._settle_links(wikilinks, comments)
         if math or comments:
             in_math = edges_of(math)
-            self.headings = [found for found in self.headings if not self._is_swallowed(found[0], in_math)]
+            self.headings = [
+                found for found in self.headings if not self._is_swallowed(found[0], in_math)
+            ]
 
     def _is_swallowed(self, offset: int, in_math: Edges) -> bool:
         """A comment that opens its line is a block of its own, and like math holds no headings."""
@@ -115,7 +122,9 @@ class Body:
                 continue
             elif "Code" in event:
                 self._add_code(span["start"], span["end"])
-            elif "InlineHtml" in event or ("InlineMath" in event and not _DIGIT.match(masked, span["end"])):
+            elif "InlineHtml" in event or (
+                "InlineMath" in event and not _DIGIT.match(masked, span["end"])
+            ):
                 inert += span["start"], span["end"]
 
     def _enter(self, tag: dict[str, Any], start: int, end: int) -> None:
@@ -129,7 +138,9 @@ class Body:
             if link["id"]:
                 self._used.add(" ".join(link["id"].lower().split()))
             elif link["link_type"] == "Inline" and (address := markdown_address(link["dest_url"])):
-                self.links.append((start, end, *address, Flag.MARKDOWN | ("Image" in tag and Flag.EMBED)))
+                self.links.append(
+                    (start, end, *address, Flag.MARKDOWN | ("Image" in tag and Flag.EMBED))
+                )
 
     def _add_definitions(self) -> None:
         for found in _DEFINITION.finditer(self._data):
@@ -155,7 +166,9 @@ class Body:
         data, inert = self._data, self.inert
         links = self.links and [link for link in self.links if not is_inside(link[0], inert)]
         for start, end in wikilinks:
-            if bisect_right(inert, start) & 1 or not (address := _address(data[start + 2 : end - 2])):
+            if bisect_right(inert, start) & 1 or not (
+                address := _address(data[start + 2 : end - 2])
+            ):
                 continue
             before = data[start - 1] if start else 0
             if before == _BANG and not _is_escaped(data, start - 1):
@@ -207,7 +220,11 @@ def _fences(data: bytes, fence: re.Pattern[bytes], code: Edges) -> list[int]:
     """Where `%%` or `$$` stands outside code. CommonMark knows neither as a block."""
     unescaped = data.replace(b"\\%", b"xx").replace(b"\\$", b"xx") if _BACKSLASH in data else data
     offsets = map(_start_of, fence.finditer(unescaped))
-    return [offset for offset in offsets if not bisect_right(code, offset) & 1] if code else list(offsets)
+    return (
+        [offset for offset in offsets if not bisect_right(code, offset) & 1]
+        if code
+        else list(offsets)
+    )
 
 
 def _comments(data: bytes, code: Edges) -> Edges:
@@ -221,7 +238,9 @@ def _display_math(data: bytes, code: Edges) -> list[Span]:
     spans: list[Span] = []
     opened = -1
     for offset in _fences(data, _MATH_FENCE, code):
-        if opened >= 0 and (_opens_line(data, opened) or not _BLANK_LINE.search(data, opened, offset)):
+        if opened >= 0 and (
+            _opens_line(data, opened) or not _BLANK_LINE.search(data, opened, offset)
+        ):
             spans.append((opened, offset))
             opened = -1
         else:

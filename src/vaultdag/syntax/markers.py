@@ -10,7 +10,9 @@ from vaultdag.syntax.positions import Edges, Span, is_inside, line_start
 
 FoundMarker = tuple[int, int, str, str]  # before it is given a line and a column
 
-_MARKER = re.compile(rb"<!--[ \t]*+(?i:DAG:(?:END[ \t]*+|START((?:[ \t](?:(?!<!--|-->)[^\n])*+)?)))-->")
+_MARKER = re.compile(
+    rb"<!--[ \t]*+(?i:DAG:(?:END[ \t]*+|START((?:[ \t](?:(?!<!--|-->)[^\n])*+)?)))-->"
+)
 _SILENCER = rb"(?:%%|<!--)[ \t]*+vaultdag-ignore\b:?((?:[\w, \t]|-(?!->))*+)(?:%%|-->)"
 _ANGLE = ord("<")
 _BOX = r'  (\S.*?)\["[^"]*"\]'
@@ -34,7 +36,9 @@ def find_markers(data: bytes, start: int, code: Edges) -> list[FoundMarker]:
             markers.append((*found.span(), role, found[1].decode()))
     if data.find(b"<<<<<<< ") >= 0:
         last_close = data.rfind(b"\n>>>>>>> ")
-        for found in re.compile(rb"(?m)^(?:\xef\xbb\xbf)?<{7} ").finditer(data, 0, max(0, last_close)):
+        for found in re.compile(rb"(?m)^(?:\xef\xbb\xbf)?<{7} ").finditer(
+            data, 0, max(0, last_close)
+        ):
             markers.append((*found.span(), Role.CONFLICT, ""))
     return markers and [marker for marker in markers if not is_inside(marker[0], code)]
 
@@ -58,7 +62,10 @@ class Pair(NamedTuple):
         """The text between the markers, without its indent or the file's own line endings."""
         first, *rest = data[self.opening.end : self.closing.start].decode().split("\n")
         indent = self.indent(data)
-        lines = (line.removeprefix(indent if line.startswith(indent) else indent.rstrip()) for line in rest)
+        lines = (
+            line.removeprefix(indent if line.startswith(indent) else indent.rstrip())
+            for line in rest
+        )
         return "\n".join(line.rstrip() for line in (first, *lines))
 
 
@@ -81,7 +88,9 @@ def pair_markers(markers: Iterable[Marker]) -> tuple[list[Pair], list[Marker]]:
 
 def looks_generated(inside: str) -> bool:
     """Nothing but white space, or one fence in exactly the shape that vaultdag and neuro write."""
-    if not (fence := re.fullmatch(r"(?s)```mermaid\ngraph (?:LR|RL|TB|TD|BT)\n(.*)```", inside.strip())):
+    if not (
+        fence := re.fullmatch(r"(?s)```mermaid\ngraph (?:LR|RL|TB|TD|BT)\n(.*)```", inside.strip())
+    ):
         return not inside.strip()
     lines = fence[1].split("\n")[:-1]
     boxes = _leading(lines, _BOX, 1)
@@ -91,7 +100,11 @@ def looks_generated(inside: str) -> bool:
 
 
 def _leading(lines: list[str], pattern: str, group: int) -> list[str]:
-    return [found[group] for found in takewhile(bool, map(re.compile(pattern).fullmatch, lines)) if found]
+    return [
+        found[group]
+        for found in takewhile(bool, map(re.compile(pattern).fullmatch, lines))
+        if found
+    ]
 
 
 def stray_message(marker: Marker) -> str:

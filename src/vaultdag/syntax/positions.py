@@ -22,7 +22,9 @@ def placed(data: bytes, rows: Iterable[tuple[int, *tuple[object, ...]]]) -> list
             line, column = line + ends, 1
             cursor = data.rfind(b"\n", cursor, start) + 1
         if start > cursor:
-            column += start - cursor if is_ascii else len(data[cursor:start].decode("utf-8", "replace"))
+            column += (
+                start - cursor if is_ascii else len(data[cursor:start].decode("utf-8", "replace"))
+            )
             cursor = start
         result.append((*row, line, column))
     return result

@@ -80,7 +80,9 @@ class Properties:
     Names are asked for in lower case.
     """
 
-    def __init__(self, block: str = "", base: int = 0, line: int = 1, items: Sequence[Item] = ()) -> None:
+    def __init__(
+        self, block: str = "", base: int = 0, line: int = 1, items: Sequence[Item] = ()
+    ) -> None:
         self.block = block
         self.base = base
         self.line = line
@@ -103,12 +105,16 @@ class Properties:
 
     def texts(self, name: str) -> list[str]:
         """The entries that are text. This is quicker, since it does not say where they stand."""
-        items = [item for _, value in self.named(name) for item in self.listed(value) if is_scalar(item)]
+        items = [
+            item for _, value in self.named(name) for item in self.listed(value) if is_scalar(item)
+        ]
         return [text for item in items if not is_empty(item) and (text := nfc(item[1]).strip())]
 
     def first(self, name: str) -> Value | None:
         """The value of a property that should be one piece of text."""
-        values = (self.value(_followed(value)) for _, value in self.named(name) if not is_empty(value))
+        values = (
+            self.value(_followed(value)) for _, value in self.named(name) if not is_empty(value)
+        )
         return next((value for value in values if value.is_text and value.text), None)
 
     def text(self, name: str) -> str:
@@ -136,7 +142,9 @@ class Properties:
         elif style:  # a block of several lines
             start = self.block.find("\n", start, end) + 1 or start
         first, line, column = self.cursor.place(start)
-        return Value(first, self.cursor.offset(end), nfc(text).strip(), line, column, style, field, parts)
+        return Value(
+            first, self.cursor.offset(end), nfc(text).strip(), line, column, style, field, parts
+        )
 
     def scalars(self, item: Item, holding: str = "", field: str = "") -> Iterator[Value]:
         """Every piece of text in an item, at any depth, that holds `holding`. An unquoted link is one."""

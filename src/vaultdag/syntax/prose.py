@@ -37,7 +37,9 @@ def html(markdown: str) -> str:
     """Escaped HTML that loads nothing: images and links become their text."""
     try:
         renderer = _InertRenderer()
-        return str(mistune.create_markdown(renderer=renderer, plugins=_PLUGINS[:2])(_prepared(markdown)))
+        return str(
+            mistune.create_markdown(renderer=renderer, plugins=_PLUGINS[:2])(_prepared(markdown))
+        )
     except RecursionError:
         return f"<pre>{mistune.escape(markdown)}</pre>"
 

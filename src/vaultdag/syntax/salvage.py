@@ -18,7 +18,9 @@ def salvage(block: str) -> list[Item]:
     items: list[Item] = []
     for found in _PROPERTY.finditer(block):
         entries: list[Item] = []
-        for entry in (_WORD if found[1].lower() == Name.KIND else _ENTRY).finditer(block, *found.span(2)):
+        for entry in (_WORD if found[1].lower() == Name.KIND else _ENTRY).finditer(
+            block, *found.span(2)
+        ):
             text = entry[0].partition(" #")[0].strip()
             entries.append(("", text, entry.start(), entry.start() + len(text)))
         is_one = len(entries) == 1 or (entries and found[1].lower() in (Name.NODE, Name.KIND))

@@ -16,7 +16,9 @@ if TYPE_CHECKING:  # the Markdown parser is slow to import
 TAG = r"""[^\s!"#$%&'()*+,.:;<=>?@\[\\\]^`{|}~\u2000-\u206f\u2e00-\u2e7f]++"""
 _TAG = re.compile(TAG)
 # The byte that a look behind takes last is that of a byte-order mark. In a link's text, a # is no tag.
-_CANDIDATE = re.compile(rb"#(?<![^\s*=~>|\xbf]#)(?=[^\s#])(?![^\[\]\n]{0,399}+\]\()([^\s#]{1,400}+)")
+_CANDIDATE = re.compile(
+    rb"#(?<![^\s*=~>|\xbf]#)(?=[^\s#])(?![^\[\]\n]{0,399}+\]\()([^\s#]{1,400}+)"
+)
 _BEGINS_A_WORD = re.compile(rb"(?:\A(?:\xef\xbb\xbf)?|[\s|])[*=~>]*+\Z")
 
 FoundTag = tuple[int, int, str, bool]
@@ -66,7 +68,9 @@ def _begins_a_word(data: bytes, offset: int) -> bool:
 def tags_in_value(text: str) -> list[re.Match[str]]:
     """One tag, or several with commas or `#` between them. Words with only spaces between are none."""
     is_several = " " in text and re.fullmatch(rf"#?{TAG}(?:(?:\s*+,\s*+#?|\s++#){TAG})*+", text)
-    words = re.finditer(TAG, text) if is_several or re.fullmatch(rf"(?:[#,]*+{TAG})++", text) else ()
+    words = (
+        re.finditer(TAG, text) if is_several or re.fullmatch(rf"(?:[#,]*+{TAG})++", text) else ()
+    )
     return [word for word in words if is_tag(word[0])]
 
 
@@ -78,5 +82,7 @@ def _property_tags(properties: Properties) -> Iterator[Tag]:
     for value in properties.entries(Name.TAGS):
         source = properties.source(value)
         for word in tags_in_value(source) if value.is_text else ():
-            start, line, column = properties.cursor.place(properties.cursor.index(value.start) + word.start())
+            start, line, column = properties.cursor.place(
+                properties.cursor.index(value.start) + word.start()
+            )
             yield Tag(start, start + len(word[0].encode()), nfc(word[0]), False, line, column)

@@ -18,7 +18,9 @@ _STYLES = {'"': DoubleQuotedScalarString, "'": SingleQuotedScalarString, "": str
 def judge(block: str) -> list[Item]:
     """The tree of a block that is valid YAML 1.2, or else where and why it is not."""
     # Only as indentation is a tab an error, though ruamel.yaml refuses most.
-    spaced = re.sub(r"(?m)^[ \t]++\r?$|[^ \t\n].*", lambda found: found[0].replace("\t", " "), block)
+    spaced = re.sub(
+        r"(?m)^[ \t]++\r?$|[^ \t\n].*", lambda found: found[0].replace("\t", " "), block
+    )
     try:
         kept = spaced if spaced == block else _with_tabs_in_values(spaced, block)
         return compose(YAML(pure=True).parse(kept), events)
@@ -49,7 +51,9 @@ def _with_tabs_in_values(spaced: str, block: str) -> str:
         start, end = event.start_mark.index, event.end_mark.index
         if isinstance(event, events.ScalarEvent) and not event.anchor and not event.tag:
             start = block.find("\n", start, end) + 1 or end if event.style in ("|", ">") else start
-            inner = re.sub(r"\S.*\S", lambda found: found[0].replace("\t", mask("\t")), block[start:end])
+            inner = re.sub(
+                r"\S.*\S", lambda found: found[0].replace("\t", mask("\t")), block[start:end]
+            )
             pieces += spaced[cursor:start], inner if event.style else inner.replace("\t", " ")
             cursor = end
     return "".join(pieces) + spaced[cursor:]
@@ -66,7 +70,9 @@ def _explained(error: YAMLError, block: str) -> InvalidYamlError:
     if block[index : index + 1] == "\t":
         return InvalidYamlError("a tab is used to indent; YAML allows only spaces", index)
     if problem.endswith("cannot start any token"):
-        return InvalidYamlError(f'a value that begins with "{block[index : index + 1]}" needs quotes', index)
+        return InvalidYamlError(
+            f'a value that begins with "{block[index : index + 1]}" needs quotes', index
+        )
     if problem.startswith("mapping values are not allowed"):
         return InvalidYamlError('a value that holds ": " needs quotes', index)
     return InvalidYamlError(f"{problem} ({context})" if context else problem, index)
@@ -86,4 +92,6 @@ def scalar(value: str, quote: str) -> str:
 @lru_cache(maxsize=1024)
 def value_of(source: str) -> str:
     """The text that one quoted scalar stands for."""
-    return str(next(e.value for e in YAML(pure=True).parse(source) if isinstance(e, events.ScalarEvent)))
+    return str(
+        next(e.value for e in YAML(pure=True).parse(source) if isinstance(e, events.ScalarEvent))
+    )

@@ -5,8 +5,16 @@ from collections.abc import Iterable
 from types import ModuleType
 from typing import Any
 
-from vaultdag.syntax.kinds import LimitError
-from vaultdag.syntax.properties import ALIAS, BLOCK_LIST, FLOW_LIST, MAPPING, Item, is_empty, is_scalar
+from vaultdag.syntax.file_names import LimitError
+from vaultdag.syntax.properties import (
+    ALIAS,
+    BLOCK_LIST,
+    FLOW_LIST,
+    MAPPING,
+    Item,
+    is_empty,
+    is_scalar,
+)
 
 MAX_DEPTH = 100
 MOST_JUDGED = 64 * 1024  # characters; ruamel.yaml would take ten seconds over a megabyte
@@ -50,12 +58,16 @@ def compose(events: Iterable[Any], kinds: ModuleType) -> list[Item]:
     """The keys and values of the mapping that either parser's events describe."""
     scalar = kinds.ScalarEvent
     items: list[Item] = []
-    outer: list[tuple[Any, list[Item]]] = []  # each open collection's event, and the items around it
+    outer: list[
+        tuple[Any, list[Item]]
+    ] = []  # each open collection's event, and the items around it
     anchors: dict[str, Item | None] = {}
     for event in events:
         kind = type(event)
         if kind is scalar:
-            items.append((event.style or "", event.value, event.start_mark.index, event.end_mark.index))
+            items.append(
+                (event.style or "", event.value, event.start_mark.index, event.end_mark.index)
+            )
             if event.anchor:
                 anchors[event.anchor] = items[-1]
         elif kind is kinds.SequenceStartEvent or kind is kinds.MappingStartEvent:
@@ -75,7 +87,9 @@ def compose(events: Iterable[Any], kinds: ModuleType) -> list[Item]:
             anchors[opening.anchor] = items[-1]
         elif kind is kinds.AliasEvent:
             if event.anchor not in anchors:
-                raise InvalidYamlError(f'"*{event.anchor}" refers to no anchor', event.start_mark.index)
+                raise InvalidYamlError(
+                    f'"*{event.anchor}" refers to no anchor', event.start_mark.index
+                )
             target = event.anchor, anchors[event.anchor]
             items.append((ALIAS, target, event.start_mark.index, event.end_mark.index))
     if len(items) == 1 and items[0][0] == MAPPING:

@@ -13,12 +13,12 @@ from textual.screen import Screen
 from textual.widgets import Input
 
 from vaultdag.errors import RefusedError, UsageError, VaultdagError
+from vaultdag.findings.finding import Finding, grouped
 from vaultdag.index.links import links_in
 from vaultdag.reports.adoption_text import unknown_lines
 from vaultdag.reports.overview import obsidian_url
-from vaultdag.rules.finding import Finding, grouped
 from vaultdag.syntax.content import TRIVIAL
-from vaultdag.syntax.kinds import is_note
+from vaultdag.syntax.file_names import is_note
 from vaultdag.text import counted, listed
 from vaultdag.tui.choices import Choices, destinations, file_row, places
 from vaultdag.tui.dialogs import Confirmation, Help, Picker
@@ -29,7 +29,10 @@ from vaultdag.tui.tabs import FINDINGS, NOTES, ORDERS, QUEUE
 
 _COMMANDS = {
     "review": ("Review", "Record the note, the group or the selection as up to date"),
-    "review_trivial": ("Review trivial changes", "Clear what moved only in formatting, links or properties"),
+    "review_trivial": (
+        "Review trivial changes",
+        "Clear what moved only in formatting, links or properties",
+    ),
     "init": ("Run init", "Take the inputs that notes state, and find from git what is late"),
     "baseline": ("Record a baseline", "Take today's notes as reviewed"),
     "add_input": ("Add an input", "Say what these notes were written from"),
@@ -107,7 +110,9 @@ class VaultdagApp(LiveApp):
         for action, (title, about) in _COMMANDS.items():
             if self.check_action(action, ()):
                 yield SystemCommand(title, about, getattr(self, f"action_{action}"))
-        yield from (found for found in super().get_system_commands(screen) if found.title in _BUILT_IN)
+        yield from (
+            found for found in super().get_system_commands(screen) if found.title in _BUILT_IN
+        )
 
     # Reviews
 
@@ -116,22 +121,34 @@ class VaultdagApp(LiveApp):
         board, drawn = self.browser.board, self.browser.pane.drawn
         paths = [path for path in self._paths() if board and board.state_of(path) and is_note(path)]
         if not board or not paths:
-            self.say("Only a note with a state can be reviewed: i adds an input, and b records a baseline.")
+            self.say(
+                "Only a note with a state can be reviewed: i adds an input, and b records a baseline."
+            )
         elif not self.browser.rows.selected and self.browser.pane.turn_to_unseen():
             self.say("This changed too. Press r again once you have read it.")
         elif undrawn := tuple(path for path in paths if path not in drawn):
-            row = Row("selection", "", "", f"Review {counted(len(paths), 'note')}?", members=undrawn)
+            row = Row(
+                "selection", "", "", f"Review {counted(len(paths), 'note')}?", members=undrawn
+            )
             dialog = Confirmation(row, board)
-            await self.push_screen(dialog, lambda seen: self._review(paths, drawn | seen) if seen else None)
+            await self.push_screen(
+                dialog, lambda seen: self._review(paths, drawn | seen) if seen else None
+            )
         else:
             self._review(paths, drawn)
 
     def _review(self, paths: list[str], drawn: dict[str, str]) -> None:
-        paths = [path for path in paths if path in drawn]  # more than the dialog could hold are left
+        paths = [
+            path for path in paths if path in drawn
+        ]  # more than the dialog could hold are left
         tokens = {self._locate(path): drawn[path] for path in paths}
-        if self.browser.move_on(paths):  # what is left was skipped, so further presses are not for it
+        if self.browser.move_on(
+            paths
+        ):  # what is left was skipped, so further presses are not for it
             self.drop_held("r")
-        self.write(lambda: _reviewed(self.workspace.review(*tokens, seen=tokens).reviewed), moves_on=True)
+        self.write(
+            lambda: _reviewed(self.workspace.review(*tokens, seen=tokens).reviewed), moves_on=True
+        )
 
     def action_review_trivial(self) -> None:
         self.write(lambda: _reviewed(self.workspace.review(only=TRIVIAL).reviewed))
@@ -154,7 +171,9 @@ class VaultdagApp(LiveApp):
 
     def action_accept(self) -> None:
         findings = self._findings()
-        self._change(lambda: f"Accepted {counted(self.workspace.accept_findings(findings), 'finding')}")
+        self._change(
+            lambda: f"Accepted {counted(self.workspace.accept_findings(findings), 'finding')}"
+        )
 
     async def action_fix(self) -> None:
         findings, board = self._findings(), self.browser.board
@@ -205,8 +224,13 @@ class VaultdagApp(LiveApp):
             return f"{_named(notes)} now {'reads' if len(notes) == 1 else 'read'} {choice.title}"
 
         index = board.view.index
-        taken = {*notes, *(i.path for i in index.entries(notes[0]) if len(notes) == 1 and not i.anchor)}
-        linked = dict.fromkeys(edge.path for edge in links_in(index, notes[0]) if edge.path not in taken)
+        taken = {
+            *notes,
+            *(i.path for i in index.entries(notes[0]) if len(notes) == 1 and not i.anchor),
+        }
+        linked = dict.fromkeys(
+            edge.path for edge in links_in(index, notes[0]) if edge.path not in taken
+        )
         rows = [file_row(path, "linked") for path in linked if path]
         await self._pick(f"{_named(notes)}: written from…", places(index, rows, taken), add)
 
@@ -217,12 +241,16 @@ class VaultdagApp(LiveApp):
             return f"Moved {_named(paths)} to {moved.new}{left and f'; check {left}'}"
 
         if (paths := self._files()) and (board := self.browser.board):
-            await self._pick(f"Move {_named(paths)} to…", destinations(board.view.index, paths), move)
+            await self._pick(
+                f"Move {_named(paths)} to…", destinations(board.view.index, paths), move
+            )
 
     def action_trash(self) -> None:
         if paths := self._files():
             remove = partial(self.workspace.remove, *paths)
-            self._change(lambda: f"Put {_named([move.old for move in remove().moves])} in the trash")
+            self._change(
+                lambda: f"Put {_named([move.old for move in remove().moves])} in the trash"
+            )
 
     # Looking
 
@@ -274,13 +302,17 @@ class VaultdagApp(LiveApp):
 
     async def _pick(self, question: str, choices: Choices, action: Callable[[Row], str]) -> None:
         picker = Picker(question, choices)
-        await self.push_screen(picker, lambda row: self._change(partial(action, row)) if row else None)
+        await self.push_screen(
+            picker, lambda row: self._change(partial(action, row)) if row else None
+        )
 
     def _paths(self) -> list[str]:
         return list(dict.fromkeys(path for row in self.browser.rows.chosen for path in row.paths))
 
     def _findings(self) -> list[Finding]:
-        return list(dict.fromkeys(finding for row in self.browser.rows.chosen for finding in row.findings))
+        return list(
+            dict.fromkeys(finding for row in self.browser.rows.chosen for finding in row.findings)
+        )
 
     def _files(self) -> list[str]:
         """A note is never moved or trashed for a finding that is about one place in it."""
@@ -307,5 +339,7 @@ def _reviewed(keys: tuple[str, ...]) -> str:
 
 def _fixed(count: int) -> str:
     if not count:
-        raise RefusedError("None of them has one right answer. enter opens the group, and a accepts it.")
+        raise RefusedError(
+            "None of them has one right answer. enter opens the group, and a accepts it."
+        )
     return f"Fixed {counted(count, 'finding')}"

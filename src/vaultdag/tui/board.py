@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from vaultdag.errors import StateError
-from vaultdag.freshness.queue import Entry, Freshness
+from vaultdag.findings.finding import Finding
 from vaultdag.freshness.states import FRESH
 from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait
-from vaultdag.rules.finding import Finding
+from vaultdag.reviews.queue import Entry, Freshness
 from vaultdag.workspace import Workspace
 
 _FOLLOWER = "board"
@@ -43,7 +43,9 @@ class Board:
         """Nothing for a note that is no node, or while there are no reviews."""
         if path in self.entries:
             return self.entries[path].state
-        is_tracked = self.freshness and not self.needs_baseline and self.freshness.tracker.has_state(path)
+        is_tracked = (
+            self.freshness and not self.needs_baseline and self.freshness.tracker.has_state(path)
+        )
         return FRESH if is_tracked else ""
 
 
@@ -58,10 +60,16 @@ def board_of(workspace: Workspace, previous: Board | None) -> Board:
     except StateError as error:  # the other two tabs are still of use
         queue, freshness, trouble = (), None, str(error)
     entries = {entry.path: entry for entry in queue}
-    if previous and entries.keys() <= previous.entries.keys():  # reviewing one note must not shuffle the rest
+    if (
+        previous and entries.keys() <= previous.entries.keys()
+    ):  # reviewing one note must not shuffle the rest
         entries = {path: entries[path] for path in previous.entries if path in entries}
-    counts = Counter([*(entry.state for entry in queue), *(finding.severity for finding in findings)])
-    return Board(view, freshness, trouble, entries, findings, counts, _notes(workspace.index, previous))
+    counts = Counter(
+        [*(entry.state for entry in queue), *(finding.severity for finding in findings)]
+    )
+    return Board(
+        view, freshness, trouble, entries, findings, counts, _notes(workspace.index, previous)
+    )
 
 
 def _notes(index: Index, previous: Board | None) -> set[str]:
@@ -71,5 +79,9 @@ def _notes(index: Index, previous: Board | None) -> set[str]:
         return {*index.filed.of(Trait.NOTE), *index.nodes}
     notes = index.filed.of(Trait.NOTE)
     touched = delta.edited | delta.nodes
-    changed = {path for path in touched if (path in notes or path in index.nodes) != (path in previous.notes)}
+    changed = {
+        path
+        for path in touched
+        if (path in notes or path in index.nodes) != (path in previous.notes)
+    }
     return previous.notes ^ changed if changed else previous.notes

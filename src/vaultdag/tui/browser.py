@@ -15,16 +15,18 @@ from textual.widgets import Footer, Input, ProgressBar, Static, Tab, Tabs
 from textual.worker import get_current_worker
 
 from vaultdag.tui import wording
-from vaultdag.tui.advancing import Advance
 from vaultdag.tui.board import Board
 from vaultdag.tui.detail import Detail, detail_of
 from vaultdag.tui.detail_pane import DetailPane
 from vaultdag.tui.listing import MEMBER, Listing, Row
 from vaultdag.tui.palette import Palette
+from vaultdag.tui.queue_cursor import Advance
 from vaultdag.tui.row_list import RowList
 from vaultdag.tui.tabs import FINDINGS, NOTES, ORDERS, QUEUE, TABS, Arrangement, tab_with_work
 
-Filtered = dict[tuple[str, str], Listing]  # by tab, and by the query that it had when the board was begun
+Filtered = dict[
+    tuple[str, str], Listing
+]  # by tab, and by the query that it had when the board was begun
 _MESSAGE_SECONDS, _ERROR_SECONDS = 4, 12
 _REST_SECONDS = 0.03  # a held key passes over rows without laying each out
 
@@ -32,7 +34,10 @@ _REST_SECONDS = 0.03  # a held key passes over rows without laying each out
 class Browser(Screen[None]):
     AUTO_FOCUS = None
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(str(number), f"tab('{name}')", show=False) for number, name in enumerate(TABS, 1)),
+        *(
+            Binding(str(number), f"tab('{name}')", show=False)
+            for number, name in enumerate(TABS, 1)
+        ),
         Binding("left,h", "next_tab(-1)", show=False),
         Binding("right,l", "next_tab(1)", show=False),
         Binding("J", "scroll_detail(1)", show=False),
@@ -86,7 +91,9 @@ class Browser(Screen[None]):
         yield Footer(show_command_palette=False)
 
     def on_mount(self) -> None:
-        self.app.theme_changed_signal.subscribe(self, lambda _: self.call_after_refresh(self._request_detail))
+        self.app.theme_changed_signal.subscribe(
+            self, lambda _: self.call_after_refresh(self._request_detail)
+        )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "select" or self.has_class("-has-rows")
@@ -108,7 +115,9 @@ class Browser(Screen[None]):
         seconds = _ERROR_SECONDS if is_error else _MESSAGE_SECONDS
         self._fading = self.set_timer(seconds, lambda: line.set_classes(""))
 
-    def show(self, board: Board, listings: dict[str, Listing], filtered: Filtered, *, moves_on: bool) -> None:
+    def show(
+        self, board: Board, listings: dict[str, Listing], filtered: Filtered, *, moves_on: bool
+    ) -> None:
         earlier, self.board, self.listings = self.board, board, listings
         for name, rows in self.lists.items():
             whole = listings[name]
@@ -132,7 +141,9 @@ class Browser(Screen[None]):
         if tab not in self._visited:
             return 0
         known = self.lists[tab].listing.positions
-        returned = (number for name, number in listing.positions.items() if name not in known)  # by an undo
+        returned = (
+            number for name, number in listing.positions.items() if name not in known
+        )  # by an undo
         return next(returned, None) if moves_on and tab == FINDINGS else None
 
     def move_on(self, reviewed: list[str]) -> bool:
@@ -206,7 +217,9 @@ class Browser(Screen[None]):
         elif was_empty:
             self.rows.focus()
         # Each of these lays the screen out again, which a key would have to wait for.
-        if (counts := wording.counts(self.board, self.tab)) != self.query_one("#counts", Static).content:
+        if (counts := wording.counts(self.board, self.tab)) != self.query_one(
+            "#counts", Static
+        ).content:
             self.query_one("#counts", Static).update(counts)
         if self._offered != (offered := list(self.active_bindings)):
             self._offered = offered
@@ -308,7 +321,9 @@ class Browser(Screen[None]):
     def _request_detail(self) -> None:
         self._rest = None
         if self.board and self.rows.row:
-            self._lay_out(self.rows.row, self.board, self.pane.ink, self.pane.scrollable_content_region.width)
+            self._lay_out(
+                self.rows.row, self.board, self.pane.ink, self.pane.scrollable_content_region.width
+            )
 
     @work(thread=True, exclusive=True, group="detail", description="detail")
     def _lay_out(self, row: Row, board: Board, ink: Palette, width: int) -> None:
@@ -326,5 +341,7 @@ class Browser(Screen[None]):
     def is_settled(self) -> bool:
         """Whether the pane has drawn the row under the cursor, as it is on the latest board."""
         detail, row = self.pane.last_drawn, self.rows.row
-        is_current = row is None or bool(detail and detail.row.id == row.id and detail.board is self.board)
+        is_current = row is None or bool(
+            detail and detail.row.id == row.id and detail.board is self.board
+        )
         return self.board is not None and (is_current or not self.pane.size.height)

@@ -5,7 +5,7 @@ from functools import cache
 
 from vaultdag.index.index import Index
 from vaultdag.syntax.anchors import Outline
-from vaultdag.syntax.kinds import folder_of, is_note
+from vaultdag.syntax.file_names import folder_of, is_note
 from vaultdag.text import fold
 from vaultdag.tui.listing import Listing, Row, short_name
 
@@ -33,7 +33,9 @@ def places(index: Index, first: Sequence[Row], left_out: Collection[str]) -> Cho
         rows, shown = everything().filtered(name).rows, []
         for row in rows[:_WITH_HEADINGS]:
             shown += [] if has_anchor else [row]
-            shown += _headings(index, row.path, fold(words)) if name or row.badge == "linked" else []
+            shown += (
+                _headings(index, row.path, fold(words)) if name or row.badge == "linked" else []
+            )
         return Listing(shown if has_anchor else shown + rows[_WITH_HEADINGS:])
 
     return choices
@@ -49,19 +51,33 @@ def _folder_row(folder: str) -> Row:
 
 def _headings(index: Index, path: str, words: str) -> list[Row]:
     outline = (path and index.outline(path)) or Outline()
-    titles = ((n, title) for n, title in enumerate(outline.titles[:200]) if title and words in fold(title))
-    return [Row((path, outline.anchor_for(n)), path, "", short_name(path, title)) for n, title in titles]
+    titles = (
+        (n, title) for n, title in enumerate(outline.titles[:200]) if title and words in fold(title)
+    )
+    return [
+        Row((path, outline.anchor_for(n)), path, "", short_name(path, title)) for n, title in titles
+    ]
 
 
 def destinations(index: Index, paths: Sequence[str]) -> Choices:
     """Folders, and what is typed: a new folder or, for one file, a new name."""
-    folders = cache(lambda: Listing([_folder_row(folder) for folder in sorted(["", *index.folders])]))
+    folders = cache(
+        lambda: Listing([_folder_row(folder) for folder in sorted(["", *index.folders])])
+    )
 
     def choices(query: str) -> Listing:
         typed, rows = query.strip(), folders().filtered(query).rows
         is_name = len(paths) == 1 and not typed.endswith("/")
-        new = (typed if "/" in typed else folder_of(paths[0]) + typed) if is_name else f"{typed.rstrip('/')}/"
-        own = [Row(new, new, "rename" if is_name else "new", new)] * bool(typed and not index.is_folder(new))
-        return Listing([row._replace(hint="") for row in rows if fold(typed) in fold(row.title)] + own)
+        new = (
+            (typed if "/" in typed else folder_of(paths[0]) + typed)
+            if is_name
+            else f"{typed.rstrip('/')}/"
+        )
+        own = [Row(new, new, "rename" if is_name else "new", new)] * bool(
+            typed and not index.is_folder(new)
+        )
+        return Listing(
+            [row._replace(hint="") for row in rows if fold(typed) in fold(row.title)] + own
+        )
 
     return choices

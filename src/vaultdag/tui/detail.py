@@ -10,15 +10,15 @@ from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
+from vaultdag.diffs import diff
+from vaultdag.diffs.causes import Cause
 from vaultdag.errors import VaultdagError
-from vaultdag.freshness import diff
-from vaultdag.freshness.causes import Cause
+from vaultdag.findings.finding import Finding
 from vaultdag.freshness.states import NEW, STALE
 from vaultdag.index.links import links_in
 from vaultdag.reports.queue_text import reason
-from vaultdag.rules.finding import Finding
 from vaultdag.rules.table import RULES
-from vaultdag.syntax.kinds import has_properties, is_note
+from vaultdag.syntax.file_names import has_properties, is_note
 from vaultdag.syntax.properties import Name
 from vaultdag.text import counted, listed
 from vaultdag.tui.board import Board
@@ -91,11 +91,16 @@ class _Page:
             self.detail.seen[path], entry = explanation.seen, explanation.entry
             is_plain = entry.state == STALE and len(entry.causes) == 1 and not entry.waiting_on
             why = "" if is_plain else reason(entry, short_name)
-            self.add(safe(" · ".join(filter(None, (why, explanation.when)))), Text(f"{state}  ", ink[state]))
+            self.add(
+                safe(" · ".join(filter(None, (why, explanation.when)))),
+                Text(f"{state}  ", ink[state]),
+            )
         if basis := self._index.text_of(path, Name.BASIS):
             self.add(safe(basis[:_LONGEST_RUN], ink["quiet"] + Style(italic=True)))
         if path not in self._index.nodes and not explanation:
-            self.add(Text("It has no inputs. Press i to say what it was written from.", ink["quiet"]))
+            self.add(
+                Text("It has no inputs. Press i to say what it was written from.", ink["quiet"])
+            )
         if explanation:
             self._changes(explanation.entry.causes, is_recorded=state != NEW)
             for entry in explanation.upstream:
@@ -108,30 +113,50 @@ class _Page:
         """Each diff once, however many of the notes it is behind. A note that does not fit is left out."""
         freshness, shown = self._board.freshness, set[Cause]()
         assert freshness
-        self.add(safe(f"The changes behind {listed(list(map(short_name, paths)), 6)}", self._ink["quiet"]))
-        for number, entry in enumerate(freshness.entries(list(paths), with_diffs=True, with_pending=True)):
+        self.add(
+            safe(
+                f"The changes behind {listed(list(map(short_name, paths)), 6)}", self._ink["quiet"]
+            )
+        )
+        for number, entry in enumerate(
+            freshness.entries(list(paths), with_diffs=True, with_pending=True)
+        ):
             if len(self.detail.lines) > _MOST_DIFF_LINES and not shown.issuperset(entry.causes):
                 left = counted(len(paths) - number, "note")
                 self.add(Text(f"… {left} more, left for now", self._ink["warning"]))
                 return
-            self._changes([cause for cause in entry.causes if cause not in shown and entry.state != NEW])
+            self._changes(
+                [cause for cause in entry.causes if cause not in shown and entry.state != NEW]
+            )
             shown.update(entry.causes)
             self.detail.seen[entry.path] = freshness.seen(entry.path)
 
-    def _changes(self, causes: Sequence[Cause], lead: str = "", *, is_recorded: bool = True) -> None:
+    def _changes(
+        self, causes: Sequence[Cause], lead: str = "", *, is_recorded: bool = True
+    ) -> None:
         last = len(self.detail.lines) + _MOST_DIFF_LINES
         for number, cause in enumerate(causes):
             self.detail.diff += cause.diff
-            self.section(lead + cause.text, is_spaced=bool(number or lead) or len(self.detail.lines) > 1)
+            self.section(
+                lead + cause.text, is_spaced=bool(number or lead) or len(self.detail.lines) > 1
+            )
             opening = len(self.detail.lines)
             for line in islice(self._diff_lines(cause), max(0, last - opening)):
                 self.add(line, Text("▎ ", self._ink["quiet"]))
-            self.detail.openings += [opening] if is_recorded and len(self.detail.lines) > opening else []
+            self.detail.openings += (
+                [opening] if is_recorded and len(self.detail.lines) > opening else []
+            )
             if len(self.detail.lines) >= last and cause.diffs:
-                self.add(Text("… there is more; `vaultdag why` prints it all", self._ink["warning"]))
+                self.add(
+                    Text("… there is more; `vaultdag why` prints it all", self._ink["warning"])
+                )
 
     def _diff_lines(self, cause: Cause) -> Iterator[Text]:
-        styles = {diff.OLD: self._ink["went"], diff.NEW: self._ink["came"], diff.NOTE: self._ink["quiet"]}
+        styles = {
+            diff.OLD: self._ink["went"],
+            diff.NEW: self._ink["came"],
+            diff.NOTE: self._ink["quiet"],
+        }
         for path, text, *_ in cause.diffs:
             yield from [safe(path, self._ink["quiet"])] if len(cause.diffs) > 1 else ()
             for passage in _near_changes(list(diff.by_word(text))):
@@ -153,19 +178,26 @@ class _Page:
                 self._branch(children, path, "", {path}, len(self.detail.lines) + _MOST_IN_A_TREE)
 
     def _links(self, path: str) -> None:
-        reached = dict.fromkeys(e.path for e in links_in(self._index, path) if e.path and e.path != path)
+        reached = dict.fromkeys(
+            e.path for e in links_in(self._index, path) if e.path and e.path != path
+        )
         if notes := [(found, short_name(found)) for found in reached if is_note(found)]:
             self.section("Links to")
             last = len(self.detail.lines) + _MOST_IN_A_TREE
             self._branch(lambda source: notes if source == path else [], path, "", {path}, last)
 
-    def _branch(self, children: Children, parent: str, indent: str, met: set[str], last: int) -> None:
+    def _branch(
+        self, children: Children, parent: str, indent: str, met: set[str], last: int
+    ) -> None:
         branches = children(parent)
         for index, (path, label) in enumerate(branches, 1):
             if len(self.detail.lines) >= last:
                 self.add(Text(f"{indent}└─ …", self._ink["quiet"]))
                 return
-            is_last, state = index == len(branches), self._board.state_of(path) if path else "missing"
+            is_last, state = (
+                index == len(branches),
+                self._board.state_of(path) if path else "missing",
+            )
             line = Text.assemble(safe(label), (f"  {state}", self._ink[state if path else "error"]))
             self.add(line, Text(indent + ("└─ " if is_last else "├─ "), self._ink["quiet"]), path)
             if path not in met and len(indent) < 3 * (_DEEPEST_IN_A_TREE - 1):
@@ -173,7 +205,7 @@ class _Page:
                 self._branch(children, path, indent + ("   " if is_last else "│  "), met, last)
 
     def _preview(self, path: str) -> None:
-        from vaultdag.syntax.front import split  # these two would hold the first frame up
+        from vaultdag.syntax.frontmatter import split  # these two would hold the first frame up
         from vaultdag.tui.preview import preview
 
         data = self._read(path) if is_note(path) else b""
@@ -192,7 +224,12 @@ class _Page:
         if finding.help:
             self.add(safe(finding.help), Text("help: ", ink["quiet"]))
         if len(findings) > 1:
-            self.add(safe(f"{finding.path}, and {len(findings) - 1:,} more; enter lists them", ink["quiet"]))
+            self.add(
+                safe(
+                    f"{finding.path}, and {len(findings) - 1:,} more; enter lists them",
+                    ink["quiet"],
+                )
+            )
         self._context(finding)
         with suppress(VaultdagError):
             if titles := self._board.view.remedies(finding):
@@ -205,21 +242,30 @@ class _Page:
 
     def _context(self, finding: Finding) -> None:
         is_text = has_properties(finding.path) or finding.path in self._index.packed_facts
-        lines = self._read(finding.path).split(b"\n", finding.line + _CONTEXT_LINES) if is_text else []
+        lines = (
+            self._read(finding.path).split(b"\n", finding.line + _CONTEXT_LINES) if is_text else []
+        )
         first, last = max(1, finding.line - 1), min(len(lines), finding.line + _CONTEXT_LINES)
         size = finding.end - finding.start
         for number in range(first, last + 1):
             line = lines[number - 1].decode("utf-8-sig", "replace")
             if number == finding.line:
                 before, rest = line[: finding.column - 1], line[finding.column - 1 :].encode()
-                marked, after = (part.decode("utf-8", "replace") for part in (rest[:size], rest[size:]))
+                marked, after = (
+                    part.decode("utf-8", "replace") for part in (rest[:size], rest[size:])
+                )
                 before = "…" + before[-_CONTEXT_WIDTH:] if len(before) > _CONTEXT_WIDTH else before
-                found = safe(marked[:_CONTEXT_WIDTH], self._ink[finding.severity] + Style(underline=True))
+                found = safe(
+                    marked[:_CONTEXT_WIDTH], self._ink[finding.severity] + Style(underline=True)
+                )
                 text = Text.assemble(safe(before), found, safe(after[:_CONTEXT_WIDTH]))
             else:
                 text = safe(line[:_CONTEXT_WIDTH], self._ink["quiet"])
             gutter = f"{'▶' if number == finding.line else ' '} {number:>{len(str(last))}}  "
-            self.add(text, Text(gutter, self._ink[finding.severity if number == finding.line else "quiet"]))
+            self.add(
+                text,
+                Text(gutter, self._ink[finding.severity if number == finding.line else "quiet"]),
+            )
 
     def _read(self, path: str) -> bytes:
         try:
@@ -230,7 +276,11 @@ class _Page:
 
 def _near_changes(passages: list[list[diff.Run]]) -> list[list[diff.Run]]:
     """One line of context on each side, so that a small pane opens on the change itself."""
-    changed = {n for n, runs in enumerate(passages) if any(run.kind in (diff.OLD, diff.NEW) for run in runs)}
+    changed = {
+        n
+        for n, runs in enumerate(passages)
+        if any(run.kind in (diff.OLD, diff.NEW) for run in runs)
+    }
     notes = {n for n, runs in enumerate(passages) if runs and runs[0].kind == diff.NOTE}
     return [runs for n, runs in enumerate(passages) if n in notes or changed & {n - 1, n, n + 1}]
 

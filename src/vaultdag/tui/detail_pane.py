@@ -38,7 +38,9 @@ class DetailPane(InkedView):
         super().__init__()
         self.detail: Detail | None = None
         self.last_drawn: Detail | None = None
-        self.drawn: dict[str, str] = {}  # by note, the token of the changes that have been on screen
+        self.drawn: dict[
+            str, str
+        ] = {}  # by note, the token of the changes that have been on screen
         self.cursor: int | None = None
         self._unseen: list[int] = []  # the diffs that have not been on screen, by their first lines
 
@@ -47,7 +49,9 @@ class DetailPane(InkedView):
         self.detail = detail
         self._unseen = [] if detail.seen.items() <= self.drawn.items() else list(detail.openings)
         is_group = len(detail.row.members or detail.row.findings) > 1 or not detail.row.path
-        self.border_title = safe((detail.row.title if is_group else detail.row.path).replace("\n", " "))
+        self.border_title = safe(
+            (detail.row.title if is_group else detail.row.path).replace("\n", " ")
+        )
         self.virtual_size = Size(0, len(detail.lines))
         if not is_same_row:
             self.scroll_to(y=0, animate=False, immediate=True)
@@ -70,10 +74,14 @@ class DetailPane(InkedView):
 
     def action_step(self, direction: int) -> None:
         top, height = self.scroll_offset.y, self.size.height
-        start = self.cursor if self.cursor is not None and top <= self.cursor < top + height else None
+        start = (
+            self.cursor if self.cursor is not None and top <= self.cursor < top + height else None
+        )
         lines = range(top - 1, top + height + 1)[::direction]
         targets = self.detail.targets if self.detail else {}
-        ahead = (n for n in lines if n in targets and (start is None or (n - start) * direction > 0))
+        ahead = (
+            n for n in lines if n in targets and (start is None or (n - start) * direction > 0)
+        )
         if (line := next(ahead, None)) is not None and line != self.cursor:
             self._rest_on(line)
         else:
@@ -87,7 +95,11 @@ class DetailPane(InkedView):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset and self.detail and (path := self.detail.targets.get(offset.y + self.scroll_offset.y)):
+        if (
+            offset
+            and self.detail
+            and (path := self.detail.targets.get(offset.y + self.scroll_offset.y))
+        ):
             self.post_message(self.Followed(path))
 
     def on_resize(self) -> None:
@@ -97,12 +109,17 @@ class DetailPane(InkedView):
         index, base = y + self.scroll_offset.y, self.ink["paper"]
         lines = self.detail.lines if self.detail else []
         if self.detail and (self.detail is not self.last_drawn or index in self._unseen):
-            self.last_drawn, self._unseen = self.detail, [line for line in self._unseen if line != index]
+            self.last_drawn, self._unseen = (
+                self.detail,
+                [line for line in self._unseen if line != index],
+            )
             self.drawn |= {} if self._unseen else self.detail.seen
         if index == self.cursor and self.has_focus:
             base += Style(bgcolor=self.ink["cursor"].bgcolor, bold=True)
         line = lines[index] if index < len(lines) else Strip([])
-        return line.adjust_cell_length(self.scrollable_content_region.width, Style()).apply_style(base)
+        return line.adjust_cell_length(self.scrollable_content_region.width, Style()).apply_style(
+            base
+        )
 
     def _rest_on(self, line: int | None) -> None:
         self.cursor = line

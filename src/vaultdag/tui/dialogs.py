@@ -136,7 +136,9 @@ class Confirmation(ModalScreen[dict[str, str]]):
 
 
 class Help(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,question_mark,q,enter", "dismiss", "Close")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,question_mark,q,enter", "dismiss", "Close")
+    ]
 
     def compose(self) -> ComposeResult:
         table = Table.grid(padding=(0, 3))

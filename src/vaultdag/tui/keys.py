@@ -10,7 +10,7 @@ from time import monotonic, sleep
 from textual import events
 from textual.app import App
 
-from vaultdag.collector import collect_if_due
+from vaultdag.garbage_collector import collect_if_due
 
 _TICK_SECONDS = 0.005
 _REST_SECONDS = 3
@@ -72,7 +72,10 @@ class OrderlyApp(App[None]):
             if self.is_ready_for(self._held_keys[0].key):
                 path = (self.focused or self.screen).ancestors_with_self
                 await super().on_event(self._held_keys.popleft())
-                for node in (*path, *path):  # once for the key to bubble up, and once for what it set off
+                for node in (
+                    *path,
+                    *path,
+                ):  # once for the key to bubble up, and once for what it set off
                     with suppress(TimeoutError):  # the node may be closing
                         if node.call_later((done := asyncio.Event()).set):
                             await asyncio.wait_for(done.wait(), None if node is self else 0.2)

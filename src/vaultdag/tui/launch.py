@@ -12,8 +12,8 @@ from vaultdag.errors import UsageError, reason
 from vaultdag.reports.diff_text import diff_lines
 from vaultdag.reports.paint import coloured
 from vaultdag.sources.files import read
-from vaultdag.sources.local import make_private, state_folder
-from vaultdag.syntax.kinds import MEDIA
+from vaultdag.sources.local_folders import make_private, state_folder
+from vaultdag.syntax.file_names import MEDIA
 from vaultdag.text import command_line
 from vaultdag.write import atomic
 
@@ -35,7 +35,11 @@ def edit_beside_diff(root: str, path: str, line: int, diff: str, suspend: Suspen
     location = os.path.normpath(os.path.join(root, path))
     beside = os.path.join(state_folder(root), "changes.diff")
     with UsageError.for_os_errors(path):
-        if path.lower().endswith(MEDIA) or not os.path.isfile(location) or b"\0" in read(location)[:8192]:
+        if (
+            path.lower().endswith(MEDIA)
+            or not os.path.isfile(location)
+            or b"\0" in read(location)[:8192]
+        ):
             raise UsageError(f"{path} is no text file; o opens it in Obsidian")
         if diff:
             make_private(os.path.dirname(beside))
@@ -47,7 +51,9 @@ def edit_beside_diff(root: str, path: str, line: int, diff: str, suspend: Suspen
                 print(*diff_lines(diff, coloured), sep="\n", file=sys.__stderr__, flush=True)
                 # On Windows `code` is code.cmd, whose arguments cmd.exe reads.
                 command[0] = shutil.which(command[0]) or command[0]
-                subprocess.run(command_line(command) if sys.platform == "win32" else command, check=False)
+                subprocess.run(
+                    command_line(command) if sys.platform == "win32" else command, check=False
+                )
         except OSError as error:
             trouble = UsageError(f"cannot run {command[0]}: {reason(error)}; set $EDITOR")
     if trouble:
@@ -77,8 +83,13 @@ def open_url(url: str) -> None:
         if sys.platform == "win32":
             os.startfile(url)
             return
-        command, void = ["open" if sys.platform == "darwin" else "xdg-open", url], subprocess.DEVNULL
-        process = subprocess.Popen(command, stdin=void, stdout=void, stderr=void, start_new_session=True)
+        command, void = (
+            ["open" if sys.platform == "darwin" else "xdg-open", url],
+            subprocess.DEVNULL,
+        )
+        process = subprocess.Popen(
+            command, stdin=void, stdout=void, stderr=void, start_new_session=True
+        )
         with suppress(subprocess.TimeoutExpired):  # some openers stay until Obsidian quits
             if process.wait(_OPENER_SECONDS):
                 raise UsageError("cannot open Obsidian; is it installed?")

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from vaultdag.rules.finding import Finding
-from vaultdag.syntax.kinds import folder_of, name_of, without_md
+from vaultdag.findings.finding import Finding
+from vaultdag.syntax.file_names import folder_of, name_of, without_md
 from vaultdag.text import fold
 
 MEMBER = "└"  # the lead of a row in a group
@@ -27,7 +27,11 @@ class Row(NamedTuple):
 
     @property
     def paths(self) -> tuple[str, ...]:
-        return self.members or tuple(dict.fromkeys(found.path for found in self.findings)) or (self.path,)
+        return (
+            self.members
+            or tuple(dict.fromkeys(found.path for found in self.findings))
+            or (self.path,)
+        )
 
 
 class Listing:
@@ -37,7 +41,9 @@ class Listing:
         self.badge_of: Callable[[Row], str] = lambda row: row.badge
         self.badge_width = max(map(len, {row.badge for row in rows}), default=0)
         self.lead_width = max(map(len, {row.lead for row in rows}), default=0)
-        self.title_width = max((cell_len(row.title[:200]) for row in rows[:_MEASURED] if row.hint), default=0)
+        self.title_width = max(
+            (cell_len(row.title[:200]) for row in rows[:_MEASURED] if row.hint), default=0
+        )
 
     def with_badges(self, badge_of: Callable[[Row], str], width: int) -> "Listing":
         """The same rows, which is cheaper than making 100,000 again because one state has changed."""
@@ -50,7 +56,9 @@ class Listing:
         words = fold(query).split()
         if not words:
             return self
-        letters = "".join(f"[^{re.escape(letter)}]*+{re.escape(letter)}" for letter in "".join(words))
+        letters = "".join(
+            f"[^{re.escape(letter)}]*+{re.escape(letter)}" for letter in "".join(words)
+        )
         is_fuzzy_match = re.compile(letters).match
         exact, fuzzy = [], []
         for row in (row for row in self.rows if row.id is not None):
@@ -60,8 +68,12 @@ class Listing:
             elif is_fuzzy_match(fold(row.title)):
                 fuzzy.append(row)
         first = words[0]
-        exact.sort(key=lambda row: (first not in (title := fold(row.title)), not title.startswith(first)))
-        rows = [row if row.hint else row._replace(hint=folder_of(row.path)) for row in exact or fuzzy]
+        exact.sort(
+            key=lambda row: (first not in (title := fold(row.title)), not title.startswith(first))
+        )
+        rows = [
+            row if row.hint else row._replace(hint=folder_of(row.path)) for row in exact or fuzzy
+        ]
         return Listing(rows).with_badges(self.badge_of, self.badge_width)
 
 

@@ -9,8 +9,8 @@ from textual import work
 from textual.content import Content
 from textual.screen import Screen
 
-from vaultdag.collector import collector_paused
 from vaultdag.errors import VaultdagError
+from vaultdag.garbage_collector import collector_paused
 from vaultdag.text import printable
 from vaultdag.tui.board import Board, board_of
 from vaultdag.tui.browser import Browser
@@ -89,7 +89,9 @@ class LiveApp(OrderlyApp):
         self.jobs += 1
         self.run_worker(run, thread=True, group="job")
 
-    def _refresh(self, paths: list[str] | None, *, moves_on: bool = False, if_changed: bool = False) -> None:
+    def _refresh(
+        self, paths: list[str] | None, *, moves_on: bool = False, if_changed: bool = False
+    ) -> None:
         try:
             if self.workspace.is_open:
                 delta, day, self._day = self.workspace.update(paths), self._day, date.today()
@@ -118,7 +120,9 @@ class LiveApp(OrderlyApp):
     def _show(self, *, moves_on: bool = False) -> None:
         if board := self._board:
             browser = self.browser
-            listings = {tab: self._lister.listing(board, tab, browser.arrangements[tab]) for tab in TABS}
+            listings = {
+                tab: self._lister.listing(board, tab, browser.arrangements[tab]) for tab in TABS
+            }
             queries = [(tab, rows.query_text) for tab, rows in browser.lists.items()]
             filtered = {(tab, query): listings[tab].filtered(query) for tab, query in queries}
             browser.call_later(browser.show, board, listings, filtered, moves_on=moves_on)
@@ -129,7 +133,9 @@ class LiveApp(OrderlyApp):
         self.browser.call_later(self.browser.show_progress, done, total)
 
     def _follow_disk(self) -> None:
-        while not self.workspace.is_open and not self._quit.wait(1):  # until its settings are mended
+        while not self.workspace.is_open and not self._quit.wait(
+            1
+        ):  # until its settings are mended
             self.call_later(self.reload)
         for paths in self.workspace.changes(self._quit) if self.workspace.is_open else ():
             self.call_later(self.reload, paths)

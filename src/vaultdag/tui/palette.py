@@ -14,7 +14,19 @@ from vaultdag.text import printable
 
 Palette = defaultdict[str, Style]
 
-_NAMES = (*STATES, FRESH, *SEVERITIES, "linked", "quiet", "heading", "link", "code", "went", "came", "cursor")
+_NAMES = (
+    *STATES,
+    FRESH,
+    *SEVERITIES,
+    "linked",
+    "quiet",
+    "heading",
+    "link",
+    "code",
+    "went",
+    "came",
+    "cursor",
+)
 
 
 class InkedView(ScrollView, can_focus=True):
@@ -37,4 +49,6 @@ class InkedView(ScrollView, can_focus=True):
 
 def safe(text: str, style: Style | str = "") -> Text:
     """A user's text: never markup, never a control character."""
-    return Text("\n".join(map(printable, text.replace("\r", "").replace("\t", "    ").split("\n"))), style)
+    return Text(
+        "\n".join(map(printable, text.replace("\r", "").replace("\t", "    ").split("\n"))), style
+    )

@@ -12,7 +12,12 @@ from vaultdag.tui.palette import Palette, safe
 
 Line = tuple[Text, Text]  # what begins it, which wrapped lines indent to match, and its text
 
-_INLINE_STYLES = {"emphasis": "italic", "strong": "bold", "strikethrough": "strike", "mark": "reverse"}
+_INLINE_STYLES = {
+    "emphasis": "italic",
+    "strong": "bold",
+    "strikethrough": "strike",
+    "mark": "reverse",
+}
 _DEEPEST = 12
 
 
@@ -28,7 +33,9 @@ class _Renderer:
         self._ink = ink
 
     def blocks(self, tree: list[Token], depth: int, *, spaced: bool) -> Iterator[Line]:
-        groups = filter(None, (list(self._block(token, depth)) for token in tree if depth < _DEEPEST))
+        groups = filter(
+            None, (list(self._block(token, depth)) for token in tree if depth < _DEEPEST)
+        )
         for index, lines in enumerate(groups):
             yield from [(Text(), Text()), *lines] if index and spaced else lines
 
@@ -37,13 +44,19 @@ class _Renderer:
         if kind in ("paragraph", "block_text", "heading"):
             text = self._inline(children)
             is_heading = kind == "heading"
-            text.style = Style(bold=is_heading, underline=is_heading and token["attrs"]["level"] == 1)
+            text.style = Style(
+                bold=is_heading, underline=is_heading and token["attrs"]["level"] == 1
+            )
             yield from ((Text(), line) for line in text.split())
         elif kind == "list":
             for number, item in enumerate(children, token["attrs"].get("start", 1)):
                 box = {True: "☑ ", False: "☐ ", None: ""}[item.get("attrs", {}).get("checked")]
-                bullet = Text(box or (f"{number}. " if token["attrs"]["ordered"] else "• "), ink["quiet"])
-                for index, (lead, line) in enumerate(self.blocks(item["children"], depth + 1, spaced=False)):
+                bullet = Text(
+                    box or (f"{number}. " if token["attrs"]["ordered"] else "• "), ink["quiet"]
+                )
+                for index, (lead, line) in enumerate(
+                    self.blocks(item["children"], depth + 1, spaced=False)
+                ):
                     yield Text.assemble(" " * len(bullet) if index else bullet, lead), line
         elif kind == "block_quote":
             for lead, line in self.blocks(children, depth + 1, spaced=True):
@@ -73,8 +86,17 @@ class _Renderer:
         text = Text()
         for token in tree:
             kind = token["type"]
-            inner = self._inline(token["children"]) if "children" in token else safe(token.get("raw", ""))
-            name = {"link": "link", "image": "link", "codespan": "code", "inline_html": "quiet"}.get(kind)
+            inner = (
+                self._inline(token["children"])
+                if "children" in token
+                else safe(token.get("raw", ""))
+            )
+            name = {
+                "link": "link",
+                "image": "link",
+                "codespan": "code",
+                "inline_html": "quiet",
+            }.get(kind)
             inner.stylize(self._ink[name] if name else _INLINE_STYLES.get(kind, ""))
             text.append({"softbreak": " ", "linebreak": "\n"}.get(kind) or inner)
         return self._with_wikilinks(text)

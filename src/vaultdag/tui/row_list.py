@@ -129,7 +129,9 @@ class RowList(InkedView):
         return Strip(text.render(self.app.console)).apply_style(base)
 
     def _text(self, row: Row, ink: Palette, width: int, *, is_current: bool) -> Text:
-        title, hint = (printable(text[:_LONGEST_TEXT]).replace("\t", " ") for text in (row.title, row.hint))
+        title, hint = (
+            printable(text[:_LONGEST_TEXT]).replace("\t", " ") for text in (row.title, row.hint)
+        )
         if row.id is None:
             return Text.assemble(" ", (title, ink["heading"]))
         listing, badge = self.listing, self.listing.badge_of(row)
@@ -147,7 +149,9 @@ class RowList(InkedView):
 
     def _reveal(self) -> None:
         if self.size.height:  # with its neighbours, one of which may be its folder's heading
-            self.scroll_to_region(Region(0, max(0, self.cursor - 1), 1, 3), animate=False, immediate=True)
+            self.scroll_to_region(
+                Region(0, max(0, self.cursor - 1), 1, 3), animate=False, immediate=True
+            )
 
 
 def _fitted(title: str, width: int) -> str:

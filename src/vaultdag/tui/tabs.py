@@ -3,15 +3,15 @@
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
-from vaultdag.freshness.queue import Entry
+from vaultdag.findings.accepted import numbered
+from vaultdag.findings.finding import HINT, Finding, Group, grouped
 from vaultdag.freshness.states import CHANGED, FRESH, NEW, STATES, WAITING
-from vaultdag.grouping import by_key
+from vaultdag.groups import by_key
 from vaultdag.index.index import Index
 from vaultdag.reports.queue_text import reason
-from vaultdag.rules.accepted import numbered
-from vaultdag.rules.finding import HINT, Finding, Group, grouped
+from vaultdag.reviews.queue import Entry
 from vaultdag.sources.config import SEVERITIES
-from vaultdag.syntax.kinds import folder_of, name_of
+from vaultdag.syntax.file_names import folder_of, name_of
 from vaultdag.text import fold
 from vaultdag.tui.board import Board
 from vaultdag.tui.listing import MEMBER, Listing, Row, short_name
@@ -44,10 +44,15 @@ class Lister:
 
     def listing(self, board: Board, tab: str, arrangement: Arrangement) -> Listing:
         if tab != NOTES:
-            return Listing(list((_queue_rows if tab == QUEUE else _finding_rows)(board, arrangement)))
+            return Listing(
+                list((_queue_rows if tab == QUEUE else _finding_rows)(board, arrangement))
+            )
         key = (board.notes, arrangement.order, arrangement.order == 2 and board)
         if self._notes is None or self._notes[0] != key:
-            self._notes = key, Listing(list(_note_rows(board.view.index, board.notes, arrangement.order)))
+            self._notes = (
+                key,
+                Listing(list(_note_rows(board.view.index, board.notes, arrangement.order))),
+            )
         states = [FRESH, *(state for state in STATES if board.counts[state])]
         width = max(map(len, states)) if board.has_nodes and not board.needs_baseline else 0
         return self._notes[1].with_badges(lambda row: board.state_of(row.path), width)
@@ -55,9 +60,13 @@ class Lister:
 
 def _queue_rows(board: Board, arrangement: Arrangement) -> Iterator[Row]:
     """An input that changed is a cause, and no row, unless nothing reads it."""
-    causes = {cause.input.partition("#")[0] for entry in board.entries.values() for cause in entry.causes}
+    causes = {
+        cause.input.partition("#")[0] for entry in board.entries.values() for cause in entry.causes
+    }
     entries, readers = list(board.entries.values()), board.view.index.readers
-    entries = [e for e in entries if e.state != CHANGED or not (e.node in causes or readers(e.path))]
+    entries = [
+        e for e in entries if e.state != CHANGED or not (e.node in causes or readers(e.path))
+    ]
     if arrangement.order == 1:
         entries.sort(key=lambda entry: fold(short_name(entry.path)))
     elif arrangement.order and (freshness := board.freshness):
@@ -69,11 +78,24 @@ def _queue_rows(board: Board, arrangement: Arrangement) -> Iterator[Row]:
     for entry in entries:
         inputs = [cause.input for cause in entry.causes if entry.state != NEW]
         groups.setdefault((entry.state, *sorted(inputs)), []).append(entry)
-    for (state, *inputs), members in sorted(groups.items(), key=lambda group: group[0][0] == WAITING):
+    for (state, *inputs), members in sorted(
+        groups.items(), key=lambda group: group[0][0] == WAITING
+    ):
         if len(members) > 1:
-            title, paths = ", ".join(map(short_name, inputs)) or state, tuple(entry.path for entry in members)
+            title, paths = (
+                ", ".join(map(short_name, inputs)) or state,
+                tuple(entry.path for entry in members),
+            )
             hint = "changed" if inputs else ""
-            yield Row((state, *inputs), paths[0], state, title, hint, members=paths, lead=f"{len(paths):,}")
+            yield Row(
+                (state, *inputs),
+                paths[0],
+                state,
+                title,
+                hint,
+                members=paths,
+                lead=f"{len(paths):,}",
+            )
         yield from (_entry_row(entry, MEMBER * (len(members) > 1)) for entry in members)
 
 
@@ -103,16 +125,34 @@ def _finding_rows(board: Board, arrangement: Arrangement) -> Iterator[Row]:
         lambda group: SEVERITIES.index(group.severity),
     )
     for group in sorted(groups, key=keys[arrangement.order]):
-        first, size, name = group.findings[0], len(group.findings), (group.rule, fold(group.subject))
+        first, size, name = (
+            group.findings[0],
+            len(group.findings),
+            (group.rule, fold(group.subject)),
+        )
         unnamed = group.rule if size > 1 else short_name(first.path)
         title = (group.subject or unnamed) if group.rule else short_name(group.subject)
-        advice = f"→ {short_name(group.suggestion)}" if group.suggestion else "fixable" * first.fixable
-        hint = "  ".join(filter(None, (group.rule * (title != group.rule), advice * bool(group.rule))))
+        advice = (
+            f"→ {short_name(group.suggestion)}" if group.suggestion else "fixable" * first.fixable
+        )
+        hint = "  ".join(
+            filter(None, (group.rule * (title != group.rule), advice * bool(group.rule)))
+        )
         hint = hint or folder_of(group.subject)
-        yield Row(name, first.path, group.severity, title, hint, tuple(group.findings), lead=f"{size:,}")
+        yield Row(
+            name, first.path, group.severity, title, hint, tuple(group.findings), lead=f"{size:,}"
+        )
         for found, key, number in numbered(group.findings if name in arrangement.opened else ()):
             place = f"{short_name(found.path)}:{found.line}"
-            yield Row((key, number), found.path, found.severity, place, found.message, (found,), lead=MEMBER)
+            yield Row(
+                (key, number),
+                found.path,
+                found.severity,
+                place,
+                found.message,
+                (found,),
+                lead=MEMBER,
+            )
 
 
 def _by_note(findings: list[Finding]) -> list[Group]:

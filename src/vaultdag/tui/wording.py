@@ -10,14 +10,27 @@ from vaultdag.tui.board import Board
 from vaultdag.tui.listing import Listing
 from vaultdag.tui.tabs import FINDINGS, NOTES, QUEUE
 
-_COLOURS = {"stale": "error", "unreadable": "error", "waiting": "warning", "new": "success", "due": "accent"}
+_COLOURS = {
+    "stale": "error",
+    "unreadable": "error",
+    "waiting": "warning",
+    "new": "success",
+    "due": "accent",
+}
 _COLOURS |= {"error": "error", "warning": "warning"}
 
 
 def counts(board: Board, tab: str) -> Content:
     names = SEVERITIES if tab == FINDINGS else STATES
-    words = {n: counted(board.counts[n], n, "" if tab == FINDINGS else n) for n in names if board.counts[n]}
-    parts = [Content.styled(text, f"$text-{_COLOURS.get(name, 'primary')}") for name, text in words.items()]
+    words = {
+        n: counted(board.counts[n], n, "" if tab == FINDINGS else n)
+        for n in names
+        if board.counts[n]
+    }
+    parts = [
+        Content.styled(text, f"$text-{_COLOURS.get(name, 'primary')}")
+        for name, text in words.items()
+    ]
     return Content(" · ").join(parts) if parts else Content(printable(board.view.name))
 
 
@@ -33,7 +46,9 @@ def advice(board: Board, tab: str) -> Content:
     if tab == FINDINGS:
         return _advice("No findings", "Every link and input resolves.")
     if tab == NOTES:
-        return _advice("No notes here", "Start vaultdag tui in your vault, or give it the vault's path.")
+        return _advice(
+            "No notes here", "Start vaultdag tui in your vault, or give it the vault's path."
+        )
     if board.trouble:
         return _advice("The reviews cannot be used", printable(board.trouble), "error")
     if board.freshness and (adoptable := board.freshness.queue.adoptable):
@@ -45,10 +60,14 @@ def advice(board: Board, tab: str) -> Content:
         return _advice("No note has inputs yet", steps)
     if board.needs_baseline:
         steps = "Press enter to run init, which finds from git what is already out of date.\n"
-        steps += f"Press b to take all {counted(board.view.index.node_count, 'node')} as reviewed today."
+        steps += (
+            f"Press b to take all {counted(board.view.index.node_count, 'node')} as reviewed today."
+        )
         return _advice("No reviews yet", steps, "primary")
     findings = f"Press 3 for {counted(len(board.findings), 'finding')}."
-    return _advice("Everything is fresh", findings if board.findings else "Press q, and go and write.")
+    return _advice(
+        "Everything is fresh", findings if board.findings else "Press q, and go and write."
+    )
 
 
 def _advice(title: str, text: str, colour: str = "success") -> Content:

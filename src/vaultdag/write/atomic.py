@@ -77,8 +77,12 @@ def _inherit(original: str, copy: str) -> bool:
     if sys.platform == "darwin":  # there, copystat leaves out Finder's tags
         import ctypes
 
-        ctypes.CDLL(None).copyfile(os.fsencode(original), os.fsencode(copy), None, _ACL_AND_ATTRIBUTES)
-        os.utime(copy, (status.st_birthtime,) * 2)  # an earlier time of change moves the time of birth back
+        ctypes.CDLL(None).copyfile(
+            os.fsencode(original), os.fsencode(copy), None, _ACL_AND_ATTRIBUTES
+        )
+        os.utime(
+            copy, (status.st_birthtime,) * 2
+        )  # an earlier time of change moves the time of birth back
     os.utime(copy)
     given = os.stat(copy)
     return status.st_nlink <= 1 and (given.st_uid, given.st_gid) == (status.st_uid, status.st_gid)

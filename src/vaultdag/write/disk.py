@@ -7,7 +7,7 @@ from contextlib import suppress
 from vaultdag.errors import RefusedError
 from vaultdag.sources.discovery import is_outside, is_within
 from vaultdag.sources.files import Files
-from vaultdag.syntax.kinds import folder_of
+from vaultdag.syntax.file_names import folder_of
 from vaultdag.text import fold, nfc
 from vaultdag.write import atomic
 from vaultdag.write.edit import Change, Edit, Move
@@ -61,13 +61,22 @@ class Disk:
     def is_applied(self, plan: Edit) -> bool:
         if not all(self._is_moved(move) for move in plan.moves):
             return False
-        states = ((self._read(path, self._locate(plan.moves(path))), *sides) for path, *sides in plan.changes)
+        states = (
+            (self._read(path, self._locate(plan.moves(path))), *sides)
+            for path, *sides in plan.changes
+        )
         # The moves come last, so a file that is neither old nor new was edited after it was written.
-        return all(now == after or (bool(plan.moves) and now != before) for now, before, after in states)
+        return all(
+            now == after or (bool(plan.moves) and now != before) for now, before, after in states
+        )
 
     def take_back(self, plan: Edit) -> list[str]:
         """Undo as much of a plan as was done. Returns the files that someone has edited since."""
-        left = [move.old for move in plan.moves.reversed() if not (self._is_moved(move) or self._move(move))]
+        left = [
+            move.old
+            for move in plan.moves.reversed()
+            if not (self._is_moved(move) or self._move(move))
+        ]
         undoing = (Change(path, after, before) for path, before, after in reversed(plan.changes))
         return left + [change.path for change in undoing if not self._write(change)]
 
@@ -83,7 +92,9 @@ class Disk:
         with RefusedError.for_os_errors(f"cannot write {path}"):
             atomic.discard(atomic.temporary_for(location))
             present = self._read(path, location)
-            is_half_written = before and after and present == before + after[len(before) :]  # in place
+            is_half_written = (
+                before and after and present == before + after[len(before) :]
+            )  # in place
             if present == after or (present != before and not is_half_written):
                 return present == after
             if after is None:
@@ -115,7 +126,9 @@ class Disk:
         folder, name = os.path.split(location := self._locate(path))
         if not os.path.lexists(location):
             return False
-        ignores_case = name.swapcase() != name and os.path.lexists(os.path.join(folder, name.swapcase()))
+        ignores_case = name.swapcase() != name and os.path.lexists(
+            os.path.join(folder, name.swapcase())
+        )
         return not ignores_case or nfc(name) in map(nfc, os.listdir(folder))
 
     def _writable(self, path: str) -> str:
@@ -128,6 +141,10 @@ class Disk:
     @staticmethod
     def _read(path: str, location: str) -> bytes | None:
         absence = suppress(FileNotFoundError, NotADirectoryError)
-        with RefusedError.for_os_errors(f"cannot read {path}"), absence, open(location, "rb") as file:
+        with (
+            RefusedError.for_os_errors(f"cannot read {path}"),
+            absence,
+            open(location, "rb") as file,
+        ):
             return file.read()
         return None

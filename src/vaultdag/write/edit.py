@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from vaultdag.errors import RefusedError
 from vaultdag.index.index import Index
-from vaultdag.sources.records import STATE_FOLDER
+from vaultdag.sources.shared_state import STATE_FOLDER
 from vaultdag.syntax.facts import Role
-from vaultdag.syntax.kinds import PARSED, folder_of
+from vaultdag.syntax.file_names import PARSED, folder_of
 from vaultdag.text import fold
 from vaultdag.write.splice import Splice, spliced
 
@@ -87,27 +87,38 @@ class Edit:
         return Edit(self.summary, tuple(changes.values()), moves, snapshots)
 
     def reversed(self) -> "Edit":
-        changes = (Change(self.moves(path), after, before) for path, before, after in reversed(self.changes))
+        changes = (
+            Change(self.moves(path), after, before)
+            for path, before, after in reversed(self.changes)
+        )
         return Edit(self.summary, tuple(changes), self.moves.reversed())
 
 
 def edited(index: Index, path: str, data: bytes, splices: Iterable[Splice]) -> Change:
     """The change that splices make to a note, checked not to break it."""
     if not index.facts(path).is_readable:
-        raise RefusedError(f"{path} cannot be read, so it is never rewritten: {index.fault(path).text}")
+        raise RefusedError(
+            f"{path} cannot be read, so it is never rewritten: {index.fault(path).text}"
+        )
     after = spliced(data, splices)
     if path.lower().endswith(PARSED):
-        from vaultdag.syntax.parse import Document
+        from vaultdag.syntax.document import Document
 
         document = Document(after, path)
         if document.has_sound_block and document.properties.block not in data.decode():
             from vaultdag.syntax.yaml12 import disagreement
 
             if problem := disagreement(document.properties.block, document.properties.items):
-                raise RefusedError(f"{path}: the edit would break it ({problem}), so nothing was written")
+                raise RefusedError(
+                    f"{path}: the edit would break it ({problem}), so nothing was written"
+                )
         for marker in document.markers:
-            if marker.role == Role.UNREADABLE or (marker.role == Role.INVALID and path not in index.broken):
-                raise RefusedError(f"{path}: the edit would break it ({marker.text}), so nothing was written")
+            if marker.role == Role.UNREADABLE or (
+                marker.role == Role.INVALID and path not in index.broken
+            ):
+                raise RefusedError(
+                    f"{path}: the edit would break it ({marker.text}), so nothing was written"
+                )
     return Change(path, data, after)
 
 

@@ -14,7 +14,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from vaultdag.errors import StateError
-from vaultdag.sources.local import make_state_folder
+from vaultdag.sources.local_folders import make_state_folder
 from vaultdag.write import atomic
 from vaultdag.write.edit import Change, Edit, Moves
 
@@ -62,14 +62,25 @@ class Journal:
     def read(self, step: Step) -> tuple[Edit, list[str]]:
         """The plan, and the folders that it created."""
         header, members = self._open(step, whole=True)
-        sides = [(members.get(f"{n}.before"), members.get(f"{n}.after")) for n in range(len(header["paths"]))]
-        changes = tuple(Change(path, *pair) for path, pair in zip(header["paths"], sides, strict=True))
-        moves = header["moves"] if "moves" in header else filter(None, [header["move"]])  # as 0.1 wrote it
+        sides = [
+            (members.get(f"{n}.before"), members.get(f"{n}.after"))
+            for n in range(len(header["paths"]))
+        ]
+        changes = tuple(
+            Change(path, *pair) for path, pair in zip(header["paths"], sides, strict=True)
+        )
+        moves = (
+            header["moves"] if "moves" in header else filter(None, [header["move"]])
+        )  # as 0.1 wrote it
         return Edit(header["summary"], changes, Moves(moves)), header["folders"]
 
     def snapshots(self) -> set[str]:
         """The digests whose text the steps would want again if they were undone."""
-        return {digest for step in self.steps() for digest in self._open(step, whole=False)[0]["snapshots"]}
+        return {
+            digest
+            for step in self.steps()
+            for digest in self._open(step, whole=False)[0]["snapshots"]
+        }
 
     def mark(self, step: Step, status: str) -> Step:
         marked = Step(step.number, status)
@@ -88,7 +99,9 @@ class Journal:
             if age and (size > MOST_BYTES or (age >= KEPT_STEPS and days > KEPT_DAYS)):
                 expired.append(step)
         if expired:
-            atomic.replace(self._expired, self.summary(expired[0]).encode("utf-8", "replace"), private=True)
+            atomic.replace(
+                self._expired, self.summary(expired[0]).encode("utf-8", "replace"), private=True
+            )
         for step in expired:
             self.drop(step)
 
@@ -106,8 +119,17 @@ class Journal:
             with zipfile.ZipFile(self._locate(step)) as zipped:
                 members = {name: zipped.read(name) for name in zipped.namelist()} if whole else {}
                 return json.loads(zipped.read("step.json")), members
-        except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, NotImplementedError):
-            raise StateError(f"{self._locate(step)}: this undo step is damaged; delete it to go on") from None
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            KeyError,
+            ValueError,
+            EOFError,
+            NotImplementedError,
+        ):
+            raise StateError(
+                f"{self._locate(step)}: this undo step is damaged; delete it to go on"
+            ) from None
 
     def _locate(self, step: Step) -> str:
         return os.path.join(self._folder, f"{step.number:06}.{step.status}")

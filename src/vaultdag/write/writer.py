@@ -6,11 +6,20 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from vaultdag.errors import RefusedError, StateError, VaultdagError, reason
-from vaultdag.sources.local import state_folder
-from vaultdag.sources.records import STATE_FOLDER
+from vaultdag.sources.local_folders import state_folder
+from vaultdag.sources.shared_state import STATE_FOLDER
 from vaultdag.write.disk import Disk
 from vaultdag.write.edit import Change, Edit
-from vaultdag.write.journal import DOING, DONE, KEPT_DAYS, KEPT_STEPS, MOST_BYTES, UNDOING, Journal, Step
+from vaultdag.write.journal import (
+    DOING,
+    DONE,
+    KEPT_DAYS,
+    KEPT_STEPS,
+    MOST_BYTES,
+    UNDOING,
+    Journal,
+    Step,
+)
 from vaultdag.write.lock import locked
 
 _ATTRIBUTES = Change(f"{STATE_FOLDER}/.gitattributes", None, b"*.jsonl merge=union\n")
@@ -35,7 +44,9 @@ class Writer:
         shares_state = any(change.is_shared_state for change in plan.changes)
         if shares_state and not os.path.lexists(os.path.join(self._root, _ATTRIBUTES.path)):
             plan = replace(plan, changes=(*plan.changes, _ATTRIBUTES))
-        self._disk.check(plan, "changed while vaultdag was working, so nothing was written; try again")
+        self._disk.check(
+            plan, "changed while vaultdag was working, so nothing was written; try again"
+        )
         folders = self._disk.missing_folders(plan)
         step = self.journal.begin(plan, folders)
         self._apply(plan, take_back=lambda: self._forget(step, folders))
@@ -54,7 +65,9 @@ class Writer:
             raise RefusedError("there is nothing to undo")
         plan, folders = self.journal.read(steps[-1])
         backwards = plan.reversed()
-        self._disk.check(backwards, f'has changed since "{plan.summary}", and undoing would lose that')
+        self._disk.check(
+            backwards, f'has changed since "{plan.summary}", and undoing would lose that'
+        )
         step = self.journal.mark(steps[-1], UNDOING)
         self._apply(backwards, take_back=lambda: self.journal.mark(step, DONE))
         self._forget(step, folders)
@@ -85,9 +98,15 @@ class Writer:
         except (RefusedError, KeyboardInterrupt) as error:
             outcome = "the next command that writes will roll it back"
             with suppress(VaultdagError, OSError):
-                left = [path for path in self._disk.take_back(plan) if not str(error).startswith(f"{path} ")]
+                left = [
+                    path
+                    for path in self._disk.take_back(plan)
+                    if not str(error).startswith(f"{path} ")
+                ]
                 take_back()
-                outcome = f"the rest was rolled back{_named(left)}" if left else "nothing was changed"
+                outcome = (
+                    f"the rest was rolled back{_named(left)}" if left else "nothing was changed"
+                )
             if isinstance(error, KeyboardInterrupt):
                 raise
             raise RefusedError(f"{error}; {outcome}") from None

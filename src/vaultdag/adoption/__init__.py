@@ -1,0 +1,1 @@
+"""The `init` command: settings and first reviews for a vault that has none."""

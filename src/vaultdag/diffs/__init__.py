@@ -1,0 +1,1 @@
+"""What changed in an input since a review: its earlier text, its diff and its class."""

@@ -1,0 +1,1 @@
+"""What a rule is given, what it reports, and how a finding is accepted or silenced."""

@@ -1,0 +1,1 @@
+"""The record of reviews, and the digests that it holds."""
