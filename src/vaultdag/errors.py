@@ -10,17 +10,18 @@ class VaultdagError(Exception):
     @classmethod
     @contextmanager
     def for_os_errors(cls, subject: str, advice: str = "") -> Iterator[None]:
-        """An error of the system is raised as this one, with its subject and its cause."""
+        """Raise this class in place of any `OSError` in a block, naming `subject` and the cause."""
         try:
             yield
         except OSError as error:
-            raise cls(f"{subject}: {reason(error)}{advice}") from None
+            raise cls(f"{subject}: {describe_os_error(error)}{advice}") from None
 
-    def about(self, subject: str) -> str:
-        """The message, naming its subject, for a run over several."""
-        return (
-            str(self) if str(self).startswith(subject) or subject == "." else f"{subject}: {self}"
-        )
+    def message_about(self, subject: str) -> str:
+        """Return the message with `subject` in front, unless it already begins with that."""
+        message = str(self)
+        if subject == "." or message.startswith(subject):
+            return message
+        return f"{subject}: {message}"
 
 
 class UsageError(VaultdagError):
@@ -43,6 +44,9 @@ class RefusedError(VaultdagError):
     """A write that was declined or that failed. Nothing was lost."""
 
 
-def reason(error: OSError) -> str:
-    """The system's words for an error, without its number and path."""
+def describe_os_error(error: OSError) -> str:
+    """Return the system's words for an error, without its number and path."""
     return (error.strerror or str(error)).lower()
+
+
+reason = describe_os_error  # OLD-API

@@ -1,20 +1,24 @@
-"""The one place where the garbage collector is held back."""
+"""Control of Python's garbage collector, for front ends that own their process.
+
+Reading a vault makes millions of objects and no garbage, so collecting meanwhile can double its
+time. The library never calls these functions, because the collector belongs to the host program.
+"""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_DUE, _OVERDUE = (
-    50_000,
-    2_000_000,
-)  # objects that have been made, and not freed, since the last collection
+# How many objects may be made, and not freed, before a collection is worth its pause.
+_OBJECTS_BEFORE_IDLE_COLLECTION = 50_000
+_OBJECTS_BEFORE_FORCED_COLLECTION = 2_000_000
 
 
 @contextmanager
 def collector_paused(*, keep: bool = False) -> Iterator[None]:
-    """Reading a vault makes millions of objects and no garbage, so collecting would double its time.
+    """Turn the collector off for the length of a block.
 
-    With `keep` they are to live long, and later collections pass them by.
+    With `keep`, the objects that exist at its end are expected to live long, and later
+    collections pass them by.
     """
     was_enabled = gc.isenabled()
     gc.disable()
@@ -28,10 +32,16 @@ def collector_paused(*, keep: bool = False) -> Iterator[None]:
 
 
 def collect_only_when_asked() -> None:
-    """A collection can stop the screen for 100 ms, so the TUI chooses its moments, with `collect_if_due`."""
+    """Stop automatic collections, each of which could freeze the screen for 100 ms.
+
+    The caller must then call `collect_if_due` from time to time.
+    """
     gc.set_threshold(0)
 
 
 def collect_if_due(*, is_at_rest: bool) -> None:
-    if gc.get_count()[0] > (_DUE if is_at_rest else _OVERDUE):
+    """Collect garbage if enough may have built up. The limit is lower while the user is idle."""
+    limit = _OBJECTS_BEFORE_IDLE_COLLECTION if is_at_rest else _OBJECTS_BEFORE_FORCED_COLLECTION
+    new_objects, _, _ = gc.get_count()
+    if new_objects > limit:
         gc.collect()

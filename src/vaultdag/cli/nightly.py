@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> int:
         try:
             yield
         except VaultdagError as error:
-            failures.append(error.about(subject))
+            failures.append(error.message_about(subject))
             complain(failures[-1])
 
     workspaces: dict[str, Workspace] = {}

@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> int:
             refuse_empty(view)
             overviews[view.root] = overview_of(view)
         except VaultdagError as error:
-            failures.append(error.about(path))
+            failures.append(error.message_about(path))
             complain(failures[-1])
     save_report(arguments.out, list(overviews.values()), failures)
     names = [found.name for found in overviews.values()]

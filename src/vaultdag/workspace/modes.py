@@ -1,0 +1,250 @@
+"""The three kinds of workspace, which differ in when they look at the disk."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import TYPE_CHECKING, Self
+
+from vaultdag import log
+from vaultdag.errors import VaultdagError
+from vaultdag.index.delta import Delta
+from vaultdag.index.index import Index
+from vaultdag.index.note_lookup import PathLike
+from vaultdag.index.store import Store
+from vaultdag.linter.linter import Scope
+from vaultdag.sources.config import FILE_NAME
+from vaultdag.sources.discovery import find_vault, is_within, vault_path
+from vaultdag.sources.files import Files
+from vaultdag.sources.local_folders import cache_folder, has_unfinished_step
+from vaultdag.sources.settings import NEURO, Settings, load_settings
+from vaultdag.text import nfc
+from vaultdag.workspace.base import retry_if_cache_is_damaged
+from vaultdag.workspace.commands import Commands
+from vaultdag.workspace.view import VaultView
+
+if TYPE_CHECKING:
+    from threading import Event
+
+    from vaultdag.write.writer import Writer
+
+
+def open_vault(path: PathLike = ".", *, cache: bool = True) -> Workspace:
+    """Return a workspace for the vault that holds `path`. With `cache=False` it keeps no cache."""
+    return Workspace(find_vault(os.fspath(path)), cache=cache)
+
+
+class Workspace(Commands):
+    """A vault, of which each call sees the disk as it is then.
+
+    Paths start at the vault's root, unless they are absolute.
+    """
+
+    @retry_if_cache_is_damaged
+    def pinned(self) -> PinnedWorkspace:
+        """Return a workspace whose answers all come from one look at the disk, taken now."""
+        with self._reading_into_memory() as view:
+            # An error here is raised again by the call that needs what failed.
+            with suppress(VaultdagError):
+                view.linter.findings(Scope())
+                view.freshness().keep_present_texts()
+            return PinnedWorkspace(self, view)
+
+    @retry_if_cache_is_damaged
+    def live(self) -> LiveWorkspace:
+        """Return a workspace that keeps its index in memory, and moves on when it is updated."""
+        with self._reading_into_memory() as view:
+            return LiveWorkspace(self, view)
+
+    def as_git_sees_it(self) -> LiveWorkspace:
+        """Return a workspace without the files that git neither tracks nor ignores."""
+        from vaultdag.sources.git import Git  # most runs ask git nothing
+
+        live = self.live()
+        untracked = set(Git(self.root).untracked())
+        live.view.overlay({path: None for path in live.index.signatures if nfc(path) in untracked})
+        return live
+
+    @contextmanager
+    def _reading(self) -> Iterator[VaultView]:
+        with self._reading_disk() as view:
+            yield view
+
+    @contextmanager
+    def _reading_disk(self) -> Iterator[VaultView]:
+        settings = self._load_settings()
+        with closing(self._open_store()) as store:
+            view = VaultView(Index(Files(self.root), settings, store, self.workers))
+            view.refresh(settings, is_expendable=True)
+            yield view
+            store.save()
+
+    @contextmanager
+    def _reading_into_memory(self) -> Iterator[VaultView]:
+        """Open a view that belongs to the caller, and stays usable after the block."""
+        with self._reading_disk() as view:
+            yield view
+            view.index.store.detach()
+
+    def _without_cache(self) -> Self:
+        return type(self)(
+            self.root,
+            cache=False,
+            workers=self.workers,
+            notify=self.notify,
+            as_neuro=self._is_neuro,
+        )
+
+    def _open_store(self) -> Store:
+        """Return the tables that a look at the disk starts from: the cache, or empty ones."""
+        if not self._uses_cache:
+            log.info("cache: not used")
+            return Store(None)
+        name = "neuro.sqlite" if self._is_neuro else "index.sqlite"
+        location = os.path.join(cache_folder(self.root), name)
+        log.info("cache: %s", location)
+        return Store(location)
+
+    def _load_settings(self) -> Settings:
+        """Read and check the vault's settings, and give notice of any interrupted write."""
+        log.info("vault: %s", self.root)
+        self._notify_of_interrupted_write()
+        if self._is_neuro:
+            log.info("settings: none, as in neuro")
+            return NEURO
+        location = os.path.join(self.root, FILE_NAME)
+        log.info("settings: %s", location if os.path.lexists(location) else "the defaults")
+        settings = load_settings(self.root)
+        config = settings.config
+        if config.rules or any(folder.rules for folder in config.folders):
+            from vaultdag.linter.engine import check_rule_names  # it imports every rule
+
+            check_rule_names(config, location)
+        return settings
+
+    def _notify_of_interrupted_write(self) -> None:
+        """Say so if a write was killed part-way, since the vault is then half changed."""
+        if not has_unfinished_step(self.root):
+            return
+        from vaultdag.write.writer import interrupted  # `lint` does not pay for it
+
+        summary = interrupted(self.root)
+        if summary:
+            self.notify(f"a write was interrupted ({summary}); the next write rolls it back")
+
+
+class InMemoryWorkspace(Workspace):
+    """A workspace that answers from a view that it keeps. Its writes still look at the disk."""
+
+    def __init__(self, origin: Workspace, view: VaultView) -> None:
+        super().__init__(
+            origin.root,
+            cache=False,
+            workers=origin.workers,
+            notify=origin.notify,
+            as_neuro=origin._is_neuro,
+        )
+        self.view = view
+
+    @property
+    def index(self) -> Index:
+        """The index of the view."""
+        return self.view.index
+
+    # OLD-API-BEGIN
+    is_open = True
+
+    @property
+    def linter(self):  # type: ignore[no-untyped-def]
+        return self.view.linter
+
+    def freshness(self, today=None):  # type: ignore[no-untyped-def]
+        return self.view.freshness(today)
+
+    # OLD-API-END
+    @contextmanager
+    def _reading(self) -> Iterator[VaultView]:
+        yield self.view
+
+    @contextmanager
+    def _reading_into_memory(self) -> Iterator[VaultView]:
+        yield self.view.fork()
+
+    def _without_cache(self) -> Self:
+        return self
+
+    def _open_store(self) -> Store:
+        return self.index.store.fork()
+
+
+class PinnedWorkspace(InMemoryWorkspace):
+    """A workspace whose answers all come from one look at the disk, whatever happens later."""
+
+
+class LiveWorkspace(InMemoryWorkspace):
+    """A workspace for a program that keeps running. It moves on only when it is updated."""
+
+    def __init__(self, origin: Workspace, view: VaultView) -> None:
+        super().__init__(origin, view)
+        self._written_paths: set[str] = set()  # by this workspace, since its last update
+        self._last_update_failed = False
+
+    def update(self, paths: Collection[str] | None = None) -> Delta:
+        """Catch up with these paths and with this workspace's own writes, or with everything."""
+        if paths is None or self._last_update_failed:  # What a failed update missed is unknown.
+            changed = None
+        else:
+            changed = {*paths, *self._written_paths}
+        self._written_paths = set()
+        self._last_update_failed = True
+        delta = self.view.refresh(self._load_settings(), changed)
+        self._last_update_failed = False
+        return delta
+
+    def overlay(self, path: str, data: bytes | None) -> Delta:
+        """Use an editor's unsaved text in place of a file. With None, go back to the disk."""
+        if data is not None:
+            return self.view.overlay({path: data})
+        self.index.files.overlay.pop(path, None)
+        return self.update([path])
+
+    def watch(
+        self, stop: Event, is_due: Callable[[], bool] | None = None
+    ) -> Iterator[list[str] | None]:
+        """Yield the argument for `update` whenever the disk changes, until `stop` is set.
+
+        It also yields, with no paths, whenever `is_due` returns true.
+        """
+        from vaultdag.sources.watcher import changes  # only long-running commands pay for it
+
+        for locations in changes(self._list_watched_folders, stop, is_due or bool):
+            if locations is None:
+                yield None
+            else:
+                yield [vault_path(self.root, location) for location in locations]
+
+    changes = watch  # OLD-API
+
+    def _list_watched_folders(self) -> list[str]:
+        """Return the vault, its roots, and the folders outside it that its symlinks lead to."""
+        real_root = os.path.realpath(self.root)
+        linked_folders = set()
+        for path in self.index.symlinks:
+            target = os.path.realpath(self.index.files.locate(path))
+            if not is_within(target, real_root):
+                # Editors replace a file when they save it, so its folder is what must be watched.
+                linked_folders.add(os.path.dirname(target))
+        return [self.root, *self.index.roots, *sorted(linked_folders)]
+
+    @contextmanager
+    def _writing(self, *, dry_run: bool = False) -> Iterator[Writer]:
+        """Lock the vault and give its writer, noting what is written for the next update."""
+        with super()._writing(dry_run=dry_run) as writer:
+            try:
+                yield writer
+            finally:
+                self._written_paths |= writer.touched
+
+
+Workspace.is_open = False  # type: ignore[attr-defined]  # OLD-API

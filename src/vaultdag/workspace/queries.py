@@ -1,0 +1,123 @@
+"""The methods of a workspace that only read.
+
+Each imports the package that does its work, so that `lint` never pays for the others.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from vaultdag.errors import UsageError
+from vaultdag.findings.finding import Finding, LintResult
+from vaultdag.index.note_lookup import PathLike, find_note, find_target, relative
+from vaultdag.linter.linter import Scope
+from vaultdag.text import listed
+from vaultdag.workspace.base import Names, Paths, WorkspaceBase, retry_if_cache_is_damaged
+
+if TYPE_CHECKING:
+    from datetime import date
+
+    from vaultdag.adoption.plan import Lag
+    from vaultdag.diagrams.options import Options
+    from vaultdag.impact import Dependent
+    from vaultdag.index.links import LinkCounts, NoteLinks
+    from vaultdag.reviews.queue import Explanation
+
+
+class Queries(WorkspaceBase):
+    """The questions that can be asked of a vault. None of them writes in it."""
+
+    @retry_if_cache_is_damaged
+    def lint(
+        self,
+        paths: Paths = (),
+        *,
+        select: Names = (),
+        ignore: Names = (),
+        show_accepted: bool = False,
+    ) -> LintResult:
+        """Return the findings in some notes or folders, or in the whole vault.
+
+        `select` and `ignore` name rules. Accepted findings are left out unless `show_accepted`.
+        """
+        with self._reading() as view:
+            scope = self._make_scope(paths, select, ignore)
+            return view.linter.lint(scope, show_accepted=show_accepted)
+
+    @retry_if_cache_is_damaged
+    def links(self, path: PathLike = "") -> LinkCounts | NoteLinks:
+        """Return one file's links and backlinks, or the link counts of a folder or the vault."""
+        from vaultdag.index.links import NoteLinks, link_counts, links_in, links_to
+
+        with self._reading() as view:
+            index = view.index
+            folder = relative(self.root, path)
+            if not folder or folder in index.folders:
+                return link_counts(index, folder)
+            file = find_note(index, path)
+            return NoteLinks(file, links_in(index, file), links_to(index, [file]))
+
+    @retry_if_cache_is_damaged
+    def mermaid(self, options: Options | None = None) -> str:
+        """Return the graph of inputs as the text of a Mermaid diagram."""
+        from vaultdag.diagrams.drawing import Drawing
+        from vaultdag.diagrams.options import Options
+
+        with self._reading() as view:
+            return Drawing(view.index).diagram(options or Options(), fit=False)
+
+    @retry_if_cache_is_damaged
+    def history(self) -> list[Lag]:
+        """Return the never-reviewed notes that `init` would find late, furthest behind first."""
+        from vaultdag.adoption.plan import plan_init
+        from vaultdag.sources.git import Git
+
+        with self._reading() as view:
+            Git(self.root).commit("HEAD")  # Without a history to read, this raises the reason.
+            _, result = plan_init(view.freshness(), [], lambda _: [])
+        for cause, paths in result.unknown.items():
+            self.notify(f"git cannot say for {listed(paths)}: {cause}")
+        return result.late
+
+    @retry_if_cache_is_damaged
+    def why(
+        self, note: PathLike, *, budget: int | None = None, today: date | None = None
+    ) -> Explanation:
+        """Explain a note's state, with a diff of each change behind it.
+
+        `budget` trims the diffs to about that many tokens. This machine remembers what was shown,
+        so that a later `review` cannot approve a change that came afterwards.
+        """
+        from vaultdag.budget import within_budget
+
+        with self._reading() as view:
+            freshness = view.freshness(today)
+            path = freshness.find(note)
+            explanation = freshness.explain(path)
+            freshness.note_as_shown(path)
+        return explanation if budget is None else within_budget(explanation, budget)
+
+    @retry_if_cache_is_damaged
+    def impact(self, *paths: PathLike, since: str | None = None) -> list[Dependent]:
+        """Return what depends on some files, or on those that changed `since` a git commit."""
+        from vaultdag.impact import impact_of, impact_since
+
+        if not paths and since is None:
+            raise UsageError("name the files, or give --since")
+        with self._reading() as view:
+            targets = [find_target(view.index, path) for path in paths]
+            if since is None:
+                return impact_of(view.index, targets)
+            rows = impact_since(view.index, since, self.notify)
+        scope = Scope(targets)
+        return [row for row in rows if scope.has_path(row.target)]
+
+    @retry_if_cache_is_damaged
+    def list_fixes(self, finding: Finding) -> list[str]:
+        """Return the titles of a finding's fixes. If it is fixable, the first is the right one."""
+        from vaultdag.linter.fixes import remedies
+
+        with self._reading() as view:
+            return [fix.title for fix in remedies(view.linter.context(), finding)]
+
+    remedies = list_fixes  # OLD-API

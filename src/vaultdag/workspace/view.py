@@ -1,0 +1,77 @@
+"""One look at a vault: its index, and the findings and states that follow from it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from datetime import date
+from typing import TYPE_CHECKING
+
+from vaultdag.errors import StateError
+from vaultdag.index.delta import Delta
+from vaultdag.index.index import Index
+from vaultdag.index.refresh import Overlay, fork, overlay, refresh
+from vaultdag.linter.linter import Linter
+from vaultdag.sources.files import HAS_CHANGE_TIME
+from vaultdag.sources.settings import Settings
+
+if TYPE_CHECKING:
+    from vaultdag.reviews.queue import Freshness
+
+
+class VaultView:
+    """An index, with the linter and the review states that are worked out from it."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self.linter = Linter(index)
+        self._freshness_by_day: dict[date | None, Freshness] = {}
+        # Windows keeps no time of change, so there a walk can miss an edit that keeps the size and
+        # the time of modification. A missed edit must never leave a note fresh.
+        self._may_have_missed_edits = False
+
+    def refresh(
+        self,
+        settings: Settings,
+        paths: Collection[str] | None = None,
+        *,
+        is_expendable: bool = False,
+    ) -> Delta:
+        """Read these paths from the disk again, or with None whatever a walk finds changed.
+
+        `is_expendable` promises that the view is thrown away if this fails, which is quicker.
+        """
+        self._freshness_by_day = {}
+        self._may_have_missed_edits = paths is None and not HAS_CHANGE_TIME
+        return refresh(self.index, settings, paths, is_expendable=is_expendable)
+
+    def overlay(self, contents: Overlay) -> Delta:
+        """Use these bytes in place of the files on disk. None hides a file."""
+        self._freshness_by_day = {}
+        return overlay(self.index, contents)
+
+    def fork(self) -> VaultView:
+        """Return a copy that changes independently of this view."""
+        copy = VaultView(fork(self.index))
+        copy._may_have_missed_edits = self._may_have_missed_edits
+        return copy
+
+    def freshness(self, today: date | None = None) -> Freshness:
+        """Return the review states as of `today`, working them out on first use.
+
+        That first use also keeps a snapshot of any newly reviewed text, for later diffs.
+        """
+        # Imported here so that `lint` does not pay for them.
+        from vaultdag.ledger.digests import tracked_files
+        from vaultdag.reviews.queue import Freshness
+
+        if self._may_have_missed_edits:
+            self.refresh(self.index.settings, tracked_files(self.index))
+        if today not in self._freshness_by_day:
+            freshness = Freshness(self.index, today or date.today())
+            if len(freshness.tracker.ledger) and not self.index.packed_facts:
+                raise StateError(
+                    f"{self.index.root} has reviews but no notes; is it mounted and synced?"
+                )
+            freshness.texts.keep_what_is_new()
+            self._freshness_by_day[today] = freshness
+        return self._freshness_by_day[today]
