@@ -7,9 +7,12 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
-def by_key(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
-    """Keys and values stay in the order in which they come."""
+def group_by_key(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
+    """Return the values that each key is paired with. Keys and values keep their order."""
     groups: dict[Key, list[Value]] = {}
     for key, value in pairs:
         groups.setdefault(key, []).append(value)
     return groups
+
+
+by_key = group_by_key  # OLD-API

@@ -9,9 +9,10 @@ from functools import cached_property, lru_cache
 from unicodedata import category
 
 from vaultdag.groups import by_key
-from vaultdag.syntax.facts import Block, Heading, unpack
 from vaultdag.text import fold
 
+Heading = tuple[int, bytes]
+Block = tuple[int, str]
 Ids = Sequence[Block]
 END = sys.maxsize
 _PUNCTUATION = str.maketrans(dict.fromkeys('!"#$%&()*+,./:;<=>?@[\\]^`{|}~', " "))
@@ -178,4 +179,6 @@ class Outline:
 
 @lru_cache(maxsize=1024)
 def unpack_outline(packed: bytes) -> Outline:
-    return Outline(*unpack(packed))
+    import marshal
+
+    return Outline(*marshal.loads(packed)) if packed else Outline()

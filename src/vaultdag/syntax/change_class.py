@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from vaultdag.syntax.content import CONTENT, FORMATTING, LINKS, PROPERTIES, Content
+from vaultdag.syntax.content import ChangeClass, Content
 from vaultdag.syntax.file_names import name_of, without_md
 from vaultdag.syntax.links import WIKILINK, markdown_address, wikilink_address
 from vaultdag.syntax.markdown import Body
@@ -34,20 +34,20 @@ class _Pointer(NamedTuple):
         return self.words or (f"{self.target} > {self.anchor}" if self.anchor else self.target)
 
 
-def classify(old: Content, new: Content, is_rename: IsRename) -> str:
+def classify(old: Content, new: Content, is_rename: IsRename) -> ChangeClass:
     """A change of two trivial classes at once is `content`: no one word describes it."""
     if max(len(old.body), len(new.body)) > _LONGEST and old.body != new.body:
-        return CONTENT
+        return ChangeClass.CONTENT
     if all(
         _only_links_differ(before, after, is_rename) for before, after in zip(old, new, strict=True)
     ):
-        return LINKS
+        return ChangeClass.LINKS
     if old.body == new.body:
-        return PROPERTIES
+        return ChangeClass.PROPERTIES
     return (
-        FORMATTING
+        ChangeClass.FORMATTING
         if old.properties == new.properties and _reads_the_same(old.body, new.body)
-        else CONTENT
+        else ChangeClass.CONTENT
     )
 
 

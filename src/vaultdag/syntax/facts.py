@@ -1,23 +1,30 @@
-"""What one file says. Spans are byte offsets; lines and columns count from 1."""
+"""What one file says: its links, markers, tags, properties and headings.
+
+`start` and `end` are byte offsets in the file. Lines and columns count from 1.
+"""
 
 import marshal
-from collections.abc import Callable, Container
-from functools import lru_cache
-from importlib.util import source_hash
+import struct
+import zlib
+from collections.abc import Container
+from enum import IntFlag, StrEnum
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+from vaultdag.syntax.anchors import Outline
 from vaultdag.syntax.file_names import with_anchor
 from vaultdag.syntax.properties import Properties
 
 
-class Flag:
-    """The bits of `Link.flags`."""
+class LinkFlag(IntFlag):
+    """How a link is written, and where it stands. `Link.has` tests for these quickly."""
 
+    NONE = 0
     EMBED = 1
-    MARKDOWN = 2
+    MARKDOWN = 2  # `[text](Note.md)`, as against a wikilink
     IN_TABLE = 4
-    COMMENTED = 8
-    PROPERTY = 16
+    COMMENTED = 8  # between `%%` and `%%`
+    PROPERTY = 16  # the value of a property
     UNQUOTED = 32  # `up: [[Note]]`
     SALVAGED = 64  # found in properties that do not parse
     IN_CANVAS = 128
@@ -25,42 +32,57 @@ class Flag:
     DEFINITION = 512  # `[label]: Note.md`
     UNUSED = 1024  # a definition that nothing refers to
     LABEL = 2048  # the `[[1]]` of `[[1]](a.md)`
-    LABELLED = 4096  # the rest of that, which is a link wherever `[[1]]` is none
+    LABELLED = 4096  # the `[1](a.md)` in that, which is the link if `[[1]]` leads nowhere
 
-    UNSEEN = (
-        UNQUOTED | SALVAGED | DEFINITION | LABELLED
-    )  # no link to Obsidian, though the writer meant one
-    QUIET = UNQUOTED | SALVAGED | COMMENTED | UNUSED  # never a link finding
+    # The writer meant a link, but Obsidian sees none.
+    UNSEEN = UNQUOTED | SALVAGED | DEFINITION | LABELLED
+    # Never reported as a broken link.
+    QUIET = UNQUOTED | SALVAGED | COMMENTED | UNUSED
 
 
-class Role:
-    """What a `Marker` is."""
+@cache
+def to_link_flags(bits: int) -> LinkFlag:
+    """Return stored bits as flags. This is many times faster than calling `LinkFlag`."""
+    return LinkFlag(bits)
 
-    IGNORE_HERE = "ignore-here"
-    IGNORE_BELOW = "ignore-below"
+
+class MarkerRole(StrEnum):
+    """What a `Marker` marks."""
+
+    IGNORE_HERE = "ignore-here"  # a `vaultdag-ignore` comment beside text
+    IGNORE_BELOW = "ignore-below"  # one on a line of its own, which applies to the next line
     DIAGRAM_START = "diagram-start"
     DIAGRAM_END = "diagram-end"
-    CONFLICT = "conflict"
-    UNREADABLE = "unreadable"
+    CONFLICT = "conflict"  # the `<<<<<<<` of a merge conflict
+    UNREADABLE = "unreadable"  # the file is not UTF-8, is past a limit, or is a broken canvas
     UNOPENED = "unopened"  # not one byte of the file is known
-    INVALID = "invalid"
-    UNCLOSED = "unclosed"
+    INVALID = "invalid"  # its properties are not valid YAML
+    UNCLOSED = "unclosed"  # its properties have no closing `---`
 
-    FAULTS = (UNREADABLE, UNOPENED, INVALID, UNCLOSED)
+
+# The roles that say why a file, or its properties, cannot be read.
+FAULT_ROLES = (MarkerRole.UNREADABLE, MarkerRole.UNOPENED, MarkerRole.INVALID, MarkerRole.UNCLOSED)
 
 
 class Link(NamedTuple):
+    """A link in a file. In `[[Kiln#Door]]`, the target is `Kiln` and the anchor is `Door`."""
+
     start: int
     end: int
-    target: str
-    anchor: str
-    flags: int
+    target: str  # empty for a link within the note
+    anchor: str  # empty for a link to a whole file
+    flags: LinkFlag
     line: int
     column: int
 
     @property
     def text(self) -> str:
+        """The target and the anchor together, as in `Kiln#Door`."""
         return with_anchor(self.target, self.anchor)
+
+    def has(self, flags: LinkFlag) -> bool:
+        """Return whether the link has any of these flags."""
+        return int(self.flags) & int(flags) != 0  # `&` on the flags themselves is slow
 
 
 class Marker(NamedTuple):
@@ -68,83 +90,267 @@ class Marker(NamedTuple):
 
     start: int
     end: int
-    role: str
-    text: str
+    role: MarkerRole
+    text: str  # a diagram's options, the rules to ignore, or what is wrong
     line: int
     column: int
 
 
-FoundLink = tuple[int, int, str, str, int]  # before it is given a line and a column
-Heading = tuple[int, bytes]  # where it starts, and its source
-Block = tuple[int, str]  # where the id stands, and the id
+class Tag(NamedTuple):
+    """One use of a tag. Its span and its name leave out the `#`."""
+
+    start: int
+    end: int
+    name: str
+    is_commented: bool
+    line: int
+    column: int
 
 
-class FileFacts(NamedTuple):
-    """A pure function of a file's bytes. What every run needs is at hand; the rest is packed."""
+# What the parsers find, before lines and columns are added: the leading fields of the records
+# above. They hold plain numbers and strings, since marshal cannot write an enum.
+LinkRow = tuple[int, int, str, str, int]
+MarkerRow = tuple[int, int, str, str]
+TagRow = tuple[int, int, str, bool]
 
-    checksum: bytes = b""
-    targets: tuple[str, ...] = ()  # of its links, each once
-    anchored: tuple[tuple[str, str], ...] = ()  # (target, anchor) of links that can be findings
-    flags: int = 0  # of all its links together
-    packed_names: str = (
-        ""  # of its properties, in lower case. Notes from one template have the same
-    )
-    aliases: tuple[str, ...] = ()
-    tags: tuple[str, ...] = ()  # each use, as it is spelled
-    mentions: tuple[str, ...] = ()  # folded text that ends in an attachment's extension
-    fingerprint: str = ""  # the same for notes with the same content. Empty if it has no text
-    packed_links: bytes = b""
-    packed_markers: bytes = b""
-    packed_outline: bytes = b""  # empty if its headings cannot be known
-    packed_properties: bytes = b""
-    packed_tags: bytes = b""  # those of the body
 
-    @property
-    def names(self) -> list[str]:
-        return self.packed_names.split("\0") if self.packed_names else []
+class FileFacts:
+    """Everything that vaultdag learns from a file's bytes alone. `document.parse` makes one.
+
+    What every run needs is in these attributes. The rest is kept packed until it is asked for.
+
+    - `checksum` tells whether the file has changed since.
+    - `targets` has the target of each link, once.
+    - `anchored` has the target and anchor of each link whose anchor should be checked.
+    - `aliases` has the entries of the `aliases` property.
+    - `tags` has each use of a tag, as it is spelled.
+    - `mentions` has each folded piece of text that ends in an attachment's extension.
+    - `fingerprint` is the same for notes with the same content, and empty if there is no text.
+    """
+
+    def __init__(
+        self,
+        checksum: bytes = b"",
+        targets: tuple[str, ...] = (),
+        anchored: tuple[tuple[str, str], ...] = (),
+        link_bits: int = 0,
+        joined_names: str = "",
+        aliases: tuple[str, ...] = (),
+        tags: tuple[str, ...] = (),
+        mentions: tuple[str, ...] = (),
+        fingerprint: str = "",
+        packed_links: bytes = b"",
+        packed_markers: bytes = b"",
+        packed_outline: bytes = b"",
+        packed_properties: bytes = b"",
+        packed_tags: bytes = b"",
+    ) -> None:
+        self.checksum = checksum
+        self.targets = targets
+        self.anchored = anchored
+        self.aliases = aliases
+        self.tags = tags
+        self.mentions = mentions
+        self.fingerprint = fingerprint
+        self._link_bits = link_bits
+        self._joined_names = joined_names
+        self._packed_links = packed_links
+        self._packed_markers = packed_markers
+        self._packed_outline = packed_outline
+        self._packed_properties = packed_properties
+        self._packed_tags = packed_tags
+
+    @classmethod
+    def for_unopened_file(cls, reason: str) -> "FileFacts":
+        """Return the facts of a file that could not be opened: only a marker that says why."""
+        marker = (0, 0, MarkerRole.UNOPENED.value, reason, 1, 1)
+        return cls(packed_markers=pack([marker]))
+
+    @staticmethod
+    @lru_cache(maxsize=256)
+    def from_bytes(stored: bytes) -> "FileFacts":
+        """Return the facts that `to_bytes` stored. No bytes give the facts of no file."""
+        return FileFacts(*_unpack(stored))
+
+    def to_bytes(self) -> bytes:
+        """Return the facts in a form that is small, and quick to send and to store."""
+        return pack(self._arguments)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, FileFacts) and self._arguments == other._arguments
 
     @property
     def links(self) -> list[Link]:
-        return list(map(Link._make, unpack(self.packed_links)))
+        """Every link, in order."""
+        return [
+            Link(start, end, target, anchor, to_link_flags(bits), line, column)
+            for start, end, target, anchor, bits, line, column in _unpack(self._packed_links)
+        ]
 
-    def links_with(self, targets: Container[str]) -> list[Link]:
-        return [Link._make(row) for row in unpack(self.packed_links) if row[2] in targets]
+    def links_to(self, targets: Container[str]) -> list[Link]:
+        """Return the links whose target is one of these, in order."""
+        return [
+            Link(start, end, target, anchor, to_link_flags(bits), line, column)
+            for start, end, target, anchor, bits, line, column in _unpack(self._packed_links)
+            if target in targets
+        ]
+
+    def has_link_with(self, flags: LinkFlag) -> bool:
+        """Return whether any link has any of these flags."""
+        return self._link_bits & int(flags) != 0
 
     @property
     def markers(self) -> list[Marker]:
-        return list(map(Marker._make, unpack(self.packed_markers)))
+        """Every marker, in order."""
+        if not self._packed_markers:
+            return []
+        return [
+            Marker(start, end, MarkerRole(role), text, line, column)
+            for start, end, role, text, line, column in _unpack(self._packed_markers)
+        ]
+
+    @property
+    def body_tags(self) -> list[Tag]:
+        """The tags in the body. `tags.locate_tags` adds those in the properties."""
+        return [Tag(*row) for row in _unpack(self._packed_tags)]
+
+    @property
+    def has_properties(self) -> bool:
+        """Whether the file has at least one property."""
+        return bool(self._packed_properties)
+
+    @property
+    def property_names(self) -> tuple[str, ...]:
+        """The name of each property, in lower case. This is quicker than `properties`."""
+        return _split_names(self._joined_names)
 
     @property
     def properties(self) -> Properties:
-        return Properties(*unpack(self.packed_properties))
+        """The properties. They are unpacked each time, so keep the result."""
+        return Properties(*_unpack(self._packed_properties))
 
     @property
-    def shape(self) -> object:
-        """What anchors go by: its headings, blocks and ids, without where they stand."""
-        return [[name for _, name in part] for part in unpack(self.packed_outline)]
+    def outline(self) -> Outline | None:
+        """The headings and block ids, or None if they cannot be known."""
+        return _unpack_outline(self._packed_outline) if self._packed_outline else None
+
+    def has_same_anchors(self, other: "FileFacts") -> bool:
+        """Return whether two files have the same headings and ids, wherever those stand."""
+        return self._list_anchor_names() == other._list_anchor_names()
 
     @property
     def fault(self) -> Marker | None:
-        """Why the file cannot be read, or its properties cannot."""
-        markers = self.markers if self.packed_markers else ()
-        return next((marker for marker in markers if marker.role in Role.FAULTS), None)
+        """The marker that says why the file, or its properties, cannot be read."""
+        for marker in self.markers:
+            if marker.role in FAULT_ROLES:
+                return marker
+        return None
 
     @property
     def is_readable(self) -> bool:
-        return not (fault := self.fault) or fault.role in (Role.INVALID, Role.UNCLOSED)
+        """Whether the file's text could be read, even if its properties are broken."""
+        fault = self.fault
+        return fault is None or fault.role in (MarkerRole.INVALID, MarkerRole.UNCLOSED)
+
+    def _list_anchor_names(self) -> list[list[str | bytes]]:
+        """Return the headings, the block ids and the HTML ids, without their offsets."""
+        return [[name for _, name in part] for part in _unpack(self._packed_outline)]
+
+    @property
+    def _arguments(self) -> tuple[object, ...]:
+        """The arguments that would construct these facts again."""
+        return (
+            self.checksum,
+            self.targets,
+            self.anchored,
+            self._link_bits,
+            self._joined_names,
+            self.aliases,
+            self.tags,
+            self.mentions,
+            self.fingerprint,
+            self._packed_links,
+            self._packed_markers,
+            self._packed_outline,
+            self._packed_properties,
+            self._packed_tags,
+        )
+
+    # OLD-API-BEGIN
+    flags = property(lambda self: self._link_bits)
+    names = property(lambda self: list(self.property_names))
+    shape = property(lambda self: self._list_anchor_names())
+    packed_names = property(lambda self: self._joined_names)
+    packed_links = property(lambda self: self._packed_links)
+    packed_markers = property(lambda self: self._packed_markers)
+    packed_outline = property(lambda self: self._packed_outline)
+    packed_properties = property(lambda self: self._packed_properties)
+    packed_tags = property(lambda self: self._packed_tags)
+    links_with = links_to
+
+    def __iter__(self):  # type: ignore
+        return iter(self._arguments)
+
+    # OLD-API-END
 
 
-@lru_cache(maxsize=256)
-def unpack_facts(packed: bytes) -> FileFacts:
-    """Facts are kept as `pack(tuple(facts))`, which is smaller, and quick to send and store."""
-    return FileFacts(*unpack(packed))
+def checksum(data: bytes) -> bytes:
+    """Return a value that tells whether a file's bytes have changed.
+
+    An edit goes unnoticed only if it keeps the length and two unrelated 32-bit sums. That does not
+    happen by accident, and hashlib would add several milliseconds of imports to a cached run.
+    """
+    return struct.pack("<QII", len(data), zlib.crc32(data), zlib.adler32(data))
 
 
-checksum = (
-    source_hash  # how Python tells that a source has changed. It holds only within one version
-)
-pack: Callable[[Any], bytes] = marshal.dumps
+def pack(rows: Any) -> bytes:
+    """Return plain lists, tuples, strings and numbers as bytes, for a `packed_` argument."""
+    return marshal.dumps(rows)
 
 
-def unpack(packed: bytes) -> Any:
+def _unpack(packed: bytes) -> Any:
+    """Return what was packed, or no rows if nothing was."""
     return marshal.loads(packed) if packed else ()
+
+
+@lru_cache(maxsize=1024)
+def _unpack_outline(packed: bytes) -> Outline:
+    """Return a packed outline. It is cached because many links look into the same note."""
+    return Outline(*_unpack(packed))
+
+
+@lru_cache(maxsize=1024)
+def _split_names(joined: str) -> tuple[str, ...]:
+    """Return names that were joined by NULs. Notes from one template share the result."""
+    return tuple(joined.split("\0")) if joined else ()
+
+
+# OLD-API-BEGIN
+Flag = type("Flag", (), {name: int(flag) for name, flag in LinkFlag.__members__.items()})
+Role = type("Role", (), {role.name: role.value for role in MarkerRole} | {"FAULTS": FAULT_ROLES})
+FoundLink = LinkRow
+Heading = tuple[int, bytes]
+Block = tuple[int, str]
+unpack = _unpack
+unpack_facts = FileFacts.from_bytes
+
+
+def _plain(value):  # type: ignore
+    if isinstance(value, StrEnum | IntFlag):
+        return value.value
+    if type(value) is dict:
+        return {_plain(key): _plain(inner) for key, inner in value.items()}  # type: ignore
+    return (
+        type(value)(map(_plain, value)) if type(value) in (tuple, list, set, frozenset) else value
+    )
+
+
+def _dumps(value, *rest, dumps=marshal.dumps):  # type: ignore
+    try:
+        return dumps(value, *rest)
+    except ValueError:  # until every caller converts enums at the store's edge
+        return dumps(_plain(value), *rest)  # type: ignore
+
+
+marshal.dumps = _dumps
+# OLD-API-END

@@ -1,24 +1,21 @@
-"""A note's properties: every value as it was typed, and where."""
+"""A note's properties: every value as it was typed, and where it stands."""
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from enum import StrEnum
+from typing import NamedTuple
 
 from vaultdag.syntax.positions import Cursor
+from vaultdag.syntax.yaml_item import QUOTED_STYLES, ItemRow, YamlItem, YamlStyle, pair_rows
 from vaultdag.text import nfc
 
-# One piece of YAML: its style, its value, and its first and last character in the block.
-# A scalar's style is "" or the `"`, `'`, `|` or `>` that opens it, and its value is its text.
-# A list's value is its items, a mapping's its keys and values by turns, an alias's its name and target.
-Item = tuple[str, Any, int, int]
-FLOW_LIST, BLOCK_LIST, MAPPING, ALIAS = "[", "-", "{", "*"
-LISTS = (FLOW_LIST, BLOCK_LIST)
-QUOTES = ('"', "'")
-
+# `[[Note]]` without quotes, which YAML reads as a list in a list. A real list of lists, such as
+# `[["a"]]` or `[[1, 2]]`, does not match.
 _UNQUOTED_LINK = r"""\[\[(?![\s"']|[-+.\d\s]*+,[-+.,\d\s]*+\])[^\[\]\n]++\]\]"""
+_NEVER_TEXT = (YamlStyle.BLOCK_LIST, YamlStyle.MAPPING, YamlStyle.ALIAS)
 
 
-class Name:
+class PropertyName(StrEnum):
     """The properties that mean something to vaultdag, in lower case."""
 
     NODE = "node"
@@ -31,6 +28,7 @@ class Name:
     INPUTS = "inputs"
     ALIASES = "aliases"
     TAGS = "tags"
+    CSS_CLASSES = "cssclasses"
     REVIEW_EVERY = "review-every"
     INDEX_OF = "index-of"
     IGNORE = "vaultdag-ignore"
@@ -40,131 +38,216 @@ class Name:
 
 
 class Value(NamedTuple):
-    """Its span leaves out quotes, tags and block headers."""
+    """A property's value, or one entry of it, with its place in the file.
+
+    `start` and `end` are byte offsets, and leave out quotes, YAML tags and block headers.
+    """
 
     start: int
     end: int
     text: str  # for a list or mapping, its source
     line: int
     column: int
-    style: str
+    style: YamlStyle
     field: str = ""  # its key, in lower case, if it stands in a mapping
-    parts: tuple["Value", ...] = ()  # the scalars of a list or mapping
+    parts: tuple["Value", ...] = ()  # the scalars inside a list or mapping
 
     @property
     def is_text(self) -> bool:
-        return self.style not in (BLOCK_LIST, MAPPING, ALIAS) and not self.parts
-
-
-def pairs(items: Sequence[Item]) -> Iterator[tuple[Item, Item]]:
-    return zip(items[::2], items[1::2], strict=True)
-
-
-def is_scalar(item: Item) -> bool:
-    return type(item[1]) is str
-
-
-def is_empty(item: Item) -> bool:
-    return not item[1] or (not item[0] and item[1] in ("~", "null"))
-
-
-def unquoted_link(block: str, item: Item) -> str:
-    """The source of a list in a list that was meant as `[[Note]]`."""
-    found = re.compile(_UNQUOTED_LINK).match(block, item[2]) if item[0] == FLOW_LIST else None
-    return found[0] if found and found.end() == item[3] else ""
+        """Whether this is one piece of text. An unquoted link counts as one."""
+        return self.style not in _NEVER_TEXT and not self.parts
 
 
 class Properties:
-    """`items` are the keys and values of `block`, which begins at byte `base` and `line` of its file.
+    """The properties of one file. Ask for a property by its name in lower case.
 
-    Names are asked for in lower case.
+    `block` is the YAML source, which begins at byte `base` and on `line` of the file. `names` has
+    each property's name in lower case, in order; a key that is not a scalar has an empty name.
+    `cursor` converts between characters of the block and places in the file.
     """
 
     def __init__(
-        self, block: str = "", base: int = 0, line: int = 1, items: Sequence[Item] = ()
+        self, block: str = "", base: int = 0, line: int = 1, rows: Sequence[ItemRow] = ()
     ) -> None:
         self.block = block
         self.base = base
         self.line = line
-        self.items = items
-        self.names = [name.lower() if type(name) is str else "" for _, name, _, _ in items[::2]]
+        self.rows = rows  # keys and values by turns, as they are stored; see `pairs`
+        self.names = [key.lower() if isinstance(key, str) else "" for _, key, _, _ in rows[::2]]
         self.cursor = Cursor(block, base, line)
+        self.items = rows  # OLD-API
 
-    def named(self, name: str) -> list[tuple[Item, Item]]:
-        """Two keys can differ in letter case alone."""
-        found, at = [], -1
-        for _ in range(self.names.count(name)):
-            at = self.names.index(name, at + 1)
-            found.append((self.items[2 * at], self.items[2 * at + 1]))
-        return found
+    @property
+    def pairs(self) -> list[tuple[YamlItem, YamlItem]]:
+        """Each property's key and value, in order."""
+        return pair_rows(self.rows)
+
+    def find_pairs(self, name: str) -> list[tuple[YamlItem, YamlItem]]:
+        """Return the key and value of each property with this name.
+
+        There can be several, since two keys can differ in letter case alone.
+        """
+        return [
+            (YamlItem(self.rows[2 * number]), YamlItem(self.rows[2 * number + 1]))
+            for number in self._find_numbers(name)
+        ]
 
     def entries(self, name: str) -> list[Value]:
-        """A list's items, without its gaps. Anything else is a list of one."""
-        items = [item for _, value in self.named(name) for item in self.listed(value)]
-        return [value for item in items if not is_empty(item) and (value := self.value(item)).text]
+        """Return a list property's entries, without empty ones. A lone value is a list of one."""
+        values = [self.locate(item) for item in self._find_entry_items(name)]
+        return [value for value in values if value.text]
 
     def texts(self, name: str) -> list[str]:
-        """The entries that are text. This is quicker, since it does not say where they stand."""
-        items = [
-            item for _, value in self.named(name) for item in self.listed(value) if is_scalar(item)
-        ]
-        return [text for item in items if not is_empty(item) and (text := nfc(item[1]).strip())]
+        """Return the text of each entry that is a scalar. This is quicker than `entries`."""
+        texts = [nfc(item.text).strip() for item in self._find_entry_items(name)]
+        return [text for text in texts if text]
 
     def first(self, name: str) -> Value | None:
-        """The value of a property that should be one piece of text."""
-        values = (
-            self.value(_followed(value)) for _, value in self.named(name) if not is_empty(value)
-        )
-        return next((value for value in values if value.is_text and value.text), None)
+        """Return the value of a property that should be one piece of text, if it is one."""
+        for item in self._find_value_items(name):
+            if item.is_empty:
+                continue
+            value = self.locate(item.follow_alias())
+            if value.is_text and value.text:
+                return value
+        return None
 
     def text(self, name: str) -> str:
-        return value.text if (value := self.first(name)) else ""
+        """Return a property's text, which is empty if it is missing or is not one piece of text."""
+        value = self.first(name)
+        return value.text if value else ""
 
     def is_true(self, name: str) -> bool:
+        """Return whether a property is set to `true`, in any letter case."""
         return self.text(name).lower() == "true"
 
-    def listed(self, value: Item) -> list[Item]:
-        """An alias is followed for one step."""
-        value = _followed(value)
-        is_list = value[0] in LISTS and not unquoted_link(self.block, value)
-        return list(map(_followed, value[1])) if is_list else [value]
+    def is_unquoted_link(self, item: YamlItem) -> bool:
+        """Return whether an item is `[[Note]]` without quotes: to YAML, a list in a list."""
+        if item.is_scalar or item.style is not YamlStyle.FLOW_LIST:
+            return False
+        match = re.compile(_UNQUOTED_LINK).match(self.block, item.start)
+        return match is not None and match.end() == item.end
 
-    def value(self, item: Item, field: str = "") -> Value:
-        style, text, start, end = item
+    def as_list(self, item: YamlItem) -> list[YamlItem]:
+        """Return a list's items, or else the item alone. Aliases are followed for one step."""
+        item = item.follow_alias()
+        if item.is_list and not self.is_unquoted_link(item):
+            return [child.follow_alias() for child in item.children]
+        return [item]
+
+    def locate(self, item: YamlItem, field: str = "") -> Value:
+        """Return an item's text and its place in the file. `field` is its key in a mapping."""
         parts: tuple[Value, ...] = ()
-        if not is_scalar(item):
+        if item.is_scalar:
+            text = item.text
+            start, end = self._find_text_range(item)
+        else:
+            start, end = item.start, item.end
             text = self.block[start:end]
-            parts = () if unquoted_link(self.block, item) else tuple(self.scalars(item))
-        elif style in QUOTES:
-            start, end = self.block.index(style, start) + 1, end - 1
-        elif (inner := self.block.rfind(text.strip(), start, end)) >= 0:
-            start, end = inner, inner + len(text.strip())
-        elif style:  # a block of several lines
-            start = self.block.find("\n", start, end) + 1 or start
-        first, line, column = self.cursor.place(start)
-        return Value(
-            first, self.cursor.offset(end), nfc(text).strip(), line, column, style, field, parts
-        )
+            if not self.is_unquoted_link(item):
+                parts = tuple(self.find_scalars(item))
+        start_offset, line, column = self.cursor.place(start)
+        end_offset = self.cursor.offset(end)
+        text = nfc(text).strip()
+        return Value(start_offset, end_offset, text, line, column, item.style, field, parts)
 
-    def scalars(self, item: Item, holding: str = "", field: str = "") -> Iterator[Value]:
-        """Every piece of text in an item, at any depth, that holds `holding`. An unquoted link is one."""
-        style, inner, _, _ = item
-        if type(inner) is str:
-            if holding in inner and not is_empty(item):
-                yield self.value(item, field)
-        elif unquoted_link(self.block, item):
-            yield self.value(item, field)
-        elif style == MAPPING:
-            for key, value in pairs(inner):
-                yield from self.scalars(value, holding, key[1].lower() if is_scalar(key) else "")
-        elif style != ALIAS:
-            for value in inner:
-                yield from self.scalars(value, holding, field)
+    def find_scalars(
+        self, item: YamlItem, *, containing: str = "", field: str = ""
+    ) -> Iterator[Value]:
+        """Yield each scalar in an item, at any depth, whose text contains `containing`.
+
+        Unquoted links are always yielded, and aliases never. `field` is the item's own key.
+        """
+        if item.is_scalar:
+            if containing in item.text and not item.is_empty:
+                yield self.locate(item, field)
+        elif self.is_unquoted_link(item):
+            yield self.locate(item, field)
+        elif item.is_list:
+            for child in item.children:
+                yield from self.find_scalars(child, containing=containing, field=field)
+        else:
+            for key, value in item.pairs:
+                yield from self.find_scalars(value, containing=containing, field=key.text.lower())
 
     def source(self, value: Value) -> str:
-        """A value as it stands in the file, escapes and line breaks included."""
+        """Return a value as it stands in the file, with its escapes and line breaks."""
         return self.block[self.cursor.index(value.start) : self.cursor.index(value.end)]
 
+    def _find_numbers(self, name: str) -> list[int]:
+        """Return the positions in `names` at which a name stands."""
+        numbers = []
+        number = -1
+        for _ in range(self.names.count(name)):
+            number = self.names.index(name, number + 1)
+            numbers.append(number)
+        return numbers
 
-def _followed(item: Item) -> Item:
-    return (item[0] == ALIAS and item[1][1]) or item
+    def _find_value_items(self, name: str) -> list[YamlItem]:
+        """Return the value of each property with this name."""
+        return [YamlItem(self.rows[2 * number + 1]) for number in self._find_numbers(name)]
+
+    def _find_entry_items(self, name: str) -> list[YamlItem]:
+        """Return the items that a property lists, without the empty ones."""
+        return [
+            item
+            for value in self._find_value_items(name)
+            for item in self.as_list(value)
+            if not item.is_empty
+        ]
+
+    def _find_text_range(self, scalar: YamlItem) -> tuple[int, int]:
+        """Return the characters of a scalar's text, without quotes, a YAML tag or a header."""
+        if scalar.style in QUOTED_STYLES:
+            return self.block.index(scalar.style, scalar.start) + 1, scalar.end - 1
+        text = scalar.text.strip()
+        text_start = self.block.rfind(text, scalar.start, scalar.end)
+        if text_start >= 0:
+            return text_start, text_start + len(text)
+        if scalar.style is not YamlStyle.PLAIN:  # several lines under a `|` or `>` header
+            header_end = self.block.find("\n", scalar.start, scalar.end)
+            if header_end >= 0:
+                return header_end + 1, scalar.end
+        return scalar.start, scalar.end
+
+    # OLD-API-BEGIN
+    def named(self, name):  # type: ignore
+        return [(self.rows[2 * n], self.rows[2 * n + 1]) for n in self._find_numbers(name)]
+
+    def listed(self, value):  # type: ignore
+        return [(i.style.value, i._content, i.start, i.end) for i in self.as_list(YamlItem(value))]
+
+    def value(self, item, field=""):  # type: ignore
+        return self.locate(YamlItem(item), field)
+
+    def scalars(self, item, holding="", field=""):  # type: ignore
+        return self.find_scalars(YamlItem(item), containing=holding, field=field)
+
+    # OLD-API-END
+
+
+# OLD-API-BEGIN
+Item = ItemRow
+FLOW_LIST, BLOCK_LIST, MAPPING, ALIAS = "[", "-", "{", "*"
+LISTS = (FLOW_LIST, BLOCK_LIST)
+QUOTES = ('"', "'")
+Name = type("Name", (), {name.name: name.value for name in PropertyName})
+
+
+def pairs(items):  # type: ignore
+    return zip(items[::2], items[1::2], strict=True)
+
+
+def is_scalar(item):  # type: ignore
+    return type(item[1]) is str
+
+
+def is_empty(item):  # type: ignore
+    return YamlItem(item).is_empty
+
+
+def unquoted_link(block, item):  # type: ignore
+    return block[item[2] : item[3]] if Properties(block).is_unquoted_link(YamlItem(item)) else ""
+
+
+# OLD-API-END

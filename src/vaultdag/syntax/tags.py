@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from vaultdag.syntax.facts import FileFacts, unpack
+from vaultdag.syntax.facts import Tag as Tag
 from vaultdag.syntax.positions import edges_of, is_inside
 from vaultdag.syntax.properties import Name, Properties
 from vaultdag.text import fold, nfc
@@ -22,17 +23,6 @@ _CANDIDATE = re.compile(
 _BEGINS_A_WORD = re.compile(rb"(?:\A(?:\xef\xbb\xbf)?|[\s|])[*=~>]*+\Z")
 
 FoundTag = tuple[int, int, str, bool]
-
-
-class Tag(NamedTuple):
-    """Its span leaves out the `#`."""
-
-    start: int
-    end: int
-    name: str
-    is_commented: bool
-    line: int
-    column: int
 
 
 def is_tag(name: str) -> bool:
