@@ -1,9 +1,10 @@
-"""vaultdag.toml."""
+"""The settings in vaultdag.toml: their types, and reading and checking the file."""
 
 import os
 import re
-from collections.abc import Container, Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Collection, Container, Mapping, Sequence
+from enum import StrEnum
+from typing import Final, NamedTuple, TypeVar
 
 from vaultdag.errors import ConfigError
 from vaultdag.similarity import did_you_mean
@@ -11,70 +12,201 @@ from vaultdag.syntax.file_names import with_slash
 from vaultdag.text import fold
 
 FILE_NAME = "vaultdag.toml"
-SEVERITIES = ("error", "warning", "hint")
-FAIL_LEVELS = (*SEVERITIES, "never")
-OFF = "off"
 
-# The ledger's digests depend on this list, so a change to it would make notes stale.
-_DATED = ("{}", "date {}", "{} date", "last {}", "{} at", "{} on")
-_SPACED = [form.format(word) for word in ("modified", "updated") for form in _DATED]
-_JOINED = dict.fromkeys(
-    name.replace(" ", joint) for name in _SPACED for joint in ("", " ", "-", "_")
+_TOP_LEVEL_KEYS = (
+    "exclude",
+    "input-properties",
+    "ignore-properties",
+    "roots",
+    "allow-unwritten",
+    "checklist",
+    "fail-on",
+    "rules",
+    "folder",
 )
-_HOUSEKEEPING = (*_JOINED, "lastmod", "modification date", "cssclass", "cssclasses")
+_FOLDER_KEYS = ("path", "require", "rules", "mirrors", "match")
+
+# A part of a path that begins with a dot, or a character that Windows forbids in a name.
+_UNUSABLE_FOLDER = r'(\A|/)\.|[:*?"<>|\x00-\x1f]'
+
+_TomlTable = Mapping[str, object]
+_Choice = TypeVar("_Choice", bound=StrEnum)
 
 
-class Folder(NamedTuple):
+class Severity(StrEnum):
+    """How serious a finding is. The most serious comes first."""
+
+    ERROR = "error"
+    WARNING = "warning"
+    HINT = "hint"
+
+    @property
+    def rank(self) -> int:
+        """A sort key that puts the most serious first: 0 for an error, 2 for a hint."""
+        return _RANKS[self]
+
+
+_RANKS = {severity: rank for rank, severity in enumerate(Severity)}
+
+
+class FailOn(StrEnum):
+    """The least severity that makes `lint` fail."""
+
+    ERROR = "error"
+    WARNING = "warning"
+    HINT = "hint"
+    NEVER = "never"
+
+    def includes(self, severity: Severity) -> bool:
+        """Return whether a finding of this severity makes `lint` fail."""
+        if self is FailOn.NEVER:
+            return False
+        return severity.rank <= Severity(self).rank
+
+
+class Off(StrEnum):
+    """The setting that turns a rule off, written in place of a severity."""
+
+    OFF = "off"
+
+
+OFF: Final = Off.OFF
+RuleSetting = Severity | Off
+SEVERITIES = ("error", "warning", "hint")  # OLD-API
+FAIL_LEVELS = (*SEVERITIES, "never")  # OLD-API
+
+
+def _list_housekeeping_properties() -> tuple[str, ...]:
+    """Return the properties that are ignored by default: dates of modification, and CSS classes.
+
+    The ledger's digests depend on this list, so a change to it would make notes stale.
+    """
+    names = []
+    for word in ("modified", "updated"):
+        for form in ("{}", "date {}", "{} date", "last {}", "{} at", "{} on"):
+            for separator in ("", " ", "-", "_"):
+                name = form.format(word).replace(" ", separator)
+                if name not in names:
+                    names.append(name)
+    return (*names, "lastmod", "modification date", "cssclass", "cssclasses")
+
+
+class Mirror(NamedTuple):
+    """A folder of translations, each of which has its original as an input."""
+
+    translations: str  # the folder, folded, with its final slash
+    originals: str  # the folder as it was typed, with its final slash; "/" is the vault's root
+    match_property: str | None  # the property that pairs two notes; with None, their paths do
+    # OLD-API-BEGIN
+    @property
+    def path(self):  # type: ignore
+        return self.translations
+    @property
+    def mirrors(self):  # type: ignore
+        return self.originals
+    @property
+    def match(self):  # type: ignore
+        return self.match_property or ""
+    # OLD-API-END
+
+    @property
+    def originals_prefix(self) -> str:
+        """What the path of every original begins with, which is nothing for the vault's root."""
+        return self.originals.lstrip("/")
+
+    def is_nested_original(self, path: str) -> bool:
+        """Return whether a note is an original, in a folder that lies inside the translations'."""
+        originals = fold(self.originals)
+        return len(originals) > len(self.translations) and fold(path).startswith(originals)
+
+
+class FolderConfig(NamedTuple):
+    """One `[[folder]]` table: the settings for the notes beneath a folder."""
+
     path: str  # folded, with its final slash
-    require: tuple[str, ...]
-    rules: Mapping[str, str]
-    mirrors: str = ""  # the folder that it translates, with its final slash
-    match: str = ""
+    required_properties: tuple[str, ...]
+    rules: Mapping[str, RuleSetting]  # by the rule's name
+    mirror: Mirror | None
+    # OLD-API-BEGIN
+    @property
+    def require(self):  # type: ignore
+        return self.required_properties
+    @property
+    def mirrors(self):  # type: ignore
+        return self.mirror.mirrors if self.mirror else ""
+    @property
+    def match(self):  # type: ignore
+        return self.mirror.match if self.mirror else ""
+    # OLD-API-END
+
+
+Folder = FolderConfig  # OLD-API
 
 
 class Config(NamedTuple):
-    exclude: tuple[str, ...] = ()
-    input_properties: tuple[str, ...] = ("inputs",)
-    ignore_properties: tuple[str, ...] = _HOUSEKEEPING
-    roots: tuple[str, ...] = ()
-    allow_unwritten: bool = False
-    checklist: str = ""  # its folder, with the final slash
-    fail_on: str = "warning"
-    rules: Mapping[str, str] = {}
-    folders: tuple[Folder, ...] = ()  # outermost first
+    """Everything that vaultdag.toml says, with defaults for what it leaves out."""
 
-    def mirroring(self, path: str) -> Folder | None:
-        """The folder that makes this note a translation."""
-        for folder in reversed(self.folders_over(path)):
-            mirrors = fold(folder.mirrors)
-            if mirrors and not (len(mirrors) > len(folder.path) and fold(path).startswith(mirrors)):
-                return folder
-        return None
+    exclude: tuple[str, ...] = ()  # patterns, as in .gitignore, of files that are not checked
+    input_properties: tuple[str, ...] = ("inputs",)  # in lower case
+    ignore_properties: tuple[str, ...] = _list_housekeeping_properties()  # left out of digests
+    roots: tuple[str, ...] = ()  # places outside the vault that inputs may name
+    allow_unwritten: bool = False  # whether a link may lead to a note that is not written yet
+    checklist: str | None = None  # the checklist's folder, with its final slash
+    fail_on: FailOn = FailOn.WARNING
+    rules: Mapping[str, RuleSetting] = {}  # by the rule's name
+    folders: tuple[FolderConfig, ...] = ()  # outermost first
 
-    def folders_over(self, path: str) -> list[Folder]:
+    @property
+    def mirrors(self) -> list[Mirror]:
+        """Every folder of translations, outermost first."""
+        return [folder.mirror for folder in self.folders if folder.mirror]
+
+    def folders_containing(self, path: str) -> list[FolderConfig]:
+        """Return the `[[folder]]` tables that apply to a file, outermost first."""
         return [folder for folder in self.folders if fold(path).startswith(folder.path)]
 
+    def find_mirror(self, path: str) -> Mirror | None:
+        """Return the innermost mirror in which this note is a translation, if there is one."""
+        for folder in reversed(self.folders_containing(path)):
+            if folder.mirror and not folder.mirror.is_nested_original(path):
+                return folder.mirror
+        return None
 
-_KEYS = [name.replace("_", "-").replace("folders", "folder") for name in Config._fields]
+    # OLD-API-BEGIN
+    def mirroring(self, path):  # type: ignore
+        return self.find_mirror(path)
+
+    def folders_over(self, path):  # type: ignore
+        return self.folders_containing(path)
+
+    # OLD-API-END
 
 
 def load_config(root: str) -> Config:
+    """Read a vault's vaultdag.toml, or return the defaults if it has none.
+
+    Raise ConfigError if the file cannot be read, or if a setting is wrong.
+    """
     location = os.path.join(root, FILE_NAME)
     if not os.path.lexists(location):
         return Config()
-    import tomllib
+    import tomllib  # slow to import, and many vaults have no settings
 
     try:
         with ConfigError.for_os_errors(location), open(location, encoding="utf-8-sig") as file:
-            return _config(tomllib.loads(file.read()))
+            return _parse_config(tomllib.loads(file.read()))
     except UnicodeDecodeError:
         raise ConfigError(f"{location}: it is not UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise ConfigError(f"{location}: {error}") from None
 
 
-def _config(table: dict[str, Any]) -> Config:
-    _refuse_unknown(table, _KEYS)
+def _parse_config(table: _TomlTable) -> Config:
+    """Return the settings in the file's top-level table.
+
+    Like each function below, it raises ValueError with a message for the user.
+    """
+    _refuse_unknown_keys(table, _TOP_LEVEL_KEYS)
     default = Config()
     allow_unwritten = table.get("allow-unwritten", default.allow_unwritten)
     if not isinstance(allow_unwritten, bool):
@@ -83,77 +215,108 @@ def _config(table: dict[str, Any]) -> Config:
     if not isinstance(folders, list) or not all(isinstance(folder, dict) for folder in folders):
         raise ValueError('each "folder" must be written as [[folder]]')
     return Config(
-        exclude=_texts(table, "exclude"),
-        input_properties=tuple(
-            map(str.lower, _texts(table, "input-properties", default.input_properties))
-        ),
-        ignore_properties=tuple(map(str.lower, _texts(table, "ignore-properties", _HOUSEKEEPING))),
-        roots=_texts(table, "roots"),
+        exclude=_parse_texts(table, "exclude"),
+        input_properties=_parse_names(table, "input-properties", default.input_properties),
+        ignore_properties=_parse_names(table, "ignore-properties", default.ignore_properties),
+        roots=_parse_texts(table, "roots"),
         allow_unwritten=allow_unwritten,
-        checklist=_checklist(table.get("checklist", "")),
-        fail_on=_choice("fail-on", table.get("fail-on", default.fail_on), FAIL_LEVELS),
-        rules=_rules(table),
-        folders=tuple(sorted(map(_folder, folders), key=lambda folder: len(folder.path))),
+        checklist=_parse_checklist(table.get("checklist", "")),
+        fail_on=_parse_choice("fail-on", table.get("fail-on", default.fail_on), list(FailOn)),
+        rules=_parse_rules(table),
+        folders=_parse_folders(folders),
     )
 
 
-def _folder(table: dict[str, Any]) -> Folder:
-    _refuse_misplaced(table.keys() - Folder._fields)
-    _refuse_unknown(table, Folder._fields)
-    if not isinstance(table.get("path"), str):
+def _parse_folders(tables: list[_TomlTable]) -> tuple[FolderConfig, ...]:
+    """Return the settings of every `[[folder]]` table, outermost folder first."""
+    folders = [_parse_folder(table) for table in tables]
+    return tuple(sorted(folders, key=lambda folder: len(folder.path)))
+
+
+def _parse_folder(table: _TomlTable) -> FolderConfig:
+    """Return the settings of one `[[folder]]` table."""
+    _refuse_top_level_keys(table.keys() - _FOLDER_KEYS)
+    _refuse_unknown_keys(table, _FOLDER_KEYS)
+    typed_path = table.get("path")
+    if not isinstance(typed_path, str):
         raise ValueError('each [[folder]] needs a "path"')
-    if "*" in table["path"]:
+    if "*" in typed_path:
         raise ValueError(
-            f'the path of a [[folder]] is a folder, and no pattern such as "{table["path"]}"'
+            f'the path of a [[folder]] is a folder, and no pattern such as "{typed_path}"'
         )
-    mirrors, match = (table.get(key, "") for key in ("mirrors", "match"))
-    if not isinstance(mirrors, str) or not isinstance(match, str):
+    path = with_slash(fold(typed_path))
+    mirror = _parse_mirror(table, path)
+    return FolderConfig(path, _parse_texts(table, "require"), _parse_rules(table), mirror)
+
+
+def _parse_mirror(table: _TomlTable, path: str) -> Mirror | None:
+    """Return what the `mirrors` and `match` keys say of the folder at `path`, if anything."""
+    originals = table.get("mirrors", "")
+    match_property = table.get("match", "")
+    if not isinstance(originals, str) or not isinstance(match_property, str):
         raise ValueError('"mirrors" and "match" must be text')
-    if match and not mirrors:
+    if match_property and not originals:
         raise ValueError('"match" needs "mirrors", the folder in which to look')
-    path, mirrors = with_slash(fold(table["path"])), mirrors and (with_slash(mirrors) or "/")
-    return Folder(path, _texts(table, "require"), _rules(table), mirrors, match.lower())
+    if not originals:
+        return None
+    return Mirror(path, with_slash(originals) or "/", match_property.lower() or None)
 
 
-def _checklist(value: object) -> str:
-    folder = with_slash(value) if isinstance(value, str) else ""
-    if value != "" and (not folder or re.search(r'(\A|/)\.|[:*?"<>|\x00-\x1f]', folder)):
+def _parse_checklist(value: object) -> str | None:
+    """Return the checklist's folder with its final slash, or None if the setting is empty."""
+    if value == "":
+        return None
+    folder = with_slash(value) if isinstance(value, str) else None
+    if not folder or re.search(_UNUSABLE_FOLDER, folder):
         raise ValueError('"checklist" must name a folder in the vault, such as "Reviews"')
     return folder
 
 
-def _rules(table: dict[str, Any]) -> dict[str, str]:
+def _parse_rules(table: _TomlTable) -> dict[str, RuleSetting]:
+    """Return the setting of each rule that the table's `rules` key names."""
     rules = table.get("rules", {})
     if not isinstance(rules, dict):
         raise ValueError('"rules" must be a table of rule = "severity"')
-    _refuse_misplaced(rules)
-    return {name: _choice(name, severity, (*SEVERITIES, OFF)) for name, severity in rules.items()}
+    _refuse_top_level_keys(rules)
+    choices: list[RuleSetting] = [*Severity, OFF]
+    return {name: _parse_choice(name, value, choices) for name, value in rules.items()}
 
 
-def _texts(table: dict[str, Any], key: str, default: tuple[str, ...] = ()) -> tuple[str, ...]:
+def _parse_names(table: _TomlTable, key: str, default: tuple[str, ...]) -> tuple[str, ...]:
+    """Return a setting that lists properties, with their names in lower case."""
+    return tuple(name.lower() for name in _parse_texts(table, key, default))
+
+
+def _parse_texts(table: _TomlTable, key: str, default: tuple[str, ...] = ()) -> tuple[str, ...]:
+    """Return a setting that is a list of text. A single text counts as a list of one."""
     value = table.get(key, default)
-    values = [value] if isinstance(value, str) else value
-    if not isinstance(values, list | tuple) or not all(isinstance(item, str) for item in values):
+    items = [value] if isinstance(value, str) else value
+    if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
         raise ValueError(f'"{key}" must be a list of text')
-    if any("\0" in item for item in values):
+    if any("\0" in item for item in items):
         raise ValueError(f'"{key}" holds a NUL character')
-    return tuple(values)
+    return tuple(items)
 
 
-def _choice(key: str, value: object, choices: tuple[str, ...]) -> str:
-    if not isinstance(value, str) or value.lower() not in choices:
-        raise ValueError(f'"{key}" must be one of {", ".join(choices)}, not "{value}"')
-    return value.lower()
+def _parse_choice(key: str, value: object, choices: Sequence[_Choice]) -> _Choice:
+    """Return the choice that a setting's value names, in any letter case."""
+    for choice in choices:
+        if isinstance(value, str) and value.lower() == choice:
+            return choice
+    raise ValueError(f'"{key}" must be one of {", ".join(choices)}, not "{value}"')
 
 
-def _refuse_misplaced(keys: Container[str]) -> None:
-    if key := next((key for key in _KEYS if key in keys), None):
-        raise ValueError(
-            f'"{key}" must stand above [rules] and [[folder]], or it is read as part of them'
-        )
+def _refuse_top_level_keys(keys: Container[str]) -> None:
+    """Raise ValueError if the keys of an inner table include one that belongs at the top."""
+    for key in _TOP_LEVEL_KEYS:
+        if key in keys:
+            raise ValueError(
+                f'"{key}" must stand above [rules] and [[folder]], or it is read as part of them'
+            )
 
 
-def _refuse_unknown(table: dict[str, Any], known: Iterable[str]) -> None:
+def _refuse_unknown_keys(table: _TomlTable, known: Collection[str]) -> None:
+    """Raise ValueError for the first key that is not known, and suggest the nearest that is."""
     for key in table:
         if key not in known:
             raise ValueError(f'unknown key "{key}"{did_you_mean(key, known)}')

@@ -1,6 +1,7 @@
 """The one place where git is run. Paths go in and come out as the vault spells them.
 
-Only plumbing commands are used, with every option spelled out, so that no setting changes an answer.
+Only plumbing commands are used, with every option spelled out, so that none of the user's git
+settings changes an answer.
 """
 
 import os
@@ -9,7 +10,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 from vaultdag.errors import UsageError
 from vaultdag.text import nfc
@@ -17,23 +18,44 @@ from vaultdag.text import nfc
 if TYPE_CHECKING:
     from subprocess import Popen
 
-_OLDEST = (2, 30)
-_OPTIONS = "--no-optional-locks --literal-pathspecs --no-replace-objects -c core.fsmonitor=false"
-# Hooks inherit GIT_DIR and its kin, which speak of another folder. These say only where git's own files are.
+BlobReader = Callable[[str], bytes]  # takes a blob's hash, and returns its content
+
+# The modes of ordinary files. git does not hold the content behind a symlink or a submodule.
+FILE_MODES = ("100644", "100755")
+_SUBMODULE_MODES = ("160000",)
+
+_OLDEST_VERSION = (2, 30)
+_SHA1_LENGTH = 40  # in hexadecimal digits
+_GLOBAL_OPTIONS = (
+    "--no-optional-locks",
+    "--literal-pathspecs",
+    "--no-replace-objects",
+    "-c",
+    "core.fsmonitor=false",
+)
+
+# In a git hook, GIT_DIR and similar variables describe another folder, so they are not passed on.
+# The ones with these prefixes are, since they say only where git's own files are.
 _KEPT_VARIABLES = ("GIT_CONFIG_", "GIT_EXEC_PATH")
-_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_TERMINAL_PROMPT": "0"}
-_UNFINISHED = {
+_FORCED_VARIABLES = {
+    "GIT_NO_LAZY_FETCH": "1",  # the first three keep git off the network
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",  # so that its errors are in English, and can be recognised
+}
+
+# The names in .git that exist only while an operation is in progress.
+_OPERATION_BY_FILE = {
     "MERGE_HEAD": "a merge",
     "rebase-merge": "a rebase",
     "rebase-apply": "a rebase",
     "CHERRY_PICK_HEAD": "a cherry-pick",
     "REVERT_HEAD": "a revert",
 }
-FILE_MODES = ("100644", "100755")  # not symlinks and submodules, whose content git does not hold
-_SUBMODULE = "160000"
-_PARTIAL_SETTINGS = r"promisor$|^extensions\.partialclone$"
-BlobReader = Callable[[str], bytes]
-PARTIAL = (
+
+# The names of the git settings that only a partial clone has.
+_PARTIAL_CLONE_SETTINGS = r"promisor$|^extensions\.partialclone$"
+_PARTIAL_CLONE_MESSAGE = (
     "this is a partial clone, and vaultdag fetches nothing; run `git fetch --refetch --no-filter`"
 )
 
@@ -43,195 +65,255 @@ class GitError(UsageError):
 
 
 class Git:
+    """The git repository that a vault lies in. Any method may raise GitError."""
+
     def __init__(self, root: str) -> None:
         self._root = root
 
-    def commit(self, ref: str) -> str:
-        self.prefix  # noqa: B018  # so that a missing repository is named as such
+    @cached_property
+    def prefix(self) -> str:
+        """The vault's folder from the top of the repository, with its final slash, or empty."""
+        self._check_version()
+        return nfc(self.run_for_text("rev-parse", "--show-prefix"))
+
+    @cached_property
+    def shallow_boundary(self) -> set[str]:
+        """The commits of a shallow clone whose parents are left out. A full clone has none."""
         try:
-            return self.text("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
-        except GitError:
-            shallow = ", in this shallow clone" if self.shallow_edge else ""
-            unknown = f'git knows no commit "{ref}"{shallow}'
-            raise GitError(
-                "the repository has no commits yet" if ref == "HEAD" else unknown
-            ) from None
+            with open(self._locate_git_file("shallow"), encoding="ascii") as file:
+                return set(file.read().split())
+        except FileNotFoundError:
+            return set()
 
-    def is_ancestor(self, commit: str) -> bool:
-        """Whether it is still in the history of the last commit."""
-        with suppress(GitError):
-            return bool(commit) and not self.run(
-                "merge-base", "--is-ancestor", commit, "HEAD", explain=False
+    def is_partial_clone(self) -> bool:
+        """Return whether the repository was cloned without some of its files' content."""
+        return bool(self._try_to_run("config", "--get-regexp", _PARTIAL_CLONE_SETTINGS))
+
+    def find_unfinished_operation(self) -> str | None:
+        """Return the operation that is in progress, such as "a merge", if there is one.
+
+        During one, the files on disk hold git's work and not the user's edits.
+        """
+        git_folder = self._locate_git_file("HEAD").removesuffix("HEAD")
+        for name, operation in _OPERATION_BY_FILE.items():
+            if os.path.exists(git_folder + name):
+                return operation
+        return None
+
+    def contains(self, path: str) -> bool:
+        """Return whether a path, which may lead out of the vault, lies inside the repository."""
+        return not posixpath.normpath(self.prefix + path).startswith("..")
+
+    def to_vault_path(self, repository_path: str) -> str:
+        """Convert a path from the top of the repository to one from the vault's root."""
+        path = nfc(repository_path)
+        if path.startswith(self.prefix):
+            return path.removeprefix(self.prefix)
+        return posixpath.relpath(f"/{path}", f"/{self.prefix}")
+
+    def resolve_commit(self, ref: str) -> str:
+        """Return the full hash of the commit that a branch, a tag or another ref names."""
+        _ = self.prefix  # if there is no repository, this raises the error that says so
+        try:
+            return self.run_for_text(
+                "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}"
             )
-        return False
+        except GitError:
+            if ref == "HEAD":
+                raise GitError("the repository has no commits yet") from None
+            where = ", in this shallow clone" if self.shallow_boundary else ""
+            raise GitError(f'git knows no commit "{ref}"{where}') from None
 
-    def tree(self, commit: str, modes: tuple[str, ...] = FILE_MODES) -> dict[str, str]:
-        """The blob of each file in a commit."""
-        rows = (
-            row.partition("\t")
-            for row in self._fields("ls-tree", "-r", "-z", "--full-tree", commit)
+    def is_ancestor_of_head(self, commit: str) -> bool:
+        """Return whether a commit is the last one, or is still in that one's history."""
+        if not commit:
+            return False
+        return self._try_to_run("merge-base", "--is-ancestor", commit, "HEAD") is not None
+
+    def list_tree(self, commit: str, modes: tuple[str, ...] = FILE_MODES) -> dict[str, str]:
+        """Return the hash of each file in a commit that has one of these modes, by its path."""
+        hashes = {}
+        for row in self._run_for_list("ls-tree", "-r", "-z", "--full-tree", commit):
+            details, _, path = row.partition("\t")
+            mode, _object_type, object_hash = details.split()
+            if mode in modes:
+                hashes[self.to_vault_path(path)] = object_hash
+        return hashes
+
+    def list_changed_since(self, commit: str) -> list[str]:
+        """Return the sorted paths that may differ from a commit, untracked files included."""
+        differing = self._run_for_list(
+            "diff-index", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", commit
         )
-        return {
-            self.from_top(path): info.split()[2] for info, _, path in rows if info.startswith(modes)
-        }
+        changed = {self.to_vault_path(path) for path in differing}
+        changed.update(self.list_untracked())
+        return sorted(changed)
 
-    def changed_since(self, commit: str) -> list[str]:
-        """Files that may differ from a commit, untracked ones included."""
-        options = ("-z", "--name-only", "--no-renames", "--ignore-submodules=none")
-        return sorted(
-            {*map(self.from_top, self._fields("diff-index", *options, commit)), *self.untracked()}
-        )
+    def list_untracked(self) -> list[str]:
+        """Return the files in the whole repository that are neither added nor ignored.
 
-    def untracked(self) -> list[str]:
-        """Neither added nor ignored. The user's own ignore file is a setting like any other."""
+        The user's global ignore file is not used, since it is a setting like any other.
+        """
         top = "../" * self.prefix.count("/") or "."
-        others = ("ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", top)
-        return list(map(self.from_top, self._fields("-c", "core.excludesFile=", *others)))
+        without_global_ignores = ("-c", "core.excludesFile=")
+        command = ("ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", top)
+        untracked = self._run_for_list(*without_global_ignores, *command)
+        return [self.to_vault_path(path) for path in untracked]
 
-    def earlier_versions(
+    def read_earlier_versions(
         self, commit: str, is_wanted: Callable[[str], bool]
     ) -> dict[str, bytes | None]:
-        """What a commit held of each file that may differ now, those in submodules included."""
-        changed = self.changed_since(commit)
-        tree, submodules = self.tree(commit), self.tree(commit, (_SUBMODULE,))
+        """Return what a commit held of each wanted file that may differ now, by its path.
+
+        None stands for a file that the commit did not have. Files in submodules are included.
+        """
+        changed = self.list_changed_since(commit)
+        blobs = self.list_tree(commit)
+        submodules = self.list_tree(commit, _SUBMODULE_MODES)
         versions: dict[str, bytes | None] = {}
-        with self.blobs() as read_blob:
+        with self.open_blob_reader() as read_blob:
             for path in changed:
                 if path in submodules and os.path.exists(os.path.join(self._root, path, ".git")):
-                    inner, is_inside = (
-                        Git(os.path.join(self._root, path)),
-                        partial(_under, is_wanted, path),
-                    )
-                    found = inner.earlier_versions(inner.commit(submodules[path]), is_inside)
-                    versions |= {f"{path}/{name}": data for name, data in found.items()}
+                    versions |= self._read_submodule_versions(path, submodules[path], is_wanted)
                 elif is_wanted(path):
-                    versions[path.rstrip("/")] = read_blob(tree[path]) if path in tree else None
+                    versions[path.rstrip("/")] = read_blob(blobs[path]) if path in blobs else None
         return versions
 
     @contextmanager
-    def blobs(self) -> Iterator[BlobReader]:
-        """One process that reads as many blobs as are asked for."""
-        with self._started("cat-file", "--batch") as (requests, answers):
-
-            def read(blob: str) -> bytes:
-                header = []
-                with suppress(OSError):
-                    requests.write(f"{blob}\n".encode())
-                    requests.flush()
-                    header = answers.readline().split()
-                if len(header) != 3:
-                    raise GitError(PARTIAL if self.is_partial else f"git lacks the object {blob}")
-                data = answers.read(int(header[2]))
-                answers.read(1)
-                return data
-
-            yield read
-
-    @cached_property
-    def shallow_edge(self) -> set[str]:
-        """The commits of a shallow clone whose parents are left out."""
-        with suppress(FileNotFoundError), open(self._own_file("shallow"), encoding="ascii") as file:
-            return set(file.read().split())
-        return set()
-
-    @property
-    def is_partial(self) -> bool:
-        with suppress(GitError):
-            return bool(self.run("config", "--get-regexp", _PARTIAL_SETTINGS, explain=False))
-        return False
-
-    @property
-    def unfinished(self) -> str:
-        """What is in progress, such as "a merge", during which the files on disk are nobody's edits."""
-        folder = self._own_file("HEAD").removesuffix("HEAD")
-        return next(
-            (what for name, what in _UNFINISHED.items() if os.path.exists(folder + name)), ""
-        )
-
-    def holds(self, path: str) -> bool:
-        return not posixpath.normpath(self.prefix + path).startswith("..")
-
-    @cached_property
-    def prefix(self) -> str:
-        """The vault's folder, from the top of the repository."""
-        version = self.text("version")
-        if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST:
-            raise GitError(
-                f"{version} is too old; vaultdag needs {_OLDEST[0]}.{_OLDEST[1]} or newer"
-            )
-        return nfc(self.text("rev-parse", "--show-prefix"))
-
-    def from_top(self, path: str) -> str:
-        path = nfc(path)
-        if path.startswith(self.prefix):
-            return path[len(self.prefix) :]
-        return posixpath.relpath(f"/{path}", f"/{self.prefix}")
-
-    def text(self, *arguments: str) -> str:
-        return os.fsdecode(self.run(*arguments)).rstrip("\r\n")
-
-    def run(self, *arguments: str, feed: Iterable[str] = (), explain: bool = True) -> bytes:
-        process = self._process(arguments, is_heard=True)
-        output, said = process.communicate("".join(f"{line}\n" for line in feed).encode())
-        if process.returncode:
-            raise GitError(self._cause(said.decode("utf-8", "replace")) if explain else "")
-        return output
-
-    def _fields(self, *arguments: str) -> list[str]:
-        return os.fsdecode(self.run(*arguments)).split("\0")[:-1]
-
-    def _own_file(self, name: str) -> str:
-        return os.path.join(self._root, self.text("rev-parse", "--git-path", name))
-
-    @contextmanager
-    def _started(self, *arguments: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
-        process = self._process(arguments, is_heard=False)
+    def open_blob_reader(self) -> Iterator[BlobReader]:
+        """Yield a function that reads blobs, all through one git process."""
+        process = self._start(("cat-file", "--batch"), capture_errors=False)
         try:
-            assert process.stdin and process.stdout
-            yield process.stdin, process.stdout
+            yield partial(self._read_blob, process)
         finally:
             process.kill()
             with suppress(OSError), process:
-                pass
+                pass  # leaving this block closes the pipes and waits for the process to end
 
-    def _process(self, arguments: Iterable[str], *, is_heard: bool) -> "Popen[bytes]":
-        from subprocess import (  # it is slow to import, and most runs ask git nothing
-            DEVNULL,
-            PIPE,
-            Popen,
-        )
+    def run(self, *arguments: str, input_lines: Iterable[str] = ()) -> bytes:
+        """Run a git command and return its output. Raise GitError if it fails."""
+        process = self._start(arguments, capture_errors=True)
+        output, errors = process.communicate("".join(f"{line}\n" for line in input_lines).encode())
+        if process.returncode:
+            raise GitError(self._explain_failure(errors.decode("utf-8", "replace")))
+        return output
 
-        inherited = os.environ.items()
-        kept = {
-            k: v for k, v in inherited if not k.startswith("GIT_") or k.startswith(_KEPT_VARIABLES)
-        }
-        command, errors = ["git", *_OPTIONS.split(), *arguments], PIPE if is_heard else DEVNULL
-        environment = kept | _OFFLINE | {"LC_ALL": "C"}
+    def run_for_text(self, *arguments: str) -> str:
+        """Run a git command and return its output as text, without the final line break."""
+        return os.fsdecode(self.run(*arguments)).rstrip("\r\n")
+
+    def _run_for_list(self, *arguments: str) -> list[str]:
+        """Run a git command that ends each item of its output with NUL, and return the items."""
+        return os.fsdecode(self.run(*arguments)).split("\0")[:-1]
+
+    def _try_to_run(self, *arguments: str) -> bytes | None:
+        """Run a git command and return its output, or None if it fails for any reason."""
         try:
-            return Popen(
-                command, cwd=self._root, env=environment, stdin=PIPE, stdout=PIPE, stderr=errors
+            process = self._start(arguments, capture_errors=False)
+        except GitError:
+            return None
+        output, _ = process.communicate()
+        return None if process.returncode else output
+
+    def _start(self, arguments: Iterable[str], *, capture_errors: bool) -> "Popen[bytes]":
+        """Start a git command in the vault's folder, with pipes to its input and output."""
+        import subprocess  # slow to import, and most runs ask git nothing
+
+        try:
+            return subprocess.Popen(
+                ["git", *_GLOBAL_OPTIONS, *arguments],
+                cwd=self._root,
+                env=_make_environment(),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE if capture_errors else subprocess.DEVNULL,
             )
         except OSError:
             raise GitError("git is not installed") from None
 
-    def _cause(self, said: str) -> str:
-        if "safe.directory" in said:
+    def _read_blob(self, process: "Popen[bytes]", blob: str) -> bytes:
+        """Ask a running `git cat-file --batch` for a blob, and return its content."""
+        assert process.stdin and process.stdout
+        try:
+            process.stdin.write(f"{blob}\n".encode())
+            process.stdin.flush()
+            _hash, _object_type, size = process.stdout.readline().split()
+        except (OSError, ValueError):  # git has died, or has answered that the blob is missing
+            if self.is_partial_clone():
+                raise GitError(_PARTIAL_CLONE_MESSAGE) from None
+            raise GitError(f"git lacks the object {blob}") from None
+        data = process.stdout.read(int(size))
+        process.stdout.read(1)  # the line break that follows the content
+        return data
+
+    def _read_submodule_versions(
+        self, folder: str, commit: str, is_wanted: Callable[[str], bool]
+    ) -> dict[str, bytes | None]:
+        """Return `read_earlier_versions` of the submodule in a folder, by the vault's paths."""
+        submodule = Git(os.path.join(self._root, folder))
+        versions = submodule.read_earlier_versions(
+            submodule.resolve_commit(commit), lambda path: is_wanted(f"{folder}/{path}")
+        )
+        return {f"{folder}/{path}": data for path, data in versions.items()}
+
+    def _locate_git_file(self, name: str) -> str:
+        """Return the location of one of git's own files, which a worktree keeps elsewhere."""
+        return os.path.join(self._root, self.run_for_text("rev-parse", "--git-path", name))
+
+    def _check_version(self) -> None:
+        """Raise GitError if the installed git is too old."""
+        description = self.run_for_text("version")
+        version = tuple(int(number) for number in re.findall(r"\d+", description))
+        if version < _OLDEST_VERSION:
+            major, minor = _OLDEST_VERSION
+            raise GitError(f"{description} is too old; vaultdag needs {major}.{minor} or newer")
+
+    def _explain_failure(self, errors: str) -> str:
+        """Return a message for the user, given what a failed command wrote to standard error."""
+        if "safe.directory" in errors:
             return (
                 f"git refuses {self._root}, which another user owns; add it to git's safe.directory"
             )
-        if "not a git repository" in said:
+        if "not a git repository" in errors:
             return f"{self._root} is not in a git repository"
-        first = said.strip().partition("\n")[0].removeprefix("fatal: ")
-        return PARTIAL if self.is_partial else f"git in {self._root}: {first}"
+        if self.is_partial_clone():
+            return _PARTIAL_CLONE_MESSAGE
+        first_line, _, _ = errors.strip().partition("\n")
+        return f"git in {self._root}: {first_line.removeprefix('fatal: ')}"
+
+    # OLD-API-BEGIN
+    commit = resolve_commit
+    is_ancestor = is_ancestor_of_head
+    changed_since = list_changed_since
+    untracked = list_untracked
+    earlier_versions = read_earlier_versions
+    blobs = open_blob_reader
+    holds = contains
+    @property
+    def shallow_edge(self):  # type: ignore
+        return self.shallow_boundary
+    @property
+    def unfinished(self):  # type: ignore
+        return self.find_unfinished_operation() or ""
+    # OLD-API-END
 
 
-def blob_name(data: bytes, *, like: str) -> str:
-    """What git would call a file, in a repository that names another `like` that."""
+def hash_blob(data: bytes, *, like: str) -> str:
+    """Return the hash that git would give a file with this content.
+
+    `like` is any hash from the same repository. Its length tells SHA-1 from SHA-256.
+    """
     import hashlib  # OpenSSL is slow to load
 
-    digest = hashlib.sha1 if len(like) == 40 else hashlib.sha256
-    return digest(b"blob %d\0%b" % (len(data), data)).hexdigest()
+    algorithm = hashlib.sha1 if len(like) == _SHA1_LENGTH else hashlib.sha256
+    return algorithm(b"blob %d\0%b" % (len(data), data)).hexdigest()
 
 
-def _under(is_wanted: Callable[[str], bool], folder: str, path: str) -> bool:
-    return is_wanted(f"{folder}/{path}")
+def _make_environment() -> dict[str, str]:
+    """Return the environment variables with which git is run."""
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(_KEPT_VARIABLES)
+    }
+    return inherited | _FORCED_VARIABLES

@@ -1,4 +1,7 @@
-"""A repository's whole history, read in one pass: each file's versions, and what any commit held."""
+"""A repository's history, read in one pass: each file's versions, and what any commit held.
+
+A commit's *number* is its place in `History.commits`. A *blob* is git's hash of a file's content.
+"""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,152 +12,269 @@ from vaultdag.groups import by_key
 from vaultdag.sources.git import FILE_MODES, Git
 from vaultdag.syntax.file_names import name_of
 
-_LIST = ("rev-list", "--date-order", "--reverse", "--format=%as %P")
-_DIFF = ("diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--raw", "--no-abbrev", "-l5000")
+# Prints two lines for each commit, oldest first: "commit HASH", then its date and its parents.
+_LIST_COMMITS = ("rev-list", "--date-order", "--reverse", "--format=%as %P")
+
+# Reads lines of "COMMIT PARENT". For each, prints the commit's hash and then its changed files.
+# Renames are looked for among as many as 5,000 files.
+_LIST_CHANGES = (
+    "diff-tree",
+    "--stdin",
+    "--always",
+    "--root",
+    "-r",
+    "-z",
+    "--raw",
+    "--no-abbrev",
+    "-l5000",
+)
+
+
+class FileChange(NamedTuple):
+    """What one commit did to one file: added, edited, moved or deleted it."""
+
+    commit: int  # the commit's number
+    path: str
+    blob: str | None  # None if there is no ordinary file after the commit
+    old_path: str  # the same as `path`, unless the file moved
+    old_blob: str | None  # None if there was no ordinary file before it
+    is_guessed_move: bool = False  # whether it is a move that git does not confirm
 
 
 class Version(NamedTuple):
-    """What one commit did to one file. A blob is empty where there is no file."""
+    """A file as one commit left it, and what it was before."""
 
-    commit: int  # its place in `History.commits`
+    commit: int  # the commit's number
     path: str
     blob: str
-    old_path: str
-    old_blob: str
-    is_guess: bool = False  # that it moved, which git does not confirm
+    old_path: str  # the same as `path`, unless the file moved
+    old_blob: str | None  # None if the commit added the file
 
 
 class Commit(NamedTuple):
-    name: str
-    date: str
-    parent: int | None  # the first
+    """One commit, and how it differs from its first parent."""
+
+    sha: str
+    date: str  # the author's, as YYYY-MM-DD
+    parent: int | None  # the first parent's number; None if it has none, or that was not read
     is_merge: bool
-    versions: list[Version]  # against that parent
+    changes: list[FileChange]
+    @property  # OLD-API
+    def name(self):  # type: ignore  # OLD-API
+        return self.sha  # OLD-API
+    @property  # OLD-API
+    def versions(self):  # type: ignore  # OLD-API
+        return self.changes  # OLD-API
 
 
 class History:
-    """The whole repository is read, or a vault that moved within it would seem to be written that day."""
+    """The commits that lead to HEAD, or only those after the commit `since`.
 
-    def __init__(self, git: Git, since: str = "") -> None:
+    Making one runs git, and may raise GitError. The whole repository is read, and not only the
+    vault's folder: otherwise a vault that moved within it would seem to be written on that day.
+    """
+
+    def __init__(self, git: Git, since: str | None = None) -> None:
         self.git = git
-        self.head = git.commit("HEAD")
-        self.commits = list(self._commits(since))  # oldest first
-        self._by_path: dict[str, list[Version]] = {}
-        self._read_versions()
+        self.head = git.resolve_commit("HEAD")
+        self.commits = _read_commits(git, f"{since}..{self.head}" if since else self.head)
+        self._changes_by_path = _group_changes_by_path(self.commits)
 
     @cached_property
     def files(self) -> dict[str, str]:
-        """The blob of each file in the last commit."""
-        return self.git.tree(self.head)
+        """The blob of each file in the last commit, by its path."""
+        return self.git.list_tree(self.head)
 
     @property
     def paths(self) -> Iterable[str]:
         """Every path that a file has ever had."""
-        return self._by_path.keys()
+        return self._changes_by_path.keys()
 
-    def versions(self, path: str, blob: str = "", before: int | None = None) -> Iterator[Version]:
-        """How a file came to be as it is in the last commit, newest first and through renames."""
-        blob = blob or self.files.get(path, "")
-        limit = len(self.commits) if before is None else before
-        while blob and (version := self._origin(path, blob, limit)):
+    def list_changes(self, path: str) -> list[FileChange]:
+        """Return every change at a path, oldest first. A move away is listed as a deletion."""
+        return self._changes_by_path.get(path, [])
+
+    def trace_versions(
+        self, path: str, blob: str | None = None, before: int | None = None
+    ) -> Iterator[Version]:
+        """Yield the versions by which a file came to be as it is, newest first and through moves.
+
+        It starts from the last commit, or else from `blob` as it stood before the commit `before`.
+        """
+        blob = blob or self.files.get(path)
+        if before is None:
+            before = len(self.commits)
+        while blob:
+            version = self._find_origin(path, blob, before)
+            if version is None:
+                return
             yield version
-            limit, path, blob = version.commit, version.old_path, version.old_blob
+            path = version.old_path
+            blob = version.old_blob
+            before = version.commit
 
-    def touching(self, path: str) -> list[Version]:
-        return self._by_path.get(path, [])
+    def list_all_versions(self, path: str) -> list[Version]:
+        """Return a file's versions, newest first, from every merged branch and earlier name."""
+        paths = {path, *(version.path for version in self.trace_versions(path))}
+        versions = [version for name in paths for version in self._walk_versions_at(name)]
+        return sorted(versions, key=lambda version: (version.commit, version.path), reverse=True)
 
-    def every_version(self, path: str) -> list[Version]:
-        """On any branch that was merged, and under earlier names too, newest first."""
-        names = {path, *(version.path for version in self.versions(path))}
-        return sorted(
-            (found for name in names for found in self.touching(name) if found.blob), reverse=True
-        )
+    def find_blobs_at(self, wanted: Mapping[int, Iterable[str]]) -> dict[tuple[int, str], str]:
+        """Return the blobs that some commits held at some paths, by commit number and path.
 
-    def blobs_at(self, wanted: Mapping[int, Iterable[str]]) -> dict[tuple[int, str], str]:
-        """What some commits held at some paths. It goes down each line of first parents, and back."""
+        `wanted` lists the paths for each commit. A path that held no file is left out.
+        """
+        # Visit the tree of first parents, depth first. Each commit's changes are applied on the
+        # way in and reverted on the way out, so `tree` always holds the visited commit's files.
         children = by_key((commit.parent, number) for number, commit in enumerate(self.commits))
-        held: dict[str, str] = {}
+        tree: dict[str, str] = {}
         found = {}
-        steps = [(number, True) for number in children.get(None, ())]
-        while steps:
-            number, is_forward = steps.pop()
-            versions = self.commits[number].versions
-            changes = [(v[3:5], v[1:3]) if is_forward else (v[1:3], v[3:5]) for v in versions]
-            for (path, _), _ in changes:
-                held.pop(path, None)
-            held.update(after for _, after in changes if after[1])
-            if is_forward:
-                found.update(
-                    {(number, path): held[path] for path in wanted.get(number, ()) if path in held}
-                )
-                steps += [(number, False), *((child, True) for child in children.get(number, ()))]
+        applied = set()
+        pending = list(children.get(None, []))
+        while pending:
+            number = pending[-1]
+            if number in applied:
+                _revert_changes(tree, self.commits[number].changes)
+                pending.pop()
+                continue
+            _apply_changes(tree, self.commits[number].changes)
+            applied.add(number)
+            for path in wanted.get(number, ()):
+                if path in tree:
+                    found[number, path] = tree[path]
+            pending.extend(children.get(number, []))
         return found
 
-    def _origin(self, path: str, blob: str, before: int) -> Version | None:
-        """A merge is nobody's edit. Where it joined two edits, the later one stands for both."""
-        merge = None
-        for version in reversed(self.touching(path)):
-            if version.commit < before and version.blob == blob:
-                if not self.commits[version.commit].is_merge:
+    def _find_origin(self, path: str, blob: str, before: int) -> Version | None:
+        """Return the latest version that put this blob at this path, before a given commit.
+
+        A merge is nobody's edit, so an ordinary commit is preferred. Where only a merge made the
+        blob, by joining two edits, the later of those edits stands for both.
+        """
+        earliest_merge = None
+        for change in reversed(self.list_changes(path)):
+            if change.commit < before and change.blob == blob:
+                version = Version(change.commit, path, blob, change.old_path, change.old_blob)
+                if not self.commits[change.commit].is_merge:
                     return version
-                merge = version
-        edits = (
-            v
-            for v in reversed(self.touching(path))
-            if v.blob and not self.commits[v.commit].is_merge
+                earliest_merge = version
+        if earliest_merge is None:
+            return None
+        for version in self._walk_versions_at(path):
+            if version.commit < earliest_merge.commit and not self.commits[version.commit].is_merge:
+                return version
+        return earliest_merge
+
+    def _walk_versions_at(self, path: str) -> Iterator[Version]:
+        """Yield every version that any commit left at exactly this path, newest first."""
+        for change in reversed(self.list_changes(path)):
+            if change.blob:
+                yield Version(change.commit, path, change.blob, change.old_path, change.old_blob)
+
+    # OLD-API-BEGIN
+    versions = trace_versions
+    touching = list_changes
+    every_version = list_all_versions
+    blobs_at = find_blobs_at
+    # OLD-API-END
+
+
+def _apply_changes(tree: dict[str, str], changes: list[FileChange]) -> None:
+    """Turn the blobs of a commit's parent, by path, into those of the commit."""
+    for change in changes:
+        tree.pop(change.old_path, None)
+    for change in changes:
+        if change.blob:
+            tree[change.path] = change.blob
+
+
+def _revert_changes(tree: dict[str, str], changes: list[FileChange]) -> None:
+    """Turn the blobs of a commit, by path, back into those of its parent."""
+    for change in changes:
+        tree.pop(change.path, None)
+    for change in changes:
+        if change.old_blob:
+            tree[change.old_path] = change.old_blob
+
+
+def _read_commits(git: Git, revisions: str) -> list[Commit]:
+    """Return the commits in a range of revisions, oldest first, each with its changes."""
+    lines = git.run_for_text(*_LIST_COMMITS, revisions, "--").splitlines()
+    commits: list[Commit] = []
+    numbers: dict[str, int] = {}
+    comparisons = []
+    for header, details in zip(lines[::2], lines[1::2], strict=True):
+        sha = header.removeprefix("commit ")
+        date, *parents = details.split()
+        parent = numbers.get(parents[0]) if parents else None
+        numbers[sha] = len(commits)
+        commits.append(Commit(sha, date, parent, is_merge=len(parents) > 1, changes=[]))
+        comparisons.append(f"{sha} {parents[0]}" if parents else sha)
+
+    changes = by_key((change.commit, change) for change in _read_changes(git, comparisons))
+    for number, commit in enumerate(commits):
+        commit.changes.extend(_guess_moves(changes.get(number, [])))
+    return commits
+
+
+def _read_changes(git: Git, comparisons: list[str]) -> Iterator[FileChange]:
+    """Yield the changes of many commits, given a line of "COMMIT PARENT" for each in order."""
+    # A partial clone lacks the text that git needs to see that an edited file was renamed.
+    find_renames = "-M100%" if git.is_partial_clone() else "-M"
+    output = git.run(*_LIST_CHANGES, find_renames, input_lines=comparisons)
+    fields = iter(os.fsdecode(output).split("\0"))
+    number = -1
+    for field in fields:
+        if not field.startswith(":"):  # the hash with which the next commit begins
+            number += 1
+            continue
+        # A change is a field of details, then its path, and for a rename its new path too.
+        old_mode, mode, old_blob, blob, status = field.removeprefix(":").split()
+        old_path = git.to_vault_path(next(fields))
+        path = git.to_vault_path(next(fields)) if status.startswith("R") else old_path
+        yield FileChange(
+            commit=number,
+            path=path,
+            blob=blob if mode in FILE_MODES else None,
+            old_path=old_path,
+            old_blob=old_blob if old_mode in FILE_MODES else None,
         )
-        return merge and next(
-            (version for version in edits if version.commit < merge.commit), merge
-        )
-
-    def _commits(self, since: str) -> Iterator[Commit]:
-        span = f"{since}..{self.head}" if since else self.head
-        lines = self.git.text(*_LIST, span, "--").splitlines()
-        numbers: dict[str, int] = {}
-        self._pairs = []
-        for header, details in zip(lines[::2], lines[1::2], strict=True):
-            name, (date, *parents) = header.split()[1], details.split()
-            self._pairs.append(" ".join([name, *parents[:1]]))
-            yield Commit(
-                name, date, numbers.get(parents[0]) if parents else None, len(parents) > 1, []
-            )
-            numbers[name] = len(numbers)
-
-    def _read_versions(self) -> None:
-        likeness = (
-            "-M100%" if self.git.is_partial else "-M"
-        )  # comparing files would need their text
-        fields = iter(os.fsdecode(self.git.run(*_DIFF, likeness, feed=self._pairs)).split("\0"))
-        number = -1
-        for field in fields:
-            if not field.startswith(":"):
-                number += 1
-                continue
-            old_mode, mode, old_blob, blob, status = field[1:].split()
-            old_path = self.git.from_top(next(fields))
-            path = self.git.from_top(next(fields)) if status[0] == "R" else old_path
-            blob, old_blob = blob * (mode in FILE_MODES), old_blob * (old_mode in FILE_MODES)
-            self.commits[number].versions.append(Version(number, path, blob, old_path, old_blob))
-        for commit in self.commits:
-            commit.versions[:] = _with_moves(commit.versions)
-            for version in commit.versions:
-                self._by_path.setdefault(version.path, []).append(version)
-                if version.old_path != version.path:
-                    left = version._replace(path=version.old_path, blob="")
-                    self._by_path.setdefault(left.path, []).append(left)
 
 
-def _with_moves(versions: list[Version]) -> list[Version]:
-    """A file that left one folder as its namesake entered another has moved, however much it changed."""
-    gone = by_key(
-        (name_of(found.path), found) for found in versions if found.old_blob and not found.blob
+def _guess_moves(changes: list[FileChange]) -> list[FileChange]:
+    """Return one commit's changes, with each deletion and addition of one name joined as a move.
+
+    A file that left one folder as a file of the same name entered another is taken to have moved,
+    however much it changed. The joined changes come last.
+    """
+    deletions_by_name = by_key(
+        (name_of(change.path), change) for change in changes if change.old_blob and not change.blob
     )
-    if not gone:
-        return versions
-    joined = dict.fromkeys(versions)
-    for version in versions:
-        if not version.old_blob and version.blob and len(gone.get(name_of(version.path), ())) == 1:
-            [old] = gone.pop(name_of(version.path))
-            del joined[old], joined[version]
-            joined[version._replace(old_path=old.path, old_blob=old.old_blob, is_guess=True)] = None
-    return list(joined)
+    if not deletions_by_name:
+        return changes
+    joined: set[FileChange] = set()
+    moves = []
+    for change in changes:
+        name = name_of(change.path)
+        is_addition = change.blob and not change.old_blob
+        if is_addition and len(deletions_by_name.get(name, [])) == 1:
+            [deletion] = deletions_by_name.pop(name)
+            joined.update((deletion, change))
+            moves.append(
+                change._replace(
+                    old_path=deletion.path, old_blob=deletion.old_blob, is_guessed_move=True
+                )
+            )
+    return [change for change in changes if change not in joined] + moves
+
+
+def _group_changes_by_path(commits: list[Commit]) -> dict[str, list[FileChange]]:
+    """Return the changes at each path, oldest first. A move is also a deletion at its old path."""
+    by_path: dict[str, list[FileChange]] = {}
+    for commit in commits:
+        for change in commit.changes:
+            by_path.setdefault(change.path, []).append(change)
+            if change.old_path != change.path:
+                deletion = change._replace(path=change.old_path, blob=None)
+                by_path.setdefault(deletion.path, []).append(deletion)
+    return by_path

@@ -1,74 +1,150 @@
-"""What became of the files that git once knew."""
+"""Where files were moved to, or that they were deleted, according to git."""
 
 import re
 from collections import Counter
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 
 from vaultdag.groups import by_key
 from vaultdag.sources.files import Files
-from vaultdag.sources.git import blob_name
+from vaultdag.sources.git import hash_blob
 from vaultdag.sources.history import History
 from vaultdag.syntax.file_names import is_note, name_of, without_md
 from vaultdag.text import fold
 
+# For each path that a file has left: the path that it moved to, or None if it was deleted.
+FileMoves = dict[str, str | None]
+
+# Any run of `/`, `./` and `../` at the start of a link's target.
+_LEADING_STEPS = r"\A(\.{0,2}/)+"
+
+
+def find_committed_moves(history: History) -> FileMoves:
+    """Return where each file went that a commit moved or deleted.
+
+    A move that git does not confirm counts as a deletion. For one path, the latest commit wins.
+    """
+    moves: FileMoves = {}
+    for commit in history.commits:
+        for change in commit.changes:
+            if change.old_blob is None:
+                continue
+            if change.blob is None or change.is_guessed_move:
+                moves[change.old_path] = None
+            elif change.path != change.old_path:
+                moves[change.old_path] = change.path
+    return moves
+
+
+def find_uncommitted_moves(
+    committed: Mapping[str, str], changed: list[str], files: Files
+) -> FileMoves:
+    """Return where each file went that the last commit has and the disk does not.
+
+    `committed` holds the blob of each file in that commit, and `changed` the paths that may differ
+    from it. A file has moved if it is the only missing one, and one new file the only new one,
+    with exactly those bytes.
+    """
+    missing = [path for path in changed if path in committed and not files.exists(path)]
+    if not missing:
+        return {}
+    missing_kinds = {is_note(path) for path in missing}  # a note moves only to another note
+    added = [path for path in changed if path not in committed and is_note(path) in missing_kinds]
+    added_by_blob = _group_by_blob(added, files, example_blob=committed[missing[0]])
+    missing_per_blob = Counter(committed[path] for path in missing)
+
+    moves: FileMoves = {}
+    for path in missing:
+        blob = committed[path]
+        candidates = added_by_blob.get(blob, [])
+        is_certain = len(candidates) == 1 and missing_per_blob[blob] == 1
+        moves[path] = candidates[0] if is_certain else None
+    return moves
+
+
+def _group_by_blob(paths: list[str], files: Files, example_blob: str) -> dict[str, list[str]]:
+    """Return the readable files among `paths`, grouped by the blob that git would store for each.
+
+    A file with CRLF line endings is listed twice, since git may store it with either kind.
+    """
+    by_blob: dict[str, list[str]] = {}
+    for path in paths:
+        try:
+            data = files.read(path)
+        except OSError:
+            continue
+        for content in {data, data.replace(b"\r\n", b"\n")}:
+            by_blob.setdefault(hash_blob(content, like=example_blob), []).append(path)
+    return by_blob
+
+
+class MoveHistory:
+    """A record of file moves and deletions, searched by the links that named those files.
+
+    `exists` says whether a file is at a path now. If one is, the record of that path is ignored.
+    """
+
+    def __init__(
+        self, moves: Mapping[str, str | None], exists: Callable[[str], object] | None = None
+    ) -> None:
+        self._moves = moves
+        self._exists = exists
+        self._paths_by_name = by_key((_link_name_of(path), path) for path in moves)
+
+    def find_former_paths(self, target: str) -> list[str]:
+        """Return the paths that a link's target used to reach, and where no file is now."""
+        candidates = self._paths_by_name.get(_link_name_of(target), [])
+        return [path for path in candidates if _can_name(target, path) and self._is_vacant(path)]
+
+    def find_later_paths(self, path: str) -> list[str]:
+        """Return each path that the file from `path` has had since, in order."""
+        later: list[str] = []
+        current = path
+        while self._is_vacant(current):
+            destination = self._moves.get(current)
+            if not destination or destination == path or destination in later:
+                break
+            later.append(destination)
+            current = destination
+        return later
+
+    def is_rename(self, old: str, new: str) -> bool:
+        """Return whether a link whose target went from `old` to `new` only followed its file."""
+        for former in self.find_former_paths(old):
+            if any(_can_name(new, later) for later in self.find_later_paths(former)):
+                return True
+        return False
+
+    def _is_vacant(self, path: str) -> bool:
+        """Return whether no file is known to be at this path now."""
+        return self._exists is None or not self._exists(path)
+
+    once_named = find_former_paths  # OLD-API
+    trail = find_later_paths  # OLD-API
+
+
+def _link_name_of(path: str) -> str:
+    """Return the shortest name by which a link can reach a file: folded, and without `.md`."""
+    return fold(without_md(name_of(path)))
+
+
+def _can_name(target: str, path: str) -> bool:
+    """Return whether a link's target spells the end of a path, in whole segments."""
+    ending = re.sub(_LEADING_STEPS, "", fold(without_md(target)))
+    return f"/{fold(without_md(path))}".endswith(f"/{ending}")
+
+
+# OLD-API-BEGIN
+Fates = MoveHistory
+
 
 def committed_fates(history: History) -> dict[str, str]:
-    """For each path that a commit emptied: where its file went, or nothing if it was deleted."""
-    return {
-        version.old_path: "" if version.is_guess else version.blob and version.path
-        for commit in history.commits
-        for version in commit.versions
-        if version.old_blob and (version.path != version.old_path or not version.blob)
-    }
+    return {old: new or "" for old, new in find_committed_moves(history).items()}
 
 
 def uncommitted_fates(
     committed: dict[str, str], changed: list[str], files: Files
 ) -> dict[str, str]:
-    """The same for the disk, where a file has been renamed if just one new file has its very bytes."""
-    gone = [path for path in changed if path in committed and not files.exists(path)]
-    arrived: dict[str, list[str]] = {}
-    endings = {is_note(path) for path in gone}
-    for path in (p for p in changed if p not in committed and is_note(p) in endings):
-        with suppress(OSError):
-            data = files.read(path)
-            for version in {data, data.replace(b"\r\n", b"\n")}:
-                arrived.setdefault(blob_name(version, like=committed[gone[0]]), []).append(path)
-    departed = Counter(committed[path] for path in gone)
-    heirs = {blob: paths[0] for blob, paths in arrived.items() if len(paths) == departed[blob] == 1}
-    return {path: heirs.get(committed[path], "") for path in gone}
+    return {o: n or "" for o, n in find_uncommitted_moves(committed, changed, files).items()}
 
 
-class Fates:
-    """Where each file that left a path went. Nothing stands for deleted."""
-
-    def __init__(
-        self, by_path: dict[str, str], is_there: Callable[[str], object] = lambda _: False
-    ) -> None:
-        self._by_path = by_path
-        self._is_there = is_there
-        self._by_name = by_key((fold(without_md(name_of(path))), path) for path in by_path)
-
-    def once_named(self, target: str) -> list[str]:
-        """The paths that a link's target reached while they had files."""
-        namesakes = self._by_name.get(fold(without_md(name_of(target))), ())
-        return [path for path in namesakes if _fits(target, path) and not self._is_there(path)]
-
-    def trail(self, path: str) -> list[str]:
-        """Each later path of a file, in order."""
-        paths = [path]
-        while (
-            not self._is_there(path) and (path := self._by_path.get(path, "")) and path not in paths
-        ):
-            paths.append(path)
-        return paths[1:]
-
-    def is_rename(self, old: str, new: str) -> bool:
-        """Whether a link that went from one target to another only followed its file."""
-        return any(_fits(new, later) for path in self.once_named(old) for later in self.trail(path))
-
-
-def _fits(target: str, path: str) -> bool:
-    ending = re.sub(r"\A(\.{0,2}/)+", "", fold(without_md(target)))
-    return f"/{fold(without_md(path))}".endswith(f"/{ending}")
+# OLD-API-END

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from vaultdag.errors import StateError
-from vaultdag.sources.files import Files
+from vaultdag.sources.files import DELETED, Files
 from vaultdag.syntax.positions import BOM
 
 Record = TypeVar("Record")
@@ -27,6 +27,8 @@ def read_state(files: Files, path: str) -> bytes | None:
     """None if there is no such file."""
     if isinstance(source := files.source(path), bytes):
         return source
+    if source is DELETED:
+        return None
     folder, name = os.path.split(source)
     with StateError.for_os_errors(path), suppress(FileNotFoundError), open(source, "rb") as file:
         return file.read()

@@ -4,93 +4,156 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stderr, suppress
+from enum import StrEnum
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from vaultdag.errors import reason
-from vaultdag.garbage_collector import collector_paused
 
 Result = TypeVar("Result")
-Arguments = tuple[Any, ...]
-Progress = Callable[[int, int, str], None]  # how many are done, of how many, and of what
+Arguments = tuple[object, ...]  # those of one call of a job
+Progress = Callable[[int, int, str], None]  # takes how many are done, of how many, and the task
 
-_THREADS = "/proc/self/task"
-_BATCH = 100
-_FILES_TO_PAY_FOR = {"fork": 300, "spawn": 1500}  # each process
+
+class StartMethod(StrEnum):
+    """How `multiprocessing` starts a worker process."""
+
+    FORK = "fork"
+    SPAWN = "spawn"
+
+
+# How many files a process must be given to repay the time that it takes to start.
+FILES_PER_PROCESS = {StartMethod.FORK: 300, StartMethod.SPAWN: 1500}
+
 _MOST_PROCESSES = 8
+_BATCH_SIZE = 100  # files that are sent to a process at a time
+_THREADS_FOLDER = "/proc/self/task"  # on Linux, it has an entry for each thread of this process
+
+
+class ReadFailure(NamedTuple):
+    """What a job gives in place of a result when its file cannot be read."""
+
+    reason: str  # in the system's words, such as "permission denied"
 
 
 class Workers(NamedTuple):
-    """`may_spawn` promises that importing the program's main module does not run it again."""
+    """Runs jobs over files, in other processes if there are many, and reports its progress."""
 
+    # Whether processes may be spawned where they cannot be forked. It is a promise that importing
+    # the program's main module does not run the program again.
     may_spawn: bool = False
     progress: Progress | None = None
 
-    def report(self, done: int, total: int, task: str = "Reading notes") -> None:
+    def report_progress(self, done: int, total: int, task: str = "Reading notes") -> None:
+        """Tell the `progress` callback, if there is one, how far a task has got."""
         if self.progress:
             self.progress(done, total, task)
 
+    def run(
+        self, job: Callable[..., Result], rows: Sequence[Arguments]
+    ) -> Iterator[Result | ReadFailure]:
+        """Yield `job(*row)` for each row in order, or a ReadFailure where that raised OSError.
+
+        Other processes work ahead while the caller handles each result.
+        """
+        batches = [rows[start : start + _BATCH_SIZE] for start in range(0, len(rows), _BATCH_SIZE)]
+        done = 0
+        for results in self._run_batches(job, batches, len(rows)):
+            done += len(results)
+            self.report_progress(done, len(rows))
+            yield from results
+
+    def _run_batches(
+        self, job: Callable[..., Result], batches: list[Sequence[Arguments]], file_count: int
+    ) -> Iterator[list[Result | ReadFailure]]:
+        """Yield each batch's results: from a pool while that works, and then from this process."""
+        method = StartMethod.FORK if len(batches) > 1 and _can_fork() else StartMethod.SPAWN
+        processes = min(_count_cores(), file_count // FILES_PER_PROCESS[method], _MOST_PROCESSES)
+        finished = 0
+        if processes > 1 and (method is StartMethod.FORK or self.may_spawn):
+            for results in _run_in_pool(job, batches, method, processes):
+                finished += 1
+                yield results
+        for batch in batches[finished:]:
+            yield _run_batch(job, batch)
+
+    # OLD-API-BEGIN
+    def report(self, *given):  # type: ignore
+        self.report_progress(*given)
+
     def map(self, job: Callable[..., Result], rows: Sequence[Arguments]) -> Iterator[Result | str]:
-        """For each row, the job's result, or why its file could not be read. It works ahead meanwhile."""
-        batches = [rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH)]
-        method = "fork" if len(batches) > 1 and _can_fork() else "spawn"
-        count = min(_cores(), len(rows) // _FILES_TO_PAY_FOR[method], _MOST_PROCESSES)
-        is_parallel = count > 1 and (method == "fork" or self.may_spawn)
-        pooled = _pooled(partial(_run, job), batches, method, count) if is_parallel else iter(())
-        for number, batch in enumerate(batches):
-            outcomes = next(pooled, None) or _run(job, batch)
-            self.report(number * _BATCH + len(batch), len(rows))
-            yield from outcomes
-        next(pooled, None)  # which lets the pool shut down
+        for found in self.run(job, rows):
+            yield found.reason if isinstance(found, ReadFailure) else found
+
+    # OLD-API-END
 
 
-def _run(job: Callable[..., Result], rows: Sequence[Arguments]) -> list[Result | str]:
-    outcomes: list[Result | str] = []
-    with collector_paused():
-        for row in rows:
-            try:
-                outcomes.append(job(*row))
-            except OSError as error:
-                outcomes.append(reason(error))
-    return outcomes
+def _run_batch(job: Callable[..., Result], rows: Sequence[Arguments]) -> list[Result | ReadFailure]:
+    """Return the job's result for each row, or a ReadFailure where it raised OSError."""
+    results: list[Result | ReadFailure] = []
+    for row in rows:
+        try:
+            results.append(job(*row))
+        except OSError as error:
+            results.append(ReadFailure(reason(error)))
+    return results
 
 
-def _pooled(
-    run: Callable[..., Result], batches: list[Any], method: str, count: int
-) -> Iterator[Result]:
-    """It ends early if processes cannot be had or one dies, and the caller does the rest itself."""
+def _run_in_pool(
+    job: Callable[..., Result],
+    batches: list[Sequence[Arguments]],
+    method: StartMethod,
+    processes: int,
+) -> Iterator[list[Result | ReadFailure]]:
+    """Yield each batch's results, in order, from a pool of processes.
+
+    Stop early, with no error, if the processes cannot be started or one of them dies.
+    """
+    # These are slow to import, and most runs need no pool.
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context
 
     with suppress(OSError, AssertionError, NotImplementedError, BrokenExecutor):
         with redirect_stderr(sys.__stderr__):  # spawning needs the real one, which Textual replaces
-            pool = ProcessPoolExecutor(count, get_context(method), _serve_only_the_parent)
-            results = pool.map(run, batches)
+            pool = ProcessPoolExecutor(processes, get_context(method.value), _set_up_worker)
+            results = pool.map(partial(_run_batch, job), batches)
         try:
             yield from results
         finally:
             pool.shutdown(cancel_futures=True)
 
 
-def _serve_only_the_parent() -> None:
-    """Ctrl-C is the parent's to handle, and a worker must not outlive it with its lock."""
+def _set_up_worker() -> None:
+    """Prepare a new worker process to ignore Ctrl-C, collect no garbage, and end with its parent.
+
+    Ctrl-C is the parent's to handle. A worker that outlived its parent would keep the vault's lock.
+    """
+    # Only a worker needs these.
+    import gc
     import multiprocessing
     import signal
     import threading
 
-    def leave() -> None:
-        if parent := multiprocessing.parent_process():
+    def exit_with_parent() -> None:
+        parent = multiprocessing.parent_process()
+        if parent:
             parent.join()
         os._exit(1)
 
+    gc.disable()  # parsing makes many objects and no cycles, so collecting would only cost time
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=leave, daemon=True).start()
+    threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _count_cores() -> int:
+    """Return the number of cores that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def _can_fork() -> bool:
-    """Only on Linux, and with no other thread: a library's own threads count too."""
-    return sys.platform == "linux" and os.path.isdir(_THREADS) and len(os.listdir(_THREADS)) == 1
+    """Return whether forking is safe: on Linux, with no other thread, not even a library's own."""
+    if sys.platform != "linux" or not os.path.isdir(_THREADS_FOLDER):
+        return False
+    return len(os.listdir(_THREADS_FOLDER)) == 1

@@ -10,11 +10,11 @@ from vaultdag.sources.shared_state import STATE_FOLDER
 from vaultdag.syntax.facts import Role
 from vaultdag.syntax.file_names import PARSED, folder_of
 from vaultdag.text import fold
-from vaultdag.write.splice import Splice, spliced
+from vaultdag.write.splice import Splice, apply_splices
 
 
 class Change(NamedTuple):
-    """None stands for a file that does not exist."""
+    """One file's whole content before and after an edit. None stands for no file."""
 
     path: str
     before: bytes | None
@@ -22,105 +22,160 @@ class Change(NamedTuple):
 
     @property
     def is_shared_state(self) -> bool:
+        """Whether the file is one of vaultdag's own, in .vaultdag/."""
         return self.path.startswith(f"{STATE_FOLDER}/")
 
 
 class Move(NamedTuple):
+    """The old and the new path of a file, or of a folder without its final slash."""
+
     old: str
     new: str
 
 
 class Moves:
-    """Files and folders that move together. Called with a path, it gives that path afterwards."""
+    """Files and folders that move together, given as pairs of old and new path."""
 
     def __init__(self, moves: Iterable[tuple[str, str]] = ()) -> None:
-        self._new = dict(moves)
-        self._folded = {fold(old): new for old, new in self._new.items()}
+        self._new_by_old = dict(moves)
+        self._new_by_folded_old = {fold(old): new for old, new in self._new_by_old.items()}
 
     def __iter__(self) -> Iterator[Move]:
-        return map(Move._make, self._new.items())
+        return (Move(old, new) for old, new in self._new_by_old.items())
 
     def __len__(self) -> int:
-        return len(self._new)
+        return len(self._new_by_old)
 
-    def __call__(self, path: str) -> str:
-        above = self.covers(path)
-        return self._new[above] + path[len(above) :] if above else path
+    def path_after(self, path: str) -> str:
+        """Return the path that a file or folder has after the moves, which may be the same."""
+        moving = self.find_moving_part(path)
+        if moving is None:
+            return path
+        return self._new_by_old[moving] + path.removeprefix(moving)
 
-    def covers(self, path: str) -> str:
-        """The path itself or the folder above it that moves, if any does."""
-        while path and path not in self._new:
-            path = folder_of(path)[:-1]
-        return path
+    def pattern_after(self, pattern: str) -> str:
+        """Return a glob or a `folder/` as it must be written after the moves.
 
-    def pattern(self, text: str) -> str:
-        """A folder or a glob, which may be typed in another letter case."""
-        above = folder_of(text)[:-1]
-        while above and fold(above) not in self._folded:
-            above = folder_of(above)[:-1]
-        return self._folded[fold(above)] + text[len(above) :] if above else text
+        Unlike a path, it may be typed in another letter case than the folder that moves.
+        """
+        folder = _parent_of(pattern)
+        while folder:
+            if fold(folder) in self._new_by_folded_old:
+                return self._new_by_folded_old[fold(folder)] + pattern.removeprefix(folder)
+            folder = _parent_of(folder)
+        return pattern
+
+    def find_moving_part(self, path: str) -> str | None:
+        """Return the path itself if it moves, else the nearest folder above it that does."""
+        while path:
+            if path in self._new_by_old:
+                return path
+            path = _parent_of(path)
+        return None
 
     def reversed(self) -> "Moves":
-        return Moves((new, old) for old, new in reversed(self._new.items()))
+        """Return the moves that undo these."""
+        return Moves((new, old) for old, new in reversed(self._new_by_old.items()))
+
+    # OLD-API-BEGIN
+    __call__ = path_after
+    pattern = pattern_after
+
+    def covers(self, path: str) -> str:
+        return self.find_moving_part(path) or ""
+
+    # OLD-API-END
 
 
 @dataclass(frozen=True)
 class Edit:
-    """Changes name files by the paths that they have before the move."""
+    """A plan for one step that can be undone: files to change, and then files to move.
 
-    summary: str
+    Changes name files by the paths that they have before the moves. A change that changes nothing
+    is dropped, and an edit with nothing to do is false.
+    """
+
+    summary: str  # what it does, as `undo` reports it: "move A.md to B.md"
     changes: tuple[Change, ...] = ()
     moves: Moves = field(default_factory=Moves)
-    snapshots: tuple[str, ...] = ()  # digests whose text an undo would want again
+    snapshots: tuple[str, ...] = ()  # the digests whose text would be needed again after an undo
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "changes", tuple(c for c in self.changes if c.before != c.after))
+        real_changes = tuple(change for change in self.changes if change.before != change.after)
+        object.__setattr__(self, "changes", real_changes)  # the class is frozen
 
     def __bool__(self) -> bool:
         return bool(self.changes or self.moves)
 
     def then(self, other: "Edit") -> "Edit":
-        """Both as one step. The other begins from the contents that this one leaves."""
-        changes = {change.path: change for change in self.changes}
-        changes |= {c.path: c._replace(before=changes.get(c.path, c).before) for c in other.changes}
-        moves, snapshots = self.moves or other.moves, self.snapshots + other.snapshots
-        return Edit(self.summary, tuple(changes.values()), moves, snapshots)
+        """Return this edit and another as one step, under this one's summary.
+
+        The other begins from the contents that this one leaves. Only one of them may move files.
+        """
+        own = {change.path: change for change in self.changes}
+        combined = dict(own)
+        for change in other.changes:
+            first = own.get(change.path, change)
+            combined[change.path] = Change(change.path, first.before, change.after)
+        return Edit(
+            summary=self.summary,
+            changes=tuple(combined.values()),
+            moves=self.moves or other.moves,
+            snapshots=self.snapshots + other.snapshots,
+        )
 
     def reversed(self) -> "Edit":
-        changes = (
-            Change(self.moves(path), after, before)
-            for path, before, after in reversed(self.changes)
+        """Return the edit that undoes this one."""
+        changes = tuple(
+            Change(self.moves.path_after(change.path), before=change.after, after=change.before)
+            for change in reversed(self.changes)
         )
-        return Edit(self.summary, tuple(changes), self.moves.reversed())
+        return Edit(self.summary, changes, self.moves.reversed())
 
 
-def edited(index: Index, path: str, data: bytes, splices: Iterable[Splice]) -> Change:
-    """The change that splices make to a note, checked not to break it."""
+def plan_change(index: Index, path: str, data: bytes, splices: Iterable[Splice]) -> Change:
+    """Return the change that splices make to a file whose content is `data`.
+
+    Raise RefusedError if the file cannot be read, or if the change would break it.
+    """
     if not index.facts(path).is_readable:
-        raise RefusedError(
-            f"{path} cannot be read, so it is never rewritten: {index.fault(path).text}"
-        )
-    after = spliced(data, splices)
+        fault = index.fault(path)
+        raise RefusedError(f"{path} cannot be read, so it is never rewritten: {fault.text}")
+    after = apply_splices(data, splices)
     if path.lower().endswith(PARSED):
-        from vaultdag.syntax.document import Document
-
-        document = Document(after, path)
-        if document.has_sound_block and document.properties.block not in data.decode():
-            from vaultdag.syntax.yaml12 import disagreement
-
-            if problem := disagreement(document.properties.block, document.properties.items):
-                raise RefusedError(
-                    f"{path}: the edit would break it ({problem}), so nothing was written"
-                )
-        for marker in document.markers:
-            if marker.role == Role.UNREADABLE or (
-                marker.role == Role.INVALID and path not in index.broken
-            ):
-                raise RefusedError(
-                    f"{path}: the edit would break it ({marker.text}), so nothing was written"
-                )
+        problem = _find_breakage(path, data, after, was_broken=path in index.broken)
+        if problem is not None:
+            raise RefusedError(
+                f"{path}: the edit would break it ({problem}), so nothing was written"
+            )
     return Change(path, data, after)
 
 
+edited = plan_change  # OLD-API
+
+
 def contents_after(changes: Iterable[Change]) -> Mapping[str, bytes | None]:
+    """Return the content that each changed file is left with, by path. None stands for deleted."""
     return {change.path: change.after for change in changes}
+
+
+def _find_breakage(path: str, before: bytes, after: bytes, *, was_broken: bool) -> str | None:
+    """Parse a file's new content, and return what the edit has broken in it, if anything."""
+    from vaultdag.syntax.document import Document  # the parsers are slow to import
+
+    document = Document(after, path)
+    if document.has_sound_block and document.properties.block not in before.decode():
+        from vaultdag.syntax.yaml12 import disagreement  # ruamel.yaml is slow to import
+
+        problem = disagreement(document.properties.block, document.properties.items)
+        if problem:
+            return problem
+    for marker in document.markers:
+        if marker.role == Role.UNREADABLE or (marker.role == Role.INVALID and not was_broken):
+            return marker.text
+    return None
+
+
+def _parent_of(path: str) -> str:
+    """Return the folder that holds a path, without its final slash. The root is empty."""
+    return folder_of(path).removesuffix("/")

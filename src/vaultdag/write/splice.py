@@ -19,7 +19,7 @@ class Splice(NamedTuple):
     replacement: bytes
 
 
-def spliced(data: bytes, splices: Iterable[Splice]) -> bytes:
+def apply_splices(data: bytes, splices: Iterable[Splice]) -> bytes:
     """Insertions at one offset keep their order, and a splice that is given twice counts once."""
     pieces, cursor = [], 0
     for start, end, replacement in sorted(dict.fromkeys(splices), key=lambda splice: splice[:2]):
@@ -89,3 +89,6 @@ def _narrowed(start: int, old: bytes, new: bytes) -> Splice:
     head = next((i for i in range(shortest) if old[i] != new[i]), shortest)
     tail = next((i for i in range(shortest - head) if old[-1 - i] != new[-1 - i]), shortest - head)
     return Splice(start + head, start + len(old) - tail, new[head : len(new) - tail])
+
+
+spliced = apply_splices  # OLD-API
