@@ -12,25 +12,32 @@ from support import needs_symlinks, not_on_windows
 
 @contextmanager
 def watching(vault):
-    """Yields a function that waits until a link to that name is reported as broken."""
-    live, stop, seen = vault.api.live(), Event(), []
+    """Watch a vault, and yield a function that waits until a link to a name is reported broken."""
+    live = vault.api.live()
+    stop = Event()
+    reports = []
 
     def follow():
-        for paths in live.changes(stop):
+        for paths in live.watch(stop):
             if vault.root.exists():
                 live.update(paths)
-                seen.append({finding.cause for finding in live.lint().findings})
+                reports.append({finding.cause for finding in live.lint().findings})
 
-    def reports(name=None):
+    def wait_until(condition):
         deadline = time.monotonic() + 30
-        while not seen or (name and name not in seen[-1]):
-            assert time.monotonic() < deadline and watcher.is_alive()
+        while not condition():
+            assert time.monotonic() < deadline
+            assert watcher.is_alive()
             time.sleep(0.05)
 
-    (watcher := Thread(target=follow, daemon=True)).start()
+    def wait_for_broken_link(name):
+        wait_until(lambda: name in reports[-1])
+
+    watcher = Thread(target=follow, daemon=True)
+    watcher.start()
     try:
-        reports()
-        yield reports
+        wait_until(lambda: reports)
+        yield wait_for_broken_link
     finally:
         stop.set()
         watcher.join(5)
@@ -38,13 +45,17 @@ def watching(vault):
 
 @not_on_windows("Windows does not let a watched folder be replaced")
 def test_the_vaults_folder_is_replaced(vault):
-    with watching(vault.write({"N.md": "x"})) as reports:
-        shutil.copytree(vault.root, copy := vault.root.with_name("copy"))
+    vault.write({"N.md": "x"})
+    copy = vault.root.with_name("copy")
+
+    with watching(vault) as wait_for_broken_link:
+        shutil.copytree(vault.root, copy)
         vault.root.rename(vault.root.with_name("old"))
         copy.rename(vault.root)
+
         for name in ("First", "Second"):
             vault.write({"N.md": f"[[{name}]]"})
-            reports(name)
+            wait_for_broken_link(name)
 
 
 @needs_symlinks
@@ -53,19 +64,24 @@ def test_the_vaults_folder_is_replaced(vault):
     [(".alias", "real", "real/N.md"), ("L.md", "../out/T.md", "../out/T.md")],
 )
 def test_an_edit_behind_a_symlink(vault, link, target, edited):
-    (vault.write({edited: "x"}).root / link).symlink_to(target)
-    with watching(vault) as reports:
+    vault.write({edited: "x"})
+    (vault.root / link).symlink_to(target)
+
+    with watching(vault) as wait_for_broken_link:
         vault.write({edited: "[[Edited]]"})
-        reports("Edited")
+        wait_for_broken_link("Edited")
 
 
 @needs_symlinks
 @pytest.mark.parametrize("polling", ["", "1"])
 def test_it_outlives_a_loop_and_a_name_that_is_not_utf8(vault, monkeypatch, polling):
     monkeypatch.setenv("WATCHFILES_FORCE_POLLING", polling)
-    (vault.write({"N.md": "x"}).root / "loop").symlink_to(".")
-    with watching(vault) as reports:
+    vault.write({"N.md": "x"})
+    (vault.root / "loop").symlink_to(".")
+
+    with watching(vault) as wait_for_broken_link:
         vault.write({os.fsdecode(b"caf\xe9.md"): "[[First]]"})
-        reports("First")
+        wait_for_broken_link("First")
+
         vault.write({"N.md": "[[Second]]"})
-        reports("Second")
+        wait_for_broken_link("Second")

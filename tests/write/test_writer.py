@@ -1,3 +1,5 @@
+"""The writer: undo, the lock, and what a write keeps or refuses."""
+
 import errno
 import os
 import stat
@@ -18,18 +20,22 @@ LINKED = {"A.md": "", "B.md": "[[A]]", "C.md": "[[A]]"}
 
 
 def test_undo_goes_back_step_by_step_and_says_what_it_took_back(vault):
-    states = [vault.write(LINKED | {"R.md": reads("[[A]]", body="[[No]]")}).everything()]
-    for command in (
-        ["review", "R"],
-        ["mv", "A.md", "x/y/D.md"],
-        ["lint", "--accept", "--select=broken-link"],
-    ):
+    vault.write(LINKED | {"R.md": reads("[[A]]", body="[[No]]")})
+    commands = {
+        "review R": ["review", "R"],
+        "move A.md to x/y/D.md": ["mv", "A.md", "x/y/D.md"],
+        "accept 1 finding": ["lint", "--accept", "--select=broken-link"],
+    }
+    files_before = {}
+    for summary, command in commands.items():
+        files_before[summary] = vault.everything()
         vault.run(*command)
-        states.append(vault.everything())
-    for expected, words in zip(
-        states[-2::-1], ("accept 1 finding", "move A.md to x/y/D.md", "review R"), strict=True
-    ):
-        assert (vault.run("undo").out, vault.everything()) == (f"Took back: {words}.\n", expected)
+
+    for summary in reversed(commands):
+        result = vault.run("undo")
+        assert result.out == f"Took back: {summary}.\n"
+        assert vault.everything() == files_before[summary]
+
     assert "nothing to undo" in vault.run("undo", code=2).err
 
 
@@ -37,17 +43,25 @@ def test_undo_goes_back_step_by_step_and_says_what_it_took_back(vault):
 def test_the_journal_is_bounded_and_private(vault, monkeypatch):
     monkeypatch.setattr(journal, "MOST_BYTES", 1)
     vault.write({"0.md": ""})
+
     for number in range(3):
         vault.api.move(f"{number}.md", f"{number + 1}.md")
-    steps = sorted(Path(os.environ["VAULTDAG_HOME"]).glob("state/*/journal/*"))
-    assert [step.name for step in steps] == ["000003.done", "expired"]
-    assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in (*steps, steps[0].parent)} == {0}
+
+    [folder] = Path(os.environ["VAULTDAG_HOME"]).glob("state/*/journal")
+    files = sorted(folder.iterdir())
+    assert [file.name for file in files] == ["000003.done", "expired"]
+    for path in (folder, *files):
+        assert path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO) == 0
 
 
 def test_a_read_only_file_stops_the_whole_write(vault):
-    before = vault.write(LINKED).everything()
+    vault.write(LINKED)
+    before = vault.everything()
     (vault.root / "C.md").chmod(0o444)
-    assert "C.md is read-only" in vault.run("mv", "A.md", "D.md", code=2).err
+
+    result = vault.run("mv", "A.md", "D.md", code=2)
+
+    assert "C.md is read-only" in result.err
     assert vault.everything() == before
 
 
@@ -56,7 +70,9 @@ def test_mode_is_kept_and_other_files_are_not_touched(vault):
     vault.write(LINKED | {"Other.md": "A"})
     (vault.root / "B.md").chmod(0o640)
     other = (vault.root / "Other.md").stat()
+
     vault.api.move("A.md", "D.md")
+
     assert stat.S_IMODE((vault.root / "B.md").stat().st_mode) == 0o640
     assert (vault.root / "Other.md").stat().st_ctime_ns == other.st_ctime_ns
 
@@ -65,7 +81,10 @@ def test_mode_is_kept_and_other_files_are_not_touched(vault):
 def test_nothing_is_written_through_a_link_that_leaves_the_vault(vault):
     vault.write({"A.md": "", "../Outside.md": "[[A]]"})
     (vault.root / "Link.md").symlink_to("../Outside.md")
-    assert "leaves the vault" in vault.run("mv", "A.md", "D.md", code=2).err
+
+    result = vault.run("mv", "A.md", "D.md", code=2)
+
+    assert "leaves the vault" in result.err
     assert vault.read("../Outside.md") == "[[A]]"
 
 
@@ -74,37 +93,45 @@ def test_an_edit_made_meanwhile_wins(vault, monkeypatch, moment):
     vault.write(LINKED)
     real = getattr(Disk, moment)
 
-    def interrupted(*arguments, **options):
+    def edit_first(*arguments, **options):
         vault.write({"C.md": "an hour of writing"})
         return real(*arguments, **options)
 
-    monkeypatch.setattr(Disk, moment, interrupted)
+    monkeypatch.setattr(Disk, moment, edit_first)
+
     with pytest.raises(RefusedError, match=r"C\.md changed"):
         vault.api.move("A.md", "D.md")
+
     assert vault.everything() == {"A.md": b"", "B.md": b"[[A]]", "C.md": b"an hour of writing"}
 
 
 def test_a_replace_that_is_refused_for_a_moment_is_tried_again(vault, monkeypatch):
-    real, refusals = os.replace, [PermissionError(errno.EACCES, "in use")] * 2
+    vault.write(LINKED)
+    real = os.replace
+    refusals = [PermissionError(errno.EACCES, "in use") for _ in range(2)]
 
-    def busy(old, new):
+    def refuse_at_first(old, new):
         if new.endswith("B.md") and refusals:
             raise refusals.pop()
         real(old, new)
 
-    monkeypatch.setattr(atomic.os, "replace", busy)
-    vault.write(LINKED).api.move("A.md", "D.md")
-    assert (vault.read("B.md"), refusals) == ("[[D]]", [])
+    monkeypatch.setattr(os, "replace", refuse_at_first)
+
+    vault.api.move("A.md", "D.md")
+
+    assert vault.read("B.md") == "[[D]]"
+    assert refusals == []
 
 
 def test_writers_take_turns(vault):
-    names = [f"R{index}" for index in range(6)]
-    vault.write(
-        {"A.md": "1"} | {f"{name}.md": reads("[[A]]", body=name) for name in names}
-    ).baseline()
+    names = [f"R{number}" for number in range(6)]
+    vault.write({f"{name}.md": reads("[[A]]", body=name) for name in names})
+    vault.write({"A.md": "1"}).baseline()
     vault.write({"A.md": "2"})
-    with ThreadPoolExecutor(6) as pool:
+
+    with ThreadPoolExecutor(len(names)) as pool:
         list(pool.map(lambda name: vault.api.review(name), names))
+
     assert vault.states() == {}
 
 
@@ -128,61 +155,84 @@ def test_writers_take_turns(vault):
     ],
 )
 def test_an_input_is_added_in_the_notes_own_style(vault, before, after):
-    vault.write({"A.md": "", "B.md": "", "N.md": before}).api.add_input("N", "A")
+    vault.write({"A.md": "", "B.md": "", "N.md": before})
+
+    vault.api.add_input("N", "A")
+
     assert vault.read("N.md") == after
 
 
 def test_an_input_that_would_make_a_cycle_is_refused(vault):
+    vault.write({"A.md": "", "B.md": reads("[[A]]")})
+
     with pytest.raises(RefusedError, match="cycle"):
-        vault.write({"A.md": "", "B.md": reads("[[A]]")}).api.add_input("A", "B")
+        vault.api.add_input("A", "B")
 
 
 def test_a_note_saved_after_it_was_rewritten_is_named(vault, monkeypatch):
     vault.write({"H.md": "", "A.md": "[[H]]", "B.md": "[[H]]"})
     real = atomic.replace
 
-    def saving_meanwhile(location, data, **options):
+    def save_meanwhile(location, data, **options):
         real(location, data, **options)
         if location.endswith("A.md"):
             vault.write({"A.md": "[[Z]] more", "B.md": "[[H]] more"})
 
-    monkeypatch.setattr(atomic, "replace", saving_meanwhile)
-    error = vault.run("mv", "H", "Z", code=2).err
-    assert "links to check: A.md" in error and "nothing was changed" not in error
+    monkeypatch.setattr(atomic, "replace", save_meanwhile)
+
+    result = vault.run("mv", "H", "Z", code=2)
+
+    assert "links to check: A.md" in result.err
+    assert "nothing was changed" not in result.err
 
 
 @needs_symlinks
 def test_one_lock_serves_every_state_folder_and_spelling(vault, monkeypatch):
-    before = vault.write({"A.md": ""}).everything()
-    (other := vault.root.parent / "another name").symlink_to(vault.root)
+    vault.write({"A.md": ""})
+    before = vault.everything()
+    other_name = vault.root.parent / "another name"
+    other_name.symlink_to(vault.root)
+
     with writing(str(vault.root), print):
         monkeypatch.setenv("VAULTDAG_HOME", str(vault.root.parent / "another home"))
-        with pytest.raises(StateError, match="another vaultdag"), locked(str(other), wait=False):
+        second_lock = locked(str(other_name), wait=False)
+        with pytest.raises(StateError, match="another vaultdag"), second_lock:
             pass
+
     assert vault.everything() == before
 
 
 def test_a_hard_link_stays_one(vault):
-    os.link(
-        vault.write({"Long name.md": "", "A.md": "[[Long name]]"}).root / "A.md",
-        twin := vault.root.parent / "twin",
-    )
+    vault.write({"Long name.md": "", "A.md": "[[Long name]]"})
+    hard_link = vault.root.parent / "hard link"
+    os.link(vault.root / "A.md", hard_link)
+
     vault.api.move("Long name.md", "Z")
-    assert twin.read_text() == vault.read("A.md") == "[[Z]]"
+
+    assert hard_link.read_text() == vault.read("A.md") == "[[Z]]"
 
 
 @pytest.mark.skipif(not hasattr(os, "setxattr"), reason="only Linux has these calls")
 def test_attributes_are_kept_even_where_a_file_cannot_be_given_away(vault, monkeypatch):
-    note = vault.write({"H.md": "", "A.md": "[[H]]"}).root / "A.md"
+    vault.write({"H.md": "", "A.md": "[[H]]"})
+    note = vault.root / "A.md"
     try:
         os.setxattr(note, "user.colour", b"red")
     except OSError:
         pytest.skip("this disk has no attributes")
     monkeypatch.setattr(os, "chown", Mock(side_effect=OSError(errno.EINVAL, "Invalid argument")))
+
     vault.api.move("H.md", "Z")
-    assert (vault.read("A.md"), os.getxattr(note, "user.colour")) == ("[[Z]]", b"red")
+
+    assert vault.read("A.md") == "[[Z]]"
+    assert os.getxattr(note, "user.colour") == b"red"
 
 
 def test_undoing_a_move_names_the_links_written_since(vault):
-    vault.write({"H.md": "", "A.md": "[[H]]"}).api.move("H.md", "Z")
-    assert "New.md:2" in vault.write({"New.md": "\n[[Z]]"}).run("undo").err
+    vault.write({"H.md": "", "A.md": "[[H]]"})
+    vault.api.move("H.md", "Z")
+    vault.write({"New.md": "\n[[Z]]"})
+
+    result = vault.run("undo")
+
+    assert "New.md:2" in result.err

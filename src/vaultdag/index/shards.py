@@ -1,6 +1,10 @@
-"""The index's copy on disk: each table cut into shards, in SQLite.
+"""The index's copy on disk: an SQLite file in which each table is cut into shards.
 
-It is a cache: damaged or unwritable, it is rebuilt or done without.
+A shard is about a hundred rows, chosen by a checksum of their keys and stored as one marshalled
+dictionary. The *manifest* says how each table is cut, and has each shard's checksum. Shards are
+used, and not one SQLite row for each key, because most runs read some tables whole.
+
+The file is only a cache: a damaged one is rebuilt, and an unwritable one is done without.
 """
 
 import marshal
@@ -10,16 +14,35 @@ import sys
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zlib import crc32
 
-from vaultdag.sources.local_folders import make_private
+from vaultdag import log
+from vaultdag.sources.local_folders import make_private_folder
 
-_FEWEST_SHARDS = 64  # so that a table's few large rows lie apart
-_ROWS_A_SHARD = 100
-_PATIENCE_SECONDS = 0.2
-_MANIFEST = ("", 0)
+ROWS_PER_SHARD = 100
+FEWEST_SHARDS = 64  # so that the rows of a table with a few large ones lie apart
+_GROWTH_BEFORE_RESHARDING = 4  # a table is cut again once its shards are this many times too full
+
+_BUSY_TIMEOUT_SECONDS = 0.2
+_CHECKSUM_BYTES = 4
+
+# The manifest is stored as if it were shard 0 of a table with no name.
+_MANIFEST_TABLE = ""
+_MANIFEST_SHARD = 0
+
+# Nothing waits for the disk, since the checksums catch whatever a power cut tears.
+_SET_UP = """
+    PRAGMA synchronous = OFF;
+    PRAGMA page_size = 16384;
+    CREATE TABLE IF NOT EXISTS shards (name, shard, packed, PRIMARY KEY (name, shard));
+    BEGIN
+"""
+_SELECT = "SELECT CAST(packed AS BLOB) FROM shards WHERE name = ? AND shard = ?"
 _INSERT = "INSERT OR REPLACE INTO shards VALUES (?, ?, ?)"
+
+# A change to the code in these folders cannot change what is stored.
+_FOLDERS_WITHOUT_EFFECT = ("__pycache__", "cli", "lsp", "reports", "tui")
 
 
 class DamagedStoreError(Exception):
@@ -29,141 +52,222 @@ class DamagedStoreError(Exception):
 class Sharding(NamedTuple):
     """What the manifest says of one table."""
 
-    size: int = 0
-    shards: int = 0
-    checksums: Mapping[int, int] = {}  # of the shards that have been written
+    row_count: int = 0
+    shard_count: int = 0
+    checksums: Mapping[int, int] = {}  # by the shard's number, for those that have been written
 
     def shard_of(self, key: str) -> int:
-        return crc32(key.encode("utf-8", "surrogatepass")) % self.shards
+        """Return the number of the shard in which a key belongs."""
+        return crc32(key.encode("utf-8", "surrogatepass")) % self.shard_count
 
 
-Rewrite = tuple[
-    Collection[str], Mapping[str, Any]
-]  # of a table: the keys that go, and the rows that come
+class TableChanges(NamedTuple):
+    """How one table differs from its copy on disk. A replaced row is both removed and added."""
+
+    table: str
+    removed: Collection[str]  # keys
+    added: Mapping[str, object]  # values, by key
 
 
 class ShardFile:
-    """One moment of the file at `location`.
+    """The file at `location`, as it was when it was opened. Without a location, it holds nothing.
 
-    Its reads share one transaction, so another process cannot change it halfway. Of two that
-    would save at once, one gives way, and the next run catches up.
+    Making one opens the file, and creates it if need be. All its reads share one transaction, so
+    another process cannot change it halfway. If two processes save at once, one of them gives way,
+    and the next run catches up.
     """
 
     def __init__(self, location: str | None) -> None:
-        self.manifest: dict[str, Sharding] = {}
-        self._location = location or ""
+        self.manifest: dict[str, Sharding] = {}  # by the table's name
+        self._location = location
         self._database: sqlite3.Connection | None = None
         if location:
-            self._open()
+            self._connect(location)
+            self.manifest = self._read_manifest()
 
     @property
     def is_open(self) -> bool:
+        """Whether the file can still be read and saved."""
         return self._database is not None
 
-    def packed(self, name: str, shard: int) -> bytes:
-        packed = self._select(name, shard)
-        if crc32(packed) != self.manifest[name].checksums[shard]:  # marshal trusts its input
-            self._delete()
+    def read_shard(self, table: str, shard: int) -> bytes:
+        """Return a shard's marshalled rows.
+
+        If they fail their checksum, delete the file and raise DamagedStoreError. The check cannot
+        be left to marshal, which trusts its input.
+        """
+        packed = self._select(table, shard) or b""
+        if crc32(packed) != self.manifest[table].checksums[shard]:
+            self._delete(f'its table "{table}" is damaged')
             raise DamagedStoreError
         return packed
 
-    def save(self, rewrites: Iterable[tuple[str, Rewrite]], *, afresh: bool) -> None:
-        if not (database := self._database):
+    def save(self, changes: Iterable[TableChanges], *, start_afresh: bool) -> None:
+        """Write the tables' changes and commit them. If that fails, nothing is saved or raised.
+
+        With `start_afresh`, whatever the file held is dropped first. After a save that wrote
+        anything, the file is good only for closing.
+        """
+        if self._database is None:
             return
-        manifest = {} if afresh else dict(self.manifest)
-        with suppress(sqlite3.Error, DamagedStoreError):
-            if afresh:
-                database.execute("DELETE FROM shards")
-            for name, rewrite in rewrites:
-                if any(rewrite):
-                    manifest[name] = self._rewrite(
-                        database, name, manifest.get(name, Sharding()), rewrite
-                    )
-            if database.total_changes:
-                packed = marshal.dumps(
-                    {name: tuple(sharding) for name, sharding in manifest.items()}
-                )
-                database.execute(
-                    _INSERT, (*_MANIFEST, crc32(packed, _installation()).to_bytes(4) + packed)
-                )
-                database.execute("COMMIT")
+        try:
+            self._write_changes(self._database, changes, start_afresh=start_afresh)
+        except sqlite3.Error as error:
+            log.info("the cache was not saved: %s", error)
+        except DamagedStoreError:
+            pass  # the file has been deleted, so the next run builds it again
 
     def close(self) -> None:
+        """Close the file, and drop whatever has not been saved."""
         if self._database:
             self._database.close()
             self._database = None
 
-    def _rewrite(
-        self, database: sqlite3.Connection, name: str, old: Sharding, rewrite: Rewrite
-    ) -> Sharding:
-        """Only the shards that change. A table that is new, or has outgrown them, is written whole."""
-        gone, rows = rewrite
-        new = old._replace(size=old.size - len(gone) + len(rows))
-        if new.size > 4 * _ROWS_A_SHARD * old.shards:
-            gone, rows = (), {**self._rows(name, old.checksums, gone), **rows}
-            new = Sharding(new.size, max(_FEWEST_SHARDS, new.size // _ROWS_A_SHARD))
-        changed: dict[int, dict[str, Any]] = {new.shard_of(key): {} for key in gone}
-        for key, value in rows.items():
-            changed.setdefault(new.shard_of(key), {})[key] = value
-        checksums = dict(new.checksums)
-        for shard, added in changed.items():
-            packed = marshal.dumps(self._rows(name, new.checksums.keys() & [shard], gone) | added)
-            checksums[shard] = crc32(packed)
-            database.execute(_INSERT, (name, shard, packed))
-        return new._replace(checksums=checksums)
-
-    def _rows(self, name: str, shards: Iterable[int], gone: Collection[str]) -> dict[str, Any]:
-        rows = (row for shard in shards for row in marshal.loads(self.packed(name, shard)).items())
-        return {key: value for key, value in rows if key not in gone}
-
-    def _open(self) -> None:
+    def _connect(self, location: str) -> None:
+        """Open the database and begin its transaction. If that fails, it stays closed."""
         try:
-            make_private(os.path.dirname(self._location))
+            make_private_folder(os.path.dirname(location))
             self._database = sqlite3.connect(
-                self._location,
-                timeout=_PATIENCE_SECONDS,
+                location,
+                timeout=_BUSY_TIMEOUT_SECONDS,
                 isolation_level=None,
                 check_same_thread=False,
             )
-            self._database.executescript(  # the checksums catch what a power cut tears
-                "PRAGMA synchronous = OFF; PRAGMA page_size = 16384;"
-                "CREATE TABLE IF NOT EXISTS shards (name, shard, packed, PRIMARY KEY (name, shard)); BEGIN"
-            )
-        except (OSError, sqlite3.OperationalError):  # busy, full or read-only
+            self._database.executescript(_SET_UP)
+        except (OSError, sqlite3.OperationalError) as error:  # busy, full or read-only
+            log.info("not using the cache, which cannot be opened: %s", error)
             self.close()
-        except sqlite3.DatabaseError:
-            self._delete()
-        packed = self._select(*_MANIFEST)
-        if packed[:4] == crc32(packed[4:], _installation()).to_bytes(4):
-            self.manifest = {
-                name: Sharding(*row) for name, row in marshal.loads(packed[4:]).items()
-            }
+        except sqlite3.DatabaseError as error:
+            self._delete(f"it is damaged ({error})")
 
-    def _select(self, name: str, shard: int) -> bytes:
-        query = "SELECT CAST(packed AS BLOB) FROM shards WHERE name = ? AND shard = ?"
+    def _read_manifest(self) -> dict[str, Sharding]:
+        """Return the manifest, or an empty one if the file has none that this code wrote."""
+        stored = self._select(_MANIFEST_TABLE, _MANIFEST_SHARD)
+        if stored is None:
+            if self.is_open:
+                log.info("the cache is empty, so it will be built")
+            return {}
+        checksum = stored[:_CHECKSUM_BYTES]
+        packed = stored[_CHECKSUM_BYTES:]
+        if checksum != _compute_manifest_checksum(packed):
+            log.info(
+                "discarding the cache: it is damaged, or vaultdag, Python or a library has changed"
+            )
+            return {}
+        log.info("opened the cache")
+        return {table: Sharding(*fields) for table, fields in marshal.loads(packed).items()}
+
+    def _write_changes(
+        self, database: sqlite3.Connection, changes: Iterable[TableChanges], *, start_afresh: bool
+    ) -> None:
+        """Write each changed table and then the manifest, and commit, if anything changed."""
+        manifest = dict(self.manifest)
+        if start_afresh:
+            manifest.clear()
+            database.execute("DELETE FROM shards")
+        for change in changes:
+            if change.removed or change.added:
+                old = manifest.get(change.table, Sharding())
+                manifest[change.table] = self._write_table(database, old, change)
+        if not database.total_changes:
+            return
+        packed = marshal.dumps({table: tuple(sharding) for table, sharding in manifest.items()})
+        stored = _compute_manifest_checksum(packed) + packed
+        database.execute(_INSERT, (_MANIFEST_TABLE, _MANIFEST_SHARD, stored))
+        database.execute("COMMIT")
+
+    def _write_table(
+        self, database: sqlite3.Connection, old: Sharding, changes: TableChanges
+    ) -> Sharding:
+        """Write one table's changes, and return what the manifest must now say of it.
+
+        A table that is new, or has outgrown its shards, is cut afresh and written whole.
+        """
+        row_count = old.row_count - len(changes.removed) + len(changes.added)
+        if row_count <= old.shard_count * ROWS_PER_SHARD * _GROWTH_BEFORE_RESHARDING:
+            return self._write_shards(database, old._replace(row_count=row_count), changes)
+
+        rows: dict[str, object] = {}
+        for shard in old.checksums:
+            rows.update(self._read_kept_rows(shard, changes))
+        rows.update(changes.added)
+        unwritten = Sharding(row_count, max(FEWEST_SHARDS, row_count // ROWS_PER_SHARD))
+        return self._write_shards(database, unwritten, TableChanges(changes.table, (), rows))
+
+    def _write_shards(
+        self, database: sqlite3.Connection, sharding: Sharding, changes: TableChanges
+    ) -> Sharding:
+        """Write the shards that changes touch, and return the sharding with their checksums."""
+        added_by_shard: dict[int, dict[str, object]] = {
+            sharding.shard_of(key): {} for key in changes.removed
+        }
+        for key, value in changes.added.items():
+            added_by_shard.setdefault(sharding.shard_of(key), {})[key] = value
+
+        checksums = dict(sharding.checksums)
+        for shard, added in added_by_shard.items():
+            kept = self._read_kept_rows(shard, changes) if shard in sharding.checksums else {}
+            packed = marshal.dumps(kept | added)
+            checksums[shard] = crc32(packed)
+            database.execute(_INSERT, (changes.table, shard, packed))
+        return sharding._replace(checksums=checksums)
+
+    def _read_kept_rows(self, shard: int, changes: TableChanges) -> dict[str, object]:
+        """Return the rows of a stored shard that its table's changes do not remove."""
+        rows = marshal.loads(self.read_shard(changes.table, shard))
+        return {key: value for key, value in rows.items() if key not in changes.removed}
+
+    def _select(self, table: str, shard: int) -> bytes | None:
+        """Return a shard's unchecked bytes, or None if they cannot be had.
+
+        If SQLite fails, the file is closed. Unless it was only busy, it is deleted too.
+        """
+        if self._database is None:
+            return None
         try:
-            row = self._database and self._database.execute(query, (name, shard)).fetchone()
+            row = self._database.execute(_SELECT, (table, shard)).fetchone()
         except sqlite3.Error as error:
-            is_busy = getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY
-            (self.close if is_busy else self._delete)()
-            return b""
-        return bytes(row[0] or b"") if row else b""
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                log.info("not using the cache, which another run is writing")
+                self.close()
+            else:
+                self._delete(f"it cannot be read ({error})")
+            return None
+        if row is None:
+            return None
+        packed: bytes | None = row[0]
+        return packed
 
-    def _delete(self) -> None:
+    def _delete(self, cause: str) -> None:
+        """Close and delete the file, and log the cause."""
+        log.info("deleting the cache: %s", cause)
         self.close()
-        with suppress(OSError):
-            os.unlink(self._location)
+        if self._location:
+            with suppress(OSError):
+                os.unlink(self._location)
+
+
+def _compute_manifest_checksum(packed: bytes) -> bytes:
+    """Return a checksum of a marshalled manifest that only this installation would give."""
+    return crc32(packed, compute_installation_checksum()).to_bytes(_CHECKSUM_BYTES)
 
 
 @cache
-def _installation() -> int:
-    """Changes when Python, a library or vaultdag's own code does, whatever the version number says."""
+def compute_installation_checksum() -> int:
+    """Return a number that changes when Python, a library or vaultdag's own code does.
+
+    It is made from modification times, so it changes whatever the version numbers say.
+    """
+    times = [
+        os.stat(path).st_mtime_ns
+        for path in sys.path
+        if path.endswith("-packages") and os.path.isdir(path)
+    ]
     package = os.path.dirname(os.path.dirname(__file__))
-    sites = (path for path in sys.path if path.endswith("-packages") and os.path.isdir(path))
-    times = [os.stat(path).st_mtime_ns for path in sites]
-    for folder, folders, names in os.walk(package):
-        folders[:] = [
-            name for name in folders if name not in ("__pycache__", "cli", "lsp", "reports", "tui")
-        ]
+    for folder, subfolders, names in os.walk(package):
+        subfolders[:] = [name for name in subfolders if name not in _FOLDERS_WITHOUT_EFFECT]
         times += [os.stat(os.path.join(folder, name)).st_mtime_ns for name in names]
     return crc32(repr((sys.version, package, sorted(times))).encode("utf-8", "replace"))
+
+
+_installation = compute_installation_checksum  # OLD-API

@@ -1,1 +1,1 @@
-"""neuro's stamp and closure hashing, out of everyone else's way."""
+"""The stamp and the hashes of neuro, the tool that vaultdag replaces, reproduced exactly."""

@@ -12,9 +12,11 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class VersionScore(Generic[Version]):
+    """How well one version did."""
+
     version: Version
-    scores: list[float]
-    mean: float
+    scores: list[float]  # one for each case, in order
+    mean: float  # 0 if there are no cases
 
 
 def compare_brains(
@@ -23,10 +25,11 @@ def compare_brains(
     run: Callable[[Case, Version], Result],
     score: Callable[[Result, Case], float],
 ) -> list[VersionScore[Version]]:
-    """Run every version on the same cases and score each result. With no cases, the mean is 0."""
+    """Run every version on the same cases, and return each version's scores and their mean."""
     cases = list(cases)
     compared = []
     for version in versions:
         scores = [score(run(case, version), case) for case in cases]
-        compared.append(VersionScore(version, scores, fmean(scores) if scores else 0.0))
+        mean = fmean(scores) if scores else 0.0
+        compared.append(VersionScore(version, scores, mean))
     return compared

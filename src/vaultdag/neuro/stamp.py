@@ -1,4 +1,4 @@
-"""neuro's stamp: comparing with it, and writing it."""
+"""neuro's stamp, a file of each node's hash: comparing a vault with it, and writing it."""
 
 import json
 import re
@@ -10,75 +10,100 @@ from vaultdag.index.index import Index
 from vaultdag.neuro.canonical import canonical_map, drifted_keys, sha256hex12
 from vaultdag.sources.files import Files
 from vaultdag.sources.shared_state import read_state
-from vaultdag.syntax.facts import Marker, Role
-from vaultdag.syntax.properties import Name
+from vaultdag.syntax.facts import Marker, MarkerRole
+from vaultdag.syntax.properties import PropertyName
 from vaultdag.text import nfc
 from vaultdag.write.edit import Change, Edit
 
 PATH = ".neuro-pil/stamp.json"
+
+# JavaScript takes a key for an array index if it is a whole number, written without leading
+# zeros, that is below this limit.
+_WHOLE_NUMBER = "0|[1-9][0-9]{0,9}"
 _ARRAY_INDEX_LIMIT = 2**32 - 1
 
 
 class Stamp(NamedTuple):
-    data: bytes | None
-    hashes: dict[str, str]
+    """The stamp as it is on disk."""
+
+    data: bytes | None  # the file's bytes, or None if there is no stamp
+    hashes: dict[str, str]  # by the node's key
 
 
 class Comparison(NamedTuple):
-    baseline: bool
-    drifted: list[str]
+    """How a vault differs from its stamp."""
+
+    baseline: bool  # whether there was no stamp, so that nothing could be compared
+    drifted: list[str]  # the keys of the nodes that are new, or whose hash has changed
     node_count: int
-    broken: dict[str, Marker]
+    broken: dict[str, Marker]  # as `find_broken_nodes` gives them
 
 
-def broken_nodes(index: Index) -> dict[str, Marker]:
-    """The broken files that declare a node, or that might."""
-    faults = {path: index.fault(path) for path in sorted(index.broken)}
-    keyed = index.filed.of(Name.NODE)
-    return {
-        path: fault
-        for path, fault in faults.items()
-        if path in keyed or fault.role == Role.UNOPENED
-    }
+def find_broken_nodes(index: Index) -> dict[str, Marker]:
+    """Return, by path, the fault of each broken file that declares a node or that might.
+
+    Any file that cannot be opened might.
+    """
+    broken = {}
+    for path in sorted(index.broken):
+        fault = index.fault(path)
+        if fault.role is MarkerRole.UNOPENED or path in index.filed.of(PropertyName.NODE):
+            broken[path] = fault
+    return broken
 
 
 def load_stamp(files: Files) -> Stamp:
+    """Read a vault's stamp, which is empty if there is none. Raise StateError if it is damaged."""
     data = read_state(files, PATH)
+    if data is None:
+        return Stamp(data=None, hashes={})
     try:
-        hashes = {} if data is None else json.loads(data)
+        hashes = json.loads(data)
     except (ValueError, RecursionError):
         hashes = None
     if not isinstance(hashes, dict):
         raise StateError(f"{PATH} is damaged; mend it or restore it from git")
-    return Stamp(data, {nfc(key): value for key, value in hashes.items()})
+    return Stamp(data, {nfc(key): node_hash for key, node_hash in hashes.items()})
 
 
 def compare_stamp(index: Index) -> tuple[Edit, Comparison]:
-    """How the vault differs from its stamp, and the plan that would stamp it afresh."""
-    stamp, hashes = load_stamp(index.files), present_hashes(index)
-    drifted = [] if stamp.data is None else drifted_keys(hashes, stamp.hashes)
-    data = (json.dumps(hashes, indent=2, ensure_ascii=False) + "\n").encode(
-        "utf-8", "backslashreplace"
+    """Return the edit that would bring the stamp up to date, and how the vault differs from it."""
+    stamp = load_stamp(index.files)
+    hashes = compute_hashes(index)
+    has_stamp = stamp.data is not None
+    comparison = Comparison(
+        baseline=not has_stamp,
+        drifted=drifted_keys(hashes, stamp.hashes) if has_stamp else [],
+        node_count=index.node_count,
+        broken=find_broken_nodes(index),
     )
-    comparison = Comparison(stamp.data is None, drifted, index.node_count, broken_nodes(index))
-    return Edit("write neuro's stamp", (Change(PATH, stamp.data, data),)), comparison
+    text = json.dumps(hashes, indent=2, ensure_ascii=False) + "\n"
+    change = Change(PATH, before=stamp.data, after=text.encode("utf-8", "backslashreplace"))
+    return Edit("write neuro's stamp", (change,)), comparison
 
 
-def present_hashes(index: Index) -> dict[str, str]:
-    """Each stamped node's hash, in the order that JavaScript keeps an object's keys."""
+def compute_hashes(index: Index) -> dict[str, str]:
+    """Return each stamped node's present hash, in the order in which JavaScript keeps keys.
 
-    def whole_text(path: str, _: None) -> str:
-        with StateError.for_os_errors(path):
-            return index.files.read(path).decode("utf-8", "replace")
-
-    slices = {node.key: partial(whole_text, index.holders[node.key]) for node in index.dag.sources}
-    hashes = canonical_map(index.dag, None, slices, sha256hex12)
-    return {key: hashes[key] for key in sorted(hashes, key=_array_index)}
+    A source's slice is the whole text of its file. Raise StateError if one cannot be read.
+    """
+    slices = {node.key: partial(_read_text, index.holders[node.key]) for node in index.dag.sources}
+    hashes = canonical_map(index.dag, index.files, slices, sha256hex12)
+    return {key: hashes[key] for key in sorted(hashes, key=_javascript_key_order)}
 
 
-def _array_index(key: str) -> int:
-    return (
-        min(int(key), _ARRAY_INDEX_LIMIT)
-        if re.fullmatch("0|[1-9][0-9]{0,9}", key)
-        else _ARRAY_INDEX_LIMIT
-    )
+broken_nodes = find_broken_nodes  # OLD-API
+present_hashes = compute_hashes  # OLD-API
+
+
+def _read_text(path: str, files: Files) -> str:
+    """Return a file's text, with whatever is not UTF-8 replaced."""
+    with StateError.for_os_errors(path):
+        return files.read(path).decode("utf-8", "replace")
+
+
+def _javascript_key_order(key: str) -> int:
+    """Return a sort key that puts array indexes first, by value, and leaves the rest in order."""
+    if re.fullmatch(_WHOLE_NUMBER, key):
+        return min(int(key), _ARRAY_INDEX_LIMIT)
+    return _ARRAY_INDEX_LIMIT

@@ -97,16 +97,20 @@ class Mirror(NamedTuple):
     translations: str  # the folder, folded, with its final slash
     originals: str  # the folder as it was typed, with its final slash; "/" is the vault's root
     match_property: str | None  # the property that pairs two notes; with None, their paths do
+
     # OLD-API-BEGIN
     @property
     def path(self):  # type: ignore
         return self.translations
+
     @property
     def mirrors(self):  # type: ignore
         return self.originals
+
     @property
     def match(self):  # type: ignore
         return self.match_property or ""
+
     # OLD-API-END
 
     @property
@@ -127,16 +131,20 @@ class FolderConfig(NamedTuple):
     required_properties: tuple[str, ...]
     rules: Mapping[str, RuleSetting]  # by the rule's name
     mirror: Mirror | None
+
     # OLD-API-BEGIN
     @property
     def require(self):  # type: ignore
         return self.required_properties
+
     @property
     def mirrors(self):  # type: ignore
         return self.mirror.mirrors if self.mirror else ""
+
     @property
     def match(self):  # type: ignore
         return self.mirror.match if self.mirror else ""
+
     # OLD-API-END
 
 

@@ -1,115 +1,174 @@
-"""Which folder is the vault, and where a path lies in it."""
+"""Which folder is the vault, and where a path lies in it.
+
+A *vault path* starts at the vault's root, and has `/` between its parts on every system.
+"""
 
 import os
 
 from vaultdag.errors import UsageError
 
-_MARKERS = ("vaultdag.toml", ".vaultdag", ".neuro-pil")
+# A folder that holds one of these, or Obsidian's settings, is a vault's root.
+_VAULT_MARKERS = ("vaultdag.toml", ".vaultdag", ".neuro-pil")
+
+# Files that Obsidian's settings folder has, whatever it is called.
+_OBSIDIAN_FILES = ("app.json", "appearance.json")
+
+_OTHER_APP_BY_FILE = {
+    "logseq/config.edn": "Logseq",
+    "dendron.yml": "Dendron",
+    "root.schema.yml": "Dendron",
+}
 
 
 def find_vault(path: str) -> str:
-    """The nearest folder at or above `path` that is marked as a vault, else the likeliest one."""
+    """Return the nearest folder at or above `path` that is marked as a vault.
+
+    If none is, a folder is taken as its own vault. A file's vault is then the current folder if
+    that contains it, and otherwise the file's own folder. Raise UsageError if `path` is missing.
+    """
     if not os.path.exists(path):
         raise UsageError(f"{path}: no such file or folder")
-    start = os.path.abspath(path)
-    given = start if os.path.isdir(start) else os.path.dirname(start)
-    folder = given
-    while not is_marked(folder):
+    location = os.path.abspath(path)
+    if os.path.isdir(location):
+        return _find_marked_folder(location) or location
+    own_folder = os.path.dirname(location)
+    marked = _find_marked_folder(own_folder)
+    if marked:
+        return marked
+    current = os.getcwd()
+    return current if is_within(location, current) else own_folder
+
+
+def _find_marked_folder(folder: str) -> str | None:
+    """Return the nearest folder at or above this one that has a vault marker, if any has."""
+    while not has_vault_marker(folder):
         folder, child = os.path.split(folder)
         if not child:
-            here = os.getcwd()
-            return here if given != start and is_within(start, here) else given
+            return None
     return folder
 
 
-def nearest_existing(path: str) -> str:
-    """For finding the vault of a file that is not there."""
-    found = os.path.abspath(path)
-    while not os.path.exists(found):
-        found, child = os.path.split(found)
+def find_nearest_existing(path: str) -> str:
+    """Return the absolute path if it exists, and otherwise the nearest folder above it that does.
+
+    This is how to find the vault of a file that is not there.
+    """
+    location = os.path.abspath(path)
+    while not os.path.exists(location):
+        location, child = os.path.split(location)
         if not child:
             raise UsageError(f"{path}: no such drive or share")
-    return found
+    return location
 
 
-def is_marked(folder: str) -> bool:
-    markers = (os.path.join(folder, name) for name in _MARKERS)
-    return bool(obsidian_folder(folder)) or any(map(os.path.exists, markers))
+def has_vault_marker(folder: str) -> bool:
+    """Return whether a folder holds the settings or state of Obsidian, vaultdag or neuro."""
+    if find_obsidian_folder(folder):
+        return True
+    return any(os.path.exists(os.path.join(folder, name)) for name in _VAULT_MARKERS)
 
 
-def obsidian_folder(root: str) -> str:
-    """The name of Obsidian's settings folder, which a user may change to any that begins with a dot."""
+def find_obsidian_folder(root: str) -> str | None:
+    """Return the name of Obsidian's settings folder in a vault, if it has one.
+
+    It is `.obsidian`, unless the user has changed it to another name that begins with a dot.
+    """
     if os.path.exists(os.path.join(root, ".obsidian")):
         return ".obsidian"
     try:
-        hidden = sorted(name for name in os.listdir(root) if name.startswith("."))
+        hidden_names = sorted(name for name in os.listdir(root) if name.startswith("."))
     except OSError:
-        return ""
-    for name in hidden:
-        wanted = ["."] if name.lower().startswith(".obsidian") else ["app.json", "appearance.json"]
-        if all(os.path.exists(os.path.join(root, name, file)) for file in wanted):
+        return None
+    for name in hidden_names:
+        folder = os.path.join(root, name)
+        if name.lower().startswith(".obsidian") and os.path.isdir(folder):
             return name
-    return ""
+        if all(os.path.exists(os.path.join(folder, file)) for file in _OBSIDIAN_FILES):
+            return name
+    return None
 
 
-def other_app(root: str) -> str:
-    """The app whose folder this is, if it reads links in a way of its own."""
-    signs = {"logseq/config.edn": "Logseq", "dendron.yml": "Dendron", "root.schema.yml": "Dendron"}
-    return next(
-        (app for sign, app in signs.items() if os.path.exists(os.path.join(root, sign))), ""
-    )
+def detect_other_app(root: str) -> str | None:
+    """Return the name of the app that this folder belongs to, if it reads links its own way."""
+    for file, app in _OTHER_APP_BY_FILE.items():
+        if os.path.exists(os.path.join(root, file)):
+            return app
+    return None
 
 
-def repository_of(root: str) -> str | None:
-    """The way up from a vault to the top of its git repository, such as `../`. None if it is in none."""
-    way = ""
-    while not os.path.exists(os.path.join(root, ".git")):
-        root, child = os.path.split(root)
+def find_repository_top(root: str) -> str | None:
+    """Return the path from a vault up to the top of its git repository, such as `../`.
+
+    The path is empty if the vault is the top. Return None if it is in no repository.
+    """
+    folder = root
+    way_up = ""
+    while not os.path.exists(os.path.join(folder, ".git")):
+        folder, child = os.path.split(folder)
         if not child:
             return None
-        way += "../"
-    return way
+        way_up += "../"
+    return way_up
+
+
+def require_folder(path: str) -> str:
+    """Return the absolute path of a folder. Raise UsageError if there is no such folder."""
+    if not os.path.exists(path):
+        raise UsageError(f"{path}: no such folder")
+    if not os.path.isdir(path):
+        raise UsageError(f"{path}: not a folder")
+    return os.path.abspath(path)
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Return whether an absolute path on this machine is a folder, or lies beneath it."""
+    path_with_separator = os.path.normcase(os.path.join(path, ""))
+    folder_with_separator = os.path.normcase(os.path.join(folder, ""))
+    return path_with_separator.startswith(folder_with_separator)
+
+
+def to_vault_path(root: str, path: str) -> str:
+    """Convert a path on this machine to a vault path. The root itself becomes the empty path."""
+    location = os.path.abspath(path)
+    if not is_within(location, root):  # one of the two may be spelled through a symlink
+        real_location = os.path.realpath(location)
+        real_root = os.path.realpath(root)
+        if is_within(real_location, real_root):
+            location = real_location
+            root = real_root
+    try:
+        relative = os.path.relpath(location, root).replace(os.sep, "/")
+    except ValueError:
+        raise UsageError(f"{path}: not on the vault's drive") from None
+    return "" if relative == "." else relative
 
 
 def is_hidden(path: str) -> bool:
-    """Whether the walk passes it by."""
+    """Return whether a vault path has a part that the walk skips: a dot name, or node_modules."""
     return any(
         (part.startswith(".") and part != "..") or part == "node_modules"
         for part in path.split("/")
     )
 
 
-def existing_folder(path: str) -> str:
-    if not os.path.isdir(path):
-        raise UsageError(f"{path}: {'not a folder' if os.path.exists(path) else 'no such folder'}")
-    return os.path.abspath(path)
-
-
-def is_within(path: str, folder: str) -> bool:
-    """For absolute paths. A folder is within itself."""
-    return os.path.normcase(os.path.join(path, "")).startswith(
-        os.path.normcase(os.path.join(folder, ""))
-    )
-
-
-def vault_path(root: str, path: str) -> str:
-    """A path of this machine as the vault spells it: from its root, with `/`. The root is ""."""
-    absolute = os.path.abspath(path)
-    if not is_within(absolute, root):  # one of them may be spelled through a symlink
-        real = os.path.realpath(absolute)
-        if is_within(real, os.path.realpath(root)):
-            root, absolute = os.path.realpath(root), real
-    try:
-        relative = os.path.relpath(absolute, root).replace(os.sep, "/")
-    except ValueError:
-        raise UsageError(f"{path}: not on the vault's drive") from None
-    return "" if relative == "." else relative
-
-
 def is_outside(path: str) -> bool:
+    """Return whether a vault path leads out of the vault."""
     return path == ".." or path.startswith("../")
 
 
 def is_under(path: str, prefix: str) -> bool:
-    """Whether a vault path is `prefix`, or lies in the folder of that name."""
+    """Return whether a vault path is `prefix`, or lies in the folder of that name.
+
+    Every path is under the empty prefix.
+    """
     return not prefix or path == prefix or path.startswith(prefix + "/")
+
+
+# OLD-API-BEGIN
+nearest_existing = find_nearest_existing
+is_marked = has_vault_marker
+existing_folder = require_folder
+vault_path = to_vault_path
+other_app = detect_other_app
+repository_of = find_repository_top
+# OLD-API-END

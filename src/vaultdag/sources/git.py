@@ -289,12 +289,15 @@ class Git:
     earlier_versions = read_earlier_versions
     blobs = open_blob_reader
     holds = contains
+
     @property
     def shallow_edge(self):  # type: ignore
         return self.shallow_boundary
+
     @property
     def unfinished(self):  # type: ignore
         return self.find_unfinished_operation() or ""
+
     # OLD-API-END
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from vaultdag.groups import by_key
+from vaultdag.groups import group_by_key
 from vaultdag.sources.git import FILE_MODES, Git
 from vaultdag.syntax.file_names import name_of
 
@@ -59,9 +59,11 @@ class Commit(NamedTuple):
     parent: int | None  # the first parent's number; None if it has none, or that was not read
     is_merge: bool
     changes: list[FileChange]
+
     @property  # OLD-API
     def name(self):  # type: ignore  # OLD-API
         return self.sha  # OLD-API
+
     @property  # OLD-API
     def versions(self):  # type: ignore  # OLD-API
         return self.changes  # OLD-API
@@ -126,7 +128,9 @@ class History:
         """
         # Visit the tree of first parents, depth first. Each commit's changes are applied on the
         # way in and reverted on the way out, so `tree` always holds the visited commit's files.
-        children = by_key((commit.parent, number) for number, commit in enumerate(self.commits))
+        children = group_by_key(
+            (commit.parent, number) for number, commit in enumerate(self.commits)
+        )
         tree: dict[str, str] = {}
         found = {}
         applied = set()
@@ -211,7 +215,7 @@ def _read_commits(git: Git, revisions: str) -> list[Commit]:
         commits.append(Commit(sha, date, parent, is_merge=len(parents) > 1, changes=[]))
         comparisons.append(f"{sha} {parents[0]}" if parents else sha)
 
-    changes = by_key((change.commit, change) for change in _read_changes(git, comparisons))
+    changes = group_by_key((change.commit, change) for change in _read_changes(git, comparisons))
     for number, commit in enumerate(commits):
         commit.changes.extend(_guess_moves(changes.get(number, [])))
     return commits
@@ -247,7 +251,7 @@ def _guess_moves(changes: list[FileChange]) -> list[FileChange]:
     A file that left one folder as a file of the same name entered another is taken to have moved,
     however much it changed. The joined changes come last.
     """
-    deletions_by_name = by_key(
+    deletions_by_name = group_by_key(
         (name_of(change.path), change) for change in changes if change.old_blob and not change.blob
     )
     if not deletions_by_name:

@@ -4,109 +4,208 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from enum import StrEnum
+from typing import NamedTuple
 
-from vaultdag.errors import reason
-from vaultdag.sources.discovery import obsidian_folder
+from vaultdag.errors import describe_os_error
+from vaultdag.sources.discovery import find_obsidian_folder
+from vaultdag.syntax.file_names import name_of
 from vaultdag.text import fold
 
-_FILES = ("app", "types", "templates", "plugins/templater-obsidian/data")
-_NAMING_A_TEMPLATE = ("daily-notes", "note-composer", "zk-prefixer")
-_LONGEST_FORMAT = 40
+_JsonObject = Mapping[str, object]
+
+_ISO_DATE = r"\d{4}-\d\d-\d\d"  # a daily note's default name
+_LONGEST_DATE_FORMAT = 40  # characters; the rest of a longer one is ignored
+
+# The pieces of a JavaScript regular expression that Python may read differently.
+_JAVASCRIPT_PIECE = r"""(?x)
+      \\k<(?P<reference>\w+)>                       # a reference to a named group
+    | \\(?P<letter>[aeghijlmopqyzAC-RT-VX-Z])       # an escape that JavaScript reads as the letter
+    | \\.                                           # any other escape, which is kept whole
+    | (?P<named_group>\(\?<(?=\w))                  # the start of a named group
+    | (?P<any_character>\[\^\])
+"""
+
+# One token of a Moment.js date format.
+_DATE_TOKEN = r"""(?x)
+      \[(?P<literal>[^]]+)]                         # text in brackets stands for itself
+    | (?P<word>M{3,}|d{2,}|Do)                      # a month's or a day's name, or "1st"
+    | (?P<number>(?P<unit>[YMDwWgGQdeE])(?P=unit)*) # a year, a month, a day, a week or a quarter
+    | .
+"""
 
 
-class Obsidian(NamedTuple):
-    excluded_prefixes: tuple[str, ...] = ()  # folded
-    excluded_patterns: tuple[str, ...] = ()
-    daily_folder: str = ""  # folded, with its final slash
-    daily_name: str = r"\d{4}-\d\d-\d\d\.md"  # a pattern
-    link_format: str = "shortest"
-    markdown_links: bool = False
-    types: Mapping[str, str] = {}  # of properties, by name in lower case
-    faults: Mapping[str, str] = {}
+class LinkFormat(StrEnum):
+    """Obsidian's "New link format" setting: how a new link spells its target."""
+
+    SHORTEST = "shortest"
+    RELATIVE = "relative"
+    ABSOLUTE = "absolute"
+
+
+class ObsidianSettings(NamedTuple):
+    """What vaultdag uses of a vault's Obsidian settings."""
+
+    excluded_prefixes: tuple[str, ...] = ()  # folded starts of paths: excluded files and templates
+    excluded_patterns: tuple[str, ...] = ()  # regular expressions for more excluded files
+    daily_folder: str | None = None  # folded, with its final slash
+    daily_name: str = rf"{_ISO_DATE}\.md"  # a regular expression for a daily note's file name
+    link_format: LinkFormat = LinkFormat.SHORTEST
+    markdown_links: bool = False  # whether new links are Markdown links, and not wikilinks
+    types: Mapping[str, str] = {}  # each property's type, by its name in lower case
+    faults: Mapping[str, str] = {}  # what is wrong with a settings file, by its path
 
     def is_daily(self, path: str) -> bool:
+        """Return whether a note is named like a daily note, or lies in their folder."""
         folded = fold(path)
-        is_dated = re.fullmatch(self.daily_name, folded.rpartition("/")[2])
-        return bool(is_dated or (self.daily_folder and folded.startswith(self.daily_folder)))
+        if self.daily_folder and folded.startswith(self.daily_folder):
+            return True
+        return re.fullmatch(self.daily_name, name_of(folded)) is not None
 
 
-def load_obsidian(root: str) -> Obsidian:
-    faults: dict[str, str] = {}
-    folder = obsidian_folder(root) or ".obsidian"
-    files = (
-        _read(root, f"{folder}/{name}.json", faults) for name in (*_FILES, *_NAMING_A_TEMPLATE)
-    )
-    app, typed, templates, templater, daily, *others = files
-    types = typed["types"] if isinstance(typed.get("types"), dict) else {}
-    filters = app.get("userIgnoreFilters")
-    prefixes = [_folder(templates.get("folder")), _folder(templater.get("templates_folder"))]
-    for template in filter(
-        None, (_folder(settings.get("template")) for settings in (daily, *others))
-    ):
-        prefixes.append(template[:-1].removesuffix(".md") + ".md")
+Obsidian = ObsidianSettings  # OLD-API
+
+
+class _SettingsFolder:
+    """Reads the JSON files in Obsidian's settings folder, and collects their faults by path."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._name = find_obsidian_folder(root) or ".obsidian"
+        self.faults: dict[str, str] = {}
+
+    def read(self, file: str) -> _JsonObject:
+        """Return the settings in a file. One that is missing or cannot be read has none."""
+        try:
+            with open(os.path.join(self._root, self._name, file), encoding="utf-8-sig") as stream:
+                settings = json.loads(stream.read().strip() or "{}")
+        except (FileNotFoundError, NotADirectoryError):
+            return {}
+        except OSError as error:
+            self.add_fault(file, describe_os_error(error))
+            return {}
+        except (ValueError, RecursionError) as error:
+            self.add_fault(file, f"it is not valid JSON: {error}")
+            return {}
+        return settings if isinstance(settings, dict) else {}
+
+    def add_fault(self, file: str, fault: str) -> None:
+        """Record what is wrong with a file."""
+        self.faults[f"{self._name}/{file}"] = fault
+
+
+def load_obsidian(root: str) -> ObsidianSettings:
+    """Read a vault's Obsidian settings. What cannot be used is left out, and named in `faults`."""
+    folder = _SettingsFolder(root)
+    app = folder.read("app.json")
+    property_types = folder.read("types.json")
+    templates = folder.read("templates.json")
+    templater = folder.read("plugins/templater-obsidian/data.json")
+    daily_notes = folder.read("daily-notes.json")
+    note_composer = folder.read("note-composer.json")
+    unique_notes = folder.read("zk-prefixer.json")
+
+    template_paths = [
+        _parse_folder(templates.get("folder")),
+        _parse_folder(templater.get("templates_folder")),
+        _parse_note_path(daily_notes.get("template")),
+        _parse_note_path(note_composer.get("template")),
+        _parse_note_path(unique_notes.get("template")),
+    ]
+    prefixes = [path for path in template_paths if path]
     patterns = []
-    for entry in filters if isinstance(filters, list) else ():
-        text = entry.strip() if isinstance(entry, str) else ""
-        if len(text) > 2 and text[0] == text[-1] == "/":
-            try:
-                patterns.append(re.compile(_from_javascript(text[1:-1])).pattern)
-            except (re.error, OverflowError, RecursionError) as error:
-                faults[f"{folder}/app.json"] = (
-                    f"the excluded-files filter {text} cannot be used: {error}"
-                )
-        else:
+    for text in _list_exclusion_filters(app):
+        if not _is_regex_filter(text):
             prefixes.append(fold(text))
-    return Obsidian(
-        excluded_prefixes=tuple(filter(None, prefixes)),
+            continue
+        try:
+            patterns.append(re.compile(_translate_javascript_regex(text[1:-1])).pattern)
+        except (re.error, OverflowError, RecursionError) as error:
+            fault = f"the excluded-files filter {text} cannot be used: {error}"
+            folder.add_fault("app.json", fault)
+
+    daily_date = _translate_date_format(str(daily_notes.get("format") or ""))
+    return ObsidianSettings(
+        excluded_prefixes=tuple(prefixes),
         excluded_patterns=tuple(patterns),
-        daily_folder=_folder(daily.get("folder")),
-        daily_name=rf"(?i)(?:\d{{4}}-\d\d-\d\d|{_date_pattern(str(daily.get('format') or ''))})\.md",
-        link_format=str(app.get("newLinkFormat", "shortest")),
+        daily_folder=_parse_folder(daily_notes.get("folder")),
+        daily_name=rf"(?i)(?:{_ISO_DATE}|{daily_date})\.md",
+        link_format=_parse_link_format(app.get("newLinkFormat")),
         markdown_links=app.get("useMarkdownLinks") is True,
-        types={name.lower(): str(kind) for name, kind in types.items()},
-        faults=faults,
+        types=_parse_types(property_types.get("types")),
+        faults=folder.faults,
     )
 
 
-def _from_javascript(pattern: str) -> str:
-    """The same pattern in Python's dialect. In JavaScript an unknown escape is just its letter."""
-
-    def piece(found: re.Match[str]) -> str:
-        others = {"(?<": "(?P<", "[^]": r"[\s\S]"}
-        return f"(?P={found[1]})" if found[1] else found[2] or others.get(found[0], found[0])
-
-    return re.sub(
-        r"\\k<(\w+)>|\\([aeghijlmopqyzAC-RT-VX-Z])|\\.|\(\?<(?=\w)|\[\^\]", piece, pattern
-    )
+def _list_exclusion_filters(app: _JsonObject) -> list[str]:
+    """Return the lines of Obsidian's "Excluded files" setting."""
+    filters = app.get("userIgnoreFilters")
+    if not isinstance(filters, list):
+        return []
+    return [text.strip() for text in filters if isinstance(text, str) and text.strip()]
 
 
-def _folder(setting: object) -> str:
-    name = fold(setting).strip().strip("/") if isinstance(setting, str) else ""
-    return name and name + "/"
+def _is_regex_filter(text: str) -> bool:
+    """Return whether an "Excluded files" line is a /regular expression/, and not a path."""
+    return len(text) > 2 and text.startswith("/") and text.endswith("/")
 
 
-def _date_pattern(moment_format: str) -> str:
-    """Loosely, the names that a Moment.js format gives."""
-
-    def pattern(token: re.Match[str]) -> str:
-        if token["words"] or token["number"]:
-            return r"[^\W_]{1,12}" if token["words"] else r"\d{1,4}"
-        return re.escape(token["literal"] or token[0])
-
-    tokens = r"\[(?P<literal>[^]]+)]|(?P<words>M{3,}|d{2,}|Do)|(?P<number>([YMDwWgGQdeE])\4*)|."
-    return re.sub(tokens, pattern, moment_format.rpartition("/")[2][:_LONGEST_FORMAT])
+def _parse_folder(setting: object) -> str | None:
+    """Return the folder that a setting names, folded and with its final slash, if it names one."""
+    if not isinstance(setting, str):
+        return None
+    name = fold(setting).strip().strip("/")
+    return f"{name}/" if name else None
 
 
-def _read(root: str, path: str, faults: dict[str, str]) -> dict[str, Any]:
-    try:
-        with open(os.path.join(root, path), encoding="utf-8-sig") as file:
-            settings = json.loads(file.read().strip() or "{}")
-    except (FileNotFoundError, NotADirectoryError):
+def _parse_note_path(setting: object) -> str | None:
+    """Return the note that a setting names, folded and ending in `.md`, if it names one."""
+    as_folder = _parse_folder(setting)
+    if as_folder is None:
+        return None
+    return as_folder.removesuffix("/").removesuffix(".md") + ".md"
+
+
+def _parse_link_format(setting: object) -> LinkFormat:
+    """Return the link format that a setting names, or Obsidian's default."""
+    for link_format in LinkFormat:
+        if setting == link_format:
+            return link_format
+    return LinkFormat.SHORTEST
+
+
+def _parse_types(setting: object) -> dict[str, str]:
+    """Return each property's type, by its name in lower case."""
+    if not isinstance(setting, dict):
         return {}
-    except (OSError, ValueError, RecursionError) as error:
-        faults[path] = (
-            reason(error) if isinstance(error, OSError) else f"it is not valid JSON: {error}"
-        )
-        return {}
-    return settings if isinstance(settings, dict) else {}
+    return {name.lower(): str(type_name) for name, type_name in setting.items()}
+
+
+def _translate_javascript_regex(pattern: str) -> str:
+    """Return a JavaScript regular expression in Python's dialect."""
+
+    def translate(piece: re.Match[str]) -> str:
+        if piece["reference"]:
+            return f"(?P={piece['reference']})"
+        if piece["letter"]:
+            return piece["letter"]
+        if piece["named_group"]:
+            return "(?P<"
+        if piece["any_character"]:
+            return r"[\s\S]"
+        return piece.group()
+
+    return re.sub(_JAVASCRIPT_PIECE, translate, pattern)
+
+
+def _translate_date_format(moment_format: str) -> str:
+    """Return a regular expression that loosely matches the file names of a Moment.js format."""
+
+    def translate(token: re.Match[str]) -> str:
+        if token["word"]:
+            return r"[^\W_]{1,12}"
+        if token["number"]:
+            return r"\d{1,4}"
+        return re.escape(token["literal"] or token.group())
+
+    return re.sub(_DATE_TOKEN, translate, name_of(moment_format)[:_LONGEST_DATE_FORMAT])

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 
-from vaultdag.groups import by_key
+from vaultdag.groups import group_by_key
 from vaultdag.sources.files import Files
 from vaultdag.sources.git import hash_blob
 from vaultdag.sources.history import History
@@ -88,7 +88,7 @@ class MoveHistory:
     ) -> None:
         self._moves = moves
         self._exists = exists
-        self._paths_by_name = by_key((_link_name_of(path), path) for path in moves)
+        self._paths_by_name = group_by_key((_link_name_of(path), path) for path in moves)
 
     def find_former_paths(self, target: str) -> list[str]:
         """Return the paths that a link's target used to reach, and where no file is now."""

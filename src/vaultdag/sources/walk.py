@@ -6,99 +6,134 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from vaultdag.errors import reason
+from vaultdag.errors import describe_os_error
 from vaultdag.sources.discovery import is_within
 from vaultdag.sources.files import Signature, signature_of
 from vaultdag.syntax.file_names import MANIFEST
 
-Entries = Iterable[os.DirEntry[str]]
-_EVICTED = ".icloud"
+# For a file that it has not downloaded, iCloud leaves a placeholder called `.NAME.icloud`.
+_PLACEHOLDER_SUFFIX = ".icloud"
 
 
 class Listing(NamedTuple):
-    signatures: dict[str, Signature]
-    folders: list[str]
-    faults: dict[str, str]  # why a file is no file, or why a `folder/` cannot be listed
-    symlinks: list[str]
+    """What a walk found. Every path starts at the vault's root."""
+
+    signatures: dict[str, Signature]  # of each file, by its path
+    folders: list[str]  # without their final slashes
+    faults: dict[str, str]  # why a file cannot be read, or why a `folder/` cannot be listed
+    symlinks: list[str]  # to files and to folders, whether or not they were followed
+
+
+class _Subfolder(NamedTuple):
+    """A folder that the walk has come to, and has not entered yet."""
+
+    path: str
+    is_link: bool  # a symlink, or a junction on Windows
 
 
 def walk_order(path: str) -> list[str]:
-    """Depth first, with each folder's entries sorted, which is the order of neuro's nodes."""
+    """Return the sort key that puts paths depth first, with each folder's names in order.
+
+    That is the order of neuro's nodes.
+    """
     return path.split("/")
 
 
 def walk(root: str, start: str = "") -> Listing:
-    """Every file beneath `start`, a path from `root` that is empty or ends in a slash.
+    """List every file beneath `start`, a path from `root` that is empty or ends in a slash.
 
-    Raises OSError if `start` itself cannot be listed.
+    Names that begin with a dot are skipped, except for a manifest, and so is node_modules.
+    Raise OSError if `start` itself cannot be listed.
     """
-    listing, now = Listing({}, [], {}, []), time.time_ns()
-    followed, pending = [os.path.realpath(os.path.join(root, start))], [start]
+    listing = Listing(signatures={}, folders=[], faults={}, symlinks=[])
+    now = time.time_ns()
+    covered = [os.path.realpath(os.path.join(root, start))]  # the real folders that are walked
+    pending = [start]
     while pending:
-        prefix = pending.pop()
+        folder = pending.pop()
         try:
-            folder = os.path.normpath(os.path.join(root, prefix))
-            with _opened(folder) as handle, os.scandir(handle) as entries:
-                inner = sorted(_take(entries, prefix, listing, now))
+            with _scan(os.path.normpath(os.path.join(root, folder))) as items:
+                subfolders = _add_files(listing, folder, items, now)
         except OSError as error:
-            if prefix == start:
+            if folder == start:
                 raise
-            listing.faults[prefix] = reason(error)
+            listing.faults[folder] = describe_os_error(error)
             continue
-        entered = [path for path, is_link in inner if not is_link or _follows(root, path, followed)]
+
+        entered = []
+        for subfolder in sorted(subfolders):
+            if subfolder.is_link:
+                # Like Obsidian, follow a link only to a place that the vault does not cover yet.
+                target = os.path.realpath(os.path.join(root, subfolder.path))
+                if _overlaps_any(target, covered):
+                    continue
+                covered.append(target)
+            entered.append(subfolder.path)
         listing.folders.extend(entered)
-        pending += [f"{path}/" for path in reversed(entered)]
+        pending.extend(f"{path}/" for path in reversed(entered))
     return listing
 
 
 @contextmanager
-def _opened(folder: str) -> Iterator[Any]:
-    """By its descriptor, the system need not find each file by its whole path: a twentieth of a later run."""
+def _scan(location: str) -> Iterator[Iterable[os.DirEntry[str]]]:
+    """Yield the items in a folder, as `os.scandir` does.
+
+    Where it can, it scans through a descriptor. The system then need not look up each file by its
+    whole path, which saves a twentieth of a cached run.
+    """
     if sys.platform == "win32":
-        yield folder
+        with os.scandir(location) as items:
+            yield items
         return
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    descriptor = os.open(location, os.O_RDONLY | os.O_DIRECTORY)
     try:
-        yield descriptor
+        with os.scandir(descriptor) as items:
+            yield items
     finally:
         os.close(descriptor)
 
 
-def _take(entries: Entries, prefix: str, listing: Listing, now: int) -> Iterator[tuple[str, bool]]:
-    """Add one folder's files to the listing. Yields its folders, each with whether it is a link."""
-    signatures, _, faults, symlinks = listing
-    for entry in entries:
-        name = entry.name
+def _add_files(
+    listing: Listing, folder: str, items: Iterable[os.DirEntry[str]], now: int
+) -> list[_Subfolder]:
+    """Add the files among one folder's items to the listing, and return its subfolders."""
+    subfolders = []
+    for item in items:
+        name = item.name
         if name[0] == "." and name != MANIFEST:
-            if name.endswith(_EVICTED):
-                path = prefix + name[1 : -len(_EVICTED)]
-                signatures[path], faults[path] = None, "it is not downloaded from iCloud"
+            if name.endswith(_PLACEHOLDER_SUFFIX):
+                real_name = name.removesuffix(_PLACEHOLDER_SUFFIX).removeprefix(".")
+                _add_unreadable(listing, folder + real_name, "it is not downloaded from iCloud")
             continue
-        path = prefix + name
+        path = folder + name
         try:
-            if entry.is_symlink():
-                symlinks.append(path)
-            if not entry.is_dir():
-                signatures[path] = signature_of(entry.stat(), now)
+            if item.is_symlink():
+                listing.symlinks.append(path)
+            if not item.is_dir():
+                listing.signatures[path] = signature_of(item.stat(), now)
             elif name != "node_modules":
-                yield path, entry.is_symlink() or _is_junction(entry)
+                subfolders.append(_Subfolder(path, is_link=item.is_symlink() or _is_junction(item)))
         except OSError as error:
-            signatures[path] = None
-            faults[path] = "its link leads nowhere" if entry.is_symlink() else reason(error)
+            fault = "its link leads nowhere" if item.is_symlink() else describe_os_error(error)
+            _add_unreadable(listing, path, fault)
+    return subfolders
+
+
+def _add_unreadable(listing: Listing, path: str, fault: str) -> None:
+    """Add to the listing a file that cannot be read, and why not."""
+    listing.signatures[path] = None
+    listing.faults[path] = fault
 
 
 def _is_junction(folder: os.DirEntry[str]) -> bool:
+    """Return whether a folder is a junction, which is Windows' other kind of link."""
     if sys.platform == "win32":
         return folder.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
     return False
 
 
-def _follows(root: str, link: str, followed: list[str]) -> bool:
-    """Like Obsidian, follow a link only to a place that nothing else in the vault covers."""
-    real = os.path.realpath(os.path.join(root, link))
-    if any(is_within(real, other) or is_within(other, real) for other in followed):
-        return False
-    followed.append(real)
-    return True
+def _overlaps_any(folder: str, others: list[str]) -> bool:
+    """Return whether a folder contains one of the others, or lies inside one."""
+    return any(is_within(folder, other) or is_within(other, folder) for other in others)

@@ -3,89 +3,158 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from datetime import date
 from threading import Event
 
 from vaultdag.sources.discovery import is_within
 
-Folders = Callable[[], Sequence[str]]
-Changes = set[str] | None  # the locations that changed; None if anything may have
+FolderLister = Callable[[], Sequence[str]]  # returns the folders to watch, the vault's root first
+ChangedLocations = set[str] | None  # None if anything may have changed
 
 _TICK_MS = 50
+_POLLING_SECONDS = 1.0  # between looks at the disk, where the system's own watch fails
+
+# A burst of changes is over once nothing has happened for a moment. An editor that saves by
+# renaming takes the note away briefly, so the wait is longer while a changed file is missing.
 _QUIET_SECONDS = 0.1
-_QUIET_AFTER_A_DELETION = 0.6  # an editor that saves by renaming takes the note away for a moment
-_LONGEST_WAIT = 3.0
-_POLLING_SECONDS = 1.0
-_CHATTER = ("/.git/objects/", "/workspace.json", "/workspace-mobile.json")
+_QUIET_SECONDS_AFTER_DELETION = 0.6
+_LONGEST_BURST_SECONDS = 3.0
+
+# Parts of the paths that git and Obsidian write all the time, and that mean nothing to vaultdag.
+_IGNORED_PARTS = ("/.git/objects/", "/workspace.json", "/workspace-mobile.json")
 
 
-def changes(folders: Folders, stop: Event, is_due: Callable[[], bool] = bool) -> Iterator[Changes]:
-    """Yields as soon as the watch is in place, then after each burst of changes, and at midnight.
+class _Burst:
+    """Changes that come close together, gathered so that they are reported as one."""
 
-    The watch begins anew when `folders` gives others, or one is replaced. Where the system's own
-    watch fails, as on a name that is not UTF-8, it polls.
+    def __init__(self) -> None:
+        self.locations: set[str] = set()
+        self._first_time = 0.0
+        self._last_time = 0.0
+
+    def add(self, location: str, now: float) -> None:
+        """Record that a location changed at this time."""
+        if not self.locations:
+            self._first_time = now
+        self._last_time = now
+        self.locations.add(location)
+
+    def is_over(self, now: float) -> bool:
+        """Return whether the disk has been quiet for long enough, or busy for too long."""
+        if now - self._first_time > _LONGEST_BURST_SECONDS:
+            return True
+        has_deletion = any(_is_deleted(location) for location in self.locations)
+        quiet_seconds = _QUIET_SECONDS_AFTER_DELETION if has_deletion else _QUIET_SECONDS
+        return now - self._last_time >= quiet_seconds
+
+
+def watch_changes(
+    list_folders: FolderLister, stop: Event, is_due: Callable[[], bool] | None = None
+) -> Iterator[ChangedLocations]:
+    """Yield the locations that have changed in some folders, until `stop` is set.
+
+    It yields None as soon as the watch is in place. After that it yields at the end of each burst
+    of changes, at midnight, and whenever nothing is changing and `is_due` returns True.
+
+    The watch starts again when `list_folders` gives other folders, or when one is replaced. Where
+    the system's own watch fails, as on a name that is not UTF-8, it yields None every second.
     """
     while not stop.is_set():
-        with suppress(OSError, RuntimeError):
-            yield from _bursts(folders, stop, is_due)
-            continue
-        if not stop.wait(_POLLING_SECONDS):
-            yield None
+        try:
+            yield from _watch_while_folders_last(list_folders, stop, is_due)
+        except (OSError, RuntimeError):
+            if not stop.wait(_POLLING_SECONDS):
+                yield None
 
 
-def _bursts(folders: Folders, stop: Event, is_due: Callable[[], bool]) -> Iterator[Changes]:
-    import watchfiles
+changes = watch_changes  # OLD-API
 
-    identities = _identities(watched := folders())
+
+def _watch_while_folders_last(
+    list_folders: FolderLister, stop: Event, is_due: Callable[[], bool] | None
+) -> Iterator[ChangedLocations]:
+    """Yield as `watch_changes` does, until the folders are no longer the same or `stop` is set.
+
+    Raise OSError or RuntimeError if they cannot be watched.
+    """
+    folders = list_folders()
+    root = folders[0]
+    inodes = _read_inodes(folders)
+    if not inodes:
+        raise FileNotFoundError("none of the folders exists")
+    burst = _Burst()
+    last_reported_day = None
+    for locations in _watch_ticks([folder for folder in folders if folder in inodes], stop):
+        now = time.monotonic()
+        for location in locations:
+            burst.add(_respell_from_root(location, root), now)
+        if _should_report(burst, now, is_due) or last_reported_day != date.today():
+            yield None if last_reported_day is None else burst.locations
+            last_reported_day = date.today()
+            burst = _Burst()
+        if _read_inodes(list_folders()) != inodes:
+            return
+    if not stop.is_set():
+        raise RuntimeError("the watch ended by itself")
+
+
+def _should_report(burst: _Burst, now: float, is_due: Callable[[], bool] | None) -> bool:
+    """Return whether a burst of changes is over or, if there is none, whether `is_due` says so."""
+    if burst.locations:
+        return burst.is_over(now)
+    return is_due is not None and is_due()
+
+
+def _watch_ticks(folders: list[str], stop: Event) -> Iterator[list[str]]:
+    """Yield, many times a second, the locations that the system has reported since last time."""
+    import watchfiles  # slow to import
+
+    def is_relevant(change: watchfiles.Change, location: str) -> bool:
+        return _is_relevant(location, is_modified=change == watchfiles.Change.modified)
+
     ticks = watchfiles.watch(
-        *(folder for folder in watched if folder in identities),
-        watch_filter=lambda change, path: _matters(
-            path, is_modified=change == watchfiles.Change.modified
-        ),
+        *folders,
+        watch_filter=is_relevant,
         step=_TICK_MS,
         rust_timeout=1,
         yield_on_timeout=True,
         stop_event=stop,
         ignore_permission_denied=True,
     )
-    day, first, last = None, 0.0, 0.0
-    touched: set[str] = set()
-    for tick in ticks if identities else ():
-        now = time.monotonic()
-        if tick:
-            first, last = first if touched else now, now
-            touched.update(
-                spelling for _, path in tick for spelling in _spellings(path, watched[0])
-            )
-        is_whole = all(
-            os.path.lexists(path) or os.path.basename(path).startswith(".") for path in touched
-        )
-        quiet = _QUIET_SECONDS if is_whole else _QUIET_AFTER_A_DELETION
-        is_ripe = now - last >= quiet or now - first > _LONGEST_WAIT if touched else is_due()
-        if is_ripe or day != date.today():
-            yield touched if day else None
-            day, touched = date.today(), set()
-        if _identities(folders()) != identities:
-            return
-    if not stop.is_set():
-        raise FileNotFoundError
+    for events in ticks:
+        yield [location for _change, location in events]
 
 
-def _identities(folders: Sequence[str]) -> dict[str, int]:
+def _read_inodes(folders: Sequence[str]) -> dict[str, int]:
+    """Return the inode of each folder that exists. It changes if the folder is replaced."""
     return {folder: os.stat(folder).st_ino for folder in folders if os.path.exists(folder)}
 
 
-def _matters(path: str, *, is_modified: bool) -> bool:
-    """A folder counts as modified whenever a file in it is, which says nothing new."""
-    is_readable_folder = is_modified and os.path.isdir(path) and os.access(path, os.R_OK | os.X_OK)
-    return not is_readable_folder and not any(
-        part in path.replace(os.sep, "/") for part in _CHATTER
-    )
+def _is_deleted(location: str) -> bool:
+    """Return whether a file is missing, other than a hidden one such as an editor's temporary."""
+    return not os.path.lexists(location) and not os.path.basename(location).startswith(".")
 
 
-def _spellings(path: str, root: str) -> set[str]:
-    """A folder that a symlink also names is watched once, and reported under either name."""
-    real = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+def _is_relevant(location: str, *, is_modified: bool) -> bool:
+    """Return whether an event that the system reports could matter to vaultdag.
+
+    A folder counts as modified whenever a file in it is, which says nothing new. That matters
+    only if the folder can no longer be read.
+    """
+    if is_modified and os.path.isdir(location) and os.access(location, os.R_OK | os.X_OK):
+        return False
+    with_slashes = location.replace(os.sep, "/")
+    return not any(part in with_slashes for part in _IGNORED_PARTS)
+
+
+def _respell_from_root(location: str, root: str) -> str:
+    """Return a location as it is reached from the vault's root without a symlink, if it can be.
+
+    A folder that a symlink also names is watched once, and may be reported under either name.
+    """
+    folder, name = os.path.split(location)
+    real_location = os.path.join(os.path.realpath(folder), name)
     real_root = os.path.realpath(root)
-    return {root + real[len(real_root) :] if is_within(real, real_root) else path}
+    if not is_within(real_location, real_root):
+        return location
+    return root + real_location[len(real_root) :]

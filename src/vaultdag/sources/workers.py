@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from vaultdag.errors import reason
+from vaultdag.errors import describe_os_error
 
 Result = TypeVar("Result")
 Arguments = tuple[object, ...]  # those of one call of a job
@@ -95,7 +95,7 @@ def _run_batch(job: Callable[..., Result], rows: Sequence[Arguments]) -> list[Re
         try:
             results.append(job(*row))
         except OSError as error:
-            results.append(ReadFailure(reason(error)))
+            results.append(ReadFailure(describe_os_error(error)))
     return results
 
 

@@ -1,1 +1,1 @@
-"""`Edit`, and the one writer with its lock, journal and undo."""
+"""Planned edits, and the one writer that makes them, with its lock, journal and undo."""

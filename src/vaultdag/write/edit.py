@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vaultdag.errors import RefusedError
 from vaultdag.index.index import Index
 from vaultdag.sources.shared_state import STATE_FOLDER
-from vaultdag.syntax.facts import Role
+from vaultdag.syntax.facts import MarkerRole
 from vaultdag.syntax.file_names import PARSED, folder_of
 from vaultdag.text import fold
 from vaultdag.write.splice import Splice, apply_splices
@@ -171,7 +171,8 @@ def _find_breakage(path: str, before: bytes, after: bytes, *, was_broken: bool) 
         if problem:
             return problem
     for marker in document.markers:
-        if marker.role == Role.UNREADABLE or (marker.role == Role.INVALID and not was_broken):
+        is_newly_invalid = marker.role is MarkerRole.INVALID and not was_broken
+        if marker.role is MarkerRole.UNREADABLE or is_newly_invalid:
             return marker.text
     return None
 

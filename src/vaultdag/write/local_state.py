@@ -1,27 +1,36 @@
-"""Small notes that vaultdag keeps for itself on this machine. Losing one loses no verdict."""
+"""Small JSON files that vaultdag keeps for itself on this machine.
+
+They are conveniences: losing one changes no finding and no note's state.
+"""
 
 import json
 import os
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
-from vaultdag.sources.local_folders import make_private, state_folder
+from vaultdag.sources.local_folders import make_private_folder, state_folder_of
 from vaultdag.write import atomic
 
-
-def load_local(root: str, name: str, kind: type) -> Any:
-    """An empty `kind` if the file is missing or damaged."""
-    location = os.path.join(state_folder(root), name)
-    with suppress(OSError, ValueError, RecursionError), open(location, "rb") as file:
-        if isinstance(found := json.load(file), kind):
-            return found
-    return kind()
+# A JSON array or object. Nothing has checked its items.
+Container = TypeVar("Container", bound=list[Any] | dict[str, Any])
 
 
-def save_local(root: str, name: str, value: object) -> None:
+def load_local(root: str, name: str, kind: type[Container]) -> Container:
+    """Return the list or dict in a vault's local file. A missing or damaged one is empty."""
+    location = os.path.join(state_folder_of(root), name)
+    try:
+        with open(location, "rb") as file:
+            value = json.load(file)
+    except (OSError, ValueError, RecursionError):
+        return kind()
+    return value if isinstance(value, kind) else kind()
+
+
+def save_local(root: str, name: str, value: list[Any] | dict[str, Any]) -> None:
+    """Write a vault's local file, unless it has this value already. A failure is ignored."""
+    if value == load_local(root, name, type(value)):
+        return
+    folder = state_folder_of(root)
     with suppress(OSError):
-        if value != load_local(root, name, type(value)):
-            make_private(state_folder(root))
-            atomic.replace(
-                os.path.join(state_folder(root), name), json.dumps(value).encode(), private=True
-            )
+        make_private_folder(folder)
+        atomic.replace(os.path.join(folder, name), json.dumps(value).encode(), private=True)

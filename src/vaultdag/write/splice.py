@@ -1,4 +1,4 @@
-"""Edits as replacements of byte ranges, so that every other byte stays."""
+"""Edits as replacements of byte ranges, so that every other byte of a file stays as it is."""
 
 import json
 import re
@@ -6,89 +6,153 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from vaultdag.errors import RefusedError
-from vaultdag.syntax.facts import Flag, Link
+from vaultdag.syntax.facts import Link, LinkFlag
 from vaultdag.syntax.links import reanchored
 from vaultdag.syntax.positions import Span, line_start
 
-_OPEN_QUOTE = rb"""[:\[,-][ \t]*+(?:"(?:[^"\\]|\\.)*+|'(?:[^']|'')*+)\Z"""
+# The links that stand in a properties block, whether or not its YAML could be parsed.
+_IN_YAML = LinkFlag.PROPERTY | LinkFlag.SALVAGED
+
+# Matches the start of a line of YAML that ends inside a quoted value.
+_UNCLOSED_QUOTE = rb"""(?x)
+    [:\[,-] [ \t]*+                             # what comes before a value
+    (?P<value> "(?:[^"\\]|\\.)*+                # an open double quote, in which \ escapes
+             | '(?:[^']|'')*+                   # an open single quote, in which '' is a quote
+    ) \Z
+"""
+
+# A canvas card's "subpath" member, with its value as a JSON string.
+_SUBPATH_MEMBER = rb'"subpath"\s*:\s*(?P<value>"(?:[^"\\]|\\.)*")'
 
 
 class Splice(NamedTuple):
+    """Bytes to put in place of `data[start:end]`. If the range is empty, they are inserted."""
+
     start: int
     end: int
     replacement: bytes
 
 
 def apply_splices(data: bytes, splices: Iterable[Splice]) -> bytes:
-    """Insertions at one offset keep their order, and a splice that is given twice counts once."""
-    pieces, cursor = [], 0
-    for start, end, replacement in sorted(dict.fromkeys(splices), key=lambda splice: splice[:2]):
-        if start < cursor:
+    """Return `data` with the splices made. Raise RefusedError if two of them overlap.
+
+    Insertions at one offset keep their order, and a splice that is given twice counts once.
+    """
+    distinct = dict.fromkeys(splices)
+    pieces = []
+    cursor = 0
+    for splice in sorted(distinct, key=lambda splice: (splice.start, splice.end)):
+        if splice.start < cursor:
             raise RefusedError("two edits overlap")
-        pieces += [data[cursor:start], replacement]
-        cursor = end
-    return b"".join([*pieces, data[cursor:]])
-
-
-def rewrite_link(data: bytes, link: Link, change: Callable[[str], str]) -> Splice:
-    """Change a link's text, escaped as its place demands: Markdown, YAML or a canvas's JSON."""
-    source = data[link.start : link.end].decode()
-    if link.flags & Flag.IN_CANVAS:
-        text = json.dumps(change(json.loads(f'"{source}"')), ensure_ascii=False)[1:-1]
-    elif link.flags & (Flag.PROPERTY | Flag.SALVAGED) and (quote := _quote_around(data, link[:2])):
-        text = _requoted(source, quote, change)
-    elif link.flags & Flag.PROPERTY and "\n" in source:  # folded over several lines
-        folded = source.strip()
-        text = source.replace(folded, change(re.sub(r"\s*\n\s*", " ", folded)))
-    else:
-        text = change(source)
-    return _narrowed(link.start, source.encode(), text.encode("utf-8", "surrogateescape"))
-
-
-def rewrite_anchor(data: bytes, link: Link, anchor: str) -> Splice:
-    """A canvas card keeps its anchor in a member of its own."""
-    if not link.flags & Flag.CARD:
-        return rewrite_link(data, link, lambda text: reanchored(text, anchor, link.flags))
-    card = data.rfind(b"{", 0, link.start), data.find(b"}", link.end)
-    found = re.compile(rb'"subpath"\s*:\s*("(?:[^"\\]|\\.)*")').search(data, *card)
-    subpath = json.dumps(anchor and f"#{anchor}", ensure_ascii=False).encode()
-    if found:
-        return Splice(*found.span(1), subpath)
-    return Splice(link.end + 1, link.end + 1, b',"subpath":' + subpath)
-
-
-def rewrite_value(data: bytes, place: Span, value: str) -> Splice:
-    """Replace a property's value, in the quotes that it had or that it now needs."""
-    from vaultdag.syntax.yaml12 import scalar
-
-    quote = _quote_around(data, place)
-    text = scalar(value, quote)
-    return Splice(*place, (text[1:-1] if quote else text).encode())
-
-
-def _quote_around(data: bytes, place: Span) -> str:
-    """The quote that opens the value in which a span lies."""
-    start, end = place
-    if data[start - 1 : start] in (b'"', b"'") and data[start - 1 : start] == data[end : end + 1]:
-        return data[start - 1 : start].decode()
-    opened = re.search(_OPEN_QUOTE, data[line_start(data, start) : start])
-    return opened[0].lstrip(b":-[, \t")[:1].decode() if opened else ""
-
-
-def _requoted(source: str, quote: str, change: Callable[[str], str]) -> str:
-    if not any(special in source + change(source) for special in (quote, "\\", "\n")):
-        return change(source)
-    from vaultdag.syntax.yaml12 import scalar, value_of
-
-    return scalar(change(value_of(quote + source + quote).strip()), quote)[1:-1]
-
-
-def _narrowed(start: int, old: bytes, new: bytes) -> Splice:
-    """Only the bytes that differ, so that a link and an image inside it can both be edited."""
-    shortest = min(len(old), len(new))
-    head = next((i for i in range(shortest) if old[i] != new[i]), shortest)
-    tail = next((i for i in range(shortest - head) if old[-1 - i] != new[-1 - i]), shortest - head)
-    return Splice(start + head, start + len(old) - tail, new[head : len(new) - tail])
+        pieces.append(data[cursor : splice.start])
+        pieces.append(splice.replacement)
+        cursor = splice.end
+    pieces.append(data[cursor:])
+    return b"".join(pieces)
 
 
 spliced = apply_splices  # OLD-API
+
+
+def rewrite_link(data: bytes, link: Link, change: Callable[[str], str]) -> Splice:
+    """Return the splice that passes a link's text through `change`.
+
+    `change` sees and returns plain Markdown. Here it is escaped for a link that stands in YAML or
+    in a canvas's JSON.
+    """
+    old = data[link.start : link.end].decode()
+    quote = _find_quote(data, link.start, link.end) if link.has(_IN_YAML) else None
+    if link.has(LinkFlag.IN_CANVAS):
+        new = _change_json_text(old, change)
+    elif quote:
+        new = _change_quoted_text(old, quote, change)
+    elif link.has(LinkFlag.PROPERTY) and "\n" in old:
+        new = _change_wrapped_text(old, change)
+    else:
+        new = change(old)
+    return _make_smallest_splice(link.start, old.encode(), new.encode("utf-8", "surrogateescape"))
+
+
+def rewrite_anchor(data: bytes, link: Link, anchor: str) -> Splice:
+    """Return the splice that gives a link another anchor, or with an empty one, none."""
+    if link.has(LinkFlag.CARD):
+        return _rewrite_card_anchor(data, link, anchor)
+    return rewrite_link(data, link, lambda text: reanchored(text, anchor, link.flags))
+
+
+def rewrite_value(data: bytes, place: Span, value: str) -> Splice:
+    """Return the splice that replaces a property's value, quoted as it was or as it needs."""
+    from vaultdag.syntax.yaml12 import scalar  # ruamel.yaml is slow to import
+
+    start, end = place
+    quote = _find_quote(data, start, end)
+    if quote is None:
+        return Splice(start, end, scalar(value, "").encode())
+    return Splice(start, end, _strip_quotes(scalar(value, quote)).encode())
+
+
+def _rewrite_card_anchor(data: bytes, link: Link, anchor: str) -> Splice:
+    """Return the splice that sets a canvas card's anchor, which is a JSON member of its own."""
+    subpath = json.dumps(f"#{anchor}" if anchor else "", ensure_ascii=False).encode()
+    card_start = data.rfind(b"{", 0, link.start)
+    card_end = data.find(b"}", link.end)
+    member = re.compile(_SUBPATH_MEMBER).search(data, card_start, card_end)
+    if member:
+        return Splice(member.start("value"), member.end("value"), subpath)
+    after_closing_quote = link.end + 1
+    return Splice(after_closing_quote, after_closing_quote, b',"subpath":' + subpath)
+
+
+def _find_quote(data: bytes, start: int, end: int) -> str | None:
+    """Return the quote mark of the YAML value in which a span lies, or None if it is not quoted."""
+    byte_before = data[start - 1 : start]
+    byte_after = data[end : end + 1]
+    if byte_before in (b'"', b"'") and byte_before == byte_after:
+        return byte_before.decode()
+    unclosed = re.search(_UNCLOSED_QUOTE, data[line_start(data, start) : start])
+    return unclosed["value"][:1].decode() if unclosed else None
+
+
+def _change_json_text(escaped: str, change: Callable[[str], str]) -> str:
+    """Pass a part of a JSON string through `change`, unescaping it first and escaping it after."""
+    text = json.loads(f'"{escaped}"')
+    return _strip_quotes(json.dumps(change(text), ensure_ascii=False))
+
+
+def _change_quoted_text(escaped: str, quote: str, change: Callable[[str], str]) -> str:
+    """Pass a part of a quoted YAML value through `change`, minding the escapes of its quotes."""
+    changed = change(escaped)
+    if not any(special in escaped + changed for special in (quote, "\\", "\n")):
+        return changed
+    from vaultdag.syntax.yaml12 import scalar, value_of  # ruamel.yaml is slow to import
+
+    text = value_of(quote + escaped + quote).strip()
+    return _strip_quotes(scalar(change(text), quote))
+
+
+def _change_wrapped_text(wrapped: str, change: Callable[[str], str]) -> str:
+    """Pass YAML text that runs over several lines through `change`, joined into one line."""
+    text = wrapped.strip()
+    one_line = re.sub(r"\s*\n\s*", " ", text)
+    return wrapped.replace(text, change(one_line))
+
+
+def _strip_quotes(quoted: str) -> str:
+    """Return quoted text without its first and last character."""
+    return quoted[1:-1]
+
+
+def _make_smallest_splice(start: int, old: bytes, new: bytes) -> Splice:
+    """Return the splice that turns `old`, at `start`, into `new`, covering only what differs.
+
+    That way a link and an image inside it can both be edited without overlapping.
+    """
+    shortest = min(len(old), len(new))
+    same_head = 0
+    while same_head < shortest and old[same_head] == new[same_head]:
+        same_head += 1
+    same_tail = 0
+    while same_head + same_tail < shortest and old[-1 - same_tail] == new[-1 - same_tail]:
+        same_tail += 1
+    replacement = new[same_head : len(new) - same_tail]
+    return Splice(start + same_head, start + len(old) - same_tail, replacement)

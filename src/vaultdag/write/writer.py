@@ -5,133 +5,187 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from vaultdag.errors import RefusedError, StateError, VaultdagError, reason
-from vaultdag.sources.local_folders import state_folder
+from vaultdag.errors import RefusedError, StateError, VaultdagError, describe_os_error
+from vaultdag.sources.local_folders import journal_folder_of
 from vaultdag.sources.shared_state import STATE_FOLDER
 from vaultdag.write.disk import Disk
 from vaultdag.write.edit import Change, Edit
-from vaultdag.write.journal import (
-    DOING,
-    DONE,
-    KEPT_DAYS,
-    KEPT_STEPS,
-    MOST_BYTES,
-    UNDOING,
-    Journal,
-    Step,
-)
+from vaultdag.write.journal import KEPT_DAYS, KEPT_STEPS, MOST_BYTES, Journal, Status, Step
 from vaultdag.write.lock import locked
 
-_ATTRIBUTES = Change(f"{STATE_FOLDER}/.gitattributes", None, b"*.jsonl merge=union\n")
+# Tells git to merge the state files by keeping the lines of both sides.
+_GITATTRIBUTES = Change(f"{STATE_FOLDER}/.gitattributes", None, b"*.jsonl merge=union\n")
+_MEGABYTE = 1024 * 1024
 
 
 class Writer:
-    """Use it through `writing`, and plan inside that block, so that no other writer comes between."""
+    """Commits plans to one vault, and undoes them.
+
+    Get one from `writing`, and plan inside that block, so that no other writer comes between.
+    `notify` is given a message for the user when an interrupted write is recovered.
+    """
 
     def __init__(self, root: str, notify: Callable[[str], None], *, is_dry: bool = False) -> None:
         self.is_dry = is_dry
-        self.journal = Journal(os.path.join(state_folder(root), "journal"))
+        self.journal = Journal(journal_folder_of(root))
+        self.touched: set[str] = set()  # the paths that it has written or moved
         self._root = root
         self._disk = Disk(root)
         self._notify = notify
-        self.touched: set[str] = set()  # the paths that it has written or moved
-        self._taken_back: Edit | None = None  # by recovery, which leaves an `undo` nothing to do
+        self._undone_by_recovery: Edit | None = None  # which leaves `undo` nothing more to do
 
     def commit(self, plan: Edit) -> None:
-        """All of the plan is written, or none of it."""
+        """Write all of a plan as one step, or raise RefusedError and write none of it."""
         if not plan or self.is_dry:
             return
-        shares_state = any(change.is_shared_state for change in plan.changes)
-        if shares_state and not os.path.lexists(os.path.join(self._root, _ATTRIBUTES.path)):
-            plan = replace(plan, changes=(*plan.changes, _ATTRIBUTES))
+        plan = self._add_gitattributes(plan)
         self._disk.check(
-            plan, "changed while vaultdag was working, so nothing was written; try again"
+            plan, if_changed="changed while vaultdag was working, so nothing was written; try again"
         )
-        folders = self._disk.missing_folders(plan)
-        step = self.journal.begin(plan, folders)
-        self._apply(plan, take_back=lambda: self._forget(step, folders))
-        self.journal.mark(step, DONE)
-        self.journal.trim()
+        new_folders = self._disk.list_missing_folders(plan)
+        step = self.journal.begin(plan, new_folders)
+        self._apply(plan, after_rollback=lambda: self._forget(step, new_folders))
+        self.journal.set_status(step, Status.DONE)
+        self.journal.delete_expired()
 
     def undo(self) -> Edit:
-        """Take back the last step, and say what it was."""
-        if self._taken_back is not None:
-            return self._taken_back
-        steps = self.journal.steps()
-        if not steps and (expired := self.journal.last_expired()):
-            kept = f"{KEPT_STEPS} steps or {KEPT_DAYS} days are kept, within {MOST_BYTES >> 20} MB"
-            raise RefusedError(f'"{expired}" has expired and cannot be undone; {kept}')
-        if not steps:
-            raise RefusedError("there is nothing to undo")
-        plan, folders = self.journal.read(steps[-1])
+        """Undo the last step, and return the plan that it had carried out.
+
+        Raise RefusedError if there is none, or if its files have changed since.
+        """
+        if self._undone_by_recovery is not None:
+            return self._undone_by_recovery
+        last_step = self._require_last_step()
+        plan, new_folders = self.journal.read(last_step)
         backwards = plan.reversed()
         self._disk.check(
-            backwards, f'has changed since "{plan.summary}", and undoing would lose that'
+            backwards, if_changed=f'has changed since "{plan.summary}", and undoing would lose that'
         )
-        step = self.journal.mark(steps[-1], UNDOING)
-        self._apply(backwards, take_back=lambda: self.journal.mark(step, DONE))
-        self._forget(step, folders)
+        step = self.journal.set_status(last_step, Status.UNDOING)
+        self._apply(backwards, after_rollback=lambda: self.journal.set_status(step, Status.DONE))
+        self._forget(step, new_folders)
         return plan
 
     def recover(self) -> None:
-        """Roll back the step that a killed process left, unless it had done all of it."""
-        for step in self.journal.steps():
-            if step.status == DONE:
-                continue
-            plan, folders = self.journal.read(step)
-            attempt = plan if step.status == DOING else plan.reversed()
-            is_finished = self._disk.is_applied(attempt)
-            left = [] if is_finished else self._disk.take_back(attempt)
-            if is_finished == (step.status == DOING):
-                self.journal.mark(step, DONE)
-            else:
-                self._forget(step, folders)
-                self._taken_back = plan
-            what = plan.summary if step.status == DOING else f"undo of {plan.summary}"
-            outcome = "finished" if is_finished else "rolled back"
-            self._notify(f"{outcome} an interrupted write ({what}){_named(left)}")
+        """Roll back what a killed process was writing or undoing, unless it had done all of it."""
+        for step in self.journal.list_steps():
+            if step.status is not Status.DONE:
+                self._recover_step(step)
 
-    def _apply(self, plan: Edit, take_back: Callable[[], object]) -> None:
-        self.touched.update([change.path for change in plan.changes], *plan.moves)
+    def _recover_step(self, step: Step) -> None:
+        """Leave an interrupted step wholly done or wholly undone, and tell the user which."""
+        plan, new_folders = self.journal.read(step)
+        was_undoing = step.status is Status.UNDOING
+        attempt = plan.reversed() if was_undoing else plan
+        is_finished = self._disk.is_applied(attempt)
+        left_alone = [] if is_finished else self._disk.roll_back(attempt)
+
+        is_undone = is_finished if was_undoing else not is_finished
+        if is_undone:
+            self._forget(step, new_folders)
+            self._undone_by_recovery = plan
+        else:
+            self.journal.set_status(step, Status.DONE)
+
+        outcome = "finished" if is_finished else "rolled back"
+        summary = f"undo of {plan.summary}" if was_undoing else plan.summary
+        self._notify(f"{outcome} an interrupted write ({summary}){_format_left_alone(left_alone)}")
+
+    def _add_gitattributes(self, plan: Edit) -> Edit:
+        """Return the plan, made to create .vaultdag/.gitattributes too if it needs that file."""
+        writes_state = any(change.is_shared_state for change in plan.changes)
+        if not writes_state or os.path.lexists(os.path.join(self._root, _GITATTRIBUTES.path)):
+            return plan
+        return replace(plan, changes=(*plan.changes, _GITATTRIBUTES))
+
+    def _require_last_step(self) -> Step:
+        """Return the journal's newest step. Raise RefusedError, saying why, if it has none."""
+        steps = self.journal.list_steps()
+        if steps:
+            return steps[-1]
+        expired = self.journal.read_expired_summary()
+        if not expired:
+            raise RefusedError("there is nothing to undo")
+        raise RefusedError(
+            f'"{expired}" has expired and cannot be undone; '
+            f"{KEPT_STEPS} steps or {KEPT_DAYS} days are kept, within {MOST_BYTES // _MEGABYTE} MB"
+        )
+
+    def _apply(self, plan: Edit, after_rollback: Callable[[], object]) -> None:
+        """Carry out a plan. If that fails or is interrupted, roll it back and raise the error.
+
+        `after_rollback` then puts the journal back as it was.
+        """
+        self.touched.update(change.path for change in plan.changes)
+        for move in plan.moves:
+            self.touched.update((move.old, move.new))
         try:
             self._disk.apply(plan)
-        except (RefusedError, KeyboardInterrupt) as error:
-            outcome = "the next command that writes will roll it back"
-            with suppress(VaultdagError, OSError):
-                left = [
-                    path
-                    for path in self._disk.take_back(plan)
-                    if not str(error).startswith(f"{path} ")
-                ]
-                take_back()
-                outcome = (
-                    f"the rest was rolled back{_named(left)}" if left else "nothing was changed"
-                )
-            if isinstance(error, KeyboardInterrupt):
-                raise
-            raise RefusedError(f"{error}; {outcome}") from None
+        except KeyboardInterrupt:
+            self._try_to_roll_back(plan, after_rollback)
+            raise
+        except RefusedError as error:
+            left_alone = self._try_to_roll_back(plan, after_rollback)
+            raise RefusedError(f"{error}; {_describe_rollback(error, left_alone)}") from None
 
-    def _forget(self, step: Step, folders: list[str]) -> None:
-        self._disk.remove_if_empty(folders)
-        self.journal.drop(step)
+    def _try_to_roll_back(
+        self, plan: Edit, after_rollback: Callable[[], object]
+    ) -> list[str] | None:
+        """Roll back a plan. Return the paths that were left alone, or None if this failed too."""
+        try:
+            left_alone = self._disk.roll_back(plan)
+            after_rollback()
+        except (VaultdagError, OSError):
+            return None
+        return left_alone
+
+    def _forget(self, step: Step, new_folders: list[str]) -> None:
+        """Delete a step that has been undone, and those of its new folders that are empty."""
+        self._disk.remove_if_empty(new_folders)
+        self.journal.delete(step)
 
 
-def _named(left: list[str]) -> str:
-    return f"; edited meanwhile, and so left with links to check: {', '.join(left)}" if left else ""
+def _describe_rollback(error: RefusedError, left_alone: list[str] | None) -> str:
+    """Return the words that say how the rollback after an error went. None means that it failed."""
+    if left_alone is None:
+        return "the next command that writes will roll it back"
+    not_yet_named = [path for path in left_alone if not str(error).startswith(f"{path} ")]
+    if not not_yet_named:
+        return "nothing was changed"
+    return f"the rest was rolled back{_format_left_alone(not_yet_named)}"
 
 
-def interrupted(root: str) -> str:
-    """What a killed process was writing, if no other is writing now."""
-    journal = Journal(os.path.join(state_folder(root), "journal"))
+def _format_left_alone(paths: list[str]) -> str:
+    """Return a clause that names the files which a rollback left alone, or nothing if none."""
+    if not paths:
+        return ""
+    return f"; edited meanwhile, and so left with links to check: {', '.join(paths)}"
+
+
+def find_interrupted_write(root: str) -> str | None:
+    """Return the summary of what a killed process was writing to a vault, if anything.
+
+    While another process holds the lock, an unfinished step is its own, and so does not count.
+    """
+    journal = Journal(journal_folder_of(root))
     with suppress(StateError, OSError), locked(root, wait=False):
-        return next((journal.summary(step) for step in journal.steps() if step.status != DONE), "")
-    return ""
+        for step in journal.list_steps():
+            if step.status is not Status.DONE:
+                return journal.read_summary(step)
+    return None
+
+
+interrupted = find_interrupted_write  # OLD-API
 
 
 @contextmanager
 def writing(root: str, notify: Callable[[str], None], *, dry_run: bool = False) -> Iterator[Writer]:
+    """Lock a vault, recover any interrupted write, and yield its writer.
+
+    A dry run takes no lock, and its writer commits nothing.
+    """
     if dry_run:
-        yield Writer(root, notify, is_dry=True)  # which needs no lock
+        yield Writer(root, notify, is_dry=True)
         return
     with locked(root):
         writer = Writer(root, notify)
@@ -140,4 +194,4 @@ def writing(root: str, notify: Callable[[str], None], *, dry_run: bool = False) 
             yield writer
         except OSError as error:
             file = error.filename or "the undo journal"
-            raise StateError(f"cannot write {file}: {reason(error)}") from None
+            raise StateError(f"cannot write {file}: {describe_os_error(error)}") from None
