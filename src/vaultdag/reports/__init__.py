@@ -1,1 +1,1 @@
-"""Results as text, JSON, SARIF, Markdown and HTML, and what `nightly` has told."""
+"""Results as text, JSON, SARIF, Markdown and HTML, and what `nightly` has already reported."""

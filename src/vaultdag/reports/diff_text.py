@@ -1,23 +1,46 @@
 """Diffs for a terminal."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from vaultdag.diffs.diff import unified
 from vaultdag.reports.paint import Lines, Paint
-from vaultdag.write.edit import Change
+from vaultdag.write.edit import Change, Moves
 
 
-def changes_diff(changes: Iterable[Change], moved: Callable[[str], str] = str) -> str:
-    texts = (
-        (path, [(data or b"").decode("utf-8", "replace") for data in sides])
-        for path, *sides in changes
-    )
-    return "".join(unified(old, new, f"a/{path}", f"b/{moved(path)}") for path, (old, new) in texts)
+def diff_changes(changes: Iterable[Change], moves: Moves | None = None) -> str:
+    """Return one unified diff of all the changes. A file in `moves` is shown with its new path."""
+    diffs = []
+    for change in changes:
+        new_path = moves(change.path) if moves else change.path
+        before = _decode(change.before)
+        after = _decode(change.after)
+        diffs.append(unified(before, after, f"a/{change.path}", f"b/{new_path}"))
+    return "".join(diffs)
 
 
-def diff_lines(diff: str, paint: Paint) -> Lines:
-    for line in diff.removesuffix("\n").split("\n") if diff else ():
-        style = {"-": "red", "+": "green"}.get(line[:1], "")
-        yield paint(
-            line.removesuffix("\r"), "dim" if line.startswith(("--- ", "+++ ", "@@")) else style
-        )
+def format_diff(diff: str, paint: Paint) -> Lines:
+    """Yield the lines of a unified diff, coloured as git would colour them."""
+    if not diff:
+        return
+    for line in diff.removesuffix("\n").split("\n"):
+        yield paint(line.removesuffix("\r"), _choose_style(line))
+
+
+def _decode(data: bytes | None) -> str:
+    """Return a file's text, which is empty if the file does not exist."""
+    return "" if data is None else data.decode("utf-8", "replace")
+
+
+def _choose_style(line: str) -> str | None:
+    """Return the style for one line of a diff, or None for an unchanged line."""
+    if line.startswith(("--- ", "+++ ", "@@")):
+        return "dim"
+    if line.startswith("-"):
+        return "red"
+    if line.startswith("+"):
+        return "green"
+    return None
+
+
+changes_diff = diff_changes  # OLD-API
+diff_lines = format_diff  # OLD-API

@@ -1,15 +1,15 @@
-"""Colour for a terminal. Whatever passes through here is made safe to print."""
+"""Colour for a terminal, and the types that all text reports share."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from typing import Protocol
 
 from vaultdag.text import printable
 
-Paint = Callable[..., str]  # some text, and its style if it has one
-Command = Callable[..., str]  # words to a command line that the user can paste
-Lines = Iterator[str]
+Lines = Iterator[str]  # a text report, one line at a time and without line endings
 
-STYLES = {
+# The Rich style for each severity and each state.
+_THEME = {
     "error": "bold red",
     "warning": "bold yellow",
     "hint": "cyan",
@@ -23,16 +23,42 @@ STYLES = {
 }
 
 
-def plain(text: str, style: str = "") -> str:
+class Paint(Protocol):
+    """A function that makes text safe to print, and may colour it."""
+
+    def __call__(self, text: str, style: str | None = None) -> str:
+        """Return the text to print. `style` is a severity, a state, or a Rich style like "dim"."""
+
+
+class FormatCommand(Protocol):
+    """A function that spells out a vaultdag command for the user to paste."""
+
+    def __call__(self, name: str, /, *options: str, note: str = ...) -> str:
+        """Return the quoted command line for the subcommand `name`, about `note` if it is given."""
+
+
+def paint_plain(text: str, style: str | None = None) -> str:
+    """Return the text with its control characters escaped. The style is ignored."""
     return text if text.isprintable() else printable(text)
 
 
-def coloured(text: str, style: str = "") -> str:
-    return _painter(style)(printable(text))
+def paint_in_colour(text: str, style: str | None = None) -> str:
+    """Return the text with its control characters escaped, wrapped in the style's ANSI codes."""
+    render = _load_style(style or "none")
+    return render(printable(text))
 
 
 @cache
-def _painter(style: str) -> Callable[[str], str]:
-    from rich.style import Style
+def _load_style(style: str) -> Callable[[str], str]:
+    """Return the function that wraps text in a style's ANSI codes."""
+    from rich.style import Style  # slow to import, and a pipe never needs it
 
-    return Style.parse(STYLES.get(style, style) or "none").render
+    return Style.parse(_THEME.get(style, style)).render
+
+
+# OLD-API-BEGIN
+Command = Callable[..., str]
+STYLES = _THEME
+plain = paint_plain
+coloured = paint_in_colour
+# OLD-API-END
