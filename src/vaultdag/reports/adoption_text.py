@@ -2,67 +2,113 @@
 
 from vaultdag.adoption.plan import Adoption
 from vaultdag.index.provenance import Usage
-from vaultdag.reports.paint import Command, Lines, Paint
-from vaultdag.reports.queue_text import no_graph_advice, queue_lines
+from vaultdag.reports.paint import FormatCommand, Lines, Paint
+from vaultdag.reports.queue_text import format_queue, suggest_first_input
 from vaultdag.reviews.queue import Queue
 from vaultdag.text import counted, listed
 
+_MAX_OFFERED_PROPERTIES = 5
 
-def adoption_lines(
-    adoption: Adoption, vault: str, paint: Paint, command: Command, is_dry_run: bool
+
+def format_init(
+    result: Adoption,
+    vault_name: str,
+    paint: Paint,
+    format_command: FormatCommand,
+    *,
+    is_dry_run: bool,
 ) -> Lines:
-    yield from (paint(line) for line in _findings(adoption, command))
-    if adoption.seeded:
-        yield f"{counted(adoption.seeded, 'note')} taken as reviewed when last edited, going by git."
-    yield from (paint(line, "warning") for line in unknown_lines(adoption))
-    if adoption.written:
-        verb = "Would write" if is_dry_run else "Wrote"
-        after = "" if is_dry_run else f" `{command('undo')}` takes that back."
-        yield paint(f"{verb} {' and '.join(adoption.written)}. No note is edited.{after}")
-    if not adoption.node_count:
-        yield paint(f"{vault}: {no_graph_advice([], command)}")
+    """Yield the output of `init`: what it found, what it wrote, the queue and the next step."""
+    for line in _describe_discoveries(result, format_command):
+        yield paint(line)
+    if result.seeded:
+        yield f"{counted(result.seeded, 'note')} taken as reviewed when last edited, going by git."
+    for line in describe_unknown_history(result):
+        yield paint(line, "warning")
+    if result.written:
+        yield paint(_describe_writes(result, format_command, is_dry_run=is_dry_run))
+    if not result.node_count:
+        yield paint(f"{vault_name}: {suggest_first_input([], format_command)}")
         return
+
     yield ""
-    queue = Queue(adoption.nodes, adoption.node_count, baseline=False)
-    yield from queue_lines(queue, vault, paint, command, advise=False)
-    ready = next((entry for entry in adoption.nodes if entry.is_ready and entry.causes), None)
-    if is_dry_run:
-        yield paint(f"Next: {command('init')}")
-    elif ready:
-        yield paint(f"Next: {command('why', note=ready.node)}")
-    elif adoption.nodes:
-        yield paint(f"Next, to take today's notes as reviewed: {command('stale', '--update')}")
-    else:
-        yield paint(f"Next, once something has changed: {command('stale')}")
+    queue = Queue(result.nodes, result.node_count, baseline=False)
+    yield from format_queue(queue, vault_name, paint, format_command, advise=False)
+    yield paint(_suggest_next_step(result, format_command, is_dry_run=is_dry_run))
 
 
-def unknown_lines(adoption: Adoption) -> Lines:
-    for cause, paths in adoption.unknown.items():
-        yield f"{counted(len(paths), 'note')} left as new ({listed(paths)}): {cause}."
+def describe_unknown_history(result: Adoption) -> Lines:
+    """Yield a sentence for each reason why git could not date some notes, which so stay new."""
+    for reason, paths in result.unknown.items():
+        yield f"{counted(len(paths), 'note')} left as new ({listed(paths)}): {reason}."
 
 
-def _findings(adoption: Adoption, command: Command) -> Lines:
-    for usage in adoption.properties:
-        yield f"Inputs from `{usage.name}`: {usage_text(usage)}."
-    if adoption.roots:
-        yield f"Read outside the vault: {', '.join(adoption.roots)}."
-    for usage in sorted(adoption.offered, key=lambda usage: -usage.tracked)[:5]:
-        taking = command("init", "--property", usage.name)
-        yield f"`{usage.name}` may list inputs too ({usage_text(usage)}): {taking}"
-    if folders := adoption.languages:
-        original = max(folders, key=lambda folder: folder.lower().endswith("en/"))
-        other = next(folder for folder in folders if folder != original)
-        advice = "To track them, add this to vaultdag.toml and run init again:"
-        yield f"{listed(folders)} look like translations. {advice}"
-        yield from ("  [[folder]]", f'  path = "{other}"', f'  mirrors = "{original}"')
-    if adoption.on_cycles:
-        notes, listing = counted(adoption.on_cycles, "note"), command("lint", "--select", "cycle")
-        yield f"{notes} list each other as inputs, so none of those comes first: {listing}"
-    if adoption.exclude:
-        setting = f'exclude = ["{adoption.exclude}"]'
+def describe_usage(usage: Usage) -> str:
+    """Return a phrase such as "3 of 4 entries tracked, in 2 notes"."""
+    entries = counted(usage.entries, "entry", "entries")
+    return f"{usage.tracked:,} of {entries} tracked, in {counted(usage.notes, 'note')}"
+
+
+def _describe_discoveries(result: Adoption, format_command: FormatCommand) -> Lines:
+    """Yield the properties and folders that `init` took, and the settings that it suggests."""
+    for usage in result.properties:
+        yield f"Inputs from `{usage.name}`: {describe_usage(usage)}."
+    if result.roots:
+        yield f"Read outside the vault: {', '.join(result.roots)}."
+
+    offered = sorted(result.offered, key=lambda usage: usage.tracked, reverse=True)
+    for usage in offered[:_MAX_OFFERED_PROPERTIES]:
+        command = format_command("init", "--property", usage.name)
+        yield f"`{usage.name}` may list inputs too ({describe_usage(usage)}): {command}"
+
+    if result.languages:
+        yield from _suggest_mirroring(result.languages)
+    if result.on_cycles:
+        notes = counted(result.on_cycles, "note")
+        command = format_command("lint", "--select", "cycle")
+        yield f"{notes} list each other as inputs, so none of those comes first: {command}"
+    if result.exclude:
+        setting = f'exclude = ["{result.exclude}"]'
         yield f"Most findings lie in raw sources. To leave them be, add to vaultdag.toml: {setting}"
 
 
-def usage_text(usage: Usage) -> str:
-    entries = counted(usage.entries, "entry", "entries")
-    return f"{usage.tracked:,} of {entries} tracked, in {counted(usage.notes, 'note')}"
+def _suggest_mirroring(folders: list[str]) -> Lines:
+    """Yield an example setting that tracks one language's folder as a translation of another.
+
+    The English folder, or else the first, is taken to be the original.
+    """
+    english = [folder for folder in folders if folder.lower().endswith("en/")]
+    original = english[0] if english else folders[0]
+    translations = [folder for folder in folders if folder != original]
+    yield (
+        f"{listed(folders)} look like translations. "
+        "To track them, add this to vaultdag.toml and run init again:"
+    )
+    yield "  [[folder]]"
+    yield f'  path = "{translations[0]}"'
+    yield f'  mirrors = "{original}"'
+
+
+def _describe_writes(result: Adoption, format_command: FormatCommand, *, is_dry_run: bool) -> str:
+    """Return a line that names the files that `init` wrote, or would write."""
+    files = " and ".join(result.written)
+    if is_dry_run:
+        return f"Would write {files}. No note is edited."
+    return f"Wrote {files}. No note is edited. `{format_command('undo')}` takes that back."
+
+
+def _suggest_next_step(result: Adoption, format_command: FormatCommand, *, is_dry_run: bool) -> str:
+    """Return a line with the command that is most useful after `init`."""
+    if is_dry_run:
+        return f"Next: {format_command('init')}"
+    for item in result.nodes:
+        if item.is_ready and item.causes:
+            return f"Next: {format_command('why', note=item.node)}"
+    if result.nodes:
+        return f"Next, to take today's notes as reviewed: {format_command('stale', '--update')}"
+    return f"Next, once something has changed: {format_command('stale')}"
+
+
+adoption_lines = format_init  # OLD-API
+unknown_lines = describe_unknown_history  # OLD-API
+usage_text = describe_usage  # OLD-API

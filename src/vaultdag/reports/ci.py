@@ -1,15 +1,15 @@
 """Findings for CI: SARIF 2.1.0, and GitHub's workflow commands."""
 
 import os
-from collections.abc import Iterator
-from contextlib import suppress
 from itertools import groupby
+from typing import NamedTuple
 from urllib.parse import quote
 
 from vaultdag import __version__
 from vaultdag.findings.finding import Finding, LintResult
+from vaultdag.findings.rule import Rule
 from vaultdag.reports.paint import Lines
-from vaultdag.reports.payloads import Payload
+from vaultdag.reports.payloads.sarif import SarifLog, SarifRegion, SarifResult, SarifRule
 from vaultdag.rules.table import RULES
 from vaultdag.sources.discovery import is_within, repository_of, vault_path
 from vaultdag.sources.files import Files
@@ -18,89 +18,122 @@ from vaultdag.text import printable
 
 _SARIF_LEVELS = {"error": "error", "warning": "warning", "hint": "note"}
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "hint": "notice"}
-_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
-_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+
+# In a SARIF message, `[text](target)` is a link and `{0}` is a placeholder.
+_SARIF_ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
+# A workflow command is one line: `::level property=value,property=value::message`.
+_GITHUB_MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_GITHUB_PROPERTY_ESCAPES = _GITHUB_MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def sarif(result: LintResult, root: str) -> Payload:
-    rules = [
-        {
-            "id": rule.name,
-            "shortDescription": {"text": rule.summary},
-            "fullDescription": {"text": rule.description},
-            "help": {"text": rule.explanation},
-            "defaultConfiguration": {"level": _SARIF_LEVELS[rule.severity]},
-        }
-        for rule in RULES.values()
-    ]
-    by_path, prefix = groupby(result.findings, key=lambda finding: finding.path), _prefix(root)
-    results = [
-        row for path, found in by_path for row in _results(list(found), Files(root), prefix + path)
-    ]
-    tool = {"driver": {"name": "vaultdag", "version": __version__, "rules": rules}}
+class _Position(NamedTuple):
+    line: int
+    column: int
+
+
+def serialize_sarif(result: LintResult, root: str) -> SarifLog:
+    """Return the findings as a SARIF log. Their files are read to learn where each one ends."""
+    prefix = _find_path_prefix(root)
+    files = Files(root)
+    results = []
+    for path, group in groupby(result.findings, key=lambda finding: finding.path):
+        findings = list(group)
+        ends = _locate_ends(files, path, findings)
+        for finding in findings:
+            results.append(_serialize_result(finding, prefix + path, _build_region(finding, ends)))
+
+    rules = [_serialize_rule(rule) for rule in RULES.values()]
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{"tool": tool, "columnKind": "unicodeCodePoints", "results": results}],
+        "runs": [
+            {
+                "tool": {"driver": {"name": "vaultdag", "version": __version__, "rules": rules}},
+                "columnKind": "unicodeCodePoints",
+                "results": results,
+            }
+        ],
     }
 
 
-def _results(findings: list[Finding], files: Files, path: str) -> Iterator[Payload]:
-    """Of one file. A finding with no extent of its own takes one character."""
-    ends: dict[int, tuple[int, int]] = {}
-    if offsets := {(finding.end,) for finding in findings if finding.end > finding.start}:
-        with suppress(OSError):
-            rows = placed(files.read(findings[0].path), offsets)
-            ends = {end: (line, column) for end, line, column in rows}
-    for found in findings:
-        line, column = ends.get(found.end, (0, 0)) if found.end > found.start else (0, 0)
-        line, column = max((line, column), (found.line, found.column + 1))
-        region = {
-            "startLine": found.line,
-            "startColumn": found.column,
-            "endLine": line,
-            "endColumn": column,
-        }
-        place = {
-            "artifactLocation": {"uri": quote(path, errors="surrogateescape")},
-            "region": region,
-        }
-        yield {
-            "ruleId": found.rule,
-            "ruleIndex": list(RULES).index(found.rule),
-            "level": _SARIF_LEVELS[found.severity],
-            "message": {"text": _sarif_text(found)},
-            "locations": [{"physicalLocation": place}],
-        }
+def format_github_annotations(result: LintResult, root: str) -> Lines:
+    """Yield a workflow command for each finding, which GitHub shows as an annotation.
 
-
-def _prefix(root: str) -> str:
-    """GitHub wants paths from the repository's top. With none, they start here, or else at the vault."""
-    way = repository_of(root)
-    top = os.path.normpath(os.path.join(root, way)) if way is not None else os.getcwd()
-    folder = vault_path(top, root) if is_within(root, top) else ""
-    return folder and f"{folder}/"
-
-
-def _sarif_text(finding: Finding) -> str:
-    # In a SARIF message `[text](target)` is a link and `{0}` a placeholder.
-    text = _message(finding).replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
-    return text.replace("{", "{{").replace("}", "}}")
-
-
-def github_lines(result: LintResult, root: str) -> Lines:
-    """The log leaves out `file=`, and only ten annotations of a level are shown, so say where."""
-    prefix = _prefix(root)
+    The message repeats the place, because the log leaves out `file=` and GitHub shows only ten
+    annotations of each level.
+    """
+    prefix = _find_path_prefix(root)
     for finding in result.findings:
         path = prefix + finding.path
-        place = f"file={path.translate(_IN_PROPERTY)},line={finding.line},col={finding.column}"
-        message = f"{path}:{finding.line}:{finding.column}: {_message(finding)}".translate(
-            _IN_MESSAGE
-        )
-        yield printable(
-            f"::{_GITHUB_LEVELS[finding.severity]} {place},title={finding.rule}::{message}"
-        )
+        level = _GITHUB_LEVELS[finding.severity]
+        file = path.translate(_GITHUB_PROPERTY_ESCAPES)
+        properties = f"file={file},line={finding.line},col={finding.column},title={finding.rule}"
+        message = f"{path}:{finding.line}:{finding.column}: {_join_message_and_help(finding)}"
+        yield printable(f"::{level} {properties}::{message.translate(_GITHUB_MESSAGE_ESCAPES)}")
 
 
-def _message(finding: Finding) -> str:
+def _find_path_prefix(root: str) -> str:
+    """Return what to put before a vault path so that it starts at the top of the repository.
+
+    With no repository, paths start at the current folder if that holds the vault, and otherwise
+    at the vault's root.
+    """
+    repository = repository_of(root)
+    top = os.getcwd() if repository is None else os.path.normpath(os.path.join(root, repository))
+    folder = vault_path(top, root) if is_within(root, top) else ""
+    return f"{folder}/" if folder else ""
+
+
+def _locate_ends(files: Files, path: str, findings: list[Finding]) -> dict[int, _Position]:
+    """Return the line and column of each byte offset at which one of a file's findings ends."""
+    offsets = {(finding.end,) for finding in findings if finding.end > finding.start}
+    if not offsets:
+        return {}
+    try:
+        data = files.read(path)
+    except OSError:
+        return {}
+    return {offset: _Position(line, column) for offset, line, column in placed(data, offsets)}
+
+
+def _build_region(finding: Finding, ends: dict[int, _Position]) -> SarifRegion:
+    """Return the text that a finding covers, which is at least one character."""
+    end = _Position(finding.line, finding.column + 1)
+    if finding.end > finding.start and finding.end in ends:
+        end = max(end, ends[finding.end])
+    return {
+        "startLine": finding.line,
+        "startColumn": finding.column,
+        "endLine": end.line,
+        "endColumn": end.column,
+    }
+
+
+def _serialize_result(finding: Finding, path: str, region: SarifRegion) -> SarifResult:
+    """Return one finding as a SARIF result, at a path that starts where CI runs."""
+    uri = quote(path, errors="surrogateescape")
+    return {
+        "ruleId": finding.rule,
+        "ruleIndex": list(RULES).index(finding.rule),
+        "level": _SARIF_LEVELS[finding.severity],
+        "message": {"text": _join_message_and_help(finding).translate(_SARIF_ESCAPES)},
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
+    }
+
+
+def _serialize_rule(rule: Rule) -> SarifRule:
+    return {
+        "id": rule.name,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": rule.description},
+        "help": {"text": rule.explanation},
+        "defaultConfiguration": {"level": _SARIF_LEVELS[rule.severity]},
+    }
+
+
+def _join_message_and_help(finding: Finding) -> str:
     return f"{finding.message} ({finding.help})" if finding.help else finding.message
+
+
+sarif = serialize_sarif  # OLD-API
+github_lines = format_github_annotations  # OLD-API

@@ -1,4 +1,4 @@
-"""One HTML page that loads nothing from the network."""
+"""A report as one HTML page that loads nothing from the network."""
 
 from collections.abc import Sequence
 from hashlib import blake2b
@@ -8,13 +8,26 @@ from markupsafe import Markup
 
 from vaultdag.diffs.diff import by_word, shortened
 from vaultdag.reports import picture
-from vaultdag.reports.overview import Overview, titles
-from vaultdag.reports.queue_text import reason
+from vaultdag.reports.overview import Overview, choose_titles
+from vaultdag.reports.queue_text import explain_state
 from vaultdag.syntax import prose
 from vaultdag.text import counted, printable
 
 
-def html_report(overviews: Sequence[Overview], failures: Sequence[str]) -> str:
+def render_html(overviews: Sequence[Overview], failures: Sequence[str]) -> str:
+    """Return the report as a page, with its styles and script inside it."""
+    template = _create_environment().get_template("report.html")
+    return template.render(
+        overviews=overviews,
+        failures=failures,
+        titles=choose_titles(overviews),
+        box_width=picture.BOX_WIDTH,
+        line_height=picture.LINE_HEIGHT,
+    )
+
+
+def _create_environment() -> jinja2.Environment:
+    """Return the Jinja environment for `templates/`, with the filters that they use."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("vaultdag.reports"),
         autoescape=True,
@@ -22,17 +35,30 @@ def html_report(overviews: Sequence[Overview], failures: Sequence[str]) -> str:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters |= {
-        one.__name__: one for one in (by_word, counted, printable, reason, shortened)
-    }
-    environment.filters |= {
-        "anchor": lambda key, vault: (
-            f"{vault}-{blake2b(ascii(key).encode(), digest_size=6).hexdigest()}"
-        ),
-        "number": "{:,}".format,
-        "layout": picture.layout,
-        "prose": lambda text: Markup(prose.html(text)),
-    }
-    page = environment.get_template("report.html")
-    sizes = {"box_width": picture.WIDTH, "line_height": picture.LINE}
-    return page.render(overviews=overviews, failures=failures, titles=titles(overviews), **sizes)
+    environment.filters.update(
+        anchor=_make_element_id,
+        by_word=by_word,
+        counted=counted,
+        layout=picture.lay_out,
+        number=_format_number,
+        printable=printable,
+        prose=_render_prose,
+        reason=explain_state,
+        shortened=shortened,
+    )
+    return environment
+
+
+def _make_element_id(key: str, vault_id: str) -> str:
+    """Return an HTML id for a node. The key is hashed, since it may hold any character."""
+    digest = blake2b(ascii(key).encode(), digest_size=6).hexdigest()
+    return f"{vault_id}-{digest}"
+
+
+def _format_number(number: int) -> str:
+    return f"{number:,}"
+
+
+def _render_prose(markdown: str) -> Markup:
+    """Return Markdown as HTML that Jinja will not escape again."""
+    return Markup(prose.html(markdown))

@@ -3,74 +3,104 @@
 from collections import Counter
 from collections.abc import Callable, Collection
 from functools import cache
+from typing import NamedTuple
 
 from vaultdag.findings.finding import HINT, Finding, LintResult
 from vaultdag.reports.paint import Lines, Paint
 from vaultdag.sources.config import SEVERITIES
 from vaultdag.text import counted, printable
 
-MOST_HINTS = 10
+_MAX_HINTS_PER_RULE = 10
 
 
-def finding_text(finding: Finding, paint: Paint, path: str = "") -> str:
-    """One line, and a second if there is help."""
-    place = paint(f"{path or finding.path}:{finding.line}:{finding.column}:", "bold")
-    line = (
-        f"{place} {rule_label(finding.severity, finding.rule, paint)} {printable(finding.message)}"
-    )
-    return f"{line}\n  {paint(f'help: {finding.help}', 'dim')}" if finding.help else line
+class Listing(NamedTuple):
+    """The findings to print, once long runs of hints are cut short."""
+
+    shown: list[Finding]
+    hidden_by_rule: dict[str, int]  # how many hints of each rule are left out
+
+
+def format_lint(
+    result: LintResult,
+    vault_name: str,
+    paint: Paint,
+    format_path: Callable[[str], str],
+    selected_rules: Collection[str],
+) -> Lines:
+    """Yield the output of `lint`: each finding, and then a summary.
+
+    `format_path` turns a path in the vault into the path that the user should see.
+    """
+    listing = limit_hints(result, selected_rules)
+    for finding in listing.shown:
+        yield format_finding(finding, paint, format_path(finding.path))
+    if result.findings:
+        yield ""
+    for rule, count in listing.hidden_by_rule.items():
+        yield paint(f"{counted(count, f'more {rule} hint')}: --select {rule} shows all", "dim")
+    yield from format_footer(result, vault_name, paint)
+
+
+def limit_hints(result: LintResult, selected_rules: Collection[str]) -> Listing:
+    """Leave out all but the first few hints of each rule that the user did not select."""
+    hint_counts: dict[str, int] = {}
+    shown = []
+    for finding in result.findings:
+        if finding.severity == HINT and finding.rule not in selected_rules:
+            count = hint_counts.get(finding.rule, 0) + 1
+            hint_counts[finding.rule] = count
+            if count > _MAX_HINTS_PER_RULE:
+                continue
+        shown.append(finding)
+    hidden_by_rule = {
+        rule: count - _MAX_HINTS_PER_RULE
+        for rule, count in hint_counts.items()
+        if count > _MAX_HINTS_PER_RULE
+    }
+    return Listing(shown, hidden_by_rule)
+
+
+def format_finding(finding: Finding, paint: Paint, shown_path: str | None = None) -> str:
+    """Return a finding as one line, with its help, if it has any, on a second line."""
+    place = paint(f"{shown_path or finding.path}:{finding.line}:{finding.column}:", "bold")
+    label = format_rule_label(finding.severity, finding.rule, paint)
+    line = f"{place} {label} {printable(finding.message)}"
+    if not finding.help:
+        return line
+    help_line = paint(f"help: {finding.help}", "dim")
+    return f"{line}\n  {help_line}"
 
 
 @cache
-def rule_label(severity: str, rule: str, paint: Paint) -> str:
+def format_rule_label(severity: str, rule: str, paint: Paint) -> str:
+    """Return a label such as `warning[broken-link]`, in the colour of its severity."""
     return paint(f"{severity}[{rule}]", severity)
 
 
-def lint_lines(
-    result: LintResult,
-    vault: str,
-    paint: Paint,
-    shown_path: Callable[[str], str],
-    selected: Collection[str],
-) -> Lines:
-    shown, left_out = worth_listing(result, selected)
-    for finding in shown:
-        yield finding_text(finding, paint, shown_path(finding.path))
+def format_footer(result: LintResult, vault_name: str, paint: Paint) -> Lines:
+    """Yield the last lines of `lint`: how many findings can be fixed, and the summary."""
+    fixable = [finding for finding in result.findings if finding.fixable]
+    if fixable:
+        yield f"{len(fixable):,} can be mended with --fix; add --dry-run to see how."
+    yield paint(summarize_lint(result, vault_name), "bold")
+
+
+def summarize_lint(result: LintResult, vault_name: str) -> str:
+    """Return one line that counts the findings by severity, and says how much was checked."""
     if result.findings:
-        yield ""
-    for rule, count in left_out.items():
-        yield paint(f"{counted(count, f'more {rule} hint')}: --select {rule} shows all", "dim")
-    yield from closing_lines(result, vault, paint)
-
-
-def worth_listing(
-    result: LintResult, selected: Collection[str]
-) -> tuple[list[Finding], dict[str, int]]:
-    """Only the first hints of a rule, unless it is selected; and by rule, how many are left out."""
-    hints: dict[str, int] = {}
-    shown = []
-    for finding in result.findings:
-        if finding.severity == HINT and finding.rule not in selected:
-            hints[finding.rule] = count = hints.get(finding.rule, 0) + 1
-            if count > MOST_HINTS:
-                continue
-        shown.append(finding)
-    return shown, {rule: count - MOST_HINTS for rule, count in hints.items() if count > MOST_HINTS}
-
-
-def closing_lines(result: LintResult, vault: str, paint: Paint) -> Lines:
-    if fixable := sum([finding.fixable for finding in result.findings]):
-        yield f"{fixable:,} can be mended with --fix; add --dry-run to see how."
-    yield paint(summary(result, vault), "bold")
-
-
-def summary(result: LintResult, vault: str) -> str:
-    counts = Counter([finding.severity for finding in result.findings])
-    found = ", ".join(
-        counted(counts[severity], severity) for severity in SEVERITIES if counts[severity]
-    )
+        counts = Counter([finding.severity for finding in result.findings])
+        verdict = ", ".join(
+            counted(counts[severity], severity) for severity in SEVERITIES if counts[severity]
+        )
+    elif result.note_count:
+        verdict = "no findings"
+    else:
+        verdict = "NOTHING TO CHECK"
     size = f"{counted(result.note_count, 'note')} and {counted(result.node_count, 'node')}"
-    verdict = found or ("no findings" if result.note_count else "NOTHING TO CHECK")
-    return (
-        f"{vault}: {verdict} in {size} ({result.excluded:,} excluded, {result.accepted:,} accepted)"
-    )
+    left_out = f"{result.excluded:,} excluded, {result.accepted:,} accepted"
+    return f"{vault_name}: {verdict} in {size} ({left_out})"
+
+
+lint_lines = format_lint  # OLD-API
+summary = summarize_lint  # OLD-API
+worth_listing = limit_hints  # OLD-API

@@ -2,92 +2,142 @@
 
 from collections.abc import Sequence
 
-from vaultdag.diagrams.mermaid import Picture, render
+from vaultdag.diagrams.mermaid import Box, Picture, render
 from vaultdag.diffs.diff import shortened
+from vaultdag.findings.finding import Finding
 from vaultdag.groups import by_key
-from vaultdag.reports.overview import Overview, titles
+from vaultdag.reports.overview import Overview, choose_titles
 from vaultdag.reports.paint import Lines
-from vaultdag.reports.picture import whole_chains
-from vaultdag.reports.queue_text import reason
+from vaultdag.reports.picture import select_whole_chains
+from vaultdag.reports.queue_text import explain_state
+from vaultdag.reviews.queue import Entry
 from vaultdag.sources.discovery import is_within
 from vaultdag.syntax.escapes import as_code, as_text, as_wikilink
 from vaultdag.syntax.file_names import name_of, without_md
 from vaultdag.text import counted
 
-_MOST_ROWS = 500  # of one list; Obsidian is slow to open a very long note
-_MOST_BOXES, _MOST_ARROWS = 60, 400
+_MAX_ROWS = 500  # in one list, because Obsidian is slow to open a very long note
+_MAX_BOXES = 60
+_MAX_ARROWS = 400
+
+_HEADER = """\
+---
+vaultdag-report: true
+---
+
+vaultdag wrote this note, and will overwrite it.
+"""
 
 
-def markdown_report(overviews: Sequence[Overview], failures: Sequence[str], location: str) -> str:
-    lines = [
-        "---",
-        "vaultdag-report: true",
-        "---",
-        "",
-        "vaultdag wrote this note, and will overwrite it.\n",
-    ]
+def render_markdown(overviews: Sequence[Overview], failures: Sequence[str], location: str) -> str:
+    """Return the report as a note that will be saved at the absolute path `location`."""
+    lines = [_HEADER]
     for failure in failures:
         lines += ["> [!failure] Not checked", f"> {as_text(failure)}", ""]
-    for overview, title in zip(overviews, titles(overviews), strict=True):
-        section = _Section(overview, is_home=is_within(location, overview.root))
-        lines += [f"# {as_text(title)}", "", *section.lines()]
+    for overview, title in zip(overviews, choose_titles(overviews), strict=True):
+        section = _VaultSection(overview, use_wikilinks=is_within(location, overview.root))
+        lines += [f"# {as_text(title)}", "", *section.format()]
     return "\n".join(lines)
 
 
-class _Section:
-    def __init__(self, overview: Overview, *, is_home: bool) -> None:
+class _VaultSection:
+    """One vault's part of the note. Wikilinks work only if the note is saved in that vault."""
+
+    def __init__(self, overview: Overview, *, use_wikilinks: bool) -> None:
         self._overview = overview
-        self._is_home = is_home
+        self._use_wikilinks = use_wikilinks
 
-    def lines(self) -> Lines:
-        overview, lint = self._overview, self._overview.lint
+    def format(self) -> Lines:
+        """Yield the vault's size, its review queue and its findings."""
+        lint = self._overview.lint
         size = f"{counted(lint.note_count, 'note')}, {counted(lint.node_count, 'node')}"
-        yield from (f"{size}, {lint.excluded} excluded, {lint.accepted} accepted.", "")
-        yield from ("## Review queue", "", *self._queue(), "## Findings", "")
-        findings = (finding for group, _ in overview.groups for finding in group.findings)
-        by_rule = by_key(((finding.severity, finding.rule), finding) for finding in findings)
-        for severity, rule, count in lint.by_rule:
-            yield from (f"### {rule}: {counted(count, severity)}", "")
-            shown = by_rule.get((severity, rule), [])[:_MOST_ROWS]
-            for finding in shown:
-                help = f" ({as_text(finding.help)})" if finding.help else ""
-                yield f"- {self._link(finding.path)}, line {finding.line}: {as_text(finding.message)}{help}"
-            yield from _rest(count - len(shown), f"vaultdag lint --select {rule}")
-        if not lint.findings:
-            yield from ("No findings.", "")
+        yield from _format_paragraph(f"{size}, {lint.excluded} excluded, {lint.accepted} accepted.")
+        yield from _format_paragraph("## Review queue")
+        yield from self._format_queue()
+        yield from _format_paragraph("## Findings")
+        yield from self._format_findings()
 
-    def _queue(self) -> Lines:
+    def _format_queue(self) -> Lines:
+        """Yield the counts by state, a diagram, and a list of the notes with their diffs."""
         overview = self._overview
         if overview.queue.baseline:
-            yield from (
-                "No reviews are recorded yet. `vaultdag init` finds what is already out of date.",
-                "",
+            yield from _format_paragraph(
+                "No reviews are recorded yet. `vaultdag init` finds what is already out of date."
             )
             return
-        if not overview.entries:
-            yield from ("Every note is fresh.", "")
+        if not overview.queue_items:
+            yield from _format_paragraph("Every note is fresh.")
             return
-        states = {entry.node: entry.state for entry in whole_chains(overview, _MOST_BOXES)}
-        arrows = [
-            (start, end) for start, end in overview.arrows if start in states and end in states
-        ]
-        boxes = [(key, f"{name_of(key) or key} ({state})") for key, state in states.items()]
-        picture = Picture(boxes, arrows[:_MOST_ARROWS], (), states)
-        yield from (", ".join(f"{count:,} {state}" for state, count in overview.by_state) + ".", "")
-        yield from (*as_code(render(picture), "mermaid"), "")
-        for entry in overview.entries[:_MOST_ROWS]:
-            yield f"- **{entry.state}** {self._link(entry.path)}: {as_text(reason(entry))}"
-            for diff in filter(None, (cause.diff for cause in entry.causes)):
-                yield from ("", *(f"  {line}" for line in as_code(shortened(diff), "diff")), "")
-        yield from _rest(len(overview.queue.nodes) - _MOST_ROWS, "vaultdag stale")
 
-    def _link(self, path: str) -> str:
-        if not (url := self._overview.urls[path]):
+        counts = [f"{count:,} {state}" for state, count in overview.state_counts.items()]
+        yield from _format_paragraph(", ".join(counts) + ".")
+        yield from as_code(self._draw_queue(), "mermaid")
+        yield ""
+        for item in overview.queue_items[:_MAX_ROWS]:
+            yield from self._format_queue_item(item)
+        yield from _end_list(len(overview.queue.nodes) - _MAX_ROWS, "vaultdag stale")
+
+    def _draw_queue(self) -> str:
+        """Return a Mermaid diagram of as much of the queue as fits."""
+        items = select_whole_chains(self._overview, _MAX_BOXES)
+        states = {item.node: item.state for item in items}
+        boxes = [Box(key, f"{name_of(key) or key} ({state})") for key, state in states.items()]
+        arrows = [
+            arrow
+            for arrow in self._overview.arrows
+            if arrow.start in states and arrow.end in states
+        ]
+        return render(Picture(boxes, arrows[:_MAX_ARROWS], states=states))
+
+    def _format_queue_item(self, item: Entry) -> Lines:
+        """Yield a list item for one note, with its diffs indented beneath it."""
+        yield f"- **{item.state}** {self._format_link(item.path)}: {as_text(explain_state(item))}"
+        for cause in item.causes:
+            if cause.diff:
+                yield ""
+                for line in as_code(shortened(cause.diff), "diff"):
+                    yield f"  {line}"
+                yield ""
+
+    def _format_findings(self) -> Lines:
+        """Yield a heading and a list for each rule that has findings."""
+        overview = self._overview
+        if not overview.lint.findings:
+            yield from _format_paragraph("No findings.")
+            return
+        findings_by_rule = by_key(
+            ((finding.severity, finding.rule), finding) for finding in overview.shown_findings
+        )
+        for severity, rule, count in overview.lint.by_rule:
+            yield from _format_paragraph(f"### {rule}: {counted(count, severity)}")
+            shown = findings_by_rule.get((severity, rule), [])[:_MAX_ROWS]
+            for finding in shown:
+                yield self._format_finding(finding)
+            yield from _end_list(count - len(shown), f"vaultdag lint --select {rule}")
+
+    def _format_finding(self, finding: Finding) -> str:
+        """Return a list item for one finding."""
+        row = f"- {self._format_link(finding.path)}, line {finding.line}: {as_text(finding.message)}"
+        return f"{row} ({as_text(finding.help)})" if finding.help else row
+
+    def _format_link(self, path: str) -> str:
+        """Return a wikilink or an `obsidian://` link to a file, or plain text if neither works."""
+        url = self._overview.urls[path]
+        if url is None:
             return as_text(path)
-        if self._is_home and (link := as_wikilink(path)):
-            return link
+        if self._use_wikilinks and (wikilink := as_wikilink(path)):
+            return wikilink
         return f"[{as_text(without_md(path))}]({url})"
 
 
-def _rest(count: int, command: str) -> list[str]:
-    return ["", f"`{command}` lists {count:,} more.", ""] if count > 0 else [""]
+def _format_paragraph(text: str) -> Lines:
+    """Yield one line of text and the blank line that ends it."""
+    yield text
+    yield ""
+
+
+def _end_list(hidden_count: int, command: str) -> Lines:
+    """Yield the blank line after a list and, if rows were left out, the command that lists them."""
+    yield ""
+    if hidden_count > 0:
+        yield from _format_paragraph(f"`{command}` lists {hidden_count:,} more.")

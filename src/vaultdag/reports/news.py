@@ -1,79 +1,124 @@
-"""A vault's open items, each with an identity, so that one look can be compared with the last."""
+"""A vault's open problems, each with an identity, so that one check can be compared with the last."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from vaultdag.errors import StateError
 from vaultdag.findings.accepted import numbered
 from vaultdag.findings.finding import HINT, Finding
 from vaultdag.freshness.states import STALE
 from vaultdag.masking.results import Masker
-from vaultdag.reports.lint_text import finding_text
+from vaultdag.reports.lint_text import format_finding
 from vaultdag.reports.paint import Lines, Paint
-from vaultdag.reports.payloads import Payload, entry_payload, finding_payload
-from vaultdag.reports.queue_text import entry_lines
+from vaultdag.reports.queue_text import format_queue_items
 from vaultdag.reviews.queue import Entry
-from vaultdag.workspace import Workspace
+from vaultdag.workspace.modes import InMemoryWorkspace
 
-Key = tuple[str, ...]
+# What makes a problem the same one at the next check. `nightly` stores these between runs.
+ProblemKey = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Items:
-    findings: dict[Key, Finding]
-    entries: dict[Key, Entry]
+class Problems:
+    """Some findings and some items of the review queue, by key. It is false if it is empty."""
+
+    findings: dict[ProblemKey, Finding] = field(default_factory=dict)
+    queue_items: dict[ProblemKey, Entry] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
-        return bool(self.findings or self.entries)
+        return bool(self.findings or self.queue_items)
 
     @property
-    def keys(self) -> set[Key]:
-        return {*self.findings, *self.entries}
+    def keys(self) -> set[ProblemKey]:
+        """The keys of the findings and the queue items together."""
+        return {*self.findings, *self.queue_items}
 
-    def without(self, known: Collection[Key]) -> "Items":
-        return Items(
-            {key: found for key, found in self.findings.items() if key not in known},
-            {key: entry for key, entry in self.entries.items() if key not in known},
+    def without(self, keys: Collection[ProblemKey]) -> "Problems":
+        """Return the problems that have none of these keys."""
+        return Problems(
+            {key: finding for key, finding in self.findings.items() if key not in keys},
+            {key: item for key, item in self.queue_items.items() if key not in keys},
         )
 
-    def through(self, masker: Masker) -> "Items":
-        return Items(
-            {key: masker.finding(found) for key, found in self.findings.items()},
-            {key: masker.entry(entry) for key, entry in self.entries.items()},
+    def mask(self, masker: Masker) -> "Problems":
+        """Return the same problems with any secrets in their text hidden."""
+        return Problems(
+            {key: masker.finding(finding) for key, finding in self.findings.items()},
+            {key: masker.entry(item) for key, item in self.queue_items.items()},
         )
 
-    def payload(self) -> Payload:
-        return {
-            "findings": list(map(finding_payload, sorted(self.findings.values()))),
-            "nodes": list(map(entry_payload, self.entries.values())),
-        }
+    # OLD-API-BEGIN
+    through = mask
+
+    @property
+    def entries(self) -> dict[ProblemKey, Entry]:
+        return self.queue_items
+
+    def payload(self) -> object:
+        from vaultdag.reports.payloads.unattended import _serialize_problems
+
+        return _serialize_problems(self)
 
     def lines(self, paint: Paint) -> Lines:
-        yield from (line.removeprefix("  ") for line in entry_lines(self.entries.values(), paint))
-        for finding in sorted(self.findings.values()):
-            yield from finding_text(finding, paint).split("\n")
+        return format_problems(self, paint)
+
+    # OLD-API-END
 
 
-def open_items(view: Workspace) -> Items:
-    """Hints are no news."""
-    refuse_empty(view)
-    findings: dict[Key, Finding] = {}
-    for finding, identity, number in numbered(
-        f for f in view.lint().findings if f.severity != HINT
-    ):
-        findings["finding", *identity, *([str(number)] if number > 1 else [])] = finding
-    tracker = view.freshness().tracker
-    entries: dict[Key, Entry] = {}
-    for entry in view.stale().nodes:
-        # Reviewed and stale again between two looks, it has cleared and returned.
-        review = (
-            record.counter if entry.state == STALE and (record := tracker.record(entry.path)) else 0
-        )
-        entries["node", entry.node, entry.state, str(review)] = entry
-    return Items(findings, entries)
+def collect_problems(workspace: InMemoryWorkspace) -> Problems:
+    """Return a vault's errors, its warnings and its review queue. Hints are left out.
+
+    Raises `StateError` if the vault holds no notes.
+    """
+    refuse_if_empty(workspace)
+    return Problems(_collect_findings(workspace), _collect_queue_items(workspace))
 
 
-def refuse_empty(view: Workspace) -> None:
-    """An unmounted or unsynced vault must not pass for a clean one."""
-    if len(view.index.packed_facts) <= len(view.index.reports):
-        raise StateError(f"{view.root} holds no notes; is it mounted and synced?")
+def format_problems(problems: Problems, paint: Paint) -> Lines:
+    """Yield the queue items and then the findings, as `watch` and `nightly` print them."""
+    for line in format_queue_items(problems.queue_items.values(), paint):
+        yield line.removeprefix("  ")
+    for finding in sorted(problems.findings.values()):
+        yield from format_finding(finding, paint).split("\n")
+
+
+def refuse_if_empty(workspace: InMemoryWorkspace) -> None:
+    """Raise `StateError` if a vault holds no notes besides vaultdag's own reports.
+
+    A vault that is not mounted or not synced must not pass for a clean one.
+    """
+    index = workspace.index
+    if len(index.packed_facts) <= len(index.reports):
+        raise StateError(f"{workspace.root} holds no notes; is it mounted and synced?")
+
+
+def _collect_findings(workspace: InMemoryWorkspace) -> dict[ProblemKey, Finding]:
+    """Return the errors and warnings by key. Repeats of one finding in a file are numbered."""
+    serious = [finding for finding in workspace.lint().findings if finding.severity != HINT]
+    findings = {}
+    for finding, identity, number in numbered(serious):
+        key: ProblemKey = ("finding", *identity)
+        if number > 1:
+            key = (*key, str(number))
+        findings[key] = finding
+    return findings
+
+
+def _collect_queue_items(workspace: InMemoryWorkspace) -> dict[ProblemKey, Entry]:
+    """Return the review queue by key.
+
+    A stale note's key counts its reviews, so that a note that was reviewed and went stale again
+    between two checks is a new problem.
+    """
+    tracker = workspace.view.freshness().tracker
+    items: dict[ProblemKey, Entry] = {}
+    for item in workspace.stale().nodes:
+        record = tracker.record(item.path) if item.state == STALE else None
+        review_count = record.counter if record else 0
+        items["node", item.node, item.state, str(review_count)] = item
+    return items
+
+
+Items = Problems  # OLD-API
+open_items = collect_problems  # OLD-API
+refuse_empty = refuse_if_empty  # OLD-API

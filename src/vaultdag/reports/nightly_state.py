@@ -1,39 +1,58 @@
-"""What `nightly` has already told about a vault."""
+"""Which of a vault's problems `nightly` has already reported."""
 
 import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from vaultdag.errors import StateError
-from vaultdag.reports.news import Key
+from vaultdag.reports.news import ProblemKey
 from vaultdag.sources.local_folders import make_state_folder, state_folder
 from vaultdag.write import atomic
 from vaultdag.write.local_state import load_local
 from vaultdag.write.lock import locked
 
-_NAME = "told.json"
-HAD_LEDGER: Key = ("ledger",)  # with none, every note would seem fine
+_FILE_NAME = "told.json"
+
+# Stored with the keys once a vault has reviews. If its ledger then vanished, every note would
+# seem fine, so `nightly` looks for this key and reports an error.
+HAD_LEDGER: ProblemKey = ("ledger",)
 
 
+@dataclass(frozen=True)
 class Reported:
-    def __init__(self, root: str) -> None:
-        self._location = os.path.join(state_folder(root), _NAME)
-        rows = load_local(
-            root, _NAME, list
-        )  # if it is damaged, things are better told twice than never
-        self.keys: set[Key] = {tuple(map(str, row)) for row in rows if isinstance(row, list)}
+    """The keys of the problems that earlier runs reported, and the file that stores them."""
 
-    def replace(self, keys: set[Key]) -> None:
-        """What has cleared is forgotten, so that its return is news."""
-        if keys != self.keys:
-            with StateError.for_os_errors(f"cannot write {self._location}"):
-                atomic.replace(self._location, json.dumps(sorted(keys)).encode(), private=True)
+    location: str
+    keys: set[ProblemKey]
+
+    def save(self, keys: set[ProblemKey]) -> None:
+        """Store these keys in place of the old ones.
+
+        A problem that has cleared is thus forgotten, and is reported again if it returns.
+        """
+        if keys == self.keys:
+            return
+        with StateError.for_os_errors(f"cannot write {self.location}"):
+            atomic.replace(self.location, json.dumps(sorted(keys)).encode(), private=True)
+
+    replace = save  # OLD-API
 
 
 @contextmanager
-def reporting(root: str) -> Iterator[Reported]:
-    """Overlapping runs take turns, so that only one of them tells an item."""
-    make_state_folder(folder := state_folder(root))
+def lock_reported(root: str) -> Iterator[Reported]:
+    """Lock and read what has been reported about a vault.
+
+    Overlapping runs take turns, so that only one of them reports a problem. A damaged file
+    counts as empty, since it is better to report a problem twice than never.
+    """
+    folder = state_folder(root)
+    make_state_folder(folder)
     with locked(folder):
-        yield Reported(root)
+        rows = load_local(root, _FILE_NAME, list)
+        keys = {tuple(str(part) for part in row) for row in rows if isinstance(row, list)}
+        yield Reported(os.path.join(folder, _FILE_NAME), keys)
+
+
+reporting = lock_reported  # OLD-API

@@ -5,124 +5,188 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import count
 from pathlib import PurePath
+from typing import NamedTuple
 from urllib.parse import quote
 
-from vaultdag.findings.finding import Group, LintResult, grouped
+from vaultdag.diagrams.mermaid import Arrow
+from vaultdag.findings.finding import Finding, Group, LintResult, grouped
 from vaultdag.freshness.states import MOST_PRESSING
 from vaultdag.groups import by_key
 from vaultdag.index.index import Index
 from vaultdag.masking.results import Masker
-from vaultdag.reviews.queue import Entry, Queue
+from vaultdag.reviews.queue import Entry, Freshness, Queue
 from vaultdag.sources.config import SEVERITIES
 from vaultdag.sources.discovery import is_hidden, is_outside
 from vaultdag.syntax.properties import Name
-from vaultdag.workspace import Workspace
+from vaultdag.workspace import PinnedWorkspace
 
-MOST_DIFFED = 1000  # entries
-MOST_LISTED = 10_000  # entries; a browser labours over more
-MOST_OF_A_RULE = 2000
+MAX_ITEMS = 10_000  # a browser struggles with a longer queue
+MAX_ITEMS_WITH_DIFFS = 1000
+MAX_FINDINGS_PER_RULE = 2000
+_MAX_FINDINGS_PER_SUBJECT = MAX_FINDINGS_PER_RULE // 10
+
+
+class TrimmedGroup(NamedTuple):
+    """A group with only the findings that a report shows, and how many it had in all."""
+
+    group: Group
+    full_size: int
 
 
 @dataclass(frozen=True)
 class Overview:
+    """One vault's part of a report.
+
+    `lint` and `queue` are whole and unmasked, and are for counting. The text that a report quotes
+    comes from `groups`, `queue_items` and `bases`, which are trimmed and have their secrets masked.
+    """
+
     name: str
     root: str
     today: date
     lint: LintResult
     queue: Queue
-    groups: list[tuple[Group, int]]  # masked and trimmed, each with its full size
-    entries: list[Entry]  # masked, and the first of them with diffs
-    bases: dict[str, str]  # by path
-    urls: dict[str, str | None]
-    arrows: list[tuple[str, str]]  # keys, from input to reader, among what is not fresh
+    groups: list[TrimmedGroup]
+    queue_items: list[Entry]  # upstream first; only the first of them have diffs
+    bases: dict[str, str]  # by path, the `basis` property of each note that has diffs
+    urls: dict[str, str | None]  # by path, the URL that opens the file in Obsidian
+    arrows: list[Arrow]  # from an input's key to its reader's, among the queue items
 
     @property
-    def by_state(self) -> list[tuple[str, int]]:
-        counts = Counter(entry.state for entry in self.queue.nodes)
-        return [(state, counts[state]) for state in MOST_PRESSING if counts[state]]
+    def state_counts(self) -> dict[str, int]:
+        """How many nodes of the queue are in each state, the most pressing state first."""
+        counts = Counter(item.state for item in self.queue.nodes)
+        return {state: counts[state] for state in MOST_PRESSING if counts[state]}
 
     @property
     def counts(self) -> Counter[str]:
-        """By state and by severity."""
-        states = [entry.state for entry in self.queue.nodes]
-        return Counter(states + [finding.severity for finding in self.lint.findings])
+        """How many nodes there are in each state, and how many findings of each severity."""
+        counts: Counter[str] = Counter(item.state for item in self.queue.nodes)
+        counts.update(finding.severity for finding in self.lint.findings)
+        return counts
+
+    @property
+    def shown_findings(self) -> list[Finding]:
+        """The findings of all the trimmed groups."""
+        return [finding for trimmed in self.groups for finding in trimmed.group.findings]
 
     @property
     def readers(self) -> dict[str, list[str]]:
-        return by_key(self.arrows)
+        """By key, the queue items that read each queue item."""
+        return by_key((arrow.start, arrow.end) for arrow in self.arrows)
 
     @property
-    def next_entry(self) -> Entry | None:
-        return next((entry for entry in self.entries if entry.is_ready), None)
+    def next_item(self) -> Entry | None:
+        """The first queue item that is ready to review."""
+        return next((item for item in self.queue_items if item.is_ready), None)
 
 
-def overview_of(view: Workspace) -> Overview:
-    """`view` is pinned."""
-    index, freshness = view.index, view.freshness()
-    masker, queue, tracker = Masker(index), freshness.queue, freshness.tracker
-    diffed = [entry.path for entry in queue.nodes if entry.causes][:MOST_DIFFED]
-    detailed = dict(zip(diffed, freshness.entries(diffed, with_diffs=True), strict=True))
-    entries = [masker.entry(detailed.get(entry.path, entry)) for entry in queue.nodes[:MOST_LISTED]]
-    keys = {entry.path: entry.node for entry in entries}
-    read = ((reading.path, path) for path in keys for reading in tracker.readings(path))
-    arrows = {(keys[start], keys[end]): None for start, end in read if start in keys}
-    bases = {path: masker.text(path, index.text_of(path, Name.BASIS)) for path in diffed}
-    groups = _trimmed_groups(lint := view.lint(), masker)
-    paths = {*keys, *(finding.path for group, _ in groups for finding in group.findings)}
-    urls = {path: obsidian_url(index, path) for path in paths}
-    today = freshness.assessment.today
+def build_overview(workspace: PinnedWorkspace) -> Overview:
+    """Gather what a report says about a vault."""
+    index = workspace.index
+    freshness = workspace.view.freshness()
+    masker = Masker(index)
+    queue = freshness.queue
+
+    paths_to_diff = [item.path for item in queue.nodes if item.causes][:MAX_ITEMS_WITH_DIFFS]
+    with_diffs = {item.path: item for item in freshness.entries(paths_to_diff, with_diffs=True)}
+    items = [masker.entry(with_diffs.get(item.path, item)) for item in queue.nodes[:MAX_ITEMS]]
+
+    lint = workspace.lint()
+    groups = _trim_groups(_merge_small_groups(lint.groups), masker)
+    shown_paths = {item.path for item in items}
+    shown_paths.update(finding.path for trimmed in groups for finding in trimmed.group.findings)
+
     return Overview(
-        view.name, view.root, today, lint, queue, groups, entries, bases, urls, list(arrows)
+        name=workspace.name,
+        root=workspace.root,
+        today=freshness.assessment.today,
+        lint=lint,
+        queue=queue,
+        groups=groups,
+        queue_items=items,
+        bases={path: masker.text(path, index.text_of(path, Name.BASIS)) for path in paths_to_diff},
+        urls={path: build_obsidian_url(index, path) for path in shown_paths},
+        arrows=_find_arrows(freshness, items),
     )
 
 
-def _trimmed_groups(lint: LintResult, masker: Masker) -> list[tuple[Group, int]]:
-    """Each rule has its own cap, so that none crowds another out. Causes that come once are put together."""
-    groups = lint.groups
-    alone = [group.findings[0]._replace(cause="") for group in groups if len(group.findings) == 1]
-    rest = [
-        f
-        for group in groups
-        if len(group.findings) > 1 and not group.subject
-        for f in group.findings
-    ]
-    trimmed, shown = [], Counter[str]()
-    for group in (
-        *(g for g in groups if len(g.findings) > 1 and g.subject),
-        *grouped(sorted(alone + rest)),
-    ):
-        room = MOST_OF_A_RULE - shown[group.rule]
-        room = min(room, MOST_OF_A_RULE // 10) if group.subject else room
-        kept = list(map(masker.finding, group.findings[:room]))
-        shown[group.rule] += len(kept)
-        if kept:
-            suggestion = kept[0].suggestion if group.subject else None
-            trimmed.append(
-                (Group(group.rule, kept[0].cause, suggestion, kept), len(group.findings))
-            )
-    return sorted(
-        trimmed, key=lambda row: (SEVERITIES.index(row[0].severity), not row[0].subject, -row[1])
-    )
+def choose_titles(overviews: Sequence[Overview]) -> list[str]:
+    """Return each vault's name, with as many parent folders as tell it apart from the others."""
+    roots = [PurePath(overview.root).parts for overview in overviews]
+    titles = []
+    for root in roots:
+        others = [other for other in roots if other != root]
+        length = 1
+        while any(other[-length:] == root[-length:] for other in others):
+            length += 1
+        titles.append("/".join(root[-length:]))
+    return titles
 
 
-def titles(overviews: Sequence[Overview]) -> list[str]:
-    """Vaults of one name get as many of the folders above them as tell them apart."""
-    paths = [PurePath(overview.root).parts for overview in overviews]
+def build_obsidian_url(index: Index, path: str) -> str | None:
+    """Return the URL that opens a file in Obsidian, or None if Obsidian cannot open it.
 
-    def title(parts: tuple[str, ...]) -> str:
-        others = [other for other in paths if other != parts]
-        length = next(n for n in count(1) if all(other[-n:] != parts[-n:] for other in others))
-        return "/".join(parts[-length:])
-
-    return list(map(title, paths))
-
-
-def obsidian_url(index: Index, path: str) -> str | None:
-    """By the vault's name, so that it works on any machine. None for what Obsidian cannot open."""
+    The URL gives the vault's name and not its location, so that it works on any machine.
+    """
     if path not in index.signatures or is_outside(path) or is_hidden(path):
         return None
-    vault = os.path.basename(index.root)
-    name, file = (quote(text, safe="", errors="surrogateescape") for text in (vault, path))
-    return f"obsidian://open?vault={name}&file={file}"
+    vault = quote(os.path.basename(index.root), safe="", errors="surrogateescape")
+    file = quote(path, safe="", errors="surrogateescape")
+    return f"obsidian://open?vault={vault}&file={file}"
+
+
+def _find_arrows(freshness: Freshness, items: list[Entry]) -> list[Arrow]:
+    """Return an arrow for each pair of these items of which the second reads the first."""
+    keys = {item.path: item.node for item in items}
+    arrows = []
+    for path, key in keys.items():
+        for reading in freshness.tracker.readings(path):
+            if reading.path in keys:
+                arrows.append(Arrow(keys[reading.path], key))
+    return list(dict.fromkeys(arrows))
+
+
+def _merge_small_groups(groups: list[Group]) -> list[Group]:
+    """Keep each group whose subject comes up more than once, and merge the rest by rule."""
+    kept = []
+    ungrouped = []
+    for group in groups:
+        if group.subject and len(group.findings) > 1:
+            kept.append(group)
+        else:
+            ungrouped += [finding._replace(cause="") for finding in group.findings]
+    return kept + grouped(sorted(ungrouped))
+
+
+def _trim_groups(groups: list[Group], masker: Masker) -> list[TrimmedGroup]:
+    """Cut the groups down to what a report shows, mask them, and put the most serious first.
+
+    Each rule has a limit of its own, so that no rule crowds out another.
+    """
+    trimmed = []
+    shown_by_rule: Counter[str] = Counter()
+    for group in groups:
+        room = MAX_FINDINGS_PER_RULE - shown_by_rule[group.rule]
+        if group.subject:
+            room = min(room, _MAX_FINDINGS_PER_SUBJECT)
+        findings = [masker.finding(finding) for finding in group.findings[:room]]
+        if not findings:
+            continue
+        shown_by_rule[group.rule] += len(findings)
+        first = findings[0]
+        suggestion = first.suggestion if group.subject else None
+        masked = Group(group.rule, first.cause, suggestion, findings)
+        trimmed.append(TrimmedGroup(masked, len(group.findings)))
+    return sorted(trimmed, key=_rank_group)
+
+
+def _rank_group(trimmed: TrimmedGroup) -> tuple[int, bool, int]:
+    """Return a sort key: by severity, then groups with a subject first, then the largest first."""
+    group = trimmed.group
+    return SEVERITIES.index(group.severity), not group.subject, -trimmed.full_size
+
+
+overview_of = build_overview  # OLD-API
+obsidian_url = build_obsidian_url  # OLD-API

@@ -1,148 +1,240 @@
 """The review queue and its explanations, for a terminal or a mail."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from enum import StrEnum
 
 from vaultdag.freshness.states import CHANGED, DUE, FRESH, NEW, STATES, UNREADABLE
 from vaultdag.index.provenance import Usage
-from vaultdag.reports.diff_text import diff_lines
-from vaultdag.reports.paint import Command, Lines, Paint
+from vaultdag.reports.diff_text import format_diff
+from vaultdag.reports.paint import FormatCommand, Lines, Paint
 from vaultdag.reviews.queue import Entry, Explanation, Queue, Unwatched
 from vaultdag.syntax.content import TRIVIAL
 from vaultdag.text import counted, listed
 
-_WIDEST_NAME = 44
+_MAX_NAME_WIDTH = 44  # a longer name pushes its own reason to the right, and no other
 
 
-def reason(entry: Entry, named: Callable[[str], str] = str) -> str:
-    """Why it is in the queue, in a few words."""
-    if entry.state in (DUE, UNREADABLE):
-        return entry.detail
-    if entry.state == CHANGED:
+class _Section(StrEnum):
+    """The headings under which `stale` lists the queue, in order."""
+
+    CHANGED = "Changed"
+    UNREADABLE = "Cannot be read"
+    READY = "Ready to review"
+    LATER = "Later"
+
+
+def explain_state(item: Entry, shorten: Callable[[str], str] | None = None) -> str:
+    """Say in a few words why a node is in its state. `shorten` is applied to each input's name."""
+    if item.state in (DUE, UNREADABLE):
+        return item.detail
+    if item.state == CHANGED:
         return "edited since it was last read"
-    drifts = (cause for cause in entry.causes if not (cause.pending and cause.diffs))
-    causes = [f"{named(cause.input)} {cause.verb}" for cause in drifts]
-    reasons = ["never reviewed"] if entry.state == NEW else [listed(causes)] if causes else []
-    if entry.waiting_on:
-        reasons.append(f"waits on {listed(list(map(named, entry.waiting_on)))}")
-    otherwise = "nothing has moved" if entry.state == FRESH else "waits on a note on its cycle"
-    return "; ".join(reasons) or otherwise
+
+    def name(key: str) -> str:
+        return shorten(key) if shorten else key
+
+    # `why` shows a pending edit with its diff, but that is not what made the note stale.
+    causes = [cause for cause in item.causes if not (cause.pending and cause.diffs)]
+    reasons = []
+    if item.state == NEW:
+        reasons.append("never reviewed")
+    elif causes:
+        reasons.append(listed([f"{name(cause.input)} {cause.verb}" for cause in causes]))
+    if item.waiting_on:
+        reasons.append(f"waits on {listed([name(key) for key in item.waiting_on])}")
+
+    if reasons:
+        return "; ".join(reasons)
+    return "nothing has moved" if item.state == FRESH else "waits on a note on its cycle"
 
 
-def entry_lines(entries: Iterable[Entry], paint: Paint) -> Lines:
-    entries = list(entries)
-    width = min(_WIDEST_NAME, max((len(entry.node) for entry in entries), default=0))
-    state_width = max((len(entry.state) for entry in entries), default=0)
-    for entry in entries:
-        state = paint(entry.state.ljust(state_width), entry.state)
-        yield f"  {state}  {paint(entry.node.ljust(width))}  {paint(reason(entry), 'dim')}"
-
-
-def state_counts(entries: Iterable[Entry]) -> str:
-    counts = Counter(entry.state for entry in entries)
-    return ", ".join(f"{counts[state]:,} {state}" for state in STATES if counts[state])
-
-
-def queue_lines(
-    queue: Queue, vault: str, paint: Paint, command: Command, *, advise: bool = True
+def format_queue(
+    queue: Queue,
+    vault_name: str,
+    paint: Paint,
+    format_command: FormatCommand,
+    *,
+    advise: bool = True,
 ) -> Lines:
-    nodes = counted(queue.node_count, "node")
+    """Yield the output of `stale`. With `advise`, it ends with the commands to run next."""
     if queue.baseline:
-        yield from (paint(line) for line in _baseline_lines(queue, f"{vault}: ", command))
+        for line in _describe_missing_reviews(queue, vault_name, format_command):
+            yield paint(line)
         return
-    groups: dict[str, list[Entry]] = {
-        "Changed": [],
-        "Cannot be read": [],
-        "Ready to review": [],
-        "Later": [],
-    }
-    for entry in queue.nodes:
-        title = {CHANGED: "Changed", UNREADABLE: "Cannot be read"}.get(entry.state)
-        groups[title or ("Ready to review" if entry.is_ready else "Later")].append(entry)
-    for title, entries in groups.items():
-        if entries:
-            yield from (paint(title, "bold"), *entry_lines(entries, paint), "")
-    unwatched = unwatched_text(queue.unwatched)
-    calm = f"nothing to review, {nodes}" if unwatched else f"all fresh, {nodes}"
-    yield paint(
-        f"{vault}: {f'{state_counts(queue.nodes)} of {nodes}' if queue.nodes else calm}", "bold"
-    )
-    if unwatched:
-        yield f"Not looked at: {unwatched}."
+
+    yield from _format_sections(queue.nodes, paint)
+    yield from _format_totals(queue, vault_name, paint)
     if not queue.node_count:
-        yield paint(no_graph_advice(queue.adoptable, command))
+        yield paint(suggest_first_input(queue.adoptable, format_command))
     if queue.updated and queue.nodes:
-        left = f", except {listed(queue.skipped)}, until what is unreadable is mended"
-        yield paint(f"Recorded as reviewed{left if queue.skipped else ''}.")
-    elif advise and (ready := groups["Ready to review"]):
-        yield paint(f"Next: {command('why', note=ready[0].node)}")
-        yield paint(f"Then: {command('review', note=ready[0].node)}")
-        if trivial := sum(
-            bool(e.causes) and all(c.change in TRIVIAL for c in e.causes) for e in queue.nodes
-        ):
-            only = command("review", "--only", ",".join(TRIVIAL))
-            yield paint(
-                f"To clear {counted(trivial, 'note')} whose inputs changed only trivially: {only}"
-            )
+        yield paint(_describe_update(queue))
+    elif advise:
+        for line in _suggest_next_review(queue, format_command):
+            yield paint(line)
 
 
-def _baseline_lines(queue: Queue, prefix: str, command: Command) -> Lines:
-    if queue.updated:
-        yield f"{prefix}recorded a baseline of {counted(queue.node_count, 'node')} in .vaultdag/."
-        return
-    yield f"{prefix}no reviews are recorded yet, so there is nothing to compare."
-    if queue.node_count:
-        yield f"To find from git what is already out of date: {command('init')}"
-    else:
-        yield no_graph_advice(queue.adoptable, command)
+def format_queue_items(items: Collection[Entry], paint: Paint) -> Lines:
+    """Yield an indented line for each item, with its state, name and reason in columns."""
+    longest_name = max((len(item.node) for item in items), default=0)
+    name_width = min(longest_name, _MAX_NAME_WIDTH)
+    state_width = max((len(item.state) for item in items), default=0)
+    for item in items:
+        state = paint(item.state.ljust(state_width), item.state)
+        name = paint(item.node.ljust(name_width))
+        yield f"  {state}  {name}  {paint(explain_state(item), 'dim')}"
 
 
-def no_graph_advice(adoptable: Sequence[Usage], command: Command) -> str:
-    """What `init` would find, or else how to add an input."""
+def suggest_first_input(adoptable: Sequence[Usage], format_command: FormatCommand) -> str:
+    """Return advice for a vault with no graph: run `init` if it would find inputs, or add one."""
     if not adoptable:
-        example = command("inputs", "NOTE", "--add", "[[Source]]")
+        example = format_command("inputs", "NOTE", "--add", "[[Source]]")
         return f"No note says what it was written from. To begin: {example}"
-    found = listed([f"`{usage.name}` in {counted(usage.notes, 'note')}" for usage in adoptable])
-    return f"Inputs are already listed as {found}. To track them and see what is late: {command('init')}"
-
-
-def unwatched_text(unwatched: Unwatched) -> str:
-    parts = (
-        (
-            unwatched.edits,
-            "derived note with unreviewed edits",
-            "derived notes with unreviewed edits",
-        ),
-        (
-            unwatched.excluded,
-            "reviewed note that is now excluded",
-            "reviewed notes that are now excluded",
-        ),
-        (unwatched.untracked, "untracked entry", "untracked entries"),
+    usages = listed([f"`{usage.name}` in {counted(usage.notes, 'note')}" for usage in adoptable])
+    return (
+        f"Inputs are already listed as {usages}. "
+        f"To track them and see what is late: {format_command('init')}"
     )
-    return ", ".join(counted(*part) for part in parts if part[0])
 
 
-def why_lines(explanation: Explanation, paint: Paint, command: Command) -> Lines:
-    entry = explanation.entry
-    shown: set[str] = set()
-    for step in (entry, *explanation.upstream):
-        yield f"{paint(step.node, 'bold')} is {paint(step.state, step.state)}: {paint(reason(step))}"
-        if step is entry:
-            facts = [step.path, explanation.when, explanation.basis]
-            yield paint("  " + " · ".join(filter(None, facts)), "dim")
-        for cause in step.causes:
-            if cause.pending or len(step.causes) > 1:
-                yield from ("", paint(f"  {cause.text}", "bold"))
-            if cause.diff and cause.diff not in shown:
-                shown.add(cause.diff)
-                yield from ("", *("  " + line for line in diff_lines(cause.diff, paint)))
+def _describe_missing_reviews(
+    queue: Queue, vault_name: str, format_command: FormatCommand
+) -> Lines:
+    """Yield what `stale` says of a vault that had no reviews to compare with."""
+    if queue.updated:
+        nodes = counted(queue.node_count, "node")
+        yield f"{vault_name}: recorded a baseline of {nodes} in .vaultdag/."
+        return
+    yield f"{vault_name}: no reviews are recorded yet, so there is nothing to compare."
+    if queue.node_count:
+        yield f"To find from git what is already out of date: {format_command('init')}"
+    else:
+        yield suggest_first_input(queue.adoptable, format_command)
+
+
+def _format_sections(items: Iterable[Entry], paint: Paint) -> Lines:
+    """Yield the items under their headings, leaving out the headings that have none."""
+    sections: dict[_Section, list[Entry]] = {section: [] for section in _Section}
+    for item in items:
+        sections[_choose_section(item)].append(item)
+    for heading, members in sections.items():
+        if members:
+            yield paint(heading, "bold")
+            yield from format_queue_items(members, paint)
+            yield ""
+
+
+def _choose_section(item: Entry) -> _Section:
+    """Return the heading under which an item is listed."""
+    if item.state == CHANGED:
+        return _Section.CHANGED
+    if item.state == UNREADABLE:
+        return _Section.UNREADABLE
+    return _Section.READY if item.is_ready else _Section.LATER
+
+
+def _format_totals(queue: Queue, vault_name: str, paint: Paint) -> Lines:
+    """Yield a line that counts the nodes by state, and one for anything that was not looked at."""
+    nodes = counted(queue.node_count, "node")
+    unwatched = _describe_unwatched(queue.unwatched)
+    if queue.nodes:
+        counts = Counter(item.state for item in queue.nodes)
+        states = ", ".join(f"{counts[state]:,} {state}" for state in STATES if counts[state])
+        verdict = f"{states} of {nodes}"
+    elif unwatched:
+        verdict = f"nothing to review, {nodes}"
+    else:
+        verdict = f"all fresh, {nodes}"
+    yield paint(f"{vault_name}: {verdict}", "bold")
+    if unwatched:
+        yield f"Not looked at: {', '.join(unwatched)}."
+
+
+def _describe_unwatched(unwatched: Unwatched) -> list[str]:
+    """Return a phrase for each kind of thing that the queue does not look at."""
+    phrases = []
+    if unwatched.edits:
+        phrases.append(f"{counted(unwatched.edits, 'derived note')} with unreviewed edits")
+    if unwatched.excluded:
+        notes = counted(unwatched.excluded, "reviewed note that is", "reviewed notes that are")
+        phrases.append(f"{notes} now excluded")
+    if unwatched.untracked:
+        phrases.append(counted(unwatched.untracked, "untracked entry", "untracked entries"))
+    return phrases
+
+
+def _describe_update(queue: Queue) -> str:
+    """Return the sentence that says what `stale --update` recorded."""
+    if not queue.skipped:
+        return "Recorded as reviewed."
+    skipped = listed(queue.skipped)
+    return f"Recorded as reviewed, except {skipped}, until what is unreadable is mended."
+
+
+def _suggest_next_review(queue: Queue, format_command: FormatCommand) -> Lines:
+    """Yield the commands that review the first ready note, or nothing if no note is ready."""
+    first = next((item for item in queue.nodes if item.is_ready), None)
+    if first is None:
+        return
+    yield f"Next: {format_command('why', note=first.node)}"
+    yield f"Then: {format_command('review', note=first.node)}"
+
+    trivial = [item for item in queue.nodes if _has_only_trivial_causes(item)]
+    if trivial:
+        notes = counted(len(trivial), "note")
+        command = format_command("review", "--only", ",".join(TRIVIAL))
+        yield f"To clear {notes} whose inputs changed only trivially: {command}"
+
+
+def _has_only_trivial_causes(item: Entry) -> bool:
+    return bool(item.causes) and all(cause.change in TRIVIAL for cause in item.causes)
+
+
+def format_explanation(
+    explanation: Explanation, paint: Paint, format_command: FormatCommand
+) -> Lines:
+    """Yield the output of `why`: the note, what it waits on, and the command to run next."""
+    shown_diffs: set[str] = set()
+    for item in (explanation.entry, *explanation.upstream):
+        name = paint(item.node, "bold")
+        yield f"{name} is {paint(item.state, item.state)}: {paint(explain_state(item))}"
+        if item is explanation.entry:
+            facts = [fact for fact in (item.path, explanation.when, explanation.basis) if fact]
+            yield paint("  " + " · ".join(facts), "dim")
+        yield from _format_causes(item, paint, shown_diffs)
         yield ""
     for cut in explanation.trimmed:
         yield paint(f"Trimmed to fit the budget: {cut}", "dim")
-    if first := next(
-        (step for step in (entry, *reversed(explanation.upstream)) if step.is_ready), None
-    ):
-        seen = ("--seen", explanation.seen) if first is entry else ()
-        lead = "Once it is up to date" if first is entry else f"Begin with {first.node}, and then"
-        yield paint(f"{lead}: {command('review', *seen, note=first.node)}")
+    if advice := _suggest_where_to_begin(explanation, format_command):
+        yield paint(advice)
+
+
+def _format_causes(item: Entry, paint: Paint, shown_diffs: set[str]) -> Lines:
+    """Yield an item's causes with their diffs. Each diff is shown once, and put in `shown_diffs`."""
+    for cause in item.causes:
+        if cause.pending or len(item.causes) > 1:
+            yield ""
+            yield paint(f"  {cause.text}", "bold")
+        if cause.diff and cause.diff not in shown_diffs:
+            shown_diffs.add(cause.diff)
+            yield ""
+            for line in format_diff(cause.diff, paint):
+                yield f"  {line}"
+
+
+def _suggest_where_to_begin(explanation: Explanation, format_command: FormatCommand) -> str | None:
+    """Return advice to review the note if it is ready, or else the farthest upstream that is."""
+    note = explanation.entry
+    if note.is_ready:
+        command = format_command("review", "--seen", explanation.seen, note=note.node)
+        return f"Once it is up to date: {command}"
+    for item in reversed(explanation.upstream):
+        if item.is_ready:
+            return f"Begin with {item.node}, and then: {format_command('review', note=item.node)}"
+    return None
+
+
+reason = explain_state  # OLD-API
+queue_lines = format_queue  # OLD-API
+why_lines = format_explanation  # OLD-API
+no_graph_advice = suggest_first_input  # OLD-API
