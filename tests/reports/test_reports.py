@@ -11,7 +11,7 @@ from support import fresh_vault, needs_symlinks, reads
 from vaultdag.diffs.diff import by_word, unified
 from vaultdag.masking.secrets import masked
 from vaultdag.reports import picture
-from vaultdag.reports.overview import Overview
+from vaultdag.reports.overview import Arrow, Overview
 from vaultdag.reviews.queue import Entry, Queue
 
 BODY = "MIIEvQIBADANBgkq"
@@ -186,8 +186,8 @@ def test_a_report_is_private_even_where_an_earlier_one_was_not(vault):
 def test_labels_are_whole_and_arrows_pass_between_the_boxes(pairs, name):
     keys = [f"{number}{name}x" for number in range(12)]
     entries = tuple(Entry(key, key, "stale") for key in keys)
-    arrows = sorted({(keys[min(pair)], keys[max(pair)]) for pair in pairs if pair[0] != pair[1]})
-    drawn = picture.layout(
+    arrows = sorted({Arrow(keys[min(pair)], keys[max(pair)]) for pair in pairs if pair[0] != pair[1]})
+    drawn = picture.lay_out(
         Overview("", "", None, None, Queue(entries, 12, False), [], entries, {}, {}, arrows)
     )
     assert ["".join(box.lines) for box in drawn.boxes] == keys
@@ -202,7 +202,7 @@ def test_labels_are_whole_and_arrows_pass_between_the_boxes(pairs, name):
 
 
 def test_an_html_report_trims_each_rule_and_opens_only_the_vaults_own_files(vault, monkeypatch):
-    monkeypatch.setattr("vaultdag.reports.overview.MOST_OF_A_RULE", 3)
+    monkeypatch.setattr("vaultdag.reports.overview.MAX_FINDINGS_PER_RULE", 3)
     vault.write(
         {"vaultdag.toml": 'roots = ["../src"]', "../src/a.py": "1", "d/a.csv": "1", "Lone.md": "x"}
     )

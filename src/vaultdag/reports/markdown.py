@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from vaultdag.diagrams.mermaid import Box, Picture, render
+from vaultdag.diagrams.mermaid import Picture, render
 from vaultdag.diffs.diff import shortened
 from vaultdag.findings.finding import Finding
 from vaultdag.groups import by_key
@@ -81,7 +81,7 @@ class _VaultSection:
         """Return a Mermaid diagram of as much of the queue as fits."""
         items = select_whole_chains(self._overview, _MAX_BOXES)
         states = {item.node: item.state for item in items}
-        boxes = [Box(key, f"{name_of(key) or key} ({state})") for key, state in states.items()]
+        boxes = [(key, f"{name_of(key) or key} ({state})") for key, state in states.items()]
         arrows = [
             arrow
             for arrow in self._overview.arrows
@@ -117,7 +117,9 @@ class _VaultSection:
 
     def _format_finding(self, finding: Finding) -> str:
         """Return a list item for one finding."""
-        row = f"- {self._format_link(finding.path)}, line {finding.line}: {as_text(finding.message)}"
+        row = (
+            f"- {self._format_link(finding.path)}, line {finding.line}: {as_text(finding.message)}"
+        )
         return f"{row} ({as_text(finding.help)})" if finding.help else row
 
     def _format_link(self, path: str) -> str:

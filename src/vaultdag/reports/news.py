@@ -1,4 +1,4 @@
-"""A vault's open problems, each with an identity, so that one check can be compared with the last."""
+"""A vault's open problems, each with a key by which one check can be compared with the last."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -55,9 +55,9 @@ class Problems:
         return self.queue_items
 
     def payload(self) -> object:
-        from vaultdag.reports.payloads.unattended import _serialize_problems
+        from importlib import import_module
 
-        return _serialize_problems(self)
+        return import_module("vaultdag.reports.payloads.unattended")._serialize_problems(self)
 
     def lines(self, paint: Paint) -> Lines:
         return format_problems(self, paint)

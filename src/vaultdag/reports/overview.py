@@ -9,7 +9,6 @@ from pathlib import PurePath
 from typing import NamedTuple
 from urllib.parse import quote
 
-from vaultdag.diagrams.mermaid import Arrow
 from vaultdag.findings.finding import Finding, Group, LintResult, grouped
 from vaultdag.freshness.states import MOST_PRESSING
 from vaultdag.groups import by_key
@@ -25,6 +24,11 @@ MAX_ITEMS = 10_000  # a browser struggles with a longer queue
 MAX_ITEMS_WITH_DIFFS = 1000
 MAX_FINDINGS_PER_RULE = 2000
 _MAX_FINDINGS_PER_SUBJECT = MAX_FINDINGS_PER_RULE // 10
+
+
+class Arrow(NamedTuple):
+    start: str
+    end: str
 
 
 class TrimmedGroup(NamedTuple):

@@ -1,6 +1,6 @@
 """Colour for a terminal, and the types that all text reports share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cache
 from typing import Protocol
 
@@ -23,7 +23,7 @@ _THEME = {
 }
 
 
-class Paint(Protocol):
+class Paint(Hashable, Protocol):
     """A function that makes text safe to print, and may colour it."""
 
     def __call__(self, text: str, style: str | None = None) -> str:

@@ -15,10 +15,9 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells
 
-from vaultdag.diagrams.mermaid import Arrow
 from vaultdag.graph.dag import reach
 from vaultdag.groups import by_key
-from vaultdag.reports.overview import Overview
+from vaultdag.reports.overview import Arrow, Overview
 from vaultdag.reviews.queue import Entry
 from vaultdag.syntax.file_names import name_of
 from vaultdag.text import printable

@@ -210,7 +210,7 @@ def format_explanation(
 
 
 def _format_causes(item: Entry, paint: Paint, shown_diffs: set[str]) -> Lines:
-    """Yield an item's causes with their diffs. Each diff is shown once, and put in `shown_diffs`."""
+    """Yield an item's causes, with each diff that is not in `shown_diffs`, and add it there."""
     for cause in item.causes:
         if cause.pending or len(item.causes) > 1:
             yield ""

@@ -1,4 +1,4 @@
-"""The JSON of the commands about the review queue: `stale`, `why`, `review`, `init`, `checklist`."""
+"""The JSON of `stale`, `why`, `review`, `init` and `checklist`."""
 
 from __future__ import annotations
 
