@@ -1,21 +1,25 @@
-"""The six graph checks. Their names and messages are neuro's wire format."""
+"""The six graph checks. Their rule names and messages are neuro's wire format."""
 
 from collections.abc import Collection, Iterator, Mapping
+from operator import attrgetter
 from typing import NamedTuple
 
-from vaultdag.graph.cycles import cycles
-from vaultdag.graph.dag import SOURCE, Dag
+from vaultdag.graph.cycles import find_cycles
+from vaultdag.graph.dag import Dag, NodeKind
 
 
 class Violation(NamedTuple):
+    """One fault in a graph."""
+
     rule: str
-    node: str
+    node: str  # the key of the node at fault
     message: str
-    position: int = -1  # in `Dag.nodes`, since keys can repeat
-    input: str = ""
+    position: int | None = None  # that node's place in `Dag.nodes`, since keys can repeat
+    input: str | None = None  # the key of the input at fault, if one is
 
 
-def duplicate_keys(dag: Dag) -> Iterator[Violation]:
+def check_duplicate_keys(dag: Dag) -> Iterator[Violation]:
+    """Yield a violation for each node whose key an earlier node has."""
     seen = set()
     for position, node in enumerate(dag.nodes):
         if node.key in seen:
@@ -23,43 +27,51 @@ def duplicate_keys(dag: Dag) -> Iterator[Violation]:
         seen.add(node.key)
 
 
-def unknown_inputs(dag: Dag) -> Iterator[Violation]:
+def check_unknown_inputs(dag: Dag) -> Iterator[Violation]:
+    """Yield a violation for each input that is not the key of any node."""
     for position, node in enumerate(dag.nodes):
         for key in node.inputs:
             if key not in dag:
-                message = unknown_input_message(node.key, key)
+                message = describe_unknown_input(node.key, key)
                 yield Violation("unknown-input", node.key, message, position, key)
 
 
-def unknown_input_message(node: str, entry: str) -> str:
+def describe_unknown_input(node: str, entry: str) -> str:
+    """Return the message for a node that lists an input that does not exist."""
     return f'"{node}" lists unknown input "{entry}"'
 
 
-def sources_with_inputs(dag: Dag) -> Iterator[Violation]:
+def check_source_inputs(dag: Dag) -> Iterator[Violation]:
+    """Yield a violation for each source that has inputs."""
     for position, node in enumerate(dag.nodes):
-        if node.kind == SOURCE and node.inputs:
+        if node.inputs and node.kind == NodeKind.SOURCE:
             message = f'source node "{node.key}" declares inputs — sources are raw, never derived'
             yield Violation("source-has-inputs", node.key, message, position, node.inputs[0])
 
 
-def nodes_on_cycles(dag: Dag) -> Iterator[Violation]:
-    paths = cycles(dag)
+def check_cycles(dag: Dag) -> Iterator[Violation]:
+    """Yield a violation for each node that is upstream of itself."""
+    paths = find_cycles(dag)
     for position, node in enumerate(dag.nodes):
         if path := paths.pop(node.key, None):
             yield Violation("cycle", node.key, f"cycle: {' -> '.join(path)}", position, path[1])
 
 
-def orphans(dag: Dag) -> Iterator[Violation]:
+def check_orphans(dag: Dag) -> Iterator[Violation]:
+    """Yield a violation for each source that no node reads."""
     for position, node in enumerate(dag.nodes):
-        if node.kind == SOURCE and not dag.readers_of(node.key):
+        if node.kind == NodeKind.SOURCE and not dag.readers_of(node.key):
             why = "collected but never read by anything downstream"
             message = f'"{node.key}" (source) is consumed by nothing — {why}'
             yield Violation("orphan", node.key, message, position)
 
 
-def notes_feeding_non_sinks(dag: Dag) -> Iterator[Violation]:
+def check_note_sinks(dag: Dag) -> Iterator[Violation]:
+    """Yield a violation for each input marked `note` whose reader is not marked `note_sink`."""
     notes = {node.key for node in dag.nodes if node.note}
-    for position, node in enumerate(dag.nodes if notes else ()):
+    if not notes:
+        return
+    for position, node in enumerate(dag.nodes):
         for key in node.inputs:
             if key in notes and not node.note_sink:
                 why = "notes must never become evidence"
@@ -68,25 +80,37 @@ def notes_feeding_non_sinks(dag: Dag) -> Iterator[Violation]:
 
 
 def validate(dag: Dag, terminal_allowlist: Collection[str] = ()) -> list[Violation]:
-    """All six checks, in neuro's order. Sources in `terminal_allowlist` may go unread."""
-    node_by_node = [*duplicate_keys(dag), *unknown_inputs(dag), *sources_with_inputs(dag)]
-    return [
-        *sorted(node_by_node, key=lambda violation: violation.position),
-        *nodes_on_cycles(dag),
-        *(violation for violation in orphans(dag) if violation.node not in terminal_allowlist),
-        *notes_feeding_non_sinks(dag),
-    ]
+    """Return what all six checks find, in neuro's order.
+
+    The sources in `terminal_allowlist` may go unread.
+    """
+    violations = [*check_duplicate_keys(dag), *check_unknown_inputs(dag), *check_source_inputs(dag)]
+    violations.sort(key=attrgetter("position"))  # neuro makes these three checks node by node
+    violations += check_cycles(dag)
+    violations += [orphan for orphan in check_orphans(dag) if orphan.node not in terminal_allowlist]
+    violations += check_note_sinks(dag)
+    return violations
 
 
 def slice_parity(dag: Dag, slices: Mapping[str, object]) -> list[Violation]:
-    """Sources that have no slice, and slices that have no source."""
+    """Return a violation for each source with no slice, and then each slice with no source."""
     sources = dict.fromkeys(node.key for node in dag.sources)
-    faults = {
-        key: f'source "{key}" has no matching slice function'
-        for key in sources
-        if key not in slices
-    }
-    faults |= {
-        key: f'slice "{key}" doesn\'t match any source node' for key in slices if key not in sources
-    }
-    return [Violation("missing-slice", key, message) for key, message in faults.items()]
+    violations = []
+    for key in sources:
+        if key not in slices:
+            message = f'source "{key}" has no matching slice function'
+            violations.append(Violation("missing-slice", key, message))
+    for key in slices:
+        if key not in sources:
+            message = f'slice "{key}" doesn\'t match any source node'
+            violations.append(Violation("missing-slice", key, message))
+    return violations
+
+
+duplicate_keys = check_duplicate_keys  # OLD-API
+unknown_inputs = check_unknown_inputs  # OLD-API
+sources_with_inputs = check_source_inputs  # OLD-API
+nodes_on_cycles = check_cycles  # OLD-API
+orphans = check_orphans  # OLD-API
+notes_feeding_non_sinks = check_note_sinks  # OLD-API
+unknown_input_message = describe_unknown_input  # OLD-API

@@ -3,36 +3,46 @@
 import sys
 from collections.abc import Callable, Iterable
 
-_DONE = sys.maxsize
+_DONE = sys.maxsize  # the low link of a node whose component is complete, so that `min` ignores it
 
 
-def components(keys: Iterable[str], inputs_of: Callable[[str], Iterable[str]]) -> list[list[str]]:
-    """Groups of nodes that reach each other, upstream first. A node on no cycle is a group of one."""
-    groups: list[list[str]] = []
-    lowest: dict[str, int] = {}
-    unplaced: list[str] = []
+def find_components(
+    keys: Iterable[str], inputs_of: Callable[[str], Iterable[str]]
+) -> list[list[str]]:
+    """Return the groups of nodes that reach each other, upstream first.
+
+    A node that is on no cycle is a group of one.
+    """
+    components: list[list[str]] = []
+    stack: list[str] = []  # the visited nodes that are in no component yet
+    low_links: dict[str, int] = {}  # the lowest position on the stack that each node reaches
     for root in keys:
-        if root in lowest:
+        if root in low_links:
             continue
-        lowest[root] = 0
-        unplaced.append(root)
+        low_links[root] = 0
+        stack.append(root)
+        # Each step of the search: a node, its position on the stack, and its inputs still to see.
         trail = [(root, 0, iter(inputs_of(root)))]
         while trail:
             key, position, remaining = trail[-1]
-            for found in remaining:
-                if found not in lowest:
-                    lowest[found] = len(unplaced)
-                    trail.append((found, len(unplaced), iter(inputs_of(found))))
-                    unplaced.append(found)
+            for input_key in remaining:
+                if input_key not in low_links:
+                    low_links[input_key] = len(stack)
+                    trail.append((input_key, len(stack), iter(inputs_of(input_key))))
+                    stack.append(input_key)
                     break
-                lowest[key] = min(lowest[key], lowest[found])
-            else:
+                low_links[key] = min(low_links[key], low_links[input_key])
+            else:  # every input has been seen, so step back
                 trail.pop()
-                if lowest[key] == position:
-                    groups.append(unplaced[position:])
-                    del unplaced[position:]
-                    lowest.update(dict.fromkeys(groups[-1], _DONE))
+                if low_links[key] == position:
+                    component = stack[position:]
+                    del stack[position:]
+                    low_links.update(dict.fromkeys(component, _DONE))
+                    components.append(component)
                 else:
-                    reader = trail[-1][0]
-                    lowest[reader] = min(lowest[reader], lowest[key])
-    return groups
+                    reader, _, _ = trail[-1]
+                    low_links[reader] = min(low_links[reader], low_links[key])
+    return components
+
+
+components = find_components  # OLD-API

@@ -1,83 +1,108 @@
-"""A cycle through each node that is on one, in linear time."""
+"""A cycle through each node that is on one, found in linear time."""
 
 from collections.abc import Iterator
 
-from vaultdag.graph.components import components
+from vaultdag.graph.components import find_components
 from vaultdag.graph.dag import Dag
-from vaultdag.groups import by_key
+from vaultdag.groups import group_by_key
 
-LONGEST = 20
+MOST_STEPS = 20  # a longer cycle is shown with a gap in its middle
 GAP = "..."  # ASCII, or every long message would take twice the memory
 
-Edges = dict[str, list[str]]
+Edges = dict[str, list[str]]  # each node's neighbours within one component
 
 
-def cycles(dag: Dag) -> dict[str, list[str]]:
-    """For each node on a cycle, a path from it back to itself, with GAP in the middle of a long one."""
+def find_cycles(dag: Dag) -> dict[str, list[str]]:
+    """Return a path back to itself for each node on a cycle. A long one has GAP in its middle."""
     paths: dict[str, list[str]] = {}
-    for group in components(dag.keys, dag.inputs_of):
-        if len(group) == 1 and group[0] not in dag[group[0]].inputs:
+    for component in find_components(dag.keys, dag.inputs_of):
+        first = component[0]
+        if len(component) == 1 and first not in dag[first].inputs:
             continue
-        members = set(group)
-        edges = {key: [found for found in dag.inputs_of(key) if found in members] for key in group}
-        if len(group) <= LONGEST:
-            paths.update((key, _first_way_back(key, edges)) for key in group)
+        members = set(component)
+        edges = {
+            key: [input_key for input_key in dag.inputs_of(key) if input_key in members]
+            for key in component
+        }
+        if len(component) <= MOST_STEPS:
+            paths.update((key, _find_first_cycle(key, edges)) for key in component)
         else:
-            paths.update(_ways_through_hub(group[0], edges))
+            paths.update(_find_cycles_through_hub(first, edges))
     return paths
 
 
-def _first_way_back(start: str, edges: Edges) -> list[str]:
-    """Depth first in input order, which gives the path that neuro prints."""
-    path, remaining, seen = [start], [iter(edges[start])], set()
+def _find_first_cycle(start: str, edges: Edges) -> list[str]:
+    """Return the first way back to `start`, depth first in input order, as neuro prints it."""
+    path = [start]
+    remaining = [iter(edges[start])]  # for each node on the path, its inputs still to try
+    seen = set()
     while True:
-        step = next((key for key in remaining[-1] if key not in seen), None)
-        if step is None:
+        for step in remaining[-1]:
+            if step == start:
+                return [*path, start]
+            if step not in seen:
+                seen.add(step)
+                path.append(step)
+                remaining.append(iter(edges[step]))
+                break
+        else:  # a dead end
             path.pop()
             remaining.pop()
-        elif step == start:
-            return [*path, start]
-        else:
-            seen.add(step)
-            path.append(step)
-            remaining.append(iter(edges[step]))
 
 
-def _ways_through_hub(hub: str, edges: Edges) -> Iterator[tuple[str, list[str]]]:
-    """A search for each node would be quadratic, so all share two trees: to one hub, and from it."""
-    readers = by_key((found, key) for key, inputs in edges.items() for found in inputs)
-    towards, back = _tree(hub, readers), _tree(hub, edges)
+def _find_cycles_through_hub(hub: str, edges: Edges) -> Iterator[tuple[str, list[str]]]:
+    """Yield each node of a large component with a cycle through it.
+
+    A search for each node would be quadratic, so all share two: one to `hub`, and one from it.
+    """
+    readers = group_by_key((input_key, key) for key in edges for input_key in edges[key])
+    next_towards_hub = _find_parents(hub, readers)
+    previous_from_hub = _find_parents(hub, edges)
     for key in edges:
-        out = _climb(key, towards, hub)
-        home = _climb(key, back, hub)
-        on_way_home = {step: index for index, step in enumerate(home)}
-        meeting = next((i for i in range(1, len(out)) if out[i] in on_way_home), None)
-        path = (
-            out + home[::-1]
-            if meeting is None
-            else out[:meeting] + home[on_way_home[out[meeting]] :: -1]
-        )
-        if meeting is None or len(path) > LONGEST + 1:
-            half = LONGEST // 2
-            head, tail = (out, home[::-1]) if meeting is None else (path, path)
-            path = [*head[:half], GAP, *tail[-half:]]
-        yield key, path
+        outward = _climb(key, next_towards_hub, hub)
+        homeward = _climb(key, previous_from_hub, hub)[::-1]
+        yield key, _join(outward, homeward)
 
 
-def _tree(root: str, edges: Edges) -> dict[str, str]:
-    """Each node's parent in a breadth-first search. The root's parent closes its shortest cycle."""
+def _join(outward: list[str], homeward: list[str]) -> list[str]:
+    """Return the cycle made of a way out from a node and a way back, where they first meet."""
+    homeward_positions = {key: position for position, key in enumerate(homeward)}
+    if homeward[0] == homeward[-1]:  # the hub's own way back is already a whole cycle
+        homeward_positions[homeward[0]] = 0
+    for position in range(1, len(outward)):
+        if outward[position] in homeward_positions:
+            cycle = outward[:position] + homeward[homeward_positions[outward[position]] :]
+            return cycle if len(cycle) <= MOST_STEPS + 1 else _abbreviate(cycle, cycle)
+    return _abbreviate(outward, homeward)
+
+
+def _abbreviate(outward: list[str], homeward: list[str]) -> list[str]:
+    """Return the first steps out and the last steps back, with GAP between them."""
+    half = MOST_STEPS // 2
+    return [*outward[:half], GAP, *homeward[-half:]]
+
+
+def _find_parents(root: str, edges: Edges) -> dict[str, str]:
+    """Return each node's parent in a breadth-first search from `root`.
+
+    The root has a parent too, which closes its shortest cycle.
+    """
     parents: dict[str, str] = {}
     queue = [root]
     for key in queue:
-        for found in edges[key]:
-            if found not in parents:
-                parents[found] = key
-                queue.append(found)
+        for neighbour in edges[key]:
+            if neighbour not in parents:
+                parents[neighbour] = key
+                queue.append(neighbour)
     return parents
 
 
 def _climb(start: str, parents: dict[str, str], root: str) -> list[str]:
+    """Return the path from `start` up to `root`, cut short after MOST_STEPS."""
     path = [start, parents[start]]
-    while path[-1] != root and len(path) <= LONGEST:
+    while path[-1] != root and len(path) <= MOST_STEPS:
         path.append(parents[path[-1]])
     return path
+
+
+cycles = find_cycles  # OLD-API

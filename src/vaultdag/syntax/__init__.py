@@ -1,1 +1,4 @@
-"""One file's bytes to its facts: properties, links, headings, blocks, markers, digests. No I/O."""
+"""Parsing a file's bytes into its facts: properties, links, headings, blocks, markers and content.
+
+Nothing here reads or writes a file. `document.parse` is the way in.
+"""

@@ -1,4 +1,8 @@
-"""Finding the heading or block that an anchor names."""
+"""Finding the heading or block that an anchor names.
+
+An anchor is what follows the first `#` of a link: `Door`, `Kiln#Door`, `^id` or `[^1]`.
+A heading's number is its place in `Outline.headings`.
+"""
 
 import re
 import sys
@@ -6,179 +10,278 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 from unicodedata import category
 
-from vaultdag.groups import by_key
+from vaultdag.groups import group_by_key
+from vaultdag.syntax.positions import Span
 from vaultdag.text import fold
 
-Heading = tuple[int, bytes]
-Block = tuple[int, str]
-Ids = Sequence[Block]
-END = sys.maxsize
-_PUNCTUATION = str.maketrans(dict.fromkeys('!"#$%&()*+,./:;<=>?@[\\]^`{|}~', " "))
+HeadingRow = tuple[int, bytes]  # from the parser: where a heading starts, and its source
+IdRow = tuple[int, str]  # from the parser: where a block id or an HTML id stands, and the id
+
+END_OF_NOTE = sys.maxsize  # an offset past the end of any note
+_TOP_OF_NOTE = -1  # in place of a heading's number, for an anchor with no words
+_DEEPEST_LEVEL = 6
+
+# The punctuation that Obsidian ignores when it compares an anchor with a heading.
+_PUNCTUATION_TO_SPACES = str.maketrans(dict.fromkeys('!"#$%&()*+,./:;<=>?@[\\]^`{|}~', " "))
+_DESTINATION_OR_HTML_TAG = r"\]\([^()]*+\)|<[^<>]*+>"
+_INVISIBLE_EMOJI_PARTS = "[\ufe0e\ufe0f\u200d\u20e3]"
+_BREAKS_A_LINK = r"[#|^:\\\[\]]|%%"
 
 
-@lru_cache(maxsize=4096)
-def heading_key(text: str) -> str:
-    return " ".join(fold(text).translate(_PUNCTUATION).split())
+class Heading(NamedTuple):
+    """A heading: the byte at which it starts, its level from 1 to 6, and its text."""
 
-
-@lru_cache(maxsize=4096)
-def _level_and_text(source: bytes) -> tuple[int, str]:
-    text, _, underline = source.strip().rpartition(b"\n")
-    if text:
-        return 1 if underline.endswith(b"=") else 2, text.strip().decode()
-    text = underline.lstrip(b"#")
-    bare = text.rstrip(b"#")
-    return len(underline) - len(text), (bare if bare[-1:] in b" \t" else text).strip().decode()
-
-
-def _github_slug(text: str) -> str:
-    """Letters, their marks, numbers, `_` and `-` stay, and spaces become `-`."""
-    shown = re.sub(r"\]\([^()]*+\)|<[^<>]*+>", "", fold(text))
-    kept = re.sub(r"[^\w\- ]", lambda found: found[0] * (category(found[0])[0] == "M"), shown)
-    return kept.replace(" ", "-")
-
-
-def _slug_key(slug: str) -> str:
-    """GitHub keeps the invisible half of some emoji, which people leave out when they type a slug."""
-    return re.sub("[\ufe0e\ufe0f\u200d\u20e3]", "", fold(slug))
-
-
-def as_anchor(title: str) -> str:
-    """A heading's text without the characters that a link cannot hold."""
-    return " ".join(re.sub(r"[#|^:\\\[\]]|%%", " ", title).split())
+    start: int
+    level: int
+    title: str
 
 
 class Outline:
-    def __init__(self, headings: Sequence[Heading] = (), blocks: Ids = (), ids: Ids = ()) -> None:
-        self.html_ids = {name for _, name in ids}
-        self.headings = [(start, *_level_and_text(source)) for start, source in headings]
-        self.blocks = {name: offset for offset, name in reversed(blocks)}
-        self.titles = [text for _, _, text in self.headings]
+    """The headings and ids of one note.
 
-    def has(self, anchor: str, *, slugs: bool = False) -> bool:
-        if anchor.startswith("^"):
-            return anchor[1:].lower() in self.blocks
-        is_plain = fold(anchor) in self._exact or anchor.startswith("[^")
-        return is_plain or self._heading(anchor, slugs) is not None
+    `titles` has the text of each of the `headings`. `blocks` has the offset of each block id, in
+    lower case and without its `^`. `html_ids` has the folded ids that only a web page would know.
+    """
 
-    def place_of(self, anchor: str, *, is_input: bool) -> int | str | None:
-        """What an anchor reaches: a heading's number, or a block's id.
-
-        Of headings that differ only in punctuation, a link opens the first, and an input reads the exact one.
-        """
-        if anchor.startswith(("^", "[^")):
-            return anchor.lower() if self.has(anchor) else None
-        return self._heading(anchor, True, is_input)
-
-    def section(self, anchor: str, *, prefer_exact: bool = True) -> tuple[int, int] | None:
-        """The bytes of a heading with its subsections. A footnote stands for its whole note."""
-        index = -1 if anchor.startswith("[^") else self._heading(anchor, True, prefer_exact)
-        if index is None:
-            return None
-        if index < 0:
-            return 0, END
-        start, level, _ = self.headings[index]
-        later = (self.headings[i] for i in range(index + 1, len(self.headings)))
-        return start, next((at for at, depth, _ in later if depth <= level), END)
-
-    def anchor_in(
-        self, later: "Outline", anchor: str, *, slugs: bool, is_input: bool
-    ) -> str | None:
-        """What names the same heading once some are reworded, in the same style where that can be.
-
-        None if `anchor` still does, never did, or nothing can.
-        """
-
-        def places(outline: Outline, text: str) -> list[int | str | None]:
-            return [
-                outline.place_of(text, is_input=is_input),
-                outline.place_of(text, is_input=False),
-            ]
-
-        index, _ = wanted = places(self, anchor)
-        if not isinstance(index, int) or places(later, anchor) == wanted:
-            return None
-        names = list(filter(None, anchor.split("#")))
-        is_slug = not self.has(anchor) or (
-            slugs and anchor == self.slugs[index] != self.titles[index]
-        )
-        ways = ("#".join(names[: number + 1]) for number in range(len(names)))
-        steps = [index] if is_slug else [self._heading(way, False) or 0 for way in ways]
-        pairs = zip(names, steps, strict=False)
-        words = [
-            name
-            if self.titles[i] == later.titles[i] and not is_slug
-            else as_anchor(later.titles[i])
-            for name, i in pairs
-        ]
-        slug = [later.slugs[index]]
-        options = slug * is_slug + ["#".join(words), *later.anchors_of(index)] + slug * slugs
-        return next((option for option in options if places(later, option) == wanted), None)
-
-    def anchor_for(self, index: int) -> str:
-        """The shortest anchor that names a heading. A twin under the same parents has only its slug."""
-        exact = (
-            name for name in self.anchors_of(index) if self.place_of(name, is_input=False) == index
-        )
-        return next(exact, self.slugs[index])
-
-    def anchors_of(self, index: int) -> Iterator[str]:
-        """A heading's own words, and then those with more and more of the headings above it."""
-        names: list[str] = []
-        level = 7
-        for _, depth, text in reversed(self.headings[: index + 1]):
-            if depth < level:
-                names, level = [as_anchor(text), *names], depth
-                yield "#".join(names)
-
-    def _heading(self, anchor: str, slugs: bool, prefer_exact: bool = True) -> int | None:
-        """The heading's index, or -1 for an anchor that names nothing and so means the top."""
-        index, level = -1, 0
-        *outer, last = list(filter(None, anchor.split("#"))) or [""]
-        if (
-            prefer_exact and "#" in anchor and (whole := self._exact.get(fold(anchor)))
-        ):  # such as C#
-            return whole[0]
-        for name in filter(None, (*outer, last)):
-            exact = self._exact.get(fold(name.strip()), []) if prefer_exact else []
-            for holders in (exact, self._named.get(heading_key(name), [])):
-                later = (holders[i] for i in range(bisect_right(holders, index), len(holders)))
-                if (
-                    found := next((i for i in later if self.headings[i][1] > level), None)
-                ) is not None:
-                    break
-            else:
-                return self._by_slug.get(_slug_key(anchor)) if slugs else None
-            index, level = found, self.headings[found][1]
-        return index
-
-    @cached_property
-    def _named(self) -> dict[str, list[int]]:
-        return by_key((heading_key(title), number) for number, title in enumerate(self.titles))
-
-    @cached_property
-    def _exact(self) -> dict[str, list[int]]:
-        """`C` and `C++` differ only here."""
-        return by_key((fold(title), number) for number, title in enumerate(self.titles))
+    def __init__(
+        self,
+        headings: Sequence[HeadingRow] = (),
+        blocks: Sequence[IdRow] = (),
+        html_ids: Sequence[IdRow] = (),
+    ) -> None:
+        self.headings = [Heading(start, *_parse_heading(source)) for start, source in headings]
+        self.titles = [heading.title for heading in self.headings]
+        self.blocks = {name: offset for offset, name in reversed(blocks)}  # the first one wins
+        self.html_ids = {name for _, name in html_ids}
 
     @cached_property
     def slugs(self) -> list[str]:
+        """The anchor that GitHub gives each heading. It numbers the repeats."""
         slugs = []
         repeats: Counter[str] = Counter()
-        for slug in map(_github_slug, self.titles):
+        for title in self.titles:
+            slug = _slugify(title)
             slugs.append(f"{slug}-{repeats[slug]}" if repeats[slug] else slug)
             repeats[slug] += 1
         return slugs
 
+    def has(self, anchor: str, *, slugs: bool = False) -> bool:
+        """Return whether an anchor names something. With `slugs`, GitHub's slugs count too.
+
+        A footnote is always taken to exist.
+        """
+        if anchor.startswith("^"):
+            return anchor[1:].lower() in self.blocks
+        if fold(anchor) in self._by_exact_title or anchor.startswith("[^"):
+            return True
+        return self._find_heading(anchor, slugs=slugs, prefer_exact=True) is not None
+
+    def resolve(self, anchor: str, *, is_input: bool) -> int | str | None:
+        """Return the number of the heading that an anchor names, or None if it names nothing.
+
+        For a block or a footnote, return the anchor in lower case; for an anchor with no words, -1.
+        Where headings differ only in punctuation, a link opens the first, but an input reads the
+        one that matches exactly.
+        """
+        if anchor.startswith(("^", "[^")):
+            return anchor.lower() if self.has(anchor) else None
+        return self._find_heading(anchor, slugs=True, prefer_exact=is_input)
+
+    def find_section(self, anchor: str, *, prefer_exact: bool = True) -> Span | None:
+        """Return the span of a heading with its subsections. A footnote spans its whole note."""
+        if anchor.startswith("[^"):
+            return 0, END_OF_NOTE
+        number = self._find_heading(anchor, slugs=True, prefer_exact=prefer_exact)
+        if number is None:
+            return None
+        if number == _TOP_OF_NOTE:
+            return 0, END_OF_NOTE
+        heading = self.headings[number]
+        for later in range(number + 1, len(self.headings)):
+            if self.headings[later].level <= heading.level:
+                return heading.start, self.headings[later].start
+        return heading.start, END_OF_NOTE
+
+    def choose_anchor(self, number: int) -> str:
+        """Return the shortest anchor that names a heading.
+
+        That is its slug if an earlier heading under the same parents has the same words.
+        """
+        for anchor in self._list_anchors(number):
+            if self.resolve(anchor, is_input=False) == number:
+                return anchor
+        return self.slugs[number]
+
+    def translate_anchor(
+        self, later: "Outline", anchor: str, *, slugs: bool, is_input: bool
+    ) -> str | None:
+        """Return an anchor that names the same heading in `later`, where some are reworded.
+
+        It keeps the style of `anchor` where it can, and `slugs` allows it to become a slug.
+        Return None if `anchor` still names that heading, never named one, or cannot be replaced.
+        """
+
+        def resolve_both_ways(outline: Outline, text: str) -> list[int | str | None]:
+            """An input is also a link, so both readings must stay as they were."""
+            return [outline.resolve(text, is_input=is_input), outline.resolve(text, is_input=False)]
+
+        wanted = resolve_both_ways(self, anchor)
+        number, _ = wanted
+        if not isinstance(number, int) or resolve_both_ways(later, anchor) == wanted:
+            return None
+        for candidate in self._list_translations(later, anchor, number, slugs=slugs):
+            if resolve_both_ways(later, candidate) == wanted:
+                return candidate
+        return None
+
+    def _list_translations(
+        self, later: "Outline", anchor: str, number: int, *, slugs: bool
+    ) -> list[str]:
+        """Return the anchors that may name a heading in `later`, the most like `anchor` first."""
+        is_slug = not self.has(anchor)
+        if slugs and anchor == self.slugs[number] and anchor != self.titles[number]:
+            is_slug = True
+        if is_slug:
+            candidates = [later.slugs[number], as_anchor(later.titles[number])]
+        else:
+            candidates = [self._reword(later, anchor)]
+        candidates += later._list_anchors(number)
+        if slugs:
+            candidates.append(later.slugs[number])
+        return candidates
+
+    def _reword(self, later: "Outline", anchor: str) -> str:
+        """Return an anchor with the new words for each of its headings that `later` rewords."""
+        names = _split_names(anchor)
+        reworded = []
+        for depth, name in enumerate(names, start=1):
+            so_far = "#".join(names[:depth])
+            number = self._find_heading(so_far, slugs=False, prefer_exact=True) or 0
+            title = later.titles[number]
+            reworded.append(name if title == self.titles[number] else as_anchor(title))
+        return "#".join(reworded)
+
+    def _list_anchors(self, number: int) -> Iterator[str]:
+        """Yield a heading's own words, and then those with more and more of its parents'."""
+        names: list[str] = []
+        level = _DEEPEST_LEVEL + 1
+        for heading in reversed(self.headings[: number + 1]):
+            if heading.level < level:
+                level = heading.level
+                names.insert(0, as_anchor(heading.title))
+                yield "#".join(names)
+
+    def _find_heading(self, anchor: str, *, slugs: bool, prefer_exact: bool) -> int | None:
+        """Return the number of the heading that an anchor names, or _TOP_OF_NOTE if it is blank."""
+        if prefer_exact and "#" in anchor:  # the `#` may be part of one title, as in `C#`
+            numbers = self._by_exact_title.get(fold(anchor))
+            if numbers:
+                return numbers[0]
+        number = _TOP_OF_NOTE
+        for name in _split_names(anchor):
+            child = None
+            if prefer_exact:
+                child = self._find_child(number, self._by_exact_title.get(fold(name.strip()), []))
+            if child is None:
+                child = self._find_child(number, self._by_key.get(heading_key(name), []))
+            if child is None:
+                return self._by_slug.get(_slug_key(anchor)) if slugs else None
+            number = child
+        return number
+
+    def _find_child(self, parent: int, candidates: list[int]) -> int | None:
+        """Return the first of these headings that comes after `parent` and is deeper than it."""
+        level = 0 if parent == _TOP_OF_NOTE else self.headings[parent].level
+        for position in range(bisect_right(candidates, parent), len(candidates)):
+            if self.headings[candidates[position]].level > level:
+                return candidates[position]
+        return None
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[int]]:
+        """The numbers of the headings that have each `heading_key`."""
+        return group_by_key((heading_key(title), n) for n, title in enumerate(self.titles))
+
+    @cached_property
+    def _by_exact_title(self) -> dict[str, list[int]]:
+        """The numbers of the headings that have each folded title. `C` and `C++` differ here."""
+        return group_by_key((fold(title), n) for n, title in enumerate(self.titles))
+
     @cached_property
     def _by_slug(self) -> dict[str, int]:
-        return {_slug_key(slug): index for index, slug in reversed(list(enumerate(self.slugs)))}
+        """The number of the first heading that has each slug."""
+        numbers: dict[str, int] = {}
+        for number, slug in enumerate(self.slugs):
+            numbers.setdefault(_slug_key(slug), number)
+        return numbers
+
+    place_of = resolve  # OLD-API
+    section = find_section  # OLD-API
+    anchor_in = translate_anchor  # OLD-API
+    anchor_for = choose_anchor  # OLD-API
 
 
+@lru_cache(maxsize=4096)
+def heading_key(text: str) -> str:
+    """Return the form in which Obsidian compares headings: folded, and without punctuation."""
+    return " ".join(fold(text).translate(_PUNCTUATION_TO_SPACES).split())
+
+
+def as_anchor(title: str) -> str:
+    """Return a heading's text without the characters that a link cannot hold."""
+    return " ".join(re.sub(_BREAKS_A_LINK, " ", title).split())
+
+
+def _split_names(anchor: str) -> list[str]:
+    """Return the headings that an anchor goes through, the outermost first."""
+    return [name for name in anchor.split("#") if name]
+
+
+@lru_cache(maxsize=4096)
+def _parse_heading(source: bytes) -> tuple[int, str]:
+    """Return the level and the title of a heading, whether it has `#`s or an underline."""
+    above, _, last_line = source.strip().rpartition(b"\n")
+    if above:
+        level = 1 if last_line.endswith(b"=") else 2
+        return level, above.strip().decode()
+    title = last_line.lstrip(b"#")
+    level = len(last_line) - len(title)
+    without_closing = title.rstrip(b"#")
+    if not without_closing or without_closing.endswith((b" ", b"\t")):  # `# Kiln #`, but not `# C#`
+        title = without_closing
+    return level, title.strip().decode()
+
+
+def _slugify(title: str) -> str:
+    """Return GitHub's slug for a title.
+
+    Letters, their accents, numbers, `_` and `-` stay, and spaces become `-`.
+    """
+
+    def keep_if_accent(match: re.Match[str]) -> str:
+        return match[0] if category(match[0]).startswith("M") else ""
+
+    shown = re.sub(_DESTINATION_OR_HTML_TAG, "", fold(title))
+    return re.sub(r"[^\w\- ]", keep_if_accent, shown).replace(" ", "-")
+
+
+def _slug_key(slug: str) -> str:
+    """Return the form in which slugs are compared.
+
+    GitHub keeps the invisible parts of some emoji, which people leave out when they type a slug.
+    """
+    return re.sub(_INVISIBLE_EMOJI_PARTS, "", fold(slug))
+
+
+# OLD-API-BEGIN
 @lru_cache(maxsize=1024)
 def unpack_outline(packed: bytes) -> Outline:
     import marshal
 
     return Outline(*marshal.loads(packed)) if packed else Outline()
+
+
+# OLD-API-END

@@ -3,42 +3,51 @@
 import json
 import re
 from collections import defaultdict, deque
-from typing import Any
 
-from vaultdag.syntax.facts import Flag, FoundLink
+from vaultdag.syntax.facts import LinkFlag, LinkRow
 from vaultdag.syntax.markdown import Body
-from vaultdag.text import tidy
+from vaultdag.text import normalize_name
 
-_MEMBER = re.compile(rb'"((?:[^"\\]++|\\.)*+)"(?:\s*+:\s*+"((?:[^"\\]++|\\.)*+)")?')
-_CHARACTER = re.compile(rb"(?i)\\ud[89ab]..\\ud[c-f]..|\\u....|\\.|[^\\]")
-_LINKING_MEMBER = {"file": "file", "text": "text", "group": "background"}
+Card = dict[str, object]
+
+# A JSON string, and the string after it if they are a key and its value.
+_KEY_AND_VALUE = re.compile(rb'"((?:[^"\\]++|\\.)*+)"(?:\s*+:\s*+"((?:[^"\\]++|\\.)*+)")?')
+# One unit of a JSON string: an escaped surrogate pair, any other escape, or a plain byte.
+_ESCAPE_OR_BYTE = re.compile(rb"(?i)\\ud[89ab]..\\ud[c-f]..|\\u....|\\.|[^\\]")
+# For each type of card, the key whose value can link to a file.
+_LINKING_KEYS = {"file": "file", "text": "text", "group": "background"}
+
+_IN_CANVAS = LinkFlag.IN_CANVAS.value
+_FILE_CARD = (LinkFlag.IN_CANVAS | LinkFlag.CARD | LinkFlag.EMBED).value
 
 
-def canvas_links(data: bytes) -> list[FoundLink]:
-    """Raises ValueError if the file is no canvas."""
-    cards: defaultdict[tuple[str, str], deque[dict[str, Any]]] = defaultdict(deque)
-    for card in _cards(data):
-        member = _LINKING_MEMBER.get(str(card.get("type")), "")
-        if isinstance(value := card.get(member), str) and value:
-            cards[member, value].append(card)
-    links: list[FoundLink] = []
+def find_canvas_links(data: bytes) -> list[LinkRow]:
+    """Return the links on a canvas. Raise ValueError if the file is not a canvas."""
+    unplaced: defaultdict[tuple[str, str], deque[Card]] = defaultdict(deque)
+    for card in _parse_cards(data):
+        key = _LINKING_KEYS.get(str(card.get("type")), "")
+        value = card.get(key)
+        if isinstance(value, str) and value:
+            unplaced[key, value].append(card)
+
+    links: list[LinkRow] = []
     # The JSON parser gives no positions, so each value is found again in the source.
-    for found in _MEMBER.finditer(data):
-        member, value = found[1].decode(), _decoded(found[2] or b"")
-        if not cards.get((member, value)):
+    for match in _KEY_AND_VALUE.finditer(data):
+        key = match[1].decode()
+        value = _decode_string(match[2] or b"")
+        if not unplaced.get((key, value)):
             continue
-        card = cards[member, value].popleft()
-        if member == "text":
-            links += _text_links(value, found[2], found.start(2))
+        card = unplaced[key, value].popleft()
+        if key == "text":
+            links += _find_text_links(value, match[2], match.start(2))
         else:
             anchor = str(card.get("subpath") or "").removeprefix("#")
-            links.append(
-                (*found.span(2), tidy(value), anchor, Flag.IN_CANVAS | Flag.CARD | Flag.EMBED)
-            )
+            links.append((*match.span(2), normalize_name(value), anchor, _FILE_CARD))
     return links
 
 
-def _cards(data: bytes) -> list[dict[str, Any]]:
+def _parse_cards(data: bytes) -> list[Card]:
+    """Return a canvas's cards. An empty file has none."""
     canvas = json.loads(data.decode("utf-8-sig").strip() or "{}")
     cards = canvas.get("nodes", []) if isinstance(canvas, dict) else None
     if not isinstance(cards, list) or not all(isinstance(card, dict) for card in cards):
@@ -46,19 +55,29 @@ def _cards(data: bytes) -> list[dict[str, Any]]:
     return cards
 
 
-def _decoded(source: bytes) -> str:
+def _decode_string(source: bytes) -> str:
+    """Return the text that the inside of a JSON string stands for."""
     return str(json.loads(b'"' + source + b'"'))
 
 
-def _text_links(text: str, source: bytes, base: int) -> list[FoundLink]:
-    if not (links := Body(text.encode("utf-8", "replace")).links):
+def _find_text_links(text: str, source: bytes, base: int) -> list[LinkRow]:
+    """Return the links in a text card, whose JSON `source` begins at byte `base` of the file."""
+    links = Body(text.encode("utf-8", "replace")).links
+    if not links:
         return []
-    offsets: list[int] = []  # in the file, of each byte of the text
-    for found in _CHARACTER.finditer(source):
-        width = len(_decoded(found[0]).encode("utf-8", "replace")) if len(found[0]) > 1 else 1
-        offsets += [base + found.start()] * width
-    offsets.append(base + len(source))
+    offsets = _map_offsets(source, base)
     return [
-        (offsets[a], offsets[b], to, part, flags | Flag.IN_CANVAS)
-        for a, b, to, part, flags in links
+        (offsets[start], offsets[end], target, anchor, flags | _IN_CANVAS)
+        for start, end, target, anchor, flags in links
     ]
+
+
+def _map_offsets(source: bytes, base: int) -> list[int]:
+    """Return the offset in the file of each byte of a decoded JSON string, and of its end."""
+    offsets: list[int] = []
+    for unit in _ESCAPE_OR_BYTE.finditer(source):
+        is_escape = len(unit[0]) > 1
+        width = len(_decode_string(unit[0]).encode("utf-8", "replace")) if is_escape else 1
+        offsets += [base + unit.start()] * width
+    offsets.append(base + len(source))
+    return offsets

@@ -1,4 +1,4 @@
-"""The class of a change between two versions of some content. In doubt it is `content`."""
+"""Classifying the change between two versions of some content. In doubt it is `content`."""
 
 import re
 from collections.abc import Callable
@@ -6,102 +6,124 @@ from typing import NamedTuple
 
 from vaultdag.syntax.content import ChangeClass, Content
 from vaultdag.syntax.file_names import name_of, without_md
-from vaultdag.syntax.links import WIKILINK, markdown_address, wikilink_address
+from vaultdag.syntax.links import WIKILINK, parse_destination, parse_wikilink_text
 from vaultdag.syntax.markdown import Body
 from vaultdag.syntax.positions import is_inside
 from vaultdag.text import fold
 
-IsAlike = Callable[[str, str], bool]
-IsRename = Callable[
-    [str, str], bool
-]  # whether a link from one target to another only followed its file
+# Given a link's old and new targets, whether it only followed its file to a new name.
+IsRename = Callable[[str, str], bool]
 
-_LONGEST = 2_000_000  # characters; a longer note is not worth parsing twice more
+_MOST_CHARACTERS = 2_000_000  # a longer note is not worth parsing twice more
+_NOT_LETTERS = r"[\W\d_]+"
+_LINK_TEXT = r"((?:[^\[\]]|\[[^\[\]]*+\]){0,2000}+)"
 _DESTINATION = r"(<[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\))++)"
-_LINK = re.compile(
-    rf"(!?)(?:{WIKILINK}|\[((?:[^\[\]]|\[[^\[\]]*+\]){{0,2000}}+)\]\({_DESTINATION})".encode()
-)
+# A wikilink, or a Markdown link as far as the end of its destination. Its groups are the `!` of an
+# embed, the inside of a wikilink, and a Markdown link's text and destination.
+_LINK = re.compile(rf"(!?)(?:{WIKILINK}|\[{_LINK_TEXT}\]\({_DESTINATION})".encode())
 
 
-class _Pointer(NamedTuple):
+class _Link(NamedTuple):
+    """Where a link points, and what it shows."""
+
     target: str
     anchor: str
-    words: str  # its own; with none, it shows its target
+    display_text: str  # empty if it has none of its own
     is_embed: bool
 
     @property
     def shown(self) -> str:
-        return self.words or (f"{self.target} > {self.anchor}" if self.anchor else self.target)
+        """The words that Obsidian shows for the link."""
+        if self.display_text:
+            return self.display_text
+        return f"{self.target} > {self.anchor}" if self.anchor else self.target
+
+    @property
+    def own_words(self) -> str:
+        """The display text, or nothing if that only repeats the name of the file."""
+        return "" if self.display_text == without_md(name_of(self.target)) else self.display_text
 
 
 def classify(old: Content, new: Content, is_rename: IsRename) -> ChangeClass:
-    """A change of two trivial classes at once is `content`: no one word describes it."""
-    if max(len(old.body), len(new.body)) > _LONGEST and old.body != new.body:
+    """Return the class of the change from `old` to `new`.
+
+    A change of two trivial classes at once is `content`, since no one word describes it.
+    """
+    if max(len(old.body), len(new.body)) > _MOST_CHARACTERS and old.body != new.body:
         return ChangeClass.CONTENT
-    if all(
-        _only_links_differ(before, after, is_rename) for before, after in zip(old, new, strict=True)
+    if _differ_only_in_links(old.properties, new.properties, is_rename) and _differ_only_in_links(
+        old.body, new.body, is_rename
     ):
         return ChangeClass.LINKS
     if old.body == new.body:
         return ChangeClass.PROPERTIES
-    return (
-        ChangeClass.FORMATTING
-        if old.properties == new.properties and _reads_the_same(old.body, new.body)
-        else ChangeClass.CONTENT
-    )
+    if old.properties == new.properties and _render_the_same(old.body, new.body):
+        return ChangeClass.FORMATTING
+    return ChangeClass.CONTENT
 
 
 def is_real_edit(old: str, new: str, is_rename: IsRename) -> bool:
-    """Whether a body changed in more than its formatting and its links."""
-    return not _only_links_differ(old, new, is_rename, _reads_the_same)
+    """Return whether a body changed in more than its formatting and its links."""
+    return not _differ_only_in_links(old, new, is_rename, ignore_formatting=True)
 
 
-def _reads_the_same(old: str, new: str) -> bool:
-    if re.sub(r"[\W\d_]+", "", old) != re.sub(r"[\W\d_]+", "", new):  # most edits need no parser
-        return False
-    from vaultdag.syntax.prose import has_same_tree
+def _render_the_same(old: str, new: str) -> bool:
+    """Return whether two texts differ only in formatting."""
+    if re.sub(_NOT_LETTERS, "", old) != re.sub(_NOT_LETTERS, "", new):
+        return False  # most edits change a letter, and need no parser
+
+    from vaultdag.syntax.prose import has_same_tree  # mistune is slow to import
 
     return has_same_tree(old, new)
 
 
-def _only_links_differ(
-    old: str, new: str, is_rename: IsRename, is_alike: IsAlike = str.__eq__
+def _differ_only_in_links(
+    old: str, new: str, is_rename: IsRename, *, ignore_formatting: bool = False
 ) -> bool:
+    """Return whether two texts are the same but for harmless changes to their links."""
     if old == new:
         return True
-    (before, old_links), (after, new_links) = _without_targets(old), _without_targets(new)
-    return (before == after or is_alike(before, after)) and _agree(old_links, new_links, is_rename)
+    old_text, old_links = _extract_links(old)
+    new_text, new_links = _extract_links(new)
+    if old_text != new_text and not (ignore_formatting and _render_the_same(old_text, new_text)):
+        return False
+    return len(old_links) == len(new_links) and all(
+        _is_harmless(old_link, new_link, is_rename)
+        for old_link, new_link in zip(old_links, new_links, strict=True)
+    )
 
 
-def _agree(olds: list[_Pointer], news: list[_Pointer], is_rename: IsRename) -> bool:
-    def agrees(old: _Pointer, new: _Pointer) -> bool:
-        if old.shown == new.shown and not old.is_embed:
-            return True
-        # Obsidian rewrites the words too where they were only the file's name.
-        words = {
-            "" if link.words == without_md(name_of(link.target)) else link.words
-            for link in (old, new)
-        }
-        is_same_file = fold(without_md(old.target)) == fold(without_md(new.target))
-        is_kept = old.anchor == new.anchor and (len(words) == 1 or old.words == new.words)
-        return is_kept and (is_same_file or is_rename(old.target, new.target))
-
-    return len(olds) == len(news) and all(map(agrees, olds, news))
+def _is_harmless(old: _Link, new: _Link, is_rename: IsRename) -> bool:
+    """Return whether a link still shows the same words, or only followed its file."""
+    if old.shown == new.shown and not old.is_embed:
+        return True
+    # On a rename, Obsidian rewrites the display text too where that was only the file's name.
+    has_same_words = old.own_words == new.own_words or old.display_text == new.display_text
+    if old.anchor != new.anchor or not has_same_words:
+        return False
+    is_same_file = fold(without_md(old.target)) == fold(without_md(new.target))
+    return is_same_file or is_rename(old.target, new.target)
 
 
-def _without_targets(text: str) -> tuple[str, list[_Pointer]]:
-    """The text with every link pointing nowhere, and where they pointed."""
+def _extract_links(text: str) -> tuple[str, list[_Link]]:
+    """Return the text with every link emptied, and the links that it had."""
     data = text.encode("utf-8", "replace")
     inert = Body(data).inert
-    pointers = []
+    links = []
 
-    def blank(found: re.Match[bytes]) -> bytes:
-        bang, inside, words, destination = ((group or b"").decode() for group in found.groups())
-        if is_inside(found.start(), inert) or data[found.start() - 1 : found.start()] == b"\\":
-            return found[0]
-        address = wikilink_address(inside) if inside else markdown_address(destination.strip("<>"))
-        words = " ".join((inside.partition("|")[2] if inside else words).split())
-        pointers.append(_Pointer(*(address or (destination, "")), words, bool(bang)))
-        return f"{bang}{'[[]]' if inside else '[]('}".encode()
+    def extract(match: re.Match[bytes]) -> bytes:
+        start = match.start()
+        if is_inside(start, inert) or data[start - 1 : start] == b"\\":
+            return match[0]
+        bang, inside, words, destination = (group.decode() for group in match.groups(b""))
+        if inside:
+            target, anchor = parse_wikilink_text(inside)
+            _, _, words = inside.partition("|")
+            emptied = "[[]]"
+        else:
+            target, anchor = parse_destination(destination.strip("<>")) or (destination, "")
+            emptied = "[]("
+        links.append(_Link(target, anchor, " ".join(words.split()), is_embed=bool(bang)))
+        return (bang + emptied).encode()
 
-    return _LINK.sub(blank, data).decode(), pointers
+    return _LINK.sub(extract, data).decode(), links

@@ -1,181 +1,252 @@
-"""A file's bytes to its facts."""
+"""Parsing one file: a note, a manifest, a base or a canvas."""
 
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING
-from zlib import crc32
+from typing import TYPE_CHECKING, Any
 
-from vaultdag.syntax.blocks import find_blocks, find_html_ids
-from vaultdag.syntax.facts import Block, FileFacts, Flag, FoundLink, Heading, Marker, checksum, pack
+from vaultdag.syntax.anchors import HeadingRow, IdRow
+from vaultdag.syntax.blocks import find_block_ids, find_html_ids
+from vaultdag.syntax.facts import (
+    FileFacts,
+    LinkFlag,
+    LinkRow,
+    Marker,
+    MarkerRole,
+    MarkerRow,
+    TagRow,
+    checksum,
+    pack,
+)
 from vaultdag.syntax.file_names import (
-    BASE,
-    MANIFEST,
+    BASE_ENDING,
+    MANIFEST_ENDING,
     MAX_BYTES,
-    MEDIA,
     LimitError,
     is_canvas,
     is_note,
 )
+from vaultdag.syntax.fingerprint import compute_fingerprint
 from vaultdag.syntax.markdown import Body, refuse_if_dense
-from vaultdag.syntax.markers import FoundMarker, find_markers
-from vaultdag.syntax.positions import BOM, placed
-from vaultdag.syntax.properties import Name, Properties
-from vaultdag.syntax.tags import body_tags, tags_in_value
-from vaultdag.text import fold, nfc
+from vaultdag.syntax.markers import find_markers
+from vaultdag.syntax.mentions import find_mentions
+from vaultdag.syntax.positions import BOM, add_lines_and_columns
+from vaultdag.syntax.properties import Properties, PropertyName
+from vaultdag.syntax.tags import find_body_tags, find_tags_in_value
 
+# PyYAML is slow to import, so each method that needs the frontmatter module imports it itself.
 if TYPE_CHECKING:
-    from vaultdag.syntax.frontmatter import Front
+    from vaultdag.syntax.frontmatter import Frontmatter
 
-_ENDINGS = [ending[1:].encode() for ending in MEDIA]
-_INITIALS = bytes(
-    ending[0] for ending in _ENDINGS
-)  # ruling most dots out by one letter halves the time
-_MEDIA_ENDING = re.compile(
-    rb"\.(?i:(?=[%b])(?:%b))(?![A-Za-z0-9])" % (_INITIALS, b"|".join(_ENDINGS))
-)
-_HOUSEKEEPING = re.compile(rb"\n(?:date|last|)[ _-]?(?:mod|updated|cssclass).*+(?:\n[ -].*+)*+")
-_SPELLING = bytes.maketrans(b"\"'[],-", b"      ")  # of YAML's quotes and lists
-_RETURN = ord("\r")  # `in` finds a number several times faster than it does bytes
-_LONGEST_NAME = 765  # 255 bytes, each percent-encoded
+_CARRIAGE_RETURN = ord("\r")  # `in` finds a number several times faster than it finds bytes
+_UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_QUIET = LinkFlag.QUIET.value
 
 
 def parse(data: bytes, path: str) -> FileFacts:
-    """The facts of one file. Only the ending of `path` matters. Bad input is a marker, never an error."""
-    return Document(data, path).facts()
+    """Return the facts of one file. Only the ending of `path` matters.
+
+    Bad input never raises an error: the facts have a marker that says what is wrong.
+    """
+    return Document(data, path).collect_facts()
 
 
 class Document:
-    """One parsed file."""
+    """One parsed file.
+
+    - `data` is its bytes, with a line feed for each lone carriage return, so offsets are the same.
+    - `is_readable` is False if it is not UTF-8, is past a limit, or is a broken canvas.
+    - `frontmatter` is None if it is readable and has no block of properties.
+    - `body_start` is the first byte after the properties, or else after any byte-order mark.
+    """
 
     def __init__(self, data: bytes, path: str) -> None:
-        self._original = data
-        # Lone carriage returns end lines too. Replacing one byte by another keeps every offset.
-        self.data = re.sub(rb"\r(?!\n)", b"\n", data) if _RETURN in data else data
-        self.front: Front | None = None
+        self.data = re.sub(rb"\r(?!\n)", b"\n", data) if _CARRIAGE_RETURN in data else data
         self.is_readable = True
-        self._cards: list[FoundLink] = []
-        self._views: list[Heading] = []  # a link names a base's view as it does a heading
+        self.frontmatter: Frontmatter | None = None
+        self._original = data
         self._is_note = is_note(path)
+        self._canvas_links: list[LinkRow] = []
+        self._views: list[HeadingRow] = []  # a link names a base's view as it does a heading
         try:
-            self._read(path)
+            self._parse(path)
         except UnicodeDecodeError as error:
-            wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-            self._give_up("it is UTF-16, not UTF-8" if wide else "it is not UTF-8", error.start)
+            is_utf_16 = data.startswith(_UTF_16_MARKS)
+            reason = "it is UTF-16, not UTF-8" if is_utf_16 else "it is not UTF-8"
+            self._mark_unreadable(reason, error.start)
         except LimitError as error:
-            self._give_up(str(error), 0)
+            self._mark_unreadable(str(error))
+
         self._has_body = self._is_note and self.is_readable
-        self.body_start = (self.front and self.front.body_start) or len(BOM) * data.startswith(BOM)
-        self.properties = self.front.properties if self.front else Properties()
+        self.properties = self.frontmatter.properties if self.frontmatter else Properties()
+        self.body_start: int = len(BOM) if data.startswith(BOM) else 0
+        if self.frontmatter and self.frontmatter.body_start:
+            self.body_start = self.frontmatter.body_start
 
     @property
-    def has_sound_block(self) -> bool:
-        return bool(self.front and self.front.body_start and not self.front.fault)
+    def has_fault(self) -> bool:
+        """Whether the file cannot be read, or its properties cannot."""
+        return self.frontmatter is not None and self.frontmatter.fault is not None
+
+    @property
+    def has_valid_properties(self) -> bool:
+        """Whether the file has a block of properties that is closed and is valid YAML."""
+        frontmatter = self.frontmatter
+        return bool(frontmatter and frontmatter.body_start and not frontmatter.fault)
 
     @cached_property
     def body(self) -> Body:
-        """Parsed on first use: the digest of a whole note seldom needs it."""
+        """The Markdown body. It is parsed on first use, since a digest seldom needs it."""
         return Body(self.data, self.body_start) if self._has_body else Body(b"")
 
     @property
-    def blocks(self) -> list[Block]:
-        return find_blocks(self.data, self.body_start, self.body) if self._has_body else []
+    def block_ids(self) -> list[IdRow]:
+        """Each `^id` in the body."""
+        return find_block_ids(self.data, self.body_start, self.body) if self._has_body else []
 
     @property
     def markers(self) -> list[Marker]:
-        return list(map(Marker._make, placed(self.data, self._markers())))
+        """Every marker, in order."""
+        rows = add_lines_and_columns(self.data, self._find_markers())
+        return [
+            Marker(start, end, MarkerRole(role), text, line, column)
+            for start, end, role, text, line, column in rows
+        ]
 
-    def facts(self) -> FileFacts:
-        data, body, properties, markers = self.data, self.body, self.properties, self._markers()
-        start = self.body_start if self._has_body else len(data)
-        links = (self.front.links if self.front else self._cards) + body.links
-        targets, anchored, flags = dict[str, None](), dict[tuple[str, str], None](), 0
-        for _, _, target, anchor, flag in links:
-            targets[target], flags = None, flags | flag
-            if anchor and not flag & Flag.QUIET:
-                anchored[target, anchor] = None
-        tags = body_tags(data, start, body)
-        outline = body.headings or self._views, self.blocks, find_html_ids(data, start, body)
-        tree = properties.block, properties.base, properties.line, properties.items
-        names = properties.names if self.has_sound_block else ()
-        listed = properties.texts(Name.TAGS) if Name.TAGS in names else ()
+    def collect_facts(self) -> FileFacts:
+        """Return everything that the index keeps about the file."""
+        text_start = self.body_start if self._has_body else len(self.data)
+        links = self._find_links()
+        targets, anchored, link_bits = _summarize_links(links)
+        body_tags = find_body_tags(self.data, text_start, self.body)
         return FileFacts(
-            checksum(self._original),
-            tuple(targets),
-            tuple(anchored),
-            flags,
-            "\0".join(filter(None, properties.names)),
-            tuple(properties.texts(Name.ALIASES)) if Name.ALIASES in names else (),
-            tuple(
-                [word[0] for text in listed for word in tags_in_value(text)]
-                + [tag[2] for tag in tags]
-            ),
-            self._mentions(),
-            _fingerprint(properties.block, data[start:]),
-            pack(placed(data, links)) if links else b"",
-            pack(placed(data, markers)) if markers else b"",
-            pack(outline) if self._has_body or self._views else b"",
-            pack(tree) if properties.items else b"",
-            pack(placed(data, tags)) if tags else b"",
+            checksum=checksum(self._original),
+            targets=targets,
+            anchored=anchored,
+            link_bits=link_bits,
+            joined_names="\0".join([name for name in self.properties.names if name]),
+            aliases=tuple(self._read_texts(PropertyName.ALIASES)),
+            tags=self._list_tag_names(body_tags),
+            mentions=self._find_mentions(),
+            fingerprint=compute_fingerprint(self.properties.block, self.data[text_start:]),
+            packed_links=self._pack_rows(links),
+            packed_markers=self._pack_rows(self._find_markers()),
+            packed_outline=self._pack_outline(text_start),
+            packed_properties=self._pack_properties(),
+            packed_tags=self._pack_rows(body_tags),
         )
 
-    def _markers(self) -> list[FoundMarker]:
-        markers = find_markers(self.data, self.body_start, self.body.code) if self._has_body else []
-        return [self.front.fault, *markers] if self.front and self.front.fault else markers
-
-    def _read(self, path: str) -> None:
+    def _parse(self, path: str) -> None:
+        """Parse all but a note's body. Raise LimitError or UnicodeDecodeError if that fails."""
         if len(self.data) > MAX_BYTES:
             raise LimitError("it is larger than 64 MB")
         refuse_if_dense(self.data)
         text = self.data.decode()
-        if path.endswith(MANIFEST) or (self._is_note and "---" in text[:4]):
-            import vaultdag.syntax.frontmatter as front  # PyYAML is slow to import
+        if self._is_note:
+            if "---" in text[:4]:  # perhaps after a byte-order mark
+                import vaultdag.syntax.frontmatter as frontmatter
 
-            self.front = front.note_front(text) if self._is_note else front.manifest_front(text)
-        elif path.lower().endswith(BASE):
-            from vaultdag.syntax.frontmatter import manifest_front
+                self.frontmatter = frontmatter.parse_frontmatter(text)
+        elif path.endswith(MANIFEST_ENDING):
+            from vaultdag.syntax.frontmatter import parse_manifest
 
-            views = manifest_front(text).properties.entries("views")
-            names = (part for view in views for part in view.parts if part.field == "name")
-            self._views = [(name.start, f"# {name.text}".encode()) for name in names]
+            self.frontmatter = parse_manifest(text)
+        elif path.lower().endswith(BASE_ENDING):
+            self._views = _find_views(text)
         elif is_canvas(path):
-            from vaultdag.syntax.canvas import canvas_links
+            from vaultdag.syntax.canvas import find_canvas_links  # json is slow to import
 
             try:
-                self._cards = canvas_links(self.data)
+                self._canvas_links = find_canvas_links(self.data)
             except (ValueError, RecursionError) as error:
-                self._give_up(f"it is not a valid canvas: {error}", 0)
+                self._mark_unreadable(f"it is not a valid canvas: {error}")
 
-    def _give_up(self, why: str, offset: int) -> None:
-        from vaultdag.syntax.frontmatter import unreadable_front
+    def _mark_unreadable(self, reason: str, offset: int = 0) -> None:
+        """Record why the file cannot be read, and salvage what properties it seems to have."""
+        from vaultdag.syntax.frontmatter import salvage_unreadable
 
         self.is_readable = False
-        self.front = unreadable_front(self.data, offset, why, is_note=self._is_note)
+        self.frontmatter = salvage_unreadable(self.data, offset, reason, is_note=self._is_note)
 
-    def _mentions(self) -> tuple[str, ...]:
-        """Each attachment's extension, with as much of the text before it as a name could hold."""
-        data = self.data if self.is_readable else self.data[:MAX_BYTES].replace(b"\0", b"")
-        mentions: dict[str, None] = {}
-        for found in _MEDIA_ENDING.finditer(data):
-            start = max(0, found.start() - _LONGEST_NAME)
-            start = max(
-                start, *(data.rfind(edge, start, found.start()) + 1 for edge in (b"\n", b"/"))
-            )
-            text = data[start : found.end()].decode("utf-8", "ignore")
-            mentions[fold(text)] = mentions[fold(_unescaped(text))] = None
-        return tuple(mentions)
+    def _find_links(self) -> list[LinkRow]:
+        """Return the links in the properties and the body, or on the canvas."""
+        if self.frontmatter:
+            return self.frontmatter.find_links() + self.body.links
+        return self._canvas_links + self.body.links
+
+    def _find_markers(self) -> list[MarkerRow]:
+        """Return the file's fault, if it has one, and the markers in its body."""
+        markers = []
+        if self.frontmatter and self.frontmatter.fault:
+            markers.append(self.frontmatter.fault)
+        if self._has_body:
+            markers += find_markers(self.data, self.body_start, self.body.code)
+        return markers
+
+    def _find_mentions(self) -> tuple[str, ...]:
+        """Return the text that may name an attachment, even in a file that cannot be read."""
+        if self.is_readable:
+            return find_mentions(self.data)
+        return find_mentions(self.data[:MAX_BYTES].replace(b"\0", b""))  # UTF-16 is half NULs
+
+    def _read_texts(self, name: PropertyName) -> list[str]:
+        """Return a list property's entries as Obsidian sees them: none if the block is broken."""
+        if name in self.properties.names and self.has_valid_properties:
+            return self.properties.texts(name)
+        return []
+
+    def _list_tag_names(self, body_tags: list[TagRow]) -> tuple[str, ...]:
+        """Return the name of each tag in the `tags` property, and then in the body."""
+        names = []
+        for text in self._read_texts(PropertyName.TAGS):
+            for match in find_tags_in_value(text):
+                names.append(match[0])
+        for _, _, name, _ in body_tags:
+            names.append(name)
+        return tuple(names)
+
+    def _pack_rows(self, rows: list[Any]) -> bytes:
+        """Return link, marker or tag rows packed, with their lines and columns."""
+        return pack(add_lines_and_columns(self.data, rows)) if rows else b""
+
+    def _pack_outline(self, text_start: int) -> bytes:
+        """Return the arguments of the file's `Outline` packed, or no bytes if it has none."""
+        if not self._has_body and not self._views:
+            return b""
+        headings = self._views or self.body.headings
+        return pack((headings, self.block_ids, find_html_ids(self.data, text_start, self.body)))
+
+    def _pack_properties(self) -> bytes:
+        """Return the arguments of the file's `Properties` packed, or no bytes if it has none."""
+        properties = self.properties
+        if not properties.rows:
+            return b""
+        return pack((properties.block, properties.base, properties.line, properties.rows))
+
+    front = property(lambda self: self.frontmatter)  # OLD-API
+    has_sound_block = has_valid_properties  # OLD-API
+    blocks = block_ids  # OLD-API
+    facts = collect_facts  # OLD-API
 
 
-def _unescaped(text: str) -> str:
-    """Both modules are slow to import."""
-    import html
-    import urllib.parse
+def _find_views(base: str) -> list[HeadingRow]:
+    """Return the name of each view in the text of a base, written as a heading."""
+    from vaultdag.syntax.frontmatter import parse_manifest
 
-    return urllib.parse.unquote(html.unescape(text))
+    views = parse_manifest(base).properties.entries("views")
+    names = [part for view in views for part in view.parts if part.field == "name"]
+    return [(name.start, f"# {name.text}".encode()) for name in names]
 
 
-def _fingerprint(block: str, body: bytes) -> str:
-    """Blind to more than content is, so that it is quick. Notes that share one are then compared."""
-    if not (body := body.translate(None, b" \t\r\n")):
-        return ""
-    words = _HOUSEKEEPING.sub(b"", b"\n" + nfc(block).encode().lower()).translate(_SPELLING).split()
-    return f"{sum(map(crc32, words)):x} {crc32(body if body.isascii() else nfc(body.decode()).encode()):x}"
+def _summarize_links(
+    links: list[LinkRow],
+) -> tuple[tuple[str, ...], tuple[tuple[str, str], ...], int]:
+    """Return the links' distinct targets, the anchors to check, and all their flags together."""
+    targets: dict[str, None] = {}
+    anchored: dict[tuple[str, str], None] = {}
+    all_flags = 0
+    for _, _, target, anchor, flags in links:
+        targets[target] = None
+        all_flags |= flags
+        if anchor and not flags & _QUIET:
+            anchored[target, anchor] = None
+    return tuple(targets), tuple(anchored), all_flags

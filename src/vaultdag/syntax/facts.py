@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from vaultdag.syntax.anchors import Outline
 from vaultdag.syntax.file_names import with_anchor
 from vaultdag.syntax.properties import Properties
+from vaultdag.text import fold
 
 
 class LinkFlag(IntFlag):
@@ -234,6 +235,10 @@ class FileFacts:
         """The headings and block ids, or None if they cannot be known."""
         return _unpack_outline(self._packed_outline) if self._packed_outline else None
 
+    def may_have_heading_with(self, folded_words: str) -> bool:
+        """Return False if no heading holds these words. This is far quicker than `outline`."""
+        return folded_words in fold(self._packed_outline.decode(errors="ignore"))
+
     def has_same_anchors(self, other: "FileFacts") -> bool:
         """Return whether two files have the same headings and ids, wherever those stand."""
         return self._list_anchor_names() == other._list_anchor_names()
@@ -328,9 +333,6 @@ def _split_names(joined: str) -> tuple[str, ...]:
 # OLD-API-BEGIN
 Flag = type("Flag", (), {name: int(flag) for name, flag in LinkFlag.__members__.items()})
 Role = type("Role", (), {role.name: role.value for role in MarkerRole} | {"FAULTS": FAULT_ROLES})
-FoundLink = LinkRow
-Heading = tuple[int, bytes]
-Block = tuple[int, str]
 unpack = _unpack
 unpack_facts = FileFacts.from_bytes
 

@@ -1,94 +1,142 @@
-"""What a file is, judged by its name."""
+"""What a file is, judged by its name, and the parts of a path.
+
+Paths are relative to the vault and use `/`. A folder ends in `/`, and the vault's root is empty.
+"""
 
 import re
 
-NOTE, CANVAS, BASE, MANIFEST = ".md", ".canvas", ".base", ".neuro-pil.yml"
-PARSED = (NOTE, CANVAS, BASE, MANIFEST)
+NOTE_ENDING = ".md"
+CANVAS_ENDING = ".canvas"
+BASE_ENDING = ".base"
+MANIFEST_ENDING = ".neuro-pil.yml"
+PARSED_ENDINGS = (NOTE_ENDING, CANVAS_ENDING, BASE_ENDING, MANIFEST_ENDING)
 
-MEDIA = (
-    *(".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp"),
-    *(".3gp", ".flac", ".m4a", ".mp3", ".ogg", ".opus", ".wav"),
-    *(".mkv", ".mov", ".mp4", ".ogv", ".webm", ".pdf"),
-)
+_IMAGES = "avif bmp gif jpeg jpg png svg webp"
+_AUDIO = "3gp flac m4a mp3 ogg opus wav"
+_VIDEO = "mkv mov mp4 ogv webm"
 _DOCUMENTS = (
     "bib csv doc docx epub htm html ipynb odp ods odt org ppt pptx rst rtf tex tsv txt xls xlsx"
 )
-_DATA = "cfg conf db drawio excalidraw geojson gpx gz heic ini json jsonl log parquet sqlite tif tiff toml"
-_CODE = "c cpp cs css go h java jl js jsx kt lua php proto py r rb rs sh sql swift tf ts tsx xml yaml yml zip"
-# What counts as a path is left out of digests, so these endings are part of the stored format.
-KNOWN = (*PARSED, *MEDIA, *(f".{ending}" for ending in f"{_DOCUMENTS} {_DATA} {_CODE}".split()))
+_DATA = (
+    "cfg conf db drawio excalidraw geojson gpx gz heic ini json jsonl log parquet sqlite"
+    " tif tiff toml"
+)
+_CODE = (
+    "c cpp cs css go h java jl js jsx kt lua php proto py r rb rs sh sql swift tf ts tsx"
+    " xml yaml yml zip"
+)
 
+# The attachments that Obsidian can show.
+MEDIA_ENDINGS = tuple(f".{name}" for name in f"{_IMAGES} {_AUDIO} {_VIDEO} pdf".split())
+_OTHER_ENDINGS = tuple(f".{name}" for name in f"{_DOCUMENTS} {_DATA} {_CODE}".split())
+# What counts as a path is left out of digests, so these endings are part of the stored format.
+KNOWN_ENDINGS = (*PARSED_ENDINGS, *MEDIA_ENDINGS, *_OTHER_ENDINGS)
+
+# Lines at the end of a path, as GitHub writes them (`#L10-L20`) or as editors do (`:10:5`).
 LINE_SUFFIX = r"(?:#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|:L?\d+(?:[-:]L?\d+)?)\Z"
-_DOMAINS = "com|org|net|edu|gov|io|dev|ai|app|info|[a-z]{2}"
-_ADDRESS = rf"(?i)[a-z][a-z0-9+.-]*://|10\.\d{{4,9}}/|(?:[\w-]+\.)+(?:{_DOMAINS})/"
-MAX_BYTES = 64 * 1024 * 1024
+# Those, or any anchor after a note or a PDF.
+_SUFFIX = rf"(?i)(?<=\.md)#.*|{LINE_SUFFIX}|(?<=\.pdf)#.*"
+_TOP_LEVEL_DOMAINS = "com|org|net|edu|gov|io|dev|ai|app|info|[a-z]{2}"
+# The start of a URL, of a DOI, or of a web address without its scheme.
+_WEB_ADDRESS = rf"(?i)[a-z][a-z0-9+.-]*://|10\.\d{{4,9}}/|(?:[\w-]+\.)+(?:{_TOP_LEVEL_DOMAINS})/"
+
+MAX_BYTES = 64 * 1024 * 1024  # a larger file is not parsed
 
 
 class LimitError(Exception):
-    """Input past a stated limit."""
+    """A file is past one of the stated limits on size or nesting."""
 
 
 def is_note(path: str) -> bool:
-    return path[-3:].lower() == NOTE
+    """Return whether a path ends in `.md`, in any letter case."""
+    return path[-3:].lower() == NOTE_ENDING
 
 
-def has_properties(path: str) -> bool:
-    return is_note(path) or path.endswith(MANIFEST)
+def can_have_properties(path: str) -> bool:
+    """Return whether a path is that of a note or a manifest."""
+    return is_note(path) or path.endswith(MANIFEST_ENDING)
 
 
 def is_canvas(path: str) -> bool:
-    return path.lower().endswith(CANVAS)
+    """Return whether a path ends in `.canvas`, in any letter case."""
+    return path.lower().endswith(CANVAS_ENDING)
 
 
 def looks_like_path(text: str) -> bool:
-    """It ends in a slash or a known extension, or is a glob. An address with no scheme is none."""
-    if re.match(_ADDRESS, text):
+    """Return whether text is a glob, or ends in a slash or a known extension.
+
+    A web address is never a path, even without its scheme.
+    """
+    if re.match(_WEB_ADDRESS, text):
         return False
     is_glob = "*" in text and ("/" in text or ("." in text and " " not in text))
-    return is_glob or text.endswith(("/", "\\")) or text.lower().endswith(KNOWN)
+    return is_glob or text.endswith(("/", "\\")) or text.lower().endswith(KNOWN_ENDINGS)
 
 
 def split_suffix(text: str) -> tuple[str, str]:
-    """A bare path, and the `#heading`, `#L10` or `:10` that follows it."""
-    found = re.search(rf"(?i)(?<=\.md)#.*|{LINE_SUFFIX}|(?<=\.pdf)#.*", text)
-    return (text[: found.start()].rstrip(), found[0]) if found else (text, "")
+    """Return a bare path, and the `#heading`, `#L10` or `:10` that follows it, if any."""
+    suffix = re.search(_SUFFIX, text)
+    if suffix is None:
+        return text, ""
+    return text[: suffix.start()].rstrip(), suffix[0]
 
 
-def is_mention(text: str, name: str) -> bool:
-    """Whether text ends in a file's whole name: `data.png` is no `a.png`."""
-    before = text[-len(name) - 1 : -len(name)]
-    return text.endswith(name) and not (before.isascii() and before.isalnum())
+def ends_with_name(text: str, name: str) -> bool:
+    """Return whether text ends in a file's whole name, as `data.png` does not in `a.png`."""
+    previous = text[-len(name) - 1 : -len(name)]
+    return text.endswith(name) and not (previous.isascii() and previous.isalnum())
 
 
 def without_md(path: str) -> str:
+    """Return a note's path without its `.md`, and any other path as it is."""
     return path[:-3] if is_note(path) else path
 
 
 def with_anchor(name: str, anchor: str) -> str:
+    """Return `name#anchor`, or the name alone if the anchor is empty."""
     return f"{name}#{anchor}" if anchor else name
 
 
 def name_of(path: str) -> str:
+    """Return a file's name, with its extension and without its folder."""
     return path[path.rfind("/") + 1 :]
 
 
 def folder_of(path: str) -> str:
-    """The folder with its final slash, or nothing for the vault's root."""
+    """Return the folder that holds a file, with its final slash. The root is empty."""
     return path[: path.rfind("/") + 1]
 
 
-def folders_over(path: str) -> list[str]:
-    """Each folder that holds a path, with its final slash, from the vault's root down."""
-    return ["", *(path[: found.end()] for found in re.finditer("/", path))]
+def folders_above(path: str) -> list[str]:
+    """Return each folder that holds a path, from the vault's root down."""
+    return ["", *(path[: slash.end()] for slash in re.finditer("/", path))]
 
 
-def with_slash(folder: str) -> str:
-    """A folder as a user typed it, in the form that `folder_of` gives."""
-    return "".join(
-        f"{part}/" for part in folder.replace("\\", "/").split("/") if part not in ("", ".")
-    )
+def normalize_folder(folder: str) -> str:
+    """Return a folder that a user typed, in the form that `folder_of` gives."""
+    parts = folder.replace("\\", "/").split("/")
+    return "".join(f"{part}/" for part in parts if part not in ("", "."))
 
 
-def indexed_folder(note: str, value: str) -> str:
-    """The folder that a note's `index-of` names: from the vault's root, or with `./` from the note."""
-    return (folder_of(note) if value == "." or value.startswith("./") else "") + with_slash(value)
+def resolve_index_folder(note: str, value: str) -> str:
+    """Return the folder that a note's `index-of` property names.
+
+    It starts from the vault's root, or with `./` from the note's own folder.
+    """
+    if value == "." or value.startswith("./"):
+        return folder_of(note) + normalize_folder(value)
+    return normalize_folder(value)
+
+
+MANIFEST = MANIFEST_ENDING  # OLD-API
+PARSED = PARSED_ENDINGS  # OLD-API
+MEDIA = MEDIA_ENDINGS  # OLD-API
+KNOWN = KNOWN_ENDINGS  # OLD-API
+has_properties = can_have_properties  # OLD-API
+is_mention = ends_with_name  # OLD-API
+folders_over = folders_above  # OLD-API
+with_slash = normalize_folder  # OLD-API
+indexed_folder = resolve_index_folder  # OLD-API
+BASE = BASE_ENDING  # OLD-API
+CANVAS = CANVAS_ENDING  # OLD-API
+NOTE = NOTE_ENDING  # OLD-API

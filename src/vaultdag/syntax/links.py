@@ -4,138 +4,197 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from vaultdag.syntax.facts import Flag
-from vaultdag.text import tidy
+from vaultdag.syntax.facts import LinkFlag
+from vaultdag.text import normalize_name
 
+# `[[…]]` on one line. Its one group is the inside, which may hold single brackets.
 WIKILINK = r"\[\[(?!\[)((?:[^\[\]\n]++|\[(?!\[)|\](?!\]))++)\]\]"
 _WIKILINK = re.compile(WIKILINK)
-_DESTINATION = (
+# The start of a wikilink. Its group is the target, which ends at an anchor, a pipe or the end.
+_WIKILINK_TARGET = r"(?s)!?\[\[\s*(.*?)\s*(?:#|\\?\||\]\]\Z)"
+# A wikilink's `#anchor`, or the empty place where one would go.
+_WIKILINK_ANCHOR = r"(?s)(?:#.*?)?(?=\\?\||\]\]\Z)"
+
+# The end of `[text](destination "title")`, and the end of `[label]: destination`. In each, the
+# destination is group 1 if it is in angle brackets, and otherwise group 2.
+_INLINE_DESTINATION = (
     r"(?s)\]\(\s*+(?:<([^<>\n]*+)>|((?:\\.|[^\s()]|\((?:[^\s()]|\([^\s()]*+\))*+\))++))"
     r"""(?:\s++(?:"(?:\\.|[^"])*+"|'(?:\\.|[^'])*+'|\([^()]*+\)))?\s*+\)\Z"""
 )
-_DEFINED = r"\]:\s*+(?:<([^<>\n]*+)>|(\S++))\Z"
+_DEFINED_DESTINATION = r"\]:\s*+(?:<([^<>\n]*+)>|(\S++))\Z"
+# Anything shaped like a wikilink, a Markdown link or an embed.
 _ANY_LINK = rf"!?{WIKILINK}|!?\[[^\[\]\n]*+\]\((?:<[^<>\n]*+>|[^()\n]|\([^()\n]*+\)){{1,2000}}+\)"
+# The start of a web address, bare or in a Markdown link.
+_URL = r"(?i)(\[.*\]\(<?)?([a-z][a-z0-9+.-]*://|(mailto|doi|urn|arxiv):\S|www\.\w)"
+
+# The escapes of `#$&+,/:;=?@`, which Obsidian leaves as they are, like JavaScript's `decodeURI`.
 _STAYS_ENCODED = "(?i)%(2[346BCF]|3[ABDF]|40)"
 _BREAKS_A_DESTINATION = r"[\x00-\x20%<>\\]"
+_BREAKS_A_BRACKETED_DESTINATION = r"[\x00-\x1f%<>\\]"  # the same, but for the space
+_BALANCED_PARENTHESES = r"(?:[^()]|\([^()]*\))*"
+_BREAKS_LINK_TEXT = r"([\\`*_\[\]<>$%])"
+_BREAKS_A_TARGET = r"[#|\n]|\[\[|\]\]"
+_ESCAPED_PUNCTUATION = r"\\([!-/:-@\[-`{-~])"
 
 
 class Address(NamedTuple):
+    """Where a link points. Of the flags, only MARKDOWN can be told from the link's own text."""
+
     target: str
     anchor: str
-    flags: int = 0
+    flags: LinkFlag = LinkFlag.NONE
+
+
+class LinkInText(NamedTuple):
+    """A link among other words. `start` and `end` count the characters of that text."""
+
+    start: int
+    end: int
+    address: Address
 
 
 def split_anchor(text: str) -> tuple[str, str]:
-    target, _, anchor = tidy(text).partition("#")
+    """Return the target and the anchor in `target#anchor`, normalized and stripped."""
+    target, _, anchor = normalize_name(text).partition("#")
     return target.strip(), anchor.strip()
 
 
-def wikilink_address(inside: str) -> tuple[str, str]:
-    """The target and anchor in the text between `[[` and `]]`."""
+def parse_wikilink_text(inside: str) -> tuple[str, str]:
+    """Return the target and the anchor in the text between `[[` and `]]`."""
     inside = inside.strip()
-    if (pipe := inside.find("|")) > 0:
-        inside = inside[:pipe].removesuffix("\\")
+    pipe = inside.find("|")
+    if pipe > 0:
+        inside = inside[:pipe].removesuffix("\\")  # in a table, the pipe is escaped
     return split_anchor(inside)
 
 
-def markdown_address(destination: str) -> tuple[str, str] | None:
-    """The target and anchor of a Markdown destination, unless it is empty or external."""
+def parse_destination(destination: str) -> tuple[str, str] | None:
+    """Return the target and the anchor of a Markdown destination; None if empty or external."""
     has_scheme = ":" in destination and not destination.startswith(("./", "../"))
     if not destination or has_scheme or destination.startswith("//"):
         return None
     if "%" in destination:
-        from urllib.parse import unquote
+        from urllib.parse import unquote  # slow to import
 
         destination = unquote(re.sub(_STAYS_ENCODED, r"%25\1", destination))
     return split_anchor(destination)
 
 
-def unescaped(markdown: str) -> str:
-    return re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", markdown)
+def unescape_markdown(markdown: str) -> str:
+    """Return Markdown without the backslashes that escape its punctuation."""
+    return re.sub(_ESCAPED_PUNCTUATION, r"\1", markdown)
 
 
-def whole_link(value: str) -> Address | None:
-    """The link that a property's value is, if all of it is one."""
-    if not value.startswith("["):
+def parse_link(text: str) -> Address | None:
+    """Return where text points, if the whole of it is one link to a file."""
+    if not text.startswith("["):
         return None
-    if found := _WIKILINK.fullmatch(value):
-        return Address(*wikilink_address(found[1])) if found[1].strip() else None
-    found = re.search(_DESTINATION, value)
-    if found and "](" not in value[: found.start()]:
-        address = markdown_address(unescaped(found[found.lastindex or 0]))
-        return Address(*address, Flag.MARKDOWN) if address else None
-    return None
+    if wikilink := _WIKILINK.fullmatch(text):
+        return Address(*parse_wikilink_text(wikilink[1])) if wikilink[1].strip() else None
+    ending = re.search(_INLINE_DESTINATION, text)
+    if ending is None or "](" in text[: ending.start()]:
+        return None
+    address = parse_destination(unescape_markdown(ending[_destination_group(ending)]))
+    return Address(*address, LinkFlag.MARKDOWN) if address else None
 
 
-def links_in_text(text: str) -> Iterator[tuple[int, int, Address]]:
-    """Each link among other words, as a value of an input property may hold them."""
-    for found in re.finditer(_ANY_LINK, text):
-        if address := whole_link(found[0].removeprefix("!")):
-            yield *found.span(), address
+def find_links(text: str) -> Iterator[LinkInText]:
+    """Yield each link among other words, as an entry of an input property may hold them."""
+    for match in re.finditer(_ANY_LINK, text):
+        if address := parse_link(match[0].removeprefix("!")):
+            yield LinkInText(match.start(), match.end(), address)
 
 
 def is_linkable(path: str) -> bool:
-    return not re.search(r"[#|\n]|\[\[|\]\]", path)
+    """Return whether a link can name a path, which it cannot if that holds `#` or `|`, say."""
+    return not re.search(_BREAKS_A_TARGET, path)
 
 
 def is_url(text: str) -> bool:
-    """A web address, bare or as a Markdown link."""
-    return bool(
-        re.match(r"(?i)(\[.*\]\(<?)?([a-z][a-z0-9+.-]*://|(mailto|doi|urn|arxiv):\S|www\.\w)", text)
-    )
+    """Return whether text begins with a web address, bare or as a Markdown link."""
+    return re.match(_URL, text) is not None
 
 
-def retargeted(link: str, target: str, flags: int) -> str:
-    """The same link, with its anchor, display text and title, pointing at `target`."""
-    if flags & Flag.CARD:
+def format_link(target: str, text: str, *, markdown: bool) -> str:
+    """Return a new link to `target`. Only a Markdown link shows `text`."""
+    if not markdown:
+        return f"[[{target}]]"
+    shown = re.sub(_BREAKS_LINK_TEXT, r"\\\1", text)
+    return f"[{shown}]({_percent_encode(target, is_bracketed=False)})"
+
+
+def replace_target(link: str, target: str, flags: LinkFlag) -> str:
+    """Return a link's source pointing at `target`, with the same anchor, text and title."""
+    flags = LinkFlag(flags)  # OLD-API
+    if LinkFlag.CARD in flags:
         return target
-    if not flags & Flag.MARKDOWN:
-        found = re.match(r"(?s)!?\[\[\s*(.*?)\s*(?:#|\\?\||\]\]\Z)", link)
-        return link if found is None else link[: found.start(1)] + target + link[found.end(1) :]
-    return _with_destination(link, flags, target=target)
-
-
-def _with_destination(
-    link: str, flags: int, *, target: str | None = None, anchor: str | None = None
-) -> str:
-    """A Markdown link, with one half of its destination replaced."""
-    if not (found := re.search(_DEFINED if flags & Flag.DEFINITION else _DESTINATION, link)):
+    if LinkFlag.MARKDOWN in flags:
+        return _replace_in_destination(link, flags, target=target)
+    match = re.match(_WIKILINK_TARGET, link)
+    if match is None:
         return link
-    group = found.lastindex or 0
-    path, hash_sign, part = found[group].partition("#")
-    if target is not None:
-        path = _encoded(target, bracketed=group == 1)
-    if anchor is not None:
-        hash_sign, part = "#" if anchor else "", _encoded(anchor, bracketed=group == 1)
-    return link[: found.start(group)] + path + hash_sign + part + link[found.end(group) :]
+    return link[: match.start(1)] + target + link[match.end(1) :]
 
 
-def _encoded(target: str, *, bracketed: bool) -> str:
-    unsafe = _BREAKS_A_DESTINATION.replace(r"\x20", r"\x1f") if bracketed else _BREAKS_A_DESTINATION
-    if not bracketed and not re.fullmatch(r"(?:[^()]|\([^()]*\))*", target):
-        unsafe += "|[()]"
-    return re.sub(unsafe, lambda found: f"%{ord(found[0]):02X}", target)
-
-
-def with_display_text(link: str, text: str, flags: int) -> str:
-    """The link, showing `text` unless it already shows something of its own."""
-    if flags & Flag.MARKDOWN or "|" in link:
+def replace_anchor(link: str, anchor: str, flags: LinkFlag) -> str:
+    """Return a link's source with another anchor, or with none if `anchor` is empty."""
+    flags = LinkFlag(flags)  # OLD-API
+    if LinkFlag.MARKDOWN in flags:
+        return _replace_in_destination(link, flags, anchor=anchor)
+    match = re.search(_WIKILINK_ANCHOR, link)
+    if match is None:
         return link
-    pipe = "\\|" if flags & Flag.IN_TABLE else "|"
+    suffix = f"#{anchor}" if anchor else ""
+    return link[: match.start()] + suffix + link[match.end() :]
+
+
+def add_display_text(link: str, text: str, flags: LinkFlag) -> str:
+    """Return a link's source showing `text`, unless it already shows words of its own."""
+    flags = LinkFlag(flags)  # OLD-API
+    if LinkFlag.MARKDOWN in flags or "|" in link:
+        return link
+    pipe = "\\|" if LinkFlag.IN_TABLE in flags else "|"
     return f"{link[:-2]}{pipe}{text}]]"
 
 
-def new_link(target: str, text: str, *, markdown: bool) -> str:
-    if not markdown:
-        return f"[[{target}]]"
-    shown = re.sub(r"([\\`*_\[\]<>$%])", r"\\\1", text)
-    return f"[{shown}]({_encoded(target, bracketed=False)})"
+def _replace_in_destination(
+    link: str, flags: LinkFlag, *, target: str | None = None, anchor: str | None = None
+) -> str:
+    """Return a Markdown link's source with the target or the anchor that is given replaced."""
+    pattern = _DEFINED_DESTINATION if LinkFlag.DEFINITION in flags else _INLINE_DESTINATION
+    match = re.search(pattern, link)
+    if match is None:
+        return link
+    group = _destination_group(match)
+    is_bracketed = group == 1
+    path, hash_sign, fragment = match[group].partition("#")
+    if target is not None:
+        path = _percent_encode(target, is_bracketed=is_bracketed)
+    if anchor is not None:
+        hash_sign = "#" if anchor else ""
+        fragment = _percent_encode(anchor, is_bracketed=is_bracketed)
+    return link[: match.start(group)] + path + hash_sign + fragment + link[match.end(group) :]
 
 
-def reanchored(link: str, anchor: str, flags: int) -> str:
-    """The same link, to another part of its note, or with no anchor to all of it."""
-    if not flags & Flag.MARKDOWN:
-        return re.sub(
-            r"(?s)(?:#.*?)?(?=\\?\||\]\]\Z)", lambda _: anchor and f"#{anchor}", link, count=1
-        )
-    return _with_destination(link, flags, anchor=anchor)
+def _destination_group(match: re.Match[str]) -> int:
+    """Return the group that holds a destination: 1 if it is in angle brackets, and otherwise 2."""
+    return 2 if match[1] is None else 1
+
+
+def _percent_encode(text: str, *, is_bracketed: bool) -> str:
+    """Return text with only the characters encoded that would break a Markdown destination."""
+    if is_bracketed:
+        unsafe = _BREAKS_A_BRACKETED_DESTINATION
+    elif re.fullmatch(_BALANCED_PARENTHESES, text):
+        unsafe = _BREAKS_A_DESTINATION
+    else:
+        unsafe = _BREAKS_A_DESTINATION + "|[()]"
+    return re.sub(unsafe, lambda match: f"%{ord(match[0]):02X}", text)
+
+
+retargeted = replace_target  # OLD-API
+reanchored = replace_anchor  # OLD-API
+with_display_text = add_display_text  # OLD-API
+new_link = format_link  # OLD-API
+whole_link = parse_link  # OLD-API
+links_in_text = find_links  # OLD-API

@@ -1,6 +1,6 @@
 """A note's body: where its links and headings are, and where they do not count.
 
-This is the hottest code of a first run, so its loops spell `is_inside` out.
+This is the hottest code of a first run, so it works on bytes, bare tuples and plain numbers.
 """
 
 import re
@@ -11,238 +11,299 @@ from typing import Any
 
 from pyromark import Markdown, Options
 
-from vaultdag.syntax.facts import Flag, FoundLink, Heading
+from vaultdag.syntax.anchors import HeadingRow
+from vaultdag.syntax.facts import LinkFlag, LinkRow
 from vaultdag.syntax.file_names import LimitError
-from vaultdag.syntax.links import WIKILINK, markdown_address, unescaped, wikilink_address
+from vaultdag.syntax.links import (
+    WIKILINK,
+    parse_destination,
+    parse_wikilink_text,
+    unescape_markdown,
+)
+from vaultdag.syntax.obsidian_fences import find_comments, find_display_math, opens_line
 from vaultdag.syntax.positions import Edges, Span, edges_of, is_inside
 
 _PARSER = Markdown(options=Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_MATH)
+
 _WIKILINK = re.compile(WIKILINK.encode())
-# Making Python objects of events is most of the parser's cost, and plain web links need none.
-# The class is all but `$<[]), spelled out because a negated one is half as fast.
+# The `](` of a plain link to the web. The class is every printable character but `$<[])` and the
+# backtick; it is spelled out because a negated class is half as fast.
 _WEB_LINK = re.compile(rb"\]\((?=https?://[ -#%-(*-;=-Z\\^_a-~\x80-\xff]*+\))")
+# `[label]: destination "title"`. Its groups are all but the title, the label, and the destination.
 _DEFINITION = re.compile(
-    rb"(?m)^[ \t>]{0,12}+(\[(?!\^)([^\[\]\n]{1,999}+)\]:[ \t]*+(?:\r?\n[ \t]*+)?(<[^<>\n]*+>|[^\s<]\S*+))"
+    rb"(?m)^[ \t>]{0,12}+"
+    rb"(\[(?!\^)([^\[\]\n]{1,999}+)\]:[ \t]*+(?:\r?\n[ \t]*+)?(<[^<>\n]*+>|[^\s<]\S*+))"
     rb"""(?:\s{1,9}+(?:"[^"]*+"|'[^']*+'|\([^()]*+\)))?[ \t\r]*+$"""
 )
-# After a wikilink, words in brackets are an aside, unless they look like an address or follow a number.
-_AFTER_A_LABEL = re.compile(
+# The `(a.md)` of `[[1]](a.md)`. Words in parentheses after a wikilink are only an aside, unless
+# they follow a number or look like an address.
+_DESTINATION_AFTER_WIKILINK = re.compile(
     rb"\((?:(?<=\d\]\]\()|(?=[^()]*?(?:[/#]|\.\w)))(?:<([^<>\n]*+)>|([^\s()\[]++))\)"
 )
-_LONGEST_DEFINITION = 1000
-_COMMENT_FENCE, _MATH_FENCE = re.compile(rb"%%"), re.compile(rb"\$\$")
-_DIGIT = re.compile(rb"\d")  # a `$` before one is a price, and ends no math
-_BLANK_LINE = re.compile(rb"\n[ \t\r>]*+\n")
-_BACKSLASH, _BACKTICK, _BANG, _DOLLAR, _PERCENT = b"\\`!$%"
-_CONTAINER_PREFIX = b" \t>-*+0123456789.)"
+_DIGIT = re.compile(rb"\d")
+
+_LONGEST_DEFINITION = 1000  # bytes
+_MARKUP = b"\n|[*_`<>$\\&"
 _MOST_MARKUP = 2_000_000
-_start_of = re.Match.start
+
+_BACKSLASH = ord("\\")
+_BACKTICK = ord("`")
+_BANG = ord("!")
+
+_NO_FLAGS = LinkFlag.NONE.value
+_EMBED = LinkFlag.EMBED.value
+_LABEL = LinkFlag.LABEL.value
+_COMMENTED = LinkFlag.COMMENTED.value
+_IN_TABLE = LinkFlag.IN_TABLE.value
+_MARKDOWN_LINK = LinkFlag.MARKDOWN.value
+_MARKDOWN_IMAGE = (LinkFlag.MARKDOWN | LinkFlag.EMBED).value
+_LABELLED_LINK = (LinkFlag.MARKDOWN | LinkFlag.LABELLED).value
+_USED_DEFINITION = (LinkFlag.MARKDOWN | LinkFlag.DEFINITION).value
+_UNUSED_DEFINITION = (LinkFlag.MARKDOWN | LinkFlag.DEFINITION | LinkFlag.UNUSED).value
 
 
 def refuse_if_dense(data: bytes) -> None:
-    """The parser takes some 200 bytes for each line, cell and bracket, and aborts if it cannot have them."""
-    if (
-        len(data) > _MOST_MARKUP
-        and len(data) - len(data.translate(None, b"\n|[*_`<>$\\&")) > _MOST_MARKUP
-    ):
+    """Raise LimitError if a file has too much markup to parse.
+
+    The parser takes some 200 bytes for each line, cell and bracket, and aborts the process if it
+    cannot have them.
+    """
+    if len(data) <= _MOST_MARKUP:
+        return
+    if len(data) - len(data.translate(None, _MARKUP)) > _MOST_MARKUP:
         raise LimitError("it has more than two million lines and pieces of markup")
 
 
-def events(body: bytes) -> Iterator[tuple[Any, Any]]:
-    """pulldown-cmark's events, each with its byte range."""
-    if b"]:" in body:  # it copies a definition for each use
-        body = _DEFINITION.sub(_shortened, body)
+def parse_events(body: bytes) -> Iterator[tuple[Any, Any]]:
+    """Return pulldown-cmark's events for some Markdown, each with its range of bytes."""
+    if b"]:" in body:
+        body = _DEFINITION.sub(_blank_if_long, body)
     return _PARSER.events_with_range(body.decode(), merge_text=True)
 
 
-def _shortened(definition: re.Match[bytes]) -> bytes:
-    if len(definition[0]) <= _LONGEST_DEFINITION:
-        return definition[0]
-    start = definition.start(3) - definition.start()
-    return definition[0][:start] + b"x".ljust(len(definition[0]) - start)
+def _blank_if_long(definition: re.Match[bytes]) -> bytes:
+    """Return a link definition with its destination blanked out, if it is very long.
+
+    The parser copies a definition for each use of it.
+    """
+    source = definition[0]
+    if len(source) <= _LONGEST_DEFINITION:
+        return source
+    destination_start = definition.start(3) - definition.start()
+    return source[:destination_start] + b"x".ljust(len(source) - destination_start)
 
 
 class Body:
-    """The Markdown that begins at `start` of a file's bytes. Offsets are those of the file."""
+    """The parsed Markdown that begins at byte `start` of a file. Offsets are those of the file.
+
+    - `links` has the links that Obsidian would see, or that the writer meant, in no set order.
+    - `headings` has the headings that a link can name.
+    - `code` covers code blocks and inline code.
+    - `inert` covers code, math and HTML, where links and tags are plain text.
+    - `comments` covers `%% comments %%`.
+    - `containers` covers lists, quotes and footnotes.
+    """
 
     def __init__(self, data: bytes, start: int = 0) -> None:
         if start:  # a blank line in place of the properties keeps every offset
             data = b"\n".rjust(start) + data[start:]
-        self._data = data
-        self.links: list[FoundLink] = []
-        self.headings: list[Heading] = []
+        self.links: list[LinkRow] = []
+        self.headings: list[HeadingRow] = []
         self.code: Edges = []
-        self.inert: Edges = []  # code, math and HTML
-        self.containers: Edges = []  # lists, quotes and footnotes
+        self.inert: Edges = []
+        self.containers: Edges = []
+        self._data = data
         self._tables: Edges = []
-        self._addresses: list[Span] = []
-        self._used: set[str] = set()  # the labels of definitions
-        masked, wikilinks = _hide_wikilinks(_WEB_LINK.sub(b"]x", data))
-        self._read(masked)
-        math = _display_math(data, self.code) if _DOLLAR in data else []
-        comments = self.comments = _comments(data, self.code) if _PERCENT in data else []
-        if math or self._addresses:
-            parsed = zip(self.inert[::2], self.inert[1::2], strict=True)
-            self.inert = edges_of([*parsed, *math, *self._addresses])
+        self._web_addresses: list[Span] = []  # those that hold `[[`
+        self._used_labels: set[str] = set()  # of link definitions
+
+        masked, wikilinks = _mask_wikilinks(_mask_web_links(data))
+        self._read_events(masked)
+        self.comments = find_comments(data, self.code)
+        math = find_display_math(data, self.code)
+        self._add_inert(math + self._web_addresses)
         if b"]:" in masked:
             self._add_definitions()
-        self._settle_links(wikilinks, comments)
-        if math or comments:
-            in_math = edges_of(math)
-            self.headings = [
-                found for found in self.headings if not self._is_swallowed(found[0], in_math)
-            ]
+        self._drop_inert_links()
+        self._add_wikilinks(wikilinks)
+        self._flag_links_inside(self.comments, _COMMENTED)
+        self._flag_links_inside(self._tables, _IN_TABLE)
+        if math or self.comments:
+            self._drop_hidden_headings(edges_of(math))
 
-    def _is_swallowed(self, offset: int, in_math: Edges) -> bool:
-        """A comment that opens its line is a block of its own, and like math holds no headings."""
-        index = bisect_right(self.comments, offset)
-        is_commented = index % 2 == 1 and _opens_line(self._data, self.comments[index - 1])
-        return is_commented or is_inside(offset, in_math)
-
-    def _read(self, masked: bytes) -> None:
-        inert, containers = self.inert, self.containers
-        for event, span in events(masked):
+    def _read_events(self, masked: bytes) -> None:
+        """Collect what CommonMark knows of: code, HTML, headings, containers and Markdown links."""
+        for event, span in parse_events(masked):
             if "End" in event or "Text" in event:
                 continue
             if "Start" in event:
                 tag = event["Start"]
-                if type(tag) is str:
-                    if tag == "HtmlBlock":
-                        inert += span["start"], span["end"]
-                elif "Heading" in tag:
-                    start = span["start"]
-                    if not containers or start >= containers[-1]:
-                        self.headings.append((start, self._data[start : span["end"]]))
-                elif "List" in tag or "BlockQuote" in tag or "FootnoteDefinition" in tag:
-                    if not containers or span["start"] >= containers[-1]:
-                        containers += span["start"], span["end"]
-                else:
-                    self._enter(tag, span["start"], span["end"])
-            elif "Html" in event:
+                if not isinstance(tag, str):
+                    self._read_element(tag, span["start"], span["end"])
+                elif tag == "HtmlBlock":
+                    self.inert += span["start"], span["end"]
+            elif "Html" in event:  # a line of an HTML block
                 continue
             elif "Code" in event:
                 self._add_code(span["start"], span["end"])
-            elif "InlineHtml" in event or (
-                "InlineMath" in event and not _DIGIT.match(masked, span["end"])
-            ):
-                inert += span["start"], span["end"]
+            elif "InlineHtml" in event:
+                self.inert += span["start"], span["end"]
+            elif "InlineMath" in event:
+                ends_at_a_price = _DIGIT.match(masked, span["end"])  # as in `$5 or US$10`
+                if not ends_at_a_price:
+                    self.inert += span["start"], span["end"]
 
-    def _enter(self, tag: dict[str, Any], start: int, end: int) -> None:
-        if "CodeBlock" in tag:
+    def _read_element(self, tag: dict[str, Any], start: int, end: int) -> None:
+        """Collect a heading, container, code block, table, link or image."""
+        is_outermost = not self.containers or start >= self.containers[-1]
+        if "Heading" in tag:
+            if is_outermost:
+                self.headings.append((start, self._data[start:end]))
+        elif "List" in tag or "BlockQuote" in tag or "FootnoteDefinition" in tag:
+            if is_outermost:
+                self.containers += start, end
+        elif "CodeBlock" in tag:
             self._add_code(start, end)
         elif "Table" in tag:
             self._tables += start, end
-        elif link := tag.get("Link") or tag.get("Image"):
-            if self._data.find(b"[[", start, end) > start and self._hides_wikilink(start, end):
-                return
-            if link["id"]:
-                self._used.add(" ".join(link["id"].lower().split()))
-            elif link["link_type"] == "Inline" and (address := markdown_address(link["dest_url"])):
-                self.links.append(
-                    (start, end, *address, Flag.MARKDOWN | ("Image" in tag and Flag.EMBED))
-                )
+        elif "Link" in tag:
+            self._read_markdown_link(tag["Link"], start, end, _MARKDOWN_LINK)
+        elif "Image" in tag:
+            self._read_markdown_link(tag["Image"], start, end, _MARKDOWN_IMAGE)
 
-    def _add_definitions(self) -> None:
-        for found in _DEFINITION.finditer(self._data):
-            destination = unescaped(found[3].decode().strip("<>"))
-            if "[[" not in destination and (address := markdown_address(destination)):
-                is_used = " ".join(found[2].decode().lower().split()) in self._used
-                flags = Flag.MARKDOWN | Flag.DEFINITION | (0 if is_used else Flag.UNUSED)
-                self.links.append((*found.span(1), *address, flags))
+    def _read_markdown_link(self, link: dict[str, str], start: int, end: int, flags: int) -> None:
+        """Collect an inline link to a file, or note the label that a reference link uses."""
+        data = self._data
+        if data.find(b"[[", start, end) > start:
+            destination = max(start, data.rfind(b"](", start, end))
+            brackets = data.find(b"[[", destination, end)
+            if brackets >= 0:
+                # `[[…]]` in a destination is the real link, unless it is part of a web address.
+                if b":" in data[destination:brackets]:
+                    self._web_addresses.append((destination, end))
+                return
+        if link["id"]:
+            self._used_labels.add(_normalize_label(link["id"]))
+        elif link["link_type"] == "Inline" and (address := parse_destination(link["dest_url"])):
+            self.links.append((start, end, *address, flags))
 
     def _add_code(self, start: int, end: int) -> None:
         self.code += start, end
         self.inert += start, end
 
-    def _hides_wikilink(self, start: int, end: int) -> bool:
-        """Whether a link's destination holds `[[…]]`, which in a web address is no link."""
-        destination = max(start, self._data.rfind(b"](", start, end))
-        brackets = self._data.find(b"[[", destination, end)
-        if brackets >= 0 and b":" in self._data[destination:brackets]:
-            self._addresses.append((destination, end))
-        return brackets >= 0
+    def _add_inert(self, spans: list[Span]) -> None:
+        """Make these spans inert too. They may overlap those that already are."""
+        if spans:
+            known = zip(self.inert[::2], self.inert[1::2], strict=True)
+            self.inert = edges_of([*known, *spans])
 
-    def _settle_links(self, wikilinks: list[Span], comments: Edges) -> None:
-        data, inert = self._data, self.inert
-        links = self.links and [link for link in self.links if not is_inside(link[0], inert)]
-        for start, end in wikilinks:
-            if bisect_right(inert, start) & 1 or not (
-                address := _address(data[start + 2 : end - 2])
-            ):
+    def _add_definitions(self) -> None:
+        """Collect each `[label]: Note.md`, for which the parser gives no event."""
+        for match in _DEFINITION.finditer(self._data):
+            destination = unescape_markdown(match[3].decode().strip("<>"))
+            if "[[" in destination:
                 continue
-            before = data[start - 1] if start else 0
-            if before == _BANG and not _is_escaped(data, start - 1):
-                links.append((start - 1, end, address[0], address[1], Flag.EMBED))
-            elif before != _BACKSLASH or not _is_escaped(data, start):
-                label = _AFTER_A_LABEL.match(data, end)
-                links.append((start, end, address[0], address[1], Flag.LABEL if label else 0))
-                if label and (address := markdown_address(label[label.lastindex or 0].decode())):
-                    links.append((start + 1, label.end(), *address, Flag.MARKDOWN | Flag.LABELLED))
-        for flag, edges in ((Flag.COMMENTED, comments), (Flag.IN_TABLE, self._tables)):
-            for number, link in enumerate(links) if edges else ():
-                if bisect_right(edges, link[0]) & 1:
-                    links[number] = (*link[:4], link[4] | flag)
-        self.links = links
+            if address := parse_destination(destination):
+                is_used = _normalize_label(match[2].decode()) in self._used_labels
+                flags = _USED_DEFINITION if is_used else _UNUSED_DEFINITION
+                self.links.append((*match.span(1), *address, flags))
+
+    def _drop_inert_links(self) -> None:
+        """Drop the links so far collected that turned out to be in code, math or HTML."""
+        if self.links:
+            self.links = [link for link in self.links if not is_inside(link[0], self.inert)]
+
+    def _add_wikilinks(self, spans: list[Span]) -> None:
+        """Collect each `[[…]]` that is not blank, escaped or inert."""
+        data = self._data
+        for start, end in spans:
+            if self.inert and is_inside(start, self.inert):
+                continue
+            address = _parse_wikilink(data[start + 2 : end - 2])
+            if address is None:
+                continue
+            target, anchor = address
+            previous = data[start - 1] if start else None
+            if previous == _BACKSLASH and _is_escaped(data, start):
+                continue
+            if previous == _BANG and not _is_escaped(data, start - 1):
+                self.links.append((start - 1, end, target, anchor, _EMBED))
+            elif destination := _DESTINATION_AFTER_WIKILINK.match(data, end):
+                self.links.append((start, end, target, anchor, _LABEL))
+                self._add_labelled_link(start + 1, destination)
+            else:
+                self.links.append((start, end, target, anchor, _NO_FLAGS))
+
+    def _add_labelled_link(self, start: int, destination: re.Match[bytes]) -> None:
+        """Collect the Markdown link that `[[1]](a.md)` may be meant as."""
+        bracketed, bare = destination.groups()
+        source = bare if bracketed is None else bracketed
+        if address := parse_destination(source.decode()):
+            self.links.append((start, destination.end(), *address, _LABELLED_LINK))
+
+    def _flag_links_inside(self, edges: Edges, flag: int) -> None:
+        """Add a flag to each link that starts inside `edges`."""
+        if not edges:
+            return
+        for number, (start, end, target, anchor, flags) in enumerate(self.links):
+            if is_inside(start, edges):
+                self.links[number] = (start, end, target, anchor, flags | flag)
+
+    def _drop_hidden_headings(self, math: Edges) -> None:
+        """Drop the headings that are inside display math or a block comment."""
+        self.headings = [
+            (start, source)
+            for start, source in self.headings
+            if not self._is_in_block_comment(start) and not is_inside(start, math)
+        ]
+
+    def _is_in_block_comment(self, offset: int) -> bool:
+        """Return whether an offset is in a comment that opens its line, and so is a block."""
+        edges_before = bisect_right(self.comments, offset)
+        return edges_before % 2 == 1 and opens_line(self._data, self.comments[edges_before - 1])
 
 
-def _hide_wikilinks(data: bytes) -> tuple[bytes, list[Span]]:
-    """Obsidian reads a wikilink before the `$`, `*` or `<` inside it. CommonMark would not."""
-    pieces = _WIKILINK.split(data)
-    spans, end = [], 0
-    for index in range(1, len(pieces), 2):
-        inside = pieces[index]
-        start = end + len(pieces[index - 1])
+def _mask_web_links(data: bytes) -> bytes:
+    """Return the same number of bytes, with plain links to the web turned into text.
+
+    Making Python objects of events is most of the parser's cost, and these links need none.
+    """
+    return _WEB_LINK.sub(b"]x", data)
+
+
+def _mask_wikilinks(data: bytes) -> tuple[bytes, list[Span]]:
+    """Return the same number of bytes with each wikilink turned into letters, and their spans.
+
+    Obsidian reads a wikilink before any `$`, `*` or `<` inside it, and CommonMark would not. One
+    with a backtick stays, since code comes before both.
+    """
+    pieces = _WIKILINK.split(data)  # text and the insides of wikilinks, by turns
+    spans = []
+    end = 0
+    for number in range(1, len(pieces), 2):
+        inside = pieces[number]
+        start = end + len(pieces[number - 1])
         end = start + len(inside) + 4
         spans.append((start, end))
-        pieces[index] = b"[[%b]]" % inside if _BACKTICK in inside else b"x" * (end - start)
+        pieces[number] = b"[[%b]]" % inside if _BACKTICK in inside else b"x" * (end - start)
     return b"".join(pieces), spans
 
 
 @lru_cache(maxsize=4096)
-def _address(inside: bytes) -> tuple[str, str] | None:
+def _parse_wikilink(inside: bytes) -> tuple[str, str] | None:
+    """Return the target and the anchor between `[[` and `]]`, or None if that is blank."""
     text = inside.decode()
-    return None if text.isspace() else wikilink_address(text)
+    return None if text.isspace() else parse_wikilink_text(text)
+
+
+def _normalize_label(label: str) -> str:
+    """Return the form in which the labels of link definitions are compared."""
+    return " ".join(label.lower().split())
 
 
 def _is_escaped(data: bytes, offset: int) -> bool:
+    """Return whether an odd number of backslashes stand just before an offset."""
     first = offset
     while first and data[first - 1] == _BACKSLASH:
         first -= 1
     return (offset - first) % 2 == 1
-
-
-def _opens_line(data: bytes, offset: int) -> bool:
-    before = data[max(0, offset - 80) : offset].rpartition(b"\n")[2]
-    return not before.strip(_CONTAINER_PREFIX)
-
-
-def _fences(data: bytes, fence: re.Pattern[bytes], code: Edges) -> list[int]:
-    """Where `%%` or `$$` stands outside code. CommonMark knows neither as a block."""
-    unescaped = data.replace(b"\\%", b"xx").replace(b"\\$", b"xx") if _BACKSLASH in data else data
-    offsets = map(_start_of, fence.finditer(unescaped))
-    return (
-        [offset for offset in offsets if not bisect_right(code, offset) & 1]
-        if code
-        else list(offsets)
-    )
-
-
-def _comments(data: bytes, code: Edges) -> Edges:
-    """One that is never closed runs to the end if it opens its line. Otherwise it is text."""
-    fences = _fences(data, _COMMENT_FENCE, code)
-    return fences[:-1] if len(fences) % 2 and not _opens_line(data, fences[-1]) else fences
-
-
-def _display_math(data: bytes, code: Edges) -> list[Span]:
-    """Math that opens its line may hold blank lines."""
-    spans: list[Span] = []
-    opened = -1
-    for offset in _fences(data, _MATH_FENCE, code):
-        if opened >= 0 and (
-            _opens_line(data, opened) or not _BLANK_LINE.search(data, opened, offset)
-        ):
-            spans.append((opened, offset))
-            opened = -1
-        else:
-            opened = offset
-    return spans

@@ -1,49 +1,76 @@
-"""Diagram markers, silencing comments and merge conflicts: the marks in a note's body."""
+"""The markers in a note's body: diagram markers, `vaultdag-ignore` comments and merge conflicts."""
 
 import re
-from collections.abc import Iterable
-from itertools import takewhile
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from vaultdag.syntax.facts import Marker, Role
-from vaultdag.syntax.positions import Edges, Span, is_inside, line_start
+from vaultdag.syntax.facts import Marker, MarkerRole, MarkerRow
+from vaultdag.syntax.positions import Edges, Span, find_line_start, is_inside
 
-FoundMarker = tuple[int, int, str, str]  # before it is given a line and a column
-
-_MARKER = re.compile(
+# `<!-- DAG:END -->`, or `<!-- DAG:START options -->` with its options as the group.
+_DIAGRAM_MARKER = re.compile(
     rb"<!--[ \t]*+(?i:DAG:(?:END[ \t]*+|START((?:[ \t](?:(?!<!--|-->)[^\n])*+)?)))-->"
 )
-_SILENCER = rb"(?:%%|<!--)[ \t]*+vaultdag-ignore\b:?((?:[\w, \t]|-(?!->))*+)(?:%%|-->)"
-_ANGLE = ord("<")
-_BOX = r'  (\S.*?)\["[^"]*"\]'
-_ARROW = r"  (\S.*?) (?:-->|-\.->) (\S.*)"
+# `%% vaultdag-ignore: rules %%`, or the same as an HTML comment, with its rules as the group.
+_IGNORE_COMMENT = rb"(?:%%|<!--)[ \t]*+vaultdag-ignore\b:?((?:[\w, \t]|-(?!->))*+)(?:%%|-->)"
+_CONFLICT_START = rb"(?m)^(?:\xef\xbb\xbf)?<{7} "
+_NEARBY = 80  # bytes searched on each side of a comment for other text on its line
+_LESS_THAN = ord("<")  # `in` finds a number several times faster than it finds bytes
+
+# A diagram as vaultdag and neuro write it: a fence that holds boxes, then arrows, then classes.
+_FENCE = r"(?s)```mermaid\ngraph (?:LR|RL|TB|TD|BT)\n(.*)```"
+_BOX = r'  (?P<id>\S.*?)\["[^"]*"\]'
+_ARROW = r"  \S.*? (?:-->|-\.->) (?P<id>\S.*)"
 _CLASS = (
-    r"  classDef \w+ fill:#\w{6},color:#18181b|  class \S+ (?:changed|stale"
-    r"|waiting|new|due|unreadable|internal-link)"
+    r"  classDef \w+ fill:#\w{6},color:#18181b"
+    r"|  class \S+ (?:changed|stale|waiting|new|due|unreadable|internal-link)"
 )
 
 
-def find_markers(data: bytes, start: int, code: Edges) -> list[FoundMarker]:
-    markers: list[FoundMarker] = []
-    for found in _MARKER.finditer(data, start) if _ANGLE in data else ():
-        role = Role.DIAGRAM_END if found[1] is None else Role.DIAGRAM_START
-        markers.append((*found.span(), role, (found[1] or b"").decode().strip()))
-    if data.find(b"vaultdag-ignore", start) >= 0:
-        for found in re.compile(_SILENCER).finditer(data, start):
-            before = data[max(start, found.start() - 80) : found.start()].rpartition(b"\n")[2]
-            after = data[found.end() : found.end() + 80].partition(b"\n")[0]
-            role = Role.IGNORE_HERE if (before + after).strip(b" \t\r>-*") else Role.IGNORE_BELOW
-            markers.append((*found.span(), role, found[1].decode()))
-    if data.find(b"<<<<<<< ") >= 0:
-        last_close = data.rfind(b"\n>>>>>>> ")
-        for found in re.compile(rb"(?m)^(?:\xef\xbb\xbf)?<{7} ").finditer(
-            data, 0, max(0, last_close)
-        ):
-            markers.append((*found.span(), Role.CONFLICT, ""))
-    return markers and [marker for marker in markers if not is_inside(marker[0], code)]
+def find_markers(data: bytes, start: int, code: Edges) -> list[MarkerRow]:
+    """Return the markers of a note whose body begins at `start`, but for those inside `code`."""
+    markers: list[MarkerRow] = []
+    if _LESS_THAN in data:
+        markers += _find_diagram_markers(data, start)
+    if b"vaultdag-ignore" in data:
+        markers += _find_ignore_comments(data, start)
+    if b"<<<<<<< " in data:
+        markers += _find_conflicts(data)
+    return [
+        (offset, end, role, text)
+        for offset, end, role, text in markers
+        if not is_inside(offset, code)
+    ]
 
 
-class Pair(NamedTuple):
+def _find_diagram_markers(data: bytes, start: int) -> Iterator[MarkerRow]:
+    """Yield each `DAG:START`, with its options, and each `DAG:END`."""
+    for match in _DIAGRAM_MARKER.finditer(data, start):
+        options = match[1]
+        if options is None:
+            yield *match.span(), MarkerRole.DIAGRAM_END.value, ""
+        else:
+            yield *match.span(), MarkerRole.DIAGRAM_START.value, options.decode().strip()
+
+
+def _find_ignore_comments(data: bytes, start: int) -> Iterator[MarkerRow]:
+    """Yield each `vaultdag-ignore` comment, with the rules that it names."""
+    for match in re.compile(_IGNORE_COMMENT).finditer(data, start):
+        _, _, before = data[max(start, match.start() - _NEARBY) : match.start()].rpartition(b"\n")
+        after, _, _ = data[match.end() : match.end() + _NEARBY].partition(b"\n")
+        is_alone = not (before + after).strip(b" \t\r>-*")
+        role = MarkerRole.IGNORE_BELOW if is_alone else MarkerRole.IGNORE_HERE
+        yield *match.span(), role.value, match[1].decode()
+
+
+def _find_conflicts(data: bytes) -> Iterator[MarkerRow]:
+    """Yield each `<<<<<<<` that has a `>>>>>>>` somewhere after it, even among the properties."""
+    last_end = max(0, data.rfind(b"\n>>>>>>> "))
+    for match in re.compile(_CONFLICT_START).finditer(data, 0, last_end):
+        yield *match.span(), MarkerRole.CONFLICT.value, ""
+
+
+class MarkerPair(NamedTuple):
     """The two markers of a diagram block."""
 
     opening: Marker
@@ -51,62 +78,79 @@ class Pair(NamedTuple):
 
     @property
     def span(self) -> Span:
+        """The whole block, with both of its markers."""
         return self.opening.start, self.closing.end
 
-    def indent(self, data: bytes) -> str:
-        """What begins each line of a block that sits in a quote, callout or list."""
-        before = data[line_start(data, self.opening.start) : self.opening.start].decode()
-        return before if not before.strip(" \t>") else ""
+    def read_indent(self, data: bytes) -> str:
+        """Return what begins each line of a block that sits in a quote, a callout or a list."""
+        before = data[find_line_start(data, self.opening.start) : self.opening.start].decode()
+        return "" if before.strip(" \t>") else before
 
-    def inside(self, data: bytes) -> str:
-        """The text between the markers, without its indent or the file's own line endings."""
+    def read_inside(self, data: bytes) -> str:
+        """Return the text between the markers, without its indent, and with plain newlines."""
         first, *rest = data[self.opening.end : self.closing.start].decode().split("\n")
-        indent = self.indent(data)
-        lines = (
-            line.removeprefix(indent if line.startswith(indent) else indent.rstrip())
-            for line in rest
-        )
-        return "\n".join(line.rstrip() for line in (first, *lines))
+        indent = self.read_indent(data)
+        lines = [first]
+        for line in rest:
+            prefix = indent if line.startswith(indent) else indent.rstrip()
+            lines.append(line.removeprefix(prefix))
+        return "\n".join(line.rstrip() for line in lines)
 
 
-def pair_markers(markers: Iterable[Marker]) -> tuple[list[Pair], list[Marker]]:
-    """The blocks, and the markers that belong to none."""
-    pairs: list[Pair] = []
+def pair_markers(markers: Iterable[Marker]) -> tuple[list[MarkerPair], list[Marker]]:
+    """Return the pairs of diagram markers, and the stray ones that have no partner."""
+    pairs: list[MarkerPair] = []
     strays: list[Marker] = []
     opening = None
     for marker in markers:
-        if marker.role == Role.DIAGRAM_START:
-            strays += [opening] if opening else []
+        if marker.role == MarkerRole.DIAGRAM_START:
+            if opening:
+                strays.append(opening)
             opening = marker
-        elif marker.role == Role.DIAGRAM_END and opening:
-            pairs.append(Pair(opening, marker))
+        elif marker.role == MarkerRole.DIAGRAM_END:
+            if opening:
+                pairs.append(MarkerPair(opening, marker))
+            else:
+                strays.append(marker)
             opening = None
-        elif marker.role == Role.DIAGRAM_END:
-            strays.append(marker)
-    return pairs, strays + ([opening] if opening else [])
+    if opening:
+        strays.append(opening)
+    return pairs, strays
+
+
+def describe_stray(marker: Marker) -> str:
+    """Return the message for a diagram marker that has no partner."""
+    if marker.role == MarkerRole.DIAGRAM_START:
+        return "DAG:START has no matching DAG:END"
+    return "DAG:END has no matching DAG:START"
 
 
 def looks_generated(inside: str) -> bool:
-    """Nothing but white space, or one fence in exactly the shape that vaultdag and neuro write."""
-    if not (
-        fence := re.fullmatch(r"(?s)```mermaid\ngraph (?:LR|RL|TB|TD|BT)\n(.*)```", inside.strip())
-    ):
-        return not inside.strip()
+    """Return whether a block is blank, or is exactly the shape that vaultdag and neuro write."""
+    text = inside.strip()
+    fence = re.fullmatch(_FENCE, text)
+    if fence is None:
+        return not text
     lines = fence[1].split("\n")[:-1]
-    boxes = _leading(lines, _BOX, 1)
-    arrows = _leading(lines[len(boxes) :], _ARROW, 2)
-    rest = lines[len(boxes) + len(arrows) :]
-    return set(arrows) <= set(boxes) and all(re.fullmatch(_CLASS, line) for line in rest)
+    boxes = _read_leading_ids(lines, _BOX)
+    arrow_heads = _read_leading_ids(lines[len(boxes) :], _ARROW)
+    rest = lines[len(boxes) + len(arrow_heads) :]
+    return set(arrow_heads) <= set(boxes) and all(re.fullmatch(_CLASS, line) for line in rest)
 
 
-def _leading(lines: list[str], pattern: str, group: int) -> list[str]:
-    return [
-        found[group]
-        for found in takewhile(bool, map(re.compile(pattern).fullmatch, lines))
-        if found
-    ]
+def _read_leading_ids(lines: list[str], pattern: str) -> list[str]:
+    """Return the `id` group of each line, until one does not match the pattern."""
+    compiled = re.compile(pattern)
+    ids = []
+    for line in lines:
+        match = compiled.fullmatch(line)
+        if match is None:
+            break
+        ids.append(match["id"])
+    return ids
 
 
-def stray_message(marker: Marker) -> str:
-    has, lacks = ("START", "END") if marker.role == Role.DIAGRAM_START else ("END", "START")
-    return f"DAG:{has} has no matching DAG:{lacks}"
+Pair = MarkerPair  # OLD-API
+stray_message = describe_stray  # OLD-API
+MarkerPair.indent = MarkerPair.read_indent  # type: ignore  # OLD-API
+MarkerPair.inside = MarkerPair.read_inside  # type: ignore  # OLD-API

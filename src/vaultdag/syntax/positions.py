@@ -1,50 +1,76 @@
-"""Between byte offsets, character offsets, and lines and columns, in time linear in the text."""
+"""Converting between byte offsets, character indexes, and lines and columns, in linear time."""
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
-Span = tuple[int, int]
-Edges = list[int]  # ordered ranges of bytes, flattened: start, end, start, end
+Span = tuple[int, int]  # a start and an end, in bytes
+# Spans that do not overlap, in order and flattened: start, end, start, end. An offset is inside
+# one of them if an odd number of edges lie at or before it.
+Edges = list[int]
 
-BOM = b"\xef\xbb\xbf"
+BOM = b"\xef\xbb\xbf"  # UTF-8's byte-order mark
+_LONGEST_CHARACTER = 4  # bytes
 
 
-def placed(data: bytes, rows: Iterable[tuple[int, *tuple[object, ...]]]) -> list[tuple[Any, ...]]:
-    """Rows that begin with a byte offset, in order, each with its line and column added."""
-    result: list[tuple[Any, ...]] = []
-    cursor = len(BOM) if data.startswith(BOM) else 0
-    line = column = 1
+class Position(NamedTuple):
+    """A place in a file: its byte offset, and its line and column (in characters) from 1."""
+
+    offset: int
+    line: int
+    column: int
+
+
+def locate_offsets(data: bytes, offsets: Iterable[int]) -> dict[int, Position]:
+    """Return the position of each byte offset in a file, in the file's order."""
+    rows = add_lines_and_columns(data, [(offset,) for offset in offsets])
+    return {offset: Position(offset, line, column) for offset, line, column in rows}
+
+
+def add_lines_and_columns(
+    data: bytes, rows: Iterable[tuple[int, *tuple[object, ...]]]
+) -> list[tuple[Any, ...]]:
+    """Return a parser's rows in order, each followed by the line and column of its first field."""
+    located: list[tuple[Any, ...]] = []
     is_ascii = data.isascii()
+    previous = len(BOM) if data.startswith(BOM) else 0
+    line = 1
+    column = 1
     for row in sorted(rows):
-        start = row[0]
-        if ends := data.count(b"\n", cursor, start):
-            line, column = line + ends, 1
-            cursor = data.rfind(b"\n", cursor, start) + 1
-        if start > cursor:
-            column += (
-                start - cursor if is_ascii else len(data[cursor:start].decode("utf-8", "replace"))
-            )
-            cursor = start
-        result.append((*row, line, column))
-    return result
+        offset = row[0]
+        if line_breaks := data.count(b"\n", previous, offset):
+            line += line_breaks
+            column = 1
+            previous = data.rfind(b"\n", previous, offset) + 1
+        if offset > previous:
+            if is_ascii:
+                column += offset - previous
+            else:
+                column += len(data[previous:offset].decode("utf-8", "replace"))
+            previous = offset
+        located.append((*row, line, column))
+    return located
 
 
-def line_start(data: bytes, offset: int) -> int:
+def find_line_start(data: bytes, offset: int) -> int:
+    """Return where the line that holds an offset begins, after any byte-order mark."""
     start = data.rfind(b"\n", 0, offset) + 1
-    return len(BOM) if start == 0 and offset >= len(BOM) and data.startswith(BOM) else start
+    if start == 0 and offset >= len(BOM) and data.startswith(BOM):
+        return len(BOM)
+    return start
 
 
 def newline_of(data: bytes) -> bytes:
-    """The line ending that new lines in this file should have."""
+    """Return the line ending that new lines in a file should have: that of its first line."""
     first = data.find(b"\n")
     return b"\r\n" if first > 0 and data[first - 1 : first] == b"\r" else b"\n"
 
 
 class Cursor:
-    """Places the characters of a text that begins at byte `base` and `line` of its file.
+    """Finds where the characters of a text stand in its file.
 
-    It moves from where it last was, so that going through a text in order is linear.
+    The text begins at byte `base` and on `line` of the file. The cursor moves on from where it
+    last was, so that going through a text in order takes linear time.
     """
 
     def __init__(self, text: str, base: int = 0, line: int = 1) -> None:
@@ -52,34 +78,51 @@ class Cursor:
         self._index = 0
         self._offset = base
         self._line = line
-        self._line_start = 0
+        self._line_start = 0  # the index of the line's first character
 
-    def offset(self, index: int) -> int:
-        """The byte at which a character stands."""
-        sign = 1 if index >= self._index else -1
-        passed = self._text[self._index : index] if sign > 0 else self._text[index : self._index]
-        self._index, self._offset = index, self._offset + sign * len(passed.encode())
-        if "\n" in passed:
-            self._line += sign * passed.count("\n")
-            self._line_start = self._text.rfind("\n", 0, index) + 1
+    def offset_of(self, index: int) -> int:
+        """Return the byte offset in the file of the character at `index`."""
+        self._move_to(index)
         return self._offset
 
-    def place(self, index: int) -> tuple[int, int, int]:
-        """A character's byte, line and column."""
-        return self.offset(index), self._line, index - self._line_start + 1
+    def position_of(self, index: int) -> Position:
+        """Return the position in the file of the character at `index`."""
+        self._move_to(index)
+        return Position(self._offset, self._line, index - self._line_start + 1)
 
-    def index(self, offset: int) -> int:
-        """The character that stands at a byte."""
-        while distance := offset - self._offset:  # no character has more than four bytes
-            self.offset(self._index + (distance // 4 or 1))
+    def index_of(self, offset: int) -> int:
+        """Return the index of the character that begins at a byte offset in the file."""
+        while distance := offset - self._offset:
+            characters = distance // _LONGEST_CHARACTER
+            self._move_to(self._index + (characters or 1))
         return self._index
+
+    def _move_to(self, index: int) -> None:
+        """Move to a character, counting the bytes and the lines on the way."""
+        if index >= self._index:
+            direction = 1
+            passed = self._text[self._index : index]
+        else:
+            direction = -1
+            passed = self._text[index : self._index]
+        self._index = index
+        self._offset += direction * len(passed.encode())
+        if "\n" in passed:
+            self._line += direction * passed.count("\n")
+            self._line_start = self._text.rfind("\n", 0, index) + 1
+
+    offset = offset_of  # OLD-API
+    place = position_of  # OLD-API
+    index = index_of  # OLD-API
 
 
 def is_inside(offset: int, edges: Edges) -> bool:
-    return bisect_right(edges, offset) & 1 == 1
+    """Return whether an offset lies in one of the spans that `edges` holds."""
+    return bisect_right(edges, offset) % 2 == 1
 
 
 def edges_of(spans: Iterable[Span]) -> Edges:
+    """Return spans as `Edges`, joining those that overlap or touch."""
     edges: Edges = []
     for start, end in sorted(spans):
         if not edges or start > edges[-1]:
@@ -87,3 +130,7 @@ def edges_of(spans: Iterable[Span]) -> Edges:
         elif end > edges[-1]:
             edges[-1] = end
     return edges
+
+
+placed = add_lines_and_columns  # OLD-API
+line_start = find_line_start  # OLD-API

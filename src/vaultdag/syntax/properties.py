@@ -82,6 +82,11 @@ class Properties:
         """Each property's key and value, in order."""
         return pair_rows(self.rows)
 
+    @property
+    def values(self) -> list[YamlItem]:
+        """Each property's value, in order."""
+        return [YamlItem(row) for row in self.rows[1::2]]
+
     def find_pairs(self, name: str) -> list[tuple[YamlItem, YamlItem]]:
         """Return the key and value of each property with this name.
 
@@ -146,8 +151,8 @@ class Properties:
             text = self.block[start:end]
             if not self.is_unquoted_link(item):
                 parts = tuple(self.find_scalars(item))
-        start_offset, line, column = self.cursor.place(start)
-        end_offset = self.cursor.offset(end)
+        start_offset, line, column = self.cursor.position_of(start)
+        end_offset = self.cursor.offset_of(end)
         text = nfc(text).strip()
         return Value(start_offset, end_offset, text, line, column, item.style, field, parts)
 
@@ -172,7 +177,7 @@ class Properties:
 
     def source(self, value: Value) -> str:
         """Return a value as it stands in the file, with its escapes and line breaks."""
-        return self.block[self.cursor.index(value.start) : self.cursor.index(value.end)]
+        return self.block[self.cursor.index_of(value.start) : self.cursor.index_of(value.end)]
 
     def _find_numbers(self, name: str) -> list[int]:
         """Return the positions in `names` at which a name stands."""

@@ -1,4 +1,4 @@
-"""Prose as a reader sees it, through mistune."""
+"""Markdown as a reader sees it, through mistune: as a tree, as HTML, and compared."""
 
 import re
 from itertools import groupby
@@ -8,71 +8,102 @@ import mistune
 
 from vaultdag.syntax.links import WIKILINK
 
-Token = dict[str, Any]
+Token = dict[str, Any]  # a node of mistune's tree
 
-_PLUGINS = ["strikethrough", "table", "footnotes", "task_lists", "math", "mark"]
-_LONGEST = 500_000
+_HTML_PLUGINS = ["strikethrough", "table"]
+_TREE_PLUGINS = [*_HTML_PLUGINS, "footnotes", "task_lists", "math", "mark"]
+_MOST_CHARACTERS = 500_000
 _MOST_COPIED = 5_000_000  # characters of link definitions, which mistune copies for each use
+
+# What follows the label of a link definition, with the next line.
+_DEFINITION_BODY = r"\]:\s*+.*+(?:\n.*+)?"
+_LONG_HEADING = r"(?m)^ {0,3}#{1,6} .{200,}"
+_WORD = r"[^\W_]+"
+# What mistune's tree leaves out: a definition, a comment's fence, a callout's title, a math fence.
 _UNRENDERED = r"(?m)^ {0,3}\[[^\[\]\n]++\]:.*+(?:\n++[ \t]++.*+)*+|%%|\[!\w[^\n]*+\n|\$\$"
 
 
-def _prepared(markdown: str) -> str:
-    # mistune is quadratic in runs of spaces inside a heading.
-    return re.sub(r"(?m)^ {0,3}#{1,6} .{200,}", lambda found: " ".join(found[0].split()), markdown)
-
-
-def tokens(markdown: str) -> list[Token] | None:
-    """mistune's tree, or None for text that is too long or too deeply nested for it."""
-    longest = max(map(len, re.findall(r"\]:\s*+.*+(?:\n.*+)?", markdown)), default=0)
-    if len(markdown) > _LONGEST or longest * markdown.count("]") > _MOST_COPIED:
+def parse_tokens(markdown: str) -> list[Token] | None:
+    """Return mistune's tree, or None if the text is too long or too deeply nested for it."""
+    definitions = re.findall(_DEFINITION_BODY, markdown)
+    longest_definition = max((len(definition) for definition in definitions), default=0)
+    most_copied = longest_definition * markdown.count("]")
+    if len(markdown) > _MOST_CHARACTERS or most_copied > _MOST_COPIED:
         return None
+    parse = mistune.create_markdown(renderer=None, plugins=_TREE_PLUGINS)
     try:
-        tree = mistune.create_markdown(renderer=None, plugins=_PLUGINS)(_prepared(markdown))
+        tree = parse(_collapse_long_headings(markdown))
     except RecursionError:
         return None
     return tree if isinstance(tree, list) else None
 
 
-def html(markdown: str) -> str:
-    """Escaped HTML that loads nothing: images and links become their text."""
+def render_html(markdown: str) -> str:
+    """Return Markdown as escaped HTML that loads nothing: images and links become their text."""
+    render = mistune.create_markdown(renderer=_LinklessRenderer(), plugins=_HTML_PLUGINS)
     try:
-        renderer = _InertRenderer()
-        return str(
-            mistune.create_markdown(renderer=renderer, plugins=_PLUGINS[:2])(_prepared(markdown))
-        )
+        return str(render(_collapse_long_headings(markdown)))
     except RecursionError:
         return f"<pre>{mistune.escape(markdown)}</pre>"
 
 
-class _InertRenderer(mistune.HTMLRenderer):
+class _LinklessRenderer(mistune.HTMLRenderer):
+    """Renders each link and image as its text alone."""
+
     def link(self, text: str, url: str, title: str | None = None) -> str:
         return text
 
-    image = link
+    def image(self, text: str, url: str, title: str | None = None) -> str:
+        return text
+
+
+def _collapse_long_headings(markdown: str) -> str:
+    """Return Markdown without runs of spaces in long headings, where mistune is quadratic."""
+    return re.sub(_LONG_HEADING, lambda heading: " ".join(heading[0].split()), markdown)
 
 
 def has_same_tree(old: str, new: str) -> bool:
-    """Whether two texts are spellings of one document."""
-    old_tree, new_tree = tokens(old), tokens(new)
+    """Return whether two texts are the same document, spelled differently. In doubt, False."""
+    old_tree = parse_tokens(old)
+    new_tree = parse_tokens(new)
     if old_tree is None or new_tree is None:
         return False
-    return _meaning(old_tree) == _meaning(new_tree) and _unparsed(old) == _unparsed(new)
+    if _strip_spelling(old_tree) != _strip_spelling(new_tree):
+        return False
+    return _list_unparsed(old) == _list_unparsed(new)
 
 
-def _unparsed(markdown: str) -> list[str]:
-    """What mistune drops or does not know: surplus cells, definitions, callout titles, wikilinks."""
-    words = re.findall(r"[^\W_]+", markdown)
-    return [*words, *re.findall(_UNRENDERED, markdown), *re.findall(WIKILINK, markdown)]
+def _list_unparsed(markdown: str) -> list[str]:
+    """Return the pieces of text that could differ between two texts with the same tree.
+
+    mistune drops surplus table cells and definitions, and does not know callouts or wikilinks.
+    """
+    return [
+        *re.findall(_WORD, markdown),
+        *re.findall(_UNRENDERED, markdown),
+        *re.findall(WIKILINK, markdown),
+    ]
 
 
-def _meaning(tree: list[Token]) -> list[object]:
-    """The tree without its spelling: wrapping, bullets, fences and padding."""
-    meaning: list[object] = []
-    for is_text, group in groupby(tree, key=lambda token: token["type"] in ("text", "softbreak")):
+def _strip_spelling(tree: list[Token]) -> list[object]:
+    """Return a tree without its spelling: its line wrapping, bullets, fences and padding."""
+    stripped: list[object] = []
+    for is_text, tokens in groupby(tree, key=_is_running_text):
         if is_text:
-            meaning.append(re.sub(r"\s+", " ", "".join(token.get("raw", " ") for token in group)))
+            text = "".join(token.get("raw", " ") for token in tokens)
+            stripped.append(re.sub(r"\s+", " ", text))
             continue
-        for token in (token for token in group if token["type"] != "blank_line"):
-            raw, children = token.get("raw", "").strip("\n"), _meaning(token.get("children", []))
-            meaning.append((token["type"], token.get("attrs"), raw, children))
-    return meaning
+        for token in tokens:
+            if token["type"] != "blank_line":
+                raw = token.get("raw", "").strip("\n")
+                children = _strip_spelling(token.get("children", []))
+                stripped.append((token["type"], token.get("attrs"), raw, children))
+    return stripped
+
+
+def _is_running_text(token: Token) -> bool:
+    return token["type"] in ("text", "softbreak")
+
+
+html = render_html  # OLD-API
+tokens = parse_tokens  # OLD-API

@@ -1,180 +1,175 @@
 """Reducing a note to its content: what is left when housekeeping is taken out.
 
-Digests of this form are stored in the ledger, so it changes only with the format. docs/formats.md defines it.
+The ledger stores digests of this form, so it changes only with the ledger's format.
+docs/formats.md defines it.
 """
 
-import json
 import re
 from functools import cached_property
 
-from vaultdag.groups import by_key
+from vaultdag.groups import group_by_key
 from vaultdag.syntax.anchors import Outline
 from vaultdag.syntax.blocks import BlockSpans
 from vaultdag.syntax.content import Content, Recipe
 from vaultdag.syntax.document import Document
-from vaultdag.syntax.file_names import looks_like_path, split_suffix
-from vaultdag.syntax.links import links_in_text
+from vaultdag.syntax.file_names import NOTE_ENDING
 from vaultdag.syntax.markers import looks_generated, pair_markers
 from vaultdag.syntax.positions import Span
-from vaultdag.syntax.properties import (
-    ALIAS,
-    LISTS,
-    MAPPING,
-    Item,
-    is_empty,
-    is_scalar,
-    pairs,
-    unquoted_link,
-)
+from vaultdag.syntax.property_reduction import reduce_properties
 from vaultdag.text import nfc
 
+# `[label]` or `[^footnote]`.
 _LABEL = re.compile(rb"\[([^\[\]\n]{1,999}+)\]")
+# `[label]: text`, with its label as the group. It goes on over each line that is not blank, a
+# heading or another definition, and over indented lines even after blank ones.
 _DEFINITION = re.compile(
-    rb"(?m)^[ \t>]*+\[([^\[\]\n]{1,999}+)\]:.*+(?:\n(?![ \t>]*+(?:\[[^\[\]\n]++\]:"
-    rb"|#{1,6} |\r?$)).*+|(?:\r?\n)++(?:\t|  ).*+)*+"
+    rb"(?m)^[ \t>]*+\[([^\[\]\n]{1,999}+)\]:.*+"
+    rb"(?:\n(?![ \t>]*+(?:\[[^\[\]\n]++\]:|#{1,6} |\r?$)).*+|(?:\r?\n)++(?:\t|  ).*+)*+"
 )
 
 
-def body_of(data: bytes) -> str | None:
-    """A note's content without its properties. None if where its body begins cannot be known."""
-    document = Document(data, ".md")
-    if document.front and document.front.fault and not document.front.body_start:
+def reduce_body(data: bytes) -> str | None:
+    """Return the content of a note's body, or None if where that begins cannot be known."""
+    document = Document(data, NOTE_ENDING)
+    if document.frontmatter and document.frontmatter.body_start is None:
         return None
-    return Contents(document, Recipe()).text(document.body_start, len(data))
+    return Contents(document, Recipe()).reduce_text(document.body_start, len(data))
 
 
 class Contents:
-    """The content of a readable note, and of its parts."""
+    """The content of a readable note, and of each of its sections and blocks.
+
+    A subclass overrides the `find_`, `reduce_` and `is_` methods to give an older format's content.
+    """
 
     def __init__(self, document: Document, recipe: Recipe) -> None:
         self.document = document
         self.recipe = recipe
 
-    def of(self, anchor: str) -> Content | None:
-        """The whole note for an empty anchor; None if the anchor names nothing."""
-        document = self.document
-        if anchor:
-            span = self.block(anchor[1:]) if anchor.startswith("^") else self.section(anchor)
-            return span and Content("", self.part(max(span[0], document.body_start), span[1]))
-        if not document.has_sound_block:  # broken properties are text like any other
-            return Content("", self.text(0, len(document.data)))
-        return Content(self._properties(), self.text(document.body_start, len(document.data)))
-
-    def section(self, anchor: str) -> Span | None:
-        return self.outline.section(anchor)
-
-    def block(self, name: str) -> Span | None:
-        offset = self.outline.blocks.get(name.lower())
-        return None if offset is None else self.block_spans.around(offset)
-
-    def part(self, start: int, end: int) -> str:
-        """A section or block, with the footnotes and link definitions that it uses."""
-        spans, used = [(start, end)], set()
-        for span in spans:
-            for label in map(
-                _label, _LABEL.findall(self.document.data, *span) if self._definitions else ()
-            ):
-                if label not in used:
-                    used.add(label)
-                    spans += [
-                        one for one in self._definitions.get(label, ()) if not start <= one[0] < end
-                    ]
-        return "\n".join(self.text(*span) for span in (spans[0], *sorted(spans[1:])))
-
-    def text(self, start: int, end: int) -> str:
-        data, kept = self.document.data, []
-        for block_start, block_end in self._generated:
-            if start <= block_start and block_end <= end:
-                kept.append(data[start:block_start])
-                start = block_end
-        kept.append(data[start:end])
-        joined = kept[0] + b"".join(piece.lstrip(b"\r\n") for piece in kept[1:])
-        lines = nfc(joined.decode().removeprefix("\ufeff")).split("\n")
-        text = "\n".join([line.rstrip(" \t\r") for line in lines]).strip("\n")
-        return text and text + "\n"
-
-    def is_generated(self, inside: str) -> bool:
-        return looks_generated(inside)
-
-    def listed_words(self, item: Item) -> object:
-        """What an input property holds besides links, paths and keys. It may be a recipe's data."""
-        style, value, _, _ = item
-        if unquoted_link(self.document.properties.block, item):
-            return ""
-        if style == MAPPING:
-            fields = {self._key(key): self.listed_words(inner) for key, inner in pairs(value)}
-            return {key: words for key, words in sorted(fields.items()) if words} or ""
-        if style in LISTS:
-            return _listed([words for words in map(self.listed_words, value) if words])
-        text = str(self._plain(item))
-        if text.strip() in self.recipe.keys:
-            return ""
-        if links := list(links_in_text(text)):
-            edges = [0, *(edge for start, end, _ in links for edge in (start, end)), len(text)]
-            words = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-            return " ".join(filter(None, (word.strip(",;- \t\n") for word in words)))
-        return "" if looks_like_path(split_suffix(text.strip())[0]) else text
+    @cached_property
+    def outline(self) -> Outline:
+        """The note's headings and block ids."""
+        return Outline(self.document.body.headings, self.document.block_ids)
 
     @cached_property
     def block_spans(self) -> BlockSpans:
+        """Where the note's blocks begin and end."""
         return BlockSpans(self.document.data, self.document.body_start)
 
-    @cached_property
-    def outline(self) -> Outline:
-        return Outline(self.document.body.headings, self.document.blocks)
+    def extract(self, anchor: str) -> Content | None:
+        """Return the content of the part that an anchor names, or None if it names nothing.
 
-    @cached_property
-    def _definitions(self) -> dict[bytes, list[Span]]:
-        """Found by pattern, generously, so that the digest does not move with the Markdown parser."""
-        matches = _DEFINITION.finditer(self.document.data, self.document.body_start)
-        return by_key((_label(found[1]), found.span()) for found in matches)
+        An empty anchor names the whole note, and only that has properties.
+        """
+        if not anchor:
+            return self._extract_whole()
+        span = self.find_block(anchor[1:]) if anchor.startswith("^") else self.find_section(anchor)
+        if span is None:
+            return None
+        start, end = span
+        return Content("", self.reduce_part(max(start, self.document.body_start), end))
 
-    @cached_property
-    def _generated(self) -> list[Span]:
+    def find_section(self, anchor: str) -> Span | None:
+        """Return the span of a heading with its subsections, if the note has that heading."""
+        return self.outline.find_section(anchor)
+
+    def find_block(self, name: str) -> Span | None:
+        """Return the span of the block that `^name` marks, if the note has that id."""
+        offset = self.outline.blocks.get(name.lower())
+        return None if offset is None else self.block_spans.find_span(offset)
+
+    def reduce_part(self, start: int, end: int) -> str:
+        """Return a section's or a block's content, with the footnotes and definitions it uses."""
+        spans = [(start, end), *self._find_used_definitions(start, end)]
+        return "\n".join(self.reduce_text(*span) for span in spans)
+
+    def reduce_text(self, start: int, end: int) -> str:
+        """Return a span's text without generated diagrams or white space at the ends of lines.
+
+        The result is composed, and ends in one line feed unless it is empty.
+        """
+        source = self._cut_generated_blocks(start, end).decode().removeprefix("\ufeff")
+        lines = [line.rstrip(" \t\r") for line in nfc(source).split("\n")]
+        text = "\n".join(lines).strip("\n")
+        return f"{text}\n" if text else ""
+
+    def is_generated(self, inside: str) -> bool:
+        """Return whether the text between two diagram markers is a program's, not a person's."""
+        return looks_generated(inside)
+
+    def _extract_whole(self) -> Content:
+        """Return the content of the whole note. Broken properties are text like any other."""
+        document = self.document
+        if not document.has_valid_properties:
+            return Content("", self.reduce_text(0, len(document.data)))
+        properties = reduce_properties(document.properties, self.recipe)
+        return Content(properties, self.reduce_text(document.body_start, len(document.data)))
+
+    def _cut_generated_blocks(self, start: int, end: int) -> bytes:
+        """Return a span's bytes without generated blocks, or the line breaks that follow them."""
         data = self.document.data
-        blocks = pair_markers(self.document.markers)[0] if b"<!--" in data else []
-        return [pair.span for pair in blocks if self.is_generated(pair.inside(data))]
+        pieces = []
+        for block_start, block_end in self._generated_blocks:
+            if start <= block_start and block_end <= end:
+                pieces.append(data[start:block_start])
+                start = block_end
+        pieces.append(data[start:end])
+        first, *rest = pieces
+        return first + b"".join(piece.lstrip(b"\r\n") for piece in rest)
 
-    def _properties(self) -> str:
-        lines = []
-        for key, value in pairs(self.document.properties.items):
-            name = self._key(key).lower()
-            if name in self.recipe.ignored:
-                continue
-            plain = self.listed_words(value) if name in self.recipe.listing else self._plain(value)
-            if plain or name not in self.recipe.listing:
-                lines.append(f"{_json(name)[1:-1]}: {_json(plain)}\n")
-        return "".join(sorted(lines))
+    def _find_used_definitions(self, start: int, end: int) -> list[Span]:
+        """Return, in order, the definitions outside a span that it uses, directly or not."""
+        if not self._definitions:
+            return []
+        used: list[Span] = []
+        seen_labels = set()
+        to_search = [(start, end)]
+        while to_search:
+            for source in _LABEL.findall(self.document.data, *to_search.pop()):
+                label = _normalize_label(source)
+                if label in seen_labels:
+                    continue
+                seen_labels.add(label)
+                for definition_start, definition_end in self._definitions.get(label, ()):
+                    if not start <= definition_start < end:
+                        used.append((definition_start, definition_end))
+                        to_search.append((definition_start, definition_end))
+        return sorted(used)
 
-    def _key(self, item: Item) -> str:
-        """A key that is no scalar, as in a template's `{{date}}`, is its JSON unless that would hold JSON."""
-        if is_scalar(item):
-            return str(self._plain(item))
-        source = self.document.properties.block[item[2] : item[3]]
-        if source.count("{") + source.count("?") > 3:  # each level would double the escapes
-            return " ".join(nfc(source).split())
-        return plain if isinstance(plain := self._plain(item), str) else _json(plain)
+    @cached_property
+    def _definitions(self) -> dict[str, list[Span]]:
+        """The spans of the footnotes and link definitions that have each label.
 
-    def _plain(self, item: Item) -> object:
-        """A value without its quoting, key order or list style."""
-        style, value, _, _ = item
-        if style == ALIAS:
-            return f"*{value[0]}"
-        if style == MAPPING:
-            members = [(self._key(key), self._plain(inner)) for key, inner in pairs(value)]
-            return dict(sorted(members, key=lambda member: _json(member[0])))
-        if style in LISTS:
-            return _listed(list(map(self._plain, value)))
-        return "" if is_empty(item) else nfc(value).rstrip(" \t\n")
+        They are found by a generous pattern, so that digests do not depend on the Markdown parser.
+        """
+        matches = _DEFINITION.finditer(self.document.data, self.document.body_start)
+        return group_by_key((_normalize_label(match[1]), match.span()) for match in matches)
+
+    @cached_property
+    def _generated_blocks(self) -> list[Span]:
+        """The spans of the diagram blocks that hold nothing that a person wrote."""
+        data = self.document.data
+        if b"<!--" not in data:  # which spares parsing the body
+            return []
+        pairs, _ = pair_markers(self.document.markers)
+        return [pair.span for pair in pairs if self.is_generated(pair.read_inside(data))]
+
+    # OLD-API-BEGIN
+    of = extract
+    text = reduce_text
+
+    def __init_subclass__(cls) -> None:
+        hooks = {"section": "find_section", "block": "find_block", "part": "reduce_part"}
+        for old, new in hooks.items():
+            if old in vars(cls):
+                setattr(cls, new, vars(cls)[old])
+
+    # OLD-API-END
 
 
-def _listed(values: list[object]) -> object:
-    return values[0] if len(values) == 1 and isinstance(values[0], str) else values or ""
+def _normalize_label(source: bytes) -> str:
+    """Return the form in which the labels of footnotes and link definitions are compared."""
+    return " ".join(nfc(source.decode()).lower().split())
 
 
-def _label(source: bytes) -> bytes:
-    return " ".join(nfc(source.decode()).lower().split()).encode()
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+body_of = reduce_body  # OLD-API

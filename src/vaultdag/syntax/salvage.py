@@ -1,4 +1,4 @@
-"""What a broken properties block was meant to say.
+"""Reading what a broken properties block was meant to say.
 
 Obsidian drops every property of such a note. If vaultdag did too, one typo would turn into
 findings in the notes around it, so names and entries are read by pattern.
@@ -7,23 +7,38 @@ findings in the notes around it, so names and entries are read by pattern.
 import re
 
 from vaultdag.syntax.links import WIKILINK
-from vaultdag.syntax.properties import BLOCK_LIST, Item, Name
+from vaultdag.syntax.properties import PropertyName
+from vaultdag.syntax.yaml_item import ItemRow, YamlStyle
 
+# `name: value`, and any `- item` lines below it. Its groups are the name and all of the rest.
 _PROPERTY = re.compile(r"(?m)^[ \t]*+([\w-]++)[ \t]*+:(.*+(?:\n[ \t]*+-[ \t].*+)*+)")
+# A wikilink, or text up to the next comma, bracket, quote or line break.
 _ENTRY = re.compile(WIKILINK + r"""|[^\s,\[\]"'-][^,\[\]"'\r\n]*+""")
 _WORD = re.compile(r"\w+")
+_SINGLE_VALUED = (PropertyName.NODE, PropertyName.KIND)
 
 
-def salvage(block: str) -> list[Item]:
-    items: list[Item] = []
-    for found in _PROPERTY.finditer(block):
-        entries: list[Item] = []
-        for entry in (_WORD if found[1].lower() == Name.KIND else _ENTRY).finditer(
-            block, *found.span(2)
-        ):
-            text = entry[0].partition(" #")[0].strip()
-            entries.append(("", text, entry.start(), entry.start() + len(text)))
-        is_one = len(entries) == 1 or (entries and found[1].lower() in (Name.NODE, Name.KIND))
-        value = entries[0] if is_one else (BLOCK_LIST, entries, *found.span(2))
-        items += ("", found[1], *found.span(1)), value
-    return items
+def salvage(block: str) -> list[ItemRow]:
+    """Return the keys and values, by turns, that a block of invalid YAML seems to hold."""
+    rows: list[ItemRow] = []
+    for match in _PROPERTY.finditer(block):
+        name = match[1]
+        rows.append(_make_scalar(name, match.start(1)))
+        rows.append(_salvage_value(block, name.lower(), *match.span(2)))
+    return rows
+
+
+def _salvage_value(block: str, name: str, start: int, end: int) -> ItemRow:
+    """Return a property's value from between `start` and `end`: one scalar, or a list of them."""
+    pattern = _WORD if name == PropertyName.KIND else _ENTRY
+    entries = []
+    for match in pattern.finditer(block, start, end):
+        text, _, _comment = match[0].partition(" #")
+        entries.append(_make_scalar(text.strip(), match.start()))
+    if len(entries) == 1 or (entries and name in _SINGLE_VALUED):
+        return entries[0]
+    return YamlStyle.BLOCK_LIST.value, entries, start, end
+
+
+def _make_scalar(text: str, start: int) -> ItemRow:
+    return YamlStyle.PLAIN.value, text, start, start + len(text)

@@ -5,74 +5,98 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from vaultdag.syntax.facts import FileFacts, unpack
-from vaultdag.syntax.facts import Tag as Tag
+from vaultdag.syntax.facts import FileFacts, Tag, TagRow
 from vaultdag.syntax.positions import edges_of, is_inside
-from vaultdag.syntax.properties import Name, Properties
+from vaultdag.syntax.properties import Properties, PropertyName
 from vaultdag.text import fold, nfc
 
 if TYPE_CHECKING:  # the Markdown parser is slow to import
     from vaultdag.syntax.markdown import Body
 
+# A tag's name: anything but white space and punctuation, though `-`, `_` and `/` are allowed.
 TAG = r"""[^\s!"#$%&'()*+,.:;<=>?@\[\\\]^`{|}~\u2000-\u206f\u2e00-\u2e7f]++"""
 _TAG = re.compile(TAG)
-# The byte that a look behind takes last is that of a byte-order mark. In a link's text, a # is no tag.
+# A `#` that may begin a tag, with the word after it. It follows white space, emphasis, `>`, `|` or
+# the last byte of a byte-order mark, and is not in the text of a Markdown link.
 _CANDIDATE = re.compile(
     rb"#(?<![^\s*=~>|\xbf]#)(?=[^\s#])(?![^\[\]\n]{0,399}+\]\()([^\s#]{1,400}+)"
 )
-_BEGINS_A_WORD = re.compile(rb"(?:\A(?:\xef\xbb\xbf)?|[\s|])[*=~>]*+\Z")
-
-FoundTag = tuple[int, int, str, bool]
+# What may come just before a tag: a line's start, a space or a cell's edge, and then emphasis.
+_WORD_OPENING = re.compile(rb"(?:\A(?:\xef\xbb\xbf)?|[\s|])[*=~>]*+\Z")
+_LONGEST_OPENING = 12  # bytes
+# Tags in one value of the property: with spaces around the commas or `#`s, and without.
+_SPACED_TAGS = rf"#?{TAG}(?:(?:\s*+,\s*+#?|\s++#){TAG})*+"
+_UNSPACED_TAGS = rf"(?:[#,]*+{TAG})++"
 
 
 def is_tag(name: str) -> bool:
+    """Return whether Obsidian would take `#name` as a tag. A plain number is not one."""
     return _TAG.fullmatch(name) is not None and not (name.isascii() and name.isdigit())
 
 
 def is_within_tag(name: str, parent: str) -> bool:
+    """Return whether a tag is `parent`, or is nested under it as `parent/child` is."""
     return f"{fold(name)}/".startswith(f"{fold(parent)}/")
 
 
-def body_tags(data: bytes, start: int, body: "Body") -> list[FoundTag]:
-    tags, inert, comments = [], body.inert, body.comments
-    for found in _CANDIDATE.finditer(data, start):
-        at, word = found.start(1), _tag_that_begins(found[1])
-        if word and not is_inside(at - 1, inert) and _begins_a_word(data, at - 1):
-            tags.append((at, at + len(word.encode()), nfc(word), is_inside(at - 1, comments)))
-    linked = edges_of([link[:2] for link in body.links]) if tags else []
-    return [tag for tag in tags if not is_inside(tag[0] - 1, linked)]
+def find_body_tags(data: bytes, start: int, body: "Body") -> list[TagRow]:
+    """Return the tags in a note's body, which begins at `start`. Links and code hold none."""
+    tags: list[TagRow] = []
+    in_links = None  # worked out only if the note has a tag
+    for match in _CANDIDATE.finditer(data, start):
+        hash_sign = match.start()
+        name = _read_leading_tag(match[1])
+        if name is None or is_inside(hash_sign, body.inert) or not _begins_word(data, hash_sign):
+            continue
+        if in_links is None:
+            in_links = edges_of([(first, last) for first, last, _, _, _ in body.links])
+        if not is_inside(hash_sign, in_links):
+            name_start = hash_sign + 1
+            name_end = name_start + len(name.encode())
+            tags.append((name_start, name_end, nfc(name), is_inside(hash_sign, body.comments)))
+    return tags
 
 
 @lru_cache(maxsize=4096)
-def _tag_that_begins(text: bytes) -> str:
-    word = _TAG.match(text.decode("utf-8", "ignore"))
-    return word[0] if word and is_tag(word[0]) else ""
+def _read_leading_tag(word: bytes) -> str | None:
+    """Return the tag that a word begins with, if it begins with one."""
+    match = _TAG.match(word.decode("utf-8", "ignore"))
+    return match[0] if match and is_tag(match[0]) else None
 
 
-def _begins_a_word(data: bytes, offset: int) -> bool:
-    before = data[max(0, offset - 12) : offset]
-    return before[-1:].isspace() or bool(_BEGINS_A_WORD.search(before))
+def _begins_word(data: bytes, offset: int) -> bool:
+    """Return whether an offset is at the start of a word, perhaps after emphasis marks."""
+    before = data[max(0, offset - _LONGEST_OPENING) : offset]
+    return before[-1:].isspace() or _WORD_OPENING.search(before) is not None
 
 
 @lru_cache(maxsize=4096)
-def tags_in_value(text: str) -> list[re.Match[str]]:
-    """One tag, or several with commas or `#` between them. Words with only spaces between are none."""
-    is_several = " " in text and re.fullmatch(rf"#?{TAG}(?:(?:\s*+,\s*+#?|\s++#){TAG})*+", text)
-    words = (
-        re.finditer(TAG, text) if is_several or re.fullmatch(rf"(?:[#,]*+{TAG})++", text) else ()
-    )
-    return [word for word in words if is_tag(word[0])]
+def find_tags_in_value(text: str) -> list[re.Match[str]]:
+    """Return the tags in one entry of the `tags` property.
+
+    Commas or `#`s may separate several. Words with only spaces between them are not tags at all.
+    """
+    is_spaced_list = " " in text and re.fullmatch(_SPACED_TAGS, text)
+    if not is_spaced_list and not re.fullmatch(_UNSPACED_TAGS, text):
+        return []
+    return [match for match in _TAG.finditer(text) if is_tag(match[0])]
 
 
-def placed_tags(facts: FileFacts) -> list[Tag]:
-    return [*_property_tags(facts.properties), *map(Tag._make, unpack(facts.packed_tags))]
+def locate_tags(facts: FileFacts) -> list[Tag]:
+    """Return every use of a tag in a note, with its place: the properties' first."""
+    return [*_locate_property_tags(facts.properties), *facts.body_tags]
 
 
-def _property_tags(properties: Properties) -> Iterator[Tag]:
-    for value in properties.entries(Name.TAGS):
-        source = properties.source(value)
-        for word in tags_in_value(source) if value.is_text else ():
-            start, line, column = properties.cursor.place(
-                properties.cursor.index(value.start) + word.start()
-            )
-            yield Tag(start, start + len(word[0].encode()), nfc(word[0]), False, line, column)
+def _locate_property_tags(properties: Properties) -> Iterator[Tag]:
+    """Yield each tag in the `tags` property, with its place."""
+    cursor = properties.cursor
+    for entry in properties.entries(PropertyName.TAGS):
+        if not entry.is_text:
+            continue
+        for match in find_tags_in_value(properties.source(entry)):
+            start, line, column = cursor.position_of(cursor.index_of(entry.start) + match.start())
+            end = start + len(match[0].encode())
+            yield Tag(start, end, nfc(match[0]), is_commented=False, line=line, column=column)
+
+
+placed_tags = locate_tags  # OLD-API

@@ -1,4 +1,7 @@
-"""ruamel.yaml, which reads and writes YAML 1.2 as Obsidian does. Its C extension can crash, so it is pure."""
+"""Reading and writing YAML 1.2, as Obsidian does, through ruamel.yaml.
+
+Its C extension can crash, so only its pure Python code is used.
+"""
 
 import io
 import re
@@ -9,89 +12,139 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScalarString
 
-from vaultdag.syntax.properties import ALIAS, Item, is_scalar
-from vaultdag.syntax.yaml_tree import MOST_JUDGED, InvalidYamlError, compose, mask, masked, unmasked
+from vaultdag.syntax.properties import Properties
+from vaultdag.syntax.yaml_item import BLOCK_SCALAR_STYLES, ItemRow, YamlStyle
+from vaultdag.syntax.yaml_tree import (
+    MAX_YAML12_CHARACTERS,
+    InvalidYamlError,
+    build_rows,
+    mask_character,
+    mask_text,
+    unmask_rows,
+)
 
-_STYLES = {'"': DoubleQuotedScalarString, "'": SingleQuotedScalarString, "": str}
+_STRING_TYPES = {
+    YamlStyle.PLAIN: str,
+    YamlStyle.SINGLE_QUOTED: SingleQuotedScalarString,
+    YamlStyle.DOUBLE_QUOTED: DoubleQuotedScalarString,
+}
+_NEVER_WRAP = 1 << 30  # a line width
+# A blank line, or what follows a line's indentation.
+_NOT_INDENTATION = r"(?m)^[ \t]++\r?$|[^ \t\n].*"
+# A line's text, without the white space around it.
+_TRIMMED_LINE = r"\S.*\S"
+# What ruamel.yaml says that it was reading, when a quote or a bracket is never closed.
+_UNCLOSED_CONTEXT = "flow (sequence|mapping)|quoted scalar|simple key"
 
 
-def judge(block: str) -> list[Item]:
-    """The tree of a block that is valid YAML 1.2, or else where and why it is not."""
-    # Only as indentation is a tab an error, though ruamel.yaml refuses most.
-    spaced = re.sub(
-        r"(?m)^[ \t]++\r?$|[^ \t\n].*", lambda found: found[0].replace("\t", " "), block
-    )
+def parse_block(block: str) -> list[ItemRow]:
+    """Return a masked block's keys and values, or raise InvalidYamlError to say what is wrong."""
+    # A tab is an error only as indentation, but ruamel.yaml refuses most others too.
+    spaced = re.sub(_NOT_INDENTATION, lambda match: match[0].replace("\t", " "), block)
     try:
-        kept = spaced if spaced == block else _with_tabs_in_values(spaced, block)
-        return compose(YAML(pure=True).parse(kept), events)
+        source = block if spaced == block else _restore_tabs_in_scalars(spaced, block)
+        return build_rows(YAML(pure=True).parse(source), events)
     except YAMLError as error:
-        raise _explained(error, spaced) from None
+        raise _explain(error, spaced) from None
     except (AssertionError, OverflowError, ValueError) as error:  # `%YAML 9.9`, "\UFFFFFFFF"
         raise InvalidYamlError(str(error), 0) from None
 
 
-def disagreement(block: str, items: Sequence[Item]) -> str:
-    """What is wrong, if YAML 1.2 does not read an edited block as vaultdag did."""
+def find_disagreement(properties: Properties) -> str | None:
+    """Return what is wrong, if YAML 1.2 does not read an edited block as vaultdag did."""
+    if len(properties.block) > MAX_YAML12_CHARACTERS:
+        return None
     try:
-        agrees = len(block) > MOST_JUDGED or _texts(unmasked(judge(masked(block)))) == _texts(items)
-        return "" if agrees else "its properties would be ambiguous"
+        rows = unmask_rows(parse_block(mask_text(properties.block)))
     except InvalidYamlError as error:
         return str(error)
+    if _list_texts(rows) != _list_texts(properties.rows):
+        return "its properties would be ambiguous"
+    return None
 
 
-def _texts(items: Sequence[Item]) -> list[object]:
-    return [item[1] if is_scalar(item) else item[0] == ALIAS or _texts(item[1]) for item in items]
+def _list_texts(rows: Sequence[ItemRow]) -> list[object]:
+    """Return the scalars in rows, nested as they are, with None for each alias."""
+    texts: list[object] = []
+    for style, content, _, _ in rows:
+        if isinstance(content, str):
+            texts.append(content)
+        elif style == YamlStyle.ALIAS:
+            texts.append(None)
+        else:
+            texts.append(_list_texts(content))
+    return texts
 
 
-def _with_tabs_in_values(spaced: str, block: str) -> str:
-    """A tab inside a scalar is part of its text, whichever parser reads it."""
+def _restore_tabs_in_scalars(spaced: str, block: str) -> str:
+    """Return `spaced` with the tabs that `block` has inside its scalars put back, masked.
+
+    Such a tab is part of the text, whichever parser reads it.
+    """
+
+    def mask_tabs(line: re.Match[str]) -> str:
+        return line[0].replace("\t", mask_character("\t"))
+
     pieces: list[str] = []
-    cursor = 0
+    copied = 0
     for event in YAML(pure=True).parse(spaced):
-        start, end = event.start_mark.index, event.end_mark.index
-        if isinstance(event, events.ScalarEvent) and not event.anchor and not event.tag:
-            start = block.find("\n", start, end) + 1 or end if event.style in ("|", ">") else start
-            inner = re.sub(
-                r"\S.*\S", lambda found: found[0].replace("\t", mask("\t")), block[start:end]
-            )
-            pieces += spaced[cursor:start], inner if event.style else inner.replace("\t", " ")
-            cursor = end
-    return "".join(pieces) + spaced[cursor:]
+        if not isinstance(event, events.ScalarEvent) or event.anchor or event.tag:
+            continue
+        start = event.start_mark.index
+        end = event.end_mark.index
+        if event.style in BLOCK_SCALAR_STYLES:
+            header_end = block.find("\n", start, end)
+            start = header_end + 1 if header_end >= 0 else end
+        scalar = re.sub(_TRIMMED_LINE, mask_tabs, block[start:end])
+        if not event.style:
+            scalar = scalar.replace("\t", " ")
+        pieces += spaced[copied:start], scalar
+        copied = end
+    return "".join(pieces) + spaced[copied:]
 
 
-def _explained(error: YAMLError, block: str) -> InvalidYamlError:
+def _explain(error: YAMLError, block: str) -> InvalidYamlError:
+    """Return ruamel.yaml's error at the place of the fault, in plainer words where it is common."""
     problem = getattr(error, "problem", None) or "this is not YAML"
     context = getattr(error, "context", None) or ""
     mark = getattr(error, "problem_mark", None)
-    # An open quote or bracket is noticed lines after the fault.
-    if re.search("flow (sequence|mapping)|quoted scalar|simple key", context):
+    if re.search(_UNCLOSED_CONTEXT, context):  # it is noticed lines after the fault
         mark = getattr(error, "context_mark", None) or mark
     index = min(mark.index, len(block.rstrip())) if mark else 0
-    if block[index : index + 1] == "\t":
-        return InvalidYamlError("a tab is used to indent; YAML allows only spaces", index)
-    if problem.endswith("cannot start any token"):
-        return InvalidYamlError(
-            f'a value that begins with "{block[index : index + 1]}" needs quotes', index
-        )
-    if problem.startswith("mapping values are not allowed"):
-        return InvalidYamlError('a value that holds ": " needs quotes', index)
-    return InvalidYamlError(f"{problem} ({context})" if context else problem, index)
+    character = block[index : index + 1]
+    if character == "\t":
+        message = "a tab is used to indent; YAML allows only spaces"
+    elif problem.endswith("cannot start any token"):
+        message = f'a value that begins with "{character}" needs quotes'
+    elif problem.startswith("mapping values are not allowed"):
+        message = 'a value that holds ": " needs quotes'
+    else:
+        message = f"{problem} ({context})" if context else problem
+    return InvalidYamlError(message, index)
 
 
 @lru_cache(maxsize=1024)
-def scalar(value: str, quote: str) -> str:
-    """`value` as YAML that is safe in any list. With no `quote`, it is quoted only if it must be."""
+def format_scalar(text: str, style: YamlStyle = YamlStyle.PLAIN) -> str:
+    """Return text as a YAML scalar that is safe in any list.
+
+    The style is plain or quoted. Plain text gets quotes only if it needs them.
+    """
     writer = YAML(pure=True)
-    writer.width = 1 << 30
+    writer.width = _NEVER_WRAP
     writer.default_flow_style = True
-    out = io.StringIO()
-    writer.dump([_STYLES[quote](value)], out)
-    return out.getvalue().strip()[1:-1]
+    stream = io.StringIO()
+    writer.dump([_STRING_TYPES[style](text)], stream)
+    return stream.getvalue().strip().removeprefix("[").removesuffix("]")
 
 
 @lru_cache(maxsize=1024)
-def value_of(source: str) -> str:
-    """The text that one quoted scalar stands for."""
-    return str(
-        next(e.value for e in YAML(pure=True).parse(source) if isinstance(e, events.ScalarEvent))
-    )
+def parse_scalar(source: str) -> str:
+    """Return the text that one quoted scalar stands for."""
+    parsed = YAML(pure=True).parse(source)
+    scalars = (event for event in parsed if isinstance(event, events.ScalarEvent))
+    return str(next(scalars).value)
+
+
+disagreement = lambda block, rows: find_disagreement(Properties(block, 0, 1, rows)) or ""  # noqa  # OLD-API
+scalar = format_scalar  # OLD-API
+value_of = parse_scalar  # OLD-API
