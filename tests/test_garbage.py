@@ -1,4 +1,4 @@
-"""Whatever is in a file, the answer is a finding or a clear error: never a traceback, never a hang."""
+"""Whatever a file holds, the answer is a finding or a clear error, never a traceback or a hang."""
 
 import json
 import subprocess
@@ -11,88 +11,27 @@ from support import VAULTDAG, fresh_vault, reads
 
 from vaultdag.syntax.document import parse
 
+# fmt: off
 PIECES = [
-    *(
-        "[[",
-        "]]",
-        "![[",
-        "|",
-        "\\|",
-        "#",
-        "^",
-        "^id",
-        "[",
-        "](",
-        ")",
-        "<",
-        ">",
-        "`",
-        "```",
-        "$",
-        "$$",
-        "%%",
-        "\\",
-    ),
-    *(
-        "\n",
-        "\n\n",
-        "\r",
-        "\r\n",
-        "\t",
-        " ",
-        "    ",
-        "- ",
-        "> ",
-        "# ",
-        "===",
-        "---\n",
-        "|-|\n",
-        "[^1]",
-        "[^1]: ",
-    ),
-    *(
-        "<!--",
-        "-->",
-        "<!-- DAG:START ",
-        "<!-- DAG:END -->",
-        "focus=",
-        "depth=",
-        "vaultdag-ignore",
-        "<<<<<<< ",
-    ),
-    *(
-        "inputs: ",
-        "node: ",
-        "kind: ",
-        "source",
-        "projection",
-        "aliases: ",
-        "index-of: ",
-        "review-every: ",
-        "1d",
-    ),
-    *(
-        "'",
-        '"',
-        ": ",
-        ",",
-        "{",
-        "}",
-        "&a ",
-        "*a",
-        "!",
-        "? ",
-        "%20",
-        "%FF",
-        "\\ud800",
-        "../",
-        "/",
-        "*",
-        ".md",
-        ".png",
-    ),
-    *("A", "B", "Old", "é", "e\u0301", "🙂", "\0", "\x1b", "\u2028", "\ufeff"),
+    # inline Markdown
+    "[[", "]]", "![[", "|", "\\|", "#", "^", "^id", "[", "](", ")", "<", ">", "`", "```", "$", "$$",
+    "%%", "\\",
+    # lines and blocks
+    "\n", "\n\n", "\r", "\r\n", "\t", " ", "    ", "- ", "> ", "# ", "===", "---\n", "|-|\n",
+    "[^1]", "[^1]: ",
+    # markers
+    "<!--", "-->", "<!-- DAG:START ", "<!-- DAG:END -->", "focus=", "depth=", "vaultdag-ignore",
+    "<<<<<<< ",
+    # properties
+    "inputs: ", "node: ", "kind: ", "source", "projection", "aliases: ", "index-of: ",
+    "review-every: ", "1d",
+    # YAML and paths
+    "'", '"', ": ", ",", "{", "}", "&a ", "*a", "!", "? ", "%20", "%FF", "\\ud800", "../", "/", "*",
+    ".md", ".png",
+    # names and awkward characters
+    "A", "B", "Old", "é", "e\u0301", "🙂", "\0", "\x1b", "\u2028", "\ufeff",
 ]
+# fmt: on
 TEXT = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 NOTE = st.one_of(
     TEXT, st.builds("---\n{}\n---\n{}".format, TEXT, TEXT), st.builds(reads, TEXT, body=TEXT)
@@ -105,6 +44,7 @@ NOTE = st.one_of(
 )
 def test_facts_are_a_pure_function_of_bytes(data, path):
     note = parse(data, path)
+
     assert note == parse(data, path)
     assert all(link.line >= 1 and link.column >= 1 and link.start < link.end for link in note.links)
 
@@ -119,7 +59,9 @@ def test_every_command_survives_any_note(first, second):
                 "C.md": "---\naliases: Old\n---",
             }
         )
-        vault.baseline().write({"A.md": second})
+        vault.baseline()
+        vault.write({"A.md": second})
+
         for command in (
             ["lint"],
             ["stale"],
@@ -149,7 +91,8 @@ JSON = st.recursive(
 )
 def test_a_ledger_is_read_or_refused_and_never_overwritten(field, value, noise):
     with fresh_vault() as vault:
-        vault.write({"A.md": "", "B.md": reads("[[A]]")}).baseline()
+        vault.write({"A.md": "", "B.md": reads("[[A]]")})
+        vault.baseline()
         record = json.loads(vault.read(".vaultdag/reviews.jsonl").splitlines()[-1]) | {field: value}
         for data in (json.dumps(record).encode(), noise):
             vault.write({".vaultdag/reviews.jsonl": data})
@@ -180,12 +123,13 @@ TOML = st.sampled_from(
 def test_a_configuration_is_used_or_refused_in_one_line(table):
     with fresh_vault() as vault:
         text = "".join(f"{key} = {value}\n" for key, value in table.items())
-        result = vault.write({"vaultdag.toml": text, "A.md": reads("../x/*.py")}).run(
-            "lint", code=...
-        )
-        assert result.code in (0, 1) or (
-            result.err.count("\n") == 1 and "vaultdag.toml" in result.err
-        )
+        vault.write({"vaultdag.toml": text, "A.md": reads("../x/*.py")})
+
+        result = vault.run("lint", code=...)
+
+        if result.code not in (0, 1):
+            assert result.err.count("\n") == 1
+            assert "vaultdag.toml" in result.err
 
 
 MEGABYTE = 2**20
@@ -226,11 +170,13 @@ def test_hostile_notes_stay_under_a_cap_on_memory_and_time(vault, name):
         resource.setrlimit(resource.RLIMIT_AS, (1024 * MEGABYTE, 1024 * MEGABYTE))
         resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 
-    vault.write({"Odd.md": "calm", "Reader.md": reads("[[Odd]]")}).baseline().write(
-        {"Odd.md": HOSTILE[name]()}
-    )
+    vault.write({"Odd.md": "calm", "Reader.md": reads("[[Odd]]")})
+    vault.baseline()
+    vault.write({"Odd.md": HOSTILE[name]()})
+
     for command in (["lint"], ["why", "Reader"], ["report", "--out", "../r.html"]):
         done = subprocess.run(
             [*VAULTDAG, *command], cwd=vault.root, capture_output=True, preexec_fn=cap
         )
-        assert (done.returncode in (0, 1), done.stderr) == (True, b""), command
+        assert done.returncode in (0, 1), command
+        assert done.stderr == b"", command

@@ -15,27 +15,29 @@ from vaultdag import (
     stable_stringify,
     validate,
 )
-from vaultdag.graph.components import components
-from vaultdag.graph.cycles import GAP, cycles
+from vaultdag.graph.components import find_components
+from vaultdag.graph.cycles import GAP, find_cycles
 
 
 @st.composite
 def dags(draw):
+    """Draw a random graph. Half of them have a ring through every node."""
     keys = [f"n{index}" for index in range(draw(st.integers(1, 45)))]
     is_ring = draw(st.booleans())
-    kinds, inputs = (
-        st.sampled_from(["source", "derived", "projection"]),
-        st.lists(st.sampled_from(keys), max_size=2),
-    )
-    return Dag(
-        Node(key, draw(kinds), draw(inputs) + [keys[i - 1]] * is_ring) for i, key in enumerate(keys)
-    )
+    nodes = []
+    for position, key in enumerate(keys):
+        kind = draw(st.sampled_from(["source", "derived", "projection"]))
+        inputs = draw(st.lists(st.sampled_from(keys), max_size=2))
+        if is_ring:
+            inputs.append(keys[position - 1])
+        nodes.append(Node(key, kind, inputs))
+    return Dag(nodes)
 
 
 @given(dags())
 def test_components_are_the_mutually_reachable_sets_upstream_first(dag):
     seen = set()
-    for group in components(dag.keys, dag.inputs_of):
+    for group in find_components(dag.keys, dag.inputs_of):
         assert set(group) == {group[0]} | (dag.upstream_of(group[0]) & dag.downstream_of(group[0]))
         seen |= set(group)
         assert dag.upstream_of(group[0]) <= seen
@@ -44,7 +46,8 @@ def test_components_are_the_mutually_reachable_sets_upstream_first(dag):
 
 @given(dags())
 def test_exactly_the_nodes_on_a_cycle_get_a_true_path(dag):
-    paths = cycles(dag)
+    paths = find_cycles(dag)
+
     assert set(paths) == {key for key in dag.keys if key in dag.upstream_of(key)}
     for key, path in paths.items():
         assert path[0] == path[-1] == key
@@ -65,7 +68,9 @@ def test_shared_closures_equal_separate_ones(dag):
 
 def test_a_very_deep_ring_needs_no_recursion():
     dag = Dag(Node(str(index), "derived", [str((index + 1) % 20_000)]) for index in range(20_000))
+
     found = validate(dag)
+
     assert len(found) == 20_000
     assert found[5].message.startswith("cycle: 5 -> 6 -> ")
     assert found[5].message.endswith(" -> 4 -> 5")
@@ -78,7 +83,11 @@ def test_validate_keeps_neuros_order():
         Node("n", "source", note=True),
         Node("a", "leaf"),
     ]
-    assert [(found.rule, found.node) for found in validate(Dag(nodes))] == [
+
+    violations = validate(Dag(nodes))
+    with_allowlist = validate(Dag(nodes), terminal_allowlist=["s"])
+
+    assert [(found.rule, found.node) for found in violations] == [
         ("unknown-input", "s"),
         ("source-has-inputs", "s"),
         ("duplicate-key", "a"),
@@ -86,7 +95,7 @@ def test_validate_keeps_neuros_order():
         ("orphan", "s"),
         ("note-feeds-non-sink", "a"),
     ]
-    assert "orphan" not in {found.rule for found in validate(Dag(nodes), terminal_allowlist=["s"])}
+    assert "orphan" not in {found.rule for found in with_allowlist}
 
 
 @pytest.mark.parametrize(
@@ -129,7 +138,8 @@ def test_a_graph_and_its_diagram_need_no_disk():
     diagram = vaultdag.render_mermaid(dag)
     assert diagram == 'graph LR\n  s["s"]\n  d["d"]\n  s --> d'
     text = vaultdag.write_dag_block("a\n<!-- DAG:START --><!-- DAG:END -->", diagram)
-    assert (vaultdag.extract_dag_block(text), vaultdag.extract_dag_block("none")) == (diagram, None)
+    assert vaultdag.extract_dag_block(text) == diagram
+    assert vaultdag.extract_dag_block("none") is None
 
 
 def test_every_public_name_can_be_imported():

@@ -35,16 +35,23 @@ Stir the caf\u00e9 [[Bucket|pail]], see [a page](https://example.org/a). ^stir
 
 
 def content(text, anchor=""):
-    return Contents(Document(text.encode(), "N.md"), Recipe({"modified"})).of(anchor)
+    return Contents(Document(text.encode(), "N.md"), Recipe({"modified"})).extract(anchor)
+
+
+def is_never_a_rename(old_target, new_target):
+    return False
 
 
 def test_the_stored_form_never_moves():
     """Ledgers hold digests of exactly this text."""
     whole = content(NOTE)
-    assert (
-        whole.properties
-        == 'cone: "010"\nkiln: {"a": "", "b": "2"}\ntags: ["clay", "fire"]\nup: "[[Studio]]"\n'
-    )
+
+    assert whole.properties.splitlines(keepends=True) == [
+        'cone: "010"\n',
+        'kiln: {"a": "", "b": "2"}\n',
+        'tags: ["clay", "fire"]\n',
+        'up: "[[Studio]]"\n',
+    ]
     assert whole.body == NOTE.split("---\n", 2)[2]
     assert content("ten\n").digest == "e6ce16660ad5dac65508e103cd3e87ed"
 
@@ -80,7 +87,9 @@ def test_a_part_is_its_section_or_block(anchor, text):
     ],
 )
 def test_housekeeping_is_no_change(old, new):
-    assert content(NOTE.replace(old, new)) == content(NOTE)
+    edited = NOTE.replace(old, new)
+
+    assert content(edited) == content(NOTE)
 
 
 @pytest.mark.parametrize(
@@ -105,11 +114,16 @@ def test_housekeeping_is_no_change(old, new):
     ],
 )
 def test_every_other_change_counts_and_has_a_class(old, new, change):
-    before, after = content(NOTE), content(NOTE.replace(old, new))
+    before = content(NOTE)
+    after = content(NOTE.replace(old, new))
+
     assert before.digest != after.digest
-    assert classify(before, after, lambda old, new: False) == change
+    assert classify(before, after, is_never_a_rename) == change
 
 
 def test_text_that_mistune_cannot_read_is_a_change_of_content():
     nested = "> a\n- b\n" * 400
-    assert classify(content(nested), content(nested + "- ."), lambda old, new: False) == "content"
+    before = content(nested)
+    after = content(nested + "- .")
+
+    assert classify(before, after, is_never_a_rename) == "content"

@@ -1,9 +1,8 @@
 import pytest
 from support import canvas
 
-from vaultdag.syntax.anchors import unpack_outline
 from vaultdag.syntax.document import parse
-from vaultdag.syntax.facts import Flag
+from vaultdag.syntax.facts import LinkFlag
 
 
 def links(text, path="N.md"):
@@ -41,22 +40,34 @@ def test_links_count_where_obsidian_counts_them(text, found):
 
 def test_flags_say_where_a_link_stands():
     text = "![[a]] \\![[b]] %% [[c]] %% `%%` [[d]] 5%% [[e]]\n\n| h |\n|---|\n| [[f\\|x]] |"
+
     flags = {link.target: link.flags for link in links(text)}
+
     assert flags == {
-        "a": Flag.EMBED,
-        "b": 0,
-        "c": Flag.COMMENTED,
-        "d": 0,
-        "e": 0,
-        "f": Flag.IN_TABLE,
+        "a": LinkFlag.EMBED,
+        "b": LinkFlag.NONE,
+        "c": LinkFlag.COMMENTED,
+        "d": LinkFlag.NONE,
+        "e": LinkFlag.NONE,
+        "f": LinkFlag.IN_TABLE,
     }
+
+
+def test_a_link_has_a_set_of_flags_if_it_has_any_of_them():
+    [link] = links("%% ![[a]] %%")
+
+    assert link.has(LinkFlag.EMBED)
+    assert link.has(LinkFlag.QUIET)
+    assert not link.has(LinkFlag.UNSEEN)
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("mark", ["", "\ufeff"])
 def test_positions_are_in_characters_however_the_file_was_saved(ending, mark):
     text = mark + '---\né: "🙂\u2028"\nup: "[[A]]"\n---\n粘土 🙂 [[B]]\n'.replace("\n", ending)
+
     found = links(text)
+
     assert [(link.line, link.column) for link in found] == [(3, 6), (5, 6)]
     assert [text.encode()[link.start : link.end] for link in found] == [b"[[A]]", b"[[B]]"]
 
@@ -67,7 +78,9 @@ def test_a_canvas_has_cards_text_and_backgrounds():
         {"type": "text", "text": 'é\n"[[B]]" `[[No]]`'},
         {"type": "group", "background": "sky.png", "label": "[[No]]"},
     )
+
     found = links(text, "Board.canvas")
+
     assert [(link.target, link.anchor) for link in found] == [
         ("a#1.md", "Top"),
         ("B", ""),
@@ -95,29 +108,24 @@ paragraph. ^Yes-1
 """
 
 
+@pytest.fixture
+def outline():
+    return parse(OUTLINE.encode(), "N.md").outline
+
+
 @pytest.mark.parametrize(
-    ("anchor", "exists"),
-    [
-        *(
-            (name, True)
-            for name in ("kiln", "wet dry mix", "Kiln#Cooling down", "^yes-1", "^item", "[^1]")
-        ),
-        *(
-            (name, False)
-            for name in ("Quoted", "Hidden", "Cooling down#Kiln", "cooling-down", "^no")
-        ),
-    ],
+    "anchor", ["kiln", "wet dry mix", "Kiln#Cooling down", "^yes-1", "^item", "[^1]"]
 )
-def test_anchors_match_as_in_obsidian(anchor, exists):
-    assert unpack_outline(parse(OUTLINE.encode(), "N.md").packed_outline).has(anchor) is exists
+def test_anchors_match_as_in_obsidian(outline, anchor):
+    assert outline.has(anchor) is True
 
 
-def test_markdown_links_may_use_github_slugs():
-    outline = unpack_outline(parse(OUTLINE.encode(), "N.md").packed_outline)
-    assert [
-        outline.has(slug, slugs=True) for slug in ("cooling-down", "wetdry-mix-1", "wetdry-mix-2")
-    ] == [
-        True,
-        True,
-        False,
-    ]
+@pytest.mark.parametrize("anchor", ["Quoted", "Hidden", "Cooling down#Kiln", "cooling-down", "^no"])
+def test_anchors_fail_as_in_obsidian(outline, anchor):
+    assert outline.has(anchor) is False
+
+
+def test_markdown_links_may_use_github_slugs(outline):
+    assert outline.has("cooling-down", slugs=True)
+    assert outline.has("wetdry-mix-1", slugs=True)
+    assert not outline.has("wetdry-mix-2", slugs=True)

@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vaultdag.syntax.document import parse
-from vaultdag.syntax.facts import Flag, Role
+from vaultdag.syntax.facts import LinkFlag, MarkerRole
 
 
 def facts(block):
     return parse(f"---\n{block}\n---\n".encode(), "N.md")
 
 
-def marks(block, role):
+def find_markers(block, role):
     return [marker for marker in facts(block).markers if marker.role == role]
 
 
@@ -32,8 +32,10 @@ def marks(block, role):
     ],
 )
 def test_every_list_style_gives_the_same_entries_as_typed(block):
-    assert [entry.text for entry in facts(block).properties.entries("inputs")] == ["010", "no"]
-    assert marks(block, Role.INVALID) == []
+    entries = facts(block).properties.entries("inputs")
+
+    assert [entry.text for entry in entries] == ["010", "no"]
+    assert find_markers(block, MarkerRole.INVALID) == []
 
 
 @pytest.mark.parametrize(
@@ -50,9 +52,10 @@ def test_every_list_style_gives_the_same_entries_as_typed(block):
     ],
 )
 def test_invalid_yaml_is_placed_and_explained(block, line, words):
-    [mark] = marks(block, Role.INVALID)
-    assert mark.line == line
-    assert words in mark.text
+    [marker] = find_markers(block, MarkerRole.INVALID)
+
+    assert marker.line == line
+    assert words in marker.text
 
 
 @pytest.mark.parametrize(
@@ -66,7 +69,9 @@ def test_invalid_yaml_is_placed_and_explained(block, line, words):
     ],
 )
 def test_unquoted_links_are_told_from_lists(value, count):
-    assert sum(bool(link.flags & Flag.UNQUOTED) for link in facts(f"up: {value}").links) == count
+    links = facts(f"up: {value}").links
+
+    assert sum(link.has(LinkFlag.UNQUOTED) for link in links) == count
 
 
 @pytest.mark.parametrize(
@@ -79,23 +84,28 @@ def test_unquoted_links_are_told_from_lists(value, count):
     ids=["deep", "large", "deep-block"],
 )
 def test_limits_are_named(block, cause):
-    assert cause in marks(block, Role.UNREADABLE)[0].text
+    [marker] = find_markers(block, MarkerRole.UNREADABLE)
+
+    assert cause in marker.text
 
 
 @pytest.mark.parametrize("value", ["a\tb", "'a\tb'", '"a \t b"', "|\n  a\tb\n  c", "[a\tb,\tc]"])
 def test_a_tab_reads_the_same_whichever_parser_runs(value):
-    alone, judged = (
-        facts(f"k: {value}\n{more}").properties.texts("k") for more in ("", "updated: [a:]")
-    )
-    assert alone == judged
-    assert "\t" in alone[0]
+    by_pyyaml = facts(f"k: {value}\n").properties.texts("k")
+    by_ruamel = facts(f"k: {value}\nupdated: [a:]").properties.texts("k")  # PyYAML rejects `[a:]`
+
+    assert by_pyyaml == by_ruamel
+    assert "\t" in by_pyyaml[0]
 
 
 @given(st.lists(st.text("aé𝄞 ", min_size=1, max_size=4).map(str.strip).filter(bool), max_size=5))
 def test_a_value_is_where_it_says(words):
-    data = ("---\n𝄞: é\nk:\n" + "".join(f"  - '{word}'\n" for word in words) + "---\n").encode()
+    items = "".join(f"  - '{word}'\n" for word in words)
+    data = f"---\n𝄞: é\nk:\n{items}---\n".encode()
+
     properties = parse(data, "N.md").properties
     entries = properties.entries("k")
+
     assert [data[entry.start : entry.end].decode() for entry in entries] == words
     assert [properties.source(entry) for entry in reversed(entries)] == words[::-1]
     assert [(entry.line, entry.column) for entry in entries] == [
@@ -106,7 +116,10 @@ def test_a_value_is_where_it_says(words):
 def test_it_works_without_libyaml(vault):
     vault.write({"A.md": "---\ninputs: ['[[Gone]]']\nk: a\tb\n---\n"})
     code = "import sys; sys.modules['yaml._yaml'] = None; from vaultdag.cli.main import run; run()"
+
     done = subprocess.run(
         [sys.executable, "-c", code, "lint", str(vault.root)], capture_output=True, text=True
     )
-    assert (done.returncode, done.stdout.count("unknown-input")) == (1, 1)
+
+    assert done.returncode == 1
+    assert done.stdout.count("unknown-input") == 1

@@ -254,7 +254,7 @@ class Body:
         self.headings = [
             (start, source)
             for start, source in self.headings
-            if not self._is_in_block_comment(start) and not is_inside(start, math)
+            if not self._is_in_block_comment(start) and not (math and is_inside(start, math))
         ]
 
     def _is_in_block_comment(self, offset: int) -> bool:

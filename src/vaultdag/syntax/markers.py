@@ -32,9 +32,9 @@ def find_markers(data: bytes, start: int, code: Edges) -> list[MarkerRow]:
     markers: list[MarkerRow] = []
     if _LESS_THAN in data:
         markers += _find_diagram_markers(data, start)
-    if b"vaultdag-ignore" in data:
+    if data.find(b"vaultdag-ignore", start) >= 0:
         markers += _find_ignore_comments(data, start)
-    if b"<<<<<<< " in data:
+    if data.find(b"<<<<<<< ") >= 0:
         markers += _find_conflicts(data)
     return [
         (offset, end, role, text)

@@ -1,8 +1,9 @@
 """Obsidian's `%% comments %%` and `$$ display math $$`. CommonMark knows neither as a block."""
 
 import re
+from bisect import bisect_right
 
-from vaultdag.syntax.positions import Edges, Span, is_inside
+from vaultdag.syntax.positions import Edges, Span
 
 _COMMENT_FENCE = re.compile(rb"%%")
 _MATH_FENCE = re.compile(rb"\$\$")
@@ -62,4 +63,5 @@ def _find_fences(data: bytes, fence: re.Pattern[bytes], code: Edges) -> list[int
     offsets = [match.start() for match in fence.finditer(data)]
     if not code:
         return offsets
-    return [offset for offset in offsets if not is_inside(offset, code)]
+    # This is `not is_inside`, spelled out because a note can have dozens of fences.
+    return [offset for offset in offsets if bisect_right(code, offset) % 2 == 0]
