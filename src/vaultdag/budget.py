@@ -2,56 +2,96 @@
 
 from dataclasses import replace
 
-from vaultdag.diffs.causes import FileDiff
-from vaultdag.reviews.queue import Entry, Explanation
-from vaultdag.text import counted
+from vaultdag.diffs.causes import Cause, FileDiff
+from vaultdag.reviews.items import Explanation, QueueItem
+from vaultdag.text import format_count
 
 _CHARACTERS_PER_TOKEN = 4
-_FRAME = 60  # the characters around one entry or cause, in JSON
+# About how many characters of JSON surround one item or cause.
+_JSON_OVERHEAD = 60
 
 
-def within_budget(explanation: Explanation, tokens: int) -> Explanation:
-    """Cut diffs, the furthest first, and name each cut. The note and its causes always stay."""
-    room = tokens * _CHARACTERS_PER_TOKEN - 2 * _FRAME - len(explanation.basis)
-    entries: list[Entry] = []
-    trimmed = []
-    for entry in (explanation.entry, *explanation.upstream):
-        room -= _frame_of(entry)
-        if room < 0 and entries:
+def fit_to_budget(explanation: Explanation, tokens: int) -> Explanation:
+    """Return an explanation cut down to about this many tokens, with each cut named in `trimmed`.
+
+    Diffs are cut before notes are dropped, and what is furthest upstream goes first. The note
+    itself and its causes always stay.
+    """
+    room = tokens * _CHARACTERS_PER_TOKEN - 2 * _JSON_OVERHEAD - len(explanation.basis)
+    room -= _estimate_size(explanation.entry)
+    upstream = []
+    for item in explanation.upstream:
+        room -= _estimate_size(item)
+        if room < 0:
             break
-        entries.append(entry)
-    for index, entry in enumerate(entries):
+        upstream.append(item)
+
+    trimmer = _DiffTrimmer(room)
+    entry = trimmer.trim(explanation.entry)
+    trimmed_upstream = tuple(trimmer.trim(item) for item in upstream)
+
+    cuts = list(trimmer.cuts)
+    dropped = explanation.upstream[len(upstream) :]
+    if dropped:
+        count = format_count(len(dropped), "note")
+        cuts.append(f"{count} further upstream, from {dropped[0].node}")
+    return replace(explanation, entry=entry, upstream=trimmed_upstream, trimmed=tuple(cuts))
+
+
+class _DiffTrimmer:
+    """Shares a number of characters among the diffs of the items that it is given in turn.
+
+    Attributes:
+        cuts: A description of each cut that it has made.
+    """
+
+    def __init__(self, room: int) -> None:
+        self._room = room
+        self.cuts: list[str] = []
+
+    def trim(self, item: QueueItem) -> QueueItem:
+        """Return an item whose diffs fit in the room that is left, and use that room up."""
+        causes = list(item.causes)
         # Short diffs are served first, so that what they leave goes to the long ones.
-        causes = list(entry.causes)
-        order = sorted(range(len(causes)), key=lambda i: len(causes[i].diff))
-        for served, i in enumerate(order):
-            cause = causes[i]
-            diffs = _cut(cause.diffs, max(0, room) // (len(order) - served))
-            if diffs != cause.diffs:
-                causes[i] = replace(cause, diffs=diffs)
-                lines = cause.diff.count("\n") - causes[i].diff.count("\n")
-                trimmed.append(f"{counted(lines, 'line')} of the diff of {cause.input}")
-            room -= len(causes[i].diff)
-        entries[index] = replace(entry, causes=tuple(causes))
-    if dropped := explanation.upstream[len(entries) - 1 :]:
-        trimmed.append(f"{counted(len(dropped), 'note')} further upstream, from {dropped[0].node}")
-    return replace(
-        explanation, entry=entries[0], upstream=tuple(entries[1:]), trimmed=tuple(trimmed)
-    )
+        positions = sorted(range(len(causes)), key=lambda position: len(causes[position].diff))
+        for served_count, position in enumerate(positions):
+            share = max(0, self._room) // (len(causes) - served_count)
+            causes[position] = self._trim_cause(causes[position], share)
+            self._room -= len(causes[position].diff)
+        return replace(item, causes=tuple(causes))
+
+    def _trim_cause(self, cause: Cause, room: int) -> Cause:
+        """Return a cause whose diffs fit in `room` characters, and note any cut."""
+        diffs = _cut_diffs(cause.diffs, room)
+        if diffs == cause.diffs:
+            return cause
+        trimmed = replace(cause, diffs=diffs)
+        lines_cut = cause.diff.count("\n") - trimmed.diff.count("\n")
+        self.cuts.append(f"{format_count(lines_cut, 'line')} of the diff of {cause.input}")
+        return trimmed
 
 
-def _frame_of(entry: Entry) -> int:
-    names = (entry.node, entry.path, *entry.waiting_on)
-    return (
-        _FRAME + sum(map(len, names)) + sum(_FRAME + 2 * len(cause.input) for cause in entry.causes)
-    )
+def _estimate_size(item: QueueItem) -> int:
+    """Return about how many characters an item takes in JSON, without its diffs."""
+    names = (item.node, item.path, *item.waiting_on)
+    size = _JSON_OVERHEAD + sum(len(name) for name in names)
+    for cause in item.causes:
+        size += _JSON_OVERHEAD + 2 * len(cause.input)
+    return size
 
 
-def _cut(diffs: tuple[FileDiff, ...], room: int) -> tuple[FileDiff, ...]:
+def _cut_diffs(diffs: tuple[FileDiff, ...], room: int) -> tuple[FileDiff, ...]:
+    """Return the first whole lines of each diff in turn, in at most `room` characters in all."""
     kept = []
     for diff in diffs:
         text = diff.text
-        whole_lines = text if len(text) <= room else text[: text.rfind("\n", 0, room) + 1]
-        room -= len(whole_lines)
-        kept += [diff._replace(text=whole_lines)] if whole_lines else []
+        if len(text) > room:
+            end_of_last_line = text.rfind("\n", 0, room) + 1
+            text = text[:end_of_last_line]
+        if text:
+            kept.append(diff._replace(text=text))
+            room -= len(text)
     return tuple(kept)
+
+
+within_budget = fit_to_budget  # OLD-API

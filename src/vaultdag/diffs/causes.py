@@ -1,182 +1,286 @@
-"""Drifts described for a reader: the class of each change, and its diff."""
+"""Describing the changes to a note's inputs for a person: the class of each, and its diff."""
 
-import json
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from vaultdag.diffs.texts import Sought, Texts
-from vaultdag.freshness.tracker import EDITED, REMOVED, Drift, Tracker
+from vaultdag.diffs.disk_texts import TextRequest
+from vaultdag.diffs.snapshots import decode_listing
+from vaultdag.diffs.texts import TextFinder
+from vaultdag.freshness.inputs import ChangeKind, CurrentInput, InputChange
+from vaultdag.freshness.tracker import Tracker
 from vaultdag.index.git_moves import git_fates
-from vaultdag.sources.renames import Fates
-from vaultdag.syntax.content import CONTENT, Content
+from vaultdag.ledger.digests import WHOLE_FILE
+from vaultdag.sources.renames import MoveHistory
+from vaultdag.syntax.content import ChangeClass, Content
 from vaultdag.syntax.file_names import is_note, with_anchor
 from vaultdag.text import nfc
 
-_VERBS = {
-    "content": "changed",
-    "formatting": "changed in formatting only",
-    "links": "changed in link targets only",
-    "properties": "changed in properties only",
-    "added": "was added",
-    "removed": "was removed",
-    "missing": "is missing",
+_VERBS: dict[ChangeClass | ChangeKind, str] = {
+    ChangeClass.CONTENT: "changed",
+    ChangeClass.FORMATTING: "changed in formatting only",
+    ChangeClass.LINKS: "changed in link targets only",
+    ChangeClass.PROPERTIES: "changed in properties only",
+    ChangeKind.ADDED: "was added",
+    ChangeKind.REMOVED: "was removed",
+    ChangeKind.MISSING: "is missing",
 }
+_PENDING_VERB = "has edits of its own, which a review here takes as seen"
+_EMPTY_LISTING = b"{}"
 
 
 class FileDiff(NamedTuple):
+    """How one file has changed.
+
+    Attributes:
+        path: The file. It is empty if the text is a remark about a whole glob.
+        text: A unified diff, or one line that says why there is none.
+        is_foreign: Whether it quotes a file outside the vault and its roots.
+        versions: The old and the new text in full, since masking needs more than the hunks.
+    """
+
     path: str
-    text: str  # a unified diff, or one line that says why there is none
-    is_foreign: bool = False  # it quotes a file outside the vault and its roots
-    versions: tuple[str, str] = (
-        "",
-        "",
-    )  # both texts in full, since masking needs more than the hunks
+    text: str
+    is_foreign: bool = False
+    versions: tuple[str, str] = ("", "")
 
 
 @dataclass(frozen=True)
 class Cause:
+    """One reason why a note is stale.
+
+    Attributes:
+        input: The name of the input that changed.
+        change: The class of the edit, or else whether the input was added, removed or is missing.
+        diffs: A diff for each file that changed, if diffs were asked for.
+        pending: Whether it does not make the note stale yet, although a review would record it.
+    """
+
     input: str
-    change: str  # formatting, links, properties, content, added, removed or missing
+    change: ChangeClass | ChangeKind
     diffs: tuple[FileDiff, ...] = ()
-    pending: bool = False  # not yet making the note stale, but a review would record it
+    pending: bool = False
 
     @property
     def verb(self) -> str:
-        pending = "has edits of its own, which a review here takes as seen"
-        return pending if self.pending else _VERBS[self.change]
+        """What happened to the input, in words that follow its name."""
+        return _PENDING_VERB if self.pending else _VERBS[self.change]
 
     @property
     def text(self) -> str:
+        """The cause in words, such as "Prices changed"."""
         return f"{self.input} {self.verb}"
 
     @property
     def diff(self) -> str:
+        """All its diffs as one text."""
         return "".join(diff.text for diff in self.diffs)
 
 
-class _Step(NamedTuple):
-    """One file's part in a drift. None stands for not being there."""
+class _FileEdit(NamedTuple):
+    """What happened to one file, or part of one. A change to a glob may be made of many.
 
-    paths: tuple[str, ...]
+    Attributes:
+        path: The file.
+        anchor: The part of it.
+        old_digest: Its digest at the review, or None if it was not there.
+        new_digest: Its digest now, or None if it is not there.
+        former_path: Its path at the review, if it has been renamed.
+    """
+
+    path: str
     anchor: str
-    old: str | None
-    new: str | None
+    old_digest: str | None
+    new_digest: str | None
+    former_path: str | None = None
 
     @property
     def digests(self) -> list[str]:
-        return [digest for digest in (self.old, self.new) if digest]
+        """The digests of the versions that exist."""
+        return [digest for digest in (self.old_digest, self.new_digest) if digest]
+
+    @property
+    def can_be_classified(self) -> bool:
+        """Whether it is a note with two versions. Any other edit counts as one of content."""
+        return bool(self.old_digest and self.new_digest) and is_note(self.path)
 
 
-class Describer:
-    def __init__(self, tracker: Tracker, texts: Texts) -> None:
+class CauseBuilder:
+    """Turns changes to inputs into causes. Call `load_texts` for all of them, then `build`."""
+
+    def __init__(self, tracker: Tracker, texts: TextFinder) -> None:
         self._tracker = tracker
         self._texts = texts
-        self._classes: dict[_Step, str] = {}
-        self._diffs: dict[_Step, FileDiff] = {}
-        self._glob_edits: dict[tuple[str, bytes], list[_Step]] = {}
-        self._old_paths = {
-            record.node: record.path for record in (*tracker.lost, *tracker.followed.values())
-        }
+        # Many notes may read the same input, so each edit is worked out only once.
+        self._classes: dict[_FileEdit, ChangeClass] = {}
+        self._diffs: dict[_FileEdit, FileDiff] = {}
+        self._glob_edits: dict[tuple[str, bytes], list[_FileEdit]] = {}
 
-    def prepare(self, drifts: Iterable[tuple[str, Drift]], *, with_diffs: bool) -> None:
-        """Fetch in one go all the text that describing these (reader, drift) pairs will take."""
-        wanted = ((reader, drift) for reader, drift in drifts if with_diffs or drift.kind == EDITED)
-        edits = {edit for reader, drift in wanted for edit in self._edits(reader, drift) or ()}
-        compared = (e for e in edits if with_diffs or (e.old and e.new and is_note(e.paths[0])))
-        self._texts.find(
-            Sought(digest, e.paths, e.anchor) for e in compared for digest in e.digests
+    def load_texts(
+        self, changes_by_reader: Mapping[str, list[InputChange]], *, with_diffs: bool
+    ) -> None:
+        """Find, in one batch, all the texts that `build` will need for these changes."""
+        edits: set[_FileEdit] = set()
+        for reader, changes in changes_by_reader.items():
+            for change in changes:
+                if with_diffs or change.kind is ChangeKind.EDITED:
+                    edits.update(self._list_edits(reader, change) or ())
+        self._texts.load(
+            TextRequest(digest, edit.path, edit.anchor, edit.former_path)
+            for edit in edits
+            if with_diffs or edit.can_be_classified
+            for digest in edit.digests
         )
 
-    def describe(
-        self, reader: str, drift: Drift, *, with_diffs: bool, pending: bool = False
+    def build(
+        self, reader: str, change: InputChange, *, with_diffs: bool, pending: bool = False
     ) -> Cause:
-        edits = self._edits(reader, drift) if with_diffs or drift.kind == EDITED else []
-        change = drift.kind
-        if change == EDITED:
-            classes = set(map(self._class, edits or ()))
-            change = classes.pop() if len(classes) == 1 else CONTENT
-        unknown = FileDiff(
-            "", f"The earlier members of {drift.input} are not in a snapshot or in git.\n"
-        )
-        diffs = (unknown,) if edits is None else map(self._diff, edits)
-        return Cause(drift.input, change, tuple(diffs) if with_diffs else (), pending)
+        """Return the cause that describes one change to an input of `reader`."""
+        is_edit = change.kind is ChangeKind.EDITED
+        edits = self._list_edits(reader, change) if with_diffs or is_edit else []
 
-    def _edits(self, reader: str, drift: Drift) -> list[_Step] | None:
-        name, old, reading = drift.pair
-        if drift.kind == REMOVED or reading is None or not (old or reading.digest):
-            return []
-        if self._tracker.index.is_glob(reading.path):
-            return self._member_edits(reading.path, old, reader)
-        was = (name or "").removesuffix(f"#{reading.anchor}")
-        paths = tuple(dict.fromkeys(filter(None, (reading.path, self._old_paths.get(was)))))
-        if not paths and ("*" in was or was.endswith("/")):
-            return []
-        return [_Step(paths or (was,), reading.anchor, old, reading.digest)]
+        diffs: tuple[FileDiff, ...]
+        if not with_diffs:
+            diffs = ()
+        elif edits is None:
+            remark = f"The earlier members of {change.name} are not in a snapshot or in git.\n"
+            diffs = (FileDiff("", remark),)
+        else:
+            diffs = tuple(self._make_diff(edit) for edit in edits)
 
-    def _member_edits(self, pattern: str, digest: str | None, reader: str) -> list[_Step] | None:
-        """The readers inside a glob share one listing of it, which is compared once."""
-        listing = self._texts.listing(pattern, digest, reader) if digest else b"{}"
-        if listing is None:
-            return None
-        if (pattern, listing) not in self._glob_edits:
-            old, new = json.loads(listing), self._tracker.digests.members(pattern)
-            edits = [
-                _Step((path,), "", old.pop(nfc(path), None), found) for path, found in new.items()
-            ]
-            edits += [_Step((path,), "", found, None) for path, found in old.items()]
-            self._glob_edits[pattern, listing] = sorted(
-                edit for edit in edits if edit.old != edit.new
-            )
-        return [
-            edit for edit in self._glob_edits[pattern, listing] if nfc(edit.paths[0]) != nfc(reader)
-        ]
+        if not is_edit:
+            return Cause(change.name, change.kind, diffs, pending)
+        classes = {self._classify(edit) for edit in edits or ()}
+        change_class = classes.pop() if len(classes) == 1 else ChangeClass.CONTENT
+        return Cause(change.name, change_class, diffs, pending)
 
     @cached_property
-    def _fates(self) -> Fates:
+    def _recorded_paths(self) -> dict[str, str]:
+        """The path in each record whose note may have been renamed or deleted, by its key."""
+        records = [*self._tracker.unmatched_records, *self._tracker.rematched_records.values()]
+        return {record.node: record.path for record in records}
+
+    @cached_property
+    def _move_history(self) -> MoveHistory:
+        """Where files have gone, according to git and the ledger."""
         index = self._tracker.index
-        return Fates(git_fates(index) | self._tracker.fates, index.file_at)
-
-    def _class(self, edit: _Step) -> str:
-        if edit not in self._classes:
-            old, new = self._content(edit.old), self._content(edit.new)
-            self._classes[edit] = CONTENT
-            if old and new and is_note(edit.paths[0]):
-                from vaultdag.syntax.change_class import classify
-
-                self._classes[edit] = classify(
-                    old, new, lambda was, now: self._fates.is_rename(was, now)
-                )
-        return self._classes[edit]
-
-    def _diff(self, edit: _Step) -> FileDiff:
-        if edit not in self._diffs:
-            is_foreign = (
-                self._tracker.index.is_foreign(edit.paths[0]) or edit.old in self._texts.foreign
-            )
-            text = self._diff_text(edit)
-            self._diffs[edit] = FileDiff(edit.paths[0], text, is_foreign, self._versions(edit))
-        return self._diffs[edit]
-
-    def _diff_text(self, edit: _Step) -> str:
-        from vaultdag.diffs.diff import unified
-
-        name = with_anchor(edit.paths[0], edit.anchor)
-        verb = "changed" if edit.old and edit.new else "was added" if edit.new else "is gone"
-        texts = [self._texts[digest] for digest in edit.digests]
-        if b"" in texts:
-            return f"{name} {verb}; it is not text, or too large to compare.\n"
-        if None in texts:
-            return f"{name} {verb}; its earlier text is not in a snapshot or in git.\n"
-        return (
-            unified(*self._versions(edit), f"{name} (reviewed)", f"{name} (now)")
-            or f"{name} {verb}.\n"
+        return MoveHistory(
+            {old: new or None for old, new in git_fates(index).items()} | self._tracker.moves,
+            index.file_at,
         )
 
-    def _versions(self, edit: _Step) -> tuple[str, str]:
-        old, new = self._content(edit.old), self._content(edit.new)
-        return old.text if old else "", new.text if new else ""
+    def _list_edits(self, reader: str, change: InputChange) -> list[_FileEdit] | None:
+        """Return the edits that make up a change, or None if a glob's old members are unknown."""
+        current = change.pair.current
+        old_digest = change.pair.recorded_digest
+        if current is None or not (old_digest or current.digest):
+            return []
+        if current.path and self._tracker.index.is_glob(current.path):
+            return self._list_member_edits(current.path, old_digest, reader)
+        edit = self._find_file_edit(current, change.pair.recorded_name or "", old_digest)
+        return [edit] if edit else []
 
-    def _content(self, digest: str | None) -> Content | None:
-        return Content.decode(text) if digest and (text := self._texts[digest]) else None
+    def _find_file_edit(
+        self, current: CurrentInput, recorded_name: str, old_digest: str | None
+    ) -> _FileEdit | None:
+        """Return the edit to an input that is one file, or None if it is a glob that is missing."""
+        recorded_key = recorded_name.removesuffix(f"#{current.anchor}")
+        recorded_path = self._recorded_paths.get(recorded_key)
+        if current.path:
+            former_path = recorded_path if recorded_path != current.path else None
+            return _FileEdit(current.path, current.anchor, old_digest, current.digest, former_path)
+        if not recorded_path and ("*" in recorded_key or recorded_key.endswith("/")):
+            return None
+        return _FileEdit(recorded_path or recorded_key, current.anchor, old_digest, None)
+
+    def _list_member_edits(
+        self, pattern: str, old_digest: str | None, reader: str
+    ) -> list[_FileEdit] | None:
+        """Return the edits to a glob's members but `reader`, or None if they cannot be known."""
+        listing: bytes | None = _EMPTY_LISTING
+        if old_digest:
+            listing = self._texts.find_listing(pattern, old_digest, reader)
+        if listing is None:
+            return None
+        # The readers inside a glob share one listing of it, which is compared only once.
+        if (pattern, listing) not in self._glob_edits:
+            members = self._tracker.digests.of_members(pattern)
+            self._glob_edits[pattern, listing] = _compare_members(decode_listing(listing), members)
+        return [
+            edit for edit in self._glob_edits[pattern, listing] if nfc(edit.path) != nfc(reader)
+        ]
+
+    def _classify(self, edit: _FileEdit) -> ChangeClass:
+        """Return the class of an edit, which is content unless both texts show it to be less."""
+        if edit not in self._classes:
+            old = self._get_content(edit.old_digest)
+            new = self._get_content(edit.new_digest)
+            if old and new and edit.can_be_classified:
+                from vaultdag.syntax.change_class import classify  # mistune is slow to import
+
+                self._classes[edit] = classify(old, new, self._is_rename)
+            else:
+                self._classes[edit] = ChangeClass.CONTENT
+        return self._classes[edit]
+
+    def _is_rename(self, old_target: str, new_target: str) -> bool:
+        """Return whether a link only followed its file. Git is not asked until this is called."""
+        return self._move_history.is_rename(old_target, new_target)
+
+    def _make_diff(self, edit: _FileEdit) -> FileDiff:
+        """Return the diff of an edit."""
+        if edit not in self._diffs:
+            old = self._get_content(edit.old_digest)
+            new = self._get_content(edit.new_digest)
+            old_text = old.text if old else ""
+            new_text = new.text if new else ""
+            was_foreign = edit.old_digest is not None and self._texts.is_foreign(edit.old_digest)
+            self._diffs[edit] = FileDiff(
+                path=edit.path,
+                text=self._format_diff(edit, old_text, new_text),
+                is_foreign=was_foreign or self._tracker.index.is_foreign(edit.path),
+                versions=(old_text, new_text),
+            )
+        return self._diffs[edit]
+
+    def _format_diff(self, edit: _FileEdit, old_text: str, new_text: str) -> str:
+        """Return an edit as a unified diff, or as a sentence if it cannot be shown as one."""
+        from vaultdag.diffs.diff import unified_diff  # only diffs need to load difflib
+
+        name = with_anchor(edit.path, edit.anchor)
+        if not edit.new_digest:
+            summary = f"{name} is gone"
+        elif edit.old_digest:
+            summary = f"{name} changed"
+        else:
+            summary = f"{name} was added"
+
+        texts = [self._texts.get(digest) for digest in edit.digests]
+        if b"" in texts:
+            return f"{summary}; it is not text, or too large to compare.\n"
+        if None in texts:
+            return f"{summary}; its earlier text is not in a snapshot or in git.\n"
+        diff = unified_diff(old_text, new_text, f"{name} (reviewed)", f"{name} (now)")
+        return diff or f"{summary}.\n"
+
+    def _get_content(self, digest: str | None) -> Content | None:
+        """Return the content that has a digest, or None if it is unknown or not text."""
+        text = self._texts.get(digest) if digest else None
+        return Content.decode(text) if text else None
+
+
+def _compare_members(old: Mapping[str, str], new: Mapping[str, str]) -> list[_FileEdit]:
+    """Return an edit for each member of a glob that came, went or changed, sorted by path.
+
+    Both mappings give digests by path, and the old paths are in NFC.
+    """
+    only_old = dict(old)
+    edits = []
+    for path, digest in new.items():
+        old_digest = only_old.pop(nfc(path), None)
+        if old_digest != digest:
+            edits.append(_FileEdit(path, WHOLE_FILE, old_digest, digest))
+    for path, digest in only_old.items():
+        edits.append(_FileEdit(path, WHOLE_FILE, digest, new_digest=None))
+    return sorted(edits, key=lambda edit: edit.path)

@@ -1,233 +1,119 @@
 """Finding the text that a digest stands for: on disk, in a snapshot, or in git."""
 
-import json
-from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import NamedTuple
 
-from vaultdag.diffs.snapshots import FOREIGN, LISTING, TEXT, Snapshots
+from vaultdag.diffs.disk_texts import TextRequest, read_from_disk
+from vaultdag.diffs.git_texts import GitTexts
+from vaultdag.diffs.snapshots import SnapshotKind, Snapshots, encode_listing, read_pointer
 from vaultdag.freshness.tracker import Tracker
-from vaultdag.graph.dag import SOURCE
-from vaultdag.ledger.digests import glob_digest, recipe_for
-from vaultdag.ledger.ledger import FORMAT_1, UNKNOWN, Record
-from vaultdag.sources.git import Git, GitError
-from vaultdag.sources.history import History
-from vaultdag.sources.patterns import PathIndex
-from vaultdag.text import nfc
-
-_SAME_AS = b"="  # a glob's snapshot lists its members, or points at a list that has its reader too
-_VERSIONS_SEARCHED = 200
+from vaultdag.ledger.records import FORMAT_1_PREFIX, UNKNOWN
 
 
-class Sought(NamedTuple):
-    digest: str
-    paths: tuple[str, ...]  # where the file is, and where it was
-    anchor: str = ""
+class TextFinder:
+    """Finds texts by digest, and remembers them. What it finds in git also becomes a snapshot.
 
-
-def named_by(records: Iterable[Record]) -> set[str]:
-    """The digests that a diff could start from."""
-    named: set[str | None] = set()
-    for record in records:
-        named.update(record.inputs.values())
-        if record.kind == SOURCE:
-            named.add(record.digest)
-    digests = set(filter(None, named)) - {UNKNOWN}
-    return digests | {digest.removeprefix(FORMAT_1) for digest in digests}
-
-
-class Texts:
-    """Texts are encoded `Content`, and empty for a file that is not text."""
+    A text is an encoded `Content`. It is empty for a file that is binary or too large.
+    """
 
     def __init__(self, tracker: Tracker) -> None:
         self._tracker = tracker
-        self._index = tracker.index
         self._snapshots = Snapshots(tracker.index.root)
+        self._git = GitTexts(tracker.index)
+        # Texts and listings by digest. None means that the digest was looked for in vain.
         self._found: dict[str, bytes | None] = {}
 
-    def __getitem__(self, digest: str) -> bytes | None:
-        return self._found.get(digest)
-
-    def find(self, sought: Iterable[Sought]) -> None:
-        """Look all of these up at once; `texts[digest]` then has them, or None."""
-        wanted = {found.digest: found for found in sought if found.digest not in self._found}
-        wanted.pop(UNKNOWN, None)
+    def load(self, requests: Iterable[TextRequest]) -> None:
+        """Look for all these texts in one batch, ready for `get`."""
+        wanted = {
+            request.digest: request
+            for request in requests
+            if request.digest != UNKNOWN and request.digest not in self._found
+        }
         if not wanted:
             return
-        digests = self._tracker.digests
-        there = (s for s in wanted.values() if self._index.file_at(s.paths[0]))
-        on_disk = [s for s in there if digests.of(s.paths[0], s.anchor) == s.digest]
-        texts = self._read_present(on_disk)
-        texts |= self._stored(wanted.keys() - texts.keys())
-        if lost := [found for found in wanted.values() if found.digest not in texts]:
-            texts |= self._recover(lost)
-        self._found |= {digest: texts.get(digest) for digest in wanted}
+        on_disk = [request for request in wanted.values() if self._is_on_disk(request)]
+        texts = read_from_disk(self._tracker, on_disk)
+        texts |= self._read_snapshots(wanted.keys() - texts.keys())
 
-    @cached_property
-    def foreign(self) -> set[str]:
-        return self._snapshots.digests(FOREIGN)
+        remaining = [request for request in wanted.values() if request.digest not in texts]
+        if remaining:
+            from_git = self._git.find_texts(remaining)
+            self._snapshots.put(from_git)
+            texts |= from_git
+        for digest in wanted:
+            self._found[digest] = texts.get(digest)
 
-    def listing(self, pattern: str, digest: str, reader: str) -> bytes | None:
-        """As JSON, the members and their digests that a glob had when its digest was this."""
+    def get(self, digest: str) -> bytes | None:
+        """Return the text that `load` found for a digest, or None if it found none."""
+        return self._found.get(digest)
+
+    def is_foreign(self, digest: str) -> bool:
+        """Return whether a digest's snapshot was taken from outside the vault and its roots."""
+        return digest in self._foreign_digests
+
+    def find_listing(self, pattern: str, digest: str, reader: str) -> bytes | None:
+        """Return the encoded listing of a glob from when it had `digest` for `reader`, if known.
+
+        The listing may include the reader, although the digest does not.
+        """
         if digest not in self._found:
-            listing = self._stored([digest]).get(digest) or self._recover_glob(
-                pattern, digest, reader
-            )
-            if listing and listing.startswith(_SAME_AS):
-                whole = listing[1:].decode()
-                listing = self._found[whole] = self._found.get(whole) or self._stored([whole]).get(
-                    whole
-                )
+            listing = self._read_snapshot(digest) or self._find_in_git(pattern, digest, reader)
+            target = read_pointer(listing) if listing else None
+            if target is not None:
+                listing = self._found.get(target) or self._read_snapshot(target)
+                self._found[target] = listing
             self._found[digest] = listing
         return self._found[digest]
 
-    def learn(self, texts: Mapping[str, bytes], listings: Mapping[str, Mapping[str, str]]) -> None:
-        """Keep texts that were read from git."""
-        encoded = {digest: _listing(members) for digest, members in listings.items()}
-        self._found |= {**texts, **encoded}
+    def add_from_git(
+        self, texts: Mapping[str, bytes], listings: Mapping[str, Mapping[str, str]]
+    ) -> None:
+        """Remember and snapshot texts, and globs' members, that the caller has read from git."""
+        encoded_listings = {digest: encode_listing(members) for digest, members in listings.items()}
+        self._found.update(texts)
+        self._found.update(encoded_listings)
         self._snapshots.put(texts)
-        self._snapshots.put(encoded, LISTING)
-
-    def keep(self, paths: Collection[str]) -> None:
-        """Snapshot what the records of these notes name, where it is still on disk."""
-        self.keep_digests(named_by(filter(None, map(self._tracker.record, paths))), paths)
-
-    def keep_what_is_new(self) -> None:
-        tracker = self._tracker
-        paths = tracker.unkept.get() if self._snapshots.exist else set(self._index.nodes)
-        if paths and tracker.ledger.exists:
-            self.keep(paths)
-        tracker.unkept.set(set())
-
-    def keep_digests(self, named: set[str], paths: Iterable[str]) -> None:
-        """Snapshot those of these notes, and of their inputs, that have one of these digests."""
-        if not (lacking := self._snapshots.lacking(named)):
-            return
-        tracker, sought, listings = self._tracker, set(), {}
-        for path in filter(tracker.has_state, paths):
-            for _, found, anchor, digest in (*tracker.readings(path), tracker.whole(path)):
-                if digest is None or digest not in lacking:
-                    continue
-                if not self._index.is_glob(found):
-                    sought.add(Sought(digest, (found,), anchor))
-                    continue
-                whole = tracker.digests.of(found) or ""
-                if whole not in listings:
-                    members = tracker.digests.members(found)
-                    listings[whole], absent = (
-                        _listing(members),
-                        self._snapshots.lacking(members.values()),
-                    )
-                    sought.update(
-                        Sought(d, (member,)) for member, d in members.items() if d in absent
-                    )
-                listings.setdefault(digest, _SAME_AS + whole.encode())
-        foreign = {one for one in sought if self._index.is_foreign(one.paths[0])}
-        self._snapshots.put(self._read_present(sought - foreign), TEXT)
-        self._snapshots.put(self._read_present(foreign), FOREIGN)
-        self._snapshots.put(listings, LISTING)
-
-    def forget_all_but(self, needed: set[str]) -> None:
-        spare = {
-            found
-            for found in self._snapshots.digests()
-            if found.removeprefix(FORMAT_1) not in needed
-        }
-        listings = self._snapshots.digests(LISTING) if spare else set()
-        pending = listings - spare
-        while pending:
-            reached: set[str] = set()
-            for text in self._snapshots.get(pending).values():
-                reached.update(
-                    [text[1:].decode()] if text[:1] == _SAME_AS else json.loads(text).values()
-                )
-            pending = reached & spare & listings
-            spare -= reached
-        if spare:
-            self._snapshots.drop(spare)
-
-    def _stored(self, digests: Iterable[str]) -> dict[str, bytes]:
-        """A snapshot that was taken under format 1 is filed without the prefix."""
-        names = {digest: digest for digest in digests}
-        names = {digest.removeprefix(FORMAT_1): digest for digest in names} | names
-        return {names[name]: text for name, text in self._snapshots.get(names).items()}
-
-    def _read_present(self, sought: Iterable[Sought]) -> dict[str, bytes]:
-        """Keyed by the digest of what was really read, so a file that has changed meanwhile does no harm."""
-        anchors: dict[str, set[str]] = {}
-        for found in sought:
-            anchors.setdefault(found.paths[0], set()).add(found.anchor)
-        if not anchors:
-            return {}
-        from vaultdag.ledger.digest_jobs import texts_of
-
-        jobs = [self._tracker.digests.job(path, parts) for path, parts in anchors.items()]
-        outcomes = self._index.workers.map(texts_of, jobs)
-        return dict(
-            pair for found in outcomes if not isinstance(found, str) for pair in found.items()
-        )
+        self._snapshots.put(encoded_listings, SnapshotKind.LISTING)
 
     @cached_property
-    def _history(self) -> History | None:
-        with suppress(GitError):
-            return (
-                None if self._index.settings.repository is None else History(Git(self._index.root))
-            )
-        return None
+    def _foreign_digests(self) -> set[str]:
+        return self._snapshots.list_digests(SnapshotKind.FOREIGN)
 
-    def _past_texts(self, data: bytes, path: str, anchor: str, digest: str) -> dict[str, bytes]:
-        from vaultdag.ledger.digest_jobs import texts_of
-        from vaultdag.ledger.format1 import old_texts
+    def _is_on_disk(self, request: TextRequest) -> bool:
+        """Return whether the requested part of the file still has the requested digest."""
+        if not self._tracker.index.file_at(request.path):
+            return False
+        return self._tracker.digests.of(request.path, request.anchor) == request.digest
 
-        if digest.startswith(FORMAT_1):
-            return old_texts(self._index.config, data, path, [anchor])
-        return texts_of(recipe_for(self._index, path), data, path, (anchor,))
+    def _read_snapshot(self, digest: str) -> bytes | None:
+        return self._read_snapshots({digest}).get(digest)
 
-    def _recover(self, lost: list[Sought]) -> dict[str, bytes]:
-        """Try each file's past versions, newest first."""
-        if not (history := self._history):
-            return {}
-        texts: dict[str, bytes] = {}
-        with suppress(GitError), history.git.blobs() as read_blob:
-            for digest, paths, anchor in lost:
-                blobs = dict.fromkeys(
-                    v.blob for path in paths for v in history.every_version(nfc(path))
-                )
-                for blob in list(blobs)[:_VERSIONS_SEARCHED]:
-                    if digest in (
-                        past := self._past_texts(read_blob(blob), paths[0], anchor, digest)
-                    ):
-                        texts[digest] = past[digest]
-                        break
-        self._snapshots.put(texts)
-        return texts
+    def _read_snapshots(self, digests: set[str]) -> dict[str, bytes]:
+        """Return the snapshot of each of these digests that has one."""
+        # A snapshot that was taken under format 1 is stored without the prefix.
+        digest_by_name = {digest.removeprefix(FORMAT_1_PREFIX): digest for digest in digests}
+        digest_by_name |= {digest: digest for digest in digests}
+        snapshots = self._snapshots.get(digest_by_name)
+        return {digest_by_name[name]: text for name, text in snapshots.items()}
 
-    def _recover_glob(self, pattern: str, digest: str, reader: str) -> bytes | None:
-        if digest == UNKNOWN or not (history := self._history):
+    def _find_in_git(self, pattern: str, digest: str, reader: str) -> bytes | None:
+        """Return a glob's encoded listing from git, if it is there, and keep it as a snapshot."""
+        if digest == UNKNOWN:
             return None
-        left_out = {nfc(reader), *self._index.reports}
-        paths = [
-            path for path in PathIndex(history.paths).in_sight(pattern) if path not in left_out
-        ]
-        touching = {version.commit for path in paths for version in history.touching(path)}
-        commits = sorted(touching)[-_VERSIONS_SEARCHED:]
-        held = history.blobs_at(dict.fromkeys(commits, paths))
-        by_blob: dict[str, str] = {}
-        with suppress(GitError), history.git.blobs() as read_blob:
-            for commit in reversed(commits):
-                blobs = {path: held[commit, path] for path in paths if (commit, path) in held}
-                for path, blob in blobs.items():
-                    if blob not in by_blob:
-                        by_blob[blob] = next(
-                            iter(self._past_texts(read_blob(blob), path, "", digest))
-                        )
-                members = {path: by_blob[blob] for path, blob in blobs.items()}
-                if glob_digest(members) == digest.removeprefix(FORMAT_1):
-                    self._snapshots.put({digest: _listing(members)}, LISTING)
-                    return _listing(members)
-        return None
+        members = self._git.find_members(pattern, digest, reader)
+        if members is None:
+            return None
+        listing = encode_listing(members)
+        self._snapshots.put({digest: listing}, SnapshotKind.LISTING)
+        return listing
 
+    # OLD-API-BEGIN
+    learn = add_from_git
 
-def _listing(members: Mapping[str, str]) -> bytes:
-    return json.dumps({nfc(path): digest for path, digest in members.items()}).encode()
+    def keep_what_is_new(self) -> None:
+        from vaultdag.diffs.retention import SnapshotKeeper
+
+        SnapshotKeeper(self._tracker).snapshot_rechecked_notes()
+
+    # OLD-API-END

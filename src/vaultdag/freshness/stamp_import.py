@@ -1,42 +1,61 @@
-"""Opening a vault's reviews: the ledger, or failing that, what neuro's stamp vouches for."""
+"""Taking neuro's stamp as reviews, in a vault that has no ledger yet."""
 
 from datetime import date
 
 from vaultdag.freshness.tracker import Tracker
 from vaultdag.index.index import Index
-from vaultdag.index.refresh import configured, fork
-from vaultdag.ledger.ledger import UNKNOWN, Ledger, Record
-from vaultdag.neuro.stamp import load_stamp, present_hashes
-from vaultdag.sources.settings import NEURO
+from vaultdag.index.refresh import configured
+from vaultdag.ledger.records import UNKNOWN, InputDigests, Record
+from vaultdag.neuro.stamp import Stamp, compute_hashes
+from vaultdag.sources.settings import NEURO_SETTINGS
 from vaultdag.text import nfc
 
 
-def tracker_of(index: Index) -> Tracker:
-    return Tracker(index, Ledger(index, lambda: _from_stamp(index)))
+def convert_stamp(stamp: Stamp, index: Index, tracker: Tracker) -> list[Record]:
+    """Return a review for each stamped node, with unknown digests for whatever has drifted.
 
-
-def _from_stamp(index: Index) -> list[Record] | None:
-    """Reviews of all that has not drifted, and unknown digests for what has. None if there is no stamp."""
-    stamp = load_stamp(index.files)
-    if stamp.data is None:
-        return None
-    hashes = present_hashes(configured(index, NEURO))
-    steady = {key for key, value in hashes.items() if stamp.hashes.get(key) == value}
-    tracker, records = Tracker(bare := fork(index), Ledger(bare, lambda: None)), []
+    `tracker` gives the nodes' present inputs, and has no records.
+    """
+    hashes = compute_hashes(configured(index, NEURO_SETTINGS))
+    unchanged_keys = {key for key, value in hashes.items() if stamp.hashes.get(key) == value}
+    records = []
     for key, path in index.holders.items():
         if key not in stamp.hashes or not tracker.has_state(path):
             continue
-        # The stamp vouches only for whole declared nodes, and only while they have not drifted.
-        present = tracker.present(path).items()
-        inputs = {
-            name: digest if name in steady or digest is None else UNKNOWN
-            for name, digest in present
-        }
-        if key not in steady and UNKNOWN not in inputs.values():
-            inputs = dict.fromkeys(inputs, UNKNOWN)
-        digest = tracker.digests.of(path) if key in steady else None
-        today = date.today().isoformat()
-        records.append(
-            Record(key, nfc(path), index.kind_of(path), digest or UNKNOWN, today, 1, inputs)
+        digest = tracker.digests.of(path) if key in unchanged_keys else None
+        record = Record(
+            node=key,
+            path=nfc(path),
+            kind=index.kind_of(path),
+            digest=digest or UNKNOWN,
+            reviewed=date.today().isoformat(),
+            counter=1,
+            inputs=_vouch_for_inputs(key, tracker.input_digests_of(path), unchanged_keys),
         )
+        records.append(record)
     return records
+
+
+def _vouch_for_inputs(key: str, present: InputDigests, unchanged_keys: set[str]) -> InputDigests:
+    """Return a node's present input digests, unknown where the stamp cannot vouch for them.
+
+    The stamp vouches only for whole declared nodes, and only while they have not drifted.
+    """
+    inputs: InputDigests = {}
+    for name, digest in present.items():
+        inputs[name] = digest if name in unchanged_keys or digest is None else UNKNOWN
+    if key not in unchanged_keys and UNKNOWN not in inputs.values():
+        # The node has drifted, and no input explains it, so any of them may be the reason.
+        return dict.fromkeys(inputs, UNKNOWN)
+    return inputs
+
+
+# OLD-API-BEGIN
+def tracker_of(index: Index) -> Tracker:
+    import importlib
+
+    tracker: Tracker = importlib.import_module("vaultdag.freshness.loader").load_tracker(index)
+    return tracker
+
+
+# OLD-API-END

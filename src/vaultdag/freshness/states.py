@@ -2,146 +2,234 @@
 
 from collections.abc import Iterable
 from datetime import date
+from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from vaultdag.freshness.stamp_import import tracker_of
-from vaultdag.freshness.tracker import ADDED, EDITED, MISSING, REMOVED, Drift
-from vaultdag.graph.components import components
+from vaultdag.freshness.comparison import find_changes
+from vaultdag.freshness.inputs import ChangeKind, InputChange
+from vaultdag.freshness.tracker import Tracker
+from vaultdag.graph.components import find_components
 from vaultdag.graph.dag import SOURCE, reach
-from vaultdag.index.index import Index
-from vaultdag.syntax.interval import due_date
-from vaultdag.syntax.properties import Name
+from vaultdag.syntax.interval import add_interval
+from vaultdag.syntax.properties import PropertyName
 
-STATES = ("changed", "stale", "waiting", "new", "due", "unreadable")
-CHANGED, STALE, WAITING, NEW, DUE, UNREADABLE = STATES
-MOST_PRESSING = (UNREADABLE, STALE, NEW, DUE, WAITING, CHANGED)
-FRESH = "fresh"
-REVIEWABLE = (STALE, NEW, DUE)
+
+class State(StrEnum):
+    """Where a node stands in the review queue. docs/freshness.md explains each state."""
+
+    FRESH = "fresh"  # there is nothing to do
+    CHANGED = "changed"  # it has no inputs, and has been edited
+    STALE = "stale"  # a direct input has changed since its review
+    WAITING = "waiting"  # something upstream is stale, new or unreadable
+    NEW = "new"  # it was never reviewed
+    DUE = "due"  # its `review-every` has run out
+    UNREADABLE = "unreadable"
+
+
+# The states that put a node in the queue, in the order in which summaries list them.
+QUEUE_STATES = (State.CHANGED, State.STALE, State.WAITING, State.NEW, State.DUE, State.UNREADABLE)
+# The same states, the most urgent first.
+STATES_BY_URGENCY = (
+    State.UNREADABLE,
+    State.STALE,
+    State.NEW,
+    State.DUE,
+    State.WAITING,
+    State.CHANGED,
+)
+# The states that a review of the node itself clears.
+REVIEWABLE_STATES = (State.STALE, State.NEW, State.DUE)
 
 
 class Status(NamedTuple):
-    state: str
-    waiting_on: list[str]  # paths
-    drifts: list[Drift]
+    """A node's state, and the reasons for it.
+
+    Attributes:
+        state: The state.
+        waiting_on: The paths of the direct inputs that should be settled first.
+        changes: The changes to its inputs that make it stale.
+    """
+
+    state: State
+    waiting_on: list[str]
+    changes: list[InputChange]
 
 
 class Assessment:
-    def __init__(self, index: Index, today: date) -> None:
+    """The states of a vault's nodes on one day, worked out when they are first asked for."""
+
+    def __init__(self, tracker: Tracker, today: date) -> None:
+        # OLD-API-BEGIN
+        if not isinstance(tracker, Tracker):
+            from vaultdag.freshness.loader import load_tracker
+
+            tracker = load_tracker(tracker)
+        self.reviewed = self.review_date_of
+        # OLD-API-END
+        self.tracker = tracker
         self.today = today
-        self.tracker = tracker_of(index)
-        self.is_baseline = not self.tracker.ledger.exists
 
-    def status(self, path: str) -> Status:
-        return self.statuses.get(path) or Status(FRESH, [], [])
-
-    def reviewed(self, path: str) -> str | None:
-        record = self.tracker.record(path)
-        return record and record.reviewed
-
-    def due(self, path: str) -> date | None:
-        """When `review-every` runs out. Never reviewed, or with an interval that makes no sense, it has."""
-        if not (interval := self.tracker.index.text_of(path, Name.REVIEW_EVERY)):
-            return None
-        reviewed = self.reviewed(path)
-        return (reviewed and due_date(date.fromisoformat(reviewed), interval)) or date.min
+    @property
+    def is_baseline(self) -> bool:
+        """Whether the vault has no reviews to compare with."""
+        return not self.tracker.ledger.exists
 
     @cached_property
     def statuses(self) -> dict[str, Status]:
-        """Of the nodes that are not fresh."""
-        tracker = self.tracker
-        suspects = list(filter(tracker.has_state, tracker.suspects))
-        drifts = {path: found for path in suspects if (found := self._drifts(path))}
-        own = {path: state for path in suspects if (state := self._own_state(path, drifts))}
-        changed = self._changed(drifts, suspects)
-        due = {path for path in suspects if (self.due(path) or date.max) <= self.today}
-        blocking = {*own, *filter(tracker.blocker, suspects)}
-        downstream = filter(tracker.has_state, reach(blocking, tracker.index.readers))
-        concerned = blocking.union(changed, due, downstream)
-        inputs = {
-            path: [r.path for r in tracker.readings(path) if r.path in concerned]
-            for path in concerned
-        }
+        """The status of each node that is not fresh, by path, upstream first and then by key."""
+        own_states = self._find_own_states()
+        passive_states = self._find_passive_states()
+        graph = self._build_affected_graph(own_states, passive_states)
+        groups = find_components(graph, lambda path: graph[path])
+
+        statuses = {}
         unsettled: set[str] = set()
-        depths: dict[str, int] = {}
-        statuses: dict[str, Status] = {}
-        for group in components(concerned, inputs.__getitem__):
-            waits = {
-                path: [found for found in inputs[path] if found in unsettled] for path in group
+        # A group is one node, or the nodes of a cycle, which all wait if any of them must.
+        for group in groups:
+            waiting_on = {
+                path: [upstream for upstream in graph[path] if upstream in unsettled]
+                for path in group
             }
-            is_blocked = any(waits[path] or path in own for path in group)
-            depth = 1 + max(
-                (depths.get(found, 0) for path in group for found in inputs[path]), default=0
-            )
-            for path in group:
-                depths[path] = depth if tracker.readings(path) else 0
-                unblocked = CHANGED if path in changed else DUE * (path in due)
-                if state := own.get(path) or (WAITING if is_blocked else unblocked):
-                    statuses[path] = Status(
-                        state, list(dict.fromkeys(waits[path])), drifts.get(path, [])
-                    )
-            if is_blocked:
+            is_unsettled = any(path in own_states or waiting_on[path] for path in group)
+            if is_unsettled:
                 unsettled.update(group)
-        return dict(
-            sorted(statuses.items(), key=lambda item: (depths[item[0]], tracker.key(item[0])))
-        )
+            for path in group:
+                if is_unsettled:
+                    state = own_states.get(path, State.WAITING)
+                    statuses[path] = Status(state, waiting_on[path], self._changes.get(path, []))
+                elif path in passive_states:
+                    statuses[path] = Status(passive_states[path], [], [])
 
-    def _own_state(self, path: str, drifts: dict[str, list[Drift]]) -> str | None:
+        depths = self._measure_depths(groups, graph)
+        order = sorted(statuses, key=lambda path: (depths[path], self.tracker.key_of(path)))
+        return {path: statuses[path] for path in order}
+
+    def status_of(self, path: str) -> Status:
+        """Return the status of any path. One that is not in the queue is fresh."""
+        return self.statuses.get(path) or Status(State.FRESH, [], [])
+
+    def review_date_of(self, path: str) -> str | None:
+        """Return the ISO date of a note's last review, or None if it has had none."""
+        record = self.tracker.record_of(path)
+        return record.reviewed if record else None
+
+    @cached_property
+    def _candidates(self) -> list[str]:
+        """The nodes that have a state, and may not be fresh for a reason of their own."""
+        return [path for path in self.tracker.paths_to_check if self.tracker.has_state(path)]
+
+    @cached_property
+    def _changes(self) -> dict[str, list[InputChange]]:
+        """The changes to the inputs of each note that has any, by its path."""
+        changes = {path: find_changes(self.tracker, path) for path in self._candidates}
+        return {path: found for path, found in changes.items() if found}
+
+    def _find_own_states(self) -> dict[str, State]:
+        """Return the nodes that are unreadable, new or stale. These make their readers wait."""
+        states = {}
+        for path in self._candidates:
+            if path in self.tracker.unreadable:
+                states[path] = State.UNREADABLE
+            elif not self.review_date_of(path) and self.tracker.needs_review(path):
+                states[path] = State.NEW
+            elif path in self._changes:
+                states[path] = State.STALE
+        return states
+
+    def _find_passive_states(self) -> dict[str, State]:
+        """Return the nodes that are changed or due, which makes no reader wait.
+
+        These states show only where a node has no other. One that is both is changed.
+        """
+        states = {path: State.DUE for path in self._candidates if self._is_due(path)}
+        for path in self._candidates:
+            if self._is_edited_unread_source(path):
+                states[path] = State.CHANGED
+        for path in self._find_edited_inputs():
+            if self.tracker.has_state(path) and not self.tracker.inputs_of(path):
+                states[path] = State.CHANGED
+        return states
+
+    def _find_edited_inputs(self) -> set[str]:
+        """Return the paths of the inputs whose edits are making some reader stale."""
+        paths = set()
+        for changes in self._changes.values():
+            for change in changes:
+                current = change.pair.current
+                if change.kind is ChangeKind.EDITED and current and current.path:
+                    paths.add(current.path)
+        return paths
+
+    def _build_affected_graph(
+        self, own_states: Iterable[str], passive_states: Iterable[str]
+    ) -> dict[str, list[str]]:
+        """Return every node that may be in the queue, each with its inputs among those nodes."""
         tracker = self.tracker
-        if path in tracker.unreadable:
-            return UNREADABLE
-        if not self.reviewed(path) and tracker.needs_review(path):
-            return NEW
-        return STALE if path in drifts else None
+        blocked = [path for path in self._candidates if tracker.find_blocker(path)]
+        origins = {*own_states, *blocked}
+        downstream = reach(origins, tracker.index.readers)
+        affected = {*origins, *passive_states}
+        affected.update(path for path in downstream if tracker.has_state(path))
 
-    def _drifts(self, path: str) -> list[Drift]:
+        graph = {}
+        for path in affected:
+            input_paths = dict.fromkeys(current.path for current in tracker.inputs_of(path))
+            graph[path] = [found for found in input_paths if found and found in affected]
+        return graph
+
+    def _measure_depths(
+        self, groups: list[list[str]], graph: dict[str, list[str]]
+    ) -> dict[str, int]:
+        """Return how far downstream each node lies in `graph`, given its groups upstream first.
+
+        A node with no inputs at all has depth 0. The nodes of a cycle share one depth.
+        """
+        depths: dict[str, int] = {}
+        for group in groups:
+            input_depths = [depths.get(upstream, 0) for path in group for upstream in graph[path]]
+            depth = 1 + max(input_depths, default=0)
+            for path in group:
+                depths[path] = depth if self.tracker.inputs_of(path) else 0
+        return depths
+
+    def _is_due(self, path: str) -> bool:
+        """Return whether a note's `review-every` has run out.
+
+        It has if the note was never reviewed, or if the interval makes no sense.
+        """
+        interval = self.tracker.index.text_of(path, PropertyName.REVIEW_EVERY)
+        if not interval:
+            return False
+        reviewed = self.review_date_of(path)
+        if not reviewed:
+            return True
+        due = add_interval(date.fromisoformat(reviewed), interval)
+        return due is None or due <= self.today
+
+    def _is_edited_unread_source(self, path: str) -> bool:
+        """Return whether a node is a declared source that differs from its record and is unread."""
+        if self.tracker.index.kind_of(path) != SOURCE:
+            return False
+        record = self.tracker.record_of(path)
+        if record is None or record.digest == self.tracker.digests.of(path):
+            return False
+        return not self._has_reader(path)
+
+    def _has_reader(self, path: str) -> bool:
+        """Return whether a node with a state reads this one, directly or through projections."""
         tracker = self.tracker
-        record = tracker.record(path)
-        if record is None or not record.reviewed or path in tracker.unreadable:
-            return []
-        if record.inputs == tracker.present(path):
-            return []
-        drifts = []
-        for pair in tracker.pairs(path):
-            name, digest, reading = pair
-            if reading is None:
-                if not tracker.blocker(
-                    path
-                ):  # behind a broken projection it may well still be listed
-                    drifts.append(Drift(name or "", REMOVED, pair))
-            elif reading.path in tracker.unreadable:
-                continue
-            elif reading.digest is None:
-                if name is None or digest is not None:
-                    drifts.append(Drift(name or reading.name, MISSING if name else ADDED, pair))
-            elif digest is None:
-                drifts.append(Drift(reading.name, ADDED, pair))
-            elif tracker.has_moved(pair):
-                drifts.append(Drift(reading.name, EDITED, pair))
-        return drifts
 
-    def _changed(self, drifts: dict[str, list[Drift]], suspects: list[str]) -> set[str]:
-        tracker = self.tracker
-        edited = (
-            drift.pair.reading
-            for found in drifts.values()
-            for drift in found
-            if drift.kind == EDITED
-        )
-        changed = {
-            r.path
-            for r in edited
-            if r and tracker.has_state(r.path) and not tracker.readings(r.path)
-        }
-        for path in suspects:
-            record = tracker.record(path) if tracker.index.kind_of(path) == SOURCE else None
-            if record and record.digest != tracker.digests.of(path) and not self._is_read(path):
-                changed.add(path)
-        return changed
+        def list_readers(node: str) -> Iterable[str]:
+            if node == path or tracker.is_projection(node):
+                return tracker.index.readers(node)
+            return ()
 
-    def _is_read(self, path: str) -> bool:
-        def readers(found: str) -> Iterable[str]:
-            is_seen_through = found == path or self.tracker.is_projection(found)
-            return self.tracker.index.readers(found) if is_seen_through else ()
+        return any(tracker.has_state(reader) for reader in reach([path], list_readers))
 
-        return any(map(self.tracker.has_state, reach([path], readers)))
+
+# OLD-API-BEGIN
+STATES, MOST_PRESSING, REVIEWABLE = QUEUE_STATES, STATES_BY_URGENCY, REVIEWABLE_STATES
+CHANGED, STALE, WAITING, NEW, DUE, UNREADABLE = STATES
+FRESH = State.FRESH
+# OLD-API-END

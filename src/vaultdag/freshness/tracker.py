@@ -1,330 +1,318 @@
 """What each node reads now, set beside what it read at its last review."""
 
-from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
 
-from vaultdag.freshness.renames import Placement
-from vaultdag.graph.dag import DECLARED_KINDS, DERIVED, LEAF, PROJECTION, reach
+from vaultdag.freshness.input_renames import InputMatcher
+from vaultdag.freshness.inputs import CurrentInput, InputPair
+from vaultdag.freshness.invalidation import SUBSCRIBER, Invalidated
+from vaultdag.freshness.renames import RecordMatcher
+from vaultdag.graph.dag import DECLARED_KINDS, DERIVED, LEAF, PROJECTION
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import Input
 from vaultdag.index.store import Cell, Table
 from vaultdag.index.terms import stem
-from vaultdag.ledger.digests import Digests
-from vaultdag.ledger.ledger import UNKNOWN, Ledger, Record
-from vaultdag.syntax.anchors import heading_key
+from vaultdag.ledger.digests import WHOLE_FILE, Digests
+from vaultdag.ledger.ledger import Ledger
+from vaultdag.ledger.records import UNKNOWN, InputDigests, Record
 from vaultdag.syntax.file_names import name_of, with_anchor
-from vaultdag.syntax.properties import Name
-from vaultdag.text import fold, nfc
+from vaultdag.syntax.properties import PropertyName
+from vaultdag.text import nfc
 
-if TYPE_CHECKING:
-    from vaultdag.ledger.format1 import Upgrade
-
-_REWORDABLE = {DERIVED, LEAF}
-_FOLLOWER = "freshness"
-
-
-class Reading(NamedTuple):
-    """One direct input, as it stands."""
-
-    name: str  # as the ledger spells it: key, or key#anchor
-    path: str  # empty if there is no such file
-    anchor: str
-    digest: str | None  # None if it is missing
-
-
-class Pair(NamedTuple):
-    """A recorded input and the reading that it has become. Either can be absent."""
-
-    name: str | None
-    digest: str | None
-    reading: Reading | None
-
-
-ADDED, REMOVED, MISSING, EDITED = "added", "removed", "missing", "edited"
-
-
-class Drift(NamedTuple):
-    """One way in which a note's inputs are not as they were reviewed."""
-
-    input: str
-    kind: str
-    pair: Pair
+# The kinds of node whose edits reach their readers only once they have been reviewed.
+KINDS_PASSED_ON_BY_REVIEW = (DERIVED, LEAF)
 
 
 class Tracker:
-    """Nodes go by path here, which is unique and survives a broken key.
+    """Gives each node's record and present inputs. `load_tracker` makes one that is ready to use.
 
-    Making one catches up with the index's delta. Nodes that match their records are then left alone,
-    and the rest are `suspects`.
+    Nodes are named by path here, since a path is unique and survives a broken key.
+
+    Attributes:
+        unreadable: Why each unreadable node cannot be read, by path.
+        rechecked_paths: The paths that `catch_up` looked at.
+        paths_to_snapshot: The notes whose reviewed inputs may have no snapshots yet.
     """
 
-    def __init__(self, index: Index, ledger: Ledger) -> None:
-        self.index, self.ledger, self.digests = index, ledger, Digests(index)
-        self._placement = placement = Placement(index, ledger, self.digests)
-        self.record, self.followed, self.lost = placement.record, placement.followed, placement.lost
-        self._suspects: Table[bool] = index.store.table("suspects")
-        self.unkept: Cell[set[str]] = Cell(
-            index.store, "unkept", set()
-        )  # whose inputs may lack snapshots
-        self.unreadable: dict[str, str] = {}  # path: why
-        self._readings: dict[str, list[Reading]] = {}
-        self.examined = self._catch_up()
+    def __init__(self, index: Index, ledger: Ledger, digests: Digests) -> None:
+        self.index = index
+        self.ledger = ledger
+        self.digests = digests
+        self.unreadable: dict[str, str] = {}
+        self.rechecked_paths: set[str] = set()
+        self.paths_to_snapshot: Cell[set[str]] = Cell(index.store, "unkept", set())
+        self._records = RecordMatcher(index, ledger, digests)
+        self._paths_to_check: Table[bool] = index.store.table("suspects")
+        # The paths of the unreadable nodes, by the names that entries may still call them.
+        self._unreadable_by_name: dict[str, str] = {}
+        self._inputs: dict[str, list[CurrentInput]] = {}
+
+    def catch_up(self, invalidated: Invalidated) -> None:
+        """Match records to notes, look again at what is invalidated, and mark the delta as seen."""
+        paths = self._records.catch_up(invalidated.paths, invalidated.keys)
+        self._note_unreadable_nodes()
+        for path in paths:
+            self._paths_to_check.put(path, self._needs_checking(path))
+        if paths:
+            self.paths_to_snapshot.set(self.paths_to_snapshot.get() | paths)
+        self.rechecked_paths = paths
+        self.index.mark_seen(SUBSCRIBER)
+
+    # Records
 
     @property
-    def fates(self) -> dict[str, str]:
-        """For each recorded path that a note has left: where it went, or nothing if it was deleted."""
-        renamed = {
-            record.path: path for path, record in self.followed.items() if record.path != nfc(path)
-        }
-        return {record.path: "" for record in self.lost} | renamed
+    def rematched_records(self) -> dict[str, Record]:
+        """The records that differ from their notes, as after a rename, by the note's path."""
+        return self._records.rematched
+
+    @property
+    def unmatched_records(self) -> list[Record]:
+        """The records that belong to no note."""
+        return self._records.unmatched
+
+    @property
+    def moves(self) -> dict[str, str | None]:
+        """Where the note went from each recorded path that it has left. None if it was deleted."""
+        moves: dict[str, str | None] = {record.path: None for record in self.unmatched_records}
+        for path, record in self.rematched_records.items():
+            if record.path != nfc(path):
+                moves[record.path] = path
+        return moves
+
+    def record_of(self, path: str) -> Record | None:
+        """Return the record that belongs to the file at a path, following renames."""
+        return self._records.record_of(path)
+
+    def replace_rematched_record(self, path: str, record: Record) -> None:
+        """Use another record for a rematched note from now on. Nothing stored is changed."""
+        self._records.rematched[path] = record
+        self._inputs.pop(path, None)
+
+    # Nodes
 
     @cached_property
-    def suspects(self) -> list[str]:
-        return sorted({*self._suspects, *self.followed, *self.unreadable})
+    def paths_to_check(self) -> list[str]:
+        """The sorted paths that may not be fresh. Every other node matches its record."""
+        return sorted({*self._paths_to_check, *self.rematched_records, *self.unreadable})
+
+    def key_of(self, path: str) -> str:
+        """Return a node's key. An unreadable note keeps the key in its record."""
+        record = self.record_of(path) if path in self.unreadable else None
+        return record.node if record else self.index.key_of(path)
 
     def is_node(self, path: str) -> bool:
-        """A note whose record has inputs stays a node until it is reviewed."""
+        """Return whether a file is in the graph, or must be treated as if it still were.
+
+        A note that has lost its inputs stays a node until it is reviewed, and a declared node
+        stays one while it is broken.
+        """
         if path in self.index.nodes or path in self.unreadable:
             return True
-        record = None if path in self.index.unchecked else self.record(path)
-        was_declared = record and record.kind in DECLARED_KINDS and path in self.index.broken
-        return bool(was_declared or (record and record.inputs))
+        if path in self.index.unchecked:
+            return False
+        record = self.record_of(path)
+        if record is None:
+            return False
+        return bool(record.inputs) or (record.kind in DECLARED_KINDS and path in self.index.broken)
 
     def is_projection(self, path: str) -> bool:
+        """Return whether a file is a readable projection, whose readers see through it."""
         return (
-            self.index.declared.get(path, ("", ""))[1] == PROJECTION and path not in self.unreadable
+            path in self.index.declared
+            and self.index.kind_of(path) == PROJECTION
+            and path not in self.unreadable
         )
 
     def has_state(self, path: str) -> bool:
+        """Return whether a file can be fresh, stale and so on: any node but a projection can."""
         return self.is_node(path) and not self.is_projection(path)
 
     def needs_review(self, path: str) -> bool:
-        """A plain note with no inputs has nothing to be checked against."""
-        return path in self.index.declared or bool(self.readings(path))
+        """Return whether a node is `new` until it is reviewed: it is declared, or has inputs."""
+        return path in self.index.declared or bool(self.inputs_of(path))
 
-    def key(self, path: str) -> str:
-        """An unreadable note keeps the key in its record."""
-        record = self.record(path) if path in self.unreadable else None
-        return record.node if record else self.index.key_of(path)
+    def find_blocker(self, path: str) -> str | None:
+        """Return the unreadable file that rules out a review of a note: itself, or an input."""
+        if not self.unreadable:
+            return None
+        if path in self.unreadable:
+            return path
+        for current in self.inputs_of(path):
+            if current.path in self.unreadable:
+                return current.path
+        return None
 
-    def readings(self, reader: str) -> list[Reading]:
-        if reader not in self._readings:
-            readings: dict[str, Reading] = {}
-            for found in self._read_by(reader) if self.has_state(reader) else ():
-                path = found.path or self._held.get(found.target, "")
-                key = self.key(path) if path else found.target
-                name = with_anchor(key, found.anchor)
-                digest = self.digests.of(path, found.anchor, reader=reader) if path else None
-                if (
-                    path or name not in readings
-                ):  # a bare word must not hide the link of the same name
-                    readings[name] = Reading(name, path, found.anchor, digest)
-            self._readings[reader] = list(readings.values())
-        return self._readings[reader]
+    # Inputs
 
-    def whole(self, path: str) -> Reading:
-        """A file as a reader of all of it would see it."""
-        return Reading(self.key(path), path, "", self.digests.of(path))
+    def inputs_of(self, reader: str) -> list[CurrentInput]:
+        """Return a note's direct inputs as they are now, each once, seeing through projections."""
+        if reader not in self._inputs:
+            self._inputs[reader] = self._read_inputs(reader) if self.has_state(reader) else []
+        return self._inputs[reader]
 
-    def present(self, reader: str) -> dict[str, str | None]:
-        """The digests that a review would record now."""
-        return {reading.name: reading.digest for reading in self.readings(reader)}
+    def input_digests_of(self, reader: str) -> InputDigests:
+        """Return the digests that a review of a note would record now."""
+        return {current.name: current.digest for current in self.inputs_of(reader)}
 
-    def blocker(self, path: str) -> str | None:
-        """The unreadable file that rules out a review of this note: itself, or an input."""
-        suspects = (
-            (path, *(reading.path for reading in self.readings(path))) if self.unreadable else ()
-        )
-        return next((suspect for suspect in suspects if suspect in self.unreadable), None)
+    def as_input(self, path: str) -> CurrentInput:
+        """Return a file as the input of a note that reads all of it."""
+        return CurrentInput(self.key_of(path), path, WHOLE_FILE, self.digests.of(path))
 
-    def pairs(self, path: str) -> list[Pair]:
-        """Match a note's readings to its recorded inputs, through renames."""
-        recorded = dict(record.inputs) if (record := self.record(path)) else {}
-        readings = self.readings(path)
-        names = {reading.name: reading.name for reading in readings if reading.name in recorded}
-        if len(names) < min(len(readings), len(recorded)):
-            olds = {name: digest for name, digest in recorded.items() if name not in names}
-            names |= self._renamed(
-                olds, [reading for reading in readings if reading.name not in names]
-            )
-        pairs = [
-            Pair(names[r.name], recorded.pop(names[r.name]), r)
-            if r.name in names
-            else Pair(None, None, r)
-            for r in readings
-        ]
-        return pairs + [Pair(name, digest, None) for name, digest in recorded.items()]
+    def list_entries(self, reader: str) -> list[Input]:
+        """Return the entries that a note's state depends on, in order.
 
-    def has_moved(self, pair: Pair) -> bool:
-        """Whether a change to an input that is there on both sides makes its reader stale."""
-        reading = pair.reading
-        if reading is None or pair.digest == reading.digest:
+        An entry that names a whole projection is replaced by that projection's inputs.
+        """
+        own_entries = self.index.inputs(reader) + self._find_missing_entries(reader)
+        stack = list(reversed(own_entries))
+        entries = []
+        expanded = set()
+        while stack:
+            entry = stack.pop()
+            if entry.anchor or not self.is_projection(entry.path):
+                entries.append(entry)
+            elif entry.path not in expanded:
+                expanded.add(entry.path)
+                stack.extend(reversed(self.index.inputs(entry.path)))
+        return entries
+
+    def pair_inputs(self, reader: str) -> list[InputPair]:
+        """Pair a note's present inputs with its recorded ones, following renames.
+
+        The present inputs come first, in order, and then those that are only in the record.
+        """
+        record = self.record_of(reader)
+        unpaired = dict(record.inputs) if record else {}
+        inputs = self.inputs_of(reader)
+        recorded_names = self._find_recorded_names(inputs, unpaired)
+
+        pairs = []
+        for current in inputs:
+            name = recorded_names.get(current.name)
+            digest = None if name is None else unpaired.pop(name)
+            pairs.append(InputPair(name, digest, current))
+        for name, digest in unpaired.items():
+            pairs.append(InputPair(name, digest, current=None))
+        return pairs
+
+    def is_stale_input(self, pair: InputPair) -> bool:
+        """Return whether an input that exists on both sides has an edit that makes a reader stale.
+
+        The edits of a whole `derived` or `leaf` note count only once that note has been reviewed.
+        """
+        current = pair.current
+        if current is None or current.path is None or pair.recorded_digest == current.digest:
             return False
-        own = self.record(reading.path)
-        if (
-            own
-            and not reading.anchor
-            and {own.kind, self.index.kind_of(reading.path)} <= _REWORDABLE
-        ):
-            return (
-                pair.digest != own.digest or own.digest == UNKNOWN
-            )  # its edits count once reviewed
-        return True
+        input_record = self.record_of(current.path)
+        if input_record is None or current.anchor:
+            return True
+        kinds = (input_record.kind, self.index.kind_of(current.path))
+        if not all(kind in KINDS_PASSED_ON_BY_REVIEW for kind in kinds):
+            return True
+        return input_record.digest == UNKNOWN or input_record.digest != pair.recorded_digest
 
-    def _catch_up(self) -> set[str]:
-        """Returns the paths that it looked at."""
-        index, delta = self.index, self.index.unseen_by(_FOLLOWER)
-        edited = self.digests.forget(delta)
-        nodes, paths = self.ledger.take_changes(everything=delta is None)
-        paths |= edited | ({*index.nodes, *self._suspects} if delta is None else delta.nodes)
-        spreading = edited | {path for path in paths if index.kind_of(path) == PROJECTION}
-        paths.update(*map(index.readers, spreading | self._projections_over(spreading)))
-        parts = [
-            (found.path, found.anchor)
-            for path in paths
-            for found in index.inputs(path)
-            if found.path
-        ]
-        self.digests.load([*((path, "") for path in paths if path in index.nodes), *parts])
-        for pattern in filter(index.is_glob, paths):
-            self.digests.of(pattern)  # so that its faults are known
-        self._placement.update(paths, nodes, self._upgraded)
-        self._find_unreadable()
-        for path, record in list(self.followed.items()):
-            if record.is_of_format_1 and self.has_state(path) and not self.blocker(path):
-                listed = self._read_by(path) + [
-                    found for found in index.entries(path) if found.is_carried
-                ]
-                self.followed[path] = self._upgrade.inputs(path, record, listed, self.key)
-                self._readings.pop(path, None)
-        for path in paths:
-            self._suspects.put(path, self._is_suspect(path))
-        if paths:
-            self.unkept.set(self.unkept.get() | paths)
-        index.mark_seen(_FOLLOWER)
-        return paths
+    def _read_inputs(self, reader: str) -> list[CurrentInput]:
+        """Name and digest each of a note's entries."""
+        inputs: dict[str, CurrentInput] = {}
+        for entry in self.list_entries(reader):
+            path = entry.path or self._unreadable_by_name.get(entry.target)
+            if path:
+                name = with_anchor(self.key_of(path), entry.anchor)
+                digest = self.digests.of(path, entry.anchor, reader=reader)
+                inputs[name] = CurrentInput(name, path, entry.anchor, digest)
+            else:
+                # A bare word that names no file must not hide a link with the same name.
+                name = with_anchor(entry.target, entry.anchor)
+                inputs.setdefault(name, CurrentInput(name, None, entry.anchor, None))
+        return list(inputs.values())
 
-    def _projections_over(self, paths: Iterable[str]) -> set[str]:
-        def projections(path: str) -> list[str]:
-            return [
-                reader
-                for reader in self.index.readers(path)
-                if self.index.kind_of(reader) == PROJECTION
-            ]
+    def _find_missing_entries(self, reader: str) -> list[Input]:
+        """Return a note's untracked entries that named a file when it was reviewed.
 
-        return set(reach(paths, projections)) if self.index.declared else set()
+        A bare name whose file was deleted looks like a citation, but it is a missing input.
+        """
+        untracked = [entry for entry in self.index.entries(reader) if entry.is_carried]
+        record = self.record_of(reader) if untracked else None
+        if record is None:
+            return []
+        recorded_stems = {stem(name) for name in record.inputs}
+        return [entry for entry in untracked if stem(entry.target) in recorded_stems]
 
-    def _is_suspect(self, path: str) -> bool:
-        """Whether its state may be other than fresh, or may become so though it is not touched."""
-        is_periodic = path in self.index.filed.of(Name.REVIEW_EVERY)
-        if path in self.followed or path in self.index.broken or is_periodic:
-            return path in self.followed or self.is_node(path)
-        record, readings = self.record(path), self.present(path)
-        if record is None or not record.reviewed:
-            return self.is_node(path) and (
-                self.needs_review(path) or bool(record and record.inputs)
-            )
-        is_edited = record.digest != self.digests.of(path)
-        return (
-            is_edited
-            or record.inputs != readings
-            or None in readings.values()
-            or bool(self.blocker(path))
-        )
-
-    def _find_unreadable(self) -> None:
-        index = self.index
-        for path in index.broken:
-            # With no record and no sign of being a node, it is tracked as a file, by its text.
-            is_node = (
-                path in index.declared
-                or index.inputs(path)
-                or index.text_of(path, Name.REVIEW_EVERY)
-            )
-            if is_node or (self.record(path) and self.is_node(path)):
-                self.unreadable[path] = index.fault(path).text
-        self.unreadable |= {
-            path: why for path, why in self.digests.faults.items() if self.is_node(path)
-        }
-        for folder, why in index.faults.items():
-            for record in [
-                r for r in self.lost if folder.endswith("/") and r.path.startswith(folder)
-            ]:
-                self.lost.remove(record)
-                self.followed[record.path], self.unreadable[record.path] = (
-                    record,
-                    f"{folder}: {why}",
-                )
-        keys = {path: self.key(path) for path in sorted(self.unreadable)}
-        self._held = {name: path for path, key in keys.items() for name in (key, name_of(key))}
-
-    def _read_by(self, reader: str) -> list[Input]:
-        """A projection is seen through. A bare name whose file is gone is missing, and no citation."""
-        index, record = self.index, self.record(reader)
-        recorded = set(map(stem, record.inputs)) if record else set()
-        gone = [i for i in index.entries(reader) if i.is_carried and stem(i.target) in recorded]
-        pending, read, opened = (index.inputs(reader) + gone)[::-1], [], set()
-        while pending:
-            found = pending.pop()
-            if found.anchor or not self.is_projection(found.path):
-                read.append(found)
-            elif found.path not in opened:
-                opened.add(found.path)
-                pending += index.inputs(found.path)[::-1]
-        return read
-
-    def _upgraded(self, records: list[Record]) -> list[Record]:
-        return (
-            self._upgrade.own_digests(records)
-            if any(r.is_of_format_1 for r in records)
-            else records
-        )
-
-    @cached_property
-    def _upgrade(self) -> "Upgrade":
-        from vaultdag.ledger.format1 import Upgrade
-
-        return Upgrade(self.index, self.digests)
-
-    def _renamed(self, olds: dict[str, str | None], readings: list[Reading]) -> dict[str, str]:
-        """The recorded name of each reading that has one, by the strongest clue that they share."""
-        by_clue: dict[tuple[object, ...], list[str]] = {}
-        for name, digest in olds.items():
-            key, anchor = (name, "") if self.ledger.get(name) else name.partition("#")[::2]
-            part = heading_key(anchor)
-            clues: list[tuple[object, ...]] = [("key", fold(self._new_keys.get(key, key)), part)]
-            if not (
-                self.index.path_of(key)
-                or self.index.file_at(key)
-                or self.index.file_at(f"{key}.md")
-            ):
-                clues += [
-                    ("content", digest, part),
-                    ("name", fold(name_of(key)), part, digest is None),
-                ]
-            elif digest is None:
-                clues.append(("name", fold(name_of(key)), part, True))
-            for clue in clues:
-                by_clue.setdefault(clue, []).append(name)
-        names: dict[str, str] = {}
-        for reading in readings:
-            key = self.key(reading.path) if reading.path else reading.name.partition("#")[0]
-            part = heading_key(reading.anchor)
-            clues = [
-                ("key", fold(key), part),
-                ("name", fold(name_of(key)), part, reading.digest is not None),
-            ]
-            if reading.digest and not self.record(reading.path):
-                clues.insert(1, ("content", reading.digest, part))
-            found = next(
-                (by_clue[clue][0] for clue in clues if len(by_clue.get(clue, ())) == 1), None
-            )
-            if found in olds:
-                names[reading.name] = found
-                del olds[found]
+    def _find_recorded_names(
+        self, inputs: list[CurrentInput], recorded: InputDigests
+    ) -> dict[str, str]:
+        """Return the name in `recorded` of each input that has one, by its present name."""
+        names = {current.name: current.name for current in inputs if current.name in recorded}
+        only_now = [current for current in inputs if current.name not in names]
+        only_recorded = {name: digest for name, digest in recorded.items() if name not in names}
+        if only_now and only_recorded:
+            matcher = InputMatcher(self.index, self.ledger, self._records, only_recorded)
+            names |= matcher.match(only_now)
         return names
 
-    @cached_property
-    def _new_keys(self) -> dict[str, str]:
-        return {record.node: self.index.key_of(path) for path, record in self.followed.items()}
+    # Catching up
+
+    def _needs_checking(self, path: str) -> bool:
+        """Return whether a node may not be fresh, or may stop being so without being touched."""
+        if path in self.rematched_records:
+            return True
+        if path in self.index.broken or path in self.index.filed.of(PropertyName.REVIEW_EVERY):
+            return self.is_node(path)
+
+        record = self.record_of(path)
+        if record is None or not record.reviewed:
+            had_inputs = record is not None and bool(record.inputs)
+            return self.is_node(path) and (self.needs_review(path) or had_inputs)
+
+        input_digests = self.input_digests_of(path)
+        return (
+            record.digest != self.digests.of(path)
+            or record.inputs != input_digests
+            or None in input_digests.values()
+            or self.find_blocker(path) is not None
+        )
+
+    def _note_unreadable_nodes(self) -> None:
+        """Fill in `unreadable`: nodes that do not parse, do not open, or lie in a closed folder."""
+        for path in self.index.broken:
+            if self._is_broken_node(path):
+                self.unreadable[path] = self.index.fault(path).text
+        for path, error in self.digests.read_errors.items():
+            if self.is_node(path):
+                self.unreadable[path] = error
+        for folder, error in self.index.faults.items():
+            if folder.endswith("/"):
+                for path in self._records.keep_in_place(folder):
+                    self.unreadable[path] = f"{folder}: {error}"
+
+        for path in sorted(self.unreadable):
+            key = self.key_of(path)
+            self._unreadable_by_name[key] = path
+            self._unreadable_by_name[name_of(key)] = path
+
+    def _is_broken_node(self, path: str) -> bool:
+        """Return whether a broken note shows any sign of being a node, or has a node's record.
+
+        Any other broken note is tracked like a plain file, by its text.
+        """
+        index = self.index
+        if (
+            path in index.declared
+            or index.inputs(path)
+            or index.text_of(path, PropertyName.REVIEW_EVERY)
+        ):
+            return True
+        return self.record_of(path) is not None and self.is_node(path)
+
+    # OLD-API-BEGIN
+    record, key, present = record_of, key_of, input_digests_of
+    pairs, blocker = pair_inputs, find_blocker
+    suspects = property(lambda self: self.paths_to_check)
+    fates = property(lambda self: {old: new or "" for old, new in self.moves.items()})
+
+    def readings(self, path: str) -> list[CurrentInput]:
+        return [found._replace(path=found.path or "") for found in self.inputs_of(path)]
+
+
+Reading = CurrentInput
+ADDED, REMOVED, MISSING, EDITED = "added", "removed", "missing", "edited"
+# OLD-API-END

@@ -1,155 +1,243 @@
-"""The present digest of each note, part, file and glob, worked out when first needed and then stored."""
+"""The present digest of each note, part, file and glob, worked out on demand and then stored."""
 
 import hashlib
 from collections.abc import Container, Iterable, Mapping
+from typing import NamedTuple
 
 from vaultdag.index.delta import Delta
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import Form
 from vaultdag.index.store import Table
 from vaultdag.index.terms import Trait
-from vaultdag.ledger.ledger import FORMAT_1
+from vaultdag.ledger.records import FORMAT_1_PREFIX
 from vaultdag.sources.discovery import is_outside
 from vaultdag.sources.files import Source
-from vaultdag.sources.patterns import fixed_folder
+from vaultdag.sources.patterns import base_folder_of
+from vaultdag.sources.workers import ReadFailure
 from vaultdag.syntax.content import Recipe
 from vaultdag.text import fold, nfc
 
-_MODULUS = 1 << 128
-_NO_KEYS = frozenset[str]()  # each empty set would take 200 bytes
+# The anchor that stands for all of a file.
+WHOLE_FILE = ""
+
+# A glob's digest is the sum of a hash of each member, cut to this many bytes.
+_HASH_BYTES = 16
+_SUM_MODULUS = 1 << (8 * _HASH_BYTES)
+# Shared by all the files that list no key, since each empty set would take 200 bytes.
+_NO_KEYS = frozenset[str]()
+
+# What is stored for a file: the declared keys that it listed when read, and its digests by anchor.
+_FileRow = tuple[Container[str], dict[str, str | None]]
 
 
-def glob_digest(members: Mapping[str, str]) -> str:
-    """From each member's digest, in either format."""
-    return _hex(sum(_term(path, digest.removeprefix(FORMAT_1)) for path, digest in members.items()))
+class FileJob(NamedTuple):
+    """The arguments of `digest_parts` and `read_parts`, for a worker process."""
+
+    recipe: Recipe
+    source: Source
+    path: str
+    anchors: tuple[str, ...]
 
 
-def _term(path: str, digest: str) -> int:
-    """A glob's digest is the sum of these, so that a reader inside the glob can leave itself out cheaply."""
-    member = f"{nfc(path)}\0{digest}".encode("utf-8", "surrogatepass")
-    return int.from_bytes(hashlib.sha256(member).digest()[:16])
-
-
-def _hex(total: int) -> str:
-    return f"{total % _MODULUS:032x}"
-
-
-def recipe_for(index: Index, path: str, keys: Container[str] | None = None) -> Recipe:
-    """Given just the declared `keys` that the file lists, it is small enough to send to a worker."""
-    known = index.holders if path in index.signatures and not is_outside(path) else ()
-    config = index.config
-    return Recipe(
-        config.ignore_properties, config.input_properties, known if keys is None else keys
+def digest_glob(members: Mapping[str, str]) -> str:
+    """Return a glob's digest, given each member's digest by path. These may be of format 1."""
+    hashes = (
+        _hash_member(path, digest.removeprefix(FORMAT_1_PREFIX)) for path, digest in members.items()
     )
+    return _format_sum(sum(hashes))
 
 
-def tracked_files(index: Index) -> list[str]:
-    """Those on whose bytes a state may depend."""
+def recipe_for(index: Index, path: str) -> Recipe:
+    """Return what to leave out of a file's content, for any version of that file."""
+    is_in_vault = path in index.signatures and not is_outside(path)
+    return _build_recipe(index, declared_keys=index.holders if is_in_vault else ())
+
+
+def list_tracked_files(index: Index) -> list[str]:
+    """Return the files on whose bytes some note's state may depend."""
     paths = {*index.nodes, *index.filed.of(Trait.LISTING), *index.store.table("digests")}
     return [path for path in paths if path in index.signatures]
 
 
 class Digests:
+    """The digests of a vault's files and globs as they are now: a cache in the index's store.
+
+    Attributes:
+        read_errors: Why a file or glob could not be read, by its path.
+    """
+
     def __init__(self, index: Index) -> None:
         self._index = index
+        # By path: the declared keys that the file listed when it was read, and digests by anchor.
         self._files: Table[tuple[Container[str], dict[str, str | None]]] = index.store.table(
             "digests"
         )
-        self._sums: Table[int] = index.store.table("sums")
-        self.faults: Table[str] = index.store.table(
-            "digest faults"
-        )  # why a file or glob cannot be read
+        self._glob_sums: Table[int] = index.store.table("sums")
+        self.read_errors: Table[str] = index.store.table("digest faults")
 
-    def forget(self, delta: Delta | None) -> set[str]:
-        """Drop what a delta puts in doubt, and return those files and globs. A failed read is tried again."""
-        index = self._index
-        if delta is None:
-            self._files.clear()
-            self._sums.clear()
-        delta = delta or Delta.empty()
-        rekeyed = (
-            p for p in delta.nodes if (row := self._files.get(p)) and row[0] != self._keys(p)
-        )
-        paths = {*delta.edited, *self.faults, *rekeyed}
-        paths.update(*map(index.globs_over, list(paths)), filter(index.is_glob, delta.nodes))
-        for path in paths | delta.nodes:
-            self._sums.pop(path, None)
-        for path in paths:
-            self._files.pop(path, None)
-        self.faults.clear()
-        return paths
+    def of(self, path: str, anchor: str = WHOLE_FILE, *, reader: str | None = None) -> str | None:
+        """Return the digest of a file, part or glob, or None if it is missing or unreadable.
+
+        A glob's digest leaves out `reader`, or editing a note inside a glob that it reads would
+        make that note stale.
+        """
+        if self._index.is_glob(path):
+            return self._of_glob(path, reader)
+        if anchor not in self._get_stored(path):
+            self.load([(path, anchor)])
+        return self._get_stored(path).get(anchor)
+
+    def of_members(self, pattern: str) -> Mapping[str, str]:
+        """Return the digest of each readable file that a glob matches, by path."""
+        members = self._index.members(pattern)
+        self.load_files(members)
+        digests = {path: self.of(path) for path in members}
+        return {path: digest for path, digest in digests.items() if digest}
+
+    members = of_members  # OLD-API
+
+    def load_files(self, paths: Iterable[str]) -> None:
+        """Work out the digests of these whole files in one batch, ready for `of`."""
+        self.load((path, WHOLE_FILE) for path in paths)
 
     def load(self, parts: Iterable[tuple[str, str]]) -> None:
-        """Digest these files, globs and anchors, all at once."""
-        index = self._index
-        wanted: dict[str, set[str]] = {}
-        for path, anchor in dict.fromkeys(parts):
-            members = (
-                [path]
-                if not index.is_glob(path)
-                else ()
-                if path in self._sums
-                else index.members(path)
-            )
-            for member in members:
-                if anchor not in self._known(member) and member not in self.faults:
-                    wanted.setdefault(member, {""}).add(anchor)
-        if not wanted:
+        """Work out the digests of these (path, anchor) pairs in one batch, ready for `of`."""
+        anchors_by_path = self._find_unread(parts)
+        if not anchors_by_path:
             return
-        from vaultdag.ledger.digest_jobs import digests_of
+        from vaultdag.ledger.digest_jobs import digest_parts  # the parsers are slow to import
 
-        jobs = [self.job(path, anchors) for path, anchors in wanted.items()]
-        outcomes = index.workers.map(digests_of, jobs)
-        for (recipe, _, path, anchors), outcome in zip(jobs, outcomes, strict=True):
-            if isinstance(outcome, str):
-                self.faults[path] = outcome
+        jobs = [self.make_job(path, anchors) for path, anchors in anchors_by_path.items()]
+        outcomes = self._index.workers.run(digest_parts, jobs)
+        for job, outcome in zip(jobs, outcomes, strict=True):
+            if isinstance(outcome, ReadFailure):
+                self.read_errors[job.path] = outcome.reason
             else:
-                self._files[path] = (
-                    recipe.keys,
-                    self._known(path) | dict(zip(anchors, outcome, strict=True)),
-                )
+                digests = dict(zip(job.anchors, outcome, strict=True))
+                self._files[job.path] = (job.recipe.keys, self._get_stored(job.path) | digests)
 
-    def job(self, path: str, anchors: Iterable[str]) -> tuple[Recipe, Source, str, tuple[str, ...]]:
-        """The arguments of `digests_of` and `texts_of`."""
-        recipe = recipe_for(self._index, path, self._keys(path))
-        return recipe, self._index.files.source(path), path, tuple(anchors)
+    def make_job(self, path: str, anchors: Iterable[str]) -> FileJob:
+        """Return all that a worker needs to read these parts of a file as it is now."""
+        # Only the keys that the file lists go in the recipe, which keeps it small enough to send.
+        recipe = _build_recipe(self._index, declared_keys=self._keys_listed_by(path))
+        return FileJob(recipe, self._index.files.source(path), path, tuple(anchors))
 
-    def of(self, path: str, anchor: str = "", *, reader: str = "") -> str | None:
-        """A glob's digest leaves out the note that reads it, or editing that note would make it stale."""
-        if self._index.is_glob(path):
-            own = self.of(reader) if reader in self._index.members(path) else None
-            return _hex(self._sum(path) - (_term(reader, own) if own else 0))
-        if anchor not in self._known(path):
-            self.load([(path, anchor)])
-        return self._known(path).get(anchor)
+    def invalidate(self, delta: Delta | None) -> set[str]:
+        """Drop the digests that a delta puts in doubt, and return those files and globs.
 
-    def members(self, pattern: str) -> Mapping[str, str]:
-        """Each member's digest, by path."""
-        self.load((path, "") for path in self._index.members(pattern))
-        return {path: digest for path in self._index.members(pattern) if (digest := self.of(path))}
+        With no delta, every digest is dropped. Whatever could not be read is always tried again.
+        """
+        if delta is None:
+            self._files.clear()
+            self._glob_sums.clear()
+            delta = Delta.empty()
 
-    def _known(self, path: str) -> dict[str, str | None]:
-        return row[1] if (row := self._files.get(path)) else {}
+        files = {*delta.edited, *self.read_errors}
+        files.update(path for path in delta.nodes if self._has_other_keys(path))
+        globs = {path for path in delta.nodes if self._index.is_glob(path)}
+        for path in files:
+            globs.update(self._index.globs_over(path))
+        invalid = files | globs
 
-    def _sum(self, pattern: str) -> int:
-        if pattern not in self._sums:
-            self._sums[pattern] = sum(_term(*member) for member in self.members(pattern).items())
-            start = fold(fixed_folder(pattern))
-            folders = (
-                (fold(f), f, why) for f, why in self._index.faults.items() if f.endswith("/")
-            )
-            unlisted = {
-                f: why for key, f, why in folders if key.startswith(start) or start.startswith(key)
-            }
-            unread = {
-                path: why
-                for path, why in self.faults.items()
-                if path in self._index.members(pattern)
-            }
-            if problems := unlisted | unread:
-                self.faults[pattern] = "{}: {}".format(*min(problems.items()))
-        return self._sums[pattern]
+        for path in invalid | delta.nodes:
+            self._glob_sums.pop(path, None)
+        for path in invalid:
+            self._files.pop(path, None)
+        self.read_errors.clear()
+        return invalid
 
-    def _keys(self, path: str) -> Container[str]:
-        entries = self._index.entries(path) if self._index.holders else ()
-        return frozenset(found.text for found in entries if found.form == Form.KEY) or _NO_KEYS
+    def _get_stored(self, path: str) -> dict[str, str | None]:
+        """Return the digests that are already known for a file, by anchor."""
+        row: _FileRow | None = self._files.get(path)
+        if row is None:
+            return {}
+        _, digests = row
+        return digests
+
+    def _find_unread(self, parts: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
+        """Return the anchors that have no digest yet, by file. A glob stands for its members."""
+        anchors_by_path: dict[str, set[str]] = {}
+        for path, anchor in dict.fromkeys(parts):
+            files: Iterable[str]
+            if not self._index.is_glob(path):
+                files = [path]
+            elif path in self._glob_sums:
+                continue
+            else:
+                files = self._index.members(path)
+            for file in files:
+                if anchor not in self._get_stored(file) and file not in self.read_errors:
+                    anchors_by_path.setdefault(file, {WHOLE_FILE}).add(anchor)
+        return anchors_by_path
+
+    def _of_glob(self, pattern: str, reader: str | None) -> str:
+        """Return the digest of a glob's members, without `reader` if it is one of them."""
+        reader_hash = 0
+        if reader and reader in self._index.members(pattern):
+            reader_digest = self.of(reader)
+            if reader_digest:
+                reader_hash = _hash_member(reader, reader_digest)
+        return _format_sum(self._sum_members(pattern) - reader_hash)
+
+    def _sum_members(self, pattern: str) -> int:
+        """Return the sum of the hashes of a glob's members, noting any that cannot be read."""
+        if pattern not in self._glob_sums:
+            members = self.of_members(pattern)
+            hashes = (_hash_member(path, digest) for path, digest in members.items())
+            self._glob_sums[pattern] = sum(hashes)
+            errors = self._find_errors_under(pattern)
+            if errors:
+                first_path = min(errors)
+                self.read_errors[pattern] = f"{first_path}: {errors[first_path]}"
+        return self._glob_sums[pattern]
+
+    def _find_errors_under(self, pattern: str) -> dict[str, str]:
+        """Return why each member of a glob, or folder that may hold members, cannot be read."""
+        errors = {}
+        glob_folder = fold(base_folder_of(pattern))
+        for path, error in self._index.faults.items():
+            if not path.endswith("/"):
+                continue
+            folder = fold(path)
+            if folder.startswith(glob_folder) or glob_folder.startswith(folder):
+                errors[path] = error
+        for path, error in self.read_errors.items():
+            if path in self._index.members(pattern):
+                errors[path] = error
+        return errors
+
+    def _keys_listed_by(self, path: str) -> Container[str]:
+        """Return the declared keys among a note's entries. They are left out of its digest."""
+        if not self._index.holders:
+            return _NO_KEYS
+        entries = self._index.entries(path)
+        return frozenset(entry.text for entry in entries if entry.form == Form.KEY) or _NO_KEYS
+
+    def _has_other_keys(self, path: str) -> bool:
+        """Return whether a file's digests were made when other entries of it were declared keys."""
+        row: _FileRow | None = self._files.get(path)
+        if row is None:
+            return False
+        keys_then, _ = row
+        return keys_then != self._keys_listed_by(path)
+
+
+def _build_recipe(index: Index, declared_keys: Container[str]) -> Recipe:
+    return Recipe(index.config.ignore_properties, index.config.input_properties, declared_keys)
+
+
+def _hash_member(path: str, digest: str) -> int:
+    """Return one member's share of a glob's digest.
+
+    The shares are added up, so that a reader inside the glob can cheaply subtract its own.
+    """
+    member = f"{nfc(path)}\0{digest}".encode("utf-8", "surrogatepass")
+    return int.from_bytes(hashlib.sha256(member).digest()[:_HASH_BYTES])
+
+
+def _format_sum(total: int) -> str:
+    """Return a sum of members' hashes as a digest, in hexadecimal."""
+    return (total % _SUM_MODULUS).to_bytes(_HASH_BYTES).hex()
+
+
+glob_digest, tracked_files = digest_glob, list_tracked_files  # OLD-API

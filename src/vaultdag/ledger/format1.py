@@ -1,20 +1,19 @@
-"""Reading what format 1 stored. This is the only place that knows its definition of a digest.
+"""Converting the records that format 1 stored. Only this module knows how it made its digests.
 
-A record's digest is carried over where it matches the file under that definition. One that does not match
-keeps its prefix, and so stays stale until the edit is reviewed or taken back.
+An old digest is replaced by the present one if it still matches the file under the old definition.
+One that does not match keeps its prefix, and so stays stale until the edit is reviewed or undone.
 """
 
 import re
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable
 from functools import cache
 
 from vaultdag.graph.dag import GLOB
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import Form, Input
-from vaultdag.ledger.digest_jobs import bytes_digest, file_text, readable_note
-from vaultdag.ledger.digests import Digests, glob_digest
-from vaultdag.ledger.ledger import FORMAT_1, MISSING_IN_FORMAT_1, Record
+from vaultdag.ledger.digest_jobs import digest_bytes, encode_file_text, parse_readable_note
+from vaultdag.ledger.digests import WHOLE_FILE, Digests, digest_glob
+from vaultdag.ledger.records import FORMAT_1_PREFIX, MISSING_IN_FORMAT_1, InputDigests, Record
 from vaultdag.sources.config import Config
 from vaultdag.sources.files import Source, read
 from vaultdag.syntax.content import Recipe
@@ -23,123 +22,190 @@ from vaultdag.syntax.positions import Span
 from vaultdag.syntax.reduction import Contents
 from vaultdag.text import fold
 
+# The inside of a marker block that format 1 took for generated: white space, and at most one
+# Mermaid fence, whatever that holds.
+_GENERATED_BLOCK = r"(?s)\s*+(?:```mermaid[ \t]*+\n(?:(?!```).)*+```\s*+)?"
 
-class _Contents(Contents):
-    def section(self, anchor: str) -> Span | None:
-        return self.outline.section(anchor, prefer_exact=False)
 
-    def block(self, name: str) -> Span | None:
+class _OldContents(Contents):
+    """A note's content, and that of its parts, as format 1 defined them."""
+
+    def find_section(self, anchor: str) -> Span | None:
+        """Return the first section that fits an anchor, even if a later one fits it exactly."""
+        return self.outline.find_section(anchor, prefer_exact=False)
+
+    def find_block(self, name: str) -> Span | None:
+        """Return the innermost block that has this id."""
         offset = self.outline.blocks.get(name.lower())
-        return None if offset is None else self.block_spans.around(offset, widen=False)
+        if offset is None:
+            return None
+        return self.block_spans.find_span(offset, widen=False)
 
-    def part(self, start: int, end: int) -> str:
-        return self.text(start, end)
+    def reduce_part(self, start: int, end: int) -> str:
+        """Return a part's text, without the footnotes and link definitions that it uses."""
+        return self.reduce_text(start, end)
 
     def is_generated(self, inside: str) -> bool:
-        return (
-            re.fullmatch(r"(?s)\s*+(?:```mermaid[ \t]*+\n(?:(?!```).)*+```\s*+)?", inside)
-            is not None
-        )
+        """Return whether the inside of a marker block is left out of the content."""
+        return re.fullmatch(_GENERATED_BLOCK, inside) is not None
 
 
-def old_texts(
-    config: Config, source: Source, path: str, anchors: Iterable[str]
-) -> dict[str, bytes]:
-    """The text of each part by its old digest, for the diff of a record that no longer matches."""
-    if document := readable_note(source, path):
-        position = ["position"] * (config.ignore_properties == Config().ignore_properties)
-        ignored = {*config.ignore_properties, *config.input_properties, *position}
-        contents = _Contents(document, Recipe(ignored))
-        return {FORMAT_1 + part.digest: part.encode() for part in map(contents.of, anchors) if part}
-    return {FORMAT_1 + bytes_digest(source): file_text(read(source))}
+def read_old_part(config: Config, source: Source, path: str, anchor: str) -> dict[str, bytes]:
+    """Return a part's encoded `Content` by its digest of format 1, or {} if it does not exist."""
+    document = parse_readable_note(source, path)
+    if document is None:
+        return {FORMAT_1_PREFIX + digest_bytes(source): encode_file_text(read(source))}
+
+    ignored = {*config.ignore_properties, *config.input_properties}
+    if config.ignore_properties == Config().ignore_properties:
+        ignored.add("position")  # it was ignored by default then
+    part = _OldContents(document, Recipe(ignored)).extract(anchor)
+    if part is None:
+        return {}
+    return {FORMAT_1_PREFIX + part.digest: part.encode()}
 
 
-class Upgrade:
+class Format1Converter:
+    """Replaces the digests of format 1 that still match by those of the present format."""
+
     def __init__(self, index: Index, digests: Digests) -> None:
         self._index = index
         self._digests = digests
-        self._of_file = cache(self._old_digest)
+        self._old_digest_of = cache(self._compute_old_digest)
 
-    def own_digests(self, records: list[Record]) -> list[Record]:
-        """Before records are matched to notes, since a renamed note is recognised by its digest."""
-        index, upgraded = self._index, []
-        by_digest: dict[str | None, str] = {}
-        if any(
-            record.digest.startswith(FORMAT_1) and not index.file_at(record.path)
+    def convert_own_digests(self, records: list[Record]) -> dict[str, Record | None]:
+        """Return each record by key, with its own digest converted if some note still matches it.
+
+        A glob's record becomes None, since globs no longer have records.
+        """
+        has_lost_a_file = any(
+            record.digest.startswith(FORMAT_1_PREFIX) and not self._index.file_at(record.path)
             for record in records
-        ):
-            by_digest = {
-                self._of_file(path, ""): path for path in filter(index.is_note, index.nodes)
-            }
-        for record in (record for record in records if record.kind != GLOB):
-            paths = (
-                index.holders.get(record.node),
-                index.file_at(record.path),
-                by_digest.get(record.digest),
-            )
-            is_old = record.digest.startswith(FORMAT_1)
-            path = next(
-                (p for p in paths if is_old and p and self._of_file(p, "") == record.digest), None
-            )
-            digest = path and self._digests.of(path)
-            upgraded.append(record._replace(digest=digest or record.digest))
-        return upgraded
-
-    def inputs(
-        self, reader: str, record: Record, inputs: list[Input], key_of: Callable[..., str]
-    ) -> Record:
-        """`inputs` are all that the note lists, with those of its projections."""
-        upgraded = {
-            name: None if old == MISSING_IN_FORMAT_1 else old for name, old in record.inputs.items()
-        }
-        for found in inputs:
-            name = with_anchor(found.path and key_of(found.path), found.anchor)
-            present = (
-                self._digests.of(found.path, found.anchor, reader=reader) if found.path else None
-            )
-            if found.is_glob and name not in upgraded and without_md(name) in upgraded:
-                upgraded[name] = upgraded.pop(without_md(name))  # as `log/*.md` was keyed
-            if unseen := self._unseen(reader, record, found):
-                for missing in unseen:
-                    upgraded.pop(missing, None)
-                upgraded |= {name: present} if found.path else {}
-            elif found.path and present:
-                path, anchor = found.path, found.anchor
-                old = self._of_glob(path, reader) if found.is_glob else self._of_file(path, anchor)
-                for recorded in [
-                    recorded for recorded, digest in upgraded.items() if old and digest == old
-                ]:
-                    if recorded == name or name not in upgraded:
-                        upgraded[recorded] = present
-        return record._replace(inputs=upgraded)
-
-    def _unseen(self, reader: str, record: Record, found: Input) -> list[str]:
-        """Format 1 recorded as missing each entry that it could not read, so it was no part of a review."""
-        properties = self._index.facts(reader).properties
-        names = self._index.config.input_properties
-        entries = [entry for name in names for entry in properties.entries(name)]
-        whole = next(
-            (entry.text for entry in entries if entry.start <= found.start < entry.end), found.text
         )
-        was_understood = whole == found.text and found.form in (Form.KEY, Form.LINK, Form.WORD)
-        if was_understood or (
-            found.form == Form.PATH and fold(found.text) == fold(found.path or found.text)
-        ):
-            return []
-        return [
-            name
-            for name in (whole, without_md(whole))
-            if record.inputs.get(name) == MISSING_IN_FORMAT_1
-        ]
+        # Reading every node is slow, and is only needed to recognise a note that has been renamed.
+        paths_by_old_digest = self._find_notes_by_old_digest() if has_lost_a_file else {}
 
-    def _old_digest(self, path: str, anchor: str) -> str | None:
-        with suppress(OSError):
-            texts = old_texts(self._index.config, self._index.files.source(path), path, [anchor])
-            return next(iter(texts), None)
+        converted: dict[str, Record | None] = {}
+        for record in records:
+            if record.kind == GLOB:
+                converted[record.node] = None
+                continue
+            path = self._find_unchanged_file(record, paths_by_old_digest)
+            digest = self._digests.of(path) if path else None
+            converted[record.node] = record._replace(digest=digest or record.digest)
+        return converted
+
+    def convert_inputs(
+        self, reader: str, record: Record, entries: list[Input], key_of: Callable[[str], str]
+    ) -> Record:
+        """Return the record of the note at `reader`, with the digests of its inputs converted.
+
+        `entries` are all that the note lists, with the inputs of the projections that it reads.
+        `key_of` gives the key of the node at a path.
+        """
+        inputs: InputDigests = {
+            name: None if digest == MISSING_IN_FORMAT_1 else digest
+            for name, digest in record.inputs.items()
+        }
+        for entry in entries:
+            misread_names = self._find_misread_names(reader, record, entry)
+            if entry.path:
+                name = with_anchor(key_of(entry.path), entry.anchor)
+                self._convert_input(inputs, name, entry, reader, misread_names)
+            else:
+                for misread_name in misread_names:
+                    inputs.pop(misread_name, None)
+        return record._replace(inputs=inputs)
+
+    def _convert_input(
+        self, inputs: InputDigests, name: str, entry: Input, reader: str, misread_names: list[str]
+    ) -> None:
+        """Convert, in `inputs`, what was recorded for an entry whose file exists and has `name`."""
+        digest = self._digests.of(entry.path, entry.anchor, reader=reader)
+        if entry.is_glob and name not in inputs and without_md(name) in inputs:
+            inputs[name] = inputs.pop(without_md(name))  # `log/*.md` had the key `log/*`
+
+        if misread_names:
+            # The entry was no part of the review, so it is tracked from now on.
+            for misread_name in misread_names:
+                inputs.pop(misread_name, None)
+            inputs[name] = digest
+            return
+        if digest is None:
+            return
+
+        if entry.is_glob:
+            old_digest: str | None = self._compute_old_glob_digest(entry.path, reader)
+        else:
+            old_digest = self._old_digest_of(entry.path, entry.anchor)
+        if old_digest is None:
+            return
+        # An input that was renamed since the review is recorded under another name.
+        recorded_names = [name] if name in inputs else list(inputs)
+        for recorded_name in recorded_names:
+            if inputs[recorded_name] == old_digest:
+                inputs[recorded_name] = digest
+
+    def _find_misread_names(self, reader: str, record: Record, entry: Input) -> list[str]:
+        """Return the names under which format 1 called an entry missing, not understanding it."""
+        item_text = self._find_item_text(reader, entry)
+        is_lone_name = item_text == entry.text and entry.form in (Form.KEY, Form.LINK, Form.WORD)
+        is_exact_path = entry.form == Form.PATH and (
+            not entry.path or fold(entry.text) == fold(entry.path)
+        )
+        if is_lone_name or is_exact_path:
+            return []
+        names = (item_text, without_md(item_text))
+        return [name for name in names if record.inputs.get(name) == MISSING_IN_FORMAT_1]
+
+    def _find_item_text(self, reader: str, entry: Input) -> str:
+        """Return the text of the YAML item that holds an entry, and perhaps others beside it."""
+        properties = self._index.facts(reader).properties
+        for name in self._index.config.input_properties:
+            for item in properties.entries(name):
+                if item.start <= entry.start < item.end:
+                    return item.text
+        return entry.text
+
+    def _find_notes_by_old_digest(self) -> dict[str, str]:
+        """Return the path of each note in the graph, by its digest of format 1."""
+        paths = {}
+        for path in self._index.nodes:
+            if self._index.is_note(path):
+                old_digest = self._old_digest_of(path, WHOLE_FILE)
+                if old_digest:
+                    paths[old_digest] = path
+        return paths
+
+    def _find_unchanged_file(
+        self, record: Record, paths_by_old_digest: dict[str, str]
+    ) -> str | None:
+        """Return the file that has a record's old digest, looking by key, path and content."""
+        if not record.digest.startswith(FORMAT_1_PREFIX):
+            return None
+        candidates = (
+            self._index.holders.get(record.node),
+            self._index.file_at(record.path),
+            paths_by_old_digest.get(record.digest),
+        )
+        for path in candidates:
+            if path and self._old_digest_of(path, WHOLE_FILE) == record.digest:
+                return path
         return None
 
-    def _of_glob(self, pattern: str, reader: str) -> str:
-        members = {path: self._of_file(path, "") or "" for path in self._digests.members(pattern)}
-        return FORMAT_1 + glob_digest(
-            {path: old for path, old in members.items() if path != reader}
-        )
+    def _compute_old_digest(self, path: str, anchor: str) -> str | None:
+        """Return a part's digest of format 1, or None if it is missing or unreadable."""
+        try:
+            texts = read_old_part(self._index.config, self._index.files.source(path), path, anchor)
+        except OSError:
+            return None
+        return next(iter(texts), None)
+
+    def _compute_old_glob_digest(self, pattern: str, reader: str) -> str:
+        """Return a glob's digest of format 1, which leaves out the note that reads it."""
+        members = {
+            path: self._old_digest_of(path, WHOLE_FILE) or ""
+            for path in self._digests.of_members(pattern)
+            if path != reader
+        }
+        return FORMAT_1_PREFIX + digest_glob(members)

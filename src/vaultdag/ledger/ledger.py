@@ -1,220 +1,250 @@
-"""The record of reviews, .vaultdag/reviews.jsonl. docs/formats.md describes it."""
+"""The ledger: the record of reviews in .vaultdag/reviews.jsonl."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from collections.abc import Set as AbstractSet
-from datetime import date
-from types import NoneType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from vaultdag.errors import RefusedError
 from vaultdag.index.index import Index
 from vaultdag.index.probes import FOLDER
 from vaultdag.index.store import Cell, Table
-from vaultdag.sources import shared_state
+from vaultdag.ledger.records import Record, format_record, merge_records, parse_record
 from vaultdag.sources.shared_state import (
     REVIEWS,
     STATE_FOLDER,
-    decode_record,
     is_ledger,
+    join_record_lines,
     read_state,
-    record_line,
+    split_record_lines,
 )
 from vaultdag.syntax.facts import checksum
 from vaultdag.write.edit import Change
 
-UNKNOWN = "unknown"  # a digest that matches nothing, not even itself
-UNCOMMITTED = "uncommitted"
-FORMAT_1 = "1:"  # begins a digest that was made under the first definition
-MISSING_IN_FORMAT_1 = "1:missing"
-_FOLLOWER = "ledger"
+# OLD-API-BEGIN
+# isort: split
+from vaultdag.ledger.records import UNCOMMITTED, UNKNOWN  # noqa: F401
+
+# OLD-API-END
+
+_SUBSCRIBER = "ledger"
+
+# Gives the records to go by in a vault that has no ledger file, or None if there are none.
+Fallback = Callable[[], list[Record] | None]
 
 
-class Record(NamedTuple):
-    node: str
-    path: str
-    kind: str
-    digest: str
-    reviewed: (
-        str | None
-    )  # None: the record only keeps track of something that a reviewed note reads
-    counter: int
-    inputs: dict[str, str | None]  # None: it was missing
-    moves: int = 0  # rewrites for a rename since the counter rose; they must never outrank a review
-    commit: str = ""  # it is no review, but the note's last real edit in git
+class LedgerChanges(NamedTuple):
+    """The records that were added, changed or removed: their keys, and their old and new paths."""
 
-    @property
-    def is_of_format_1(self) -> bool:
-        return any(
-            str(digest).startswith(FORMAT_1) for digest in (self.digest, *self.inputs.values())
-        )
+    keys: set[str]
+    paths: set[str]
+
+
+def load_ledger(index: Index, fallback: Fallback | None = None) -> "Ledger":
+    """Return the vault's ledger, caught up with its files. Raise `StateError` if it is damaged."""
+    ledger = Ledger(index)
+    ledger.catch_up(fallback)
+    return ledger
 
 
 class Ledger:
-    """The ledger's lines are kept in the index's store by key, so only those that change are read."""
+    """The records of a vault, by key.
 
-    def __init__(
-        self, index: Index, imported: Callable[[], list[Record] | None] = lambda: None
-    ) -> None:
-        """`imported` gives the records to go by where the vault has no ledger."""
+    The lines are kept in the index's store, so `catch_up` parses only those that have changed.
+    The conflict copies that a sync tool leaves beside the ledger are read as part of it.
+    """
+
+    def __init__(self, index: Index) -> None:
         self._index = index
-        self._lines: Table[tuple[bytes, ...]] = index.store.table("ledger")
-        self._at = index.store.relation("ledger paths")
+        self._lines_by_key: Table[tuple[bytes, ...]] = index.store.table("ledger")
+        self._keys_by_path = index.store.relation("ledger paths")
+        self._format_1_keys: Table[bool] = index.store.table("ledger format 1")
+        self._file_checksums: Cell[dict[str, bytes]] = Cell(index.store, "ledger files", {})
         self._changes: Cell[tuple[set[str], set[str]]] = Cell(
             index.store, "ledger changes", (set(), set())
         )
-        self._checksums: Cell[dict[str, bytes]] = Cell(index.store, "ledger files", {})
-        self._records: dict[str, Record] = {}
-        delta, topic = index.unseen_by(_FOLLOWER), index.probes.topic(FOLDER, f"{STATE_FOLDER}/")
-        if delta is None or topic in delta.topics:
-            self._read(self._files())
-        stand_ins = None if self._checksums.get() else imported()
-        if not self._checksums.get():
-            self._take({record_line(_fields_of(record)): "" for record in stand_ins or ()})
-        self.exists = bool(self._checksums.get()) or stand_ins is not None
-        index.mark_seen(_FOLLOWER)
+        self._parsed: dict[str, Record] = {}
+        self._converted: Mapping[str, Record | None] = {}
+        self._has_fallback_records = False
+        # OLD-API-BEGIN
+        import sys
+
+        if sys._getframe(1).f_globals["__name__"] != __name__:
+            self.catch_up()
+        self.at = self.keys_at
+        # OLD-API-END
 
     def __len__(self) -> int:
-        return len(self._lines)
+        return len(self._lines_by_key)
 
-    def get(self, node: str) -> Record | None:
-        if node not in self._records and (lines := self._lines.get(node)):
-            self._records[node] = _merged([decode_record(REVIEWS, line, _record) for line in lines])
-        return self._records.get(node)
+    @property
+    def exists(self) -> bool:
+        """Whether there is anything to compare with: a ledger file, or a fallback for one."""
+        return self._has_files or self._has_fallback_records
 
-    def at(self, path: str) -> AbstractSet[str]:
-        """The keys that are recorded with this path."""
-        return self._at.of(path)
+    @property
+    def format_1_records(self) -> list[Record]:
+        """The records that hold a digest of format 1, as they are stored."""
+        records = [self._get_stored(key) for key in sorted(self._format_1_keys)]
+        return [record for record in records if record]
 
-    def is_contested(self, record: Record) -> bool:
-        return len(self._lines[record.node]) > 1 or len(self.at(record.path)) > 1
+    def get(self, key: str) -> Record | None:
+        """Return the record for a key, if there is one."""
+        if key in self._converted:
+            return self._converted[key]
+        return self._get_stored(key)
 
-    def take_changes(self, *, everything: bool) -> tuple[set[str], set[str]]:
-        """The keys and the paths of the records that have changed since this was last asked."""
-        nodes, paths = self._changes.get()
+    def keys_at(self, path: str) -> AbstractSet[str]:
+        """Return the keys of the records that have this path."""
+        return self._keys_by_path.of(path)
+
+    def needs_rewriting(self, record: Record) -> bool:
+        """Return whether a record has a rival for its key or path, or is in an old format."""
+        return (
+            len(self._lines_by_key[record.node]) > 1
+            or len(self.keys_at(record.path)) > 1
+            or record.node in self._format_1_keys
+        )
+
+    def catch_up(self, fallback: Fallback | None = None) -> None:
+        """Read the ledger's files again if they may have changed. With none, use `fallback`."""
+        delta = self._index.unseen_by(_SUBSCRIBER)
+        topic = self._index.probes.topic(FOLDER, f"{STATE_FOLDER}/")
+        if delta is None or topic in delta.topics:
+            self._load_files()
+        if not self._has_files:
+            records = fallback() if fallback else None
+            self._replace_lines({format_record(record): REVIEWS for record in records or ()})
+            self._has_fallback_records = records is not None
+        self._index.mark_seen(_SUBSCRIBER)
+
+    def use_converted(self, records: Mapping[str, Record | None]) -> None:
+        """Have `get` answer with these records for their keys. Nothing stored is changed."""
+        self._converted = records
+
+    def take_changes(self, *, all_keys: bool) -> LedgerChanges:
+        """Return the records that have changed since the last call, and forget them.
+
+        With `all_keys`, every key in the ledger counts as changed.
+        """
+        keys, recorded_paths = self._changes.get()
         self._changes.set((set(), set()))
-        homes = {self._index.file_at(path) or path for path in paths}
-        return {*nodes, *(self._lines if everything else ())}, homes
+        changes = LedgerChanges(
+            keys=set(keys), paths={self._index.file_at(path) or path for path in recorded_paths}
+        )
+        if all_keys:
+            changes.keys.update(self._lines_by_key)
+        return changes
 
-    def rewritten(self, olds: Iterable[Record], news: Iterable[Record]) -> list[Change]:
-        """The conflict copies have been read into the records, and would only cast doubt on later reviews."""
-        files, lines = self._files(), dict(self._lines.whole())
-        if {path: checksum(data) for path, data in files.items()} != self._checksums.get():
+    def plan_rewrite(self, removed: Iterable[Record], added: Iterable[Record]) -> list[Change]:
+        """Return the changes to files that replace some records by others, the ledger's own first.
+
+        Conflict copies are deleted. They have been read into the records, and would only cast
+        doubt on later reviews.
+        """
+        files = self._read_files()
+        if _checksum_files(files) != self._file_checksums.get():
             raise RefusedError(f"{REVIEWS} changed while vaultdag was working; try again")
-        for record in olds:
-            lines.pop(record.node, None)
-        lines |= {
-            record.node: (record_line(_fields_of(self._successor(record))),) for record in news
-        }
-        data = shared_state.joined_lines(line for repeats in lines.values() for line in repeats)
-        ledger = Change(REVIEWS, files.pop(REVIEWS, None), data)
-        return [ledger, *(Change(*copy, None) for copy in files.items())]
 
-    def _successor(self, record: Record) -> Record:
-        """A merge can bring an old line back, so each outranks the one that it replaces."""
-        rival = self.get(record.node)
-        if (
-            rival
-            and rival != record
-            and (rival.counter, rival.moves) >= (record.counter, record.moves)
-        ):
-            return record._replace(counter=rival.counter, moves=rival.moves + 1)
+        lines_by_key = dict(self._lines_by_key.whole())
+        for record in removed:
+            lines_by_key.pop(record.node, None)
+        for record in added:
+            lines_by_key[record.node] = (format_record(self._outrank_stored(record)),)
+        data = join_record_lines(line for lines in lines_by_key.values() for line in lines)
+
+        rewrite = Change(REVIEWS, files.pop(REVIEWS, None), data)
+        deletions = [Change(path, before, None) for path, before in files.items()]
+        return [rewrite, *deletions]
+
+    @property
+    def _has_files(self) -> bool:
+        return bool(self._file_checksums.get())
+
+    def _get_stored(self, key: str) -> Record | None:
+        """Return the record that a key's lines amount to, before any conversion."""
+        if key not in self._parsed:
+            lines = self._lines_by_key.get(key)
+            if not lines:
+                return None
+            self._parsed[key] = merge_records([parse_record(line, REVIEWS) for line in lines])
+        return self._parsed[key]
+
+    def _outrank_stored(self, record: Record) -> Record:
+        """Return the record, ranked above the one that it replaces, which a merge may restore."""
+        stored = self._get_stored(record.node)
+        if stored and stored != record and stored.rank >= record.rank:
+            return record._replace(counter=stored.counter, moves=stored.moves + 1)
         return record
 
-    def _files(self) -> dict[str, bytes]:
-        paths = sorted(
-            {REVIEWS, *filter(is_ledger, self._index.probes.files_in(f"{STATE_FOLDER}/"))}
-        )
-        return {
-            path: data
-            for path in paths
-            if (data := read_state(self._index.files, path)) is not None
-        }
+    def _read_files(self) -> dict[str, bytes]:
+        """Return the bytes of the ledger and of its conflict copies, by path."""
+        state_files = self._index.probes.files_in(f"{STATE_FOLDER}/")
+        paths = {REVIEWS} | {path for path in state_files if is_ledger(path)}
+        files = {}
+        for path in sorted(paths):
+            data = read_state(self._index.files, path)
+            if data is not None:
+                files[path] = data
+        return files
 
-    def _read(self, files: dict[str, bytes]) -> None:
-        checksums = {path: checksum(data) for path, data in files.items()}
-        if checksums != self._checksums.get():
-            numbered = (
-                (path, *row)
-                for path, data in files.items()
-                for row in shared_state.record_lines(data)
-            )
-            self._take({line: f"{path}:{number}" for path, number, line in numbered})
-            self._checksums.set(checksums)
+    def _load_files(self) -> None:
+        """Store the lines of the ledger's files, unless the files are as they were last time."""
+        files = self._read_files()
+        checksums = _checksum_files(files)
+        if checksums == self._file_checksums.get():
+            return
+        places = {}
+        for path, data in files.items():
+            for number, line in split_record_lines(data):
+                places[line] = f"{path}:{number}"
+        self._replace_lines(places)
+        self._file_checksums.set(checksums)
 
-    def _take(self, places: dict[bytes, str]) -> None:
-        """Make these the lines. A damaged one is refused before anything changes."""
-        known = {line: node for node, lines in self._lines.whole().items() for line in lines}
-        arrived: dict[str, list[bytes]] = {known[line]: [] for line in known.keys() - places.keys()}
-        for line in places.keys() - known.keys():
-            arrived.setdefault(decode_record(places[line], line, _record).node, []).append(line)
-        paths = set()
-        for node, lines in arrived.items():
-            old = self.get(node)
-            self._records.pop(node, None)
-            kept = (line for line in self._lines.get(node, ()) if line in places)
-            self._lines.put(node, tuple(sorted([*lines, *kept])))
-            was, now = ({record.path} if record else set[str]() for record in (old, self.get(node)))
-            self._at.refile(node, was, now)
-            paths |= was | now
-        if arrived:
-            self._changes.set(
-                (self._changes.get()[0] | arrived.keys(), self._changes.get()[1] | paths)
-            )
+    def _replace_lines(self, places: dict[bytes, str]) -> None:
+        """Store these lines and no others, and note which records that changes.
 
+        `places` gives each line's file and number, for the message if it is damaged.
+        """
+        new_lines_by_key = self._compare_lines(places)
+        if not new_lines_by_key:
+            return
+        paths: set[str] = set()
+        for key, new_lines in new_lines_by_key.items():
+            paths |= self._update_key(key, new_lines, places)
+        earlier_keys, earlier_paths = self._changes.get()
+        self._changes.set((earlier_keys | new_lines_by_key.keys(), earlier_paths | paths))
 
-def _fields_of(record: Record) -> dict[str, object]:
-    fields = record._asdict() | {"inputs": dict(sorted(record.inputs.items()))}
-    return {
-        name: value for name, value in fields.items() if value or name not in Record._field_defaults
-    }
+    def _compare_lines(self, places: dict[bytes, str]) -> dict[str, list[bytes]]:
+        """Return each key that gains or loses a line, with the lines that it gains.
 
+        Every new line is parsed here, so a damaged one is refused before anything has changed.
+        """
+        stored = self._lines_by_key.whole()
+        key_by_line = {line: key for key, lines in stored.items() for line in lines}
+        new_lines_by_key: dict[str, list[bytes]] = {}
+        for line in key_by_line.keys() - places.keys():
+            new_lines_by_key[key_by_line[line]] = []
+        for line in places.keys() - key_by_line.keys():
+            key = parse_record(line, places[line]).node
+            new_lines_by_key.setdefault(key, []).append(line)
+        return new_lines_by_key
 
-def _record(fields: dict[str, Any]) -> Record:
-    record = Record(**{name: fields[name] for name in Record._fields if name in fields})
-    if (
-        {*map(type, record[:4]), type(record.commit)} != {str}
-        or {type(record.counter), type(record.moves)} != {int}
-        or not set(map(type, record.inputs.values())) <= {str, NoneType}
-    ):
-        raise TypeError
-    if record.reviewed is not None:
-        date.fromisoformat(record.reviewed)
-    if fields["v"] == 1:
-        inputs: dict[str, str | None] = {
-            name: _of_format_1(digest) for name, digest in record.inputs.items()
-        }
-        return record._replace(digest=_of_format_1(record.digest), inputs=inputs)
-    return record
+    def _update_key(
+        self, key: str, new_lines: list[bytes], all_lines: Container[bytes]
+    ) -> set[str]:
+        """Add a key's new lines and drop those not in `all_lines`. Return its old and new paths."""
+        old = self._get_stored(key)
+        kept_lines = [line for line in self._lines_by_key.get(key, ()) if line in all_lines]
+        self._lines_by_key.put(key, tuple(sorted(new_lines + kept_lines)))
+        self._parsed.pop(key, None)
+        new = self._get_stored(key)
 
-
-def _of_format_1(digest: str | None) -> str:
-    return (
-        MISSING_IN_FORMAT_1
-        if digest is None
-        else digest
-        if digest == UNKNOWN
-        else FORMAT_1 + digest
-    )
+        old_paths = {old.path} if old else set()
+        new_paths = {new.path} if new else set()
+        self._keys_by_path.refile(key, old_paths, new_paths)
+        self._format_1_keys.put(key, new is not None and new.is_of_format_1)
+        return old_paths | new_paths
 
 
-def _merged(repeats: list[Record]) -> Record:
-    """The one that was rewritten most often. Where two tie, only what both saw counts as reviewed."""
-    if len(repeats) == 1:
-        return repeats[0]
-    rank = max((record.counter, record.moves) for record in repeats)
-    best, *ties = sorted(
-        (r for r in repeats if (r.counter, r.moves) == rank), key=lambda record: record[:3]
-    )
-    for other in ties:
-        inputs = {
-            name: digest
-            if best.inputs.get(name, UNKNOWN) == other.inputs.get(name, UNKNOWN)
-            else UNKNOWN
-            for name, digest in (best.inputs | other.inputs).items()
-        }
-        reviewed = min(filter(None, (best.reviewed, other.reviewed)), default=None)
-        best = best._replace(reviewed=reviewed, inputs=inputs)
-    # A revision that was reviewed on either branch must reach the note's readers.
-    return (
-        best if len({record.digest for record in repeats}) == 1 else best._replace(digest=UNKNOWN)
-    )
+def _checksum_files(files: dict[str, bytes]) -> dict[str, bytes]:
+    return {path: checksum(data) for path, data in files.items()}

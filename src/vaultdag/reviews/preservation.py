@@ -1,89 +1,172 @@
-"""Carrying reviews across vaultdag's own edits, so that no new name, link or setting changes a state."""
+"""Preserving reviews across vaultdag's own edits, so that a new name or link changes no state."""
 
 from collections.abc import Callable
 
-from vaultdag.diffs.texts import Texts, named_by
-from vaultdag.freshness.stamp_import import tracker_of
-from vaultdag.freshness.tracker import Reading, Tracker
+from vaultdag.diffs.retention import SnapshotKeeper, collect_diff_digests
+from vaultdag.freshness.inputs import CurrentInput
+from vaultdag.freshness.loader import load_tracker
+from vaultdag.freshness.tracker import Tracker
 from vaultdag.index.index import Index
-from vaultdag.ledger.ledger import Record
+from vaultdag.ledger.digests import WHOLE_FILE
+from vaultdag.ledger.records import InputDigests, Record
 from vaultdag.text import nfc
 from vaultdag.write.edit import Edit, Moves
 
-IsMeant = Callable[[Reading], bool]  # whether the change to an input is a real one
+# Given the path and anchor of a file, part or glob before an edit, this says whether the edit
+# really changes what it says, so that its readers should go stale.
+IsRealChange = Callable[[str, str], bool]
 
 
-def carried(
-    before: Tracker, later: Index, moves: Moves, is_meant: IsMeant = lambda _: False
+def preserve_reviews(
+    before: Tracker, later: Index, moves: Moves, is_real_change: IsRealChange | None = None
 ) -> Edit:
-    """The change to the ledger. A digest is replaced only where it matched the text that is rewritten.
+    """Return the change to the ledger that keeps every note in its state across an edit.
 
-    `later` was forked after `before` was made.
+    A digest is replaced only where it matched the text that the edit rewrites, so what was stale
+    stays stale. The texts that the old and the new records name are snapshotted.
+
+    Args:
+        before: The tracker of the vault as it is.
+        later: The index as the edit would leave it, forked after `before` was loaded.
+        moves: The files and folders that the edit moves.
+        is_real_change: Picks the inputs whose readers should go stale. By default none should.
     """
     if not before.ledger.exists:
         return Edit("")
-    after, back = tracker_of(later), moves.reversed()
-    paths = {*map(back, after.examined), *before.followed}
-    olds = {path: record for path in paths if (record := before.record(path))}
-    news = [_carried(before, after, moves, path, record, is_meant) for path, record in olds.items()]
-    # A note that moves to where a deleted one was must not inherit its review.
-    replaced = [*olds.values(), *before.lost]
-    news += [record for record in before.lost if back(record.path) == record.path]
-    Texts(before).keep(olds)
-    Texts(after).keep_digests(named_by(news), after.examined)
-    changes = tuple(before.ledger.rewritten(replaced, news))
-    return Edit("", changes, snapshots=tuple(named_by(replaced) - named_by(news)))
+    after = load_tracker(later)
+    moves_back = moves.reversed()
+    paths = {moves_back.path_after(path) for path in after.rechecked_paths}
+    paths.update(before.rematched_records)
+
+    rewriter = _RecordRewriter(before, after, moves, is_real_change)
+    recorded_paths = []
+    old_records = []
+    new_records = []
+    for path in paths:
+        record = before.record_of(path)
+        if record:
+            recorded_paths.append(path)
+            old_records.append(record)
+            new_records.append(rewriter.rewrite(path, record))
+    for record in before.unmatched_records:
+        old_records.append(record)
+        # A note that moves to where a deleted one was must not inherit its review.
+        if moves_back.path_after(record.path) == record.path:
+            new_records.append(record)
+
+    new_digests = collect_diff_digests(new_records)
+    SnapshotKeeper(before).snapshot_records(recorded_paths)
+    SnapshotKeeper(after).snapshot_digests(new_digests, after.rechecked_paths)
+    changes = before.ledger.plan_rewrite(old_records, new_records)
+    needed_by_undo = collect_diff_digests(old_records) - new_digests
+    return Edit("", tuple(changes), snapshots=tuple(needed_by_undo))
 
 
-def _carried(
-    before: Tracker, after: Tracker, moves: Moves, path: str, record: Record, is_meant: IsMeant
-) -> Record:
-    keeps_key = path in before.unreadable and record.node != before.index.key_of(path)
-    is_current = record.digest == before.digests.of(path) and not is_meant(
-        Reading("", path, "", None)
-    )
-    inputs: dict[str, str | None] = {}
-    for name, digest, reading in before.pairs(path) if before.has_state(path) else ():
-        now = reading and _moved_reading(before, after, moves, reading, after.readings(moves(path)))
-        if name and reading and now:
-            is_seen = digest == reading.digest and not is_meant(reading)
-            is_seen = is_seen and _has_same_members(before, after, moves, reading, now)
-            inputs[now.name] = now.digest if is_seen else digest
-        elif name:
-            inputs[name] = digest
-    return record._replace(
-        node=record.node if keeps_key else after.index.key_of(moves(path)),
-        path=nfc(moves(path)),
-        digest=(is_current and after.digests.of(moves(path))) or record.digest,
-        inputs=inputs if before.has_state(path) else record.inputs,
-    )
+class _RecordRewriter:
+    """Gives records the names and digests of after an edit. It takes paths from before the edit."""
+
+    def __init__(
+        self, before: Tracker, after: Tracker, moves: Moves, is_real_change: IsRealChange | None
+    ) -> None:
+        self._before = before
+        self._after = after
+        self._moves = moves
+        self._is_real_change = is_real_change
+
+    def rewrite(self, path: str, record: Record) -> Record:
+        """Return a note's record as it should be after the edit."""
+        before = self._before
+        new_path = self._moves.path_after(path)
+
+        # While a note is unreadable, its record may be the only place that still has its key.
+        keeps_key = path in before.unreadable and record.node != before.index.key_of(path)
+        key = record.node if keeps_key else self._after.index.key_of(new_path)
+
+        digest = record.digest
+        if digest == before.digests.of(path) and not self._really_changes(path, WHOLE_FILE):
+            digest = self._after.digests.of(new_path) or digest
+
+        inputs = self._rewrite_inputs(path, new_path) if before.has_state(path) else record.inputs
+        return record._replace(node=key, path=nfc(new_path), digest=digest, inputs=inputs)
+
+    def _rewrite_inputs(self, path: str, new_path: str) -> InputDigests:
+        """Return a note's recorded inputs, with the names and digests of after the edit."""
+        inputs: InputDigests = {}
+        for pair in self._before.pair_inputs(path):
+            if not pair.recorded_name:
+                continue
+            old = pair.current
+            new = self._find_input_after(old, self._after.inputs_of(new_path)) if old else None
+            if old is None or new is None:
+                inputs[pair.recorded_name] = pair.recorded_digest
+            elif pair.recorded_digest == old.digest and self._says_the_same(old, new):
+                inputs[new.name] = new.digest
+            else:
+                inputs[new.name] = pair.recorded_digest
+        return inputs
+
+    def _find_input_after(
+        self, old: CurrentInput, later_inputs: list[CurrentInput]
+    ) -> CurrentInput | None:
+        """Return the one of a note's inputs after the edit that `old` has become, if any."""
+        if old.path is None:
+            return None
+        if self._before.index.is_glob(old.path):
+            pattern = self._moves.pattern_after(old.path).lower()
+            matches = [new for new in later_inputs if new.path and new.path.lower() == pattern]
+        else:
+            new_path = self._moves.path_after(old.path)
+            parts = [new for new in later_inputs if new.path == new_path]
+            matches = self._select_same_part(parts, old.anchor, old.path, new_path)
+        return matches[0] if matches else None
+
+    def _select_same_part(
+        self, parts: list[CurrentInput], anchor: str, old_path: str, new_path: str
+    ) -> list[CurrentInput]:
+        """Return those `parts` of a file that are what `anchor` named before the edit, best first.
+
+        A heading may have been reworded, so where possible it is known by its place in the note.
+        """
+        old_outline = self._before.index.outline(old_path) if anchor else None
+        new_outline = self._after.index.outline(new_path) if old_outline else None
+        place = old_outline.resolve(anchor, is_input=True) if old_outline else None
+        if new_outline is None or place is None:
+            return [part for part in parts if part.anchor == anchor]
+        matches = [
+            part
+            for part in parts
+            if part.anchor and new_outline.resolve(part.anchor, is_input=True) == place
+        ]
+        return sorted(matches, key=lambda part: part.anchor != anchor)
+
+    def _says_the_same(self, old: CurrentInput, new: CurrentInput) -> bool:
+        """Return whether the edit leaves an input the same but for names and links.
+
+        A file that leaves or enters a glob is a real change, and stays one.
+        """
+        assert old.path and new.path, "only inputs that have files are followed across an edit"
+        if self._really_changes(old.path, old.anchor):
+            return False
+        if not self._before.index.is_glob(old.path) or old.digest == new.digest:
+            return True
+        old_members = self._before.index.members(old.path)
+        moved_members = {self._moves.path_after(member) for member in old_members}
+        return moved_members == set(self._after.index.members(new.path))
+
+    def _really_changes(self, path: str, anchor: str) -> bool:
+        """Return whether the caller counts the edit to a file, part or glob as a real change."""
+        return self._is_real_change is not None and self._is_real_change(path, anchor)
 
 
-def _moved_reading(
-    before: Tracker, after: Tracker, moves: Moves, reading: Reading, later: list[Reading]
-) -> Reading | None:
-    if before.index.is_glob(reading.path):
-        return next(
-            (r for r in later if r.path.lower() == moves.pattern(reading.path).lower()), None
-        )
-    path = moves(reading.path)
-    old = before.index.outline(reading.path) if reading.anchor and path else None
-    new = old and after.index.outline(path)
-    place = old.place_of(reading.anchor, is_input=True) if old else None
-    parts = sorted(
-        (r for r in later if path and r.path == path), key=lambda r: r.anchor != reading.anchor
-    )
-    if new and place is not None:  # its heading may have been reworded
-        return next(
-            (r for r in parts if r.anchor and new.place_of(r.anchor, is_input=True) == place), None
-        )
-    return next((r for r in parts if r.anchor == reading.anchor), None)
+# OLD-API-BEGIN
+IsMeant = Callable[[CurrentInput], bool]
 
 
-def _has_same_members(
-    before: Tracker, after: Tracker, moves: Moves, old: Reading, new: Reading
-) -> bool:
-    """A file that leaves or enters a glob is a real change, and stays one."""
-    if not before.index.is_glob(old.path) or old.digest == new.digest:
-        return True
-    return set(map(moves, before.index.members(old.path))) == after.index.members(new.path).keys()
+def carried(before: Tracker, later: Index, moves: Moves, is_meant: IsMeant | None = None) -> Edit:
+    def is_real(path: str, anchor: str) -> bool:
+        return bool(is_meant and is_meant(CurrentInput("", path, anchor, None)))
+
+    return preserve_reviews(before, later, moves, is_real)
+
+
+# OLD-API-END

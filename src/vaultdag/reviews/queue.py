@@ -1,290 +1,309 @@
-"""The review queue, and the explanation of one note's place in it."""
+"""Building the review queue, and explaining one note's place in it."""
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
-from functools import cached_property, partial
-from typing import NamedTuple
+from functools import cached_property
 
-from vaultdag.diffs.causes import Cause, Describer
-from vaultdag.diffs.texts import Texts
-from vaultdag.freshness.states import CHANGED, DUE, NEW, REVIEWABLE, STALE, WAITING, Assessment
-from vaultdag.freshness.tracker import ADDED, EDITED, MISSING, Drift, Pair
-from vaultdag.graph.dag import DERIVED, LEAF, reach
+from vaultdag.diffs.causes import Cause, CauseBuilder
+from vaultdag.diffs.retention import SnapshotKeeper
+from vaultdag.diffs.texts import TextFinder
+from vaultdag.freshness.comparison import (
+    find_changes_since,
+    find_pending_edits,
+    list_inputs_as_added,
+)
+from vaultdag.freshness.inputs import ChangeKind, InputChange, InputPair
+from vaultdag.freshness.loader import load_tracker
+from vaultdag.freshness.states import Assessment, State
+from vaultdag.freshness.tracker import KINDS_PASSED_ON_BY_REVIEW, Tracker
+from vaultdag.graph.dag import reach
 from vaultdag.index.index import Index
 from vaultdag.index.note_lookup import PathLike, find_note
 from vaultdag.index.provenance import Usage, find_provenance
 from vaultdag.index.terms import Trait
+from vaultdag.ledger.records import InputDigests
+from vaultdag.reviews.items import Explanation, Queue, QueueItem, Unwatched
+from vaultdag.reviews.shown import load_shown, save_shown
 from vaultdag.syntax.interval import is_interval
-from vaultdag.syntax.properties import Name
-from vaultdag.write.local_state import load_local, save_local
+from vaultdag.syntax.properties import PropertyName
 
-SHOWN = "shown.json"  # on this machine
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    node: str
-    path: str
-    state: str
-    waiting_on: tuple[str, ...] = ()
-    causes: tuple[Cause, ...] = ()
-    detail: str = ""  # why it is unreadable or due
-
-    @property
-    def is_ready(self) -> bool:
-        """Whether it is worth reviewing now."""
-        return self.state in REVIEWABLE and not self.waiting_on
+_TOKEN_LENGTH = 16
+# The states in which a review would also record a note's pending edits.
+_STATES_WITH_PENDING_EDITS = (State.FRESH, State.STALE, State.WAITING, State.DUE)
 
 
-Entries = list[Entry]
-
-
-class Unwatched(NamedTuple):
-    """What the queue is not looking at."""
-
-    edits: int = 0  # of declared derived notes, which reach readers only once reviewed
-    excluded: int = 0  # notes that have a review
-    untracked: int = 0  # entries
-
-
-@dataclass(frozen=True)
-class Queue:
-    nodes: tuple[Entry, ...]  # what is not fresh, upstream first
-    node_count: int
-    baseline: bool  # there is nothing to compare with
-    updated: bool = False
-    skipped: tuple[
-        str, ...
-    ] = ()  # by the update, for being unreadable or reading something that is
-    unwatched: Unwatched = field(default_factory=Unwatched)
-    adoptable: tuple[Usage, ...] = ()  # with no graph, the properties that `init` would take
-
-    @property
-    def drifted(self) -> list[str]:
-        return [entry.node for entry in self.nodes]
-
-    def narrowed(self, has_path: Callable[[str], bool]) -> "Queue":
-        return replace(self, nodes=tuple(entry for entry in self.nodes if has_path(entry.path)))
-
-
-@dataclass(frozen=True)
-class Explanation:
-    entry: Entry  # its causes carry diffs
-    seen: str
-    reviewed: str | None
-    basis: str
-    upstream: tuple[Entry, ...] = ()  # what it waits on, nearest first
-    trimmed: tuple[str, ...] = ()
-    commit: str = ""  # `reviewed` is then no review, but the note's last real edit
-
-    @property
-    def when(self) -> str:
-        return (
-            f"{'last edited' if self.commit else 'reviewed'} {self.reviewed}"
-            if self.reviewed
-            else ""
-        )
+def load_freshness(index: Index, today: date) -> "Freshness":
+    """Read the vault's reviews, catch up with the index's delta, and return its freshness."""
+    return Freshness(load_tracker(index), today)
 
 
 class Freshness:
-    """Answers about one vault at one moment."""
+    """Answers questions about the reviews of one vault at one moment.
 
-    def __init__(self, index: Index, today: date) -> None:
-        self.assessment = Assessment(index, today)
-        self.tracker = self.assessment.tracker
-        self.texts = Texts(self.tracker)
-        self._describer = Describer(self.tracker, self.texts)
+    Attributes:
+        tracker: Each node's record and present inputs.
+        assessment: Each node's state.
+        texts: Finds the earlier texts that diffs need.
+        snapshots: Keeps such texts for later.
+    """
+
+    def __init__(self, tracker: Tracker, today: date) -> None:
+        # OLD-API-BEGIN
+        if not isinstance(tracker, Tracker):
+            tracker = load_tracker(tracker)
+        # OLD-API-END
+        self.tracker = tracker
+        self.assessment = Assessment(tracker, today)
+        self.texts = TextFinder(tracker)
+        self.snapshots = SnapshotKeeper(tracker)
+        self._index = tracker.index
+        self._causes = CauseBuilder(tracker, self.texts)
 
     @cached_property
     def queue(self) -> Queue:
-        assessment = self.assessment
-        paths = [] if assessment.is_baseline else list(assessment.statuses)
-        index, count = self.tracker.index, self.tracker.index.node_count
-        usages = [] if count else find_provenance(index, [], with_offers=False).properties
-        adoptable = tuple(usage for usage in usages if usage.tracked)
-        entries = tuple(self.entries(paths))
+        """The review queue of the whole vault, without diffs."""
+        is_baseline = self.assessment.is_baseline
+        paths = [] if is_baseline else list(self.assessment.statuses)
         return Queue(
-            entries, count, assessment.is_baseline, unwatched=self._unwatched(), adoptable=adoptable
+            nodes=tuple(self.describe(paths)),
+            node_count=self._index.node_count,
+            baseline=is_baseline,
+            unwatched=self._count_unwatched(),
+            adoptable=self._find_adoptable_properties(),
         )
 
-    def _unwatched(self) -> Unwatched:
-        tracker, index = self.tracker, self.tracker.index
-        derived = (
-            p for p in tracker.suspects if index.kind_of(p) in (DERIVED, LEAF) and index.readers(p)
-        )
-        edited = [
-            p for p in derived if (old := tracker.record(p)) and old.digest != tracker.digests.of(p)
-        ]
-        excluded = map(
-            tracker.record, index.filed.of(Trait.EXCLUDED) & index.filed.of(Trait.LISTING)
-        )
-        carrying = filter(tracker.has_state, index.having(Trait.CARRYING))
-        return Unwatched(
-            sum(path not in self.assessment.statuses for path in edited),
-            sum(bool(record and record.inputs) for record in excluded),
-            sum(found.is_carried for path in carrying for found in index.entries(path)),
-        )
+    def build_update_queue(self, has_path: Callable[[str], bool]) -> Queue:
+        """Return the queue that `stale --update` reports, for the paths that `has_path` accepts.
 
-    def queue_for_update(self, has_path: Callable[[str], bool]) -> Queue:
-        """Reviewing a derived note and its reader together passes its edits on unseen, so they are named."""
-        queue = self.queue.narrowed(has_path)
-        listed = {entry.path for entry in queue.nodes}
-        entries = []
-        for entry in queue.nodes:
-            pending = self._pending(entry.path) if entry.state in (STALE, WAITING, DUE) else []
-            drifts = [
-                drift
-                for drift in pending
-                if drift.pair.reading and drift.pair.reading.path in listed
+        Reviewing a derived note together with its reader passes the note's edits on. So that they
+        do not go unseen, they are added to the reader's causes.
+        """
+        queue = self.queue.narrow_to(has_path)
+        queued_paths = {item.path for item in queue.nodes}
+        items = []
+        for item in queue.nodes:
+            edits = [
+                edit
+                for edit in self._find_pending_edits(item.path)
+                if edit.pair.current and edit.pair.current.path in queued_paths
             ]
-            self._describer.prepare(((entry.path, drift) for drift in drifts), with_diffs=False)
-            extra = (
-                self._describer.describe(entry.path, d, with_diffs=False, pending=True)
-                for d in drifts
-            )
-            entries.append(replace(entry, causes=(*entry.causes, *extra)) if drifts else entry)
-        return replace(queue, nodes=tuple(entries))
+            if edits:
+                self._causes.load_texts({item.path: edits}, with_diffs=False)
+                pending = self._build_causes(item.path, edits, with_diffs=False, pending=True)
+                items.append(replace(item, causes=(*item.causes, *pending)))
+            else:
+                items.append(item)
+        return replace(queue, nodes=tuple(items))
 
-    def entries(
+    def describe(
         self, paths: list[str], *, with_diffs: bool = False, with_pending: bool = False
-    ) -> Entries:
-        """`with_pending` adds all else that a review would record."""
-        drifts = {
-            path: [(drift, False) for drift in self.assessment.status(path).drifts]
-            for path in paths
-        }
-        for path in paths if with_pending else ():
-            drifts[path] += self._also_recorded(path)
-        self._describer.prepare(
-            ((p, drift) for p in paths for drift, _ in drifts[p]), with_diffs=with_diffs
-        )
-        describe = partial(self._describer.describe, with_diffs=with_diffs)
-        causes = {
-            p: [describe(p, drift, pending=pending) for drift, pending in drifts[p]] for p in paths
-        }
-        return [self._entry(path, causes[path]) for path in paths]
+    ) -> list[QueueItem]:
+        """Return an item for each path, whether or not it is in the queue.
 
-    def find(self, note: PathLike) -> str:
-        """An unreadable note still answers to the key in its record."""
-        held = (path for path in self.tracker.unreadable if self.tracker.key(path) == note)
-        return next(held, None) or find_note(self.tracker.index, note)
+        The causes are what makes each note stale. `with_pending` adds everything else that a
+        review of it would record.
+        """
+        changes = {}
+        pending_edits = {}
+        for path in paths:
+            changes[path] = self.assessment.status_of(path).changes
+            if with_pending:
+                changes[path] = changes[path] + self._find_other_changes(path)
+                pending_edits[path] = self._find_pending_edits(path)
+        self._causes.load_texts(changes, with_diffs=with_diffs)
+        self._causes.load_texts(pending_edits, with_diffs=with_diffs)
 
-    def keep_present_texts(self) -> None:
-        """So that diffs stay those of this moment, whatever is written later."""
-        paths = [] if self.queue.baseline else self.tracker.suspects
-        digests = {r.digest for path in paths for r in self.tracker.readings(path) if r.digest}
-        self.texts.keep_digests(digests, paths)
+        items = []
+        for path in paths:
+            causes = self._build_causes(path, changes[path], with_diffs=with_diffs)
+            if with_pending:
+                edits = pending_edits[path]
+                causes += self._build_causes(path, edits, with_diffs=with_diffs, pending=True)
+            items.append(self._build_item(path, causes))
+        return items
 
-    def shown(self) -> dict[str, dict[str, str | None]]:
-        """By note, the digests that `why` last showed, so that a review cannot bless a later change."""
-        saved = load_local(self.tracker.index.root, SHOWN, dict)
-        return {path: inputs for path, inputs in saved.items() if isinstance(inputs, dict)}
-
-    def note_as_shown(self, path: str) -> None:
-        if inputs := self.tracker.present(path):
-            save_local(self.tracker.index.root, SHOWN, self.shown() | {path: inputs})
-            self.texts.keep_digests(set(filter(None, inputs.values())), [path])
-
-    def changes_since(self, path: str, shown: Mapping[str, str | None]) -> list[Cause]:
-        """How a note's inputs differ from those digests."""
-        drifts = []
-        for now in (
-            r for r in self.tracker.readings(path) if r.name in shown and shown[r.name] != r.digest
-        ):
-            kind = MISSING if not now.digest else EDITED if shown[now.name] else ADDED
-            drifts.append(Drift(now.name, kind, Pair(now.name, shown[now.name], now)))
-        self._describer.prepare(((path, drift) for drift in drifts), with_diffs=True)
-        return [self._describer.describe(path, drift, with_diffs=True) for drift in drifts]
+    def describe_changes_since(self, path: str, earlier: InputDigests) -> list[Cause]:
+        """Return how a note's inputs differ from some earlier digests of them, with diffs."""
+        changes = find_changes_since(self.tracker, path, earlier)
+        self._causes.load_texts({path: changes}, with_diffs=True)
+        return self._build_causes(path, changes, with_diffs=True)
 
     def explain(self, path: str, most_upstream: int | None = None) -> Explanation:
-        record = self.tracker.record(path)
-        upstream = [
-            found for found in reach([path], self._unsettled_inputs, most_upstream) if found != path
-        ]
+        """Return why a note is in its state, with up to `most_upstream` notes that it waits on."""
+        [item] = self.describe([path], with_diffs=True, with_pending=True)
+        reached = reach([path], self._list_unsettled_inputs, most_upstream)
+        upstream = [found for found in reached if found != path][:most_upstream]
+        record = self.tracker.record_of(path)
         return Explanation(
-            self.entries([path], with_diffs=True, with_pending=True)[0],
-            self.seen(path),
-            self.assessment.reviewed(path),
-            self.tracker.index.text_of(path, Name.BASIS),
-            tuple(self.entries(upstream[:most_upstream], with_diffs=True)),
+            entry=item,
+            seen=self.seen_token_of(path),
+            reviewed=self.assessment.review_date_of(path),
+            basis=self._index.text_of(path, PropertyName.BASIS),
+            upstream=tuple(self.describe(upstream, with_diffs=True)),
             commit=record.commit if record else "",
         )
 
-    def seen(self, path: str) -> str:
-        """Stands for all that a review would record: the inputs, or for a source its own content."""
-        readings = sorted(
-            (reading.name, reading.digest or "") for reading in self.tracker.readings(path)
-        )
-        state = json.dumps(readings or self.tracker.digests.of(path))
-        return hashlib.sha256(state.encode()).hexdigest()[:16]
+    def find_note(self, note: PathLike) -> str:
+        """Return the path of the note with this key, name or path.
 
-    def _unsettled_inputs(self, path: str) -> list[str]:
-        """Unlike `waiting_on`, this goes round a cycle too."""
-        statuses = self.assessment.statuses
-        inputs = (
-            reading.path for reading in self.tracker.readings(path) if reading.path in statuses
-        )
-        return [found for found in inputs if statuses[found].state not in (CHANGED, DUE)]
+        An unreadable note still answers to the key in its record.
+        """
+        for path in self.tracker.unreadable:
+            if self.tracker.key_of(path) == note:
+                return path
+        return find_note(self._index, note)
 
-    def _also_recorded(self, path: str) -> list[tuple[Drift, bool]]:
-        """What a review would record besides the note's drifts, and whether each is merely pending."""
-        tracker, status = self.tracker, self.assessment.status(path)
-        if not tracker.has_state(path) or path in tracker.unreadable:
-            return []
-        if status.state == CHANGED:
-            return [
-                (drift, False)
-                for drift in self._own_changes.get(path) or [self._since_record(path)]
-            ]
-        if status.state == NEW:
-            readings = (
-                found for found in tracker.readings(path) if found.path not in tracker.unreadable
-            )
-            return [
-                (Drift(reading.name, ADDED, Pair(None, None, reading)), False)
-                for reading in readings
-            ]
-        return [(drift, True) for drift in self._pending(path)]
+    def seen_token_of(self, path: str) -> str:
+        """Return a token for all that a review would record: the inputs, or a source's own text."""
+        inputs = self.tracker.inputs_of(path)
+        if inputs:
+            text = json.dumps(sorted((current.name, current.digest or "") for current in inputs))
+        else:
+            text = json.dumps(self.tracker.digests.of(path))
+        return hashlib.sha256(text.encode()).hexdigest()[:_TOKEN_LENGTH]
 
-    def _pending(self, path: str) -> list[Drift]:
-        """The unreviewed edits of a note's derived inputs."""
-        tracker = self.tracker
+    def remember_shown(self, path: str) -> None:
+        """Save on this machine that a note's inputs have been shown as they are now."""
+        inputs = self.tracker.input_digests_of(path)
+        if not inputs:
+            return
+        shown = load_shown(self._index.root)
+        shown[path] = inputs
+        save_shown(self._index.root, shown)
+        self.snapshots.snapshot_digests({digest for digest in inputs.values() if digest}, [path])
+
+    def snapshot_reviewed_inputs(self) -> None:
+        """Snapshot the inputs that are still as they were reviewed, for the diffs of later runs."""
+        self.snapshots.snapshot_rechecked_notes()
+
+    def snapshot_current_inputs(self) -> None:
+        """Snapshot the inputs of the notes in the queue, so that later writes change no diff."""
+        paths = [] if self.queue.baseline else self.tracker.paths_to_check
+        inputs = [current for path in paths for current in self.tracker.inputs_of(path)]
+        digests = {current.digest for current in inputs if current.digest}
+        self.snapshots.snapshot_digests(digests, paths)
+
+    def _build_causes(
+        self, path: str, changes: list[InputChange], *, with_diffs: bool, pending: bool = False
+    ) -> list[Cause]:
+        """Return a cause for each of a note's changes, whose texts must have been loaded."""
         return [
-            Drift(pair.reading.name, EDITED, pair)
-            for pair in tracker.pairs(path)
-            if pair.reading and pair.digest and pair.reading.digest not in (pair.digest, None)
-            if not tracker.has_moved(pair)
+            self._causes.build(path, change, with_diffs=with_diffs, pending=pending)
+            for change in changes
         ]
 
-    @cached_property
-    def _own_changes(self) -> dict[str, list[Drift]]:
-        """For each changed input, its changes as its stale readers see them: one for each part."""
-        changes: dict[str, dict[str, Drift]] = {}
-        for status in self.assessment.statuses.values():
-            for drift in status.drifts if status.state == STALE else ():
-                if drift.kind == EDITED and drift.pair.reading:
-                    changes.setdefault(drift.pair.reading.path, {}).setdefault(drift.input, drift)
-        return {path: list(drifts.values()) for path, drifts in changes.items()}
+    def _build_item(self, path: str, causes: list[Cause]) -> QueueItem:
+        """Return a node's item, with these causes."""
+        status = self.assessment.status_of(path)
+        if status.state is State.DUE:
+            detail = self._explain_due(path)
+        else:
+            detail = self.tracker.unreadable.get(path, "")
+        return QueueItem(
+            node=self.tracker.key_of(path),
+            path=path,
+            state=status.state,
+            waiting_on=tuple(self.tracker.key_of(upstream) for upstream in status.waiting_on),
+            causes=tuple(causes),
+            detail=detail,
+        )
 
-    def _since_record(self, path: str) -> Drift:
-        record, reading = self.tracker.record(path), self.tracker.whole(path)
-        assert record
-        return Drift(reading.name, EDITED, Pair(record.node, record.digest, reading))
-
-    def _entry(self, path: str, causes: list[Cause]) -> Entry:
-        tracker, status = self.tracker, self.assessment.status(path)
-        waiting_on = tuple(tracker.key(found) for found in status.waiting_on)
-        detail = self._overdue(path) if status.state == DUE else tracker.unreadable.get(path, "")
-        return Entry(tracker.key(path), path, status.state, waiting_on, tuple(causes), detail)
-
-    def _overdue(self, path: str) -> str:
-        interval = self.tracker.index.text_of(path, Name.REVIEW_EVERY)
+    def _explain_due(self, path: str) -> str:
+        """Return in words why a note is due."""
+        interval = self._index.text_of(path, PropertyName.REVIEW_EVERY)
         if not is_interval(interval):
             return f'review-every "{interval}" is not a time such as 90d, 2w, 6m or 1y'
-        reviewed = self.assessment.reviewed(path)
-        return f"every {interval}, " + (
-            f"last reviewed {reviewed}" if reviewed else "never reviewed"
-        )
+        reviewed = self.assessment.review_date_of(path)
+        if reviewed:
+            return f"every {interval}, last reviewed {reviewed}"
+        return f"every {interval}, never reviewed"
+
+    def _list_unsettled_inputs(self, path: str) -> list[str]:
+        """Return the inputs that make a note wait. Unlike `waiting_on`, this goes round a cycle."""
+        statuses = self.assessment.statuses
+        paths = []
+        for current in self.tracker.inputs_of(path):
+            if not current.path or current.path not in statuses:
+                continue
+            if statuses[current.path].state not in (State.CHANGED, State.DUE):
+                paths.append(current.path)
+        return paths
+
+    def _find_pending_edits(self, path: str) -> list[InputChange]:
+        """Return the edits to a reviewed note's inputs that do not make it stale yet."""
+        if self.assessment.status_of(path).state not in _STATES_WITH_PENDING_EDITS:
+            return []
+        return find_pending_edits(self.tracker, path)
+
+    def _find_other_changes(self, path: str) -> list[InputChange]:
+        """Return what a review records of a new node (its inputs) or a changed one (its edits)."""
+        state = self.assessment.status_of(path).state
+        if state is State.NEW:
+            return list_inputs_as_added(self.tracker, path)
+        if state is State.CHANGED:
+            return self._edits_seen_by_readers.get(path) or [self._compare_with_own_record(path)]
+        return []
+
+    @cached_property
+    def _edits_seen_by_readers(self) -> dict[str, list[InputChange]]:
+        """The edits to each input as its stale readers see them, one for each part, by its path."""
+        edits_by_path: dict[str, dict[str, InputChange]] = {}
+        for status in self.assessment.statuses.values():
+            for change in status.changes:
+                current = change.pair.current
+                if change.kind is ChangeKind.EDITED and current and current.path:
+                    edits = edits_by_path.setdefault(current.path, {})
+                    edits.setdefault(change.name, change)
+        return {path: list(edits.values()) for path, edits in edits_by_path.items()}
+
+    def _compare_with_own_record(self, path: str) -> InputChange:
+        """Return the edit to a source that nothing reads, since its own record was written."""
+        record = self.tracker.record_of(path)
+        assert record, "such a source is only called changed if it has a record"
+        current = self.tracker.as_input(path)
+        pair = InputPair(record.node, record.digest, current)
+        return InputChange(current.name, ChangeKind.EDITED, pair)
+
+    def _find_adoptable_properties(self) -> tuple[Usage, ...]:
+        """Return the properties that `init` would take as inputs, if the vault has no graph."""
+        if self._index.node_count:
+            return ()
+        usages = find_provenance(self._index, [], with_offers=False).properties
+        return tuple(usage for usage in usages if usage.tracked)
+
+    def _count_unwatched(self) -> Unwatched:
+        """Count the edits, notes and entries that the queue is not looking at."""
+        index = self._index
+        tracker = self.tracker
+        edited = [path for path in tracker.paths_to_check if self._has_unwatched_edit(path)]
+
+        excluded = index.filed.of(Trait.EXCLUDED) & index.filed.of(Trait.LISTING)
+        records = [tracker.record_of(path) for path in excluded]
+        reviewed_but_excluded = [record for record in records if record and record.inputs]
+
+        untracked_count = 0
+        for path in index.having(Trait.CARRYING):
+            if tracker.has_state(path):
+                untracked_count += sum(1 for entry in index.entries(path) if entry.is_carried)
+        return Unwatched(len(edited), len(reviewed_but_excluded), untracked_count)
+
+    def _has_unwatched_edit(self, path: str) -> bool:
+        """Return whether a fresh derived note has an edit that its readers will not hear of yet."""
+        index = self._index
+        if index.kind_of(path) not in KINDS_PASSED_ON_BY_REVIEW or not index.readers(path):
+            return False
+        record = self.tracker.record_of(path)
+        if record is None or record.digest == self.tracker.digests.of(path):
+            return False
+        return path not in self.assessment.statuses
+
+    # OLD-API-BEGIN
+    entries, find, seen, note_as_shown = describe, find_note, seen_token_of, remember_shown
+    keep_present_texts = snapshot_current_inputs
+
+
+Entry = QueueItem
+# OLD-API-END

@@ -1,36 +1,46 @@
-"""Recording reviews. A review never blesses a change that was not reported."""
+"""Recording reviews. A review never approves a change that was not reported."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from vaultdag.diffs.causes import Cause
-from vaultdag.diffs.texts import named_by
 from vaultdag.errors import RefusedError, UsageError
-from vaultdag.freshness.states import STALE
-from vaultdag.graph.dag import PLAIN, SOURCE
+from vaultdag.freshness.states import State
 from vaultdag.index.note_lookup import PathLike
-from vaultdag.ledger.ledger import Record
-from vaultdag.reviews.queue import SHOWN, Freshness, Queue
-from vaultdag.syntax.content import TRIVIAL
-from vaultdag.text import listed, nfc
+from vaultdag.ledger.records import InputDigests
+from vaultdag.reviews.draft import LedgerDraft
+from vaultdag.reviews.items import Queue, QueueItem
+from vaultdag.reviews.queue import Freshness
+from vaultdag.reviews.shown import load_shown, save_shown
+from vaultdag.syntax.content import TRIVIAL_CLASSES
+from vaultdag.text import format_list
 from vaultdag.write.edit import Edit
-from vaultdag.write.local_state import save_local
 from vaultdag.write.writer import Writer
+
+# A digest in the ledger's text. Finding them so is much quicker than parsing every record.
+_DIGEST = "[0-9a-f]{32}"
 
 
 @dataclass(frozen=True)
 class Review:
+    """What `review` did. Notes are named by their keys.
+
+    Attributes:
+        reviewed: The notes that were recorded.
+        skipped: The notes that were left out, as unreadable or reading something that is.
+        causes: For each note that was asked for by name, the changes that it took as seen.
+        waiting: For each such note that still waits on inputs, those inputs.
+    """
+
     reviewed: tuple[str, ...]
-    skipped: tuple[str, ...] = ()  # unreadable, or reading something that is
-    causes: Mapping[str, tuple[Cause, ...]] = field(
-        default_factory=dict
-    )  # what each named note took as seen
-    waiting: Mapping[str, list[str]] = field(default_factory=dict)  # what each still waits on
+    skipped: tuple[str, ...] = ()
+    causes: Mapping[str, tuple[Cause, ...]] = field(default_factory=dict)
+    waiting: Mapping[str, list[str]] = field(default_factory=dict)
 
 
 class UnseenChangeError(RefusedError):
-    """An input moved after `why` showed it. `causes` show how."""
+    """An input changed after `why` showed it. `causes` say how."""
 
     def __init__(self, path: str, causes: list[Cause]) -> None:
         super().__init__(
@@ -39,50 +49,54 @@ class UnseenChangeError(RefusedError):
         self.causes = causes
 
 
-def check_request(notes: int, *, all: bool, only: Collection[str], seen: object) -> None:
-    if not (notes or all or only):
+def check_review_request(
+    note_count: int, *, all: bool, only: Collection[str], seen: str | Mapping[str, str] | None
+) -> None:
+    """Raise `UsageError` if the arguments of `review` do not go together."""
+    if not (note_count or all or only):
         raise UsageError("name the notes that you have reviewed, or give --all or --only")
-    if notes and all:
+    if note_count and all:
         raise UsageError("give notes or --all, not both")
-    if isinstance(seen, str) and notes != 1:
+    if isinstance(seen, str) and note_count != 1:
         raise UsageError("--seen goes with exactly one note")
     for name in only:
-        if name not in TRIVIAL:
-            raise UsageError(f'--only takes {", ".join(TRIVIAL)}, not "{name}"')
+        if name not in TRIVIAL_CLASSES:
+            raise UsageError(f'--only takes {", ".join(TRIVIAL_CLASSES)}, not "{name}"')
 
 
-class Revision:
-    """The ledger as it will be. It starts from the present one, with renames made permanent."""
+class ReviewBatch:
+    """The reviews of one command: it decides what each may record, and refuses what it may not.
+
+    The ledger is not written until `commit`, or until the edit from `to_edit` is applied.
+    """
 
     def __init__(self, freshness: Freshness) -> None:
         self._freshness = freshness
         self._assessment = freshness.assessment
-        self.tracker = tracker = freshness.tracker
-        self.today = freshness.assessment.today.isoformat()
-        self._causes: dict[str, tuple[Cause, ...]] = {}
-        self._waiting: dict[str, tuple[str, ...]] = {}
-        suspects = {path: record for path in tracker.suspects if (record := tracker.record(path))}
-        self._replaced = [*suspects.values(), *tracker.lost]
-        self._by_path = {path: self._renamed(path, record) for path, record in suspects.items()}
-        self._lost = tracker.lost
-        self._reviewed: list[str] = []
-        self._skipped: list[str] = []
-        self._is_whole = False
+        self._tracker = freshness.tracker
+        self._index = freshness.tracker.index
+        self._draft = LedgerDraft(freshness)
+        self._reviewed_paths: list[str] = []
+        self._skipped_paths: list[str] = []
+        # The notes that were asked for by name, as they were before their reviews.
+        self._named_items: list[QueueItem] = []
+        self._covers_whole_queue = False
 
     @property
-    def review(self) -> Review:
-        reviewed, skipped = (
-            tuple(map(self.tracker.key, paths)) for paths in (self._reviewed, self._skipped)
-        )
-        done = set(reviewed)
-        waiting = {
-            key: [i for i in inputs if i not in done] for key, inputs in self._waiting.items()
-        }
-        return Review(
-            reviewed, skipped, self._causes, {key: left for key, left in waiting.items() if left}
-        )
+    def result(self) -> Review:
+        """What has been reviewed and skipped so far."""
+        reviewed = tuple(self._tracker.key_of(path) for path in self._reviewed_paths)
+        skipped = tuple(self._tracker.key_of(path) for path in self._skipped_paths)
+        causes = {item.node: item.causes for item in self._named_items}
+        settled = set(reviewed)
+        waiting = {}
+        for item in self._named_items:
+            unsettled = [key for key in item.waiting_on if key not in settled]
+            if unsettled:
+                waiting[item.node] = unsettled
+        return Review(reviewed, skipped, causes, waiting)
 
-    def take(
+    def review(
         self,
         notes: Iterable[PathLike],
         tokens: Mapping[str, str],
@@ -90,133 +104,154 @@ class Revision:
         all: bool,
         only: Collection[str],
     ) -> Review:
-        paths = list(map(self._freshness.find, notes))
-        self.refuse_unseen({self._freshness.find(note): token for note, token in tokens.items()})
+        """Review the named notes, the whole queue, or `only` some classes of change.
+
+        `tokens` holds what `why` gave as `seen`, by note. Raise `RefusedError` if one is out of
+        date, or, with no tokens, if a named note's inputs have changed since `why` showed them.
+        """
+        paths = [self._freshness.find_note(note) for note in notes]
+        self._refuse_outdated_tokens(tokens)
         if only:
-            self.review_only(only, paths)
+            self._review_change_classes(only, paths)
         elif all:
-            self.review_all()
+            self._review_all(has_path=lambda path: True)
         else:
-            self.refuse_if_moved_since_why([] if tokens else paths)
+            if not tokens:
+                self._refuse_if_changed_since_shown(paths)
             self.review_notes(paths)
-        return self.review
+        return self.result
 
-    def update(self, has_path: Callable[[str], bool]) -> Queue:
-        """The queue as it was, which is then recorded as reviewed."""
-        queue = self._freshness.queue_for_update(has_path)
-        self.review_all(has_path)
-        return replace(queue, updated=True, skipped=self.review.skipped)
+    def review_queue(self, has_path: Callable[[str], bool]) -> Queue:
+        """Review the queued notes that `has_path` accepts, and return their queue as it was."""
+        queue = self._freshness.build_update_queue(has_path)
+        self._review_all(has_path)
+        return replace(queue, updated=True, skipped=self.result.skipped)
 
-    def refuse_unseen(self, tokens: Mapping[str, str]) -> None:
-        for path, token in tokens.items():
-            if token != self._freshness.seen(path):
+    def review_notes(self, paths: list[str]) -> None:
+        """Review these notes against their present inputs. Raise if one cannot be reviewed."""
+        for path in paths:
+            self._refuse_unreviewable(path)
+        unique_paths = list(dict.fromkeys(paths))
+        self._named_items += self._freshness.describe(unique_paths, with_pending=True)
+        for path in unique_paths:
+            self._draft.record_review(path, self._tracker.input_digests_of(path))
+            self._reviewed_paths.append(path)
+
+    def to_edit(self, summary: str) -> Edit:
+        """Return the edit that writes these reviews to the ledger."""
+        return self._draft.to_edit(summary, write_if_empty=self._covers_whole_queue)
+
+    def commit(self, writer: Writer) -> None:
+        """Write the ledger, then keep the snapshots that it or an undo needs, and no others."""
+        if self._reviewed_paths:
+            edit = self.to_edit(f"review {format_list(self.result.reviewed)}")
+        elif self._covers_whole_queue:
+            edit = self.to_edit("tidy the ledger")
+        else:
+            return
+        writer.commit(edit)
+
+        shown = load_shown(self._index.root)
+        for path in self._reviewed_paths:
+            shown.pop(path, None)
+        save_shown(self._index.root, shown)
+
+        if edit.snapshots:  # the ledger has stopped naming some digests
+            ledger_text = (edit.changes[0].after or b"").decode()
+            needed = set(re.findall(_DIGEST, ledger_text)) | writer.journal.list_snapshots()
+            for inputs in shown.values():
+                needed.update(digest for digest in inputs.values() if digest)
+            self._freshness.snapshots.delete_all_but(needed)
+
+    def _review_all(self, has_path: Callable[[str], bool]) -> None:
+        """Review each queued note that `has_path` accepts, and drop records of deleted notes."""
+        self._covers_whole_queue = True
+        batch = []
+        for path in self._assessment.statuses:
+            if not has_path(path):
+                continue
+            if self._tracker.find_blocker(path):
+                self._skipped_paths.append(path)
+            elif self._is_sound_note(path):
+                batch.append(path)
+
+        reviewed_together = set(batch)
+        for path in batch:
+            self._draft.record_review(path, self._find_reported_digests(path, reviewed_together))
+            self._reviewed_paths.append(path)
+
+        # A file that cannot be read may be the note of a record that seems to have none.
+        if not self._index.broken and not self._index.faults:
+            self._draft.drop_unmatched_records(has_path)
+
+    def _find_reported_digests(self, path: str, reviewed_together: Container[str]) -> InputDigests:
+        """Return the digests to record for a note when the whole queue is reviewed.
+
+        The unreviewed edits of a fresh input were not reported, so that input keeps its recorded
+        digest, and its edits remain to be seen.
+        """
+        digests = self._tracker.input_digests_of(path)
+        if not self._assessment.review_date_of(path):
+            return digests
+        reported_names = {change.name for change in self._assessment.status_of(path).changes}
+        for pair in self._tracker.pair_inputs(path):
+            current = pair.current
+            if not (current and current.path and current.digest and pair.recorded_digest):
+                continue
+            if current.name not in reported_names and current.path not in reviewed_together:
+                digests[current.name] = pair.recorded_digest
+        return digests
+
+    def _review_change_classes(self, classes: Collection[str], paths: list[str]) -> None:
+        """Clear the notes that are stale for these classes of change alone.
+
+        With no `paths`, every note in the queue is considered.
+        """
+        assessment = self._assessment
+        candidates = paths if paths else list(assessment.statuses)
+        stale = [path for path in candidates if assessment.status_of(path).state is State.STALE]
+        for item in self._freshness.describe(stale):
+            if any(cause.change not in classes for cause in item.causes):
+                continue
+            if self._tracker.find_blocker(item.path):
+                self._skipped_paths.append(item.path)
+                continue
+            inputs = [change.pair.current for change in assessment.status_of(item.path).changes]
+            digests = {current.name: current.digest for current in inputs if current}
+            self._draft.approve_inputs(item.path, digests)
+            self._reviewed_paths.append(item.path)
+
+    def _refuse_outdated_tokens(self, tokens: Mapping[str, str]) -> None:
+        """Raise `RefusedError` if a note's inputs are not those that its token stands for."""
+        tokens_by_path = {self._freshness.find_note(note): token for note, token in tokens.items()}
+        for path, token in tokens_by_path.items():
+            if token != self._freshness.seen_token_of(path):
                 raise RefusedError(
                     f"the inputs of {path} have moved since they were shown; look again"
                 )
 
-    def refuse_if_moved_since_why(self, paths: list[str]) -> None:
-        """Once: the refusal shows the change, and so counts as a `why` itself."""
-        shown = self._freshness.shown()
+    def _refuse_if_changed_since_shown(self, paths: list[str]) -> None:
+        """Raise `UnseenChangeError` if a note's inputs have changed since `why` showed them.
+
+        This refuses only once, since the refusal shows the change and so counts as a `why`.
+        """
+        shown = load_shown(self._index.root)
         for path in paths:
-            if path in shown and (causes := self._freshness.changes_since(path, shown[path])):
-                self._freshness.note_as_shown(path)
+            if path not in shown:
+                continue
+            causes = self._freshness.describe_changes_since(path, shown[path])
+            if causes:
+                self._freshness.remember_shown(path)
                 raise UnseenChangeError(path, causes)
 
-    def review_notes(self, paths: list[str]) -> None:
-        for path in paths:
-            self._refuse_unreviewable(path)
-        for entry in self._freshness.entries(list(dict.fromkeys(paths)), with_pending=True):
-            path = entry.path
-            self._causes[entry.node], self._waiting[entry.node] = entry.causes, entry.waiting_on
-            self.record(path, self.tracker.present(path))
-
-    def review_all(self, has_path: Callable[[str], bool] = bool) -> None:
-        tracker, self._is_whole = self.tracker, True
-        reported_paths = list(filter(has_path, self._assessment.statuses))
-        notes = [
-            path for path in reported_paths if tracker.index.is_note(path) and self._is_sound(path)
-        ]
-        self._skipped = [path for path in reported_paths if tracker.blocker(path)]
-        batch = dict.fromkeys(path for path in notes if not tracker.blocker(path))
-        for path in batch:
-            reported = {drift.input for drift in self._assessment.status(path).drifts}
-            inputs = tracker.present(path)
-            for _, digest, now in tracker.pairs(path) if self._assessment.reviewed(path) else ():
-                # A fresh input's unreviewed edits were not reported, so they stay to be seen.
-                if now and not (now.name in reported or now.path in batch):
-                    inputs[now.name] = digest if digest and now.digest else now.digest
-            self.record(path, inputs)
-        if not tracker.index.broken and not tracker.index.faults:  # one of them may be a lost note
-            self._lost = [record for record in self._lost if not has_path(record.path)]
-
-    def review_only(self, classes: Collection[str], paths: list[str]) -> None:
-        statuses = self._assessment.statuses
-        stale = [path for path in paths or statuses if self._assessment.status(path).state == STALE]
-        for entry in self._freshness.entries(stale):
-            if not all(cause.change in classes for cause in entry.causes):
-                continue
-            if self.tracker.blocker(entry.path):
-                self._skipped.append(entry.path)
-                continue
-            readings = filter(None, (drift.pair.reading for drift in statuses[entry.path].drifts))
-            record = self._by_path[entry.path]
-            inputs = record.inputs | {reading.name: reading.digest for reading in readings}
-            self._by_path[entry.path] = record._replace(
-                inputs=inputs, counter=record.counter + 1, moves=0
-            )
-            self._reviewed.append(entry.path)
-            self._track_inputs(entry.path)
-
-    def record(
-        self, path: str, inputs: dict[str, str | None], date: str = "", commit: str = ""
-    ) -> None:
-        self._by_path[path] = self._present(path, date or self.today, inputs)._replace(
-            commit=commit
-        )
-        self._reviewed.append(path)
-        self._track_inputs(path)
-
-    def extend(self, path: str, inputs: dict[str, str | None]) -> None:
-        """Add inputs to a record, and change nothing that it covers."""
-        if record := self._current(path):
-            self._by_path[path] = record._replace(inputs=inputs | record.inputs)
-        self._track_inputs(path)
-
-    def edit(self, summary: str) -> Edit:
-        for path in filter(self.tracker.is_projection, self.tracker.suspects):
-            self._track(path)
-        olds = [*self._replaced, *filter(None, map(self.tracker.record, self._by_path))]
-        news = [*self._lost, *self._by_path.values()]
-        self._freshness.texts.keep_digests(named_by(news), self._by_path)
-        changes = (
-            self.tracker.ledger.rewritten(olds, news) if olds or news or self._is_whole else []
-        )
-        return Edit(summary, tuple(changes), snapshots=tuple(named_by(olds) - named_by(news)))
-
-    def commit(self, writer: Writer) -> None:
-        """Write the ledger, then keep the snapshots that it or an undo needs, and no others."""
-        if not self._reviewed and not self._is_whole:
-            return
-        edit = self.edit(
-            f"review {listed(self.review.reviewed)}" if self._reviewed else "tidy the ledger"
-        )
-        writer.commit(edit)
-        reviewed = set(self._reviewed)
-        shown = {
-            path: inputs for path, inputs in self._freshness.shown().items() if path not in reviewed
-        }
-        save_local(self.tracker.index.root, SHOWN, shown)
-        if edit.snapshots:
-            named = {digest for inputs in shown.values() for digest in inputs.values() if digest}
-            named.update(re.findall("[0-9a-f]{32}", (edit.changes[0].after or b"").decode()))
-            self._freshness.texts.forget_all_but(named | writer.journal.snapshots())
-
     def _refuse_unreviewable(self, path: str) -> None:
-        tracker = self.tracker
-        if blocker := tracker.blocker(path):
-            whose = "it" if blocker == path else f"its input {blocker}"
-            why = tracker.unreadable[blocker]
-            raise RefusedError(f"cannot review {path} while {whose} is unreadable: {why}")
+        """Raise an error that says why a file cannot be reviewed, if it cannot."""
+        tracker = self._tracker
+        blocker = tracker.find_blocker(path)
+        if blocker:
+            subject = "it" if blocker == path else f"its input {blocker}"
+            reason = tracker.unreadable[blocker]
+            raise RefusedError(f"cannot review {path} while {subject} is unreadable: {reason}")
         if tracker.is_projection(path):
             raise UsageError(
                 f"{path} is a projection, which has no state; review the notes that read it"
@@ -225,50 +260,29 @@ class Revision:
             raise UsageError(
                 f"{path} has no inputs and nothing reads it, so there is nothing to review"
             )
-        if not tracker.index.is_note(path) or not self._is_sound(path):
+        if not self._is_sound_note(path):
             raise UsageError(f"{path} is tracked as a file; review the notes that read it")
 
-    def _is_sound(self, path: str) -> bool:
-        return path not in self.tracker.index.broken
+    def _is_sound_note(self, path: str) -> bool:
+        """Return whether a node is a note that parses, and not one that is tracked as a file."""
+        return self._index.is_note(path) and path not in self._index.broken
 
-    def _track_inputs(self, reader: str) -> None:
-        """Give the sources that it read a record, by which a rename or a breakage can be recognised."""
-        tracker = self.tracker
-        for reading in tracker.readings(reader):
-            path, record = reading.path, self._current(reading.path)
-            is_source = (
-                path
-                and tracker.index.kind_of(path) in (SOURCE, PLAIN)
-                and not tracker.readings(path)
-            )
-            if is_source and self._is_sound(path) and not (record and record.inputs):
-                self._track(path)
 
-    def _current(self, path: str) -> Record | None:
-        return self._by_path.get(path) or self.tracker.record(path)
+# OLD-API-BEGIN
+check_request = check_review_request
 
-    def _track(self, path: str) -> None:
-        record = self._current(path)
-        if record is None or record.digest != self.tracker.digests.of(path):
-            reviewed, commit = (record.reviewed, record.commit) if record else (None, "")
-            self._by_path[path] = self._present(path, reviewed, {})._replace(commit=commit)
 
-    def _present(self, path: str, reviewed: str | None, inputs: dict[str, str | None]) -> Record:
-        tracker, old = self.tracker, self.tracker.record(path)
-        names = tracker.key(path), nfc(path), tracker.index.kind_of(path)
-        return Record(
-            *names, tracker.digests.of(path) or "", reviewed, old.counter + 1 if old else 1, inputs
-        )
+class Revision(ReviewBatch):
+    def __init__(self, freshness: Freshness) -> None:
+        super().__init__(freshness)
+        self.tracker, self.today = freshness.tracker, freshness.assessment.today.isoformat()
+        self.extend = self._draft.add_inputs
 
-    def _renamed(self, path: str, record: Record) -> Record:
-        tracker = self.tracker
-        if not tracker.is_node(path) or tracker.blocker(path):
-            return record
-        inputs, readings = record.inputs, tracker.readings(path)
-        if any(reading.name not in inputs for reading in readings):
-            inputs = {
-                reading.name if reading and reading.digest and digest else name: digest
-                for name, digest, reading in tracker.pairs(path)
-                if name
-            }
-        return record._replace(node=tracker.key(path), path=nfc(path), inputs=inputs)
+    take, update, edit = ReviewBatch.review, ReviewBatch.review_queue, ReviewBatch.to_edit
+    review = ReviewBatch.result  # type: ignore
+
+    def record(self, path: str, inputs: InputDigests, date: str, commit: str) -> None:
+        self._draft.record_review(path, inputs, date=date, commit=commit)
+
+
+# OLD-API-END

@@ -1,0 +1,103 @@
+"""Searching git's history for the text behind a digest."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+
+from vaultdag.diffs.disk_texts import TextRequest
+from vaultdag.index.index import Index
+from vaultdag.ledger.digests import WHOLE_FILE, digest_glob, recipe_for
+from vaultdag.ledger.records import FORMAT_1_PREFIX
+from vaultdag.sources.git import Git, GitError
+from vaultdag.sources.history import History
+from vaultdag.sources.patterns import PathIndex
+from vaultdag.text import nfc
+
+# How many of the latest versions of a file or glob are tried.
+_MAX_VERSIONS = 200
+
+
+class GitTexts:
+    """Finds earlier texts by digesting past versions until one fits.
+
+    Nothing is found if the vault is in no repository, or if git fails.
+    """
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+
+    def find_texts(self, requests: Iterable[TextRequest]) -> dict[str, bytes]:
+        """Return the text of each request that some past version of its file fits, by digest."""
+        history = self._history
+        if not history:
+            return {}
+        texts = {}
+        with suppress(GitError), history.git.open_blob_reader() as read_blob:
+            for request in requests:
+                for blob in _list_recent_blobs(history, request):
+                    parts = self._read_part(read_blob(blob), request)
+                    if request.digest in parts:
+                        texts[request.digest] = parts[request.digest]
+                        break
+        return texts
+
+    def find_members(self, pattern: str, digest: str, reader: str) -> dict[str, str] | None:
+        """Return a glob's members and their digests from when it had `digest` for `reader`.
+
+        Return None if it had that digest at none of its recent commits.
+        """
+        history = self._history
+        if not history:
+            return None
+        left_out = {nfc(reader), *self._index.reports}
+        matching = PathIndex(history.paths).match_visible(pattern)
+        paths = [path for path in matching if path not in left_out]
+        all_commits = {change.commit for path in paths for change in history.list_changes(path)}
+        commits = sorted(all_commits)[-_MAX_VERSIONS:]
+        blobs = history.find_blobs_at(dict.fromkeys(commits, paths))
+
+        digest_by_blob: dict[str, str] = {}
+        with suppress(GitError), history.git.open_blob_reader() as read_blob:
+            for commit in reversed(commits):
+                members = {}
+                for path in paths:
+                    blob = blobs.get((commit, path))
+                    if blob is None:
+                        continue
+                    if blob not in digest_by_blob:
+                        request = TextRequest(digest, path, WHOLE_FILE)
+                        [digest_by_blob[blob]] = self._read_part(read_blob(blob), request).keys()
+                    members[path] = digest_by_blob[blob]
+                if digest_glob(members) == digest.removeprefix(FORMAT_1_PREFIX):
+                    return members
+        return None
+
+    @cached_property
+    def _history(self) -> History | None:
+        """The repository's history, or None if there is none to be had."""
+        if self._index.settings.repository is None:
+            return None
+        try:
+            return History(Git(self._index.root))
+        except GitError:
+            return None
+
+    def _read_part(self, data: bytes, request: TextRequest) -> dict[str, bytes]:
+        """Return the requested part of one version by its digest, made in the request's format."""
+        # The parsers are slow to import.
+        from vaultdag.ledger.digest_jobs import read_parts
+        from vaultdag.ledger.format1 import read_old_part
+
+        if request.digest.startswith(FORMAT_1_PREFIX):
+            return read_old_part(self._index.config, data, request.path, request.anchor)
+        recipe = recipe_for(self._index, request.path)
+        return read_parts(recipe, data, request.path, (request.anchor,))
+
+
+def _list_recent_blobs(history: History, request: TextRequest) -> list[str]:
+    """Return the blobs of a file's latest versions, newest first, then those at its former path."""
+    versions = list(history.list_all_versions(nfc(request.path)))
+    if request.former_path:
+        versions += history.list_all_versions(nfc(request.former_path))
+    blobs = dict.fromkeys(version.blob for version in versions)
+    return list(blobs)[:_MAX_VERSIONS]

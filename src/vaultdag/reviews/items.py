@@ -1,0 +1,115 @@
+"""What `stale` and `why` return: the review queue, its items, and the explanation of one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from vaultdag.diffs.causes import Cause
+from vaultdag.freshness.states import REVIEWABLE_STATES, State
+from vaultdag.index.provenance import Usage
+
+
+@dataclass(frozen=True, slots=True)
+class QueueItem:
+    """One node, with its state and the reasons for it.
+
+    Attributes:
+        node: Its key.
+        path: Its path.
+        state: Its state.
+        waiting_on: The keys of the direct inputs that should be settled first.
+        causes: What has changed.
+        detail: Why it is unreadable or due. It is empty in any other state.
+    """
+
+    node: str
+    path: str
+    state: State
+    waiting_on: tuple[str, ...] = ()
+    causes: tuple[Cause, ...] = ()
+    detail: str = ""
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether it is worth reviewing now: it needs a review, and waits on nothing."""
+        return self.state in REVIEWABLE_STATES and not self.waiting_on
+
+
+class Unwatched(NamedTuple):
+    """Counts of what the queue is not looking at.
+
+    Attributes:
+        edits: Declared derived notes with edits, which reach their readers only once reviewed.
+        excluded: Notes that have a review, but are excluded by the settings.
+        untracked: Entries that name no file.
+    """
+
+    edits: int = 0
+    excluded: int = 0
+    untracked: int = 0
+
+
+@dataclass(frozen=True)
+class Queue:
+    """The review queue.
+
+    Attributes:
+        nodes: The nodes that are not fresh, upstream first.
+        node_count: How many nodes the vault has.
+        baseline: Whether there are no reviews to compare with. `nodes` is then empty.
+        updated: Whether the queue has just been recorded as reviewed.
+        skipped: The keys that the update left out, as unreadable or reading something that is.
+        unwatched: What the queue is not looking at.
+        adoptable: In a vault with no graph, the properties that `init` would take as inputs.
+    """
+
+    nodes: tuple[QueueItem, ...]
+    node_count: int
+    baseline: bool
+    updated: bool = False
+    skipped: tuple[str, ...] = ()
+    unwatched: Unwatched = field(default_factory=Unwatched)
+    adoptable: tuple[Usage, ...] = ()
+
+    @property
+    def drifted(self) -> list[str]:
+        """The keys of the nodes that are not fresh."""
+        return [item.node for item in self.nodes]
+
+    def narrow_to(self, has_path: Callable[[str], bool]) -> "Queue":
+        """Return a copy with only the nodes whose paths `has_path` accepts."""
+        return replace(self, nodes=tuple(item for item in self.nodes if has_path(item.path)))
+
+    narrowed = narrow_to  # OLD-API
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why one note is in its state, and all that a review of it would record.
+
+    Attributes:
+        entry: The note. Its causes have diffs.
+        seen: A token for its inputs as they are shown here, which `review` can check.
+        reviewed: The date of its last review, if it has had one.
+        basis: Its `basis` property.
+        upstream: What it waits on, nearest first.
+        trimmed: A description of each thing that was cut to fit a budget.
+        commit: Set if `reviewed` is not a review, but the note's last real edit in git.
+    """
+
+    entry: QueueItem
+    seen: str
+    reviewed: str | None
+    basis: str
+    upstream: tuple[QueueItem, ...] = ()
+    trimmed: tuple[str, ...] = ()
+    commit: str = ""
+
+    @property
+    def when(self) -> str:
+        """The date of the last review in words, such as "reviewed 2031-04-09". Empty if none."""
+        if not self.reviewed:
+            return ""
+        if self.commit:
+            return f"last edited {self.reviewed}"
+        return f"reviewed {self.reviewed}"
