@@ -1,313 +1,403 @@
-"""The lower half of the index: which files there are, what each says, and the names that they answer to."""
+"""The lower half of the index: which files there are, what each says, and how to find them."""
 
 import os
 import posixpath
-from bisect import bisect_left
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from collections.abc import Set as AbstractSet
-from functools import cached_property, lru_cache, partial
-from itertools import chain, islice, takewhile
+from functools import lru_cache
+from typing import TypeVar
 
 from vaultdag.errors import RefusedError
-from vaultdag.graph.dag import DECLARED_KINDS, PLAIN
-from vaultdag.index.near_miss import TYPO, NearMisses, typo_of
-from vaultdag.index.probes import Probes
+from vaultdag.index.names import Names
+from vaultdag.index.probes import Probe, ProbeKind
 from vaultdag.index.resolver import Resolver
-from vaultdag.index.store import Cell, Store, Table
-from vaultdag.index.terms import Filing, Trait, declaration, value_term
-from vaultdag.similarity import within
+from vaultdag.index.state import IndexState
+from vaultdag.index.store import Store
+from vaultdag.index.terms import (
+    HasProperty,
+    HasPropertyWhere,
+    Selector,
+    Trait,
+    split_names,
+    value_term,
+)
 from vaultdag.sources.discovery import is_hidden, is_outside, is_within
-from vaultdag.sources.files import Files, Signature
+from vaultdag.sources.files import Files
 from vaultdag.sources.patterns import PathIndex, fixed_folder
 from vaultdag.sources.settings import Settings
-from vaultdag.sources.sorted_names import SortedNames
 from vaultdag.sources.walk import walk_order
 from vaultdag.sources.workers import Workers
-from vaultdag.syntax.anchors import Outline, unpack_outline
-from vaultdag.syntax.facts import FileFacts, Marker, Role, checksum, unpack_facts
-from vaultdag.syntax.file_names import PARSED, folder_of, name_of, without_md
-from vaultdag.syntax.properties import Name
+from vaultdag.syntax.anchors import Outline
+from vaultdag.syntax.facts import FileFacts, Marker, MarkerRole, checksum
+from vaultdag.syntax.file_names import folder_of
 from vaultdag.text import fold
 
-Layout = tuple[list[str], dict[str, str], list[str]]  # a listing's folders, faults and symlinks
+TableGroup = TypeVar("TableGroup")
 
-_ALIAS = value_term(Name.ALIASES, "")
+# Up to this many files are quicker to test one by one than to find by their properties.
+_FEW_FILES = 100
 
-
-class Names:
-    """Views of all the names, made when first needed and dropped whenever one comes or goes."""
-
-    def __init__(self, catalogue: "Catalogue") -> None:
-        self._catalogue = catalogue
-
-    @cached_property
-    def paths(self) -> list[str]:
-        return sorted(
-            (path for path in self._catalogue.signatures if not is_outside(path)), key=walk_order
-        )
-
-    @cached_property
-    def folders(self) -> set[str]:
-        """Folded, each with its final slash."""
-        return {f"{fold(folder)}/" for folder in self._catalogue.folders}
-
-    @cached_property
-    def globbed(self) -> PathIndex:
-        return PathIndex(
-            self._catalogue.signatures.whole().keys() - self._catalogue.filed.of(Trait.REPORT)
-        )
-
-    @cached_property
-    def near_misses(self) -> NearMisses:
-        return NearMisses(
-            self._catalogue.resolver, partial(self._catalogue.notes_where, Name.ALIASES)
-        )
-
-    def search(self, text: str, most: int) -> list[tuple[str, str, bool]]:
-        """The file names and aliases that hold some text: each with its path, and whether it is an alias."""
-        wanted, rows = fold(text).strip(), self._searched
-        first = bisect_left(rows, (wanted,))
-        beginning = takewhile(lambda row: row[0].startswith(wanted), rows[first : first + most])
-        holding = (row for row in rows if wanted in row[1] and not row[0].startswith(wanted))
-        return [row[2:] for row in islice(chain(beginning, holding), most)]
-
-    @cached_property
-    def _searched(self) -> list[tuple[str, str, str, str, bool]]:
-        catalogue = self._catalogue
-        names = {path: without_md(name_of(path)) for path in self.paths}
-        rows = [(fold(name), fold(path), name, path, False) for path, name in names.items()]
-        for path in catalogue.filed.of_any(
-            term for term in catalogue.filed if term.startswith(_ALIAS)
-        ):
-            rows += [
-                (fold(alias), fold(alias), alias, path, True)
-                for alias in catalogue.facts(path).aliases
-            ]
-        return sorted(rows)
-
-    @cached_property
-    def keys(self) -> tuple[dict[str, str], SortedNames]:
-        keys = {fold(key): key for key in sorted(self._catalogue.holders)}
-        return keys, SortedNames(keys)
+# The stored keys of the traits that are asked about most. Looking up an enum's value is slow.
+_UNCHECKED = Trait.UNCHECKED.value
+_REPORT = Trait.REPORT.value
+_BROKEN = Trait.BROKEN.value
 
 
 class Catalogue:
-    """Paths start at the vault's root. Those under `roots` begin with `../`, and are no link targets."""
+    """Answers questions about a vault's files. `Index` adds those about inputs and the graph.
+
+    Paths start at the vault's root. The files under the `roots` setting lie outside the vault, so
+    their paths begin with `../`. They can be inputs, but links do not reach them.
+
+    The sets, lists and mappings that queries return belong to the index. Do not change them, or
+    keep them across an update.
+    """
 
     def __init__(self, files: Files, settings: Settings, store: Store, workers: Workers) -> None:
-        self.root, self.files, self.store, self.workers = files.root, files, store, workers
-        self.signatures: Table[Signature] = store.table("signatures")
-        self.packed_facts: Table[bytes] = store.table("facts")
-        self.layout: Cell[Layout] = Cell(store, "layout", ([], {}, []))
-        self.filed = store.relation("filed")  # by term
-        self.named = store.relation("named")  # by folded file name
-        self.named_outside = store.relation("named outside")
-        self.tagged = store.relation("tagged")  # by tag, as it is spelled
-        self.twins = store.relation("twins")  # the notes that are checked, by fingerprint
-        self.declared: Table[tuple[str, str]] = store.table("declared")  # key and kind, by path
-        self.holders: Table[str] = store.table(
-            "holders"
-        )  # the path that answers to each declared key
-        self.matches: Table[dict[str, None]] = store.table("matches")  # by glob
-        self.probes = Probes(files, store.table("probes"))
-        self.configure(settings)
+        self.root = files.root
+        self.files = files
+        self.workers = workers
+        self._set_up(settings, store)
 
-    def configure(self, settings: Settings) -> None:
-        self.names = Names(self)
-        self.resolver, self.outside = Resolver(self.named), Resolver(self.named_outside)
-        self.settings, self.filing = settings, Filing(settings)
-        self.config, self.obsidian = settings.config, settings.obsidian
-        self.declared_only = settings.declared_only
+    def _set_up(self, settings: Settings, store: Store) -> None:
+        """Take these settings and open the tables of a store."""
+        self.settings = settings
+        self.config = settings.config
+        self.obsidian = settings.obsidian
+        # The way up to the repository's root, such as `../`. Empty if there is no way to go.
         self.repository = settings.repository or ""
+        # Where each of `roots` is on disk.
         self.roots = [self.files.locate(os.path.expanduser(root)) for root in self.config.roots]
+        self._state = IndexState(self.files, settings, store)
+        self._tables = self._state.tables
 
-    # Files
+    # Storage
+
+    def open_tables(self, group: Callable[[Store], TableGroup]) -> TableGroup:
+        """Return a group of tables from `schema.py`, which is saved and forked with the index."""
+        return group(self._state.store)
+
+    def reset(self, settings: Settings) -> None:
+        """Empty every table and take new settings. The caller must then fill the index again."""
+        self._state.store.clear()
+        self._set_up(settings, self._state.store)
+
+    def detach(self) -> None:
+        """Fetch all that is still on disk, so that the index outlives its store's file."""
+        self._state.store.detach()
+
+    def preload(self) -> None:
+        """Decode the largest stored rows now, so that no later query stalls on them."""
+        self._tables.by_trait.whole()
+        self._tables.by_property_names.whole()
+
+    # Which files there are
 
     @property
     def paths(self) -> list[str]:
         """The vault's own files, in the order of a walk."""
-        return self.names.paths
+        return self._state.names.paths
 
     @property
-    def parsed(self) -> list[str]:
-        """Its notes, canvases, bases and manifests."""
-        return [path for path in self.paths if path.lower().endswith(PARSED)]
+    def all_paths(self) -> AbstractSet[str]:
+        """The vault's files and those under `roots`, in no order."""
+        return self._tables.signatures.keys()
 
     @property
     def folders(self) -> list[str]:
-        return self.layout.get()[0]
-
-    @property
-    def faults(self) -> Mapping[str, str]:
-        return self.layout.get()[1]
+        """The vault's folders, with no final slash."""
+        return self._tables.folders.get()
 
     @property
     def symlinks(self) -> list[str]:
-        return self.layout.get()[2]
+        """The files and folders that are symbolic links."""
+        return self._tables.symlinks.get()
 
-    def namesakes(self, stems: Iterable[str], *, outside: bool = False) -> set[str]:
-        """The vault's files, or those under `roots`, that a name with one of these stems could reach."""
-        named = self.named_outside if outside else self.named
-        return named.of_any(name + ending for name in stems for ending in ("", ".md"))
+    @property
+    def walk_faults(self) -> Mapping[str, str]:
+        """Why a file cannot be opened, or why a `folder/` cannot be listed, by its path."""
+        return self._tables.walk_faults.get()
+
+    @property
+    def names(self) -> Names:
+        """Searches over all file names, aliases and keys."""
+        return self._state.names
+
+    @property
+    def resolver(self) -> Resolver:
+        """Finds the file that a link names."""
+        return self._state.resolver
+
+    def has_file(self, path: str) -> bool:
+        """Return whether the vault or `roots` has a file at this path, spelled exactly so."""
+        return path in self._tables.signatures
 
     def is_folder(self, folder: str) -> bool:
-        return fold(folder) in self.names.folders
-
-    def normal(self, path: str) -> str:
-        """A path without `.` and `..`, even where it leaves the vault and comes back."""
-        path = posixpath.normpath(path)
-        top = "/" + self.root.replace(os.sep, "/").strip("/")
-        return posixpath.relpath(posixpath.join(top, path), top) if is_outside(path) else path
+        """Return whether a path that ends in a slash is a folder of the vault, in any case."""
+        return fold(folder) in self._state.names.folders
 
     def file_at(self, path: str) -> str | None:
-        """The file at this path, in any letter case. It may be in a dot folder, or under `roots`."""
-        if path in self.signatures:
+        """Return the real spelling of the file at a path, which may be in another letter case.
+
+        The file may be under `roots` or, if the spelling is exact, in a dot folder.
+        """
+        if path in self._tables.signatures:
             return path
-        if found := (self.outside if is_outside(path) else self.resolver).at(path):
+        resolver = self._state.outside_resolver if is_outside(path) else self._state.resolver
+        if found := resolver.file_at(path):
             return found
-        is_in_reach = is_hidden(path) and (not is_outside(path) or self.may_read(path))
-        return path if is_in_reach and self.probes.has_file(path) else None
+        if is_hidden(path) and self._may_look_at(path):
+            return path if self._state.probes.watch(Probe(ProbeKind.FILE, path)) else None
+        return None
+
+    def namesakes(self, stems: Iterable[str], *, outside: bool = False) -> set[str]:
+        """Return the files that a name with one of these stems could reach.
+
+        They are the vault's own files or, with `outside`, those under `roots`.
+        """
+        by_name = self._tables.outside_by_name if outside else self._tables.by_name
+        return by_name.of_any(name + ending for name in stems for ending in ("", ".md"))
+
+    def glob_members(self, pattern: str) -> Collection[str]:
+        """Return the files that a glob or a `folder/` matches, sorted."""
+        members = self._tables.glob_members
+        if pattern not in members:
+            members[pattern] = dict.fromkeys(self._match_glob(pattern))
+        return members[pattern].keys()
+
+    def all_glob_members(self) -> set[str]:
+        """Return every file that is matched by a glob that the index has been asked about."""
+        return {path for members in self._tables.glob_members.values() for path in members}
+
+    def _match_glob(self, pattern: str) -> list[str]:
+        """Search for the files that a glob matches, and return them sorted."""
+        folder = fixed_folder(pattern)
+        if is_hidden(folder):
+            candidates = self.hidden_files_in(folder) if self._may_look_at(folder) else []
+            return PathIndex(candidates).matching(pattern)
+        matching = self._state.names.glob_candidates.matching(pattern)
+        return [path for path in matching if is_outside(path) == is_outside(pattern)]
+
+    # What lies beyond the walk
+
+    def watch(self, kind: ProbeKind, path: str = "") -> Probe:
+        """Start watching something that the walk does not see, and return its probe.
+
+        From now on, a delta affects the probe whenever that thing changes.
+        """
+        probe = Probe(kind, path)
+        self._state.probes.watch(probe)
+        return probe
+
+    def hidden_files_in(self, folder: str) -> list[str]:
+        """Return the files beneath a dot folder, whose path must end in a slash."""
+        return list(self._state.probes.watch(Probe(ProbeKind.FOLDER, folder)))
+
+    def normalize(self, path: str) -> str:
+        """Return a path without needless `.` and `..`, even if it leaves the vault and returns."""
+        path = posixpath.normpath(path)
+        if not is_outside(path):
+            return path
+        root = "/" + self.root.replace(os.sep, "/").strip("/")
+        return posixpath.relpath(posixpath.join(root, path), root)
 
     def is_in_repository(self, source: str, target: str) -> bool:
-        """Whether GitHub would find a Markdown link's path: a folder and a dot file will do."""
+        """Return whether GitHub would find the target of a Markdown link in the note `source`.
+
+        Unlike Obsidian, it finds folders, dot files, and files in the rest of the repository.
+        """
         if self.settings.repository is None:
             return False
         start = self.repository if target.startswith("/") else folder_of(source)
-        path = self.normal(posixpath.join(start, target.partition("?")[0].lstrip("/") or "."))
-        top = self.files.locate(self.repository)
-        return is_within(self.files.locate(path), top) and self.probes.exists(path)
+        without_query, _, _ = target.partition("?")
+        path = self.normalize(posixpath.join(start, without_query.lstrip("/") or "."))
+        if not is_within(self.files.locate(path), self.files.locate(self.repository)):
+            return False
+        return bool(self._state.probes.watch(Probe(ProbeKind.EXISTS, path)))
 
-    def members(self, pattern: str) -> Mapping[str, None]:
-        """The files that a glob or `folder/` matches, sorted."""
-        if pattern not in self.matches:
-            folder = fixed_folder(pattern)
-            if is_hidden(folder):
-                may_look = not is_outside(folder) or self.may_read(folder)
-                found = PathIndex(self.probes.files_in(folder) if may_look else ()).matching(
-                    pattern
-                )
-            else:
-                matching = self.names.globbed.matching(pattern)
-                found = [path for path in matching if is_outside(path) == is_outside(pattern)]
-            self.matches[pattern] = dict.fromkeys(found)
-        return self.matches[pattern]
-
-    def may_read(self, path: str) -> bool:
-        """Whether a file really lies under one of `roots`."""
+    def is_under_roots(self, path: str) -> bool:
+        """Return whether a path lies under one of `roots`, once symbolic links are followed."""
         return self._really_lies_in(path, self.roots)
 
     def is_foreign(self, path: str) -> bool:
-        """Whether a file really lies outside the vault and its roots."""
-        may_lead_out = self.symlinks or is_outside(path) or is_hidden(path)
-        return bool(may_lead_out) and not self._really_lies_in(path, [self.root, *self.roots])
+        """Return whether a path leads outside the vault and `roots`, perhaps by a symbolic link."""
+        may_lead_out = bool(self.symlinks) or is_outside(path) or is_hidden(path)
+        return may_lead_out and not self._really_lies_in(path, [self.root, *self.roots])
+
+    def _may_look_at(self, path: str) -> bool:
+        """Return whether a path is in the vault, or the `roots` setting allows reading it."""
+        return not is_outside(path) or self.is_under_roots(path)
 
     def _really_lies_in(self, path: str, folders: list[str]) -> bool:
-        try:
-            real = os.path.realpath(self.files.locate(path)) if folders else ""
-        except (OSError, ValueError):  # a link that cannot be read, or a NUL
+        """Return whether a path lies in one of these folders, once symbolic links are followed."""
+        if not folders:
             return False
-        return any(is_within(real, os.path.realpath(folder)) for folder in folders)
+        try:
+            real_location = os.path.realpath(self.files.locate(path))
+        except (OSError, ValueError):  # a link that cannot be read, or a NUL in the path
+            return False
+        return any(is_within(real_location, os.path.realpath(folder)) for folder in folders)
 
-    # Facts
+    # What a file says
+
+    def is_parsed(self, path: str) -> bool:
+        """Return whether a file has facts, as notes, canvases, bases and manifests do."""
+        return path in self._tables.facts
+
+    @property
+    def parsed_count(self) -> int:
+        """How many files have facts."""
+        return len(self._tables.facts)
 
     def facts(self, path: str) -> FileFacts:
-        """Empty for a file that is not parsed."""
-        return unpack_facts(self.packed_facts.get(path, b""))
+        """Return what a file says. The facts are empty for a file that is not parsed."""
+        return FileFacts.from_bytes(self._tables.facts.get(path, b""))
 
-    def bytes_of(self, path: str) -> bytes:
-        """A file's bytes, for an edit that is planned from its facts."""
+    def outline(self, path: str) -> Outline | None:
+        """Return a note's headings and blocks, or a base's views, or None if they are unknown."""
+        if path in self._tables.signatures:
+            return self.facts(path).outline
+        try:
+            return _parse_hidden_file(self.files.read(path), path).outline
+        except OSError:
+            return None
+
+    def property_text(self, path: str, name: str) -> str:
+        """Return the text of a note's property. It is empty if missing, or the note is unchecked."""
+        facts = self.facts(path)
+        if name not in facts.property_names or path in self.unchecked:
+            return ""
+        return facts.properties.text(name)
+
+    def fault_of(self, path: str) -> Marker:
+        """Return the marker that says what is wrong with a file, which must be in `broken`."""
+        fault = self.facts(path).fault
+        assert fault, f"{path} is not broken"
+        return fault
+
+    def read_for_edit(self, path: str) -> bytes:
+        """Return a file's bytes, for an edit that is planned from the offsets in its facts.
+
+        Raise RefusedError if the file cannot be read, or has changed since it was indexed.
+        """
         with RefusedError.for_os_errors(path):
             data = self.files.read(path)
-        if path in self.packed_facts and checksum(data) != self.facts(path).checksum:
+        if self.is_parsed(path) and checksum(data) != self.facts(path).checksum:
             raise RefusedError(f"{path} changed while vaultdag was reading it; try again")
         return data
 
-    def outline(self, path: str) -> Outline | None:
-        """A note's headings and blocks, or a base's views. None if they cannot be known."""
-        facts = self.facts(path) if path in self.signatures else self._hidden_facts(path)
-        return unpack_outline(facts.packed_outline) if facts.packed_outline else None
+    # Selecting files
 
-    def _hidden_facts(self, path: str) -> FileFacts:
-        try:
-            return _parsed(self.files.read(path), path)
-        except OSError:
-            return FileFacts()
+    def has(self, path: str, selector: Selector) -> bool:
+        """Return whether a file has a trait, a marker or a property."""
+        if isinstance(selector, HasProperty | HasPropertyWhere):
+            return not is_outside(path) and selector.matches(self.facts(path).property_names)
+        return path in self._select(selector)
 
-    def text_of(self, path: str, name: str) -> str:
-        """A property of a note that is checked."""
-        is_there = name in (facts := self.facts(path)).packed_names and path not in self.unchecked
-        return facts.properties.text(name) if is_there else ""
+    def files_with(
+        self, *selectors: Selector, among: AbstractSet[str] | None = None
+    ) -> AbstractSet[str]:
+        """Return the files that have any of these traits, markers or properties.
 
-    def is_true(self, path: str, name: str) -> bool:
-        return self.text_of(path, name).lower() == "true"
+        Only files in `among` are returned, if it is given. Without it, selecting by a property
+        scans each combination of properties in the vault, so avoid doing that in a loop.
+        """
+        if among is None:
+            selections = [self._select(selector) for selector in selectors]
+        else:
+            selections = [self._select_among(selector, among) for selector in selectors]
+        if len(selections) == 1:
+            return selections[0]
+        return set[str]().union(*selections)
 
-    def having(self, *traits: str) -> list[str]:
-        """The files that are checked and have one of these traits."""
-        return sorted(self.filed.of_any(traits) - self.unchecked, key=walk_order)
+    def checked_files_with(self, *selectors: Selector) -> list[str]:
+        """Return what `files_with` does, without unchecked files, and in the order of a walk."""
+        return sorted(self.files_with(*selectors) - self.unchecked, key=walk_order)
 
-    def notes_where(self, name: str, value: str) -> list[str]:
-        """By an alias, a key, an id or a `match` property."""
-        return sorted(self.filed.of(value_term(name, value)))
+    def count_files_with(self, trait: Trait) -> int:
+        """Return how many files have a trait."""
+        return len(self._tables.by_trait.get(trait.value, ()))
+
+    def _select(self, selector: Selector) -> AbstractSet[str]:
+        """Return all the files that one selector chooses."""
+        if isinstance(selector, Trait):
+            return self._tables.by_trait.of(selector.value)
+        if isinstance(selector, MarkerRole):
+            return self._tables.by_marker.of(selector.value)
+        selected: set[str] = set()
+        for joined_names, paths in self._tables.by_property_names.whole().items():
+            if selector.matches(split_names(joined_names)):
+                selected.update(paths)
+        return selected
+
+    def _select_among(self, selector: Selector, paths: AbstractSet[str]) -> AbstractSet[str]:
+        """Return those of some files that one selector chooses."""
+        if isinstance(selector, HasProperty | HasPropertyWhere) and len(paths) <= _FEW_FILES:
+            return {path for path in paths if self.has(path, selector)}
+        return self._select(selector) & paths
 
     @property
     def unchecked(self) -> AbstractSet[str]:
-        return self.filed.of(Trait.UNCHECKED)
+        """The files that get no findings: excluded files, conflict copies and reports."""
+        return self._tables.by_trait.of(_UNCHECKED)
 
     @property
     def reports(self) -> AbstractSet[str]:
-        return self.filed.of(Trait.REPORT)
+        """The reports and checklists that vaultdag wrote."""
+        return self._tables.by_trait.of(_REPORT)
 
     @property
     def broken(self) -> AbstractSet[str]:
-        return self.filed.of(Trait.BROKEN)
-
-    def fault(self, path: str) -> Marker:
-        """What is wrong with a broken file."""
-        fault = self.facts(path).fault
-        assert fault
-        return fault
+        """The files that cannot be read, or whose properties cannot."""
+        return self._tables.by_trait.of(_BROKEN)
 
     @property
-    def has_unopened(self) -> bool:
-        """Whether some note is wholly unknown, so that nothing can be said to be absent from the vault."""
-        denied = (path for path in self.faults if path.endswith("/") and not is_outside(path))
-        unopened = self.filed.of(Role.UNOPENED) - self.unchecked - self.faults.keys()
-        return bool(unopened) or not all(map(self.filing.is_excluded, denied))
-
-    # Names
-
-    def is_near_miss(self, text: str, reader: str) -> bool:
-        near, (keys, sorted_keys) = self.names.near_misses.of(text), self.names.keys
-        is_name = near is not None and near.kind == TYPO and near.paths != [reader]
-        return is_name or fold(text) in keys or bool(typo_of(fold(text), sorted_keys))
-
-    def is_misdeclared(self, kind: str) -> bool:
-        """`kind` may be the writer's own property, unless it is a near miss or the vault declares nodes."""
-        is_unknown = bool(kind) and kind not in DECLARED_KINDS
-        return is_unknown and (
-            Trait.DECLARING in self.filed or bool(within(kind, DECLARED_KINDS, 2))
+    def has_unopened_notes(self) -> bool:
+        """Whether some note is wholly unknown, so that it may hold any link, key or alias."""
+        # A file that the walk could not open, such as a dead symbolic link, hides nothing.
+        if self.files_with(MarkerRole.UNOPENED) - self.unchecked - self.walk_faults.keys():
+            return True
+        return any(
+            path.endswith("/") and not is_outside(path) and not self.is_excluded(path)
+            for path in self.walk_faults
         )
 
-    def declare(self, terms: Iterable[str]) -> set[str]:
-        """Settle who holds the keys of these terms. Returns the notes that give themselves one."""
-        claimants = {path for path in self.filed.of_any(terms) if not is_outside(path)}
-        # A broken note keeps its key, but never takes it from a sound one.
-        checked = claimants - self.unchecked
-        for path in sorted(checked, key=lambda path: (path in self.broken, walk_order(path))):
-            key, kind = declaration(self.facts(path)) or ("", "")
-            is_broken = path in self.broken
-            may_be_one = (kind and self.declared_only) or (
-                is_broken and Trait.DECLARING in self.filed
-            )
-            is_node = kind in DECLARED_KINDS or may_be_one or self.is_misdeclared(kind)
-            if is_node and not (is_broken and key in self.holders):
-                self.declared[path] = key, kind if kind in DECLARED_KINDS else PLAIN
-                self.holders.setdefault(key, path)
-        return claimants
+    def is_excluded(self, path: str) -> bool:
+        """Return whether vaultdag's `exclude` or Obsidian's "Excluded files" covers a path."""
+        return self._state.classifier.is_excluded(path)
+
+    def notes_with_value(self, name: str, value: str) -> list[str]:
+        """Return the notes whose property `name` has a value, in any letter case, sorted.
+
+        Only aliases, keys, ids and the `match` properties of mirrored folders are indexed.
+        """
+        return sorted(self._tables.by_value.of(value_term(name, value)))
+
+    def notes_by_tag(self) -> Mapping[str, Collection[str]]:
+        """Return the notes that use each tag. Each spelling of a tag is a separate key."""
+        return self._tables.by_tag.whole()
+
+    def notes_with_same_text(self, path: str) -> AbstractSet[str]:
+        """Return the checked notes that have this note's fingerprint, itself included."""
+        return self._tables.by_fingerprint.of(self.facts(path).fingerprint)
+
+    def files_linking_to(self, path: str) -> AbstractSet[str]:
+        """Return the other files that link to a file."""
+        return self._tables.backlinks.of(path)
+
+    def files_linking_to_any(self, paths: Iterable[str]) -> set[str]:
+        """Return the files that link to any of these files, other than to themselves."""
+        return self._tables.backlinks.of_any(paths)
+
+
+def state_of(index: Catalogue) -> IndexState:
+    """Return the inside of an index. Only the modules of this package may call this."""
+    return index._state
 
 
 @lru_cache(maxsize=8)
-def _parsed(data: bytes, path: str) -> FileFacts:
-    from vaultdag.syntax.document import parse
+def _parse_hidden_file(data: bytes, path: str) -> FileFacts:
+    """Return the facts of a file in a dot folder, which the index does not store."""
+    from vaultdag.syntax.document import parse  # the parsers are slow to import
 
     return parse(data, path)

@@ -1,27 +1,97 @@
-"""What an update changed. It is the only way in which anything stored is invalidated."""
+"""What an update of the index changed. Every stored result is invalidated by a delta."""
 
+from enum import Enum
 from typing import NamedTuple
 
+from vaultdag.index.probes import Probe
+from vaultdag.index.terms import HasProperty, Trait
+from vaultdag.syntax.facts import MarkerRole
 
-class Topic:
-    """Changes to the vault as a whole. The traits of each edited file, and each probe, are topics too."""
+
+class Subscriber(Enum):
+    """A part of vaultdag that keeps results, and catches up with deltas at its own pace."""
+
+    LEDGER = "ledger"
+    TRACKER = "tracker"
+    FILE_RULES = "file rules"
+    VAULT_RULES = "vault rules"
+    GIT_MOVES = "git moves"
+    TUI = "tui"
+    REFERENCES = "references"  # the language server's last answer to "find references"
+
+
+class Topic(Enum):
+    """A kind of change to the vault as a whole."""
 
     NAMES = "names"  # a file, folder, alias, key or id came or went
-    GRAPH = "graph"
-    USES = "uses"  # an attachment was mentioned or linked, or ceased to be
-    TAGS = "tags"
-    EDITS = "edits"
+    GRAPH = "graph"  # a node, an input or a glob's members changed
+    ATTACHMENT_USES = "attachment uses"  # a link to an attachment, or a mention, came or went
+    TAGS = "tags"  # some note's tags changed
+    EDITS = "edits"  # any file changed at all
+    USES = ATTACHMENT_USES  # OLD-API
+
+
+# Something that a delta can affect. A trait, a role or a property is affected when a file that has
+# it, or had it, is edited. That leaves out the traits that depend on other files.
+Subject = Topic | Trait | MarkerRole | HasProperty | Probe
 
 
 class Delta(NamedTuple):
-    edited: set[str]  # files whose bytes changed, came or went
-    files: set[str]  # those, and the files whose links, inputs or backlinks now resolve otherwise
-    nodes: set[str]  # files and globs whose key, inputs, readers or members changed
-    topics: set[str]
+    """What one or more updates changed. It is false if they changed nothing."""
+
+    edited: set[str]  # the files whose bytes changed, came or went
+    files: set[str]  # those, and the files whose links, inputs or backlinks resolve differently
+    nodes: set[str]  # the files and globs whose key, inputs, readers or members changed
+    subject_keys: set[str]  # the affected subjects, in a form that can be stored; see `affects`
 
     @classmethod
     def empty(cls) -> "Delta":
+        """Return a new delta with nothing in it."""
         return cls(set(), set(), set(), set())
 
     def __bool__(self) -> bool:
-        return any(self[:])
+        return bool(self.edited or self.files or self.nodes or self.subject_keys)
+
+    def affects(self, *subjects: Subject) -> bool:
+        """Return whether any of these subjects changed."""
+        return any(_make_key(subject) in self.subject_keys for subject in subjects)
+
+    def add_subjects(self, *subjects: Subject) -> None:
+        """Record that these subjects changed."""
+        self.subject_keys.update(_make_key(subject) for subject in subjects)
+
+    def merge(self, other: "Delta") -> "Delta":
+        """Return a new delta with the changes of both."""
+        return Delta(
+            self.edited | other.edited,
+            self.files | other.files,
+            self.nodes | other.nodes,
+            self.subject_keys | other.subject_keys,
+        )
+
+    topics = property(lambda self: _OldTopics(self.subject_keys))  # OLD-API
+
+
+def _make_key(subject: Subject) -> str:
+    """Return a string that stands for a subject, and for no subject of another type."""
+    if isinstance(subject, Probe):
+        return f"probe {subject.key}"
+    if isinstance(subject, HasProperty):
+        return f"property {subject.name}"
+    return f"{type(subject).__name__} {subject.value}"
+
+
+# OLD-API-BEGIN
+class _OldTopics(set):  # type: ignore
+    def __contains__(self, topic):  # type: ignore
+        from vaultdag.index.terms import old_selector
+
+        return set.__contains__(self, _make_key(old_selector(topic)))  # type: ignore
+
+    def __rand__(self, topics):  # type: ignore
+        return {topic for topic in topics if topic in self}
+
+    __and__ = __rand__
+
+
+# OLD-API-END

@@ -1,196 +1,273 @@
-"""Applying changed files to an index, at a cost in step with what they touch."""
+"""The first half of an update: names, facts, terms and links, at a cost in step with the edit."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
-from vaultdag.index.catalogue import Layout
+from vaultdag.index.catalogue import state_of
+from vaultdag.index.changes import Changes
+from vaultdag.index.classifier import FileTerms
 from vaultdag.index.delta import Delta, Topic
-from vaultdag.index.graph_update import GraphUpdate, Touched
 from vaultdag.index.index import Index
 from vaultdag.index.resolver import Resolver
-from vaultdag.index.terms import Trait, stem, value_in
+from vaultdag.index.state import Layout
+from vaultdag.index.terms import HasProperty, Trait, join_names, stem
 from vaultdag.sources.discovery import is_outside
-from vaultdag.sources.files import Signature
-from vaultdag.syntax.facts import FileFacts, unpack_facts
+from vaultdag.syntax.facts import FileFacts, MarkerRole
 from vaultdag.syntax.file_names import is_note, name_of
-from vaultdag.syntax.properties import Name
+from vaultdag.syntax.properties import PropertyName
 from vaultdag.text import fold
 
-_NAMING = {
-    Trait.REPORT,
-    Trait.BROKEN,
-    Trait.UNCHECKED,
-}  # traits that change what other files' entries mean
+# When a file gains or loses one of these, the entries that name it may mean something else.
+_TRAITS_THAT_AFFECT_ENTRIES = frozenset({Trait.REPORT, Trait.BROKEN, Trait.UNCHECKED})
+
+
+class Touched:
+    """What the first half of an update tells the second."""
+
+    def __init__(self) -> None:
+        # The files whose facts changed.
+        self.files: set[str] = set()
+        # The files and `folders/` that came or went, or that entries may now see differently.
+        self.names: set[str] = set()
+        # The value terms that those files had or now have, and those that one gained or lost.
+        self.values: set[str] = set()
+        self.changed_values: set[str] = set()
+        # The notes whose entries must be resolved again.
+        self.readers: set[str] = set()
 
 
 class _Links(NamedTuple):
-    paths: AbstractSet[str] = frozenset()  # the other files that a file links to
-    traits: AbstractSet[str] = frozenset()  # that its links give it
+    """Where one file's links lead."""
+
+    paths: AbstractSet[str] = frozenset()  # the other files that it links to
+    traits: AbstractSet[Trait] = frozenset()  # the traits that its links give it
 
 
-class Version(NamedTuple):
-    """One file, as it has just been read."""
-
-    path: str
-    signature: Signature
-    facts: (
-        bytes | None
-    )  # empty for a file that is not parsed, and None if its bytes are the known ones
+_NO_LINKS = _Links()
+_NO_TERMS = FileTerms()
 
 
-class Changes(NamedTuple):
-    present: Collection[str]  # the files that are new, or may differ
-    versions: Iterable[Version]  # of those
-    gone: Collection[str]
-    layout: Layout
+class FileUpdate:
+    """Applies one set of changes to the tables about files, and adds the effects to a delta."""
 
+    def __init__(self, index: Index, delta: Delta) -> None:
+        self._index = index
+        self._state = state_of(index)
+        self._tables = self._state.tables
+        self._delta = delta
+        self._touched = Touched()
+        self._old_resolver = index.resolver  # resolves links as they were before this update
+        self._fingerprints: set[str] = set()  # those that a note gained or lost
+        self._link_targets: set[str] = set()  # the files that gained or lost a backlink
+        # What the edited files had or now have.
+        self._traits_and_roles: set[Trait | MarkerRole] = set()
+        self._property_names: set[str] = set()
 
-def update(index: Index, changes: Changes) -> Delta:
-    """Also hands the delta on to each follower, for when it next asks."""
-    delta, touched, was_blind = Delta.empty(), Touched(), index.has_unopened
-    graph = GraphUpdate(
-        index, delta, touched
-    )  # which notes how things stand before the files change
-    _FileUpdate(index, delta, touched).run(changes)
-    graph.run()
-    for follower, unseen in list(index.unseen.items()) if delta else ():
-        index.unseen[follower] = tuple(old | new for old, new in zip(unseen, delta, strict=True))
-    if was_blind != index.has_unopened:  # which changes what any rule may say
-        index.unseen.clear()
-    return delta
-
-
-class _FileUpdate:
-    """The first half of an update: names, facts, terms and links."""
-
-    def __init__(self, index: Index, delta: Delta, touched: Touched) -> None:
-        self._index, self._delta, self._touched = index, delta, touched
-        self._old_resolver = index.resolver
-        self._fingerprints: set[str] = set()
-        self._targets: set[str] = set()  # the files that gained or lost a backlink
-
-    def run(self, changes: Changes) -> None:
-        index, delta, touched = self._index, self._delta, self._touched
-        touched.names.update(
-            [path for path in changes.present if path not in index.signatures], changes.gone
-        )
-        in_doubt = self._update_names(set(changes.gone)) if touched.names else set()
+    def run(self, changes: Changes) -> Touched:
+        """Apply the changes, and return what the second half of the update must look at."""
+        added = [path for path in changes.changed if not self._index.has_file(path)]
+        to_relink = self._update_names(added, changes.deleted)
         self._update_probes()
         self._update_layout(changes.layout)
-        for path in changes.gone:
-            self._update_file(path, b"", is_present=False)
-            del index.signatures[path]
-        for path, signature, facts in changes.versions:
-            if facts is not None:
-                self._update_file(path, facts, is_present=True)
-            index.signatures[path] = signature
-        for path in in_doubt - touched.files:
-            self._update_links(
-                path, self._links(path, self._old_resolver), self._links(path, index.resolver)
-            )
-        self._update_twins()
-        delta.edited.update(changes.present, changes.gone)
-        delta.files.update(delta.edited, in_doubt, self._targets)
-        delta.topics.update([term for term in touched.terms if not value_in(term)])
-        delta.topics.update(
-            [Topic.USES] if self._targets & index.filed.of(Trait.ATTACHMENT) else []
-        )
-        delta.topics.update([Topic.EDITS] if delta.edited else [])
 
-    def _update_names(self, gone: set[str]) -> set[str]:
-        """Returns the files whose links may now resolve otherwise."""
+        for path in changes.deleted:
+            self._update_file(path, None)
+            del self._tables.signatures[path]
+        for version in changes.versions:
+            if version.facts is not None:
+                self._update_file(version.path, version.facts)
+            self._tables.signatures[version.path] = version.signature
+
+        for path in to_relink - self._touched.files:
+            old_links = self._resolve_links(path, self._old_resolver)
+            new_links = self._resolve_links(path, self._state.resolver)
+            self._update_links(path, old_links, new_links)
+        self._update_duplicates()
+
+        self._delta.edited.update(changes.changed, changes.deleted)
+        self._delta.files.update(self._delta.edited, to_relink, self._link_targets)
+        self._add_subjects()
+        return self._touched
+
+    def _update_names(self, added: Collection[str], deleted: Collection[str]) -> set[str]:
+        """Record the files that came or went, and return those whose links may lead elsewhere."""
+        names = {*added, *deleted}
+        if not names:
+            return set()
+        self._touched.names |= names
         index = self._index
-        namesakes = index.namesakes(map(stem, self._touched.names)) if index.named else ()
-        self._old_resolver = Resolver(index.named.fork())
-        for path in self._touched.names:
-            named = index.named_outside if is_outside(path) else index.named
-            named.mark(fold(name_of(path)), path, path not in gone)
-        index.resolver, index.outside = Resolver(index.named), Resolver(index.named_outside)
-        # A namesake may link to itself, which leaves no backlink.
-        return index.backlinks.of_any(namesakes).union(namesakes, index.filed.of(Trait.DANGLING))
+        tables = self._tables
+        namesakes = index.namesakes(stem(path) for path in names) if tables.by_name else set()
+        self._old_resolver = Resolver(tables.by_name.fork())
+
+        for path in added:
+            by_name = tables.outside_by_name if is_outside(path) else tables.by_name
+            by_name.add(fold(name_of(path)), path)
+        for path in deleted:
+            by_name = tables.outside_by_name if is_outside(path) else tables.by_name
+            by_name.discard(fold(name_of(path)), path)
+        self._state.forget_resolved_links()
+
+        # The namesakes themselves count too, since a link to its own note leaves no backlink.
+        linking = index.files_linking_to_any(namesakes)
+        return linking.union(namesakes, index.files_with(Trait.HAS_BROKEN_LINK))
 
     def _update_probes(self) -> None:
-        for topic, edited, came_or_went in self._index.probes.changes():
-            self._delta.topics.add(topic)
-            self._delta.edited.update(edited)
-            self._touched.names.update({path for path in came_or_went if ".vaultdag/" not in path})
-            self._touched.listers.update(self._index.listers.of_any(edited))
-
-    def _update_layout(self, layout: Layout) -> None:
-        index, (folders, faults, _) = self._index, layout
-        if layout != index.layout.get():
-            faulty = {path for path, _ in faults.items() ^ index.faults.items()}
+        """Look again at what is watched beyond the walk, and record what changed."""
+        for change in self._state.probes.update():
+            self._delta.add_subjects(change.probe)
+            self._delta.edited.update(change.edited)
+            self._touched.readers |= self._index.notes_listing(change.edited)
             self._touched.names.update(
-                [f"{folder}/" for folder in {*folders} ^ {*index.folders}], faulty
+                path for path in change.added_or_removed if ".vaultdag/" not in path
             )
-            self._delta.nodes.update(index.globs_in.of_any(index.globs_in if faulty else ()))
-            index.layout.set(layout)
 
-    def _update_file(self, path: str, packed: bytes, *, is_present: bool) -> None:
-        index, touched, was_present = self._index, self._touched, path in self._index.signatures
-        old, new = index.facts(path), unpack_facts(packed)
-        old_terms = index.filing.terms(path, old) if was_present else set()
-        new_terms = index.filing.terms(path, new) if is_present else set()
-        old_links = self._links(path, self._old_resolver) if was_present else _Links()
-        index.packed_facts.put(path, packed)
-        index.filed.refile(path, old_terms, new_terms)
-        self._update_links(
-            path, old_links, self._links(path, index.resolver) if is_present else _Links()
-        )
-        touched.files.add(path)
-        touched.terms.update(old_terms, new_terms)
-        touched.changed_terms.update(changed := old_terms ^ new_terms)
-        if not changed.isdisjoint(_NAMING):
-            touched.names.add(path)
-        if Trait.LISTING in new_terms or Trait.LISTING in old_terms:
-            touched.listers.add(path)
-        if Name.REVIEW_EVERY in new_terms:
-            self._delta.nodes.add(path)
+    def _update_layout(self, new: Layout) -> None:
+        """Store the layout, and record the folders and the faults that came or went."""
+        old = self._state.get_layout()
+        if new == old:
+            return
+        changed_folders = set(new.folders) ^ set(old.folders)
+        changed_faults = {path for path, _ in new.faults.items() ^ old.faults.items()}
+        self._touched.names.update(f"{folder}/" for folder in changed_folders)
+        self._touched.names |= changed_faults
+        if changed_faults:  # a glob cannot be read if a folder in its way cannot
+            self._delta.nodes.update(self._index.listed_globs())
+        self._state.set_layout(new)
+
+    def _update_file(self, path: str, stored_facts: bytes | None) -> None:
+        """Replace a file's facts and all that follows from them. None means it was deleted."""
+        index = self._index
+        classifier = self._state.classifier
+        was_present = index.has_file(path)
+        is_present = stored_facts is not None
+
+        old_facts = index.facts(path)
+        old_terms = classifier.classify(path, old_facts) if was_present else _NO_TERMS
+        old_links = self._resolve_links(path, self._old_resolver) if was_present else _NO_LINKS
+
+        self._tables.facts.put(path, stored_facts or b"")
+        self._touched.files.add(path)
+        new_facts = index.facts(path)
+        new_terms = classifier.classify(path, new_facts) if is_present else _NO_TERMS
+        self._update_terms(path, old_terms, new_terms)
+
+        # This comes after the terms, which say whether the file is a report.
+        new_links = self._resolve_links(path, self._state.resolver) if is_present else _NO_LINKS
+        self._update_links(path, old_links, new_links)
+
         if not is_outside(path):
-            self._update_text(path, old, new, Trait.UNCHECKED not in new_terms)
-        if was_present and is_present and old.shape != new.shape:
-            self._delta.files.update(index.backlinks.of(path) & index.filed.of(Trait.ANCHORED))
-            touched.listers.update(index.listers.of(path))
+            self._update_tags_and_mentions(path, old_facts, new_facts)
+            self._update_fingerprint(path, old_facts, new_facts)
+        if was_present and is_present and not old_facts.has_same_anchors(new_facts):
+            linking = index.files_linking_to(path)
+            self._delta.files.update(index.files_with(Trait.HAS_ANCHOR_LINK, among=linking))
+            self._touched.readers |= index.notes_listing([path])
 
-    def _update_text(self, path: str, old: FileFacts, new: FileFacts, is_checked: bool) -> None:
-        index, delta = self._index, self._delta
+    def _update_terms(self, path: str, old: FileTerms, new: FileTerms) -> None:
+        """Move a file from its old terms to its new ones, and record what that affects."""
+        tables = self._tables
+        touched = self._touched
+
+        self._update_traits(path, old.traits, new.traits)
+        traits = old.traits | new.traits
+        self._traits_and_roles.update(traits, old.roles, new.roles)
+        if not _TRAITS_THAT_AFFECT_ENTRIES.isdisjoint(old.traits ^ new.traits):
+            touched.names.add(path)
+        if Trait.LISTS_INPUTS in traits:
+            touched.readers.add(path)
+
+        if old.roles != new.roles:
+            old_roles = {role.value for role in old.roles}
+            new_roles = {role.value for role in new.roles}
+            tables.by_marker.refile(path, old_roles, new_roles)
+
+        if old.property_names != new.property_names:
+            if old.property_names:
+                tables.by_property_names.discard(join_names(old.property_names), path)
+            if new.property_names:
+                tables.by_property_names.add(join_names(new.property_names), path)
+        self._property_names.update(old.property_names, new.property_names)
+        if PropertyName.REVIEW_EVERY in new.property_names:  # which alone makes it a node
+            self._delta.nodes.add(path)
+
+        if old.values or new.values:
+            tables.by_value.refile(path, old.values, new.values)
+            touched.values.update(old.values, new.values)
+            touched.changed_values.update(old.values ^ new.values)
+
+    def _update_traits(self, path: str, old: AbstractSet[Trait], new: AbstractSet[Trait]) -> None:
+        """Take away the old traits that a file has lost, and give it the new ones."""
+        for trait in old - new:
+            self._tables.by_trait.discard(trait.value, path)
+        for trait in new - old:
+            self._tables.by_trait.add(trait.value, path)
+
+    def _update_tags_and_mentions(self, path: str, old: FileFacts, new: FileFacts) -> None:
+        """Index a file by its new tags, and record whether its tags or mentions changed."""
         if old.mentions != new.mentions:
-            delta.topics.add(Topic.USES)
-        if old.tags or new.tags:
-            index.tagged.refile(path, set(old.tags), set(new.tags))
-            delta.topics.update([Topic.TAGS] if old.tags != new.tags else [])
+            self._delta.add_subjects(Topic.ATTACHMENT_USES)
+        if old.tags != new.tags:
+            self._tables.by_tag.refile(path, set(old.tags), set(new.tags))
+            self._delta.add_subjects(Topic.TAGS)
+
+    def _update_fingerprint(self, path: str, old: FileFacts, new: FileFacts) -> None:
+        """Index a checked note by its new fingerprint, for `_update_duplicates` to compare."""
         if old.fingerprint:
-            index.twins.discard(old.fingerprint, path)
-            index.filed.discard(Trait.TWIN, path)
+            self._tables.by_fingerprint.discard(old.fingerprint, path)
+            self._tables.by_trait.discard(Trait.HAS_DUPLICATE.value, path)
             self._fingerprints.add(old.fingerprint)
-        if new.fingerprint and is_checked:
-            index.twins.add(new.fingerprint, path)
+        if new.fingerprint and path not in self._index.unchecked:
+            self._tables.by_fingerprint.add(new.fingerprint, path)
             self._fingerprints.add(new.fingerprint)
 
-    def _update_twins(self) -> None:
-        marked = self._index.filed.of(Trait.TWIN)
-        for twins in (self._index.twins.get(fingerprint, ()) for fingerprint in self._fingerprints):
-            if len(twins) > 1 or not marked.isdisjoint(twins):
-                self._delta.files.update(twins)
-                for path in twins:
-                    self._index.filed.mark(Trait.TWIN, path, len(twins) > 1)
+    def _update_duplicates(self) -> None:
+        """Update `Trait.HAS_DUPLICATE` for the notes that share a fingerprint with an edited one."""
+        by_trait = self._tables.by_trait
+        trait = Trait.HAS_DUPLICATE.value
+        duplicates = by_trait.of(trait)
+        for fingerprint in self._fingerprints:
+            notes = self._tables.by_fingerprint.get(fingerprint, ())
+            if len(notes) > 1:
+                self._delta.files.update(notes)
+                for note in notes:
+                    by_trait.add(trait, note)
+            elif not duplicates.isdisjoint(notes):
+                [last_note] = notes
+                self._delta.files.add(last_note)
+                by_trait.discard(trait, last_note)
+
+    def _resolve_links(self, source: str, resolver: Resolver) -> _Links:
+        """Return where a file's links lead. Those in reports and outside the vault do not count."""
+        if is_outside(source) or source in self._index.reports:
+            return _NO_LINKS
+        resolved = resolver.resolve_all(self._index.facts(source).targets, source)
+        paths = resolved.paths
+        paths.discard(source)
+        traits = set()
+        if resolved.has_broken:
+            traits.add(Trait.HAS_BROKEN_LINK)
+        if resolved.has_ambiguous:
+            traits.add(Trait.HAS_AMBIGUOUS_LINK)
+        if not paths and is_note(source):
+            traits.add(Trait.LINKS_TO_NO_FILE)
+        return _Links(paths, traits)
 
     def _update_links(self, path: str, old: _Links, new: _Links) -> None:
-        if old != new:
-            self._index.filed.refile(path, old.traits, new.traits)
-            self._index.backlinks.refile(path, old.paths, new.paths)
-            self._targets.update(old.paths ^ new.paths)
+        """Replace the backlinks and the traits that follow from a file's links."""
+        if old.traits != new.traits:
+            self._update_traits(path, old.traits, new.traits)
+        if old.paths != new.paths:
+            self._tables.backlinks.refile(path, old.paths, new.paths)
+            self._link_targets.update(old.paths ^ new.paths)
 
-    def _links(self, source: str, resolver: Resolver) -> _Links:
-        if is_outside(source) or source in self._index.reports:
-            return _Links()
-        found, is_ambiguous = resolver.resolve_all(self._index.facts(source).targets, source)
-        paths = {path for path in found if path and path != source}
-        is_dead_end = not paths and is_note(source)
-        traits = {
-            Trait.AMBIGUOUS: is_ambiguous,
-            Trait.DANGLING: None in found,
-            Trait.DEAD_END: is_dead_end,
-        }
-        return _Links(paths, {trait for trait, has in traits.items() if has})
+    def _add_subjects(self) -> None:
+        """Add the subjects that the update as a whole has affected to the delta."""
+        delta = self._delta
+        delta.add_subjects(*self._traits_and_roles)
+        delta.add_subjects(*(HasProperty(name) for name in self._property_names))
+        if self._link_targets and self._index.files_with(Trait.ATTACHMENT, among=self._link_targets):
+            delta.add_subjects(Topic.ATTACHMENT_USES)
+        if delta.edited:
+            delta.add_subjects(Topic.EDITS)

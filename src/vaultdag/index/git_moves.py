@@ -1,32 +1,55 @@
-"""What git says became of the files that are gone. It is asked again only when it, or a name, has changed."""
+"""Asks git where missing files went, and keeps the answer until it may have changed."""
 
-from vaultdag.index.delta import Topic
+from vaultdag.index.delta import Subscriber, Topic
 from vaultdag.index.index import Index
-from vaultdag.index.probes import GIT
-from vaultdag.index.store import Cell
+from vaultdag.index.probes import ProbeKind
+from vaultdag.index.schema import GitTables
 from vaultdag.sources.git import Git, GitError
 from vaultdag.sources.history import History
 from vaultdag.sources.renames import committed_fates, uncommitted_fates
 
-_FOLLOWER = "git"
 
-
-def git_fates(index: Index) -> dict[str, str]:
-    """For each path that is empty now: where its file went, or nothing if it was deleted."""
+def find_git_moves(index: Index) -> dict[str, str | None]:
+    """Return where the file that left each path went, or None for one that was deleted."""
     if index.settings.repository is None:
         return {}
-    committed: Cell[tuple[str, dict[str, str]]] = Cell(index.store, "committed fates", ("", {}))
-    uncommitted: Cell[dict[str, str]] = Cell(index.store, "uncommitted fates", {})
-    delta, topic = index.unseen_by(_FOLLOWER), index.probes.topic(GIT, index.repository)
-    if delta is None or {topic, Topic.NAMES} & delta.topics or (delta.edited and uncommitted.get()):
-        git, (read_until, known), pending = Git(index.root), committed.get(), {}
-        try:
-            read_until, known = (read_until, known) if git.is_ancestor(read_until) else ("", {})
-            history = History(git, since=read_until)
-            committed.set((history.head, known | committed_fates(history)))
-            pending = uncommitted_fates(history.files, git.changed_since(history.head), index.files)
-        except GitError:
-            committed.set(("", {}))
-        uncommitted.set(pending)
-    index.mark_seen(_FOLLOWER)
-    return committed.get()[1] | uncommitted.get()
+    tables = index.open_tables(GitTables)
+    if _is_outdated(index, tables):
+        _ask_git(index, tables)
+    index.mark_caught_up(Subscriber.GIT_MOVES)
+    return tables.committed.get() | tables.uncommitted.get()
+
+
+def _is_outdated(index: Index, tables: GitTables) -> bool:
+    """Return whether git might now give another answer than the stored one."""
+    repository = index.watch(ProbeKind.GIT, index.repository)
+    delta = index.pending_delta(Subscriber.GIT_MOVES)
+    if delta is None or delta.affects(repository, Topic.NAMES):
+        return True
+    # An uncommitted move is recognized by the file's bytes, so any edit can make or break one.
+    return bool(delta.edited and tables.uncommitted.get())
+
+
+def _ask_git(index: Index, tables: GitTables) -> None:
+    """Store the moves in the commits that have not been read yet, and in the working tree."""
+    git = Git(index.root)
+    last_commit = tables.last_commit.get()
+    try:
+        if last_commit and git.is_ancestor(last_commit):
+            history = History(git, since=last_commit)
+            committed = tables.committed.get() | committed_fates(history)
+        else:  # nothing has been read yet, or the history was rewritten
+            history = History(git)
+            committed = dict(committed_fates(history))
+        uncommitted = uncommitted_fates(history.files, git.changed_since(history.head), index.files)
+    except GitError:
+        tables.last_commit.set(None)
+        tables.committed.set({})
+        tables.uncommitted.set({})
+        return
+    tables.last_commit.set(history.head)
+    tables.committed.set({old: new or None for old, new in committed.items()})
+    tables.uncommitted.set({old: new or None for old, new in uncommitted.items()})
+
+
+git_fates = lambda index: {k: v or "" for k, v in find_git_moves(index).items()}  # noqa # OLD-API

@@ -1,170 +1,340 @@
 """The index: the only place that answers "what links to this, and what reads it"."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from collections.abc import Set as AbstractSet
-from typing import Any
+from typing import NamedTuple
 
-from vaultdag.graph.dag import FILE, GLOB, PLAIN, Dag, Node
+from vaultdag.graph.dag import DECLARED_KINDS, Dag, Node, NodeKind
 from vaultdag.index.catalogue import Catalogue
-from vaultdag.index.delta import Delta
-from vaultdag.index.inputs import Input
-from vaultdag.index.store import Store, Table
+from vaultdag.index.delta import Delta, Subscriber
+from vaultdag.index.entry import Entry
+from vaultdag.index.state import WholeGraph
+from vaultdag.index.terms import Trait
+from vaultdag.similarity import within
 from vaultdag.sources.discovery import is_outside
 from vaultdag.sources.files import Files
 from vaultdag.sources.patterns import fixed_folder, has_wildcard
-from vaultdag.sources.settings import Settings
 from vaultdag.sources.walk import walk_order
-from vaultdag.sources.workers import Workers
 from vaultdag.syntax.file_names import folders_over, has_properties, without_md
-from vaultdag.syntax.properties import Name
 from vaultdag.text import fold, nfc
 
-Edges = tuple[tuple[str, str], ...]  # for each input: its path, and its text if it does not resolve
-NodeRow = tuple[str, str, Edges, str | None, str, bool, bool]  # the fields of `Node`
+# Stands among a note's looked-up stems when any new name could change what its entries mean.
+# No real stem has a slash in it.
+ANY_NAME = "/"
+
+_MOST_TYPOS_IN_KIND = 2
+_KINDS_BY_VALUE = {kind.value: kind for kind in NodeKind}  # much faster than calling `NodeKind`
+
+
+class NodeRow(NamedTuple):
+    """A node as it is stored. The fields are those of `Node`, but inputs go by path, not by key."""
+
+    key: str  # as the note declares it, even if another note holds that key
+    kind: str  # the value of a `NodeKind`
+    # For each entry, the path that it names, and its text if it does not resolve. An entry for a
+    # missing heading has both.
+    inputs: tuple[tuple[str | None, str | None], ...]
+    label: str | None
+    basis: str
+    note: bool
+    note_sink: bool
+
+
+class UnresolvedText(str):
+    """The text of an entry that names nothing, though some node's key is spelled the same.
+
+    It prints as that text but does not equal it, so that a `Dag` does not take it for the key.
+    """
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, UnresolvedText) and super().__eq__(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
 
 
 class Index(Catalogue):
-    """It is changed only by `index.updating`, and so is consistent while it is read."""
+    """Answers questions about a vault's inputs and graph, as well as those about its files.
 
-    def __init__(self, files: Files, settings: Settings, store: Store, workers: Workers) -> None:
-        super().__init__(files, settings, store, workers)
-        self.backlinks = store.relation("backlinks")
-        self.packed_entries: Table[tuple[tuple[Any, ...], ...]] = store.table("entries")
-        self.asked: Table[tuple[str, ...]] = store.table(
-            "asked"
-        )  # the stems that a note's entries looked up
-        self.askers = store.relation("askers")  # the reverse
-        self.listers = store.relation(
-            "listers"
-        )  # by file or glob: the notes that list it, checked or not
-        self.globs_in = store.relation("globs")  # the globs that notes list, by their folded folder
-        self.nodes: Table[NodeRow] = store.table("nodes")
-        self.unseen: Table[tuple[set[str], ...]] = store.table(
-            "unseen"
-        )  # a delta for each follower
-        self.whole_dag: tuple[Dag, list[str]] | None = None
+    Only the functions of `refresh.py` change the answers, so they are consistent between calls.
+    """
 
-    def unseen_by(self, follower: str) -> Delta | None:
-        """All that has changed since a follower last caught up. None if it must begin again."""
-        return Delta._make(self.unseen[follower]) if follower in self.unseen else None
+    def fork(self, *, keep_overlay: bool = True) -> "Index":
+        """Return a copy in memory, which can be updated without affecting this index.
 
-    def mark_seen(self, follower: str) -> None:
-        self.unseen[follower] = tuple(Delta.empty())
+        Without `keep_overlay`, the copy reads the disk in place of any unsaved text.
+        """
+        files = Files(self.root, self.files.overlay if keep_overlay else None)
+        return Index(files, self.settings, self._state.store.fork(), self.workers)
 
-    def entries(self, path: str) -> list[Input]:
-        """All that a note lists, carried entries too, even if the note is not checked."""
-        return list(map(Input._make, self.packed_entries.get(path, ())))
+    # Deltas
 
-    def inputs(self, path: str) -> list[Input]:
-        """The entries that count in the graph, whether or not they resolve."""
-        is_heard = path in self.declared or not (self.declared_only or path in self.unchecked)
-        return [found for found in self.entries(path) if not found.is_carried] if is_heard else []
+    def pending_delta(self, subscriber: Subscriber) -> Delta | None:
+        """Return all that changed since a subscriber last caught up, or None if it must start over."""
+        fields = self._tables.pending_deltas.get(subscriber.value)
+        return None if fields is None else Delta(*fields)
+
+    def mark_caught_up(self, subscriber: Subscriber) -> None:
+        """Record that a subscriber has dealt with every change so far."""
+        self._tables.pending_deltas[subscriber.value] = tuple(Delta.empty())
+
+    # Inputs and readers
+
+    def entries(self, path: str) -> list[Entry]:
+        """Return all that a note lists, including untracked entries, even if it is unchecked."""
+        return [Entry.from_row(row) for row in self._tables.entries.get(path, ())]
+
+    def inputs(self, path: str) -> list[Entry]:
+        """Return the entries of a note that count in the graph, whether or not they resolve."""
+        if not self.is_declared(path) and (self.settings.declared_only or path in self.unchecked):
+            return []
+        return [entry for entry in self.entries(path) if not entry.is_untracked]
 
     def readers(self, path: str) -> AbstractSet[str]:
-        listers = self.listers.of(path)
-        if self.declared_only:
-            return {lister for lister in listers if lister in self.declared}
-        return listers - self.unchecked if self.unchecked and listers else listers
+        """Return the notes that have a file or a glob as an input in the graph.
 
-    def is_glob(self, path: str) -> bool:
-        is_pattern = path.endswith("/") or has_wildcard(path)
-        return is_pattern and path in self.globs_in.of(fold(fixed_folder(path)))
+        A note that reads a file only through a glob is a reader of the glob; see `globs_over`.
+        """
+        notes = self._tables.by_input.of(path)
+        if self.settings.declared_only:
+            return {note for note in notes if self.is_declared(note)}
+        if notes and self.unchecked:
+            return notes - self.unchecked
+        return notes
 
-    def globs_over(self, path: str) -> list[str]:
-        """The globs that match a file, and that some note reads."""
-        folders = folders_over(fold(path)) if self.globs_in else ()
-        near = (pattern for folder in folders for pattern in self.globs_in.of(folder))
-        return sorted(
-            pattern for pattern in near if path in self.members(pattern) and self.readers(pattern)
-        )
+    def notes_listing(self, paths: Iterable[str]) -> set[str]:
+        """Return the notes that list any of these files or globs, including unchecked notes."""
+        return self._tables.by_input.of_any(paths)
 
-    def key_of(self, path: str) -> str:
-        """A file's key, which no other file has. A later holder of a declared key goes by its path."""
-        if (declared := self.declared.get(path)) and self.holders[declared[0]] == path:
-            return str(declared[0])
-        key = nfc(path if self.is_glob(path) else without_md(path))
-        if key in self.holders or (key != path and key in self.signatures):
-            key = nfc(path)
-        return f"./{key}" if key in self.holders else key
+    def notes_looking_up(self, stems: Iterable[str]) -> set[str]:
+        """Return the notes whose entries may change meaning if a name with such a stem moves."""
+        return self._tables.by_lookup.of_any((ANY_NAME, *stems))
 
-    def path_of(self, key: str) -> str | None:
-        """The node that goes by a key."""
-        files = (self.file_at(key.removeprefix("./") + end) for end in (".md", ""))
-        guesses = (self.holders.get(key), key, *files)
-        nodes = (path for path in guesses if path and path in self.nodes)
-        return next((path for path in nodes if self.key_of(path) == key), None)
-
-    def kind_of(self, path: str) -> str:
-        if path in self.declared:
-            return self.declared[path][1]
-        return GLOB if self.is_glob(path) else PLAIN if has_properties(path) else FILE
-
-    def is_note(self, path: str) -> bool:
-        """Whether it can have inputs and a review. A glob such as `log/*.md` only looks like a note."""
+    def can_have_inputs(self, path: str) -> bool:
+        """Return whether a path can have inputs and a review. A glob such as `log/*.md` cannot."""
         return has_properties(path) and not self.is_glob(path)
 
-    def node_row(self, path: str) -> NodeRow | None:
-        """None if a file is no part of the graph."""
-        declared, inputs = self.declared.get(path), self.inputs(path)
-        is_periodic = not (self.declared_only or is_outside(path)) and self.text_of(
-            path, Name.REVIEW_EVERY
+    # Globs
+
+    def is_glob(self, path: str) -> bool:
+        """Return whether a path is a glob or a `folder/` that some note lists."""
+        if not path.endswith("/") and not has_wildcard(path):
+            return False
+        return path in self._tables.globs_by_folder.of(fold(fixed_folder(path)))
+
+    def listed_globs(self) -> set[str]:
+        """Return every glob and `folder/` that some note lists."""
+        globs_by_folder = self._tables.globs_by_folder
+        return globs_by_folder.of_any(globs_by_folder)
+
+    def globs_over(self, path: str) -> list[str]:
+        """Return the globs that match a file and that have a reader, sorted."""
+        globs_by_folder = self._tables.globs_by_folder
+        if not globs_by_folder:
+            return []
+        return sorted(
+            pattern
+            for folder in folders_over(fold(path))
+            for pattern in globs_by_folder.of(folder)
+            if path in self.glob_members(pattern) and self.readers(pattern)
         )
-        if not (declared or inputs or is_periodic or self.readers(path)):
+
+    # Keys and kinds
+
+    @property
+    def declared_keys(self) -> Mapping[str, str]:
+        """The path of the note that holds each declared key, which is the first to declare it."""
+        return self._tables.key_holders
+
+    def is_declared(self, path: str) -> bool:
+        """Return whether a note makes itself a node with its `node` and `kind` properties."""
+        return path in self._tables.declarations
+
+    def key_of(self, path: str) -> str:
+        """Return the key of a file or a glob, which nothing else has.
+
+        It is the declared key that a note holds, or else the path without `.md`. If that is taken,
+        `.md` is kept, and if that is taken too, `./` is put in front.
+        """
+        holders = self._tables.key_holders
+        declared_key = self._get_declared_key(path)
+        if declared_key is not None and holders[declared_key] == path:
+            return declared_key
+        key = nfc(path if self.is_glob(path) else without_md(path))
+        if key in holders or (key != path and self.has_file(key)):
+            key = nfc(path)
+        return f"./{key}" if key in holders else key
+
+    def node_name(self, path: str) -> str:
+        """Return the key that a note declares, even if another note holds it, or else `key_of`."""
+        return self._get_declared_key(path) or self.key_of(path)
+
+    def _get_declared_key(self, path: str) -> str | None:
+        """Return the key that a note declares, or None if it is not a declared node."""
+        declaration = self._tables.declarations.get(path)
+        if declaration is None:
             return None
-        return (
-            declared[0] if declared else self.key_of(path),
-            self.kind_of(path),
-            tuple([(found.path, "" if found.resolves else found.text) for found in inputs]),
-            (declared and self.text_of(path, Name.LABEL)) or None,
-            self.text_of(path, Name.BASIS),
-            bool(declared) and self.is_true(path, Name.NOTE),
-            self.is_true(path, Name.NOTE_SINK),
+        key, _ = declaration
+        return str(key)
+
+    def path_of(self, key: str) -> str | None:
+        """Return the path of the node that has a key, or None if no node has it."""
+
+        def has_key(path: str | None) -> bool:
+            return path is not None and self.is_node(path) and self.key_of(path) == key
+
+        bare_key = key.removeprefix("./")
+        candidates = (
+            self._tables.key_holders.get(key),
+            key,
+            self.file_at(f"{bare_key}.md"),
+            self.file_at(bare_key),
         )
+        return next((path for path in candidates if has_key(path)), None)
+
+    def kind_of(self, path: str) -> NodeKind:
+        """Return the kind that a note declares, or else whether it is a glob, a note or a file."""
+        if declaration := self._tables.declarations.get(path):
+            _, kind = declaration
+            return _KINDS_BY_VALUE[kind]
+        if self.is_glob(path):
+            return NodeKind.GLOB
+        return NodeKind.PLAIN if has_properties(path) else NodeKind.FILE
+
+    def is_invalid_kind(self, kind: str) -> bool:
+        """Return whether the lower-case value of a `kind` property is a mistake.
+
+        People also use `kind` for their own purposes. So an unknown one is a mistake only if the
+        vault declares nodes, or if it looks like a misspelling of a real kind.
+        """
+        if not kind or kind in DECLARED_KINDS:
+            return False
+        if self.count_files_with(Trait.DECLARES_NODE):
+            return True
+        return bool(within(kind, DECLARED_KINDS, _MOST_TYPOS_IN_KIND))
+
+    # The graph
+
+    def is_node(self, path: str) -> bool:
+        """Return whether a file or a glob is part of the graph."""
+        return path in self._tables.nodes
+
+    @property
+    def node_paths(self) -> AbstractSet[str]:
+        """The files and globs that are part of the graph, in no order."""
+        return self._tables.nodes.keys()
 
     @property
     def node_count(self) -> int:
-        return len(self.nodes)
+        """How many files and globs are part of the graph."""
+        return len(self._tables.nodes)
 
     @property
     def dag(self) -> Dag:
-        return self._whole_dag()[0]
+        """The whole graph, in which nodes go by key."""
+        return self._graph.dag
 
     @property
     def dag_paths(self) -> list[str]:
-        """Beside `dag.nodes`."""
-        return self._whole_dag()[1]
+        """Each node's file or glob, in the order of `dag.nodes`."""
+        return self._graph.paths
 
-    def _whole_dag(self) -> tuple[Dag, list[str]]:
-        """Making it takes time in step with its size, so it is kept until it changes."""
-        if self.whole_dag is None:
-            rows = self.nodes.whole()
-            paths = sorted(
-                rows, key=lambda p: (p not in self.signatures or is_outside(p), walk_order(p))
-            )
-            keys = {
-                path: self.key_of(path) if path in self.declared else rows[path][0]
-                for path in paths
-            }
-            nodes = [
-                Node(row[0], row[1], _input_keys(row[2], keys, self), *row[3:])
-                for row in map(rows.__getitem__, paths)
-            ]
-            # A later holder of a key that is linked to needs a node under the key that the link gives.
-            namesakes = [
-                path for path in paths if keys[path] != rows[path][0] and self.readers(path)
-            ]
-            nodes += [Node(keys[path], PLAIN) for path in namesakes]
-            self.whole_dag = Dag(nodes), paths + namesakes
-        return self.whole_dag
+    @property
+    def _graph(self) -> WholeGraph:
+        """The whole graph. Building it takes time in step with its size, so it is kept."""
+        if self._state.graph is None:
+            self._state.graph = self._build_graph()
+        return self._state.graph
+
+    def _build_graph(self) -> WholeGraph:
+        """Return the graph of the stored nodes: the vault's files first, in the order of a walk."""
+
+        def order(path: str) -> tuple[bool, list[str]]:
+            return not self.has_file(path) or is_outside(path), walk_order(path)
+
+        stored = self._tables.nodes.whole()
+        rows = {path: NodeRow._make(stored[path]) for path in sorted(stored, key=order)}
+        keys = {
+            path: self.key_of(path) if self.is_declared(path) else row.key
+            for path, row in rows.items()
+        }
+        nodes = [self._build_node(row, keys) for row in rows.values()]
+        paths = list(rows)
+        # A note that repeats another's key appears under that key, so that the clash is reported.
+        # Its readers know it by its path, so it needs a second node under that name.
+        for path, row in rows.items():
+            if keys[path] != row.key and self.readers(path):
+                nodes.append(Node(keys[path], NodeKind.PLAIN))
+                paths.append(path)
+        return WholeGraph(Dag(nodes), paths)
+
+    def _build_node(self, row: NodeRow, keys: Mapping[str, str]) -> Node:
+        """Return a stored node with its inputs named by key. `keys` has the key of each path."""
+        inputs = []
+        for path, unresolved in row.inputs:
+            # An entry for a missing heading still reads its note, and is an unknown input too.
+            if path:
+                inputs.append(keys[path])
+            if unresolved:
+                looks_like_key = self.path_of(unresolved) is not None
+                inputs.append(UnresolvedText(unresolved) if looks_like_key else unresolved)
+        distinct_inputs = tuple(dict.fromkeys(inputs))
+        kind = _KINDS_BY_VALUE[row.kind]
+        return Node(row.key, kind, distinct_inputs, row.label, row.basis, row.note, row.note_sink)
 
 
-def _input_keys(
-    edges: Iterable[tuple[str, str]], keys: dict[str, str], index: Index
-) -> tuple[str, ...]:
-    """A missing section still reads its note, and is also an input that names no node."""
-    names = []
-    for path, unknown in edges:
-        names += [keys[path]] if path else []
-        if unknown:  # an invisible space keeps it apart from a key that is spelled the same
-            names.append(f"{unknown}\u200b" if index.path_of(unknown) else unknown)
-    return tuple(dict.fromkeys(names))
+# OLD-API-BEGIN
+def _add_old_names():  # type: ignore
+    from operator import attrgetter
+
+    from vaultdag.index.terms import old_selector
+
+    class Filed:
+        def __init__(self, index):  # type: ignore
+            self.index, self.whole = index, index.preload
+
+        def of(self, term, default=None):  # type: ignore
+            return self.index.files_with(old_selector(term))  # type: ignore
+
+        get = of
+
+        def of_any(self, terms):  # type: ignore
+            return set(self.index.files_with(*map(old_selector, terms)))
+
+    tables = (
+        "signatures:signatures packed_facts:facts named:by_name tagged:by_tag nodes:nodes "
+        "twins:by_fingerprint declared:declarations holders:key_holders matches:glob_members "
+        "backlinks:backlinks askers:by_lookup listers:by_input globs_in:globs_by_folder"
+    )
+    for old, new in (pair.split(":") for pair in tables.split()):
+        setattr(Index, old, property(attrgetter(f"_tables.{new}")))
+    others = (
+        "store:_state.store probes:_state.probes filing:_state.classifier faults:walk_faults "
+        "is_note:can_have_inputs text_of:property_text bytes_of:read_for_edit fault:fault_of "
+        "has_unopened:has_unopened_notes normal:normalize may_read:is_under_roots "
+        "is_misdeclared:is_invalid_kind members:glob_members"
+    )
+    for old, new in (pair.split(":") for pair in others.split()):
+        setattr(Index, old, property(attrgetter(new)))
+
+    def unseen_by(self, name):  # type: ignore
+        fields = self._tables.pending_deltas.get(name)
+        return None if fields is None else Delta(*fields)
+
+    def mark_seen(self, name):  # type: ignore
+        self._tables.pending_deltas[name] = tuple(Delta.empty())
+
+    for old, value in {
+        "filed": property(Filed),
+        "parsed": property(lambda self: list(filter(self.is_parsed, self.paths))),
+        "having": lambda self, *terms: self.checked_files_with(*map(old_selector, terms)),
+        "unseen_by": unseen_by,
+        "mark_seen": mark_seen,
+    }.items():
+        setattr(Index, old, value)
+
+
+_add_old_names()  # type: ignore
+# OLD-API-END

@@ -1,308 +1,242 @@
-"""What the entries of input properties name. Each is tracked, unknown or carried; none is dropped."""
+"""Turns the values of input properties into entries. None is dropped, except web addresses."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from vaultdag.index.catalogue import Catalogue
+from vaultdag.index.entry import Entry, EntryForm
+from vaultdag.index.entry_lookup import EntryLookup
+from vaultdag.index.index import ANY_NAME, Index
+from vaultdag.index.near_miss import NearMissKind
 from vaultdag.index.terms import stem
 from vaultdag.sources.config import Folder
-from vaultdag.sources.discovery import is_hidden, is_outside
-from vaultdag.sources.patterns import fixed_folder, has_wildcard
-from vaultdag.syntax.facts import Flag, Link
-from vaultdag.syntax.file_names import (
-    LINE_SUFFIX,
-    folder_of,
-    is_note,
-    looks_like_path,
-    split_suffix,
-    without_md,
-)
-from vaultdag.syntax.links import is_url, links_in_text, split_anchor, whole_link
-from vaultdag.syntax.properties import FLOW_LIST, Name, Properties, Value
+from vaultdag.syntax.facts import LinkFlag, to_link_flags
+from vaultdag.syntax.file_names import is_note, looks_like_path
+from vaultdag.syntax.links import Address, is_url, links_in_text, whole_link
+from vaultdag.syntax.properties import Properties, Value
+from vaultdag.syntax.yaml_item import YamlStyle
 from vaultdag.text import fold
 
+# In an item that is a mapping, such as `{path: a.md, why: ...}`, these fields may name a file.
 LOCATING_FIELDS = ("path", "file", "source", "id")
-ANY_NAME = "/"  # asked by an entry that any new name could change
-_VERSION = r"@v?\d[\w.]*\Z"
+
+# One item of a list that was typed as text. Items end at a comma, a semicolon or a line break.
+# Group 1 leaves out the spaces around an item, and a dash before it.
+_LIST_ITEM = r"(?:- +)?([^,;\s](?:[^,;\n]*[^,;\s])?)"
+
+# The flags of a link in a property, as plain numbers, since `|` on the flags themselves is slow.
+_QUOTED_LINK_BITS = int(LinkFlag.PROPERTY)
+_UNQUOTED_LINK_BITS = int(LinkFlag.PROPERTY | LinkFlag.UNQUOTED)
 
 
-class Form:
-    """How an entry names what it does."""
+class ResolvedEntries(NamedTuple):
+    """A note's entries, and the names on which their meaning depends."""
 
-    KEY = "key"
-    LINK = "link"
-    PATH = "path"  # from the vault's root
-    BESIDE = "beside"  # a path from the note's folder
-    REPOSITORY = "repository"  # a path from the repository's root
-    NAME = "name"
-    ID = "id"
-    MIRROR = "mirror"  # no entry: the original of a translation
-    WORD = "word"  # bare text that should have been a key or a name
-    OTHER = "other"  # carried, and never tracked
-
-    PATHS = (PATH, BESIDE, REPOSITORY)
+    entries: list[Entry]
+    lookups: set[str]  # the stems that were looked up, and perhaps `ANY_NAME`
 
 
-class Input(NamedTuple):
-    start: int
-    end: int
-    text: str
-    line: int
-    column: int
-    form: str
-    target: str  # without its anchor
-    anchor: str = ""
-    path: str = ""  # the file or pattern, if it exists
-    is_glob: bool = False
-    has_part: bool = True  # whether the file has the anchor
-    flags: int = 0  # of its link
-
-    @property
-    def resolves(self) -> bool:
-        return bool(self.path) and self.has_part
-
-    @property
-    def is_carried(self) -> bool:
-        return self.form == Form.OTHER
-
-    @property
-    def link(self) -> Link:
-        target = (
-            address.target if (address := whole_link(self.text.removeprefix("!"))) else self.target
-        )
-        return Link(self.start, self.end, target, self.anchor, self.flags, self.line, self.column)
-
-
-def resolve_entries(index: Catalogue, reader: str, name: str = "") -> tuple[list[Input], set[str]]:
-    """What a note lists, in the input properties or else in `name`, and the stems that this depends on.
-
-    Web addresses are left out.
-    """
+def resolve_inputs(index: Index, reader: str) -> ResolvedEntries:
+    """Return the entries in a note's input properties, and its original if it is a translation."""
     facts = index.facts(reader)
-    configured = (
-        found for found in dict.fromkeys(facts.names) if found in index.config.input_properties
-    )
-    entries = _Entries(index, reader, facts.properties)
-    values = (
-        value
-        for key in ([name] if name else configured)
-        for value in entries.properties.entries(key)
-    )
-    inputs = [found for value in values for found in entries.of(value)]
-    if not name and is_note(reader) and (folder := index.config.mirroring(reader)):
-        inputs.append(entries.original(folder))
-    if any(
-        found.path for found in inputs
-    ):  # beside a real input, a near miss is a typo and no citation
-        typos = {
-            found
-            for found in inputs
-            if found.is_carried and index.is_near_miss(found.target, reader)
-        }
-        inputs = [found._replace(form=Form.WORD) if found in typos else found for found in inputs]
-    if not all(found.path and (not found.is_glob or found.form == Form.PATH) for found in inputs):
-        entries.asked.add(ANY_NAME)
-    return inputs, entries.asked
+    resolver = _ValueResolver(index, reader, facts.properties)
+    entries = []
+    for name in dict.fromkeys(facts.property_names):
+        if name in index.config.input_properties:
+            entries += resolver.resolve_property(name)
+    mirrored_folder = index.config.mirroring(reader) if is_note(reader) else None
+    if mirrored_folder:
+        entries.append(resolver.find_original(mirrored_folder))
+    entries = _mark_typos(index, reader, entries)
+
+    lookups = resolver.lookups
+    if any(_depends_on_every_name(entry) for entry in entries):
+        lookups.add(ANY_NAME)
+    return ResolvedEntries(entries, lookups)
 
 
-def input_named(index: Catalogue, reader: str, text: str) -> list[Input]:
-    """What an entry would name, if the note listed it."""
-    entry = Value(0, len(text.encode("utf-8", "replace")), text, 1, 1, '"')
-    return _Entries(index, reader, Properties(text.encode("utf-8", "replace").decode())).of(entry)
+def entries_in_property(index: Index, reader: str, name: str) -> list[Entry]:
+    """Return the entries that one property of a note would have, if it were an input property."""
+    resolver = _ValueResolver(index, reader, index.facts(reader).properties)
+    return _mark_typos(index, reader, resolver.resolve_property(name))
 
 
-class _Entries:
-    def __init__(self, index: Catalogue, reader: str, properties: Properties) -> None:
+def resolve_text(index: Index, reader: str, text: str) -> list[Entry]:
+    """Return the entries that some text would give, if the note `reader` listed it."""
+    encoded = text.encode("utf-8", "replace")
+    value = Value(0, len(encoded), text, line=1, column=1, style=YamlStyle.DOUBLE_QUOTED)
+    return _ValueResolver(index, reader, Properties(encoded.decode())).resolve_value(value)
+
+
+def _depends_on_every_name(entry: Entry) -> bool:
+    """Return whether a new name with any stem at all could change what an entry means."""
+    if entry.resolved_path is None:
+        return True
+    # A glob that is read from another folder gives way as soon as it matches from the root.
+    return entry.is_glob and entry.form is not EntryForm.PATH
+
+
+def _mark_typos(index: Index, reader: str, entries: list[Entry]) -> list[Entry]:
+    """Return the entries, with each untracked one that looks like a typo made an unknown input.
+
+    This applies only beside an entry that names a file. Otherwise it is more likely a citation.
+    """
+    if not any(entry.resolved_path for entry in entries):
+        return entries
+    return [
+        entry._replace(form=EntryForm.WORD)
+        if entry.is_untracked and _is_typo(index, reader, entry.target)
+        else entry
+        for entry in entries
+    ]
+
+
+def _is_typo(index: Index, reader: str, text: str) -> bool:
+    """Return whether text is nearly a declared key, or the name of a file other than `reader`."""
+    names = index.names
+    near_miss = names.near_miss(text)
+    if near_miss and near_miss.kind is NearMissKind.TYPO and near_miss.paths != [reader]:
+        return True
+    return bool(names.key_in_other_case(text) or names.key_with_typo(text))
+
+
+class _ValueResolver:
+    """Splits one note's property values into entries. `EntryLookup` finds what each one names."""
+
+    def __init__(self, index: Index, reader: str, properties: Properties) -> None:
         self._index = index
         self._reader = reader
-        self._is_declared = reader in index.declared
-        self.properties = properties
-        self.asked: set[str] = set()
+        self._properties = properties
+        self.lookups: set[str] = set()  # the stems that have been looked up so far
+        self._lookup = EntryLookup(index, reader, self.lookups)
 
-    def of(self, entry: Value) -> list[Input]:
-        if entry.is_text:
-            return self._text(entry)
-        if self._index.declared_only:
+    def resolve_property(self, name: str) -> list[Entry]:
+        """Return the entries of one property."""
+        values = self._properties.entries(name)
+        return [entry for value in values for entry in self.resolve_value(value)]
+
+    def resolve_value(self, value: Value) -> list[Entry]:
+        """Return the entries in one item of a property, which may hold several or none."""
+        if value.is_text:
+            return self._resolve_scalar(value)
+        if self._index.settings.declared_only:
             return []
-        located = [
-            found
-            for part in entry.parts
-            for found in (
-                self._text(part) if part.field in ("", *LOCATING_FIELDS) else self._links(part)
-            )
-        ]
-        # An `id` or `source` beside a real path only labels it.
-        named = [found for found in located if found.form not in (Form.OTHER, Form.WORD)]
-        if named or any(is_url(part.text) for part in entry.parts):
-            return named
-        return located[:1] or [Input(*entry[:5], Form.OTHER, "")]
+        return self._resolve_nested(value)
 
-    def original(self, folder: Folder) -> Input:
-        """A translation reads the note at the same path in the mirrored folder, or with the same `match`."""
+    def find_original(self, folder: Folder) -> Entry:
+        """Return the entry by which a translation in a mirrored folder reads its original.
+
+        The original is at the same path in the other folder, or has the same `match` property.
+        The entry is untracked unless there is exactly one.
+        """
         originals = folder.mirrors.lstrip("/")
-        if not folder.match:
-            wanted = originals + self._reader.split("/", folder.path.count("/"))[-1]
-            paths = [path] if (path := self._index.file_at(wanted)) else []
+        match_value = self._properties.text(folder.match)
+        self.lookups.update((stem(self._reader), stem(match_value)))
+        if folder.match:
+            wanted = f"{folder.mirrors} with {folder.match}: {match_value}".rstrip(": ")
+            paths = [
+                path
+                for path in self._index.notes_with_value(folder.match, match_value)
+                if fold(path).startswith(fold(originals)) and not self._index.config.mirroring(path)
+            ]
         else:
-            value = self.properties.text(folder.match)
-            wanted = f"{folder.mirrors} with {folder.match}: {value}".rstrip(": ")
-            alike = self._index.notes_where(folder.match, value)
-            inside = (path for path in alike if fold(path).startswith(fold(originals)))
-            paths = [path for path in inside if not self._index.config.mirroring(path)]
-        self.asked.update((stem(self._reader), stem(self.properties.text(folder.match))))
-        if len(paths) != 1 or paths[0] == self._reader:
-            return Input(0, 0, wanted, 1, 1, Form.OTHER, "")
-        return Input(0, 0, wanted, 1, 1, Form.MIRROR, wanted, "", paths[0])
+            *_, path_in_folder = self._reader.split("/", folder.path.count("/"))
+            wanted = originals + path_in_folder
+            path = self._index.file_at(wanted)
+            paths = [path] if path else []
 
-    def _text(self, value: Value) -> list[Input]:
-        self.asked.update([] if value.text.startswith("[") else [stem(value.text)])
-        if path := self._index.holders.get(value.text):
-            return [Input(*value[:5], Form.KEY, value.text, "", path)]
-        if self._index.declared_only:
-            return [Input(*value[:5], Form.WORD, value.text)]
-        if links := self._links(value):
+        entry = Entry(0, 0, wanted, line=1, column=1, form=EntryForm.UNTRACKED, target="")
+        if len(paths) != 1 or paths[0] == self._reader:
+            return entry
+        return entry._replace(form=EntryForm.MIRROR, target=wanted, resolved_path=paths[0])
+
+    def _resolve_nested(self, value: Value) -> list[Entry]:
+        """Return the entries in an item that is itself a mapping or a list."""
+        entries = []
+        for part in value.parts:
+            if not part.field or part.field in LOCATING_FIELDS:
+                entries += self._resolve_scalar(part)
+            else:
+                entries += self._resolve_links(part)
+        # Beside a real path or a web address, the text of an `id` or a `source` is only a label.
+        labels = (EntryForm.UNTRACKED, EntryForm.WORD)
+        named = [entry for entry in entries if entry.form not in labels]
+        if named or any(is_url(part.text) for part in value.parts):
+            return named
+        if entries:
+            return [entries[0]]
+        return [Entry.at(value, EntryForm.UNTRACKED, target="")]
+
+    def _resolve_scalar(self, value: Value) -> list[Entry]:
+        """Return the entries in one piece of text: a key, some links, or bare names and paths."""
+        if not value.text.startswith("["):
+            self.lookups.add(stem(value.text))
+        if holder := self._index.declared_keys.get(value.text):
+            return [Entry.at(value, EntryForm.KEY, value.text, resolved_path=holder)]
+        if self._index.settings.declared_only:
+            return [Entry.at(value, EntryForm.WORD, value.text)]
+        if links := self._resolve_links(value):
             return links
         if is_url(value.text):
             return []
-        found = self._bare(value)
-        return [found] if found.path else self._several(value) or [found]
+        entry = self._lookup.resolve_bare_text(value)
+        if entry.resolved_path is None and (items := self._resolve_typed_list(value)):
+            return items
+        return [entry]
 
-    def _links(self, value: Value) -> list[Input]:
+    def _resolve_links(self, value: Value) -> list[Entry]:
+        """Return an entry for each link in a piece of text."""
         if "[" not in value.text:
             return []
-        flags = Flag.PROPERTY | (Flag.UNQUOTED if value.style == FLOW_LIST else 0)
         if address := whole_link(value.text):
-            return [self._linked(value, *address[:2], flags | address.flags)]
-        read = list(links_in_text(value.text))
-        typed = list(links_in_text(self.properties.source(value)))
-        is_as_typed = len(typed) == len(read)
-        places = (
-            [self._piece(value, *span) for *span, _ in typed]
-            if is_as_typed
-            else [value] * len(read)
-        )
+            return [self._resolve_link(value, address)]
+
+        links = list(links_in_text(value.text))
+        typed_links = list(links_in_text(self._properties.source(value)))
+        if len(typed_links) == len(links):
+            places = [self._slice(value, start, end) for start, end, _ in typed_links]
+        else:
+            # YAML escapes or line breaks hide where each link stands, so point at the whole value.
+            places = [value for _ in links]
         return [
-            self._linked(
-                place._replace(text=value.text[start:end]), *address[:2], flags | address.flags
-            )
-            for place, (start, end, address) in zip(places, read, strict=True)
+            self._resolve_link(place._replace(text=value.text[start:end]), address)
+            for place, (start, end, address) in zip(places, links, strict=True)
         ]
 
-    def _several(self, value: Value) -> list[Input]:
-        """`a.md, b.md`, or a path to a line. It is one piece of text unless some of them are paths."""
-        source = self.properties.source(value)
-        spans = [
-            found.span(1) for found in re.finditer(r"(?:- +)?([^,;\s](?:[^,;\n]*[^,;\s])?)", source)
-        ]
-        if len(spans) < 2:
+    def _resolve_link(self, place: Value, address: Address) -> Entry:
+        """Return the entry for one link, which stands at `place`."""
+        bits = _UNQUOTED_LINK_BITS if place.style == YamlStyle.FLOW_LIST else _QUOTED_LINK_BITS
+        flags = to_link_flags(bits | int(address.flags))
+        return self._lookup.resolve_link(place, address, flags)
+
+    def _resolve_typed_list(self, value: Value) -> list[Entry]:
+        """Return an entry for each item in text such as `a.md, b.md`, or none if it is no list.
+
+        It is a list only if some item names a file, and all the others at least look like paths.
+        """
+        matches = list(re.finditer(_LIST_ITEM, self._properties.source(value)))
+        if len(matches) < 2:
             return []
-        pieces = [self._piece(value, *span) for span in spans]
-        inputs = [self._bare(piece) for piece in pieces if not is_url(piece.text)]
-        is_list = all(found.path or looks_like_path(found.text) for found in inputs)
-        return inputs if is_list and any(found.path for found in inputs) else []
+        items = [self._slice(value, match.start(1), match.end(1)) for match in matches]
+        entries = [self._lookup.resolve_bare_text(item) for item in items if not is_url(item.text)]
+        names_a_file = any(entry.resolved_path for entry in entries)
+        are_paths = all(entry.resolved_path or looks_like_path(entry.text) for entry in entries)
+        return entries if names_a_file and are_paths else []
 
-    def _piece(self, value: Value, start: int, end: int) -> Value:
-        cursor = self.properties.cursor
+    def _slice(self, value: Value, start: int, end: int) -> Value:
+        """Return part of a value. `start` and `end` count the characters of its source."""
+        cursor = self._properties.cursor
         base = cursor.index(value.start)
-        first, line, column = cursor.place(base + start)
-        text = self.properties.block[base + start : base + end]
-        return Value(first, cursor.offset(base + end), text, line, column, value.style)
+        first_byte, line, column = cursor.place(base + start)
+        text = self._properties.block[base + start : base + end]
+        return Value(first_byte, cursor.offset(base + end), text, line, column, value.style)
 
-    def _linked(self, place: Value, target: str, anchor: str, flags: int) -> Input:
-        self.asked.add(stem(target))
-        path = self._index.resolver.resolve(target, self._reader)
-        if not path:  # Obsidian does not see into dot folders and `roots`, but an input may
-            path = (
-                self._at_path(target)[1]
-                or self._at_path(f"{target}.md")[1]
-                or self._under_roots(target)
-            )
-        return self._with_part(
-            Input(*place[:5], Form.LINK, without_md(target), anchor, path, flags=flags)
-        )
 
-    def _bare(self, value: Value) -> Input:
-        """The first that fits: the whole text as a path; without its suffix, a path, a glob or a name."""
-        text = value.text.replace("\\", "/")
-        form, path = self._at_path(text)
-        target, suffix = (text, "") if path else split_suffix(text)
-        self.asked.update((stem(text), stem(target), stem(re.sub(_VERSION, "", target))))
-        is_path = looks_like_path(target)
-        may_be_a_name = is_path or not self._is_declared  # a declared node's bare words are keys
-        if not path and (suffix or not is_path):
-            form, path = self._at_path(
-                target if is_path or self._is_declared or suffix else f"{target}.md"
-            )
-        if not path and may_be_a_name:
-            form, path = self._as_pattern(target)
-            if path:
-                return Input(*value[:5], form, target, "", path, is_glob=True)
-            form, path = self._by_name(target)
-        if not path and not is_path:
-            return Input(*value[:5], Form.WORD if self._is_declared else Form.OTHER, value.text)
-        anchor = split_anchor(suffix)[1]
-        found = Input(*value[:5], form if path else Form.PATH, without_md(target), anchor, path)
-        return self._with_part(found)._replace(
-            is_glob=not path and ("*" in text or text.endswith("/"))
-        )
+# OLD-API-BEGIN
+Input, Form, input_named = Entry, EntryForm, resolve_text
 
-    def _starts(self, text: str) -> Iterator[tuple[str, str]]:
-        """The path from the vault's root, from the note's folder, and from the repository's root."""
-        yield Form.PATH, self._index.normal(text.lstrip("/"))
-        for form, start in (
-            (Form.BESIDE, folder_of(self._reader)),
-            (Form.REPOSITORY, self._index.repository),
-        ):
-            if start and not text.startswith("/"):
-                yield form, self._index.normal(start + text)
 
-    def _at_path(self, text: str) -> tuple[str, str]:
-        for form, place in self._starts(text):
-            if (path := self._index.file_at(place)) and path != self._reader:
-                return form, path
-        return "", ""
+def resolve_entries(index, reader, name):  # type: ignore
+    return entries_in_property(index, reader, name), set()
 
-    def _as_pattern(self, text: str) -> tuple[str, str]:
-        index = self._index
-        is_glob = has_wildcard(text) and (looks_like_path(text) or " " not in text)
-        patterns = [
-            (form, place if is_glob and not text.endswith("/") else f"{place}/")
-            for form, place in self._starts(text)
-            if place != "." or text.endswith("/")
-        ]
-        for form, pattern in patterns:
-            is_off_the_walk = is_outside(pattern) or is_hidden(pattern) or pattern == "./"
-            if (is_glob or is_off_the_walk or index.is_folder(pattern)) and index.members(pattern):
-                return form, pattern
-        # With no match it is a typo, unless its folder is there and still waits for its first file.
-        for form, pattern in patterns if looks_like_path(text) else ():
-            if index.is_folder(folder := fixed_folder(pattern)) and not index.members(folder):
-                self.asked.add(ANY_NAME)
-                return form, pattern
-        return "", ""
 
-    def _by_name(self, text: str) -> tuple[str, str]:
-        index = self._index
-        if not is_outside(text) and (path := index.resolver.resolve_past(text, self._reader)):
-            return Form.NAME, path
-        for name in dict.fromkeys((text, re.sub(_VERSION, "", text))):
-            holders = [path for path in index.notes_where(Name.ID, name) if path != self._reader]
-            if len(holders) == 1:
-                return Form.ID, holders[0]
-        return Form.NAME, self._under_roots(text)
-
-    def _under_roots(self, text: str) -> str:
-        paths = self._index.outside.matches(text) if self._index.config.roots else []
-        return paths[0] if len(paths) == 1 else ""
-
-    def _with_part(self, found: Input) -> Input:
-        if not found.anchor or not found.path:
-            return found
-        if not is_note(found.path):  # viewer options, such as a PDF's page
-            return found._replace(anchor="")
-        outline = self._index.outline(found.path)
-        if outline is None or outline.has(found.anchor, slugs=True):
-            return found
-        is_line = re.match(LINE_SUFFIX, f"#{found.anchor}")
-        return found._replace(anchor="") if is_line else found._replace(has_part=False)
+# OLD-API-END

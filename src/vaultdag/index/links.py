@@ -1,4 +1,4 @@
-"""The links that leave a file and those that reach it, one by one."""
+"""Queries for single links and tags, with their places: those in a file, and those that reach it."""
 
 import posixpath
 import re
@@ -9,132 +9,187 @@ from typing import NamedTuple
 from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait, stem
 from vaultdag.sources.discovery import is_hidden, is_outside, is_under
-from vaultdag.syntax.facts import Flag, Link
+from vaultdag.syntax.facts import Link, LinkFlag, Tag
 from vaultdag.syntax.file_names import KNOWN, folder_of, is_canvas, is_note, without_md
 from vaultdag.syntax.positions import Span
-from vaultdag.syntax.tags import Tag, is_within_tag, placed_tags
+from vaultdag.syntax.tags import is_within_tag, placed_tags
 from vaultdag.text import fold
+
+# A character that some operating system does not allow in a file's name.
+_FORBIDDEN_IN_NAMES = r'[\\:*"<>|?\x00-\x1f]'
 
 
 class Edge(NamedTuple):
+    """A link, with the file that holds it and the file that it leads to."""
+
     source: str
     link: Link
-    path: str | None  # what it resolves to
+    path: str | None  # None if the link is broken
 
 
 class NoteLinks(NamedTuple):
+    """The links in one file, and the links to it from other files."""
+
     path: str
     links: list[Edge]
     backlinks: list[Edge]
 
 
 class LinkCounts(NamedTuple):
-    """In the shape of Obsidian's own cache."""
+    """How often each file links to each target, in the shape of Obsidian's own cache."""
 
-    resolved: dict[str, dict[str, int]]
-    unresolved: dict[str, dict[str, int]]
+    resolved: dict[str, dict[str, int]]  # by source, and then by the path that is reached
+    unresolved: dict[str, dict[str, int]]  # by source, and then by the target as it is written
 
 
 def links_in(
-    index: Index, source: str, *, without: int = Flag.UNSEEN, inputs: bool = True
+    index: Index,
+    source: str,
+    *,
+    without: LinkFlag = LinkFlag.UNSEEN,
+    include_inputs: bool = True,
+    inputs: bool = True,  # OLD-API
 ) -> list[Edge]:
-    """By default, a file's links as Obsidian sees them, with those in its input properties."""
-    listed = () if inputs else {found.start for found in index.entries(source)}
-    resolve = index.resolver.resolve
+    """Return the links in a file, in order. By default, they are the ones that Obsidian sees.
+
+    A link with any flag in `without` is left out. So are the links that are entries of an input
+    property, unless `include_inputs` is true.
+    """
+    include_inputs = include_inputs and inputs  # OLD-API
+    links = [link for link in index.facts(source).links if not link.has(without)]
+    if not include_inputs:
+        entry_starts = {entry.start for entry in index.entries(source)}
+        links = [
+            link
+            for link in links
+            if not (link.start in entry_starts and link.has(LinkFlag.PROPERTY))
+        ]
+    resolver = index.resolver
+    return [Edge(source, link, resolver.resolve(link.target, source)) for link in links]
+
+
+def links_to(
+    index: Index,
+    paths: Iterable[str],
+    *,
+    include_inputs: bool = True,
+    inputs: bool = True,  # OLD-API
+) -> list[Edge]:
+    """Return the links that reach any of these files from another file, sorted by their source."""
+    include_inputs = include_inputs and inputs  # OLD-API
+    wanted = set(paths)
     return [
-        Edge(source, link, resolve(link.target, source))
-        for link in index.facts(source).links
-        if not link.flags & without and (link.start not in listed or not link.flags & Flag.PROPERTY)
+        edge
+        for source in sorted(index.files_linking_to_any(wanted))
+        for edge in links_in(index, source, include_inputs=include_inputs)
+        if edge.path in wanted and edge.path != source
     ]
 
 
-def links_to(index: Index, paths: Iterable[str], *, inputs: bool = True) -> list[Edge]:
-    """The links to these files from other files."""
-    wanted = set(paths)
-    sources = sorted(index.backlinks.of_any(wanted))
-    edges = (edge for source in sources for edge in links_in(index, source, inputs=inputs))
-    return [edge for edge in edges if edge.path in wanted and edge.path != edge.source]
-
-
 def reference_spans(index: Index, path: str, anchor: str = "") -> dict[str, list[Span]]:
-    """By file, the links and inputs that reach a file, or one heading or block of it."""
-    outline = index.outline(path) if anchor else None
-    wanted = outline and outline.place_of(anchor, is_input=False)
+    """Return where the links and entries that reach a file stand, by the file that holds them.
 
-    def is_wanted(found: str) -> bool:
-        return not outline or outline.place_of(found, is_input=False) == wanted
+    With an anchor, only those that reach that heading or block are returned.
+    """
+    outline = index.outline(path) if anchor else None
+    wanted_place = outline.place_of(anchor, is_input=False) if outline else None
+
+    def is_wanted(other_anchor: str) -> bool:
+        return not outline or outline.place_of(other_anchor, is_input=False) == wanted_place
 
     spans: dict[str, set[Span]] = {}
-    names = ("", stem(path))
-    for source in {path, *index.backlinks.of(path)}:
-        facts = index.facts(source)
-        targets = {
-            t
-            for t in facts.targets
-            if stem(t) in names and index.resolver.resolve(t, source) == path
-        }
-        targets -= set() if anchor else {""}
-        spans[source] = {link[:2] for link in facts.links_with(targets) if is_wanted(link.anchor)}
-    read = {path} if anchor else {path, *index.globs_over(path)}
-    for source in index.listers.of_any(read):
-        entries = (
-            found
-            for found in index.entries(source)
-            if found.path in read and is_wanted(found.anchor)
-        )
-        spans.setdefault(source, set()).update(found[:2] for found in entries)
+    for source in {path, *index.files_linking_to(path)}:
+        links = _find_links_reaching(index, source, path, include_own_anchors=bool(anchor))
+        spans[source] = {(link.start, link.end) for link in links if is_wanted(link.anchor)}
+
+    inputs = {path} if anchor else {path, *index.globs_over(path)}
+    for source in index.notes_listing(inputs):
+        for entry in index.entries(source):
+            if entry.resolved_path in inputs and is_wanted(entry.anchor):
+                spans.setdefault(source, set()).add(entry.span)
     return {source: sorted(spans[source]) for source in sorted(spans) if spans[source]}
 
 
-def spelling_spans(index: Index, target: str) -> dict[str, list[Span]]:
-    """The same for the links that spell a target that is not there."""
-    spans, wanted = {}, fold(without_md(target))
-    for source in sorted(index.filed.of(Trait.DANGLING)):
+def _find_links_reaching(
+    index: Index, source: str, path: str, *, include_own_anchors: bool
+) -> list[Link]:
+    """Return the links in `source` that reach `path`.
+
+    Links with no target, such as `[[#Heading]]`, count only with `include_own_anchors`.
+    """
+    facts = index.facts(source)
+    stems = ("", stem(path))  # comparing stems first spares resolving most targets
+    targets = {
+        target
+        for target in facts.targets
+        if stem(target) in stems and index.resolver.resolve(target, source) == path
+    }
+    if not include_own_anchors:
+        targets.discard("")
+    return facts.links_to(targets)
+
+
+def broken_link_spans(index: Index, target: str) -> dict[str, list[Span]]:
+    """Return where the links that spell a missing target stand, by the file that holds them."""
+    wanted = fold(without_md(target))
+    spans = {}
+    for source in sorted(index.files_with(Trait.HAS_BROKEN_LINK)):
         facts = index.facts(source)
-        if targets := {found for found in facts.targets if fold(without_md(found)) == wanted}:
-            spans[source] = [link[:2] for link in facts.links_with(targets)]
+        spellings = {other for other in facts.targets if fold(without_md(other)) == wanted}
+        if spellings:
+            spans[source] = [(link.start, link.end) for link in facts.links_to(spellings)]
     return spans
 
 
 def uses_of_tag(index: Index, name: str) -> dict[str, list[Tag]]:
-    """By note, in any letter case, and with its children."""
-    paths = index.tagged.of_any(tag for tag in index.tagged if is_within_tag(tag, name))
-    placed = {path: placed_tags(index.facts(path)) for path in sorted(paths - index.reports)}
+    """Return each use of a tag or of a tag nested in it, in any letter case, by note."""
+    notes: set[str] = set()
+    for spelling, paths in index.notes_by_tag().items():
+        if is_within_tag(spelling, name):
+            notes.update(paths)
     return {
-        path: [tag for tag in tags if is_within_tag(tag.name, name)]
-        for path, tags in placed.items()
+        note: [tag for tag in placed_tags(index.facts(note)) if is_within_tag(tag.name, name)]
+        for note in sorted(notes - index.reports)
     }
 
 
 def unwritten_path(index: Index, source: str, link: Link) -> str | None:
-    """Where the note would have to be that a dead link waits for."""
-    is_relative = link.target.startswith(("./", "../"))
-    path = (
-        posixpath.normpath(folder_of(source) * is_relative + without_md(link.target).lstrip("/"))
-        + ".md"
-    )
-    is_a_note = is_note(link.target) or not link.target.lower().endswith(KNOWN)
-    is_nameable = not (
-        is_outside(path) or is_hidden(path) or re.search(r'[\\:*"<>|?\x00-\x1f]', path)
-    )
-    return (
-        path
-        if is_a_note and is_nameable and not index.resolver.resolve(link.target, source)
-        else None
-    )
+    """Return the path at which a new note would fix a broken link.
+
+    Return None if the link works, is meant for an attachment, or gives a name that no note can have.
+    """
+    target = link.target
+    if index.resolver.resolve(target, source):
+        return None
+    if not is_note(target) and target.lower().endswith(KNOWN):
+        return None
+    folder = folder_of(source) if target.startswith(("./", "../")) else ""
+    path = posixpath.normpath(folder + without_md(target).lstrip("/")) + ".md"
+    if is_outside(path) or is_hidden(path) or re.search(_FORBIDDEN_IN_NAMES, path):
+        return None
+    return path
 
 
 def link_counts(index: Index, folder: str = "") -> LinkCounts:
-    counts = LinkCounts({}, {})
+    """Return how often each note and canvas beneath a folder links to each target."""
+    counts = LinkCounts(resolved={}, unresolved={})
     for source in index.paths:
-        if (is_note(source) or is_canvas(source)) and is_under(source, folder):
-            edges = [] if source in index.reports else links_in(index, source)
-            counts.resolved[source] = dict(Counter([edge.path for edge in edges if edge.path]))
-            missing = [without_md(edge.link.target) for edge in edges if not edge.path]
-            counts.unresolved[source] = dict(Counter(missing))
+        if not (is_note(source) or is_canvas(source)) or not is_under(source, folder):
+            continue
+        edges = [] if source in index.reports else links_in(index, source)
+        reached = [edge.path for edge in edges if edge.path]
+        missing = [without_md(edge.link.target) for edge in edges if not edge.path]
+        counts.resolved[source] = dict(Counter(reached))
+        counts.unresolved[source] = dict(Counter(missing))
     return counts
 
 
 def is_used(index: Index, path: str) -> bool:
-    """Whether another file links to this one, or reads it."""
-    return bool(index.backlinks.of(path) or index.readers(path) - {path} or index.globs_over(path))
+    """Return whether another file links to this one, or reads it, perhaps through a glob."""
+    if index.files_linking_to(path):
+        return True
+    other_readers = index.readers(path) - {path}
+    return bool(other_readers or index.globs_over(path))
+
+
+spelling_spans = broken_link_spans  # OLD-API

@@ -1,7 +1,8 @@
-"""What a link that resolves to nothing was probably meant to name."""
+"""Guesses which file a broken link was meant to name."""
 
 import re
 from collections.abc import Callable, Iterable
+from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,93 +12,156 @@ from vaultdag.sources.sorted_names import SortedNames
 from vaultdag.syntax.file_names import KNOWN, MEDIA, is_note, name_of, without_md
 from vaultdag.text import fold
 
-BY_ALIAS, MOVED, NAMESAKE, PREFIXED = "alias", "moved", "namesake", "prefixed"
-NO_EXTENSION, TYPO = "no-extension", "typo"
+# Short names are too much alike for a difference to suggest a typo.
+_SHORTEST_WITH_ONE_TYPO = 5
+_SHORTEST_WITH_TWO_TYPOS = 12
 
-_SHORTEST_WITH_TYPO = 5
-_SHORTEST_WITH_TWO = 12
-_NEIGHBOURS = 16
-_MOST_OFFERED = 5
+_NEIGHBOURS = 16  # how many of the names that sort near a misspelled one are compared with it
+_MOST_SUGGESTIONS = 5
+
+# A number or a date before a name: `202104011200 Glazes`, `1.2 Glazes`, `(2021-04-01) Glazes`.
 _PREFIX = r"\d{8,}+[ ._-]*+|\d[\d.t:-]*[ ._-]++|\(?\d{4}-\d\d-\d\d\)? ?"
+# A date in a folded name: `2021-04-01`, `20210401`, `2021-w13`, `2021-q2`, `april 1`.
 _DATE = (
     r"\d{4}\D?\d\d\D?\d\d|\d{4}-[wq]?\d|\b(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w*\W+\d"
 )
+_LETTER = r"[^\W\d]"
+_NUMBER = r"\d+"
+
+
+class NearMissKind(Enum):
+    """How a broken link differs from one that would work."""
+
+    ALIAS = "alias"  # it gives a note's alias in place of its name
+    MOVED = "moved"  # git or the ledger knows that the file has moved
+    NAMESAKE = "namesake"  # the name is right, but the folder is wrong
+    PREFIXED = "prefixed"  # it lacks a leading number or date, or has one too many
+    TYPO = "typo"
+    NO_EXTENSION = "no-extension"  # it lacks the extension of a file that is not a note
 
 
 class NearMiss(NamedTuple):
-    kind: str
+    """The files that a broken link may have been meant to name, and why."""
+
+    kind: NearMissKind
     paths: list[str]
 
     @property
     def is_certain(self) -> bool:
-        return self.kind in (BY_ALIAS, MOVED) and len(self.paths) == 1
+        """Whether the link can be fixed without asking anyone."""
+        return self.kind in (NearMissKind.ALIAS, NearMissKind.MOVED) and len(self.paths) == 1
 
 
-class NearMisses:
-    def __init__(self, resolver: Resolver, aliased: Callable[[str], list[str]]) -> None:
+class NearMissFinder:
+    """Finds near misses among a fixed set of names, and remembers each answer."""
+
+    def __init__(self, resolver: Resolver, find_by_alias: Callable[[str], list[str]]) -> None:
         self._resolver = resolver
-        self._aliased = aliased
-        self._found: dict[tuple[str, bool], NearMiss | None] = {}
+        self._find_by_alias = find_by_alias
+        self._answers: dict[tuple[str, bool], NearMiss | None] = {}
 
-    def of(self, target: str, *, is_embed: bool = False) -> NearMiss | None:
-        if (target, is_embed) not in self._found:
-            self._found[target, is_embed] = (
-                None if "://" in target else self._search(target, is_embed)
-            )
-        return self._found[target, is_embed]
+    def find(self, target: str, *, is_embed: bool = False) -> NearMiss | None:
+        """Return the files that a broken link's target was probably meant to name, if any."""
+        if "://" in target:
+            return None
+        if (target, is_embed) not in self._answers:
+            self._answers[target, is_embed] = self._search(target, is_embed=is_embed)
+        return self._answers[target, is_embed]
 
-    def _search(self, target: str, is_embed: bool) -> NearMiss | None:
-        text = fold(without_md(target))
-        name = name_of(text)
-        if paths := self._aliased(text):
-            return NearMiss(BY_ALIAS, paths[:_MOST_OFFERED])
-        if name != text and (paths := self._resolver.candidates(target)):
-            return NearMiss(NAMESAKE, paths[:_MOST_OFFERED])
-        if paths := self._files(self._but_for_a_prefix(name)):
-            return NearMiss(PREFIXED, paths)
-        near = typo_of(name, self.names)
-        # No link reaches a file that has no extension, so it has no paths.
-        if near and near.endswith(MEDIA) == name.endswith(MEDIA) and (paths := self._files([near])):
-            return NearMiss(TYPO, paths)
-        extended = [
-            found for found in self.names.beginning(f"{name}.") if "." not in found[len(name) + 1 :]
-        ]
-        # A picture is no stand-in for a note that is lost.
-        is_for_a_note = is_note(target) or not is_embed
-        paths = self._files(
-            found for found in extended if not (is_for_a_note and found.endswith(MEDIA))
-        )
-        return NearMiss(NO_EXTENSION, paths) if paths else None
+    of = find  # OLD-API
 
-    def _files(self, names: Iterable[str]) -> list[str]:
-        return [path for name in names for path in self._resolver.candidates(name)][:_MOST_OFFERED]
+    def _search(self, target: str, *, is_embed: bool) -> NearMiss | None:
+        """Try each kind of near miss, the most convincing first, and return the first that fits."""
+        folded = fold(without_md(target))
+        name = name_of(folded)
+        if paths := self._find_by_alias(folded):
+            return NearMiss(NearMissKind.ALIAS, paths[:_MOST_SUGGESTIONS])
+        if name != folded and (paths := self._resolver.candidates(target)):
+            return NearMiss(NearMissKind.NAMESAKE, paths[:_MOST_SUGGESTIONS])
+        if paths := self._list_files(self._match_but_for_prefix(name)):
+            return NearMiss(NearMissKind.PREFIXED, paths)
+        if paths := self._list_files(self._match_but_for_typo(name)):
+            return NearMiss(NearMissKind.TYPO, paths)
+        # A picture is no substitute for a missing note.
+        allow_media = is_embed and not is_note(target)
+        if paths := self._list_files(self._match_but_for_extension(name, allow_media=allow_media)):
+            return NearMiss(NearMissKind.NO_EXTENSION, paths)
+        return None
 
-    def _but_for_a_prefix(self, name: str) -> list[str]:
-        """`202104011200 Glazes` and `Glazes`, either way. With two dates, they are two notes."""
+    def _list_files(self, names: Iterable[str]) -> list[str]:
+        """Return the first few files that links with these names would reach.
+
+        No link reaches a file that has no extension, so such a name gives none.
+        """
+        paths = [path for name in names for path in self._resolver.candidates(name)]
+        return paths[:_MOST_SUGGESTIONS]
+
+    def _match_but_for_prefix(self, name: str) -> list[str]:
+        """Return the names that differ only by a prefix, as `202104011200 glazes` and `glazes` do."""
         prefix = re.match(_PREFIX, name)
-        bare = name[prefix.end() :] if prefix else name
-        if not re.search(r"[^\W\d]", bare.rpartition(".")[0] if bare.endswith(KNOWN) else bare):
+        bare_name = name[prefix.end() :] if prefix else name
+        title = _strip_extension(bare_name) if bare_name.endswith(KNOWN) else bare_name
+        if not re.search(_LETTER, title):
             return []
-        others = [
-            found for found in self.names.ending(bare) if re.fullmatch(_PREFIX, found[: -len(bare)])
+        prefixed_names = [
+            other
+            for other in self._names.ending(bare_name)
+            if re.fullmatch(_PREFIX, other.removesuffix(bare_name))
         ]
-        if prefix and (
-            self._resolver.candidates(bare) or len(others) > 1 or re.search(_DATE, name)
-        ):
-            return [bare]
-        return others
+        if not prefix:
+            return prefixed_names
+        # Another prefix is suggested only if it is the one candidate, and the link's is not a
+        # date. Names with different dates are different notes.
+        is_series = len(prefixed_names) > 1 or re.search(_DATE, name)
+        if is_series or self._resolver.candidates(bare_name):
+            return [bare_name]
+        return prefixed_names
+
+    def _match_but_for_typo(self, name: str) -> list[str]:
+        """Return the name that was misspelled, unless just one of the two is an attachment's."""
+        meant = find_typo(name, self._names)
+        if meant and meant.endswith(MEDIA) == name.endswith(MEDIA):
+            return [meant]
+        return []
+
+    def _match_but_for_extension(self, name: str, *, allow_media: bool) -> list[str]:
+        """Return the names that are this one with a single extension added."""
+        start = f"{name}."
+        return [
+            other
+            for other in self._names.beginning(start)
+            if "." not in other.removeprefix(start) and (allow_media or not other.endswith(MEDIA))
+        ]
 
     @cached_property
-    def names(self) -> SortedNames:
-        """Folded file names, as links spell them."""
-        return SortedNames({name.removesuffix(".md") for name in self._resolver.named})
+    def _names(self) -> SortedNames:
+        """The folded name of every file, as a link would spell it."""
+        return SortedNames({name.removesuffix(".md") for name in self._resolver.file_names})
 
 
-def typo_of(text: str, names: SortedNames) -> str | None:
-    """A name one slip away, or two if it is long. Other numbers make another name, not a slip."""
-    if len(bare := text.rpartition(".")[0] or text) < _SHORTEST_WITH_TYPO or re.search(_DATE, text):
+def find_typo(text: str, names: SortedNames) -> str | None:
+    """Return a name that is one edit away from some folded text, or two if the text is long.
+
+    A different number or date makes a different name, and is never taken for a typo.
+    """
+    length = len(_strip_extension(text) or text)
+    if length < _SHORTEST_WITH_ONE_TYPO or re.search(_DATE, text):
         return None
-    edits = 1 if len(bare) < _SHORTEST_WITH_TWO else 2
-    near = all_within(text, names.neighbours(text, _NEIGHBOURS), edits)
-    numbers = re.findall(r"\d+", text)
-    return next((name for name in near if re.findall(r"\d+", name) == numbers), None)
+    edits = 1 if length < _SHORTEST_WITH_TWO_TYPOS else 2
+    numbers = re.findall(_NUMBER, text)
+    for name in all_within(text, names.neighbours(text, _NEIGHBOURS), edits):
+        if re.findall(_NUMBER, name) == numbers:
+            return name
+    return None
+
+
+def _strip_extension(name: str) -> str:
+    """Return what stands before the last dot of a name, which is nothing if it has no dot."""
+    title, _, _ = name.rpartition(".")
+    return title
+
+
+# OLD-API-BEGIN
+BY_ALIAS, MOVED, NAMESAKE, PREFIXED, TYPO, NO_EXTENSION = NearMissKind
+typo_of = find_typo
+# OLD-API-END

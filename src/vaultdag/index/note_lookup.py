@@ -1,55 +1,76 @@
-"""The note that a user means by a key, a path or a name."""
+"""Finds the note that a user means by a key, a path or a name."""
 
 import os
-from contextlib import suppress
 
 from vaultdag.errors import NoSuchNoteError, UsageError
 from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait
 from vaultdag.sources.discovery import is_outside, is_under, vault_path
 from vaultdag.syntax.file_names import KNOWN, is_note, name_of, without_md
-from vaultdag.text import fold, listed, nfc
+from vaultdag.text import fold, format_list, nfc
 
 PathLike = str | os.PathLike[str]
 
-_MOST_LISTED = 10
+_MOST_LISTED = 10  # notes, in an error message
 
 
-def relative(root: str, path: PathLike) -> str:
-    """A path starts at the vault's root, unless it is absolute."""
+def to_vault_path(root: str, path: PathLike) -> str:
+    """Return a path as the index spells it. A relative path is taken from the vault's root."""
     return vault_path(root, os.path.join(root, path))
 
 
 def find_note(index: Index, note: PathLike) -> str:
-    """Its path from the vault's root."""
-    name = relative(index.root, note) if os.path.isabs(note) else os.fspath(note)
-    text = nfc(name.removeprefix("[[").removesuffix("]]"))
-    if name in index.signatures and (os.path.isabs(note) or name not in index.holders):
+    """Return the path of the file that a key, a path, a name or a `[[link]]` stands for.
+
+    Raise NoSuchNoteError if there is none, and UsageError if the name fits several.
+    """
+    is_absolute = os.path.isabs(note)
+    name = to_vault_path(index.root, note) if is_absolute else os.fspath(note)
+    # A declared key wins over a relative path that is spelled the same.
+    if index.has_file(name) and (is_absolute or name not in index.declared_keys):
         return name
-    if path := index.path_of(text) or index.resolver.at(text) or index.resolver.at(f"{text}.md"):
+
+    text = nfc(name.removeprefix("[[").removesuffix("]]"))
+    if path := index.path_of(text):
         return path
-    matches = index.resolver.matches(without_md(text))
-    if len(matches) == 1:
-        return matches[0]
-    if matches:
-        raise UsageError(f'"{name}" could be {listed(matches)}; give its path')
+    for spelling in (text, f"{text}.md"):
+        if path := index.resolver.file_at(spelling):
+            return path
+
+    matches = index.resolver.files_ending_with(without_md(text))
+    if not matches:
+        raise NoSuchNoteError(_explain_missing_note(index, name, text))
+    if len(matches) > 1:
+        raise UsageError(f'"{name}" could be {format_list(matches)}; give its path')
+    return matches[0]
+
+
+def _explain_missing_note(index: Index, name: str, text: str) -> str:
+    """Return the message for a name that fits no note. `text` is the name without brackets."""
     if is_outside(name):
-        raise NoSuchNoteError(f"{name} is outside the vault {index.root}")
-    if fitting := [
-        path for path in index.paths if is_note(path) and fold(text) in fold(name_of(path[:-3]))
-    ]:
-        raise NoSuchNoteError(
-            f'no note is called "{name}"; it is part of {listed(fitting, _MOST_LISTED)}'
-        )
-    near = index.names.near_misses.of(text)
-    guess = f'; did you mean "{near.paths[0]}"?' if near else ""
-    raise NoSuchNoteError(f'no note is called "{name}"{guess}')
+        return f"{name} is outside the vault {index.root}"
+    message = f'no note is called "{name}"'
+    folded = fold(text)
+    containing = [
+        path for path in index.paths if is_note(path) and folded in fold(name_of(without_md(path)))
+    ]
+    if containing:
+        return f"{message}; it is part of {format_list(containing, _MOST_LISTED)}"
+    if near_miss := index.names.near_miss(text):
+        return f'{message}; did you mean "{near_miss.paths[0]}"?'
+    return message
 
 
-def split_name(index: Index, given: str) -> tuple[str, str]:
-    """`Note#Heading` or `[[Note#Heading]]`, in two. A file of that whole name wins."""
-    text = given[2:-2] if given.startswith("[[") and given.endswith("]]") else given
-    name = relative(index.root, text) if os.path.isabs(text) else text
+def split_note_and_anchor(index: Index, given: str) -> tuple[str, str]:
+    """Return the note and the anchor in `Note#Heading` or `[[Note#Heading]]`.
+
+    The anchor is empty if there is none, or if a file or a folder has that whole name.
+    """
+    name = given
+    if name.startswith("[[") and name.endswith("]]"):
+        name = name.removeprefix("[[").removesuffix("]]")
+    if os.path.isabs(name):
+        name = to_vault_path(index.root, name)
     if index.file_at(name) or index.file_at(f"{name}.md") or name in index.folders:
         return name, ""
     note, _, anchor = name.partition("#")
@@ -57,20 +78,30 @@ def split_name(index: Index, given: str) -> tuple[str, str]:
 
 
 def find_notes(index: Index, name: PathLike) -> list[str]:
-    """One note, or those of a folder."""
-    folder = relative(index.root, name)
-    if not os.fspath(name).endswith("/") and f"{folder}.md" in index.signatures:
-        return [f"{folder}.md"]
-    if folder and folder not in index.folders:
+    """Return the one note that a name stands for, or the checked notes beneath a folder.
+
+    A note wins over a folder of the same name, unless the name ends in a slash.
+    """
+    path = to_vault_path(index.root, name)
+    if not os.fspath(name).endswith("/") and index.has_file(f"{path}.md"):
+        return [f"{path}.md"]
+    if path and path not in index.folders:
         return [find_note(index, name)]
-    return [path for path in index.having(Trait.NOTE) if is_under(path, folder)]
+    return [note for note in index.checked_files_with(Trait.NOTE) if is_under(note, path)]
 
 
 def find_target(index: Index, given: PathLike) -> str:
-    """A file or folder, which need not exist. What has no extension may also be a key or a name."""
-    path = relative(index.root, given)
+    """Return the path of a file or a folder, which need not exist.
+
+    Text with no known extension is first tried as a note's key or name.
+    """
+    path = to_vault_path(index.root, given)
     if not path or path in index.folders or path.lower().endswith(KNOWN):
-        return index.resolver.at(path) or path
-    with suppress(UsageError):
+        return index.resolver.file_at(path) or path
+    try:
         return find_note(index, path)
-    return path
+    except UsageError:
+        return path
+
+
+relative, split_name = to_vault_path, split_note_and_anchor  # OLD-API

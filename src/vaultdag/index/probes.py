@@ -1,88 +1,153 @@
-"""What lies off the walk: dot folders, vaultdag's own state, git and the date.
+"""Watches what the walk of the vault does not see: dot folders, vaultdag's state, git and the date.
 
-Whatever has been asked about is looked at again on each update, and its key is a topic of the delta.
+Whatever has been asked about once is looked at again on each update. If it changed, the update's
+delta affects its probe.
 """
 
 import os
 import time
-from collections.abc import Iterator
-from contextlib import suppress
+from enum import Enum
+from typing import NamedTuple
 
 from vaultdag.index.store import Table
 from vaultdag.sources.files import GONE, Files, Signature
 from vaultdag.sources.walk import walk
 
-FILE, FOLDER, EXISTS, TODAY, GIT = "file", "folder", "exists", "today", "git"
+# A commit, a checkout or a `git add` changes at least one of these files in `.git`.
 _GIT_FILES = ("HEAD", "logs/HEAD", "index")
+
+Signatures = dict[str, Signature]
+
+
+class ProbeKind(Enum):
+    """What a probe looks at."""
+
+    FILE = "file"  # the contents of one file
+    FOLDER = "folder"  # the contents of every file beneath a folder
+    EXISTS = "exists"  # only whether a file or a folder is there
+    TODAY = "today"  # the date
+    GIT = "git"  # the state of the repository whose top folder is the path
+
+
+class Probe(NamedTuple):
+    """One thing that is watched. A folder's path ends in a slash."""
+
+    kind: ProbeKind
+    path: str = ""
+
+    @property
+    def key(self) -> str:
+        """The string under which this probe is stored."""
+        return f"{self.kind.value}:{self.path}"
+
+    @classmethod
+    def from_key(cls, key: str) -> "Probe":
+        """Return the probe that is stored under a key."""
+        kind, _, path = key.partition(":")
+        return cls(ProbeKind(kind), path)
+
+
+class ProbeChange(NamedTuple):
+    """A probe whose answer has changed, or may have."""
+
+    probe: Probe
+    edited: set[str]  # the files whose contents may have changed
+    added_or_removed: set[str]
 
 
 class Probes:
-    def __init__(self, files: Files, answers: Table[dict[str, Signature]]) -> None:
+    """The probes of one index, each with its last answer."""
+
+    def __init__(self, files: Files, answers: Table[Signatures]) -> None:
         self._files = files
         self._answers = answers
 
-    def topic(self, kind: str, path: str = "") -> str:
-        """Begin to follow something. The delta will have this topic whenever it changes."""
-        self._answer(key := f"{kind}:{path}")
-        return key
-
-    def has_file(self, path: str) -> bool:
-        return path in self._answer(f"{FILE}:{path}")
-
-    def files_in(self, folder: str) -> list[str]:
-        return list(self._answer(f"{FOLDER}:{folder}"))
-
-    def exists(self, path: str) -> bool:
-        return bool(self._answer(f"{EXISTS}:{path}"))
-
-    def changes(self) -> Iterator[tuple[str, set[str], set[str]]]:
-        """Each topic that changed, with the files that may have, and those of them that came or went."""
-        for key, old in list(self._answers.items()):
-            new = self._answers[key] = self._ask(key)
-            edited = {
-                path for path in (*old, *new) if new.get(path) is None or new[path] != old.get(path)
-            }
-            if edited:
-                yield (
-                    key,
-                    edited if key.startswith((FILE, FOLDER)) else set(),
-                    old.keys() ^ new.keys(),
-                )
-
-    def _answer(self, key: str) -> dict[str, Signature]:
+    def watch(self, probe: Probe) -> Signatures:
+        """Return a probe's answer as of the last update, and start watching it if it is new."""
+        key = probe.key
         if key not in self._answers:
-            self._answers[key] = self._ask(key)
+            self._answers[key] = self._look(probe)
         return self._answers[key]
 
-    def _ask(self, key: str) -> dict[str, Signature]:
-        kind, path = key.split(":", 1)
-        with suppress(OSError, ValueError):  # the latter for a NUL
-            if kind == FILE:
-                return {path: self._files.signature(path)}
-            if kind == FOLDER:
-                found = walk(self._files.root, path).signatures if self._files.exists(path) else {}
-                overlay = self._files.overlay
-                planned = dict.fromkeys(other for other in overlay if other.startswith(path))
-                return {
-                    other: now
-                    for other, now in (found | planned).items()
-                    if overlay.get(other) != GONE
-                }
-            if kind == EXISTS:
-                return {path: 0} if self._files.exists(path) else {}
-            return {key: hash(time.localtime()[:3] if kind == TODAY else self._git_times(path))}
-        return {}
+    def update(self) -> list[ProbeChange]:
+        """Look again at everything that is watched, and return what changed."""
+        changes = []
+        for key, old in list(self._answers.items()):
+            probe = Probe.from_key(key)
+            new = self._look(probe)
+            self._answers[key] = new
+            # A file with no signature was written too recently to be sure of.
+            differing = {
+                path for path in (*old, *new) if new.get(path) is None or new[path] != old.get(path)
+            }
+            if differing:
+                watches_contents = probe.kind in (ProbeKind.FILE, ProbeKind.FOLDER)
+                edited = differing if watches_contents else set()
+                changes.append(ProbeChange(probe, edited, old.keys() ^ new.keys()))
+        return changes
 
-    def _git_times(self, top: str) -> tuple[int, ...]:
-        """In a worktree or submodule, `.git` is a file that names the real folder."""
-        folder = self._files.locate(f"{top}.git")
-        if os.path.isfile(folder):
-            with open(folder, encoding="utf-8", errors="surrogateescape") as file:
-                folder = os.path.join(
-                    os.path.dirname(folder), file.read().removeprefix("gitdir:").strip()
-                )
-        locations = (os.path.join(folder, name) for name in _GIT_FILES)
-        statuses = (os.stat(found) for found in locations if os.path.exists(found))
-        return tuple(
-            hash((status.st_ino, status.st_size, status.st_mtime_ns)) for status in statuses
-        )
+    def _look(self, probe: Probe) -> Signatures:
+        """Return the present signatures of what a probe watches, or none if it cannot be read."""
+        try:
+            match probe.kind:
+                case ProbeKind.FILE:
+                    return {probe.path: self._files.signature(probe.path)}
+                case ProbeKind.FOLDER:
+                    return self._list_folder(probe.path)
+                case ProbeKind.EXISTS:
+                    return {probe.path: 0} if self._files.exists(probe.path) else {}
+                case ProbeKind.TODAY:
+                    now = time.localtime()
+                    return {probe.key: hash((now.tm_year, now.tm_mon, now.tm_mday))}
+                case ProbeKind.GIT:
+                    return {probe.key: self._compute_git_signature(probe.path)}
+        except (OSError, ValueError):  # a NUL in a path raises ValueError
+            return {}
+
+    def _list_folder(self, folder: str) -> Signatures:
+        """Return the signature of each file beneath a folder, with planned edits laid over it."""
+        signatures: Signatures = {}
+        if self._files.exists(folder):
+            signatures = walk(self._files.root, folder).signatures
+        for path, source in self._files.overlay.items():
+            if not path.startswith(folder):
+                continue
+            if source == GONE:
+                signatures.pop(path, None)
+            else:
+                signatures[path] = None
+        return signatures
+
+    def _compute_git_signature(self, top: str) -> int:
+        """Return a number that changes when the repository's commit or its staged files do."""
+        git_folder = self._find_git_folder(top)
+        states = []
+        for name in _GIT_FILES:
+            location = os.path.join(git_folder, name)
+            if os.path.exists(location):
+                status = os.stat(location)
+                states.append((status.st_ino, status.st_size, status.st_mtime_ns))
+        return hash(tuple(states))
+
+    def _find_git_folder(self, top: str) -> str:
+        """Return where git keeps the data of the repository whose top folder is `top`."""
+        location = self._files.locate(f"{top}.git")
+        if not os.path.isfile(location):
+            return location
+        # In a worktree or a submodule, `.git` is a file that names the real folder.
+        with open(location, encoding="utf-8", errors="surrogateescape") as file:
+            real_folder = file.read().removeprefix("gitdir:").strip()
+        return os.path.join(os.path.dirname(location), real_folder)
+
+    # OLD-API-BEGIN
+    def topic(self, kind, path=""):  # type: ignore
+        self.watch(Probe(kind, path))
+        return Probe(kind, path)
+
+    def files_in(self, folder):  # type: ignore
+        return list(self.watch(Probe(ProbeKind.FOLDER, folder)))
+
+    # OLD-API-END
+
+
+FOLDER, TODAY = ProbeKind.FOLDER, ProbeKind.TODAY  # OLD-API

@@ -1,29 +1,40 @@
-"""Bringing an index up to date with the disk, and forking it to see what an edit would leave."""
+"""Brings an index up to date with the disk, or with edits that have not been written.
 
-import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import suppress
+An update has three steps. `changes.py` finds and reads what changed, `file_update.py` indexes
+those files and their links, and `graph_update.py` then updates keys, entries and nodes.
+"""
 
-from vaultdag.errors import ConfigError, UsageError
+from collections.abc import Callable, Collection, Mapping
+
+from vaultdag import log
+from vaultdag.errors import ConfigError
 from vaultdag.graph.dag import Dag
-from vaultdag.index.catalogue import Layout
+from vaultdag.index.catalogue import state_of
+from vaultdag.index.changes import (
+    Changes,
+    FileVersion,
+    find_all_changes,
+    find_changes_at,
+    is_walked,
+    read_files,
+)
+from vaultdag.index.classifier import Classifier
 from vaultdag.index.delta import Delta
-from vaultdag.index.file_update import Changes, Version, update
+from vaultdag.index.file_update import FileUpdate
+from vaultdag.index.graph_update import GraphUpdate
 from vaultdag.index.index import Index
-from vaultdag.index.store import Cell, Store
-from vaultdag.index.terms import Filing
+from vaultdag.index.state import Layout
+from vaultdag.index.store import Store
+from vaultdag.index.terms import Trait
 from vaultdag.similarity import did_you_mean
 from vaultdag.sources.config import FILE_NAME
-from vaultdag.sources.discovery import is_hidden, is_outside, is_under, vault_path
-from vaultdag.sources.files import GONE, Files, Signature, Source, read
+from vaultdag.sources.discovery import is_outside
+from vaultdag.sources.files import GONE, Files
 from vaultdag.sources.settings import Settings
-from vaultdag.sources.walk import Listing, walk
 from vaultdag.sources.workers import Workers
-from vaultdag.syntax.facts import FileFacts, Role, checksum, pack
-from vaultdag.syntax.file_names import MANIFEST, PARSED, folder_of, folders_over, is_note, name_of
+from vaultdag.syntax.file_names import folders_over
 
-Overlay = Mapping[str, bytes | None]  # None stands for a file that is deleted
-Signatures = Mapping[str, Signature]
+Overlay = Mapping[str, bytes | None]  # new contents by path, with None for a file that is deleted
 
 
 def refresh(
@@ -33,231 +44,170 @@ def refresh(
     *,
     is_expendable: bool = False,
 ) -> Delta:
-    """Read what changed on disk: only these paths, if that is all that can have, else by a walk.
+    """Update an index from the disk, and return what changed.
 
-    An index that will be dropped if this fails files each note while others are parsed, which saves up to
-    a tenth of a first run. Any other waits for them all, so that an interruption leaves it as it was.
+    Pass `paths` if nothing else can have changed, which usually saves a walk of the vault.
+
+    All files are read before the index is touched, so that an interruption leaves it as it was.
+    Pass `is_expendable` if the index will be dropped on failure. Each file is then indexed while
+    others are being parsed, which saves up to a tenth of a first run.
     """
-    is_reconfigured = _reconfigure(index, settings)
-    changes = None if paths is None or is_reconfigured else _changes_at(index, paths)
+    has_new_settings = state_of(index).tables.settings.get() != repr(settings)
+    if has_new_settings:
+        _rebuild(index, settings)
+
+    changes = None
+    if paths is not None and not has_new_settings:
+        changes = find_changes_at(index, paths)
     if changes is None:
-        listing = _walk_with_roots(index)
-        changes = _read(
-            index,
-            *_compared(index.signatures.whole(), listing.signatures, paths or ()),
-            listing[1:],
-        )
-    delta = update(index, changes if is_expendable else _awaited(changes))
-    _check_folders(index)
+        changes = find_all_changes(index, reported=paths or ())
+
+    delta = _apply_changes(index, changes if is_expendable else changes.read_all())
+    _check_configured_folders(index)
     return delta
 
 
-def overlay(index: Index, contents: Overlay) -> Delta:
-    """Lay unsaved or planned text over the disk."""
-    index.files.overlay |= {path: GONE if data is None else data for path, data in contents.items()}
-    walked = [path for path in contents if _is_listed(index, path)]
-    present = {path: None for path in walked if contents[path] is not None}
-    gone = [path for path in walked if path not in present and path in index.signatures]
-    return update(
-        index, _awaited(_read(index, present, gone, _with_folders(index.layout.get(), present)))
-    )
+def apply_overlay(index: Index, contents: Overlay) -> Delta:
+    """Update an index as if files had these contents, and return what changed. Nothing is written."""
+    for path, data in contents.items():
+        index.files.overlay[path] = GONE if data is None else data
+
+    walked = [path for path in contents if is_walked(index, path)]
+    written = {path: None for path in walked if contents[path] is not None}  # with no signatures
+    deleted = [path for path in walked if path not in written and index.has_file(path)]
+    layout = _add_parent_folders(state_of(index).get_layout(), written)
+    versions = list(read_files(index, written, layout.faults))
+    return _apply_changes(index, Changes(written, versions, deleted, layout))
 
 
-def after(index: Index, contents: Overlay, moved: Callable[[str], str] | None = None) -> Index:
-    """The index as it would be with these contents written, and then moved. The disk is untouched."""
-    later = fork(index)
+def preview_edit(
+    index: Index, contents: Overlay, move: Callable[[str], str] | None = None
+) -> Index:
+    """Return a fork of an index, as it would be after writing some contents and then moving files.
+
+    `move` gives the new path for each path, which is the same one for a file that stays.
+    """
+    preview = index.fork()
     if contents:
-        overlay(later, contents)
-    if moved:  # which is false for no moves
-        news = {path: new for path in later.signatures if (new := moved(path)) != path}
-        sources: dict[str, Source] = {new: later.files.source(path) for path, new in news.items()}
-        later.files.overlay |= dict.fromkeys(news, GONE) | sources
-        kept = {path: new for path, new in news.items() if _is_listed(index, new)}
-        signatures, facts = later.signatures, later.packed_facts
-        versions = [
-            Version(new, signatures[path], facts.get(path, b"")) for path, new in kept.items()
-        ]
-        folders, faults, symlinks = later.layout.get()
-        layout = [moved(folder) for folder in folders], faults, list(map(moved, symlinks))
-        arrived = set(kept.values())
-        update(
-            later, Changes(arrived, versions, news.keys() - arrived, _with_folders(layout, arrived))
-        )
-    return later
+        apply_overlay(preview, contents)
+    if move:  # an empty `Moves` is false too
+        _apply_moves(preview, move)
+    return preview
 
 
-def fork(index: Index) -> Index:
-    return Index(
-        Files(index.root, index.files.overlay), index.settings, index.store.fork(), index.workers
-    )
-
-
-def configured(index: Index, settings: Settings) -> Index:
-    """The same vault, under other settings."""
-    refresh(other := fork(index), settings, ())
-    return other
+def fork_with_settings(index: Index, settings: Settings) -> Index:
+    """Return a fork of an index, as it would be under other settings."""
+    forked = index.fork()
+    refresh(forked, settings, paths=())
+    return forked
 
 
 def dag_from_files(texts: Mapping[str, str]) -> Dag:
-    """The graph of a vault that is given as a mapping of path to text."""
+    """Return the graph of a vault that is given as a mapping from path to text."""
     index = Index(Files(""), Settings(), Store(), Workers())
-    overlay(index, {path: text.encode() for path, text in texts.items()})
+    apply_overlay(index, {path: text.encode() for path, text in texts.items()})
     return index.dag
 
 
-def _reconfigure(index: Index, settings: Settings) -> bool:
-    """Under other settings the facts stay, and all else is worked out again."""
-    applied, wanted = Cell(index.store, "settings", ""), repr(settings)
-    if applied.get() == wanted:
-        return False
-    Filing(settings).is_excluded("")  # a bad pattern is refused before anything is lost
-    paths, facts = index.signatures.whole(), index.packed_facts.whole()
-    versions = [Version(path, signature, facts.get(path, b"")) for path, signature in paths.items()]
-    everything = Changes(paths, versions, (), index.layout.get())
-    index.store.clear()
-    index.configure(settings)
-    update(index, everything)
-    applied.set(wanted)
-    return True
+def _apply_changes(index: Index, changes: Changes) -> Delta:
+    """Update every table of an index, and return the delta, which each subscriber also gets."""
+    tables = state_of(index).tables
+    was_empty = not tables.signatures and not tables.glob_members
+    declared_nodes_before = index.count_files_with(Trait.DECLARES_NODE) > 0
+    had_unopened_notes = index.has_unopened_notes
+
+    delta = Delta.empty()
+    touched = FileUpdate(index, delta).run(changes)
+    GraphUpdate(index, delta, touched).run(
+        was_empty=was_empty, declared_nodes_before=declared_nodes_before
+    )
+
+    if had_unopened_notes != index.has_unopened_notes:
+        # That changes what any rule may say about any file, so every subscriber starts over.
+        tables.pending_deltas.clear()
+    elif delta:
+        for subscriber, pending in list(tables.pending_deltas.items()):
+            tables.pending_deltas[subscriber] = tuple(Delta(*pending).merge(delta))
+    return delta
 
 
-def _compared(
-    known: Signatures, present: Signatures, named: Iterable[str]
-) -> tuple[Signatures, set[str]]:
-    """The files that may have changed, and those that are gone."""
-    differing = {
-        path: now for path, now in present.items() if now is None or known.get(path) != now
-    }
-    came = sum(path not in known for path in differing)
-    gone = known.keys() - present.keys() if len(known) + came > len(present) else set()
-    return differing | {path: present[path] for path in named if path in present}, gone
-
-
-def _read(index: Index, signatures: Signatures, gone: Collection[str], layout: Layout) -> Changes:
-    return Changes(signatures, _versions(index, signatures, layout[1]), gone, layout)
-
-
-def _awaited(changes: Changes) -> Changes:
-    return changes._replace(versions=list(changes.versions))
-
-
-def _versions(index: Index, signatures: Signatures, faults: Mapping[str, str]) -> Iterator[Version]:
-    """A file that cannot be opened is tried again next time."""
-    readable = []
-    for path, signature in signatures.items():
-        if not (is_note(path) if is_outside(path) else path.lower().endswith(PARSED)):
-            yield Version(path, signature, b"")
-        elif path in faults:
-            yield _unopened(path, faults[path])
-        else:
-            readable.append(path)
-    if not readable:
-        return
-    from vaultdag.syntax.document import parse  # the parsers are slow to import
-
-    jobs = [
-        (parse, index.files.source(path), path, index.facts(path).checksum) for path in readable
+def _rebuild(index: Index, settings: Settings) -> None:
+    """Work everything out again under new settings. Facts are kept, so no file is parsed."""
+    Classifier(settings).check_patterns()  # before anything is lost
+    state = state_of(index)
+    signatures = state.tables.signatures.whole()
+    facts = state.tables.facts.whole()
+    if signatures:
+        log.info("the settings changed, so links, inputs and findings are worked out again")
+    versions = [
+        FileVersion(path, signature, facts.get(path, b"")) for path, signature in signatures.items()
     ]
-    for path, found in zip(readable, index.workers.map(_facts_of, jobs), strict=True):
-        yield (
-            _unopened(path, found)
-            if isinstance(found, str)
-            else Version(path, signatures[path], found)
-        )
+    everything = Changes(signatures, versions, deleted=(), layout=state.get_layout())
+
+    index.reset(settings)
+    _apply_changes(index, everything)
+    state_of(index).tables.settings.set(repr(settings))
 
 
-def _facts_of(
-    parse: Callable[..., FileFacts], source: Source, path: str, known: bytes
-) -> bytes | None:
-    """None if its bytes are the known ones, as after a checkout or a sync."""
-    data = read(source)
-    return None if known and checksum(data) == known else pack(tuple(parse(data, path)))
+def _apply_moves(index: Index, move: Callable[[str], str]) -> None:
+    """Update an index as if its files and folders had been moved. No file is read again."""
+    state = state_of(index)
+    new_paths = {}
+    for path in index.all_paths:
+        new_path = move(path)
+        if new_path != path:
+            new_paths[path] = new_path
 
+    sources = {new: index.files.source(old) for old, new in new_paths.items()}
+    index.files.overlay.update(dict.fromkeys(new_paths, GONE))
+    index.files.overlay.update(sources)
 
-def _unopened(path: str, why: str) -> Version:
-    facts = FileFacts(packed_markers=pack([(0, 0, Role.UNOPENED, why, 1, 1)]))
-    return Version(path, None, pack(tuple(facts)))
-
-
-def _changes_at(index: Index, paths: Collection[str]) -> Changes | None:
-    """None if one of them is more than a plain file in a known folder."""
-    signatures, known = {}, {}
-    linked = [
-        path for path in index.symlinks if path in index.signatures and path not in index.faults
+    versions = [
+        FileVersion(new, state.tables.signatures[old], state.tables.facts.get(old, b""))
+        for old, new in new_paths.items()
+        if is_walked(index, new)
     ]
-    for path in {*paths, *linked}:
-        if not _is_listed(index, path) and not path.endswith(".icloud"):
-            continue  # if it matters, a probe follows it
-        is_placed = (
-            path in index.signatures or not folder_of(path) or folder_of(path)[:-1] in index.folders
-        )
-        is_odd = (
-            path in index.faults
-            or path.endswith(".icloud")
-            or index.is_folder(f"{path}/")
-            or not path
-        )
-        if is_odd or not is_placed or os.path.islink(index.files.locate(path)) != (path in linked):
-            return None
-        if path in index.signatures:
-            known[path] = index.signatures[path]
-        try:
-            signatures[path] = index.files.signature(path)
-        except OSError as error:
-            if path in linked or not isinstance(error, FileNotFoundError):
-                return None
-    return _read(index, *_compared(known, signatures, paths), index.layout.get())
+    arrived = {version.path for version in versions}
+    layout = state.get_layout()._replace(
+        folders=[move(folder) for folder in index.folders],
+        symlinks=[move(symlink) for symlink in index.symlinks],
+    )
+    vacated = new_paths.keys() - arrived
+    _apply_changes(index, Changes(arrived, versions, vacated, _add_parent_folders(layout, arrived)))
 
 
-def _is_listed(index: Index, file: str) -> bool:
-    """Whether a walk would find it. A manifest is the one dot file that it lists."""
-    roots = (vault_path(index.root, root) for root in index.roots)
-    is_in_reach = not is_outside(file) or any(is_under(file, root) for root in roots)
-    return is_in_reach and not is_hidden(folder_of(file) if name_of(file) == MANIFEST else file)
-
-
-def _walk_with_roots(index: Index) -> Listing:
-    with UsageError.for_os_errors(index.root):
-        listing = walk(index.root)
-    for root in index.roots:
-        with suppress(OSError, UsageError):  # inputs under a missing root are reported as unknown
-            start = vault_path(index.root, root)
-            if is_outside(start) and os.path.isfile(root):
-                listing.signatures[start] = index.files.signature(start)
-            elif is_outside(start):
-                found = walk(index.root, f"{start}/")
-                foreign = [path for path in found.symlinks if not index.may_read(path)]
-                for path, signature in found.signatures.items():
-                    if (
-                        not any(is_under(path, link) for link in foreign)
-                        and index.normal(path) == path
-                    ):
-                        listing.signatures[path] = signature
-                listing.faults.update(found.faults)
-    unsaved = (path for path, source in index.files.overlay.items() if isinstance(source, bytes))
-    listing.signatures.update((path, None) for path in unsaved if _is_listed(index, path))
-    return listing
-
-
-def _with_folders(layout: Layout, paths: Collection[str]) -> Layout:
-    folders, faults, symlinks = layout
-    wanted = {
-        folder[:-1] for path in paths if not is_outside(path) for folder in folders_over(path)[1:]
+def _add_parent_folders(layout: Layout, paths: Collection[str]) -> Layout:
+    """Return a layout that also has the folders that these files need."""
+    needed = {
+        folder.removesuffix("/")
+        for path in paths
+        if not is_outside(path)
+        for folder in folders_over(path)
+        if folder  # which leaves out the vault's root
     }
-    return [*folders, *sorted(wanted.difference(folders))], faults, symlinks
+    missing = sorted(needed.difference(layout.folders))
+    return layout._replace(folders=[*layout.folders, *missing])
 
 
-def _check_folders(index: Index) -> None:
+def _check_configured_folders(index: Index) -> None:
+    """Raise ConfigError if a `[[folder]]` of the settings names a folder that is not there."""
     for folder in index.config.folders:
-        for key, path in (("path", folder.path), ("mirrors", folder.mirrors.lstrip("/"))):
-            if (
-                path
-                and not index.is_folder(path)
-                and not (is_outside(path) and index.members(path))
-            ):
-                where = "under `roots`" if is_outside(path) else "in the vault"
-                near, file = (
-                    did_you_mean(path, sorted(index.names.folders)),
-                    index.files.locate(FILE_NAME),
-                )
-                raise ConfigError(f'{file}: the {key} "{path}" names no folder {where}{near}')
+        _check_folder(index, "path", folder.path)
+        _check_folder(index, "mirrors", folder.mirrors.lstrip("/"))
+
+
+def _check_folder(index: Index, setting: str, path: str) -> None:
+    """Raise ConfigError if the path that a setting gives is not empty and names no folder."""
+    if not path or index.is_folder(path):
+        return
+    if is_outside(path) and index.glob_members(path):
+        return
+    where = "under `roots`" if is_outside(path) else "in the vault"
+    suggestion = did_you_mean(path, sorted(index.names.folders))
+    file = index.files.locate(FILE_NAME)
+    raise ConfigError(f'{file}: the {setting} "{path}" names no folder {where}{suggestion}')
+
+
+# OLD-API-BEGIN
+after, configured, overlay, fork = preview_edit, fork_with_settings, apply_overlay, Index.fork
+# OLD-API-END

@@ -1,165 +1,268 @@
-"""Which file a link's target names, by Obsidian's procedure. Each distinct target is worked out once."""
+"""Finds the file that a link's target names, as Obsidian does, and spells targets for new links."""
 
 import posixpath
 from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
 
-from vaultdag.groups import by_key
+from vaultdag.groups import group_by_key
 from vaultdag.sources.discovery import is_outside
 from vaultdag.sources.sorted_names import SortedNames
 from vaultdag.sources.walk import walk_order
-from vaultdag.syntax.facts import Flag, Link
+from vaultdag.syntax.facts import Link, LinkFlag
 from vaultdag.syntax.file_names import folder_of, is_note, name_of, without_md
-from vaultdag.text import fold, tidy
+from vaultdag.text import fold, normalize_name
+
+_RELATIVE_STARTS = ("./", "../")
+
+
+class ResolvedTargets(NamedTuple):
+    """What all the links in one file lead to."""
+
+    paths: set[str]
+    has_broken: bool  # some target names no file
+    has_ambiguous: bool  # some target could as well name another file
 
 
 class _Choice:
-    """Several files that a target could name. The linking note's folder decides, then the shortest path."""
+    """Several files that one target could name.
+
+    Those beneath the linking note's folder are preferred, and among them the shortest path wins.
+    """
 
     def __init__(self, paths: list[str]) -> None:
-        self._best: dict[str, list[str]] = {}  # the two shortest under each folder
+        self._shortest: dict[str, list[str]] = {}  # the best two beneath each folded folder
         for path in sorted(paths, key=lambda path: (len(path), path)):
             folder = fold(path)
             while folder:
-                folder = folder_of(folder[:-1])
-                rivals = self._best.setdefault(folder, [])
-                if len(rivals) < 2:
-                    rivals.append(path)
+                folder = _parent_of(folder)
+                shortest = self._shortest.setdefault(folder, [])
+                if len(shortest) < 2:
+                    shortest.append(path)
 
-    def rivals(self, source: str) -> list[str]:
-        return self._best.get(fold(folder_of(source))) or self._best[""]
+    def rank(self, source: str) -> list[str]:
+        """Return the file that wins for a link in `source`, and then the runner-up, if any."""
+        return self._shortest.get(fold(folder_of(source))) or self._shortest[""]
+
+
+class _Namesakes(NamedTuple):
+    """The files that share one name, arranged to be found by the end of their path."""
+
+    by_folded_path: dict[str, list[str]]  # only a case-sensitive disk has several at one path
+    folded_paths: SortedNames
 
 
 class Resolver:
-    def __init__(self, named: Mapping[str, Collection[str]]) -> None:
-        self.named = named  # paths, by folded file name
+    """Resolves links among a fixed set of files. Each distinct target is worked out only once.
+
+    Throughout, `source` is the path of the file that holds the link.
+    """
+
+    def __init__(self, paths_by_name: Mapping[str, Collection[str]]) -> None:
+        """Take the paths of the files, grouped by their folded file name."""
+        self._paths_by_name = paths_by_name
         self._answers: dict[str, str | _Choice | None] = {}
-        self._namesakes: dict[str, tuple[dict[str, list[str]], SortedNames]] = {}
+        self._namesakes: dict[str, _Namesakes] = {}
 
     @classmethod
-    def of(cls, paths: Iterable[str]) -> "Resolver":
-        return cls(by_key((fold(name_of(path)), path) for path in paths))
+    def from_paths(cls, paths: Iterable[str]) -> "Resolver":
+        """Return a resolver for a vault that has just these files."""
+        return cls(group_by_key((fold(name_of(path)), path) for path in paths))
+
+    # From a target to a file
 
     def resolve(self, target: str, source: str) -> str | None:
-        """The file that `target` names in the note at `source`."""
-        answer = self._answer(target, source)
-        return answer.rivals(source)[0] if isinstance(answer, _Choice) else answer
+        """Return the file that a target names, or None if the link is broken."""
+        answer = self._look_up(target, source)
+        return answer.rank(source)[0] if isinstance(answer, _Choice) else answer
 
-    def resolve_all(self, targets: Iterable[str], source: str) -> tuple[set[str | None], bool]:
-        """The files that these name, with None for any that does not; and whether one had rivals."""
-        paths, is_ambiguous = set[str | None](), False
+    def resolve_all(self, targets: Iterable[str], source: str) -> ResolvedTargets:
+        """Return the files that some targets name, and whether any is broken or ambiguous."""
+        paths = set()
+        has_broken = False
+        has_ambiguous = False
         for target in targets:
-            if isinstance(answer := self._answer(target, source), _Choice):
-                answer, *others = answer.rivals(source)
-                is_ambiguous |= bool(others)
-            paths.add(answer)
-        return paths, is_ambiguous
+            answer = self._look_up(target, source)
+            if isinstance(answer, str):
+                paths.add(answer)
+            elif answer is None:
+                has_broken = True
+            else:
+                winner, *others = answer.rank(source)
+                paths.add(winner)
+                if others:
+                    has_ambiguous = True
+        return ResolvedTargets(paths, has_broken, has_ambiguous)
 
     def resolve_past(self, target: str, source: str) -> str | None:
-        """The same, as if the note itself were not there."""
+        """Return the file that a target would name if the file `source` were not there."""
         path = self.resolve(target, source)
         if path != source:
             return path
-        return Resolver.of(set(self.candidates(target)) - {source}).resolve(target, source)
+        others = set(self.candidates(target)) - {source}
+        return Resolver.from_paths(others).resolve(target, source)
 
-    def matches(self, target: str) -> list[str]:
-        """Every file whose path ends with these segments."""
+    def runner_up(self, target: str, source: str) -> str | None:
+        """Return the file that loses to the chosen one only by the length of its path, if any."""
+        answer = self._look_up(target, source)
+        if not isinstance(answer, _Choice):
+            return None
+        _, *others = answer.rank(source)
+        return others[0] if others else None
+
+    # Finding files by name
+
+    @property
+    def file_names(self) -> Iterable[str]:
+        """The folded name of every file, each once."""
+        return self._paths_by_name.keys()
+
+    def files_named(self, folded_name: str) -> Collection[str]:
+        """Return the files that have a name, which is given folded and with its extension."""
+        return self._paths_by_name.get(folded_name, ())
+
+    def candidates(self, target: str) -> list[str]:
+        """Return the files that are named like a target's last segment, in whatever folder."""
+        name = fold(name_of(target))
+        if "." not in name or name not in self._paths_by_name:
+            name += ".md"
+        return sorted(self.files_named(name), key=walk_order)
+
+    def files_ending_with(self, target: str) -> list[str]:
+        """Return every file whose path ends with the segments of a target."""
         endings = (f"/{fold(target)}", f"/{fold(target)}.md")
         return [path for path in self.candidates(target) if f"/{fold(path)}".endswith(endings)]
 
-    def runner_up(self, target: str, source: str) -> str | None:
-        """The file that loses to the one chosen only by the length of its path."""
-        answer = self._answer(target, source)
-        rivals = answer.rivals(source) if isinstance(answer, _Choice) else []
-        return rivals[1] if len(rivals) > 1 else None
-
-    def candidates(self, target: str) -> list[str]:
-        """The files named like the last segment, wherever they are."""
-        name = fold(name_of(target))
-        paths = ("." in name and self.named.get(name)) or self.named.get(f"{name}.md", ())
-        return sorted(paths, key=walk_order)
-
-    def at(self, path: str) -> str | None:
-        """The file at exactly this path, in any letter case."""
-        if fold(name_of(path)) not in self.named:
+    def file_at(self, path: str) -> str | None:
+        """Return the file at exactly this path, in any letter case."""
+        name = fold(name_of(path))
+        if name not in self._paths_by_name:
             return None
-        return _preferring_spelling(
-            self._namesakes_of(fold(name_of(path)))[0].get(fold(path)), path
-        )
+        paths = self._get_namesakes(name).by_folded_path.get(fold(path))
+        return _choose_by_spelling(paths, path) if paths else None
 
-    def spelling(self, path: str, source: str, form: str = "shortest") -> str:
-        """A target that names `path` from `source`, in one of Obsidian's three link formats."""
-        full = tidy(path)
-        relative = posixpath.relpath(f"/{full}", f"/{tidy(folder_of(source))}")
-        preferred = {
-            "relative": relative if is_outside(relative) else f"./{relative}",
-            "absolute": full,
-        }
-        unique = len(self.named.get(fold(name_of(path)), ())) == 1
-        options = [preferred.get(form, name_of(full) if unique else full), full, f"/{full}"]
-        spellings = (spelled for option in options for spelled in (without_md(option), option))
-        # A bracket at either end would run into those of a wikilink.
-        sound = (spelled for spelled in spellings if spelled[:1] != "[" and spelled[-1:] != "]")
-        return next((spelled for spelled in sound if self.resolve(spelled, source) == path), full)
+    # From a file to a target
 
-    def respelled(self, link: Link, path: str, source: str, *, was_relative: bool = False) -> str:
-        """The same, in the way of a link's old target. `was_relative`: like `art/pot.png`, with no `./`."""
+    def spell(self, path: str, source: str, link_format: str = "shortest") -> str:
+        """Return a target that names the file at `path`.
+
+        `link_format` is Obsidian's setting: "shortest", "relative" or "absolute". If that would
+        reach another file, a fuller spelling is used.
+        """
+        full_path = normalize_name(path)
+        preferred = self._spell_in_format(path, source, link_format)
+        for spelling in (preferred, full_path, f"/{full_path}"):
+            for target in (without_md(spelling), spelling):
+                # A bracket at either end would run into the brackets of a wikilink.
+                has_bracket = target.startswith("[") or target.endswith("]")
+                if not has_bracket and self.resolve(target, source) == path:
+                    return target
+        return full_path
+
+    def respell(self, link: Link, path: str, source: str, *, was_relative: bool = False) -> str:
+        """Return a target that names the file at `path`, in the style of a link's present target.
+
+        Pass `was_relative` for a relative target that has no `./` to show it, like `art/pot.png`.
+        """
+        if link.has(LinkFlag.CARD):
+            return normalize_name(path)
         old = link.target
-        if link.flags & Flag.CARD:
-            return tidy(path)
         if old.startswith("/"):
-            target = "/" + self.spelling(path, source, "absolute")
-        elif was_relative or old.startswith(("./", "../")):
-            target = self.spelling(path, source, "relative")
-            if (
-                not old.startswith("./")
-                and self.resolve(bare := target.removeprefix("./"), source) == path
-            ):
-                target = bare
+            target = "/" + self.spell(path, source, "absolute")
+        elif was_relative or old.startswith(_RELATIVE_STARTS):
+            target = self.spell(path, source, "relative")
+            without_dot = target.removeprefix("./")
+            if not old.startswith("./") and self.resolve(without_dot, source) == path:
+                target = without_dot
         else:
-            target = self.spelling(path, source, "absolute" if "/" in old else "shortest")
-        return f"{without_md(target)}.md" if is_note(old) and is_note(path) else target
+            target = self.spell(path, source, "absolute" if "/" in old else "shortest")
+        keeps_extension = is_note(old) and is_note(path)
+        return f"{without_md(target)}.md" if keeps_extension else target
 
-    def _answer(self, target: str, source: str) -> str | _Choice | None:
-        if not target:
+    def _spell_in_format(self, path: str, source: str, link_format: str) -> str:
+        """Return a path in one of Obsidian's link formats, without checking where it leads."""
+        full_path = normalize_name(path)
+        if link_format == "absolute":
+            return full_path
+        if link_format == "relative":
+            relative = posixpath.relpath(f"/{full_path}", f"/{normalize_name(folder_of(source))}")
+            return relative if is_outside(relative) else f"./{relative}"
+        is_unique = len(self.files_named(fold(name_of(path)))) == 1
+        return name_of(full_path) if is_unique else full_path
+
+    # The search itself
+
+    def _look_up(self, target: str, source: str) -> str | _Choice | None:
+        """Return the file that a target names, a choice of files, or None. Answers are cached."""
+        if not target:  # as in `[[#Heading]]`
             return source
-        if target.startswith(("./", "../")):
-            target = _from_folder(folder_of(source), target)
+        if target.startswith(_RELATIVE_STARTS):
+            target = _join_relative(folder_of(source), target)
         if target not in self._answers:
             self._answers[target] = self._search(target)
         return self._answers[target]
 
     def _search(self, target: str) -> str | _Choice | None:
-        text = fold(target)
-        name = text.rpartition("/")[2]
-        if "." not in name or name not in self.named:
-            text, name, target = text + ".md", name + ".md", target + ".md"
-        paths = self.named.get(name)
+        """Return the file at a target's exact path, or else the files whose paths end with it."""
+        folded = fold(target)
+        name = name_of(folded)
+        if "." not in name or name not in self._paths_by_name:
+            target += ".md"
+            folded += ".md"
+            name += ".md"
+        paths = self._paths_by_name.get(name)
         if not paths:
             return None
-        if len(paths) == 1 and text[0] != "/":
-            [path] = paths
-            return path if text == name or fold(path).endswith(text) else None
-        by_path, names = self._namesakes_of(name)
-        if exact := by_path.get(text.removeprefix("/")):
-            return _preferring_spelling(exact, target.removeprefix("/"))
-        endings = [] if text.startswith("/") else names.ending(text)
-        found = [path for ending in endings for path in by_path[ending]]
-        return _Choice(found) if len(found) > 1 else next(iter(found), None)
 
-    def _namesakes_of(self, name: str) -> tuple[dict[str, list[str]], SortedNames]:
+        is_from_root = folded.startswith("/")
+        if len(paths) == 1 and not is_from_root:
+            [path] = paths
+            return path if folded == name or fold(path).endswith(folded) else None
+
+        namesakes = self._get_namesakes(name)
+        if exact := namesakes.by_folded_path.get(folded.removeprefix("/")):
+            return _choose_by_spelling(exact, target.removeprefix("/"))
+        if is_from_root:
+            return None
+        matches = [
+            path
+            for folded_path in namesakes.folded_paths.ending(folded)
+            for path in namesakes.by_folded_path[folded_path]
+        ]
+        if len(matches) > 1:
+            return _Choice(matches)
+        return matches[0] if matches else None
+
+    def _get_namesakes(self, name: str) -> _Namesakes:
+        """Return the files that have a folded name, of which there must be at least one."""
         if name not in self._namesakes:
-            by_path = by_key((fold(path), path) for path in sorted(self.named[name]))
-            self._namesakes[name] = by_path, SortedNames(by_path)
+            paths = sorted(self._paths_by_name[name])
+            by_folded_path = group_by_key((fold(path), path) for path in paths)
+            self._namesakes[name] = _Namesakes(by_folded_path, SortedNames(by_folded_path))
         return self._namesakes[name]
 
+    # OLD-API-BEGIN
+    of, spelling, respelled, at, matches = from_paths, spell, respell, file_at, files_ending_with
+    named = property(lambda self: self._paths_by_name)
+    # OLD-API-END
 
-def _preferring_spelling(paths: list[str] | None, spelled: str) -> str | None:
-    """Only a case-sensitive disk can hold more than one."""
-    return next((path for path in paths if tidy(path) == spelled), paths[0]) if paths else None
+
+def _choose_by_spelling(paths: list[str], spelling: str) -> str:
+    """Return the path that is spelled exactly so, or else the first. They differ only in case."""
+    for path in paths:
+        if normalize_name(path) == spelling:
+            return path
+    return paths[0]
 
 
-def _from_folder(folder: str, target: str) -> str:
+def _parent_of(path: str) -> str:
+    """Return the folder that holds a file or a `folder/`."""
+    return folder_of(path.removesuffix("/"))
+
+
+def _join_relative(folder: str, target: str) -> str:
+    """Return a target that begins with `./` or `../` as a path from the vault's root."""
     target = target.removeprefix("./")
     while target.startswith("../"):
-        folder, target = folder_of(folder[:-1]), target[3:]
+        folder = _parent_of(folder)
+        target = target.removeprefix("../")
     return folder + target

@@ -1,0 +1,167 @@
+"""Works out the terms under which a file is indexed, from its path, its facts and the settings."""
+
+import re
+from collections.abc import Callable
+from collections.abc import Set as AbstractSet
+from functools import cached_property
+from typing import NamedTuple
+
+from vaultdag.errors import ConfigError
+from vaultdag.graph.dag import DECLARED_KINDS
+from vaultdag.index.terms import Trait, value_term
+from vaultdag.sources.config import FILE_NAME
+from vaultdag.sources.discovery import is_outside
+from vaultdag.sources.patterns import gitignore
+from vaultdag.sources.settings import Settings
+from vaultdag.syntax.facts import FAULT_ROLES, FileFacts, LinkFlag, MarkerRole
+from vaultdag.syntax.file_names import MEDIA, is_note, name_of
+from vaultdag.syntax.properties import PropertyName
+from vaultdag.text import fold
+
+# Syncthing's `.sync-conflict-20260101-120000`, or a `(conflicted copy ...)` such as Dropbox's.
+_CONFLICT_COPY = r"(?i)\.sync-conflict-\d{8}-\d{6}| \((?:[^()]* )?conflicted copy\b[^()]*\)"
+
+# vaultdag sets one of these to true in each note that it generates.
+_REPORT_PROPERTIES = (PropertyName.REPORT, PropertyName.CHECKLIST)
+
+
+class FileTerms(NamedTuple):
+    """The terms of one file that do not depend on other files. A missing file has none."""
+
+    traits: AbstractSet[Trait] = frozenset()
+    roles: AbstractSet[MarkerRole] = frozenset()  # of its markers
+    property_names: tuple[str, ...] = ()
+    values: AbstractSet[str] = frozenset()  # the `value_term` of each alias and identifier
+
+
+class Declaration(NamedTuple):
+    """What a note says of itself in its `node` and `kind` properties, whether valid or not."""
+
+    key: str
+    kind: str | None  # in lower case
+
+
+def read_declaration(facts: FileFacts) -> Declaration | None:
+    """Return the key and the kind that a note gives itself, or None if it gives no key."""
+    properties = facts.properties
+    key = properties.text(PropertyName.NODE)
+    if not key:
+        return None
+    kinds = properties.entries(PropertyName.KIND)
+    return Declaration(key, kinds[0].text.lower() if kinds else None)
+
+
+class Classifier:
+    """Gives files their terms, under one set of settings."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._config = settings.config
+        self._input_properties = frozenset(settings.config.input_properties)
+        # The properties by whose value an entry or a translation can name a note.
+        self._identifying_properties: set[str] = {PropertyName.NODE, PropertyName.ID}
+        self._identifying_properties.update(
+            folder.match for folder in settings.config.folders if folder.match
+        )
+        self._obsidian_patterns = [
+            re.compile(pattern, re.IGNORECASE) for pattern in settings.obsidian.excluded_patterns
+        ]
+
+    def check_patterns(self) -> None:
+        """Raise ConfigError if a pattern in the `exclude` setting is invalid."""
+        self.is_excluded("")
+
+    def is_excluded(self, path: str) -> bool:
+        """Return whether vaultdag's `exclude` or Obsidian's "Excluded files" covers a path."""
+        folded = fold(path)
+        if self._matches_exclude and self._matches_exclude(folded):
+            return True
+        if folded.startswith(self._settings.obsidian.excluded_prefixes):
+            return True
+        if not self._obsidian_patterns:
+            return False
+        return any(pattern.search(folded) for pattern in self._obsidian_patterns)
+
+    def classify(self, path: str, facts: FileFacts) -> FileTerms:
+        """Return a file's terms. A file outside the vault has only its identifiers."""
+        if is_outside(path):
+            return FileTerms(values=self._find_identifiers(facts))
+
+        traits = self._find_path_traits(path)
+        values: set[str] = set()
+        if facts.has_properties:
+            self._add_property_traits(traits, facts)
+            values = {value_term(PropertyName.ALIASES, alias) for alias in facts.aliases}
+            identifiers = self._find_identifiers(facts)
+            # A conflict copy must not compete with its original for a key or an id.
+            if identifiers and Trait.CONFLICT_COPY not in traits:
+                values |= identifiers
+        elif not facts.fingerprint and is_note(path) and not facts.fault:
+            traits.add(Trait.EMPTY)
+
+        roles = {marker.role for marker in facts.markers}
+        if not roles.isdisjoint(FAULT_ROLES):
+            traits.add(Trait.BROKEN)
+        if facts.anchored:
+            traits.add(Trait.HAS_ANCHOR_LINK)
+        if facts.mentions:
+            traits.add(Trait.MENTIONS_ATTACHMENT)
+        if facts.has_link_with(LinkFlag.UNQUOTED):
+            traits.add(Trait.HAS_UNQUOTED_LINK)
+        return FileTerms(traits, roles, facts.property_names, values)
+
+    @cached_property
+    def _matches_exclude(self) -> Callable[[str], bool] | None:
+        """The test for the `exclude` setting, if there is one. Compiling it is slow."""
+        if not self._config.exclude:
+            return None
+        try:
+            return gitignore(self._config.exclude)
+        except ValueError as error:
+            raise ConfigError(f'{FILE_NAME}: "exclude": {error}') from None
+
+    def _find_path_traits(self, path: str) -> set[Trait]:
+        """Return the traits that follow from a file's path alone."""
+        traits = set()
+        if is_note(path):
+            traits.add(Trait.NOTE)
+            if self._config.folders and self._config.folders_over(path):
+                traits.add(Trait.IN_CONFIGURED_FOLDER)
+                if self._config.mirroring(path):
+                    traits.add(Trait.LISTS_INPUTS)
+        elif path.lower().endswith(MEDIA):
+            traits.add(Trait.ATTACHMENT)
+        if self.is_excluded(path):
+            traits |= {Trait.EXCLUDED, Trait.UNCHECKED}
+        if self._is_conflict_copy(path):
+            traits |= {Trait.CONFLICT_COPY, Trait.UNCHECKED}
+        return traits
+
+    def _is_conflict_copy(self, path: str) -> bool:
+        """Return whether a file is named like the copy that a sync conflict leaves."""
+        # Looking for "conflict" or "Conflict" first spares most paths the regular expression.
+        if "onflict" not in path or self._settings.declared_only:
+            return False
+        return re.search(_CONFLICT_COPY, name_of(path)) is not None
+
+    def _add_property_traits(self, traits: set[Trait], facts: FileFacts) -> None:
+        """Add the traits that follow from a file's properties to those that it already has."""
+        names = facts.property_names
+        if not self._input_properties.isdisjoint(names):
+            traits.add(Trait.LISTS_INPUTS)
+        for name in _REPORT_PROPERTIES:
+            if name in names and facts.properties.is_true(name):
+                traits |= {Trait.REPORT, Trait.UNCHECKED}
+        if PropertyName.NODE in names and Trait.UNCHECKED not in traits:
+            declaration = read_declaration(facts)
+            if declaration and declaration.kind in DECLARED_KINDS:
+                traits.add(Trait.DECLARES_NODE)
+
+    def _find_identifiers(self, facts: FileFacts) -> set[str]:
+        """Return the `value_term` of a note's key, its id and each `match` property."""
+        names = self._identifying_properties.intersection(facts.property_names)
+        if not names:
+            return set()
+        properties = facts.properties
+        values = {name: properties.text(name) for name in names}
+        return {value_term(name, value) for name, value in values.items() if value}

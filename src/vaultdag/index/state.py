@@ -1,0 +1,66 @@
+"""The inside of an index, which its queries read and its updates change.
+
+Only the modules of this package may use it.
+"""
+
+from typing import NamedTuple
+
+from vaultdag.graph.dag import Dag
+from vaultdag.index.classifier import Classifier
+from vaultdag.index.names import Names
+from vaultdag.index.probes import Probes
+from vaultdag.index.resolver import Resolver
+from vaultdag.index.schema import IndexTables
+from vaultdag.index.store import Store
+from vaultdag.sources.files import Files
+from vaultdag.sources.settings import Settings
+
+
+class Layout(NamedTuple):
+    """What a walk of the vault finds besides the files themselves."""
+
+    folders: list[str]  # with no final slash
+    faults: dict[str, str]  # why a file cannot be opened, or why a `folder/` cannot be listed
+    symlinks: list[str]
+
+
+class WholeGraph(NamedTuple):
+    """The vault's graph, with each node's file or glob in the order of `dag.nodes`."""
+
+    dag: Dag
+    paths: list[str]
+
+
+class IndexState:
+    """An index's tables, and the objects in memory that remember answers drawn from them."""
+
+    def __init__(self, files: Files, settings: Settings, store: Store) -> None:
+        self.store = store
+        self.tables = IndexTables(store)
+        self.probes = Probes(files, self.tables.probes)
+        self.classifier = Classifier(settings)
+        self.resolver = Resolver(self.tables.by_name)
+        self.outside_resolver = Resolver(self.tables.outside_by_name)  # for files under `roots`
+        self.names = Names(self.tables, self.resolver)
+        self.graph: WholeGraph | None = None  # None until it is needed, and after it changes
+
+    def get_layout(self) -> Layout:
+        """Return the layout as of the last update."""
+        tables = self.tables
+        return Layout(tables.folders.get(), tables.walk_faults.get(), tables.symlinks.get())
+
+    def set_layout(self, layout: Layout) -> None:
+        """Store a new layout."""
+        self.tables.folders.set(layout.folders)
+        self.tables.walk_faults.set(layout.faults)
+        self.tables.symlinks.set(layout.symlinks)
+
+    def forget_resolved_links(self) -> None:
+        """Drop what the resolvers remember, because a file came or went."""
+        self.resolver = Resolver(self.tables.by_name)
+        self.outside_resolver = Resolver(self.tables.outside_by_name)
+
+    def forget_names(self) -> None:
+        """Drop the views of all names and the whole graph, because a name came or went."""
+        self.names = Names(self.tables, self.resolver)
+        self.graph = None
