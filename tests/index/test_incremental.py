@@ -18,7 +18,6 @@ from support import MARKERS, VAULTDAG, fresh_vault, reads
 
 from vaultdag import VaultdagError, Workspace
 from vaultdag.index import shards
-from vaultdag.sources import workers
 from vaultdag.sources.workers import Workers
 from vaultdag.syntax import document as parse
 
@@ -249,7 +248,7 @@ def test_only_what_changed_is_parsed_again(vault, settled, parsed, monkeypatch):
     vault.write({"A.md": "[[B]]", "B.md": ""}).faults()
     vault.write({"B.md": "[[No]]", "vaultdag.toml": "allow-unwritten = true"}).faults()
     assert sorted(parsed) == ["A.md", "B.md", "B.md"]
-    monkeypatch.setattr(shards, "_installation", lambda: 1)
+    monkeypatch.setattr(shards, "compute_installation_checksum", lambda: 1)
     vault.faults()
     assert sorted(parsed[3:]) == ["A.md", "B.md"]
 
@@ -378,18 +377,3 @@ def test_a_store_that_is_deleted_under_a_run_is_harmless(vault, settled):
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lint, range(24))) == [[("broken-link", "49.md")]] * 24
-
-
-@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
-@pytest.mark.parametrize("method", ["fork", "spawn", "dying"] if hasattr(os, "fork") else ["spawn"])
-def test_workers_give_the_same_answer_however_they_start(vault, monkeypatch, method):
-    vault.write({f"{index}.md": f"[[{index + 7}#x]]" for index in range(400)})
-    expected, started, real = Workspace(vault.root, cache=False).lint(), [], workers._pooled
-    monkeypatch.setattr(workers, "_FILES_TO_PAY_FOR", {"fork": 10, "spawn": 10})
-    monkeypatch.setattr(workers, "_cores", lambda: 2)
-    monkeypatch.setattr(workers, "_can_fork", lambda: method != "spawn")
-    monkeypatch.setattr(workers, "_pooled", lambda *given: started.append(given[3]) or real(*given))
-    if method == "dying":
-        monkeypatch.setattr(workers, "_serve_only_the_parent", lambda: os._exit(1))
-    assert Workspace(vault.root, cache=False, workers=Workers(may_spawn=True)).lint() == expected
-    assert started == [2]

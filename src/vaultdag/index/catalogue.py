@@ -23,7 +23,7 @@ from vaultdag.index.terms import (
 )
 from vaultdag.sources.discovery import is_hidden, is_outside, is_within
 from vaultdag.sources.files import Files
-from vaultdag.sources.patterns import PathIndex, fixed_folder
+from vaultdag.sources.patterns import PathIndex, base_folder_of
 from vaultdag.sources.settings import Settings
 from vaultdag.sources.walk import walk_order
 from vaultdag.sources.workers import Workers
@@ -171,11 +171,11 @@ class Catalogue:
 
     def _match_glob(self, pattern: str) -> list[str]:
         """Search for the files that a glob matches, and return them sorted."""
-        folder = fixed_folder(pattern)
+        folder = base_folder_of(pattern)
         if is_hidden(folder):
             candidates = self.hidden_files_in(folder) if self._may_look_at(folder) else []
-            return PathIndex(candidates).matching(pattern)
-        matching = self._state.names.glob_candidates.matching(pattern)
+            return PathIndex(candidates).match(pattern)
+        matching = self._state.names.glob_candidates.match(pattern)
         return [path for path in matching if is_outside(path) == is_outside(pattern)]
 
     # What lies beyond the walk
@@ -263,7 +263,7 @@ class Catalogue:
             return None
 
     def property_text(self, path: str, name: str) -> str:
-        """Return the text of a note's property. It is empty if missing, or the note is unchecked."""
+        """Return a property's text, which is empty if it is missing or the note is unchecked."""
         facts = self.facts(path)
         if name not in facts.property_names or path in self.unchecked:
             return ""

@@ -10,11 +10,12 @@ from vaultdag.errors import UsageError
 from vaultdag.index.catalogue import state_of
 from vaultdag.index.index import Index
 from vaultdag.index.state import Layout
-from vaultdag.sources.discovery import is_hidden, is_outside, is_under, vault_path
+from vaultdag.sources.discovery import is_hidden, is_outside, is_under, to_vault_path
 from vaultdag.sources.files import Signature, Source, read
 from vaultdag.sources.walk import Listing, walk
+from vaultdag.sources.workers import ReadFailure
 from vaultdag.syntax.facts import FileFacts, checksum
-from vaultdag.syntax.file_names import MANIFEST, PARSED, folder_of, is_note, name_of
+from vaultdag.syntax.file_names import MANIFEST_ENDING, PARSED_ENDINGS, folder_of, is_note, name_of
 from vaultdag.text import format_count, format_list
 
 Signatures = Mapping[str, Signature]
@@ -85,10 +86,10 @@ def find_changes_at(index: Index, paths: Collection[str]) -> Changes | None:
 def is_walked(index: Index, path: str) -> bool:
     """Return whether a walk would find a file at this path."""
     if is_outside(path):
-        roots = [vault_path(index.root, root) for root in index.roots]
+        roots = [to_vault_path(index.root, root) for root in index.roots]
         if not any(is_under(path, root) for root in roots):
             return False
-    if name_of(path) == MANIFEST:  # the one dot file that a walk lists
+    if name_of(path) == MANIFEST_ENDING:  # the one dot file that a walk lists
         return not is_hidden(folder_of(path))
     return not is_hidden(path)
 
@@ -166,7 +167,7 @@ def _log_reasons(known: Signatures, changed: Signatures, deleted: Collection[str
 
 def _should_parse(path: str) -> bool:
     """Return whether the index keeps a file's facts. Outside the vault, it does only for notes."""
-    return is_note(path) if is_outside(path) else path.lower().endswith(PARSED)
+    return is_note(path) if is_outside(path) else path.lower().endswith(PARSED_ENDINGS)
 
 
 def _parse_files(index: Index, paths: list[str], signatures: Signatures) -> Iterator[FileVersion]:
@@ -175,9 +176,9 @@ def _parse_files(index: Index, paths: list[str], signatures: Signatures) -> Iter
 
     jobs = [(parse, index.files.source(path), path, index.facts(path).checksum) for path in paths]
     unchanged_count = 0
-    for path, outcome in zip(paths, index.workers.map(_parse_if_changed, jobs), strict=True):
-        if isinstance(outcome, str):
-            yield _make_unopened_version(path, outcome)
+    for path, outcome in zip(paths, index.workers.run(_parse_if_changed, jobs), strict=True):
+        if isinstance(outcome, ReadFailure):
+            yield _make_unopened_version(path, outcome.reason)
             continue
         if outcome is None:
             unchanged_count += 1
@@ -216,7 +217,7 @@ def _walk_with_roots(index: Index) -> Listing:
 
 def _add_root(index: Index, root: str, listing: Listing) -> None:
     """Add the files under one of `roots`, which may itself be a file, to a listing."""
-    start = vault_path(index.root, root)
+    start = to_vault_path(index.root, root)
     if not is_outside(start):
         return
     if os.path.isfile(root):

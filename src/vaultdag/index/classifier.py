@@ -11,10 +11,10 @@ from vaultdag.graph.dag import DECLARED_KINDS
 from vaultdag.index.terms import Trait, value_term
 from vaultdag.sources.config import FILE_NAME
 from vaultdag.sources.discovery import is_outside
-from vaultdag.sources.patterns import gitignore
+from vaultdag.sources.patterns import compile_gitignore
 from vaultdag.sources.settings import Settings
 from vaultdag.syntax.facts import FAULT_ROLES, FileFacts, LinkFlag, MarkerRole
-from vaultdag.syntax.file_names import MEDIA, is_note, name_of
+from vaultdag.syntax.file_names import MEDIA_ENDINGS, is_note, name_of
 from vaultdag.syntax.properties import PropertyName
 from vaultdag.text import fold
 
@@ -61,7 +61,7 @@ class Classifier:
         # The properties by whose value an entry or a translation can name a note.
         self._identifying_properties: set[str] = {PropertyName.NODE, PropertyName.ID}
         self._identifying_properties.update(
-            folder.match for folder in settings.config.folders if folder.match
+            mirror.match_property for mirror in settings.config.mirrors if mirror.match_property
         )
         self._obsidian_patterns = [
             re.compile(pattern, re.IGNORECASE) for pattern in settings.obsidian.excluded_patterns
@@ -116,7 +116,7 @@ class Classifier:
         if not self._config.exclude:
             return None
         try:
-            return gitignore(self._config.exclude)
+            return compile_gitignore(self._config.exclude)
         except ValueError as error:
             raise ConfigError(f'{FILE_NAME}: "exclude": {error}') from None
 
@@ -125,11 +125,11 @@ class Classifier:
         traits = set()
         if is_note(path):
             traits.add(Trait.NOTE)
-            if self._config.folders and self._config.folders_over(path):
+            if self._config.folders and self._config.folders_containing(path):
                 traits.add(Trait.IN_CONFIGURED_FOLDER)
-                if self._config.mirroring(path):
+                if self._config.find_mirror(path):
                     traits.add(Trait.LISTS_INPUTS)
-        elif path.lower().endswith(MEDIA):
+        elif path.lower().endswith(MEDIA_ENDINGS):
             traits.add(Trait.ATTACHMENT)
         if self.is_excluded(path):
             traits |= {Trait.EXCLUDED, Trait.UNCHECKED}

@@ -69,8 +69,6 @@ class Delta(NamedTuple):
             self.subject_keys | other.subject_keys,
         )
 
-    topics = property(lambda self: _OldTopics(self.subject_keys))  # OLD-API
-
 
 def _make_key(subject: Subject) -> str:
     """Return a string that stands for a subject, and for no subject of another type."""
@@ -94,4 +92,5 @@ class _OldTopics(set):  # type: ignore
     __and__ = __rand__
 
 
+Delta.topics = property(lambda self: _OldTopics(self.subject_keys))  # type: ignore
 # OLD-API-END

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from vaultdag.index.schema import Row
 from vaultdag.syntax.facts import Link, LinkFlag, to_link_flags
-from vaultdag.syntax.links import whole_link
+from vaultdag.syntax.links import parse_link
 from vaultdag.syntax.positions import Span
 from vaultdag.syntax.properties import Value
 
@@ -95,7 +95,7 @@ class Entry(NamedTuple):
     @property
     def link(self) -> Link:
         """The entry as a link, whose target keeps any `.md` that was typed."""
-        address = whole_link(self.text.removeprefix("!"))
+        address = parse_link(self.text.removeprefix("!"))
         target = address.target if address else self.target
         return Link(self.start, self.end, target, self.anchor, self.flags, self.line, self.column)
 
@@ -135,11 +135,9 @@ class Entry(NamedTuple):
             to_link_flags(bits),
         )
 
-    # OLD-API-BEGIN
-    path = property(lambda self: self.resolved_path or "")
-    is_carried = is_untracked
-    has_part = property(lambda self: self.has_anchor)
-    # OLD-API-END
 
-
-EntryForm.PATHS = (EntryForm.PATH, EntryForm.BESIDE, EntryForm.REPOSITORY)  # type: ignore # OLD-API
+# OLD-API-BEGIN
+EntryForm.PATHS = (EntryForm.PATH, EntryForm.BESIDE, EntryForm.REPOSITORY)  # type: ignore
+Entry.path = property(lambda self: self.resolved_path or "")  # type: ignore
+Entry.is_carried, Entry.has_part = Entry.is_untracked, Entry.has_anchor  # type: ignore
+# OLD-API-END

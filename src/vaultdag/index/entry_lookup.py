@@ -9,7 +9,7 @@ from vaultdag.index.entry import Entry, EntryForm
 from vaultdag.index.index import ANY_NAME, Index
 from vaultdag.index.terms import stem
 from vaultdag.sources.discovery import is_hidden, is_outside
-from vaultdag.sources.patterns import fixed_folder, has_wildcard
+from vaultdag.sources.patterns import base_folder_of, has_wildcard
 from vaultdag.syntax.facts import LinkFlag
 from vaultdag.syntax.file_names import (
     LINE_SUFFIX,
@@ -90,7 +90,7 @@ class EntryLookup:
         return self._check_anchor(entry)
 
     def _find_link_target(self, target: str) -> str | None:
-        """Return the file that a link names. Unlike Obsidian, look in dot folders and `roots` too."""
+        """Return the file that a link names, even in a dot folder or under `roots`."""
         if path := self._index.resolver.resolve(target, self._reader):
             return path
         if match := self._find_by_path(target) or self._find_by_path(f"{target}.md"):
@@ -98,7 +98,7 @@ class EntryLookup:
         return self._find_under_roots(target)
 
     def _interpret_path(self, text: str) -> Iterator[_Match]:
-        """Yield a path as read from the vault's root, the note's folder and the repository's root."""
+        """Yield a path as read from the vault's root, the note's folder and the repository."""
         index = self._index
         yield _Match(EntryForm.PATH, index.normalize(text.lstrip("/")))
         if text.startswith("/"):
@@ -139,7 +139,7 @@ class EntryLookup:
         # A glob that matches nothing is a typo, unless its folder still waits for its first file.
         if looks_like_path(text):
             for candidate in candidates:
-                folder = fixed_folder(candidate.path)
+                folder = base_folder_of(candidate.path)
                 if index.is_folder(folder) and not index.glob_members(folder):
                     self._lookups.add(ANY_NAME)
                     return candidate

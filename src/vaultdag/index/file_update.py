@@ -223,7 +223,7 @@ class FileUpdate:
             self._fingerprints.add(new.fingerprint)
 
     def _update_duplicates(self) -> None:
-        """Update `Trait.HAS_DUPLICATE` for the notes that share a fingerprint with an edited one."""
+        """Update `Trait.HAS_DUPLICATE` for the notes whose text an edited one has or had."""
         by_trait = self._tables.by_trait
         trait = Trait.HAS_DUPLICATE.value
         duplicates = by_trait.of(trait)
@@ -267,7 +267,9 @@ class FileUpdate:
         delta = self._delta
         delta.add_subjects(*self._traits_and_roles)
         delta.add_subjects(*(HasProperty(name) for name in self._property_names))
-        if self._link_targets and self._index.files_with(Trait.ATTACHMENT, among=self._link_targets):
+        if self._link_targets and self._index.files_with(
+            Trait.ATTACHMENT, among=self._link_targets
+        ):
             delta.add_subjects(Topic.ATTACHMENT_USES)
         if delta.edited:
             delta.add_subjects(Topic.EDITS)

@@ -6,7 +6,7 @@ from vaultdag.index.probes import ProbeKind
 from vaultdag.index.schema import GitTables
 from vaultdag.sources.git import Git, GitError
 from vaultdag.sources.history import History
-from vaultdag.sources.renames import committed_fates, uncommitted_fates
+from vaultdag.sources.renames import find_committed_moves, find_uncommitted_moves
 
 
 def find_git_moves(index: Index) -> dict[str, str | None]:
@@ -35,21 +35,22 @@ def _ask_git(index: Index, tables: GitTables) -> None:
     git = Git(index.root)
     last_commit = tables.last_commit.get()
     try:
-        if last_commit and git.is_ancestor(last_commit):
+        if last_commit and git.is_ancestor_of_head(last_commit):
             history = History(git, since=last_commit)
-            committed = tables.committed.get() | committed_fates(history)
+            committed = tables.committed.get() | find_committed_moves(history)
         else:  # nothing has been read yet, or the history was rewritten
             history = History(git)
-            committed = dict(committed_fates(history))
-        uncommitted = uncommitted_fates(history.files, git.changed_since(history.head), index.files)
+            committed = find_committed_moves(history)
+        changed = git.list_changed_since(history.head)
+        uncommitted = find_uncommitted_moves(history.files, changed, index.files)
     except GitError:
         tables.last_commit.set(None)
         tables.committed.set({})
         tables.uncommitted.set({})
         return
     tables.last_commit.set(history.head)
-    tables.committed.set({old: new or None for old, new in committed.items()})
-    tables.uncommitted.set({old: new or None for old, new in uncommitted.items()})
+    tables.committed.set(committed)
+    tables.uncommitted.set(uncommitted)
 
 
 git_fates = lambda index: {k: v or "" for k, v in find_git_moves(index).items()}  # noqa # OLD-API

@@ -12,9 +12,9 @@ from vaultdag.index.index import Index, NodeRow
 from vaultdag.index.inputs import ResolvedEntries, resolve_inputs
 from vaultdag.index.terms import HasProperty, Trait, property_in, stem, value_in, value_term
 from vaultdag.sources.discovery import is_outside
-from vaultdag.sources.patterns import fixed_folder
+from vaultdag.sources.patterns import base_folder_of
 from vaultdag.sources.walk import walk_order
-from vaultdag.syntax.file_names import folders_over
+from vaultdag.syntax.file_names import folders_above
 from vaultdag.syntax.properties import PropertyName
 from vaultdag.text import fold
 
@@ -85,7 +85,9 @@ class GraphUpdate:
             new = tables.declarations.get(path)
             declarations = [declaration for declaration in (old, new) if declaration]
             keys = {key for key, _ in declarations}
-            has_new_holder = any(old_holders.get(key) != tables.key_holders.get(key) for key in keys)
+            has_new_holder = any(
+                old_holders.get(key) != tables.key_holders.get(key) for key in keys
+            )
             if redo_all or old != new or has_new_holder:
                 self._identifiers |= keys
                 self._delta.nodes.add(path)
@@ -157,9 +159,9 @@ class GraphUpdate:
     def _update_glob_members(self) -> None:
         """Match again each glob that begins in a folder above a name that came or went."""
         tables = self._tables
-        folders = {folder for path in self._touched.names for folder in folders_over(fold(path))}
+        folders = {folder for path in self._touched.names for folder in folders_above(fold(path))}
         patterns = [
-            pattern for pattern in tables.glob_members if fold(fixed_folder(pattern)) in folders
+            pattern for pattern in tables.glob_members if fold(base_folder_of(pattern)) in folders
         ]
         for pattern in patterns:
             old_members = tables.glob_members.pop(pattern)
@@ -213,7 +215,7 @@ class GraphUpdate:
         """Record whether any note still lists a glob, and whether it joins or leaves the graph."""
         index = self._index
         is_listed = bool(self._tables.by_input.of(pattern))
-        self._tables.globs_by_folder.mark(fold(fixed_folder(pattern)), pattern, has=is_listed)
+        self._tables.globs_by_folder.mark(fold(base_folder_of(pattern)), pattern, has=is_listed)
         joins_or_leaves = bool(index.readers(pattern)) != index.is_node(pattern)
         if joins_or_leaves and pattern not in self._toggled_globs:
             self._toggled_globs.add(pattern)

@@ -10,12 +10,12 @@ from vaultdag.index.delta import Delta, Subscriber
 from vaultdag.index.entry import Entry
 from vaultdag.index.state import WholeGraph
 from vaultdag.index.terms import Trait
-from vaultdag.similarity import within
+from vaultdag.similarity import find_nearest
 from vaultdag.sources.discovery import is_outside
 from vaultdag.sources.files import Files
-from vaultdag.sources.patterns import fixed_folder, has_wildcard
+from vaultdag.sources.patterns import base_folder_of, has_wildcard
 from vaultdag.sources.walk import walk_order
-from vaultdag.syntax.file_names import folders_over, has_properties, without_md
+from vaultdag.syntax.file_names import can_have_properties, folders_above, without_md
 from vaultdag.text import fold, nfc
 
 # Stands among a note's looked-up stems when any new name could change what its entries mean.
@@ -72,7 +72,7 @@ class Index(Catalogue):
     # Deltas
 
     def pending_delta(self, subscriber: Subscriber) -> Delta | None:
-        """Return all that changed since a subscriber last caught up, or None if it must start over."""
+        """Return what changed since a subscriber last caught up, or None if it must start over."""
         fields = self._tables.pending_deltas.get(subscriber.value)
         return None if fields is None else Delta(*fields)
 
@@ -114,7 +114,7 @@ class Index(Catalogue):
 
     def can_have_inputs(self, path: str) -> bool:
         """Return whether a path can have inputs and a review. A glob such as `log/*.md` cannot."""
-        return has_properties(path) and not self.is_glob(path)
+        return can_have_properties(path) and not self.is_glob(path)
 
     # Globs
 
@@ -122,7 +122,7 @@ class Index(Catalogue):
         """Return whether a path is a glob or a `folder/` that some note lists."""
         if not path.endswith("/") and not has_wildcard(path):
             return False
-        return path in self._tables.globs_by_folder.of(fold(fixed_folder(path)))
+        return path in self._tables.globs_by_folder.of(fold(base_folder_of(path)))
 
     def listed_globs(self) -> set[str]:
         """Return every glob and `folder/` that some note lists."""
@@ -136,7 +136,7 @@ class Index(Catalogue):
             return []
         return sorted(
             pattern
-            for folder in folders_over(fold(path))
+            for folder in folders_above(fold(path))
             for pattern in globs_by_folder.of(folder)
             if path in self.glob_members(pattern) and self.readers(pattern)
         )
@@ -201,7 +201,7 @@ class Index(Catalogue):
             return _KINDS_BY_VALUE[kind]
         if self.is_glob(path):
             return NodeKind.GLOB
-        return NodeKind.PLAIN if has_properties(path) else NodeKind.FILE
+        return NodeKind.PLAIN if can_have_properties(path) else NodeKind.FILE
 
     def is_invalid_kind(self, kind: str) -> bool:
         """Return whether the lower-case value of a `kind` property is a mistake.
@@ -213,7 +213,7 @@ class Index(Catalogue):
             return False
         if self.count_files_with(Trait.DECLARES_NODE):
             return True
-        return bool(within(kind, DECLARED_KINDS, _MOST_TYPOS_IN_KIND))
+        return bool(find_nearest(kind, DECLARED_KINDS, _MOST_TYPOS_IN_KIND))
 
     # The graph
 

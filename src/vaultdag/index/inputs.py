@@ -8,10 +8,10 @@ from vaultdag.index.entry_lookup import EntryLookup
 from vaultdag.index.index import ANY_NAME, Index
 from vaultdag.index.near_miss import NearMissKind
 from vaultdag.index.terms import stem
-from vaultdag.sources.config import Folder
+from vaultdag.sources.config import Mirror
 from vaultdag.syntax.facts import LinkFlag, to_link_flags
 from vaultdag.syntax.file_names import is_note, looks_like_path
-from vaultdag.syntax.links import Address, is_url, links_in_text, whole_link
+from vaultdag.syntax.links import Address, find_links, is_url, parse_link
 from vaultdag.syntax.properties import Properties, Value
 from vaultdag.syntax.yaml_item import YamlStyle
 from vaultdag.text import fold
@@ -43,9 +43,9 @@ def resolve_inputs(index: Index, reader: str) -> ResolvedEntries:
     for name in dict.fromkeys(facts.property_names):
         if name in index.config.input_properties:
             entries += resolver.resolve_property(name)
-    mirrored_folder = index.config.mirroring(reader) if is_note(reader) else None
-    if mirrored_folder:
-        entries.append(resolver.find_original(mirrored_folder))
+    mirror = index.config.find_mirror(reader) if is_note(reader) else None
+    if mirror:
+        entries.append(resolver.find_original(mirror))
     entries = _mark_typos(index, reader, entries)
 
     lookups = resolver.lookups
@@ -122,26 +122,28 @@ class _ValueResolver:
             return []
         return self._resolve_nested(value)
 
-    def find_original(self, folder: Folder) -> Entry:
+    def find_original(self, mirror: Mirror) -> Entry:
         """Return the entry by which a translation in a mirrored folder reads its original.
 
         The original is at the same path in the other folder, or has the same `match` property.
         The entry is untracked unless there is exactly one.
         """
-        originals = folder.mirrors.lstrip("/")
-        match_value = self._properties.text(folder.match)
-        self.lookups.update((stem(self._reader), stem(match_value)))
-        if folder.match:
-            wanted = f"{folder.mirrors} with {folder.match}: {match_value}".rstrip(": ")
+        index = self._index
+        self.lookups.add(stem(self._reader))
+        if mirror.match_property:
+            value = self._properties.text(mirror.match_property)
+            self.lookups.add(stem(value))
+            wanted = f"{mirror.originals} with {mirror.match_property}: {value}".rstrip(": ")
             paths = [
                 path
-                for path in self._index.notes_with_value(folder.match, match_value)
-                if fold(path).startswith(fold(originals)) and not self._index.config.mirroring(path)
+                for path in index.notes_with_value(mirror.match_property, value)
+                if fold(path).startswith(fold(mirror.originals_prefix))
+                and not index.config.find_mirror(path)
             ]
         else:
-            *_, path_in_folder = self._reader.split("/", folder.path.count("/"))
-            wanted = originals + path_in_folder
-            path = self._index.file_at(wanted)
+            *_, path_in_folder = self._reader.split("/", mirror.translations.count("/"))
+            wanted = mirror.originals_prefix + path_in_folder
+            path = index.file_at(wanted)
             paths = [path] if path else []
 
         entry = Entry(0, 0, wanted, line=1, column=1, form=EntryForm.UNTRACKED, target="")
@@ -187,11 +189,11 @@ class _ValueResolver:
         """Return an entry for each link in a piece of text."""
         if "[" not in value.text:
             return []
-        if address := whole_link(value.text):
+        if address := parse_link(value.text):
             return [self._resolve_link(value, address)]
 
-        links = list(links_in_text(value.text))
-        typed_links = list(links_in_text(self._properties.source(value)))
+        links = list(find_links(value.text))
+        typed_links = list(find_links(self._properties.source(value)))
         if len(typed_links) == len(links):
             places = [self._slice(value, start, end) for start, end, _ in typed_links]
         else:
@@ -225,10 +227,10 @@ class _ValueResolver:
     def _slice(self, value: Value, start: int, end: int) -> Value:
         """Return part of a value. `start` and `end` count the characters of its source."""
         cursor = self._properties.cursor
-        base = cursor.index(value.start)
-        first_byte, line, column = cursor.place(base + start)
+        base = cursor.index_of(value.start)
+        first_byte, line, column = cursor.position_of(base + start)
         text = self._properties.block[base + start : base + end]
-        return Value(first_byte, cursor.offset(base + end), text, line, column, value.style)
+        return Value(first_byte, cursor.offset_of(base + end), text, line, column, value.style)
 
 
 # OLD-API-BEGIN

@@ -1,4 +1,4 @@
-"""Queries for single links and tags, with their places: those in a file, and those that reach it."""
+"""Queries for single links and tags, with the places where they stand."""
 
 import posixpath
 import re
@@ -10,9 +10,9 @@ from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait, stem
 from vaultdag.sources.discovery import is_hidden, is_outside, is_under
 from vaultdag.syntax.facts import Link, LinkFlag, Tag
-from vaultdag.syntax.file_names import KNOWN, folder_of, is_canvas, is_note, without_md
+from vaultdag.syntax.file_names import KNOWN_ENDINGS, folder_of, is_canvas, is_note, without_md
 from vaultdag.syntax.positions import Span
-from vaultdag.syntax.tags import is_within_tag, placed_tags
+from vaultdag.syntax.tags import is_within_tag, locate_tags
 from vaultdag.text import fold
 
 # A character that some operating system does not allow in a file's name.
@@ -92,10 +92,10 @@ def reference_spans(index: Index, path: str, anchor: str = "") -> dict[str, list
     With an anchor, only those that reach that heading or block are returned.
     """
     outline = index.outline(path) if anchor else None
-    wanted_place = outline.place_of(anchor, is_input=False) if outline else None
+    wanted_place = outline.resolve(anchor, is_input=False) if outline else None
 
     def is_wanted(other_anchor: str) -> bool:
-        return not outline or outline.place_of(other_anchor, is_input=False) == wanted_place
+        return not outline or outline.resolve(other_anchor, is_input=False) == wanted_place
 
     spans: dict[str, set[Span]] = {}
     for source in {path, *index.files_linking_to(path)}:
@@ -148,7 +148,7 @@ def uses_of_tag(index: Index, name: str) -> dict[str, list[Tag]]:
         if is_within_tag(spelling, name):
             notes.update(paths)
     return {
-        note: [tag for tag in placed_tags(index.facts(note)) if is_within_tag(tag.name, name)]
+        note: [tag for tag in locate_tags(index.facts(note)) if is_within_tag(tag.name, name)]
         for note in sorted(notes - index.reports)
     }
 
@@ -156,12 +156,12 @@ def uses_of_tag(index: Index, name: str) -> dict[str, list[Tag]]:
 def unwritten_path(index: Index, source: str, link: Link) -> str | None:
     """Return the path at which a new note would fix a broken link.
 
-    Return None if the link works, is meant for an attachment, or gives a name that no note can have.
+    Return None if the link works, is meant for an attachment, or gives an impossible name.
     """
     target = link.target
     if index.resolver.resolve(target, source):
         return None
-    if not is_note(target) and target.lower().endswith(KNOWN):
+    if not is_note(target) and target.lower().endswith(KNOWN_ENDINGS):
         return None
     folder = folder_of(source) if target.startswith(("./", "../")) else ""
     path = posixpath.normpath(folder + without_md(target).lstrip("/")) + ".md"

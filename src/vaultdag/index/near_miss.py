@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vaultdag.index.resolver import Resolver
-from vaultdag.similarity import all_within
+from vaultdag.similarity import find_near_names
 from vaultdag.sources.sorted_names import SortedNames
-from vaultdag.syntax.file_names import KNOWN, MEDIA, is_note, name_of, without_md
+from vaultdag.syntax.file_names import KNOWN_ENDINGS, MEDIA_ENDINGS, is_note, name_of, without_md
 from vaultdag.text import fold
 
 # Short names are too much alike for a difference to suggest a typo.
@@ -97,15 +97,15 @@ class NearMissFinder:
         return paths[:_MOST_SUGGESTIONS]
 
     def _match_but_for_prefix(self, name: str) -> list[str]:
-        """Return the names that differ only by a prefix, as `202104011200 glazes` and `glazes` do."""
+        """Return the names that differ only by a prefix, like `2021-04-01 kiln` and `kiln`."""
         prefix = re.match(_PREFIX, name)
         bare_name = name[prefix.end() :] if prefix else name
-        title = _strip_extension(bare_name) if bare_name.endswith(KNOWN) else bare_name
+        title = _strip_extension(bare_name) if bare_name.endswith(KNOWN_ENDINGS) else bare_name
         if not re.search(_LETTER, title):
             return []
         prefixed_names = [
             other
-            for other in self._names.ending(bare_name)
+            for other in self._names.find_by_suffix(bare_name)
             if re.fullmatch(_PREFIX, other.removesuffix(bare_name))
         ]
         if not prefix:
@@ -120,7 +120,7 @@ class NearMissFinder:
     def _match_but_for_typo(self, name: str) -> list[str]:
         """Return the name that was misspelled, unless just one of the two is an attachment's."""
         meant = find_typo(name, self._names)
-        if meant and meant.endswith(MEDIA) == name.endswith(MEDIA):
+        if meant and meant.endswith(MEDIA_ENDINGS) == name.endswith(MEDIA_ENDINGS):
             return [meant]
         return []
 
@@ -129,8 +129,9 @@ class NearMissFinder:
         start = f"{name}."
         return [
             other
-            for other in self._names.beginning(start)
-            if "." not in other.removeprefix(start) and (allow_media or not other.endswith(MEDIA))
+            for other in self._names.find_by_prefix(start)
+            if "." not in other.removeprefix(start)
+            and (allow_media or not other.endswith(MEDIA_ENDINGS))
         ]
 
     @cached_property
@@ -149,7 +150,7 @@ def find_typo(text: str, names: SortedNames) -> str | None:
         return None
     edits = 1 if length < _SHORTEST_WITH_TWO_TYPOS else 2
     numbers = re.findall(_NUMBER, text)
-    for name in all_within(text, names.neighbours(text, _NEIGHBOURS), edits):
+    for name in find_near_names(text, names.find_neighbours(text, _NEIGHBOURS), edits):
         if re.findall(_NUMBER, name) == numbers:
             return name
     return None

@@ -5,8 +5,8 @@ import os
 from vaultdag.errors import NoSuchNoteError, UsageError
 from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait
-from vaultdag.sources.discovery import is_outside, is_under, vault_path
-from vaultdag.syntax.file_names import KNOWN, is_note, name_of, without_md
+from vaultdag.sources.discovery import is_outside, is_under, to_vault_path
+from vaultdag.syntax.file_names import KNOWN_ENDINGS, is_note, name_of, without_md
 from vaultdag.text import fold, format_list, nfc
 
 PathLike = str | os.PathLike[str]
@@ -14,9 +14,9 @@ PathLike = str | os.PathLike[str]
 _MOST_LISTED = 10  # notes, in an error message
 
 
-def to_vault_path(root: str, path: PathLike) -> str:
+def parse_typed_path(root: str, path: PathLike) -> str:
     """Return a path as the index spells it. A relative path is taken from the vault's root."""
-    return vault_path(root, os.path.join(root, path))
+    return to_vault_path(root, os.path.join(root, path))
 
 
 def find_note(index: Index, note: PathLike) -> str:
@@ -25,7 +25,7 @@ def find_note(index: Index, note: PathLike) -> str:
     Raise NoSuchNoteError if there is none, and UsageError if the name fits several.
     """
     is_absolute = os.path.isabs(note)
-    name = to_vault_path(index.root, note) if is_absolute else os.fspath(note)
+    name = parse_typed_path(index.root, note) if is_absolute else os.fspath(note)
     # A declared key wins over a relative path that is spelled the same.
     if index.has_file(name) and (is_absolute or name not in index.declared_keys):
         return name
@@ -70,7 +70,7 @@ def split_note_and_anchor(index: Index, given: str) -> tuple[str, str]:
     if name.startswith("[[") and name.endswith("]]"):
         name = name.removeprefix("[[").removesuffix("]]")
     if os.path.isabs(name):
-        name = to_vault_path(index.root, name)
+        name = parse_typed_path(index.root, name)
     if index.file_at(name) or index.file_at(f"{name}.md") or name in index.folders:
         return name, ""
     note, _, anchor = name.partition("#")
@@ -82,7 +82,7 @@ def find_notes(index: Index, name: PathLike) -> list[str]:
 
     A note wins over a folder of the same name, unless the name ends in a slash.
     """
-    path = to_vault_path(index.root, name)
+    path = parse_typed_path(index.root, name)
     if not os.fspath(name).endswith("/") and index.has_file(f"{path}.md"):
         return [f"{path}.md"]
     if path and path not in index.folders:
@@ -95,8 +95,8 @@ def find_target(index: Index, given: PathLike) -> str:
 
     Text with no known extension is first tried as a note's key or name.
     """
-    path = to_vault_path(index.root, given)
-    if not path or path in index.folders or path.lower().endswith(KNOWN):
+    path = parse_typed_path(index.root, given)
+    if not path or path in index.folders or path.lower().endswith(KNOWN_ENDINGS):
         return index.resolver.file_at(path) or path
     try:
         return find_note(index, path)
@@ -104,4 +104,4 @@ def find_target(index: Index, given: PathLike) -> str:
         return path
 
 
-relative, split_name = to_vault_path, split_note_and_anchor  # OLD-API
+relative, split_name = parse_typed_path, split_note_and_anchor  # OLD-API

@@ -10,7 +10,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from vaultdag.index.store import Table
-from vaultdag.sources.files import GONE, Files, Signature
+from vaultdag.sources.files import DELETED, Files, Signature
 from vaultdag.sources.walk import walk
 
 # A commit, a checkout or a `git add` changes at least one of these files in `.git`.
@@ -112,7 +112,7 @@ class Probes:
         for path, source in self._files.overlay.items():
             if not path.startswith(folder):
                 continue
-            if source == GONE:
+            if source is DELETED:
                 signatures.pop(path, None)
             else:
                 signatures[path] = None

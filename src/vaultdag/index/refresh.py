@@ -29,10 +29,10 @@ from vaultdag.index.terms import Trait
 from vaultdag.similarity import did_you_mean
 from vaultdag.sources.config import FILE_NAME
 from vaultdag.sources.discovery import is_outside
-from vaultdag.sources.files import GONE, Files
+from vaultdag.sources.files import DELETED, Files
 from vaultdag.sources.settings import Settings
 from vaultdag.sources.workers import Workers
-from vaultdag.syntax.file_names import folders_over
+from vaultdag.syntax.file_names import folders_above
 
 Overlay = Mapping[str, bytes | None]  # new contents by path, with None for a file that is deleted
 
@@ -68,9 +68,9 @@ def refresh(
 
 
 def apply_overlay(index: Index, contents: Overlay) -> Delta:
-    """Update an index as if files had these contents, and return what changed. Nothing is written."""
+    """Update an index as if files had these contents, without writing them. Return the delta."""
     for path, data in contents.items():
-        index.files.overlay[path] = GONE if data is None else data
+        index.files.overlay[path] = DELETED if data is None else data
 
     walked = [path for path in contents if is_walked(index, path)]
     written = {path: None for path in walked if contents[path] is not None}  # with no signatures
@@ -90,7 +90,7 @@ def preview_edit(
     preview = index.fork()
     if contents:
         apply_overlay(preview, contents)
-    if move:  # an empty `Moves` is false too
+    if move:
         _apply_moves(preview, move)
     return preview
 
@@ -159,7 +159,7 @@ def _apply_moves(index: Index, move: Callable[[str], str]) -> None:
             new_paths[path] = new_path
 
     sources = {new: index.files.source(old) for old, new in new_paths.items()}
-    index.files.overlay.update(dict.fromkeys(new_paths, GONE))
+    index.files.overlay.update(dict.fromkeys(new_paths, DELETED))
     index.files.overlay.update(sources)
 
     versions = [
@@ -182,7 +182,7 @@ def _add_parent_folders(layout: Layout, paths: Collection[str]) -> Layout:
         folder.removesuffix("/")
         for path in paths
         if not is_outside(path)
-        for folder in folders_over(path)
+        for folder in folders_above(path)
         if folder  # which leaves out the vault's root
     }
     missing = sorted(needed.difference(layout.folders))
@@ -193,7 +193,8 @@ def _check_configured_folders(index: Index) -> None:
     """Raise ConfigError if a `[[folder]]` of the settings names a folder that is not there."""
     for folder in index.config.folders:
         _check_folder(index, "path", folder.path)
-        _check_folder(index, "mirrors", folder.mirrors.lstrip("/"))
+        if folder.mirror:
+            _check_folder(index, "mirrors", folder.mirror.originals_prefix)
 
 
 def _check_folder(index: Index, setting: str, path: str) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from vaultdag.groups import group_by_key
 from vaultdag.sources.discovery import is_outside
+from vaultdag.sources.obsidian import LinkFormat
 from vaultdag.sources.sorted_names import SortedNames
 from vaultdag.sources.walk import walk_order
 from vaultdag.syntax.facts import Link, LinkFlag
@@ -142,11 +143,10 @@ class Resolver:
 
     # From a file to a target
 
-    def spell(self, path: str, source: str, link_format: str = "shortest") -> str:
+    def spell(self, path: str, source: str, link_format: LinkFormat = LinkFormat.SHORTEST) -> str:
         """Return a target that names the file at `path`.
 
-        `link_format` is Obsidian's setting: "shortest", "relative" or "absolute". If that would
-        reach another file, a fuller spelling is used.
+        If the spelling in `link_format` would reach another file, a fuller one is used.
         """
         full_path = normalize_name(path)
         preferred = self._spell_in_format(path, source, link_format)
@@ -167,23 +167,24 @@ class Resolver:
             return normalize_name(path)
         old = link.target
         if old.startswith("/"):
-            target = "/" + self.spell(path, source, "absolute")
+            target = "/" + self.spell(path, source, LinkFormat.ABSOLUTE)
         elif was_relative or old.startswith(_RELATIVE_STARTS):
-            target = self.spell(path, source, "relative")
+            target = self.spell(path, source, LinkFormat.RELATIVE)
             without_dot = target.removeprefix("./")
             if not old.startswith("./") and self.resolve(without_dot, source) == path:
                 target = without_dot
         else:
-            target = self.spell(path, source, "absolute" if "/" in old else "shortest")
+            link_format = LinkFormat.ABSOLUTE if "/" in old else LinkFormat.SHORTEST
+            target = self.spell(path, source, link_format)
         keeps_extension = is_note(old) and is_note(path)
         return f"{without_md(target)}.md" if keeps_extension else target
 
-    def _spell_in_format(self, path: str, source: str, link_format: str) -> str:
+    def _spell_in_format(self, path: str, source: str, link_format: LinkFormat) -> str:
         """Return a path in one of Obsidian's link formats, without checking where it leads."""
         full_path = normalize_name(path)
-        if link_format == "absolute":
+        if link_format == LinkFormat.ABSOLUTE:
             return full_path
-        if link_format == "relative":
+        if link_format == LinkFormat.RELATIVE:
             relative = posixpath.relpath(f"/{full_path}", f"/{normalize_name(folder_of(source))}")
             return relative if is_outside(relative) else f"./{relative}"
         is_unique = len(self.files_named(fold(name_of(path)))) == 1
@@ -225,7 +226,7 @@ class Resolver:
             return None
         matches = [
             path
-            for folded_path in namesakes.folded_paths.ending(folded)
+            for folded_path in namesakes.folded_paths.find_by_suffix(folded)
             for path in namesakes.by_folded_path[folded_path]
         ]
         if len(matches) > 1:
