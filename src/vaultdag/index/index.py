@@ -314,7 +314,7 @@ def _add_old_names():  # type: ignore
         "store:_state.store probes:_state.probes filing:_state.classifier faults:walk_faults "
         "is_note:can_have_inputs text_of:property_text bytes_of:read_for_edit fault:fault_of "
         "has_unopened:has_unopened_notes normal:normalize may_read:is_under_roots "
-        "is_misdeclared:is_invalid_kind members:glob_members"
+        "is_misdeclared:is_invalid_kind"
     )
     for old, new in (pair.split(":") for pair in others.split()):
         setattr(Index, old, property(attrgetter(new)))
@@ -330,6 +330,7 @@ def _add_old_names():  # type: ignore
         "filed": property(Filed),
         "parsed": property(lambda self: list(filter(self.is_parsed, self.paths))),
         "having": lambda self, *terms: self.checked_files_with(*map(old_selector, terms)),
+        "members": lambda self, pattern: self.glob_members(pattern).mapping,
         "unseen_by": unseen_by,
         "mark_seen": mark_seen,
     }.items():

@@ -4,7 +4,8 @@ An update has three steps. `changes.py` finds and reads what changed, `file_upda
 those files and their links, and `graph_update.py` then updates keys, entries and nodes.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
+from typing import Protocol
 
 from vaultdag import log
 from vaultdag.errors import ConfigError
@@ -35,6 +36,13 @@ from vaultdag.sources.workers import Workers
 from vaultdag.syntax.file_names import folders_above
 
 Overlay = Mapping[str, bytes | None]  # new contents by path, with None for a file that is deleted
+
+
+class PathMapping(Protocol):
+    """Some planned moves, such as `write.edit.Moves`."""
+
+    def path_after(self, path: str) -> str:
+        """Return where a file or a folder will be, which is the same path if it stays."""
 
 
 def refresh(
@@ -80,18 +88,13 @@ def apply_overlay(index: Index, contents: Overlay) -> Delta:
     return _apply_changes(index, Changes(written, versions, deleted, layout))
 
 
-def preview_edit(
-    index: Index, contents: Overlay, move: Callable[[str], str] | None = None
-) -> Index:
-    """Return a fork of an index, as it would be after writing some contents and then moving files.
-
-    `move` gives the new path for each path, which is the same one for a file that stays.
-    """
+def preview_edit(index: Index, contents: Overlay, moves: PathMapping | None = None) -> Index:
+    """Return a fork of an index, as it would be after writing contents and then moving files."""
     preview = index.fork()
     if contents:
         apply_overlay(preview, contents)
-    if move:
-        _apply_moves(preview, move)
+    if moves:
+        _apply_moves(preview, moves)
     return preview
 
 
@@ -149,12 +152,12 @@ def _rebuild(index: Index, settings: Settings) -> None:
     state_of(index).tables.settings.set(repr(settings))
 
 
-def _apply_moves(index: Index, move: Callable[[str], str]) -> None:
+def _apply_moves(index: Index, moves: PathMapping) -> None:
     """Update an index as if its files and folders had been moved. No file is read again."""
     state = state_of(index)
     new_paths = {}
     for path in index.all_paths:
-        new_path = move(path)
+        new_path = moves.path_after(path)
         if new_path != path:
             new_paths[path] = new_path
 
@@ -169,8 +172,8 @@ def _apply_moves(index: Index, move: Callable[[str], str]) -> None:
     ]
     arrived = {version.path for version in versions}
     layout = state.get_layout()._replace(
-        folders=[move(folder) for folder in index.folders],
-        symlinks=[move(symlink) for symlink in index.symlinks],
+        folders=[moves.path_after(folder) for folder in index.folders],
+        symlinks=[moves.path_after(symlink) for symlink in index.symlinks],
     )
     vacated = new_paths.keys() - arrived
     _apply_changes(index, Changes(arrived, versions, vacated, _add_parent_folders(layout, arrived)))
