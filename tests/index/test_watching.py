@@ -21,7 +21,7 @@ def watching(vault):
         for paths in live.watch(stop):
             if vault.root.exists():
                 live.update(paths)
-                reports.append({finding.cause for finding in live.lint().findings})
+                reports.append({finding.group for finding in live.lint().findings})
 
     def wait_until(condition):
         deadline = time.monotonic() + 30

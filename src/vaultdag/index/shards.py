@@ -1,8 +1,9 @@
 """The index's copy on disk: an SQLite file in which each table is cut into shards.
 
 A shard is about a hundred rows, chosen by a checksum of their keys and stored as one marshalled
-dictionary. The *manifest* says how each table is cut, and has each shard's checksum. Shards are
-used, and not one SQLite row for each key, because most runs read some tables whole.
+dictionary. The *manifest* says how each table is cut, and has each shard's checksum. One SQLite row
+for each key would be simpler, but every run reads some tables whole, and at 30,000 notes that made
+a cached run more than a tenth slower.
 
 The file is only a cache: a damaged one is rebuilt, and an unwritable one is done without.
 """

@@ -238,7 +238,7 @@ class Relation(Table[Collection[str]]):
             del self[key]
             del self._unshared[key]
 
-    def mark(self, key: str, path: str, has: bool) -> None:
+    def mark(self, key: str, path: str, *, has: bool) -> None:
         """Add a path to a key's set if `has` is true, and otherwise remove it."""
         if has:
             self.add(key, path)

@@ -9,7 +9,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Generic, TypeVar
 
-from vaultdag.graph.components import components
+from vaultdag.graph.components import find_components
 from vaultdag.graph.dag import Dag, Node, NodeKind
 from vaultdag.neuro.js_json import stringify_member, utf16_order
 
@@ -87,7 +87,9 @@ def _compute_closures(dag: Dag) -> dict[str, _Closure]:
     """
     closures: dict[str, _Closure] = {}
     interned: dict[_Closure, _Closure] = {}
-    for component in components(dag.keys, dag.inputs_of):  # the nodes of a cycle share a closure
+    for component in find_components(
+        dag.keys, dag.inputs_of
+    ):  # the nodes of a cycle share a closure
         own_sources = frozenset(key for key in component if dag[key].kind == NodeKind.SOURCE)
         inherited = {
             closures[input_key]

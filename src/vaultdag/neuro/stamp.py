@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from vaultdag.errors import StateError
 from vaultdag.index.index import Index
+from vaultdag.index.terms import HasProperty
 from vaultdag.neuro.canonical import canonical_map, drifted_keys, sha256hex12
 from vaultdag.sources.files import Files
 from vaultdag.sources.shared_state import read_state
@@ -16,6 +17,8 @@ from vaultdag.text import nfc
 from vaultdag.write.edit import Change, Edit
 
 PATH = ".neuro-pil/stamp.json"
+
+_HAS_NODE_PROPERTY = HasProperty(PropertyName.NODE)
 
 # JavaScript takes a key for an array index if it is a whole number, written without leading
 # zeros, that is below this limit.
@@ -46,8 +49,8 @@ def find_broken_nodes(index: Index) -> dict[str, Marker]:
     """
     broken = {}
     for path in sorted(index.broken):
-        fault = index.fault(path)
-        if fault.role is MarkerRole.UNOPENED or path in index.filed.of(PropertyName.NODE):
+        fault = index.fault_of(path)
+        if fault.role is MarkerRole.UNOPENED or index.has(path, _HAS_NODE_PROPERTY):
             broken[path] = fault
     return broken
 
@@ -87,7 +90,8 @@ def compute_hashes(index: Index) -> dict[str, str]:
 
     A source's slice is the whole text of its file. Raise StateError if one cannot be read.
     """
-    slices = {node.key: partial(_read_text, index.holders[node.key]) for node in index.dag.sources}
+    paths = index.declared_keys
+    slices = {node.key: partial(_read_text, paths[node.key]) for node in index.dag.sources}
     hashes = canonical_map(index.dag, index.files, slices, sha256hex12)
     return {key: hashes[key] for key in sorted(hashes, key=_javascript_key_order)}
 

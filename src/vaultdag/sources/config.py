@@ -8,7 +8,7 @@ from typing import Final, NamedTuple, TypeVar
 
 from vaultdag.errors import ConfigError
 from vaultdag.similarity import did_you_mean
-from vaultdag.syntax.file_names import with_slash
+from vaultdag.syntax.file_names import normalize_folder
 from vaultdag.text import fold
 
 FILE_NAME = "vaultdag.toml"
@@ -252,7 +252,7 @@ def _parse_folder(table: _TomlTable) -> FolderConfig:
         raise ValueError(
             f'the path of a [[folder]] is a folder, and no pattern such as "{typed_path}"'
         )
-    path = with_slash(fold(typed_path))
+    path = normalize_folder(fold(typed_path))
     mirror = _parse_mirror(table, path)
     return FolderConfig(path, _parse_texts(table, "require"), _parse_rules(table), mirror)
 
@@ -267,14 +267,14 @@ def _parse_mirror(table: _TomlTable, path: str) -> Mirror | None:
         raise ValueError('"match" needs "mirrors", the folder in which to look')
     if not originals:
         return None
-    return Mirror(path, with_slash(originals) or "/", match_property.lower() or None)
+    return Mirror(path, normalize_folder(originals) or "/", match_property.lower() or None)
 
 
 def _parse_checklist(value: object) -> str | None:
     """Return the checklist's folder with its final slash, or None if the setting is empty."""
     if value == "":
         return None
-    folder = with_slash(value) if isinstance(value, str) else None
+    folder = normalize_folder(value) if isinstance(value, str) else None
     if not folder or re.search(_UNUSABLE_FOLDER, folder):
         raise ValueError('"checklist" must name a folder in the vault, such as "Reviews"')
     return folder

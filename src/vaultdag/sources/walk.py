@@ -11,7 +11,7 @@ from typing import NamedTuple
 from vaultdag.errors import describe_os_error
 from vaultdag.sources.discovery import is_within
 from vaultdag.sources.files import Signature, signature_of
-from vaultdag.syntax.file_names import MANIFEST
+from vaultdag.syntax.file_names import MANIFEST_ENDING
 
 # For a file that it has not downloaded, iCloud leaves a placeholder called `.NAME.icloud`.
 _PLACEHOLDER_SUFFIX = ".icloud"
@@ -102,7 +102,7 @@ def _add_files(
     subfolders = []
     for item in items:
         name = item.name
-        if name[0] == "." and name != MANIFEST:
+        if name[0] == "." and name != MANIFEST_ENDING:
             if name.endswith(_PLACEHOLDER_SUFFIX):
                 real_name = name.removesuffix(_PLACEHOLDER_SUFFIX).removeprefix(".")
                 _add_unreadable(listing, folder + real_name, "it is not downloaded from iCloud")

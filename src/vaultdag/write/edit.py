@@ -8,7 +8,7 @@ from vaultdag.errors import RefusedError
 from vaultdag.index.index import Index
 from vaultdag.sources.shared_state import STATE_FOLDER
 from vaultdag.syntax.facts import MarkerRole
-from vaultdag.syntax.file_names import PARSED, folder_of
+from vaultdag.syntax.file_names import PARSED_ENDINGS, folder_of
 from vaultdag.text import fold
 from vaultdag.write.splice import Splice, apply_splices
 
@@ -139,10 +139,10 @@ def plan_change(index: Index, path: str, data: bytes, splices: Iterable[Splice])
     Raise RefusedError if the file cannot be read, or if the change would break it.
     """
     if not index.facts(path).is_readable:
-        fault = index.fault(path)
+        fault = index.fault_of(path)
         raise RefusedError(f"{path} cannot be read, so it is never rewritten: {fault.text}")
     after = apply_splices(data, splices)
-    if path.lower().endswith(PARSED):
+    if path.lower().endswith(PARSED_ENDINGS):
         problem = _find_breakage(path, data, after, was_broken=path in index.broken)
         if problem is not None:
             raise RefusedError(
@@ -164,10 +164,10 @@ def _find_breakage(path: str, before: bytes, after: bytes, *, was_broken: bool) 
     from vaultdag.syntax.document import Document  # the parsers are slow to import
 
     document = Document(after, path)
-    if document.has_sound_block and document.properties.block not in before.decode():
-        from vaultdag.syntax.yaml12 import disagreement  # ruamel.yaml is slow to import
+    if document.has_valid_properties and document.properties.block not in before.decode():
+        from vaultdag.syntax.yaml12 import find_disagreement  # ruamel.yaml is slow to import
 
-        problem = disagreement(document.properties.block, document.properties.items)
+        problem = find_disagreement(document.properties)
         if problem:
             return problem
     for marker in document.markers:

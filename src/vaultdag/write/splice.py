@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from vaultdag.errors import RefusedError
 from vaultdag.syntax.facts import Link, LinkFlag
-from vaultdag.syntax.links import reanchored
-from vaultdag.syntax.positions import Span, line_start
+from vaultdag.syntax.links import replace_anchor
+from vaultdag.syntax.positions import Span, find_line_start
+from vaultdag.syntax.yaml_item import YamlStyle
 
 # The links that stand in a properties block, whether or not its YAML could be parsed.
 _IN_YAML = LinkFlag.PROPERTY | LinkFlag.SALVAGED
@@ -77,18 +78,18 @@ def rewrite_anchor(data: bytes, link: Link, anchor: str) -> Splice:
     """Return the splice that gives a link another anchor, or with an empty one, none."""
     if link.has(LinkFlag.CARD):
         return _rewrite_card_anchor(data, link, anchor)
-    return rewrite_link(data, link, lambda text: reanchored(text, anchor, link.flags))
+    return rewrite_link(data, link, lambda text: replace_anchor(text, anchor, link.flags))
 
 
 def rewrite_value(data: bytes, place: Span, value: str) -> Splice:
     """Return the splice that replaces a property's value, quoted as it was or as it needs."""
-    from vaultdag.syntax.yaml12 import scalar  # ruamel.yaml is slow to import
+    from vaultdag.syntax.yaml12 import format_scalar  # ruamel.yaml is slow to import
 
     start, end = place
     quote = _find_quote(data, start, end)
     if quote is None:
-        return Splice(start, end, scalar(value, "").encode())
-    return Splice(start, end, _strip_quotes(scalar(value, quote)).encode())
+        return Splice(start, end, format_scalar(value).encode())
+    return Splice(start, end, _strip_quotes(format_scalar(value, YamlStyle(quote))).encode())
 
 
 def _rewrite_card_anchor(data: bytes, link: Link, anchor: str) -> Splice:
@@ -109,7 +110,7 @@ def _find_quote(data: bytes, start: int, end: int) -> str | None:
     byte_after = data[end : end + 1]
     if byte_before in (b'"', b"'") and byte_before == byte_after:
         return byte_before.decode()
-    unclosed = re.search(_UNCLOSED_QUOTE, data[line_start(data, start) : start])
+    unclosed = re.search(_UNCLOSED_QUOTE, data[find_line_start(data, start) : start])
     return unclosed["value"][:1].decode() if unclosed else None
 
 
@@ -124,10 +125,10 @@ def _change_quoted_text(escaped: str, quote: str, change: Callable[[str], str]) 
     changed = change(escaped)
     if not any(special in escaped + changed for special in (quote, "\\", "\n")):
         return changed
-    from vaultdag.syntax.yaml12 import scalar, value_of  # ruamel.yaml is slow to import
+    from vaultdag.syntax.yaml12 import format_scalar, parse_scalar  # ruamel.yaml is slow to import
 
-    text = value_of(quote + escaped + quote).strip()
-    return _strip_quotes(scalar(change(text), quote))
+    text = parse_scalar(quote + escaped + quote).strip()
+    return _strip_quotes(format_scalar(change(text), YamlStyle(quote)))
 
 
 def _change_wrapped_text(wrapped: str, change: Callable[[str], str]) -> str:
