@@ -1,211 +1,339 @@
-"""What depends on some files."""
+"""Finding what depends on some files: readers to any depth, and links and embeds for one step."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import partial
+from enum import StrEnum
 from typing import NamedTuple
 
 from vaultdag.errors import StateError, UsageError
-from vaultdag.groups import by_key
+from vaultdag.groups import group_by_key
+from vaultdag.index.entry import Entry
 from vaultdag.index.index import Index
-from vaultdag.index.inputs import Input
 from vaultdag.index.links import links_to
-from vaultdag.index.refresh import after
+from vaultdag.index.refresh import preview_edit
 from vaultdag.index.terms import Trait
 from vaultdag.ledger.digests import recipe_for
-from vaultdag.ledger.ledger import Ledger, Record
-from vaultdag.sources.discovery import is_outside, is_under, vault_path
+from vaultdag.ledger.ledger import Ledger, load_ledger
+from vaultdag.ledger.records import Record
+from vaultdag.sources.discovery import is_outside, is_under, to_vault_path
 from vaultdag.sources.files import read
 from vaultdag.sources.git import Git, GitError
 from vaultdag.sources.history import History
-from vaultdag.syntax.facts import Flag
+from vaultdag.syntax.facts import LinkFlag
 from vaultdag.syntax.file_names import is_note, name_of, without_md
-from vaultdag.syntax.properties import Name
+from vaultdag.syntax.properties import PropertyName
 from vaultdag.text import fold, nfc
 
 
+class Via(StrEnum):
+    """The way in which one file depends on another."""
+
+    INPUT = "input"
+    EMBED = "embed"
+    LINK = "link"
+
+
 class Dependent(NamedTuple):
-    target: str
+    """One place that depends on a file or folder."""
+
+    target: str  # the file or folder that was asked about, or "." for the whole vault
+    path: str  # the file that depends on it
+    line: int  # where that file has the link or the entry
+    via: Via
+    depth: int  # 1 if it depends on the target directly, 2 through one other note, and so on
+    reviewed: str | None  # the date of that file's last review, if it has had one
+
+
+class _Use(NamedTuple):
+    """A link or entry that leads to a target. Its fields are in the order in which rows sort."""
+
+    depth: int
     path: str
     line: int
-    via: str  # input, embed or link
-    depth: int
-    reviewed: str | None
+    via: Via
 
 
-def impact_of(index: Index, targets: list[str]) -> list[Dependent]:
-    """Targets are files or folders. One that is not there is imagined, so that links to it resolve."""
+class _ReaderEntry(NamedTuple):
+    """An entry, with the note that lists it."""
+
+    reader: str
+    entry: Entry
+
+
+class _Changes(NamedTuple):
+    """How the files on disk differ from those of a commit."""
+
+    paths: list[str]  # all that were added, modified or deleted
+    modified: dict[str, bytes]  # the text that each modified file had in the commit
+    deleted: dict[str, bytes]  # the same for each deleted file
+
+
+def find_dependents(index: Index, targets: list[str]) -> list[Dependent]:
+    """Return what depends on each of these files or folders, nearest first.
+
+    A target that does not exist is treated as if it did, so that the links to it resolve.
+    """
     folders = {"", *index.folders}
-    absent = [
-        t
-        for t in targets
-        if t not in index.signatures and t not in folders and t not in index.nodes
+    missing = [
+        target
+        for target in targets
+        if not (index.has_file(target) or target in folders or index.is_node(target))
     ]
-    for target in absent:
+    for target in missing:
         if ".md#" in target.lower():
             raise UsageError(
                 f"{target}: give a file, not a section; --since leaves out unchanged sections"
             )
-    imagined = after(index, _last_committed(index, absent)) if absent else index
-    return _Dependents(imagined, {}).dependents(targets)
+    if missing:
+        index = preview_edit(index, _recover_texts(index, missing))
+    return _DependentFinder(index, earlier_texts={}).find(targets)
 
 
-def _last_committed(index: Index, paths: list[str]) -> dict[str, bytes]:
-    """A deleted note's text, and so its declared key, if git happens to have it."""
-    contents, git = dict.fromkeys(paths, b""), Git(index.root)
-    with suppress(GitError), git.blobs() as read_blob:
-        may_name_a_key = index.having(Trait.UNKNOWN, Trait.CARRYING)
-        if may_name_a_key and (notes := list(filter(is_note, paths))):
-            versions = History(git).every_version
-            contents |= {
-                path: read_blob(found[0].blob) for path in notes if (found := versions(path))
-            }
-    return contents
+def find_dependents_since(index: Index, ref: str, notify: Callable[[str], None]) -> list[Dependent]:
+    """Return what depends on the files that differ from the git commit `ref`.
+
+    A reader is left out if the content that it reads is the same. `notify` is told of each of the
+    vault's roots that git cannot see.
+    """
+    git = Git(index.root)
+    commit = git.resolve_commit(ref)
+    for root in index.roots:
+        if not git.contains(to_vault_path(index.root, root)):
+            notify(
+                f"{root} lies outside the repository, so changes there are not seen; "
+                "name its files instead"
+            )
+
+    changes = _find_changes(index, git, commit)
+    if changes.deleted:
+        index = preview_edit(index, changes.deleted)
+    dependents = _DependentFinder(index, earlier_texts=changes.modified).find(changes.paths)
+    return [dependent for dependent in dependents if dependent.path not in changes.deleted]
 
 
-def impact_since(index: Index, ref: str, notify: Callable[[str], None]) -> list[Dependent]:
-    """The targets are the files that differ from a commit. Inputs whose content is the same are left out."""
-    from vaultdag.ledger.digest_jobs import file_digest
+def _recover_texts(index: Index, paths: list[str]) -> dict[str, bytes]:
+    """Return text to stand in for missing files: a note's last version in git, or else nothing.
+
+    The text matters only for the key that it declares, so git is asked only if some entry in the
+    vault names no file.
+    """
+    texts = dict.fromkeys(paths, b"")
+    notes = [path for path in paths if is_note(path)]
+    if not notes or not _list_notes_with_unresolved_entries(index):
+        return texts
 
     git = Git(index.root)
-    commit = git.commit(ref)
-    on_disk = {nfc(path): path for path in index.paths}
-    for root in (root for root in index.roots if not git.holds(vault_path(index.root, root))):
-        notify(
-            f"{root} lies outside the repository, so changes there are not seen; name its files instead"
-        )
-    earlier: dict[str, bytes] = {}
-    deleted: dict[str, bytes] = {}
-    targets = []
-    for name, old in git.earlier_versions(commit, partial(_is_in_sight, index)).items():
-        path = on_disk.get(name, name)
-        if old is None and os.path.isdir(
-            index.files.locate(path)
-        ):  # a repository that was not there then
-            targets.append(path)
+    recovered = {}
+    try:
+        history = History(git)
+        with git.open_blob_reader() as read_blob:
+            for note in notes:
+                versions = history.list_all_versions(note)
+                if versions:
+                    recovered[note] = read_blob(versions[0].blob)
+    except GitError:
+        return texts
+    return texts | recovered
+
+
+def _list_notes_with_unresolved_entries(index: Index) -> list[str]:
+    """Return the checked notes that have an unknown or an untracked entry."""
+    return index.checked_files_with(Trait.HAS_UNKNOWN_INPUT, Trait.HAS_UNTRACKED_ENTRY)
+
+
+def _find_changes(index: Index, git: Git, commit: str) -> _Changes:
+    """Return the files that differ from a commit, among those that the vault could depend on."""
+    from vaultdag.ledger.digest_jobs import digest_file  # It imports the parsers, which is slow.
+
+    disk_spellings = {nfc(path): path for path in index.paths}
+    earlier_texts = git.read_earlier_versions(commit, lambda path: _can_be_used(index, path))
+    changes = _Changes(paths=[], modified={}, deleted={})
+    for git_path, earlier in earlier_texts.items():
+        path = disk_spellings.get(git_path, git_path)
+        if earlier is None and os.path.isdir(index.files.locate(path)):
+            changes.paths.append(path)  # It is a nested repository that was not there then.
             continue
         try:
-            if old is not None and file_digest(index.files.source(path)) == file_digest(old):
+            source = index.files.source(path)
+            if earlier is not None and digest_file(source) == digest_file(earlier):
                 continue
-            read(index.files.source(path))
-            earlier |= {} if old is None else {path: old}
+            read(source)  # This raises OSError if the file is no longer there.
         except OSError:
-            deleted[path] = old or b""
-        targets.append(path)
-    dependents = _Dependents(after(index, deleted) if deleted else index, earlier).dependents(
-        targets
-    )
-    return [row for row in dependents if row.path not in deleted]
+            changes.deleted[path] = earlier or b""
+        else:
+            if earlier is not None:
+                changes.modified[path] = earlier
+        changes.paths.append(path)
+    return changes
 
 
-def _is_in_sight(index: Index, path: str) -> bool:
+def _can_be_used(index: Index, path: str) -> bool:
+    """Return whether a note could depend on the file at a path, which need not exist any more."""
     if is_outside(path):
-        return index.may_read(path)
-    is_known = path in index.signatures or path in index.nodes
-    return is_known or bool(index.globs_over(path)) or "/." not in f"/{path}"
+        return index.is_under_roots(path)
+    if index.has_file(path) or index.is_node(path) or index.globs_over(path):
+        return True
+    return not any(name.startswith(".") for name in path.split("/"))
 
 
-class _Dependents:
-    def __init__(self, index: Index, earlier: Mapping[str, bytes]) -> None:
+class _DependentFinder:
+    """Finds the dependents of files in one index.
+
+    `earlier_texts` holds what some files used to say, by path. An entry that lists one of those
+    counts only if the part that it reads has changed since.
+    """
+
+    def __init__(self, index: Index, earlier_texts: Mapping[str, bytes]) -> None:
         self._index = index
-        self._earlier = earlier
-        self._ledger = None
-        with suppress(StateError):  # the ledger only adds dates
-            self._ledger = Ledger(index)
-        self._differs: dict[tuple[str, str], bool] = {}
+        self._earlier_texts = earlier_texts
+        self._changed_parts: dict[tuple[str, str], bool] = {}  # by path and anchor
+        self._ledger: Ledger | None = None
+        with suppress(StateError):  # The ledger only adds dates, so a damaged one is no obstacle.
+            self._ledger = load_ledger(index)
 
-    def dependents(self, targets: list[str]) -> list[Dependent]:
-        files = {target: self._files(target) for target in targets}
-        edges = links_to(
-            self._index, (path for paths in files.values() for path in paths), inputs=False
-        )
-        backlinks, rows = by_key((edge.path, edge) for edge in edges), []
-        for target, paths in files.items():
-            found = {*self._through_inputs(target, paths)}
-            for source, link, _ in (edge for path in paths for edge in backlinks.get(path, ())):
-                found.add((1, source, link.line, "embed" if link.flags & Flag.EMBED else "link"))
-            for depth, path, line, via in sorted(found):
-                record = self._record(path)
-                rows.append(
-                    Dependent(target or ".", path, line, via, depth, record and record.reviewed)
+    def find(self, targets: list[str]) -> list[Dependent]:
+        """Return the dependents of each file or folder in turn, nearest first."""
+        files_by_target = {target: self._list_files(target) for target in targets}
+        link_uses = self._find_links([path for files in files_by_target.values() for path in files])
+
+        dependents = []
+        for target, files in files_by_target.items():
+            uses = set(self._find_readers(target, files))
+            for path in files:
+                uses.update(link_uses.get(path, ()))
+            for use in sorted(uses):
+                record = self._find_record(use.path)
+                reviewed = record.reviewed if record else None
+                dependents.append(
+                    Dependent(target or ".", use.path, use.line, use.via, use.depth, reviewed)
                 )
-        return rows
+        return dependents
 
-    def _record(self, path: str) -> Record | None:
-        nodes = self._ledger.at(nfc(path)) if self._ledger else ()
-        return self._ledger.get(min(nodes)) if self._ledger and nodes else None
-
-    def _listing(self, path: str) -> list[tuple[str, Input]]:
-        entries = (
-            (reader, i) for reader in self._index.readers(path) for i in self._index.inputs(reader)
-        )
-        return [(reader, found) for reader, found in entries if found.path == path]
-
-    def _files(self, target: str) -> list[str]:
+    def _list_files(self, target: str) -> list[str]:
+        """Return the files that a target stands for: itself, or all that are known under it."""
         index = self._index
-        if target in index.signatures and not is_outside(target) and "." in name_of(target):
+        if index.has_file(target) and not is_outside(target) and "." in name_of(target):
             return [target]
-        everything = {*index.signatures, *index.nodes}.union(*index.matches.values())
-        return [path for path in everything if is_under(path, target)]
+        known = {*index.all_paths, *index.node_paths, *index.all_glob_members()}
+        return [path for path in known if is_under(path, target)]
 
-    def _through_inputs(self, target: str, paths: list[str]) -> Iterator[tuple[int, str, int, str]]:
-        """Breadth first, so each reader is met at its least depth."""
-        opened: set[str] = set()
-        step = [
-            e for path in paths for e in self._edges(path, opened) if self._has_changed(path, e[1])
-        ]
-        step += self._dangling(target)
-        depth, met = 1, set()
-        while step:
-            fresh = [(reader, found) for reader, found in step if reader not in met]
-            yield from ((depth, reader, found.line, "input") for reader, found in fresh)
-            readers = {reader for reader, _ in fresh}
-            met |= readers
-            step = [edge for reader in readers for edge in self._edges(reader, opened)]
+    def _find_links(self, paths: list[str]) -> dict[str | None, list[_Use]]:
+        """Return the links and embeds that reach these files, by the file that each reaches."""
+        uses = []
+        for edge in links_to(self._index, paths, include_inputs=False):
+            via = Via.EMBED if edge.link.has(LinkFlag.EMBED) else Via.LINK
+            uses.append((edge.path, _Use(1, edge.source, edge.link.line, via)))
+        return group_by_key(uses)
+
+    def _find_readers(self, target: str, files: list[str]) -> Iterator[_Use]:
+        """Yield the entries that lead to a target's files, directly or through other notes.
+
+        The search is breadth first, so each reader is reported at its least depth.
+        """
+        finished_globs: set[str] = set()
+        level = []
+        for path in files:
+            for listing in self._find_entries_reading(path, finished_globs):
+                if self._has_changed(path, listing.entry.anchor):
+                    level.append(listing)
+        level += self._find_broken_entries(target)
+
+        depth = 1
+        reported: set[str] = set()
+        while level:
+            new_readers = set()
+            for reader, entry in level:
+                if reader not in reported:
+                    new_readers.add(reader)
+                    yield _Use(depth, reader, entry.line, Via.INPUT)
+            reported |= new_readers
+            level = []
+            for reader in new_readers:
+                level += self._find_entries_reading(reader, finished_globs)
             depth += 1
 
-    def _edges(self, path: str, opened: set[str]) -> list[tuple[str, Input]]:
-        edges = self._listing(path)
-        for pattern in self._index.globs_over(path):
-            if pattern not in opened:
-                edges += [edge for edge in self._listing(pattern) if edge[0] != path]
-                if path not in self._index.readers(pattern) and path not in self._earlier:
-                    opened.add(pattern)
-        return edges
+    def _find_entries_reading(self, path: str, finished_globs: set[str]) -> list[_ReaderEntry]:
+        """Return the entries that list a file, or a glob that matches it.
 
-    def _dangling(self, target: str) -> list[tuple[str, Input]]:
-        """Entries that named what is gone: a key that the file declared, or a path inside the folder."""
-        record, stem = self._record(target), without_md(target)
-        if target in self._earlier:
-            from vaultdag.syntax.document import parse
+        A glob whose entries are all returned is added to `finished_globs`, and is passed over from
+        then on, so that it costs the same however many of its files are asked about.
+        """
+        index = self._index
+        listings = self._find_entries_listing(path)
+        for glob in index.globs_over(path):
+            if glob in finished_globs:
+                continue
+            # A note does not read itself through a glob.
+            listings += [one for one in self._find_entries_listing(glob) if one.reader != path]
+            # An entry that was left out here, or may be for being unchanged, is still to be found.
+            if path not in index.readers(glob) and path not in self._earlier_texts:
+                finished_globs.add(glob)
+        return listings
 
-            keys = set(parse(self._earlier[target], target).properties.texts(Name.NODE))
-        elif self._index.files.source(target) == b"":
-            keys = {record.node} if record else {stem, name_of(stem)}
-        else:
-            keys = set()
-        if not keys:
-            return []
-        readers = self._index.having(Trait.UNKNOWN, Trait.CARRYING)
-        entries = (
-            (reader, i) for reader in readers for i in self._index.entries(reader) if not i.path
-        )
-        folder = f"{fold(target)}/"
+    def _find_entries_listing(self, path: str) -> list[_ReaderEntry]:
+        """Return the entries that resolve to exactly this file or glob."""
         return [
-            (reader, i)
-            for reader, i in entries
-            if i.target in keys or fold(i.target).startswith(folder)
+            _ReaderEntry(reader, entry)
+            for reader in self._index.readers(path)
+            for entry in self._index.inputs(reader)
+            if entry.resolved_path == path
         ]
 
-    def _has_changed(self, path: str, found: Input) -> bool:
-        if path not in self._earlier:
-            return True
-        from vaultdag.ledger.digest_jobs import digests_of
+    def _find_broken_entries(self, target: str) -> list[_ReaderEntry]:
+        """Return the entries that name no file, but did name a target that changed or is deleted.
 
-        if (path, found.anchor) not in self._differs:
-            ignored = recipe_for(self._index, path)
-            sources = self._earlier[path], self._index.files.source(path)
-            old, new = (digests_of(ignored, source, path, (found.anchor,)) for source in sources)
-            self._differs[path, found.anchor] = old != new
-        return self._differs[path, found.anchor]
+        They give a key that the file used to have, or a path inside the folder.
+        """
+        keys = self._find_former_keys(target)
+        if not keys:
+            return []
+        folder = f"{fold(target)}/"
+        broken = []
+        for reader in _list_notes_with_unresolved_entries(self._index):
+            for entry in self._index.entries(reader):
+                if entry.resolved_path:
+                    continue
+                if entry.target in keys or fold(entry.target).startswith(folder):
+                    broken.append(_ReaderEntry(reader, entry))
+        return broken
+
+    def _find_former_keys(self, target: str) -> set[str]:
+        """Return the keys that a modified file declared, or that a missing one may have had."""
+        if target in self._earlier_texts:
+            from vaultdag.syntax.document import parse  # The parsers are slow to import.
+
+            facts = parse(self._earlier_texts[target], target)
+            return set(facts.properties.texts(PropertyName.NODE))
+
+        is_empty_stand_in = self._index.files.source(target) == b""
+        if not is_empty_stand_in:
+            return set()
+        record = self._find_record(target)
+        if record:
+            return {record.node}
+        return {without_md(target), name_of(without_md(target))}
+
+    def _has_changed(self, path: str, anchor: str) -> bool:
+        """Return whether a file, or one part of it, has changed. With no earlier text, it has."""
+        if path not in self._earlier_texts:
+            return True
+        if (path, anchor) not in self._changed_parts:
+            from vaultdag.ledger.digest_jobs import digest_parts  # The parsers are slow to import.
+
+            recipe = recipe_for(self._index, path)
+            old = digest_parts(recipe, self._earlier_texts[path], path, (anchor,))
+            new = digest_parts(recipe, self._index.files.source(path), path, (anchor,))
+            self._changed_parts[path, anchor] = old != new
+        return self._changed_parts[path, anchor]
+
+    def _find_record(self, path: str) -> Record | None:
+        """Return the ledger's record of the file at a path, if there is one."""
+        if self._ledger is None:
+            return None
+        keys = self._ledger.keys_at(nfc(path))
+        return self._ledger.get(min(keys)) if keys else None
+
+
+impact_of = find_dependents  # OLD-API
+impact_since = find_dependents_since  # OLD-API

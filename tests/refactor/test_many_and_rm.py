@@ -13,9 +13,15 @@ def test_many_files_move_in_one_step(vault):
         "d/c.png": b"1",
         "R.md": reads("A.md", body="![](d/c.png)"),
     }
-    before = vault.write(files).baseline().everything()
-    assert len(vault.json("mv", "A.md", "B.md", "d", "kept/")["moves"]) == 3
-    assert (vault.read("kept/A.md"), vault.faults(), vault.states()) == ("[b](./B.md)", [], {})
+    vault.write(files).baseline()
+    before = vault.everything()
+
+    moved = vault.json("mv", "A.md", "B.md", "d", "kept/")
+    assert len(moved["moves"]) == 3
+    assert vault.read("kept/A.md") == "[b](./B.md)"
+    assert vault.faults() == []
+    assert vault.states() == {}
+
     vault.run("undo", code=0)
     assert vault.everything() == before
 
@@ -29,20 +35,24 @@ def test_many_files_move_in_one_step(vault):
     ],
 )
 def test_a_refusal_of_many(vault, arguments, cause):
-    before = vault.write({"a/N.md": "a", "b/N.md": "b"}).everything()
-    assert cause in vault.run("mv", *arguments, code=2).err
+    vault.write({"a/N.md": "a", "b/N.md": "b"})
+    before = vault.everything()
+
+    result = vault.run("mv", *arguments, code=2)
+
+    assert cause in result.err
     assert vault.everything() == before
 
 
 def test_a_common_word_is_listed_only_where_it_is_a_name(vault):
     noise = "---\nstatus: draft\nsummary: A Draft of it\n---\n`draft = 1`\n"
-    vault.write(
-        {"Draft.md": "x", "Noise.md": noise, "Real.md": '---\nup: Draft\n---\n`page("Draft")`\n'}
-    )
-    assert [found[:2] for found in vault.api.move("Draft.md", "Essay.md").mentions] == [
-        ("Real.md", 2),
-        ("Real.md", 4),
-    ]
+    real = '---\nup: Draft\n---\n`page("Draft")`\n'
+    vault.write({"Draft.md": "x", "Noise.md": noise, "Real.md": real})
+
+    moved = vault.api.move("Draft.md", "Essay.md")
+
+    lines = [(mention.path, mention.line) for mention in moved.mentions]
+    assert lines == [("Real.md", 2), ("Real.md", 4)]
 
 
 @pytest.mark.parametrize(
@@ -55,25 +65,30 @@ def test_a_common_word_is_listed_only_where_it_is_a_name(vault):
     ],
 )
 def test_what_is_still_used_is_listed_and_kept(vault, user, place):
-    before = vault.write({"a/pot.png": b"1", "N.md": user}).everything()
-    assert f"({place})" in vault.run("rm", "a/pot.png", code=2).err
+    vault.write({"a/pot.png": b"1", "N.md": user})
+    before = vault.everything()
+
+    refused = vault.run("rm", "a/pot.png", code=2)
+    assert f"({place})" in refused.err
     assert vault.everything() == before
-    assert [row["place"] for row in vault.json("rm", "a", "--force")["dependents"]] == [place]
+
+    forced = vault.json("rm", "a", "--force")
+    assert [row["place"] for row in forced["dependents"]] == [place]
     assert vault.read(".trash/a/pot.png") == "1"
 
 
 def test_the_trash_keeps_namesakes_and_undo_empties_it(vault):
-    before = vault.write(
-        {"a/N.md": "[[b/N]]", "b/N.md": "b", ".trash/N.md": "earlier"}
-    ).everything()
+    vault.write({"a/N.md": "[[b/N]]", "b/N.md": "b", ".trash/N.md": "earlier"})
+    before = vault.everything()
+
     vault.run("rm", "a/N.md", "b/N.md", "--dry-run", code=0)
     assert vault.everything() == before
+
     vault.run("rm", "a/N.md", "b/N.md", code=0)
-    assert [vault.read(f".trash/{name}.md") for name in ("N", "N 2", "N 3")] == [
-        "earlier",
-        "[[b/N]]",
-        "b",
-    ]
+    assert vault.read(".trash/N.md") == "earlier"
+    assert vault.read(".trash/N 2.md") == "[[b/N]]"
+    assert vault.read(".trash/N 3.md") == "b"
+
     vault.run("undo", code=0)
     assert vault.everything() == before
 
@@ -84,23 +99,42 @@ def test_the_trash_keeps_namesakes_and_undo_empties_it(vault):
 )
 def test_rm_stays_inside_the_vault(vault, path, cause):
     vault.write({"vaultdag.toml": "", "N.md": "n", "../x.md": "x"})
-    assert cause in vault.run("rm", path, "--vault", ".", code=2).err
+
+    result = vault.run("rm", path, "--vault", ".", code=2)
+
+    assert cause in result.err
 
 
 def test_a_step_expires_only_when_it_is_both_old_and_far_back(vault, monkeypatch):
     monkeypatch.setattr(journal, "KEPT_STEPS", 2)
-    api = vault.write({"0.md": "x"}).api
+    vault.write({"0.md": "x"})
+    api = vault.api
     for number in range(4):
         api.move(f"{number}.md", f"{number + 1}.md")
     for step in (vault.root.parent / "home").rglob("00000[124].done"):
         os.utime(step, (0, 0))
     api.move("4.md", "5.md")
-    assert [api.undo() for _ in range(3)] == [f"move {n}.md to {n + 1}.md" for n in (4, 3, 2)]
-    assert '"move 1.md to 2.md" has expired' in vault.run("undo", code=2).err
+
+    undone = [api.undo() for _ in range(3)]
+    refused = vault.run("undo", code=2)
+
+    assert undone == ["move 4.md to 5.md", "move 3.md to 4.md", "move 2.md to 3.md"]
+    assert '"move 1.md to 2.md" has expired' in refused.err
 
 
 def test_a_note_that_is_found_by_name_is_renamed_where_it_is(vault):
-    vault.write({"a/Old.md": "x"}).run("mv", "Old", "New", code=0)
+    vault.write({"a/Old.md": "x"})
+
+    vault.run("mv", "Old", "New", code=0)
     vault.run("mv", "a/New.md", "Newer.md", code=0)
     vault.run("undo")
+
     assert vault.read("a/New.md") == "x"
+
+
+def test_a_file_inside_a_removed_folder_goes_with_the_folder(vault):
+    vault.write({"a/b/N.md": "n", "ab.md": "x"})
+
+    removed = vault.api.remove("a/b/N.md", "a", "ab.md", "a")
+
+    assert removed.moves == (("a", ".trash/a"), ("ab.md", ".trash/ab.md"))

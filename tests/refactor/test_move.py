@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from support import MARKERS, canvas, declares, fresh_vault, needs_symlinks, not_on_windows, reads
 
 from vaultdag.errors import RefusedError
-from vaultdag.syntax.anchors import unpack_outline
 from vaultdag.syntax.document import parse
 from vaultdag.write.edit import Move, Moves
 
@@ -34,9 +33,10 @@ from vaultdag.write.edit import Move, Moves
     ],
 )
 def test_each_link_keeps_its_style(vault, before, after):
-    vault.write({"raw/Clay.md": "# Uses", "x/N.md": before}).api.move(
-        "raw/Clay.md", "new/Pot's mud"
-    )
+    vault.write({"raw/Clay.md": "# Uses", "x/N.md": before})
+
+    vault.api.move("raw/Clay.md", "new/Pot's mud")
+
     assert vault.read("x/N.md") == after
 
 
@@ -56,30 +56,39 @@ def test_a_folder_takes_its_globs_indexes_options_and_cards_along(vault):
             ),
         }
 
-    vault.write(files("raw")).baseline().api.move("raw", "deep/clay")
+    vault.write(files("raw")).baseline()
+
+    vault.api.move("raw", "deep/clay")
+
     assert {name: vault.read(name) for name in files("deep/clay")} == files("deep/clay")
     assert vault.states() == {}
 
 
 def test_a_file_that_leaves_a_glob_makes_its_reader_stale(vault):
-    vault.write({"d/a.csv": "1", "d/b.csv": "2", "N.md": reads("d/*.csv")}).baseline().api.move(
-        "d/a.csv", "a.csv"
-    )
+    vault.write({"d/a.csv": "1", "d/b.csv": "2", "N.md": reads("d/*.csv")}).baseline()
+
+    vault.api.move("d/a.csv", "a.csv")
+
     assert vault.states()["N"] == "stale"
 
 
 def test_a_current_diagram_stays_current(vault):
-    vault.write({"A.md": "", "B.md": reads("[[A]]"), "Map.md": MARKERS}).api.write_diagrams()
+    vault.write({"A.md": "", "B.md": reads("[[A]]"), "Map.md": MARKERS})
+    vault.api.write_diagrams()
+
     vault.api.move("A.md", "C.md")
     vault.api.move("Map.md", "x/")
-    assert (vault.faults(), "C --> B" in vault.read("x/Map.md")) == ([], True)
+
+    assert vault.faults() == []
+    assert "C --> B" in vault.read("x/Map.md")
 
 
 def test_mentions_that_were_left_are_listed(vault):
     text = "---\nsee: Clay\n---\nClay in prose, [[Clay]]\n`Clay`\n\n<a href='Clay'>"
-    moved = vault.write({"Clay.md": "", "N.md": text, "V.base": 'link("Clay")'}).api.move(
-        "Clay.md", "Red Clay.md"
-    )
+    vault.write({"Clay.md": "", "N.md": text, "V.base": 'link("Clay")'})
+
+    moved = vault.api.move("Clay.md", "Red Clay.md")
+
     assert moved.mentions == (
         ("N.md", 2, "property"),
         ("N.md", 5, "code"),
@@ -92,21 +101,29 @@ def test_mentions_that_were_left_are_listed(vault):
     "new", ["b.MD", "X/c.md", "../A.md", ".trash/A.md", "a#b.md", "A.canvas", "B.md/A.md"]
 )
 def test_a_bad_destination_is_refused(vault, new):
-    before = vault.write({"A.md": "", "B.md": "[[A]]", "x/C.md": ""}).everything()
+    vault.write({"A.md": "", "B.md": "[[A]]", "x/C.md": ""})
+    before = vault.everything()
+
     vault.run("mv", "A.md", new, code=2)
+
     assert vault.everything() == before
 
 
 def test_nothing_moves_while_a_note_cannot_be_read(vault):
+    vault.write({"A.md": "", "Old.md": "[[A]] é".encode("latin-1")})
+
     with pytest.raises(RefusedError, match=r"Old\.md"):
-        vault.write({"A.md": "", "Old.md": "[[A]] é".encode("latin-1")}).api.move("A.md", "B.md")
+        vault.api.move("A.md", "B.md")
 
 
 @not_on_windows("Wine 8 ignores a rename to another letter case")
 def test_only_the_letter_case_may_change(vault):
-    before = vault.write({"clay.md": "", "N.md": "[[clay]]"}).everything()
+    vault.write({"clay.md": "", "N.md": "[[clay]]"})
+    before = vault.everything()
+
     vault.api.move("clay.md", "Clay.md")
     assert set(vault.everything()) == {"Clay.md", "N.md"}
+
     vault.api.undo()
     assert vault.everything() == before
 
@@ -127,47 +144,50 @@ STYLES = [
     st.data(), st.lists(PATHS, min_size=2, max_size=6, unique=True), st.sampled_from(["\n", "\r\n"])
 )
 def test_any_move_keeps_every_link_and_state_and_undoes(data, paths, ending):
-    def link(styles):
-        path = data.draw(st.sampled_from(paths))[:-3]
-        return data.draw(st.sampled_from(styles)).format(path=path, name=path.rpartition("/")[2])
+    def draw_link(styles):
+        path = data.draw(st.sampled_from(paths)).removesuffix(".md")
+        style = data.draw(st.sampled_from(styles))
+        return style.format(path=path, name=path.split("/")[-1])
 
-    def outcome(moved):
-        edges = {path: vault.api.links(vault.root / moved(path)).links for path in paths}
-        targets = {path: [edge.path for edge in found] for path, found in edges.items()}
-        return targets, {entry.path: entry.state for entry in vault.api.stale().nodes}
+    def draw_note(number):
+        entry = draw_link(["[[{path}]]", "[[{name}#H]]", "{path}.md"])
+        body = f"# H\n{draw_link(STYLES)} é {draw_link(STYLES)}"
+        if number % 3 == 2:
+            return declares(f"k{number}", "derived", entry, body=body)
+        return reads(entry, body=f"{body} {number}")
+
+    def draw_move():
+        if data.draw(st.booleans()):
+            return Move(data.draw(st.sampled_from(paths)), data.draw(PATHS))
+        folder = data.draw(st.sampled_from(["a", "a/b", "c d"]))
+        return Move(folder, data.draw(st.sampled_from(["z", "c d/a"])))
+
+    def link_targets(path):
+        return [edge.path for edge in vault.api.links(vault.root / path).links]
+
+    def states_by_path():
+        return {item.path: item.state for item in vault.api.stale().nodes}
 
     with fresh_vault() as vault:
-        for index, path in enumerate(paths):
-            inputs, body = (
-                [link(["[[{path}]]", "[[{name}#H]]", "{path}.md"])],
-                f"# H\n{link(STYLES)} é {link(STYLES)}",
-            )
-            text = (
-                declares(f"k{index}", "derived", *inputs, body=body)
-                if index % 3 == 2
-                else reads(*inputs, body=f"{body} {index}")
-            )
-            vault.write({path: text.replace("\n", ending)})
-        vault.baseline().replace(data.draw(st.sampled_from(paths)), "é", "e")
-        if data.draw(st.booleans()):
-            move = Move(data.draw(st.sampled_from(paths)), data.draw(PATHS))
-        else:
-            move = Move(
-                data.draw(st.sampled_from(["a", "a/b", "c d"])),
-                data.draw(st.sampled_from(["z", "c d/a"])),
-            )
+        for number, path in enumerate(paths):
+            vault.write({path: draw_note(number).replace("\n", ending)})
+        vault.baseline()
+        vault.replace(data.draw(st.sampled_from(paths)), "é", "e")
+        move = draw_move()
         assume((vault.root / move.old).exists() and not (vault.root / move.new).exists())
         assume(not move.new.startswith(move.old + "/"))
-        before, (targets, states) = vault.everything(), outcome(str)
+        before = vault.everything()
+        targets = {path: link_targets(path) for path in paths}
+        states = states_by_path()
+
         vault.api.move(move.old, move.new)
-        move = Moves([move])
-        new_targets, new_states = outcome(move)
+
+        path_after = Moves([move]).path_after
         for path in paths:
-            assert all(
-                not old or move(old) == new
-                for old, new in zip(targets[path], new_targets[path], strict=True)
-            )
-        assert new_states == {move(path): state for path, state in states.items()}
+            for old, new in zip(targets[path], link_targets(path_after(path)), strict=True):
+                assert old is None or path_after(old) == new
+        assert states_by_path() == {path_after(path): state for path, state in states.items()}
+
         vault.api.undo()
         assert vault.everything() == before
 
@@ -183,12 +203,19 @@ def test_links_follow_a_heading_that_holds_a_moved_link(vault):
             ),
         }
 
-    before = vault.write(files("Clay")).baseline().everything()
+    vault.write(files("Clay")).baseline()
+    before = vault.everything()
+
     vault.api.move("Clay.md", "Mud")
     assert {name: vault.read(name) for name in files("Mud")} == files("Mud")
-    assert (vault.faults(), vault.states()) == ([], {})
-    assert vault.replace("A.md", "Text", "More").states()["R"] == "stale"
-    vault.replace("A.md", "More", "Text").api.undo()
+    assert vault.faults() == []
+    assert vault.states() == {}
+
+    vault.replace("A.md", "Text", "More")
+    assert vault.states()["R"] == "stale"
+
+    vault.replace("A.md", "More", "Text")
+    vault.api.undo()
     assert vault.everything() == before
 
 
@@ -200,10 +227,12 @@ def test_links_follow_a_heading_that_holds_a_moved_link(vault):
     ],
 )
 def test_a_bare_path_and_a_card_follow_their_heading(vault, other):
-    vault.write({"Clay.md": "", "A.md": "# On [[Clay]]", **other}).api.move("Clay.md", "Mud")
-    assert {name: vault.read(name) for name in other} == {
-        k: v.replace("Clay", "Mud") for k, v in other.items()
-    }
+    vault.write({"Clay.md": "", "A.md": "# On [[Clay]]", **other})
+
+    vault.api.move("Clay.md", "Mud")
+
+    for name, text in other.items():
+        assert vault.read(name) == text.replace("Clay", "Mud")
 
 
 LOG = "# May\n## [[Kiln]]\nmay\n# June\n## [[Kiln]]\njune\n"
@@ -219,15 +248,20 @@ LOG = "# May\n## [[Kiln]]\nmay\n# June\n## [[Kiln]]\njune\n"
     ],
 )
 def test_an_anchor_keeps_its_very_heading(vault, log, before, after):
-    vault.write({"Kiln.md": "", "Log.md": log, "N.md": before}).api.move("Kiln.md", "Oven")
+    vault.write({"Kiln.md": "", "Log.md": log, "N.md": before})
+
+    vault.api.move("Kiln.md", "Oven")
+
     assert vault.read("N.md") == after
 
 
 def test_a_move_is_refused_where_no_anchor_could_reach_the_heading(vault):
-    before = vault.write(
-        {"Kiln.md": "", "Log.md": "# Oven\n# [[Kiln]]\n", "N.md": "[[Log#Kiln]]"}
-    ).everything()
-    assert "N.md" in vault.run("mv", "Kiln", "Oven", code=2).err
+    vault.write({"Kiln.md": "", "Log.md": "# Oven\n# [[Kiln]]\n", "N.md": "[[Log#Kiln]]"})
+    before = vault.everything()
+
+    result = vault.run("mv", "Kiln", "Oven", code=2)
+
+    assert "N.md" in result.err
     assert vault.everything() == before
 
 
@@ -248,9 +282,9 @@ def test_after_a_move_or_a_fix_every_anchor_reaches_the_same_text(headings, is_m
 
     def reached():
         data = vault.read("Log.md").encode()
-        outline = unpack_outline(parse(data, "Log.md").packed_outline)
+        outline = parse(data, "Log.md").outline
         spans = (
-            outline.section(edge.link.anchor, prefer_exact=False)
+            outline.find_section(edge.link.anchor, prefer_exact=False)
             for edge in vault.api.links("N.md").links
         )
         return [span and re.findall(rb"text\d", data[slice(*span)]) for span in spans]
@@ -260,7 +294,10 @@ def test_after_a_move_or_a_fix_every_anchor_reaches_the_same_text(headings, is_m
             {"Kiln.md": "---\naliases: Stove\n---\n", "Log.md": log, "N.md": " ".join(links)}
         )
         before = reached()
-        vault.run(*(["mv", "Kiln", "Oven"] if is_move else ["lint", "--fix"]), code=...)
+        command = ["mv", "Kiln", "Oven"] if is_move else ["lint", "--fix"]
+
+        vault.run(*command, code=...)
+
         assert all(old in (None, new) for old, new in zip(before, reached(), strict=True))
 
 
@@ -273,45 +310,59 @@ def test_after_a_move_or_a_fix_every_anchor_reaches_the_same_text(headings, is_m
     ],
 )
 def test_definitions_and_folded_links_are_updated(vault, text):
-    vault.write({"Old one.md": "# Top", "N.md": text}).api.move("Old one.md", "Z")
+    vault.write({"Old one.md": "# Top", "N.md": text})
+
+    vault.api.move("Old one.md", "Z")
+
     assert vault.read("N.md") == re.sub(r"Old(%20|\s+)one", "Z", text)
 
 
 @needs_symlinks
 def test_the_target_of_a_symlink_is_not_moved_from_under_it(vault):
-    (vault.write({"A.md": ""}).root / "Alias.md").symlink_to("A.md")
-    assert "Alias.md" in vault.run("mv", "A", "Z", code=2).err
+    vault.write({"A.md": ""})
+    (vault.root / "Alias.md").symlink_to("A.md")
+
+    result = vault.run("mv", "A", "Z", code=2)
+
+    assert "Alias.md" in result.err
 
 
 def test_encoded_names_are_listed(vault):
-    vault.write(
-        {"x (1).png": "", "A.md": '![i][p]\n\n[p]: <x (1).png>\n\n<img src="x%20%281%29.png">\n'}
-    )
-    assert vault.api.move("x (1).png", "y.png").mentions == (("A.md", 5, "HTML"),)
+    text = '![i][p]\n\n[p]: <x (1).png>\n\n<img src="x%20%281%29.png">\n'
+    vault.write({"x (1).png": "", "A.md": text})
+
+    moved = vault.api.move("x (1).png", "y.png")
+
+    assert moved.mentions == (("A.md", 5, "HTML"),)
 
 
-def test_relative_paths_that_are_no_links_of_the_vault_are_mended_or_listed(vault):
+def test_relative_paths_that_are_no_links_of_the_vault_are_fixed_or_listed(vault):
     text = '[w](../.ci/run) [gone](../gone.md)\n\n<img src="p.png">\n\n[r]: ./K.md\n'
     vault.write({".ci/run": "", "a/p.png": "", "a/K.md": "", "a/N.md": text})
+
     moved = vault.api.move("a/N.md", "x/y/")
+
     assert vault.read("x/y/N.md") == text.replace("../.ci", "../../.ci").replace("./K", "../../a/K")
     assert moved.mentions == (("x/y/N.md", 3, "relative path"),)
 
 
 def test_where_links_are_relative_a_bare_name_is_one_too(vault):
-    vault.write(
-        {".obsidian/app.json": '{"newLinkFormat": "relative"}', "a/K.md": "", "a/N.md": "[k](K.md)"}
-    )
+    vault.write({".obsidian/app.json": '{"newLinkFormat": "relative"}'})
+    vault.write({"a/K.md": "", "a/N.md": "[k](K.md)"})
+
     vault.api.move("a/N.md", "b/")
+
     assert vault.read("b/N.md") == "[k](../a/K.md)"
 
 
 def test_a_diagram_of_states_follows(vault):
-    vault.write(
-        {"A.md": "", "B.md": reads("[[A]]"), "M.md": MARKERS.replace("START", "START status=true")}
-    )
-    vault.baseline().write({"A.md": "new"}).api.write_diagrams()
+    diagram = MARKERS.replace("START", "START status=true")
+    vault.write({"A.md": "", "B.md": reads("[[A]]"), "M.md": diagram}).baseline()
+    vault.write({"A.md": "new"})
+    vault.api.write_diagrams()
+
     vault.api.move("B.md", "C")
+
     assert "class C stale" in vault.read("M.md")
     assert vault.faults() == []
 
@@ -326,5 +377,7 @@ def test_a_diagram_of_states_follows(vault):
     ],
 )
 def test_a_bad_destination_is_explained(vault, new, cause):
+    vault.write({"A.md": "", "B.md": "[[A]]"})
+
     with pytest.raises(RefusedError, match=cause):
-        vault.write({"A.md": "", "B.md": "[[A]]"}).api.move("A.md", new)
+        vault.api.move("A.md", new)

@@ -3,32 +3,39 @@ from support import canvas, declares, reads
 
 
 def test_every_spelling_of_a_lost_note_follows_and_is_undone(vault):
-    body = "[[Old#Part|see]] ![[old]] [a](Old.md) [b][r] `[[Old]]` [[Older]] [[Archive/Old]]\n\n[r]: Old.md"
-    files = {"New one.md": "# Part\n", "N.md": reads("[[Old]]", "Old.md", body=body)}
-    before = vault.write(
-        files | {"B.canvas": canvas({"type": "file", "file": "Old.md"})}
-    ).everything()
-    assert vault.json("relink", "Old", "New one", "--dry-run")["links"] == 7
-    assert vault.everything() == before
-    vault.run("relink", "Old", "New one", code=0)
-    body = "[[New one#Part|see]] ![[New one]] [a](New%20one.md) [b][r] `[[Old]]` [[Older]] [[Archive/Old]]"
-    assert vault.read("N.md") == reads(
-        "[[New one]]", "New one.md", body=body + "\n\n[r]: New%20one.md"
+    untouched = "`[[Old]]` [[Older]] [[Archive/Old]]"
+    old_body = f"[[Old#Part|see]] ![[old]] [a](Old.md) [b][r] {untouched}\n\n[r]: Old.md"
+    new_body = (
+        f"[[New one#Part|see]] ![[New one]] [a](New%20one.md) [b][r] {untouched}\n\n"
+        "[r]: New%20one.md"
     )
+    vault.write({"New one.md": "# Part\n", "N.md": reads("[[Old]]", "Old.md", body=old_body)})
+    vault.write({"B.canvas": canvas({"type": "file", "file": "Old.md"})})
+    before = vault.everything()
+
+    preview = vault.json("relink", "Old", "New one", "--dry-run")
+    assert preview["links"] == 7
+    assert vault.everything() == before
+
+    vault.run("relink", "Old", "New one", code=0)
+    assert vault.read("N.md") == reads("[[New one]]", "New one.md", body=new_body)
     assert '"New one.md"' in vault.read("B.canvas")
+
     vault.run("undo", code=0)
     assert vault.everything() == before
 
 
 def test_the_new_notes_own_links_and_the_old_ones_anchors_stay(vault):
     vault.write({"Old.md": "# A\n[[#A]]\n", "New.md": "# A\nSee [[Old]]\n", "N.md": "[[Old#A]]\n"})
-    assert vault.api.relink("Old", "New").mentions == (("New.md", 2, "its own link"),)
-    assert "but New.md itself" in vault.run("relink", "Old", "New", code=2).err
-    assert [vault.read(f"{name}.md") for name in ("Old", "New", "N")] == [
-        "# A\n[[#A]]\n",
-        "# A\nSee [[Old]]\n",
-        "[[New#A]]\n",
-    ]
+
+    relinked = vault.api.relink("Old", "New")
+    again = vault.run("relink", "Old", "New", code=2)
+
+    assert relinked.mentions == (("New.md", 2, "its own link"),)
+    assert "but New.md itself" in again.err
+    assert vault.read("Old.md") == "# A\n[[#A]]\n"
+    assert vault.read("New.md") == "# A\nSee [[Old]]\n"
+    assert vault.read("N.md") == "[[New#A]]\n"
 
 
 @pytest.mark.parametrize(
@@ -54,15 +61,11 @@ def test_the_new_notes_own_links_and_the_old_ones_anchors_stay(vault):
     ],
 )
 def test_parts_and_attachments(vault, old, new, before, after):
-    vault.write(
-        {
-            "S.md": "# Unit prices\n# Hours\n",
-            "T.md": "# Time\nx ^b\n",
-            "art/jar.png": b"1",
-            "N.md": before,
-        }
-    )
+    vault.write({"S.md": "# Unit prices\n# Hours\n", "T.md": "# Time\nx ^b\n"})
+    vault.write({"art/jar.png": b"1", "N.md": before})
+
     vault.run("relink", old, new, code=0)
+
     assert vault.read("N.md") == after
 
 
@@ -78,37 +81,38 @@ def test_parts_and_attachments(vault, old, new, before, after):
     ],
 )
 def test_a_refusal_names_the_cause_and_changes_nothing(vault, old, new, cause):
-    before = vault.write(
-        {"N.md": reads("[[Old]]", body="[[Parts#A]]"), "Down.md": reads("[[N]]")}
-    ).everything()
-    assert cause in vault.run("relink", old, new, code=2).err
+    vault.write({"N.md": reads("[[Old]]", body="[[Parts#A]]"), "Down.md": reads("[[N]]")})
+    before = vault.everything()
+
+    result = vault.run("relink", old, new, code=2)
+
+    assert cause in result.err
     assert vault.everything() == before
 
 
 def test_a_declared_key_is_relinked_to_a_key(vault):
-    vault.write(
-        {"S.md": declares("new", "source"), "D.md": declares("d", "derived", "old")}
-    ).api.relink("old", "new")
+    vault.write({"S.md": declares("new", "source"), "D.md": declares("d", "derived", "old")})
+
+    vault.api.relink("old", "new")
+
     assert vault.read("D.md") == declares("d", "derived", "new")
 
 
-def test_mending_a_link_stales_no_reader_but_another_target_does(vault):
-    vault.write(
-        {
-            "A.md": "a\n",
-            "B.md": "b\n",
-            "N.md": "[[Lost]]\n",
-            "R.md": reads("[[N]]"),
-            "Q.md": reads("[[A]]"),
-        }
-    )
-    vault.baseline().api.relink("Lost", "A")
+def test_fixing_a_link_stales_no_reader_but_another_target_does(vault):
+    vault.write({"A.md": "a\n", "B.md": "b\n", "N.md": "[[Lost]]\n"})
+    vault.write({"R.md": reads("[[N]]"), "Q.md": reads("[[A]]")}).baseline()
+
+    vault.api.relink("Lost", "A")
     assert vault.late() == set()
+
     vault.api.relink("A", "B")
     assert vault.late() == {"R.md", "Q.md"}
 
 
 def test_accepted_findings_follow(vault):
-    vault.write({"A.md": "a\n", "B.md": "b\n", "N.md": "[[A#Nope]]\n"}).api.accept()
+    vault.write({"A.md": "a\n", "B.md": "b\n", "N.md": "[[A#Nope]]\n"})
+    vault.api.accept()
+
     vault.api.relink("A", "B")
+
     assert vault.faults() == []

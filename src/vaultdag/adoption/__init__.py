@@ -1,1 +1,1 @@
-"""The `init` command: settings and first reviews for a vault that has none."""
+"""The `init` command, which gives a vault its settings and its first reviews."""

@@ -1,146 +1,229 @@
-"""Planning `init`: the settings, and the reviews that git can vouch for."""
+"""Planning `init`: the settings that a vault needs, and the reviews that git's history supports."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from vaultdag.adoption.git_reviews import Seed, Seeds, seeds_for
-from vaultdag.errors import ConfigError, UsageError
-from vaultdag.freshness.states import STALE
-from vaultdag.freshness.tracker import Reading, Tracker
-from vaultdag.groups import by_key
+from vaultdag.adoption.git_reviews import Seed, Seeds, find_seeds
+from vaultdag.adoption.results import InitResult, LateNote
+from vaultdag.adoption.settings_file import plan_settings_change
+from vaultdag.errors import UsageError
+from vaultdag.findings.finding import Finding
+from vaultdag.freshness.inputs import CurrentInput
+from vaultdag.freshness.states import State
+from vaultdag.freshness.tracker import Tracker
+from vaultdag.groups import group_by_key
 from vaultdag.index.index import Index
-from vaultdag.index.provenance import Usage, find_provenance, notes_by_property, raw_folder
-from vaultdag.index.refresh import after, configured
-from vaultdag.reviews.preservation import carried
-from vaultdag.reviews.queue import Entry, Freshness
-from vaultdag.reviews.review import Revision
+from vaultdag.index.provenance import Provenance, find_provenance, group_notes_by_property
+from vaultdag.index.refresh import fork_with_settings, preview_edit
+from vaultdag.linter.linter import Linter, Scope
+from vaultdag.reviews.draft import LedgerDraft
+from vaultdag.reviews.items import QueueItem
+from vaultdag.reviews.preservation import preserve_reviews
+from vaultdag.reviews.queue import Freshness, load_freshness
+from vaultdag.rules.cycle import cycle
 from vaultdag.similarity import did_you_mean
-from vaultdag.sources.config import FILE_NAME, Config
-from vaultdag.sources.shared_state import read_state
-from vaultdag.write.edit import Change, Edit, Moves, contents_after
+from vaultdag.sources.config import Config, Severity
+from vaultdag.write.edit import Edit, Moves, contents_after
 
-Lint = Callable[[Index], list[tuple[str, str]]]  # the path and the rule of each error and warning
-
-
-@dataclass(frozen=True)
-class Lag:
-    node: str
-    path: str
-    commits: int
-    inputs: list[str]  # those that the commits touched
+# A top-level folder with one of these names is taken to hold raw sources.
+_RAW_FOLDER_NAMES = ("raw", "clippings")
 
 
-@dataclass(frozen=True)
-class Adoption:
-    """What `init` found, and what it made of it."""
+class GitVerdict(NamedTuple):
+    """What git's history says about the notes that were never reviewed."""
 
-    properties: list[Usage]
-    offered: list[Usage]
-    roots: list[str]
-    languages: list[str]
-    seeded: int
-    written: list[str]
-    nodes: tuple[Entry, ...]  # as in `stale`
-    node_count: int
-    unknown: dict[
-        str, list[str]
-    ]  # each cause for which git cannot say, with the notes that stay new
-    late: list[Lag]  # the seeded notes that are stale, by the commits to their inputs
-    exclude: str  # a folder of raw sources that holds most findings
-    on_cycles: int  # notes
+    late: list[LateNote]  # those whose inputs changed after their last edit, furthest behind first
+    unknown: dict[str, list[str]]  # each reason why git cannot say, with the notes that it affects
 
 
-def plan_init(before: Freshness, asked: list[str], lint: Lint) -> tuple[Edit, Adoption]:
-    index, today = before.tracker.index, before.assessment.today
-    known = notes_by_property(index)
-    for name in (name for name in asked if name not in known):
-        raise UsageError(f'no note has the property "{name}"{did_you_mean(name, known)}')
-    found = find_provenance(index, asked)
-    names = (*index.config.input_properties, *(usage.name for usage in found.properties))
-    config = index.config._replace(
-        input_properties=tuple(dict.fromkeys(names)), roots=tuple(found.roots)
-    )
-    later = configured(index, index.settings._replace(config=config))
-    kept = carried(before.tracker, later, Moves())
-    revision = Revision(Freshness(later := after(later, contents_after(kept.changes)), today))
-    seeds, seeded = _seed(revision, before.tracker)
-    edit = Edit("init", (_settings(index, config),)).then(kept).then(revision.edit(""))
+class _Preview(NamedTuple):
+    """The edit that `init` makes, and the vault as the edit would leave it."""
 
-    freshness = Freshness(later := after(later, contents_after(edit.changes)), today)
-    freshness.texts.learn(seeds.texts, seeds.listings)
-    nodes, faults = tuple(freshness.entries(list(freshness.assessment.statuses))), lint(later)
-    return edit, Adoption(
-        *found,
-        seeded=len(seeded),
-        written=[change.path for change in edit.changes],
-        nodes=nodes,
+    edit: Edit
+    later: Index
+    provenance: Provenance
+    seeded_count: int  # of the notes that get their first review
+    queue: tuple[QueueItem, ...]
+    verdict: GitVerdict
+
+
+class _Gaps(NamedTuple):
+    """What the ledger lacks."""
+
+    unreviewed: list[str]  # the notes that need a review and have never had one
+    unrecorded: dict[str, list[CurrentInput]]  # by reviewed note, inputs to add to its review
+
+
+def plan_init(
+    before: Freshness,
+    asked: list[str],
+    _lint: object = None,  # OLD-API
+) -> tuple[Edit, InitResult]:
+    """Plan to take the properties that already list inputs, and to record first reviews from git.
+
+    `asked` are the names of more properties to take. Raise UsageError if no note has one of them.
+    """
+    preview = _preview_init(before, asked)
+    later = preview.later
+    findings = Linter(later).lint(Scope()).findings
+    problems = [finding for finding in findings if finding.severity != Severity.HINT]
+    result = InitResult(
+        properties=preview.provenance.properties,
+        offered=preview.provenance.offered,
+        roots=preview.provenance.roots,
+        languages=preview.provenance.languages,
+        seeded=preview.seeded_count,
+        written=[change.path for change in preview.edit.changes],
+        nodes=preview.queue,
         node_count=later.node_count,
-        unknown=by_key((cause, path) for path, cause in seeds.unknown.items()),
-        late=_late(nodes, {path: seeds.by_path[path] for path in seeded}),
-        exclude=raw_folder(later, [path for path, _ in faults]),
-        on_cycles=sum(rule == "cycle" for _, rule in faults),
+        unknown=preview.verdict.unknown,
+        late=preview.verdict.late,
+        exclude=_find_raw_folder(later, problems),
+        on_cycles=sum(finding.rule == cycle.name for finding in problems),
+    )
+    return preview.edit, result
+
+
+def find_late_notes(freshness: Freshness) -> GitVerdict:
+    """Return which of the notes that were never reviewed would be stale after `init`."""
+    return _preview_init(freshness, []).verdict
+
+
+def _preview_init(before: Freshness, asked: list[str]) -> _Preview:
+    """Work out the edit that `init` makes, and the review queue that it leaves."""
+    index = before.tracker.index
+    today = before.assessment.today
+    _check_properties_exist(index, asked)
+    provenance = find_provenance(index, asked)
+    config = _extend_config(index.config, provenance)
+
+    # The new settings alone must make no reviewed note stale.
+    configured = fork_with_settings(index, index.settings._replace(config=config))
+    preserved = preserve_reviews(before.tracker, configured, Moves())
+    configured = preview_edit(configured, contents_after(preserved.changes))
+
+    freshness = load_freshness(configured, today)
+    draft = LedgerDraft(freshness)
+    gaps = _find_gaps(freshness.tracker, before.tracker)
+    seeds = find_seeds(freshness.tracker, [*gaps.unreviewed, *gaps.unrecorded], today.isoformat())
+    _fill_gaps(draft, gaps, seeds, before.tracker)
+
+    settings = Edit("init", (plan_settings_change(index, config),))
+    edit = settings.then(preserved).then(draft.to_edit(""))
+    later = preview_edit(configured, contents_after(edit.changes))
+    freshness = load_freshness(later, today)
+    freshness.texts.add_from_git(seeds.texts, seeds.listings)
+    queue = tuple(freshness.describe(list(freshness.assessment.statuses)))
+
+    seeded = {path: seeds.by_path[path] for path in gaps.unreviewed if path in seeds.by_path}
+    unknown = group_by_key(
+        (reason, path) for path, reason in seeds.unknown.items() if path not in gaps.unrecorded
+    )
+    verdict = GitVerdict(_rank_late_notes(queue, seeded), unknown)
+    return _Preview(edit, later, provenance, len(seeded), queue, verdict)
+
+
+def _check_properties_exist(index: Index, names: list[str]) -> None:
+    """Raise UsageError if no note has one of these properties."""
+    known = group_notes_by_property(index)
+    for name in names:
+        if name not in known:
+            raise UsageError(f'no note has the property "{name}"{did_you_mean(name, known)}')
+
+
+def _extend_config(config: Config, provenance: Provenance) -> Config:
+    """Return `config` with the input properties and the roots that were found."""
+    names = [*config.input_properties, *(usage.name for usage in provenance.properties)]
+    return config._replace(
+        input_properties=tuple(dict.fromkeys(names)), roots=tuple(provenance.roots)
     )
 
 
-def _late(nodes: Iterable[Entry], seeds: dict[str, Seed]) -> list[Lag]:
-    moved = ((e, seeds[e.path].moved) for e in nodes if e.state == STALE and e.path in seeds)
-    lags = (
-        Lag(e.node, e.path, len(set().union(*commits.values())), list(commits))
-        for e, commits in moved
-    )
-    return sorted(lags, key=lambda lag: (-lag.commits, lag.path))
+def _find_gaps(tracker: Tracker, before: Tracker) -> _Gaps:
+    """Return the notes that have no review, and the inputs that a review could not have covered.
 
-
-def _seed(revision: Revision, before: Tracker) -> tuple[Seeds, list[str]]:
-    """A note with no review gets one. One with a review gets only the inputs that it could not cover."""
-    tracker = revision.tracker
-    unreviewed: list[str] = []
-    lacking: dict[str, list[Reading]] = {}
-    for path in filter(tracker.has_state, tracker.suspects):
-        record = tracker.record(path)
-        if not tracker.index.is_note(path) or tracker.blocker(path) or path in tracker.index.broken:
+    `tracker` has the new settings, and `before` the old ones.
+    """
+    index = tracker.index
+    gaps = _Gaps(unreviewed=[], unrecorded={})
+    for path in tracker.paths_to_check:
+        if not tracker.has_state(path) or not index.can_have_inputs(path):
             continue
-        if not (record and record.reviewed):
-            unreviewed += [path] if tracker.needs_review(path) else []
+        if tracker.find_blocker(path) or path in index.broken:
             continue
-        seen = set() if record.commit else {reading.name for reading in before.readings(path)}
-        if unseen := [
-            r for name, _, r in tracker.pairs(path) if r and name is None and r.name not in seen
-        ]:
-            lacking[path] = unseen
-    seeds = seeds_for(tracker, [*unreviewed, *lacking], revision.today)
-    seeded = [path for path in unreviewed if path in seeds.by_path]
-    for path in seeded:
-        seed = seeds.by_path[path]
-        revision.record(path, seed.inputs, seed.date, seed.commit)
-    for path, readings in lacking.items():
-        known = seeds.by_path[path].inputs if path in seeds.by_path else {}
-        listed_before = {reading.name for reading in before.readings(path)}
-        taken = (r for r in readings if r.name in known or r.name not in listed_before)
-        revision.extend(path, {r.name: known.get(r.name, r.digest) for r in taken})
-        seeds.unknown.pop(path, None)
-    return seeds, seeded
+        record = tracker.record_of(path)
+        if record is None or not record.reviewed:
+            if tracker.needs_review(path):
+                gaps.unreviewed.append(path)
+            continue
 
-
-def _settings(index: Index, config: Config) -> Change:
-    """Only added to, with its comments and line endings kept."""
-    before = read_state(index.files, FILE_NAME)
-    if config == index.config:
-        return Change(FILE_NAME, before, before)
-    import tomlkit
-
-    text = (before or b"").decode("utf-8-sig")
-    try:
-        document = tomlkit.parse(text.replace("\r\n", "\n"))
-    except ValueError as error:
-        raise ConfigError(f"{FILE_NAME}: {error}") from None
-    for key, new in (("input-properties", config.input_properties), ("roots", config.roots)):
-        added = [
-            value for value in new if value not in getattr(index.config, key.replace("-", "_"))
+        # An input that a person added after their review is still theirs to check. A review that
+        # came from git has no such claim, so git is asked about all that it lacks.
+        left_to_user = set() if record.commit else _name_inputs(before, path)
+        unrecorded = [
+            pair.current
+            for pair in tracker.pair_inputs(path)
+            if pair.current and pair.recorded_name is None and pair.current.name not in left_to_user
         ]
-        if added and isinstance(listed := document.get(key), list):
-            listed.extend(added)
-        elif added:
-            document[key] = list(new)
-    written = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in text else "\n")
-    return Change(FILE_NAME, before, (before or b"").removesuffix(text.encode()) + written.encode())
+        if unrecorded:
+            gaps.unrecorded[path] = unrecorded
+    return gaps
+
+
+def _fill_gaps(draft: LedgerDraft, gaps: _Gaps, seeds: Seeds, before: Tracker) -> None:
+    """Record in `draft` a review for each seeded note, and the inputs that older reviews lack."""
+    for path in gaps.unreviewed:
+        seed = seeds.by_path.get(path)
+        if seed is not None:
+            draft.record_review(path, seed.inputs, date=seed.date, commit=seed.commit)
+
+    for path, inputs in gaps.unrecorded.items():
+        from_git = seeds.by_path[path].inputs if path in seeds.by_path else {}
+        listed_before = _name_inputs(before, path)
+        digests = {}
+        for current in inputs:
+            if current.name in from_git:
+                digests[current.name] = from_git[current.name]
+            elif current.name not in listed_before:
+                # Only the new settings made it an input, so it is taken as it is today.
+                digests[current.name] = current.digest
+        draft.add_inputs(path, digests)
+
+
+def _name_inputs(tracker: Tracker, path: str) -> set[str]:
+    """Return the names of a note's inputs, as the ledger spells them."""
+    return {current.name for current in tracker.inputs_of(path)}
+
+
+def _rank_late_notes(queue: Iterable[QueueItem], seeds: dict[str, Seed]) -> list[LateNote]:
+    """Return the stale notes that have a seed, sorted with the most commits behind first."""
+    late = []
+    for item in queue:
+        if item.state is State.STALE and item.path in seeds:
+            commits_by_input = seeds[item.path].later_commits
+            commits = set().union(*commits_by_input.values())
+            late.append(LateNote(item.node, item.path, len(commits), list(commits_by_input)))
+    return sorted(late, key=lambda note: (-note.commits, note.path))
+
+
+def _find_raw_folder(index: Index, problems: list[Finding]) -> str | None:
+    """Return the top-level folder that has over half the problems, if it holds raw sources.
+
+    It does if its name says so, or if most of its nodes are read but have no inputs themselves.
+    """
+    counts = Counter(finding.path.split("/")[0] for finding in problems if "/" in finding.path)
+    if not counts:
+        return None
+    [(folder, count)] = counts.most_common(1)
+    if count <= len(problems) / 2:
+        return None
+    nodes = [path for path in index.node_paths if path.startswith(f"{folder}/")]
+    readers = [path for path in nodes if index.inputs(path)]
+    if len(readers) < len(nodes) / 2 or folder.lower() in _RAW_FOLDER_NAMES:
+        return f"{folder}/"
+    return None
+
+
+Adoption = InitResult  # OLD-API
+Lag = LateNote  # OLD-API

@@ -1,1 +1,1 @@
-"""Mermaid text and marker blocks."""
+"""Drawing the graph as Mermaid, and keeping it current between `DAG:START` and `DAG:END`."""

@@ -1,132 +1,168 @@
-"""The marker blocks of a vault: which are current, outdated or edited, and the plan that rewrites them."""
+"""Finding a vault's diagram blocks, and telling which are current, outdated or edited by hand."""
 
 from collections.abc import Iterable
+from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from vaultdag.diagrams.checksums import Checksums, block_checksum
+from vaultdag.diagrams.checksums import Checksums, hash_block
 from vaultdag.diagrams.drawing import Drawing
-from vaultdag.diagrams.options import Options, parse_options
-from vaultdag.diagrams.text import fenced, filling
+from vaultdag.diagrams.options import DiagramOptions, parse_options
+from vaultdag.diagrams.text import fill_block, wrap_in_fence
 from vaultdag.errors import RefusedError, UsageError
 from vaultdag.index.index import Index
 from vaultdag.sources.discovery import is_outside
 from vaultdag.syntax.document import Document
-from vaultdag.syntax.facts import Marker, Role
-from vaultdag.syntax.markers import Pair, looks_generated, pair_markers
+from vaultdag.syntax.facts import Marker, MarkerRole
+from vaultdag.syntax.markers import MarkerPair, looks_generated, pair_markers
 from vaultdag.text import nfc
 from vaultdag.write.edit import Change
 from vaultdag.write.splice import Splice
 
-CURRENT, OUTDATED, EDITED, FAULTY = "current", "outdated", "edited", "faulty"
+
+class BlockStatus(Enum):
+    """How a block's text compares with the diagram that it should hold."""
+
+    CURRENT = auto()  # it is that diagram
+    OUTDATED = auto()  # it is empty or an earlier diagram, and is safe to overwrite
+    EDITED = auto()  # someone may have written in it
+    FAULTY = auto()  # its options make no sense, so there is no diagram to compare with
 
 
 class Block(NamedTuple):
-    path: str
-    pair: Pair
-    status: str
-    inside: str
-    wanted: str
-    fault: str = ""  # what is wrong with its options
+    """A `DAG:START` marker, its `DAG:END`, and what lies between them."""
+
+    path: str  # the file that holds it
+    pair: MarkerPair  # its two markers
+    status: BlockStatus
+    inside: str  # the text that is between them now
+    wanted: str  # the text that should be. It is empty if the block is faulty
+    fault: str | None = None  # what is wrong with its options
 
     @property
     def is_outdated(self) -> bool:
-        return self.status == OUTDATED
+        """Whether it needs redrawing, and is safe to overwrite."""
+        return self.status is BlockStatus.OUTDATED
 
     @property
     def is_edited(self) -> bool:
-        return self.status == EDITED
+        """Whether it holds text that vaultdag may not have written."""
+        return self.status is BlockStatus.EDITED
 
 
 class Page(NamedTuple):
-    """One file's blocks, and the markers in it that belong to none."""
+    """One file, with its diagram blocks."""
 
     path: str
-    data: bytes
+    data: bytes  # the whole file
     blocks: list[Block]
-    strays: list[Marker]
+    strays: list[Marker]  # markers that have no partner
 
-    def splices(self, blocks: Iterable[Block]) -> list[Splice]:
+    def plan_redraw(self, blocks: Iterable[Block]) -> list[Splice]:
+        """Return the splices that bring these blocks of the file up to date."""
         return [
-            filling(self.data, block.pair, block.wanted)
+            fill_block(self.data, block.pair, block.wanted)
             for block in blocks
-            if block.status != CURRENT
+            if block.status is not BlockStatus.CURRENT
         ]
+
+    # OLD-API-BEGIN
+    def splices(self, blocks: Iterable[Block]) -> list[Splice]:
+        return self.plan_redraw(blocks)
+
+    # OLD-API-END
 
 
 class Diagrams:
-    """`defaults` stand in for the options of a block that has none."""
+    """The diagram blocks of one vault. `defaults` are the options of a block that gives none."""
 
-    def __init__(self, index: Index, defaults: Options | None = None) -> None:
+    def __init__(self, index: Index, defaults: DiagramOptions | None = None) -> None:
         self._index = index
-        self._defaults = defaults or Options()
+        self._defaults = defaults or DiagramOptions()
         self._drawing = Drawing(index)
-        self._drawn: dict[Options, str] = {}
+        self._drawn: dict[DiagramOptions, str] = {}
         self._checksums = Checksums(index.files)
 
     @cached_property
     def pages(self) -> list[Page]:
-        return [
-            self.page(path)
-            for path in sorted(self._index.having(Role.DIAGRAM_START, Role.DIAGRAM_END))
-        ]
+        """Every checked note that has a diagram marker, sorted by path."""
+        paths = self._index.checked_files_with(MarkerRole.DIAGRAM_START, MarkerRole.DIAGRAM_END)
+        return [self.read_page(path) for path in sorted(paths)]
 
-    def page(self, path: str) -> Page:
-        """Any text file will do, also one outside the vault."""
+    def read_page(self, path: str) -> Page:
+        """Return a file with its blocks. It may be any text file, even one outside the vault."""
         with UsageError.for_os_errors(path):
             data = self._index.files.read(path)
         document = Document(data, ".md")
         if not document.is_readable:
             raise RefusedError(f"{path} cannot be read, so it is never rewritten")
         pairs, strays = pair_markers(document.markers)
-        return Page(path, data, [self._block(path, data, pair) for pair in pairs], strays)
+        blocks = [self._read_block(path, data, pair) for pair in pairs]
+        return Page(path, data, blocks, strays)
 
-    def recording(self, written: Iterable[tuple[Page, list[Block]]]) -> Change:
-        """The checksums once these blocks of these pages are written."""
-        by_path: dict[str, set[str]] = {}
-        for page, blocks in written:
-            left = [block for block in page.blocks if block not in blocks]
-            sums = by_path[page.path] = {block_checksum(block.wanted) for block in blocks}
-            sums |= {
-                block_checksum(block.inside)
-                for block in left
-                if block.status in (CURRENT, OUTDATED)
-            }
-            if any(block.status in (EDITED, FAULTY) for block in left):
-                sums |= self._checksums.by_path.get(nfc(page.path), set())
-        # Those of a renamed note are needed only for as long as a block may be its edited one.
-        if self._strayed:
-            others = (page for page in self.pages if page.path not in by_path)
-            if not any(block.is_edited for page in others for block in page.blocks):
-                by_path = {path: set() for path in self._strayed} | by_path
-        return self._checksums.replaced(by_path)
+    def plan_checksums(self, written: Iterable[tuple[Page, list[Block]]]) -> Change:
+        """Return the change to the checksums for when these blocks of these pages are written."""
+        by_path = {page.path: self._compute_checksums(page, blocks) for page, blocks in written}
 
-    def _block(self, path: str, data: bytes, pair: Pair) -> Block:
-        inside = pair.inside(data)
+        # A renamed note's checksums are kept for as long as some block may be its edited one.
+        if self._missing_paths:
+            other_pages = [page for page in self.pages if page.path not in by_path]
+            if not any(block.is_edited for page in other_pages for block in page.blocks):
+                by_path = {path: set() for path in self._missing_paths} | by_path
+        return self._checksums.plan_update(by_path)
+
+    recording = plan_checksums  # OLD-API
+
+    def _compute_checksums(self, page: Page, written: list[Block]) -> set[str]:
+        """Return all the checksums that a file should have once some of its blocks are written."""
+        checksums = set()
+        for block in page.blocks:
+            if block in written:
+                checksums.add(hash_block(block.wanted))
+            elif block.status in (BlockStatus.CURRENT, BlockStatus.OUTDATED):
+                checksums.add(hash_block(block.inside))
+            else:
+                # There is no telling which of the old checksums was this block's, so all stay.
+                checksums |= self._checksums.get(page.path)
+        return checksums
+
+    def _read_block(self, path: str, data: bytes, pair: MarkerPair) -> Block:
+        """Return the block between two markers, with its status and the text it should have."""
+        inside = pair.read_inside(data)
         try:
-            options = parse_options(pair.opening.text) if pair.opening.text else self._defaults
-            if options not in self._drawn:
-                self._drawn[options] = fenced(self._drawing.diagram(options, fit=True))
+            wanted = self._draw(pair.opening.text)
         except UsageError as error:
-            return Block(path, pair, FAULTY, inside, "", str(error))
-        wanted = self._drawn[options]
-        if nfc(inside).strip() == wanted.strip():
-            return Block(path, pair, CURRENT, inside, wanted)
-        return Block(
-            path, pair, EDITED if self._is_edited(path, inside) else OUTDATED, inside, wanted
-        )
+            return Block(path, pair, BlockStatus.FAULTY, inside, wanted="", fault=str(error))
 
-    def _is_edited(self, path: str, inside: str) -> bool:
-        if not inside.strip() or block_checksum(inside) in self._checksums.every:
+        if nfc(inside).strip() == wanted.strip():
+            status = BlockStatus.CURRENT
+        elif self._may_be_edited(path, inside):
+            status = BlockStatus.EDITED
+        else:
+            status = BlockStatus.OUTDATED
+        return Block(path, pair, status, inside, wanted)
+
+    def _draw(self, option_text: str) -> str:
+        """Return the fenced diagram for the options in a `DAG:START` marker."""
+        options = parse_options(option_text) if option_text else self._defaults
+        if options not in self._drawn:
+            self._drawn[options] = wrap_in_fence(self._drawing.draw(options, fit=True))
+        return self._drawn[options]
+
+    def _may_be_edited(self, path: str, inside: str) -> bool:
+        """Return whether a block's text may be a person's, and so must not be overwritten."""
+        if not inside.strip() or self._checksums.was_written(inside):
             return False
-        return (
-            nfc(path) in self._checksums.by_path
-            or bool(self._strayed)
-            or not looks_generated(inside)
-        )
+        # vaultdag wrote something else in this file, perhaps while the file had another name.
+        if self._checksums.get(path) or self._missing_paths:
+            return True
+        return not looks_generated(inside)
 
     @cached_property
-    def _strayed(self) -> set[str]:
-        """Paths that have checksums but no file: the note may have been renamed, and then edited."""
-        inside = (path for path in self._checksums.by_path if not is_outside(path))
-        return {path for path in inside if not self._index.file_at(path)}
+    def _missing_paths(self) -> set[str]:
+        """Paths in the vault that have checksums but no file, as a renamed note leaves behind."""
+        return {
+            path
+            for path in self._checksums.paths
+            if not is_outside(path) and not self._index.file_at(path)
+        }

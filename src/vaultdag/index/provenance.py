@@ -2,146 +2,206 @@
 
 import os
 import re
-from collections import Counter
 from typing import NamedTuple
 
-from vaultdag.groups import by_key
+from vaultdag.groups import group_by_key
+from vaultdag.index.entry import Entry
 from vaultdag.index.index import Index
-from vaultdag.index.inputs import Input, resolve_entries
-from vaultdag.index.refresh import configured
-from vaultdag.index.terms import Trait
+from vaultdag.index.inputs import entries_in_property
+from vaultdag.index.refresh import fork_with_settings
+from vaultdag.index.terms import ANY_PROPERTY
 from vaultdag.sources.discovery import is_hidden, is_outside, is_under
-from vaultdag.syntax.file_names import folder_of, is_note
+from vaultdag.syntax.file_names import folder_of, is_note, name_of
 
-_TAKEN = ("sources", "source", "dependson", "basedon", "derivedfrom", "translationof")
-_NEVER_OFFERED = re.compile(
-    r"tags?|related.*|up|down|links?|authors?|categor(y|ies)|alias(es)?|title|name|id|type|kind|node|status"
-    r"|topics?|parents?|child(ren)?|next|prev(ious)?|seealso|indexof|permalink|slug|cssclass(es)?|layout|genres?"
+# Property names are compared with these two after dropping `-`, `_` and spaces.
+# Names that say that a property lists inputs.
+_INPUT_NAMES = ("sources", "source", "dependson", "basedon", "derivedfrom", "translationof")
+# Names that often hold links, but not to what a note was written from.
+_OTHER_NAMES = re.compile(
+    r"tags?|related.*|up|down|links?|authors?|categor(y|ies)|alias(es)?|title|name|id|type|kind"
+    r"|node|status|topics?|parents?|child(ren)?|next|prev(ious)?|seealso|indexof|permalink|slug"
+    r"|cssclass(es)?|layout|genres?"
 )
-_SAMPLE = 200  # notes, from which to judge a property that is only offered
-_LANGUAGES = (
-    "ar cs da de el en es fa fi fr he hi hu id it ja ko nl no pl pt ro ru sv th tr uk vi zh"
+
+# How many notes are looked at to decide whether to offer a property.
+_SAMPLE_SIZE = 200
+
+# A folder that is named for a language, such as `en`, `pt-BR` or `zh_Hans`.
+_LANGUAGE_FOLDER = re.compile(
+    r"(ar|cs|da|de|el|en|es|fa|fi|fr|he|hi|hu|id|it|ja|ko|nl|no|pl|pt|ro|ru|sv|th|tr|uk|vi|zh)"
+    r"([-_]\w{2,4})?",
+    re.IGNORECASE,
 )
-_LANGUAGE = rf"(?i)({_LANGUAGES.replace(' ', '|')})([-_]\w{{2,4}})?"
+
+# The entries of one property, by the path of each note that has any.
+_EntriesByNote = dict[str, list[Entry]]
 
 
-class Usage(NamedTuple):
-    name: str
-    notes: int
-    entries: int
-    tracked: int
+class PropertyUsage(NamedTuple):
+    """How much one property is used, and how well it would work as a list of inputs."""
+
+    name: str  # in lower case
+    notes: int  # how many notes have entries in it
+    entries: int  # how many entries they have in all
+    tracked: int  # how many of those resolve, so that vaultdag can watch them
 
 
 class Provenance(NamedTuple):
-    properties: list[Usage]  # to take, or taken before
-    offered: list[Usage]
-    roots: list[str]
+    """What a vault's notes already say about their inputs."""
+
+    properties: list[PropertyUsage]  # those to take as input properties, or taken before
+    offered: list[PropertyUsage]  # others that mostly name notes, which the user may want to take
+    roots: list[str]  # the configured roots, and then more that those properties lead into
     languages: list[str]  # sibling folders that may be translations of each other
 
 
 def find_provenance(index: Index, asked: list[str], *, with_offers: bool = True) -> Provenance:
-    """`asked` are properties to take, whatever their names."""
-    config = index.config
-    holders = notes_by_property(index)
-    names = sorted(holders)
-    certain = [name for name in names if name in asked or name in config.input_properties]
-    likely = [name for name in names if _squeezed(name) in _TAKEN and name not in certain]
-    listed = {name: _inputs(index, name, holders[name]) for name in certain + likely}
-    is_settled = all(
-        found.path for notes in listed.values() for inputs in notes for found in inputs
-    )
-    trial = index if is_settled else _with_siblings(index)
-    listed = (
-        listed if trial is index else {name: _inputs(trial, name, holders[name]) for name in listed}
-    )
-    taken = [
-        name for name, inputs in listed.items() if name in certain or _usage(name, inputs).tracked
-    ]
-    reached = {
-        i.path for name in taken for inputs in listed[name] for i in inputs if is_outside(i.path)
-    }
-    tried = trial.config.roots[len(config.roots) :]
-    roots = [root for root in tried if any(is_under(path, root) for path in reached)]
-    others = [
-        name
-        for name in names
-        if name not in listed and not _NEVER_OFFERED.fullmatch(_squeezed(name))
-    ]
-    offered = [
-        name for name in others if with_offers and _mostly_resolves(index, name, holders[name])
-    ]
+    """Return the properties that list inputs, and the places outside the vault that they name.
+
+    A property is taken if it is configured or `asked` for, or if it has a name such as `sources`
+    and at least one of its entries resolves. Without `with_offers`, no others are looked at.
+    """
+    notes_by_property = group_notes_by_property(index)
+    names = sorted(notes_by_property)
+    certain = [name for name in names if name in asked or name in index.config.input_properties]
+    likely = [name for name in names if _squeeze(name) in _INPUT_NAMES and name not in certain]
+    candidates = {name: notes_by_property[name] for name in certain + likely}
+
+    # An entry that names nothing in the vault may name a file beside it, in the same repository.
+    entries = _resolve_properties(index, candidates)
+    trial_roots = [] if _all_name_files(entries) else _list_sibling_paths(index)
+    if trial_roots:
+        entries = _resolve_properties(_fork_with_roots(index, trial_roots), candidates)
+
+    usages = [_count_usage(name, entries[name]) for name in candidates]
+    taken = [usage for usage in usages if usage.notes and (usage.name in certain or usage.tracked)]
+    new_roots = _keep_used_roots(trial_roots, [entries[usage.name] for usage in taken])
+
+    offered = []
+    if with_offers:
+        for name in names:
+            notes = notes_by_property[name]
+            if name not in candidates and _is_worth_offering(index, name, notes):
+                offered.append(_count_usage(name, _resolve_property(index, name, notes)))
+
     return Provenance(
-        [_usage(name, listed[name]) for name in taken if listed[name]],
-        [_usage(name, _inputs(index, name, holders[name])) for name in offered],
-        [*config.roots, *roots],
-        _languages(index),
+        properties=taken,
+        offered=offered,
+        roots=[*index.config.roots, *new_roots],
+        languages=_find_language_folders(index),
     )
 
 
-def notes_by_property(index: Index) -> dict[str, list[str]]:
-    notes = index.having(Trait.PROPERTIES)
-    return by_key((name, path) for path in notes for name in set(index.facts(path).names))
+def group_notes_by_property(index: Index) -> dict[str, list[str]]:
+    """Return the checked notes that have each property, by its name in lower case."""
+    notes = index.checked_files_with(ANY_PROPERTY)
+    return group_by_key(
+        (name, path) for path in notes for name in set(index.facts(path).property_names)
+    )
 
 
-def _squeezed(name: str) -> str:
+def _squeeze(name: str) -> str:
+    """Return a property's name without separators, so that `based on` equals `based_on`."""
     return re.sub("[-_ ]", "", name)
 
 
-def _inputs(index: Index, name: str, notes: list[str]) -> list[list[Input]]:
-    """For each note that fills the property."""
-    return [inputs for path in notes if (inputs := resolve_entries(index, path, name)[0])]
+def _resolve_properties(
+    index: Index, notes_by_property: dict[str, list[str]]
+) -> dict[str, _EntriesByNote]:
+    """Return the entries of several properties, by the property's name."""
+    return {
+        name: _resolve_property(index, name, notes) for name, notes in notes_by_property.items()
+    }
 
 
-def _usage(name: str, listed: list[list[Input]]) -> Usage:
-    tracked = sum(found.resolves for inputs in listed for found in inputs)
-    return Usage(name, len(listed), sum(map(len, listed)), tracked)
+def _resolve_property(index: Index, name: str, notes: list[str]) -> _EntriesByNote:
+    """Return what these notes would list, if `name` were an input property."""
+    by_note = {note: entries_in_property(index, note, name) for note in notes}
+    return {note: entries for note, entries in by_note.items() if entries}
 
 
-def _mostly_resolves(index: Index, name: str, notes: list[str]) -> bool:
-    """A date is no source, though it may name a daily note."""
-    inputs = [found for listed in _inputs(index, name, notes[:_SAMPLE]) for found in listed]
-    sources = sum(
-        i.resolves and is_note(i.path) and not index.obsidian.is_daily(i.path) for i in inputs
+def _flatten(by_note: _EntriesByNote) -> list[Entry]:
+    """Return the entries of all the notes in one list."""
+    return [entry for entries in by_note.values() for entry in entries]
+
+
+def _all_name_files(by_property: dict[str, _EntriesByNote]) -> bool:
+    """Return whether every entry of these properties names a file or a glob that exists."""
+    return all(
+        entry.resolved_path for by_note in by_property.values() for entry in _flatten(by_note)
     )
-    return sources * 2 > len(inputs)
 
 
-def _with_siblings(index: Index) -> Index:
-    """The vault, with all that lies beside it in its repository as roots."""
-    if not (way := index.repository):
-        return index
+def _count_usage(name: str, by_note: _EntriesByNote) -> PropertyUsage:
+    """Return the counts of one property's notes and entries."""
+    entries = _flatten(by_note)
+    tracked = sum(entry.resolves for entry in entries)
+    return PropertyUsage(name, notes=len(by_note), entries=len(entries), tracked=tracked)
+
+
+def _is_worth_offering(index: Index, name: str, notes: list[str]) -> bool:
+    """Return whether a property has no other well-known meaning, and mostly names notes.
+
+    A daily note does not count, since any date names one.
+    """
+    if _OTHER_NAMES.fullmatch(_squeeze(name)):
+        return False
+    entries = _flatten(_resolve_property(index, name, notes[:_SAMPLE_SIZE]))
+    paths = [entry.resolved_path for entry in entries if entry.resolved_path and entry.resolves]
+    sources = [path for path in paths if is_note(path) and not index.obsidian.is_daily(path)]
+    return len(sources) > len(entries) / 2
+
+
+def _list_sibling_paths(index: Index) -> list[str]:
+    """Return the files and folders beside the vault, and beside each folder above it.
+
+    It goes up as far as the top of the repository. It leaves out what is hidden, is a symlink, or
+    is under a root already.
+    """
+    levels = index.repository.count("/")
+    vault_and_above = {index.normalize("../" * level) for level in range(levels + 1)}
     siblings = []
-    for steps in range(1, way.count("/") + 1):
-        folder = index.files.locate("../" * steps)
-        if not os.path.samefile(folder, os.path.expanduser("~")):  # a repository of dotfiles
-            siblings += [
-                "../" * steps + name for name in sorted(os.listdir(folder)) if not is_hidden(name)
-            ]
-    own = {index.normal("../" * steps) for steps in range(way.count("/") + 1)}
-    beside = (
-        path for path in siblings if index.normal(path) not in own and not index.may_read(path)
-    )
-    roots = (
-        *index.config.roots,
-        *(path for path in beside if not os.path.islink(index.files.locate(path))),
-    )
-    return configured(index, index.settings._replace(config=index.config._replace(roots=roots)))
+    for level in range(1, levels + 1):
+        parent = "../" * level
+        location = index.files.locate(parent)
+        if os.path.samefile(location, os.path.expanduser("~")):
+            continue  # In a repository of dotfiles, the home folder is no part of the project.
+        for name in sorted(os.listdir(location)):
+            path = parent + name
+            if is_hidden(name) or index.normalize(path) in vault_and_above:
+                continue
+            if not index.is_under_roots(path) and not os.path.islink(index.files.locate(path)):
+                siblings.append(path)
+    return siblings
 
 
-def _languages(index: Index) -> list[str]:
-    if any(folder.mirrors for folder in index.config.folders):
+def _fork_with_roots(index: Index, roots: list[str]) -> Index:
+    """Return the index as it would be with these added to the vault's roots."""
+    config = index.config._replace(roots=(*index.config.roots, *roots))
+    return fork_with_settings(index, index.settings._replace(config=config))
+
+
+def _keep_used_roots(roots: list[str], properties: list[_EntriesByNote]) -> list[str]:
+    """Return those of `roots` under which some entry of these properties names a file."""
+    outside = set()
+    for by_note in properties:
+        for entry in _flatten(by_note):
+            if entry.resolved_path and is_outside(entry.resolved_path):
+                outside.add(entry.resolved_path)
+    return [root for root in roots if any(is_under(path, root) for path in outside)]
+
+
+def _find_language_folders(index: Index) -> list[str]:
+    """Return the largest set of two or more sibling folders that are named for languages.
+
+    There is nothing to suggest if the settings already make some folder a translation.
+    """
+    if index.config.mirrors:
         return []
-    folders = [
-        folder for folder in index.folders if re.fullmatch(_LANGUAGE, folder.rpartition("/")[2])
-    ]
-    parent, count = next(iter(Counter(map(folder_of, folders)).most_common(1)), ("", 0))
-    return [f"{folder}/" for folder in folders if folder_of(folder) == parent and count > 1]
+    folders = [folder for folder in index.folders if _LANGUAGE_FOLDER.fullmatch(name_of(folder))]
+    by_parent = group_by_key((folder_of(folder), f"{folder}/") for folder in folders)
+    siblings = max(by_parent.values(), key=len, default=[])
+    return siblings if len(siblings) > 1 else []
 
 
-def raw_folder(index: Index, faulty: list[str]) -> str:
-    """A folder that holds most findings, and whose notes are read but read nothing themselves."""
-    tops = Counter(path.partition("/")[0] for path in faulty if "/" in path)
-    top, count = next(iter(tops.most_common(1)), ("", 0))
-    nodes = [index.inputs(path) for path in index.nodes if path.startswith(f"{top}/")]
-    is_raw = sum(map(bool, nodes)) * 2 < len(nodes) or top.lower() in ("raw", "clippings")
-    return f"{top}/" if count * 2 > len(faulty) and is_raw else ""
+Usage = PropertyUsage  # OLD-API

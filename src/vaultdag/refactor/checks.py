@@ -1,55 +1,67 @@
-"""What every repair shares: its result, and the checks that come before it is written."""
+"""The steps that several plans share before their edit can be written."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cache
+from typing import NamedTuple
 
 from vaultdag.errors import RefusedError
-from vaultdag.freshness.stamp_import import tracker_of
+from vaultdag.freshness.loader import load_tracker
 from vaultdag.graph.dag import reach
 from vaultdag.index.index import Index
-from vaultdag.refactor.anchors import Places, with_anchors_kept
-from vaultdag.refactor.mentions import Mention
-from vaultdag.reviews.preservation import IsMeant, carried
-from vaultdag.write.edit import Change, Edit, Move, Moves
+from vaultdag.refactor.anchors import LinkPositions, preserve_anchors
+from vaultdag.refactor.results import MoveResult as Moved  # noqa: F401  # OLD-API
+from vaultdag.reviews.preservation import IsRealChange, preserve_reviews
+from vaultdag.write.edit import Change, Edit, Moves
 
 
-@dataclass(frozen=True)
-class Moved:
-    """What `mv` or `relink` did."""
+class CompletedEdit(NamedTuple):
+    """An edit that is ready to be written."""
 
-    old: str
-    new: str
-    links: int  # how many links, inputs, options or tags were rewritten
-    edits: tuple[Change, ...]  # of notes and canvases, by their old paths
-    mentions: tuple[Mention, ...] = ()
-    moves: tuple[Move, ...] = ()  # of files and folders
+    edit: Edit  # all of it, with its change to the ledger
+    note_changes: tuple[Change, ...]  # only its changes to notes and canvases
 
 
-def checked(
+def complete_edit(
     index: Index,
     summary: str,
     changes: list[Change],
-    but: Places = (),
-    is_meant: IsMeant = lambda _: False,
-) -> tuple[Edit, tuple[Change, ...]]:
-    """The whole edit, with anchors and reviews following, and its changes to notes.
+    *,
+    redirected: LinkPositions = (),
+    is_real_change: IsRealChange | None = None,
+) -> CompletedEdit:
+    """Add to `changes` whatever keeps links on their headings and preserves reviews.
 
-    Only the links that begin at the places in `but` may lead elsewhere afterwards, and only the
-    readings that `is_meant` picks may go stale.
+    Only the links in `redirected` may lead elsewhere afterwards. Only the inputs for which
+    `is_real_change` is true may make their readers stale; without it, none does.
     """
-    tracker = tracker_of(index)
-    edits, later = with_anchors_kept(index, changes, Moves(), but=but)
-    edit = Edit(summary, tuple(edits.values()))
-    return edit.then(carried(tracker, later, Moves(), is_meant)), edit.changes
+    tracker = load_tracker(index)
+    anchored = preserve_anchors(index, changes, Moves(), redirected=redirected)
+    edit = Edit(summary, tuple(anchored.changes.values()))
+    reviews = preserve_reviews(tracker, anchored.later, Moves(), is_real_change)
+    return CompletedEdit(edit.then(reviews), edit.changes)
 
 
-def refuse_cycles(later: Index, added: Iterable[tuple[str, str]]) -> None:
-    """`added` are notes, each with a file that it now reads."""
-    upstream = cache(
-        lambda path: reach([path], lambda note: [i.path for i in later.inputs(note) if i.path])
-    )
-    for note, path in added:
-        if note == path or note in upstream(path):
-            source, reader = later.key_of(path), later.key_of(note)
-            raise RefusedError(f"{source} is written from {reader}, so that would make a cycle")
+class NewInput(NamedTuple):
+    """An input that an edit gives to a note."""
+
+    reader: str  # the note's path
+    path: str  # the file that it now lists
+
+
+def refuse_cycles(later: Index, new_inputs: Iterable[NewInput]) -> None:
+    """Raise RefusedError if one of `new_inputs` would make a note an input of itself.
+
+    `later` is the index as it would be once they are added.
+    """
+
+    def list_inputs(note: str) -> list[str]:
+        return [entry.resolved_path for entry in later.inputs(note) if entry.resolved_path]
+
+    upstream: dict[str, set[str]] = {}
+    for reader, path in new_inputs:
+        if path not in upstream:
+            upstream[path] = set(reach([path], list_inputs))
+        if reader == path or reader in upstream[path]:
+            raise RefusedError(
+                f"{later.key_of(path)} is written from {later.key_of(reader)}, "
+                "so that would make a cycle"
+            )

@@ -1,140 +1,218 @@
-"""Where a move leads, and whether it may."""
+"""Working out where a move leads, and refusing one that is unsafe."""
 
 import os
 import re
 from collections.abc import Sequence
 
 from vaultdag.errors import RefusedError, UsageError
-from vaultdag.groups import by_key
+from vaultdag.groups import group_by_key
 from vaultdag.index.index import Index
 from vaultdag.index.note_lookup import find_note
-from vaultdag.sources.discovery import is_outside, is_under, vault_path
-from vaultdag.syntax.file_names import PARSED, folder_of, folders_over, is_note, name_of, without_md
-from vaultdag.text import fold, listed
+from vaultdag.sources.discovery import is_outside, is_under, to_vault_path
+from vaultdag.syntax.file_names import (
+    PARSED_ENDINGS,
+    folder_of,
+    folders_above,
+    is_note,
+    name_of,
+    without_md,
+)
+from vaultdag.text import fold, format_list
 from vaultdag.write.edit import Move, Moves
 
-_FORBIDDEN = r'[\\:*"<>|?#^\[\]\x00-\x1f]'
-_LONGEST_NAME = 255
+# A character that has a meaning inside a link, or that Windows does not allow in a file's name.
+_FORBIDDEN_CHARACTER = re.compile(r'[\\:*"<>|?#^\[\]\x00-\x1f]')
+# The longest name that common file systems allow.
+_MAX_NAME_BYTES = 255
+
+# Each folder of the vault as it is spelled on disk, by its case-folded path.
+_FolderSpellings = dict[str, str]
 
 
-def checked_moves(index: Index, olds: Sequence[str], new: str) -> Moves:
-    """`new` may leave out `.md`. It may be a folder to move into, and for several it is one."""
+def resolve_moves(index: Index, olds: Sequence[str], new: str) -> Moves:
+    """Return the full old and new path of each file or folder that a user asks to move.
+
+    `new` is a path from the vault's root, and may leave out `.md`. It may also be a folder to move
+    into, and for several `olds` it must be. Raise UsageError or RefusedError if a move is unsafe.
+    """
     folders = {fold(folder): folder for folder in index.folders}
-    olds = list(dict.fromkeys(existing(index, old) for old in olds))
-    if len(olds) > 1 and new and not new.endswith("/"):
+    paths = list(dict.fromkeys(find_file_or_folder(index, old) for old in olds))
+    if len(paths) > 1 and new and not new.endswith("/"):
         if new not in index.folders:
             raise UsageError(
                 f"{new} is no folder; to move several files into a new one, end it with a slash"
             )
         new += "/"
-    moves = Moves(_checked_move(index, old, new, folders) for old in olds)
-    for rivals in by_key((fold(move.new), move.old) for move in moves).values():
-        if len(rivals) > 1:
-            raise RefusedError(f"{listed(rivals)} would have one path")
-    for old in olds:
-        if above := moves.covers(folder_of(old)[:-1]):
-            raise UsageError(f"{old} lies in {above}, which moves too")
+
+    moves = Moves(_resolve_move(index, path, new, folders) for path in paths)
+    _refuse_overlaps(moves)
     refuse_broken_symlinks(index, moves)
-    refuse_if_blind(index)
+    refuse_if_any_unreadable(index)
     return moves
 
 
-def existing(index: Index, name: str) -> str:
-    """A file or folder of the vault."""
-    if not name or is_outside(name):
-        raise UsageError(f"{name} is outside the vault" if name else "that is the vault itself")
-    if name in index.signatures or name in index.folders:
+def find_file_or_folder(index: Index, name: str) -> str:
+    """Return the path of the file or folder that a user means by a path, a key or a note's name.
+
+    Raise UsageError if the vault has none.
+    """
+    if not name:
+        raise UsageError("that is the vault itself")
+    if is_outside(name):
+        raise UsageError(f"{name} is outside the vault")
+    if _exists(index, name):
         return name
-    folders = (folder for folder in index.folders if fold(folder) == fold(name))
-    path = next(folders, "") or find_note(index, name)
-    if is_outside(path) or (path not in index.signatures and path not in index.folders):
+    for folder in index.folders:
+        if fold(folder) == fold(name):
+            return folder
+    path = find_note(index, name)
+    if is_outside(path) or not _exists(index, path):
         raise UsageError(f"{path} is outside the vault, or hidden from it")
     return path
 
 
-def files_moved(index: Index, moves: Moves) -> set[str]:
+def find_moved_files(index: Index, moves: Moves) -> set[str]:
+    """Return the present path of every file that moves, alone or inside a folder."""
     olds = {move.old for move in moves}
-    return olds if olds <= index.signatures.keys() else set(filter(moves.covers, index.signatures))
+    if all(index.has_file(old) for old in olds):
+        return olds
+    return {path for path in index.all_paths if moves.find_moving_part(path)}
 
 
-def _checked_move(index: Index, old: str, new: str, folders: dict[str, str]) -> Move:
-    is_folder = old not in index.signatures
-    if not new or new.endswith("/") or (not is_folder and folders.get(fold(new)) == new):
+def refuse_broken_symlinks(index: Index, moves: Moves) -> None:
+    """Raise RefusedError if a symlink that works would no longer lead to the same file."""
+
+    def locate_target(symlink: str, target: str) -> str:
+        location = index.files.locate(os.path.join(folder_of(symlink), target))
+        return to_vault_path(index.root, location)
+
+    for path in index.symlinks:
+        target = os.readlink(index.files.locate(path))
+        reached_now = locate_target(path, target)
+        reached_later = locate_target(moves.path_after(path), target)
+        if moves.path_after(reached_now) != reached_later and os.path.exists(
+            index.files.locate(path)
+        ):
+            raise RefusedError(
+                f"nothing was moved: {path} is a symlink to {reached_now}, and would break"
+            )
+
+
+def refuse_if_any_unreadable(index: Index) -> None:
+    """Raise RefusedError if a file or folder cannot be read, since it may hold links to update."""
+    faulty = {path for path in (*index.broken, *index.walk_faults) if not is_outside(path)}
+    unreadable = [
+        path for path in sorted(faulty) if path.endswith("/") or not index.facts(path).is_readable
+    ]
+    if unreadable:
+        raise RefusedError(
+            "nothing was changed: links cannot be updated in what cannot be read: "
+            + format_list(unreadable)
+        )
+
+
+def _exists(index: Index, path: str) -> bool:
+    """Return whether the index has a file or a folder at exactly this path."""
+    return index.has_file(path) or path in index.folders
+
+
+def _resolve_move(index: Index, old: str, new: str, folders: _FolderSpellings) -> Move:
+    """Return the move of one file or folder, with `new` completed to a full path and checked."""
+    is_file = index.has_file(old)
+    is_into_folder = not new or new.endswith("/") or (is_file and folders.get(fold(new)) == new)
+    if is_into_folder:
         new = f"{new.rstrip('/')}/{name_of(old)}".lstrip("/")
-    elif not is_folder and is_note(old) and not new.lower().endswith(PARSED):
+    elif is_file and is_note(old) and not new.lower().endswith(PARSED_ENDINGS):
         new += ".md"
-    new = _in_existing_folders(new, folders)
-    _check_name(old, new, is_folder=is_folder)
-    _check_place(index, old, new, folders)
+    new = _match_folder_spelling(new, folders)
+
+    _refuse_bad_names(old, new)
+    if is_file:
+        _refuse_change_of_type(old, new)
+    _refuse_occupied_path(index, old, new, folders)
     return Move(old, new)
 
 
-def _in_existing_folders(new: str, folders: dict[str, str]) -> str:
-    """Spell each folder as it is on disk, so that no twin in another letter case is made."""
-    spelled = ""
-    for part in new.split("/")[:-1]:
-        spelled = folders.get(fold(spelled + part), spelled + part) + "/"
-    return spelled + name_of(new)
+def _match_folder_spelling(path: str, folders: _FolderSpellings) -> str:
+    """Return `path` with each existing folder in it spelled as it is on disk.
+
+    Otherwise a move would make a second folder that differs only in letter case.
+    """
+    *folder_names, name = path.split("/")
+    parent = ""
+    for folder_name in folder_names:
+        typed = parent + folder_name
+        parent = folders.get(fold(typed), typed) + "/"
+    return parent + name
 
 
-def _check_name(old: str, new: str, *, is_folder: bool) -> None:
+def _refuse_bad_names(old: str, new: str) -> None:
+    """Raise RefusedError if `new` leaves the vault, or has a new name that Obsidian cannot use."""
     if is_outside(new):
         raise RefusedError(f"{new} is outside the vault")
-    for part in set(new.split("/")) - set(old.split("/")):
-        if found := re.search(_FORBIDDEN, part):
+    for name in set(new.split("/")) - set(old.split("/")):
+        forbidden = _FORBIDDEN_CHARACTER.search(name)
+        if forbidden:
             raise RefusedError(
-                f"{new}: Obsidian cannot link to, or sync, a name with {found[0]} in it"
+                f"{new}: Obsidian cannot link to, or sync, a name with {forbidden.group()} in it"
             )
-        if part.startswith(".") or part == "node_modules":
-            raise RefusedError(f'{new}: "{part}" is hidden from the vault')
-        if without_md(part) != without_md(part).strip() or len(os.fsencode(part)) > _LONGEST_NAME:
+        if name.startswith(".") or name == "node_modules":
+            raise RefusedError(f'{new}: "{name}" is hidden from the vault')
+        title = without_md(name)
+        if title != title.strip() or len(os.fsencode(name)) > _MAX_NAME_BYTES:
             raise RefusedError(f"{new}: a name cannot begin or end with a space, or be so long")
-    if not is_folder and "." in name_of(old) and "." not in name_of(new):
+
+
+def _refuse_change_of_type(old: str, new: str) -> None:
+    """Raise RefusedError if a file would lose its extension, or be parsed as another type."""
+    if "." in name_of(old) and "." not in name_of(new):
         raise RefusedError(
             f"{new} has no extension; to move into a new folder, end it with a slash"
         )
-    if not is_folder and _parsed_as(old) != _parsed_as(new):
+    if _find_parsed_extension(old) != _find_parsed_extension(new):
         raise RefusedError(f"{new}: the extension would change what kind of file {old} is")
 
 
-def _parsed_as(path: str) -> str | None:
-    return next((ending for ending in PARSED if path.lower().endswith(ending)), None)
+def _find_parsed_extension(path: str) -> str | None:
+    """Return a file's extension if vaultdag parses such files, as it does notes and canvases."""
+    for extension in PARSED_ENDINGS:
+        if path.lower().endswith(extension):
+            return extension
+    return None
 
 
-def _check_place(index: Index, old: str, new: str, folders: dict[str, str]) -> None:
+def _refuse_occupied_path(index: Index, old: str, new: str, folders: _FolderSpellings) -> None:
+    """Raise RefusedError if `new` is taken in any letter case, or lies in a file or in `old`."""
     if new == old:
         raise RefusedError(f"{old} is already there")
-    rivals = [
-        path for path in index.resolver.named.get(fold(name_of(new)), ()) if fold(path) == fold(new)
-    ]
-    if taken := next(
-        (path for path in (*rivals, folders.get(fold(new))) if path and path != old), None
-    ):
-        raise RefusedError(f"{taken} already exists, so nothing was moved")
-    if file := next(
-        (above[:-1] for above in folders_over(new) if above[:-1] in index.signatures), None
-    ):
-        raise RefusedError(f"{file} is a file, so nothing can move into it")
+
+    namesakes = index.resolver.files_named(fold(name_of(new)))
+    occupants = [path for path in namesakes if fold(path) == fold(new)]
+    if fold(new) in folders:
+        occupants.append(folders[fold(new)])
+    for occupant in occupants:
+        if occupant != old:
+            raise RefusedError(f"{occupant} already exists, so nothing was moved")
+
+    for folder in folders_above(new):
+        parent = folder.removesuffix("/")
+        if index.has_file(parent):
+            raise RefusedError(f"{parent} is a file, so nothing can move into it")
     if is_under(new, old):
         raise RefusedError(f"{old} cannot move into itself")
 
 
-def refuse_broken_symlinks(index: Index, moves: Moves) -> None:
-    for path in index.symlinks:
-        text = os.readlink(index.files.locate(path))
-        places = (
-            index.files.locate(os.path.join(folder_of(link), text)) for link in (path, moves(path))
-        )
-        old, new = (vault_path(index.root, place) for place in places)
-        if moves(old) != new and os.path.exists(index.files.locate(path)):
-            raise RefusedError(f"nothing was moved: {path} is a symlink to {old}, and would break")
+def _refuse_overlaps(moves: Moves) -> None:
+    """Raise an error if two moves end at one path, or one starts inside a folder that moves."""
+    olds_by_new = group_by_key((fold(move.new), move.old) for move in moves)
+    for olds in olds_by_new.values():
+        if len(olds) > 1:
+            raise RefusedError(f"{format_list(olds)} would have one path")
+    for move in moves:
+        moving_folder = moves.find_moving_part(folder_of(move.old).removesuffix("/"))
+        if moving_folder:
+            raise UsageError(f"{move.old} lies in {moving_folder}, which moves too")
 
 
-def refuse_if_blind(index: Index) -> None:
-    paths = {path for path in (*index.broken, *index.faults) if not is_outside(path)}
-    if names := listed(
-        sorted(p for p in paths if p.endswith("/") or not index.facts(p).is_readable)
-    ):
-        raise RefusedError(
-            f"nothing was changed: links cannot be updated in what cannot be read: {names}"
-        )
+checked_moves = resolve_moves  # OLD-API
+refuse_if_blind = refuse_if_any_unreadable  # OLD-API

@@ -1,76 +1,107 @@
-"""Respelling the entries of input properties, each in the way that it was spelled."""
+"""Respelling the entries of input properties, each in the style in which it was written."""
 
 import posixpath
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from vaultdag.errors import RefusedError
+from vaultdag.index.entry import Entry, EntryForm
 from vaultdag.index.index import Index
-from vaultdag.index.inputs import Form, Input, input_named
+from vaultdag.index.inputs import resolve_text
 from vaultdag.syntax.file_names import folder_of, is_note, name_of, split_suffix, without_md
-from vaultdag.syntax.links import retargeted
+from vaultdag.syntax.links import replace_target
 from vaultdag.write.edit import Moves
 
 
-def respelled_inputs(
-    index: Index, moved: Index, move: Moves, reader: str
-) -> Iterator[tuple[Input, str]]:
-    """The entries that a move would point elsewhere, each with its new text, or a link's new target."""
-    for found in index.entries(reader):
-        if not found.path or found.form in (Form.KEY, Form.MIRROR):
+class Respelling(NamedTuple):
+    """An entry that has to be rewritten."""
+
+    entry: Entry
+    text: str  # its new text or, if it is a link, its new target
+
+
+def respell_entries(index: Index, later: Index, moves: Moves, reader: str) -> Iterator[Respelling]:
+    """Yield the entries of `reader` that need new text to name the same files after a move."""
+    moved_reader = moves.path_after(reader)
+    for entry in index.entries(reader):
+        old_path = entry.resolved_path
+        if old_path is None or entry.form in (EntryForm.KEY, EntryForm.MIRROR):
             continue
-        path = move.pattern(found.path) if found.is_glob else move(found.path)
-        is_path = found.form in Form.PATHS and "/" in found.target
+        path = moves.pattern_after(old_path) if entry.is_glob else moves.path_after(old_path)
         # A path that was written out is kept true, even where the file would still be found.
-        is_kept = _names(moved, move(reader), found.text, path) and not (
-            is_path and path != found.path
-        )
-        if (
-            not is_kept
-            and (text := respelled_input(moved, move(reader), found, path)) != found.text
-        ):
-            yield found, text
+        is_outdated_path = entry.form.is_path and "/" in entry.target and path != old_path
+        if _resolves_to(later, moved_reader, entry.text, path) and not is_outdated_path:
+            continue
+        text = respell_entry(later, moved_reader, entry, path)
+        if text != entry.text:
+            yield Respelling(entry, text)
 
 
-def respelled_input(index: Index, reader: str, found: Input, path: str) -> str:
-    """Text in the style of `found` that names `path`; for a link, its target."""
-    if found.form == Form.LINK:
-        targets = [
-            index.resolver.respelled(found.link, path, reader),
-            _from(index, folder_of(reader), path),
-        ]
-        options = {retargeted(found.text, target, found.flags): target for target in targets}
+def respell_entry(index: Index, reader: str, entry: Entry, path: str) -> str:
+    """Return text in the style of `entry` that names `path`. For a link, return only its target.
+
+    Raise RefusedError if no spelling would resolve to `path` from `reader`.
+    """
+    if entry.form is EntryForm.LINK:
+        same_style = index.resolver.respell(entry.link, path, reader)
+        relative = _make_relative(index, path, start=folder_of(reader))
+        for target in (same_style, relative):
+            if _resolves_to(index, reader, replace_target(entry.text, target, entry.flags), path):
+                return target
     else:
-        options = {text: text for text in _bare_spellings(index, reader, found, path)}
-    for text, answer in options.items():
-        if _names(index, reader, text, path):
-            return answer
+        for text in _list_bare_spellings(index, reader, entry, path):
+            if _resolves_to(index, reader, text, path):
+                return text
     raise RefusedError(
-        f'{reader}: "{found.text}" cannot be spelled for {path}, so nothing was written'
+        f'{reader}: "{entry.text}" cannot be spelled for {path}, so nothing was written'
     )
 
 
-def _bare_spellings(index: Index, reader: str, found: Input, path: str) -> Iterator[str]:
-    typed, suffix = split_suffix(found.text)
-    beside = _from(index, folder_of(reader), path)
-    preferred = {
-        Form.BESIDE: f"./{beside}"
-        if typed.startswith("./") and not beside.startswith("../")
-        else beside,
-        Form.REPOSITORY: _from(index, index.repository, path),
-        Form.PATH: path if "/" in typed or found.is_glob or "/" in found.path else name_of(path),
-    }.get(found.form, path if "/" in typed else name_of(path))
-    for text in (preferred, path, f"./{beside}"):
-        if found.is_glob and not typed.endswith("/"):
+def _list_bare_spellings(index: Index, reader: str, entry: Entry, path: str) -> Iterator[str]:
+    """Yield ways to write `path` without a link, starting with the closest to `entry`'s style."""
+    typed, suffix = split_suffix(entry.text)
+    same_style = _spell_in_same_form(index, reader, entry, path)
+    from_reader = "./" + _make_relative(index, path, start=folder_of(reader))
+
+    for text in (same_style, path, from_reader):
+        # A final slash or `.md` that the writer left out stays out, if the entry works without it.
+        if entry.is_glob and not typed.endswith("/"):
             yield text.rstrip("/")
         elif is_note(path) and not is_note(typed):
             yield without_md(text) + suffix
         yield text + suffix
 
 
-def _from(index: Index, folder: str, path: str) -> str:
-    top = "/" + index.root.replace("\\", "/").strip("/")
-    return posixpath.relpath(f"{top}/{path}", f"{top}/{folder}") + "/" * path.endswith("/")
+def _spell_in_same_form(index: Index, reader: str, entry: Entry, path: str) -> str:
+    """Return `path` in `entry`'s form: from the note, the repository or the root, or by name."""
+    typed, _ = split_suffix(entry.text)
+    if entry.form is EntryForm.BESIDE:
+        relative = _make_relative(index, path, start=folder_of(reader))
+        if typed.startswith("./") and not relative.startswith("../"):
+            return f"./{relative}"
+        return relative
+    if entry.form is EntryForm.REPOSITORY:
+        return _make_relative(index, path, start=index.repository)
+    was_in_folder = entry.resolved_path is not None and "/" in entry.resolved_path
+    if entry.form is EntryForm.PATH and (entry.is_glob or was_in_folder):
+        return path
+    return path if "/" in typed else name_of(path)
 
 
-def _names(index: Index, reader: str, text: str, path: str) -> bool:
-    return [found.path.lower() for found in input_named(index, reader, text)] == [path.lower()]
+def _make_relative(index: Index, path: str, *, start: str) -> str:
+    """Return the way to `path` from the folder `start`, keeping a final slash.
+
+    Either may lie outside the vault, so both are first joined to the vault's own location.
+    """
+    root = "/" + index.root.replace("\\", "/").strip("/")
+    relative = posixpath.relpath(f"{root}/{path}", f"{root}/{start}")
+    return f"{relative}/" if path.endswith("/") else relative
+
+
+def _resolves_to(index: Index, reader: str, text: str, path: str) -> bool:
+    """Return whether `text`, as an entry of `reader`, would name `path` and nothing else."""
+    named = [entry.resolved_path for entry in resolve_text(index, reader, text)]
+    if len(named) != 1:
+        return False
+    [resolved] = named
+    return resolved is not None and resolved.lower() == path.lower()

@@ -1,63 +1,103 @@
-"""Renaming a heading."""
+"""Planning the rename of a heading."""
 
 import re
 
 from vaultdag.errors import RefusedError, UsageError
-from vaultdag.freshness.tracker import Reading
 from vaultdag.index.index import Index
-from vaultdag.refactor.anchors import destinations, referring
-from vaultdag.refactor.checks import Moved, checked
-from vaultdag.refactor.destination import refuse_if_blind
+from vaultdag.refactor.anchors import find_destinations, find_referrers
+from vaultdag.refactor.checks import complete_edit
+from vaultdag.refactor.destination import refuse_if_any_unreadable
+from vaultdag.refactor.results import MoveResult
 from vaultdag.similarity import did_you_mean
-from vaultdag.syntax.anchors import Outline, heading_key, unpack_outline
+from vaultdag.syntax.anchors import Heading, Outline, heading_key
 from vaultdag.syntax.document import parse
 from vaultdag.syntax.file_names import is_note, without_md
 from vaultdag.text import fold
-from vaultdag.write.edit import Edit, edited
+from vaultdag.write.edit import Change, Edit, plan_change
 from vaultdag.write.splice import Splice
 
-_SUFFIX = r"\s++(?:\^[\w-]++|\{:? *#[^{}]*+\})\Z"  # an id, which is no part of its words
+# An id at the end of a heading: `^id`, `{#id}` or `{: #id}`. It is no part of the heading's words.
+_TRAILING_ID = re.compile(r"\s++(?:\^[\w-]++|\{:? *#[^{}]*+\})\Z")
+# The most bytes that a heading's opening marks can take: three spaces and six `#`.
+_MAX_MARKS = 9
 
 
-def plan_heading_rename(index: Index, path: str, old: str, new: str) -> tuple[Edit, Moved]:
-    outline, note = index.outline(path), without_md(path)
-    refuse_if_blind(index)
-    number = outline.place_of(old, is_input=True) if outline and is_note(path) else None
-    if not outline or not isinstance(number, int) or number < 0:
-        near = did_you_mean(old, outline.titles) if outline else ""
-        raise UsageError(f'{path} has no heading "{old}"{near}')
+def plan_heading_rename(index: Index, path: str, old: str, new: str) -> tuple[Edit, MoveResult]:
+    """Plan to reword the heading that the anchor `old` names, and to update the links to it.
 
-    start, _, title = outline.headings[number]
-    parents = old.rpartition("#")[0] if fold(old) != fold(title) else ""
-    words = (new.removeprefix(f"{parents}#") if parents else new).strip()
-    text = words + "".join(re.findall(_SUFFIX, title))
-    _check_words(outline, number, words, path)
-    data = index.bytes_of(path)
-    hashes = len(data[start : start + 9]) - len(data[start : start + 9].lstrip(b" #"))
-    at = data.index(title.encode(), start + hashes)
-    end = at + len(title.encode())
-    change = edited(index, path, data, [Splice(at, end, text.encode())])
-    renamed = unpack_outline(parse(change.after or b"", path).packed_outline).titles
-    if renamed != [*outline.titles[:number], text, *outline.titles[number + 1 :]]:
+    A note that reads just that section keeps its review. One that reads more of the note goes
+    stale, since the heading is part of what it read.
+    """
+    outline = index.outline(path)
+    refuse_if_any_unreadable(index)
+    if outline is None:
+        raise UsageError(f'{path} has no heading "{old}"')
+    number = _find_heading(outline, path, old)
+    heading = outline.headings[number]
+    title = heading.title
+
+    words = _strip_parents(new, old, title)
+    _refuse_bad_words(outline, number, words, path)
+    trailing_id = _TRAILING_ID.search(title)
+    new_title = words + trailing_id.group() if trailing_id else words
+
+    data = index.read_for_edit(path)
+    splice = _rewrite_title(data, heading, new_title)
+    change = plan_change(index, path, data, [splice])
+    if not _changes_only_title(change, outline, number, new_title):
         raise RefusedError(
             f'"{words}" would not be read as that heading of {path}, so nothing was written'
         )
 
-    def is_meant(reading: Reading) -> bool:
-        """The heading is part of the note and of the sections around it, and only names its own."""
-        if reading.path != path:
-            return index.is_glob(reading.path) and path in index.members(reading.path)
-        first, last = outline.section(reading.anchor) or (0, 0)
-        return not reading.anchor or first < start < last
+    def contains_heading(input_path: str, anchor: str) -> bool:
+        """Return whether the heading is part of an input's content."""
+        if input_path != path:
+            return index.is_glob(input_path) and path in index.glob_members(input_path)
+        return not anchor or _is_inside_section(outline, anchor, heading)
 
-    inside = {(path, link.start) for link in index.facts(path).links if at <= link.start < end}
-    edit, edits = checked(index, f"rename {note}#{title} to {words}", [change], inside, is_meant)
-    return edit, Moved(
-        f"{path}#{title}", f"{path}#{text}", _count_links(index, path, number), edits
+    links_in_title = {
+        (path, link.start)
+        for link in index.facts(path).links
+        if splice.start <= link.start < splice.end
+    }
+    completed = complete_edit(
+        index,
+        f"rename {without_md(path)}#{title} to {words}",
+        [change],
+        redirected=links_in_title,
+        is_real_change=contains_heading,
     )
+    result = MoveResult(
+        old=f"{path}#{title}",
+        new=f"{path}#{new_title}",
+        links=_count_links(index, path, number),
+        edits=completed.note_changes,
+    )
+    return completed.edit, result
 
 
-def _check_words(outline: Outline, number: int, words: str, path: str) -> None:
+def _find_heading(outline: Outline, path: str, anchor: str) -> int:
+    """Return the number of the heading that an anchor names. Raise UsageError if it names none."""
+    number = outline.resolve(anchor, is_input=True) if is_note(path) else None
+    if not isinstance(number, int) or number < 0:
+        raise UsageError(f'{path} has no heading "{anchor}"{did_you_mean(anchor, outline.titles)}')
+    return number
+
+
+def _strip_parents(new: str, old: str, title: str) -> str:
+    """Return the heading's new words, without the parent headings that `new` repeats from `old`.
+
+    Renaming `June#Kiln` to `June#Oven` gives `Oven`. If `old` is the whole title, as `C#` may be,
+    it has no parents.
+    """
+    parents, _, _ = old.rpartition("#")
+    if parents and fold(old) != fold(title):
+        new = new.removeprefix(f"{parents}#")
+    return new.strip()
+
+
+def _refuse_bad_words(outline: Outline, number: int, words: str, path: str) -> None:
+    """Raise RefusedError if no link could reach a heading of these words, or the note has one."""
     if not heading_key(words) or not words.isprintable():
         raise RefusedError(f'no link could reach a heading "{words}"')
     if words == outline.titles[number]:
@@ -67,7 +107,40 @@ def _check_words(outline: Outline, number: int, words: str, path: str) -> None:
             raise RefusedError(f'{path} already has a heading "{title}", so nothing was written')
 
 
+def _rewrite_title(data: bytes, heading: Heading, new_title: str) -> Splice:
+    """Return the splice that replaces a heading's title, and leaves its `#` marks alone."""
+    opening = data[heading.start : heading.start + _MAX_MARKS]
+    marks_length = len(opening) - len(opening.lstrip(b" #"))
+    title = heading.title.encode()
+    start = data.index(title, heading.start + marks_length)
+    return Splice(start, start + len(title), new_title.encode())
+
+
+def _changes_only_title(change: Change, outline: Outline, number: int, new_title: str) -> bool:
+    """Return whether the changed note parses to the same headings, but for that one new title."""
+    expected = list(outline.titles)
+    expected[number] = new_title
+    changed = parse(change.after or b"", change.path).outline
+    return changed is not None and changed.titles == expected
+
+
+def _is_inside_section(outline: Outline, anchor: str, heading: Heading) -> bool:
+    """Return whether a heading lies inside the section that an anchor names.
+
+    A section's own heading does not: it is the section's name, and no part of its content.
+    """
+    section = outline.find_section(anchor)
+    if section is None:
+        return False
+    section_start, section_end = section
+    return section_start < heading.start < section_end
+
+
 def _count_links(index: Index, path: str, number: int) -> int:
-    sources = referring(index, [path])
-    reaching = ((source, *found) for source in sources for found in destinations(index, source))
-    return len({(source, start) for source, start, found in reaching if found == (path, number)})
+    """Return how many links and inputs reach one heading. An input that is a link counts once."""
+    positions = set()
+    for source in find_referrers(index, [path]):
+        for destination in find_destinations(index, source):
+            if destination.path == path and destination.part == number:
+                positions.add((source, destination.start))
+    return len(positions)

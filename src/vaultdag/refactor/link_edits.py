@@ -1,153 +1,267 @@
-"""The edits that keep every link, input and option pointing where it did."""
+"""The edits that keep links, inputs and diagram options pointing at the same files after a move."""
 
 import os
 import posixpath
-import re
 from collections.abc import Iterator
-from functools import partial
+from typing import NamedTuple
 
-from vaultdag.diagrams.options import OPTION
+from vaultdag.diagrams.options import replace_option_values
 from vaultdag.errors import UsageError
+from vaultdag.index.entry import EntryForm
 from vaultdag.index.index import Index
-from vaultdag.index.inputs import ANY_NAME, Form
 from vaultdag.index.note_lookup import find_note
-from vaultdag.index.refresh import after
-from vaultdag.index.terms import stem
-from vaultdag.refactor.anchors import referring
-from vaultdag.refactor.destination import files_moved
-from vaultdag.refactor.entries import respelled_inputs
-from vaultdag.syntax.facts import Flag, Link, Marker, Role
-from vaultdag.syntax.file_names import folder_of, indexed_folder, without_md
-from vaultdag.syntax.links import retargeted
+from vaultdag.index.refresh import preview_edit
+from vaultdag.index.terms import HasProperty, stem
+from vaultdag.refactor.anchors import find_referrers
+from vaultdag.refactor.destination import find_moved_files
+from vaultdag.refactor.entries import respell_entries
+from vaultdag.sources.obsidian import LinkFormat
+from vaultdag.syntax.facts import Link, LinkFlag, Marker, MarkerRole
+from vaultdag.syntax.file_names import folder_of, resolve_index_folder, without_md
+from vaultdag.syntax.links import replace_target
 from vaultdag.syntax.positions import Span
-from vaultdag.syntax.properties import Name
+from vaultdag.syntax.properties import PropertyName
 from vaultdag.text import fold
-from vaultdag.write.edit import Change, Moves, edited
+from vaultdag.write.edit import Change, Moves, plan_change
 from vaultdag.write.splice import Splice, rewrite_link, rewrite_value
 
 
-class Retargeter:
-    def __init__(self, index: Index, move: Moves) -> None:
-        self._index = index
-        self._move = move
-        self._moved = after(index, {}, move)
-        self._later = self._moved.resolver
-        moving = files_moved(index, move)
-        self._names = {stem(path) for old in moving for path in (old, move(old))}
-        folders = {stem(part) for one in move for path in one for part in path.split("/")}
-        asking = index.askers.of_any((ANY_NAME, *self._names, *folders))
-        globs = index.globs_in.of_any(index.globs_in)
-        listing = index.listers.of_any(
-            pattern for pattern in globs if move.pattern(pattern) != pattern
-        )
-        # Only these can hold a link or an entry whose meaning the move changes.
-        linking = referring(index, moving | index.namesakes(self._names))
-        self.sources = sorted({*linking, *asking, *listing} - index.reports)
-        self.count = 0
+class LinkUpdates(NamedTuple):
+    """The rewriting that a move calls for."""
 
-    def changes(self) -> list[Change]:
-        index, changes = self._index, []
-        for path in sorted(
-            {*self.sources, *index.filed.of_any((Role.DIAGRAM_START, Name.INDEX_OF))}
-        ):
-            targets = () if path in index.reports else self._new_targets(path)
-            links = {link.start: (link, target) for link, target in targets}
-            texts = dict(self._new_index_of(path)) if path in index.filed.of(Name.INDEX_OF) else {}
-            for entry, text in respelled_inputs(index, self._moved, self._move, path):
-                if entry.form == Form.LINK:
-                    links.setdefault(entry.start, (entry.link, text))
-                else:
-                    texts[entry[:2]] = text
-            texts = {} if path in index.broken else texts
-            markers = (
-                marker for marker in index.facts(path).markers if marker.role == Role.DIAGRAM_START
-            )
-            options = {
-                m: text for m in markers if (text := OPTION.sub(self._new_option, m.text)) != m.text
-            }
-            if links or options or texts:
-                data = index.bytes_of(path)
-                splices = [retarget(data, link, target) for link, target in links.values()]
-                splices += [rewrite_value(data, *text) for text in texts.items()]
-                splices += [_options_splice(data, *option) for option in options.items()]
-                self.count += len(splices)
-                changes.append(edited(index, path, data, splices))
-        return changes
-
-    def _new_targets(self, source: str) -> Iterator[tuple[Link, str]]:
-        move, resolve = self._move, self._index.resolver.resolve
-        writes_relative = self._index.obsidian.link_format == "relative"
-        for link in self._index.facts(source).links:
-            old = link.target and resolve(link.target, source)
-            if not old:
-                if source != move(source) and (
-                    target := repointed(self._index, move, source, link.target)
-                ):
-                    yield link, target
-                continue
-            path, holder = move(old), move(source)
-            spelled, full = fold(without_md(link.target)), fold(without_md(old))
-            is_path = posixpath.normpath(fold(folder_of(source)) + spelled) == full
-            is_relative = is_path and (writes_relative or ("/" in spelled and full != spelled))
-            is_exact = is_relative or ("/" in spelled and spelled == full) or link.flags & Flag.CARD
-            # A path that was written out is kept true, even where Obsidian would still find the file.
-            is_lost = self._later.resolve(link.target, holder) != path
-            if is_lost or (is_exact and (path, holder) != (old, source)):
-                target = self._later.respelled(link, path, holder, was_relative=is_relative)
-                if is_lost or fold(target) != fold(link.target):
-                    yield link, target
-
-    def _new_index_of(self, path: str) -> Iterator[tuple[Span, str]]:
-        for value in self._index.facts(path).properties.entries(Name.INDEX_OF):
-            moved = self._move.pattern(indexed_folder(path, value.text))
-            if fold(indexed_folder(self._move(path), value.text)) != fold(moved):
-                yield value[:2], (moved if value.text.endswith("/") else moved[:-1]) or "/"
-
-    def _new_option(self, found: re.Match[str]) -> str:
-        name, value = (found[1] or "").lower(), found[found.lastindex or 0]
-        new = (
-            self._new_focus(value)
-            if name == "focus" and value not in self._index.holders
-            else value
-        )
-        folder = value.removeprefix("./").strip("/") + "/"
-        if name == "folder" and (moved := self._move.pattern(folder)) != folder:
-            new = moved if value.endswith("/") else moved[:-1]
-        return found[0] if new == value else f'{found[1]}="{new}"'
-
-    def _new_focus(self, value: str) -> str:
-        try:
-            old = find_note(self._index, value)
-        except UsageError:
-            return value
-        path = self._move(old)
-        if path == old and stem(value) not in self._names:
-            return value
-        return self._later.spelling(path, "", "absolute" if "/" in value else "shortest")
+    changes: list[Change]  # by each file's path before the move
+    rewrite_count: int  # of links, property values and diagram markers
+    affected: list[str]  # every file with a link or entry whose meaning the move could change
 
 
-def repointed(index: Index, move: Moves, source: str, target: str) -> str | None:
-    """The new form of a relative path to a file that exists, in or out of the vault, if it needs one."""
+class _NewTarget(NamedTuple):
+    """A link, and the target that it must be given."""
+
+    link: Link
+    target: str
+
+
+class _Rewrites(NamedTuple):
+    """All that must be rewritten in one file."""
+
+    links: list[_NewTarget]
+    values: dict[Span, str]  # the new text of property values that are no links
+    options: dict[Marker, str]  # the new options of `DAG:START` markers
+
+    def to_splices(self, data: bytes) -> list[Splice]:
+        """Return a splice for each rewrite, in the file whose bytes are `data`."""
+        splices = [rewrite_target(data, link, target) for link, target in self.links]
+        splices += [rewrite_value(data, span, text) for span, text in self.values.items()]
+        splices += [_rewrite_options(data, marker, text) for marker, text in self.options.items()]
+        return splices
+
+
+def plan_link_updates(index: Index, moves: Moves) -> LinkUpdates:
+    """Return the changes that keep every reference in the vault on the same file after `moves`."""
+    return _LinkUpdater(index, moves).plan()
+
+
+def rewrite_target(data: bytes, link: Link, target: str) -> Splice:
+    """Return the splice that gives a link a new target, and keeps its anchor, label and style."""
+    return rewrite_link(data, link, lambda text: replace_target(text, target, link.flags))
+
+
+def update_relative_path(index: Index, moves: Moves, source: str, target: str) -> str | None:
+    """Return what a relative path written in `source` must become after `moves`.
+
+    The path is looked up on disk, so it may lead to a hidden file or out of the vault. Return None
+    if it leads to no file, or if it still works as it is.
+    """
     path = posixpath.normpath(folder_of(source) + target)
-    if (
-        not target
-        or target.startswith("/")
-        or "\0" in path
-        or not os.path.isfile(index.files.locate(path))
-    ):
+    if not target or target.startswith("/") or "\0" in path:
         return None
-    folder = folder_of(move(source))
-    if posixpath.normpath(folder + target) == move(path):
+    if not os.path.isfile(index.files.locate(path)):
         return None
-    return os.path.relpath(index.files.locate(move(path)), index.files.locate(folder)).replace(
-        os.sep, "/"
+    new_folder = folder_of(moves.path_after(source))
+    if posixpath.normpath(new_folder + target) == moves.path_after(path):
+        return None
+    relative = os.path.relpath(
+        index.files.locate(moves.path_after(path)), index.files.locate(new_folder)
     )
+    return relative.replace(os.sep, "/")
 
 
-def retarget(data: bytes, link: Link, target: str) -> Splice:
-    return rewrite_link(data, link, partial(retargeted, target=target, flags=link.flags))
+class _LinkUpdater:
+    """Works out the rewriting for one set of moves. Paths are those from before the move."""
+
+    def __init__(self, index: Index, moves: Moves) -> None:
+        self._index = index
+        self._moves = moves
+        self._later = preview_edit(
+            index, {}, moves
+        )  # with the files moved, but nothing rewritten yet
+        self._moved_files = find_moved_files(index, moves)
+        self._moved_stems = {
+            stem(path) for old in self._moved_files for path in (old, moves.path_after(old))
+        }
+
+    def plan(self) -> LinkUpdates:
+        """Return the changes to all the files that need any."""
+        index = self._index
+        affected = self._find_affected_files()
+        # Diagram options and `index-of` name folders and notes without linking to them.
+        naming = index.files_with(MarkerRole.DIAGRAM_START, HasProperty(PropertyName.INDEX_OF))
+
+        changes = []
+        rewrite_count = 0
+        for path in sorted({*affected, *naming}):
+            rewrites = self._find_rewrites(path)
+            if rewrites.links or rewrites.values or rewrites.options:
+                data = index.read_for_edit(path)
+                splices = rewrites.to_splices(data)
+                changes.append(plan_change(index, path, data, splices))
+                rewrite_count += len(splices)
+        return LinkUpdates(changes, rewrite_count, affected)
+
+    def _find_affected_files(self) -> list[str]:
+        """Return the only files that can hold a link or entry whose meaning the move changes."""
+        index = self._index
+        moves = self._moves
+
+        # A moved file can also take a link away from a file of the same name, or lose one to it.
+        linking = find_referrers(index, self._moved_files | index.namesakes(self._moved_stems))
+
+        paths = [path for move in moves for path in (move.old, move.new)]
+        segment_stems = {stem(segment) for path in paths for segment in path.split("/")}
+        using_names = index.notes_looking_up(self._moved_stems | segment_stems)
+
+        globs = index.listed_globs()
+        reading_globs = index.notes_listing(
+            glob for glob in globs if moves.pattern_after(glob) != glob
+        )
+
+        return sorted({*linking, *using_names, *reading_globs} - index.reports)
+
+    def _find_rewrites(self, path: str) -> _Rewrites:
+        """Return the links, property values and diagram markers of one file that must change."""
+        index = self._index
+        new_targets = {new.link.start: new for new in self._find_new_targets(path)}
+        new_values = self._find_new_index_folders(path)
+        for entry, text in respell_entries(index, self._later, self._moves, path):
+            if entry.form is EntryForm.LINK:
+                new_targets.setdefault(entry.start, _NewTarget(entry.link, text))
+            else:
+                new_values[entry.span] = text
+        if path in index.broken:
+            new_values = {}  # In properties that do not parse, only links are safe to rewrite.
+        return _Rewrites(list(new_targets.values()), new_values, self._find_new_options(path))
+
+    def _find_new_targets(self, source: str) -> Iterator[_NewTarget]:
+        """Yield the links in `source` that need a new target. A generated report has none."""
+        index = self._index
+        if source in index.reports:
+            return
+        source_moves = self._moves.path_after(source) != source
+        for link in index.facts(source).links:
+            if not link.target:
+                continue
+            old_path = index.resolver.resolve(link.target, source)
+            target = None
+            if old_path:
+                target = self._choose_target(source, link, old_path)
+            elif source_moves:
+                target = update_relative_path(index, self._moves, source, link.target)
+            if target is not None:
+                yield _NewTarget(link, target)
+
+    def _choose_target(self, source: str, link: Link, old_path: str) -> str | None:
+        """Return the new target of a link that reaches `old_path`, or None if it can stay."""
+        resolver = self._later.resolver
+        new_path = self._moves.path_after(old_path)
+        new_source = self._moves.path_after(source)
+        is_relative = self._is_relative(source, link, old_path)
+
+        if resolver.resolve(link.target, new_source) != new_path:
+            return resolver.respell(link, new_path, new_source, was_relative=is_relative)
+
+        # A path that was written out is kept true, even where Obsidian would still find the file.
+        either_end_moves = new_path != old_path or new_source != source
+        if either_end_moves and (is_relative or _is_full_path(link, old_path)):
+            target = resolver.respell(link, new_path, new_source, was_relative=is_relative)
+            if fold(target) != fold(link.target):
+                return target
+        return None
+
+    def _is_relative(self, source: str, link: Link, path: str) -> bool:
+        """Return whether a link to `path` was written as the way from its own note's folder."""
+        typed = fold(without_md(link.target))
+        full = fold(without_md(path))
+        if posixpath.normpath(fold(folder_of(source)) + typed) != full:
+            return False
+        # A bare name, or a path from the root, can fit by chance. Then the vault's setting decides.
+        return self._index.obsidian.link_format is LinkFormat.RELATIVE or (
+            "/" in typed and typed != full
+        )
+
+    def _find_new_index_folders(self, path: str) -> dict[Span, str]:
+        """Return the new text of each `index-of` value in a note that must change, by its span."""
+        new_values: dict[Span, str] = {}
+        if not self._index.has(path, HasProperty(PropertyName.INDEX_OF)):
+            return new_values
+        for value in self._index.facts(path).properties.entries(PropertyName.INDEX_OF):
+            wanted = self._moves.pattern_after(resolve_index_folder(path, value.text))
+            named_later = resolve_index_folder(self._moves.path_after(path), value.text)
+            if fold(named_later) != fold(wanted):
+                text = _match_final_slash(wanted, value.text)
+                new_values[value.start, value.end] = text or "/"  # the vault's root
+        return new_values
+
+    def _find_new_options(self, path: str) -> dict[Marker, str]:
+        """Return the new options of each diagram in a note whose options must change."""
+        new_options = {}
+        for marker in self._index.facts(path).markers:
+            if marker.role is MarkerRole.DIAGRAM_START:
+                text = replace_option_values(marker.text, self._update_option)
+                if text != marker.text:
+                    new_options[marker] = text
+        return new_options
+
+    def _update_option(self, name: str, value: str) -> str:
+        """Return the value that one diagram option must have after the move."""
+        if name == "focus":
+            return self._update_focus(value)
+        if name == "folder":
+            folder = value.removeprefix("./").strip("/") + "/"
+            moved = self._moves.pattern_after(folder)
+            if moved != folder:
+                return _match_final_slash(moved, value)
+        return value
+
+    def _update_focus(self, focus: str) -> str:
+        """Return the `focus` option that names the same note after the move."""
+        if focus in self._index.declared_keys:
+            return focus  # A declared key does not depend on the note's path.
+        try:
+            old_path = find_note(self._index, focus)
+        except UsageError:
+            return focus
+        new_path = self._moves.path_after(old_path)
+        if new_path == old_path and stem(focus) not in self._moved_stems:
+            return focus
+        link_format = LinkFormat.ABSOLUTE if "/" in focus else LinkFormat.SHORTEST
+        return self._later.resolver.spell(new_path, "", link_format)
 
 
-def _options_splice(data: bytes, marker: Marker, text: str) -> Splice:
-    start = data.rindex(marker.text.encode(), marker.start, marker.end)
-    return Splice(start, start + len(marker.text.encode()), text.encode())
+def _is_full_path(link: Link, path: str) -> bool:
+    """Return whether a link spells out `path` from the vault's root, as canvas cards do."""
+    if link.has(LinkFlag.CARD):
+        return True
+    typed = fold(without_md(link.target))
+    return "/" in typed and typed == fold(without_md(path))
+
+
+def _match_final_slash(folder: str, typed: str) -> str:
+    """Return `folder/` with its final slash only if `typed` has one."""
+    return folder if typed.endswith("/") else folder.removesuffix("/")
+
+
+def _rewrite_options(data: bytes, marker: Marker, options: str) -> Splice:
+    """Return the splice that replaces the options inside a `DAG:START` marker."""
+    old = marker.text.encode()
+    start = data.rindex(old, marker.start, marker.end)
+    return Splice(start, start + len(old), options.encode())

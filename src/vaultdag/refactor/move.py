@@ -1,87 +1,180 @@
-"""Everything that a move writes."""
+"""Planning `mv`: moving files and folders, or renaming a heading or a tag."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import Enum, auto
+from typing import NamedTuple
 
-from vaultdag.diagrams.blocks import CURRENT, Diagrams
-from vaultdag.diagrams.checksums import Checksums, block_checksum
+from vaultdag.diagrams.blocks import Block, BlockStatus, Diagrams, Page
+from vaultdag.diagrams.checksums import Checksums, hash_block
 from vaultdag.errors import UsageError
-from vaultdag.freshness.stamp_import import tracker_of
+from vaultdag.freshness.loader import load_tracker
 from vaultdag.index.index import Index
-from vaultdag.index.note_lookup import find_note, relative, split_name
-from vaultdag.index.refresh import after
-from vaultdag.refactor.anchors import with_anchors_kept
-from vaultdag.refactor.checks import Moved
-from vaultdag.refactor.destination import checked_moves, existing
+from vaultdag.index.note_lookup import find_note, parse_typed_path, split_note_and_anchor
+from vaultdag.index.refresh import preview_edit
+from vaultdag.refactor.anchors import preserve_anchors
+from vaultdag.refactor.destination import find_file_or_folder, resolve_moves
 from vaultdag.refactor.headings import plan_heading_rename
-from vaultdag.refactor.link_edits import Retargeter
-from vaultdag.refactor.mentions import mentions_left, paths_left
+from vaultdag.refactor.link_edits import plan_link_updates
+from vaultdag.refactor.mentions import find_broken_html_paths, find_old_names
+from vaultdag.refactor.results import MoveResult
 from vaultdag.refactor.tags import plan_tag_rename
-from vaultdag.reviews.preservation import carried
+from vaultdag.reviews.preservation import preserve_reviews
 from vaultdag.syntax.file_names import folder_of
-from vaultdag.text import listed, nfc
-from vaultdag.write.edit import Change, Edit, Moves, contents_after, edited
+from vaultdag.text import format_list
+from vaultdag.write.edit import Change, Edit, Moves, contents_after, plan_change
 
 
-def plan_move(index: Index, olds: Sequence[str], new: str) -> tuple[Edit, Moved]:
-    """Of files and folders, or of one `Note#Heading` or `#tag`. A file of that name wins."""
-    note, part = split_name(index, olds[0]) if len(olds) == 1 else ("", "")
-    if part and not note:
-        return plan_tag_rename(index, part, new.removeprefix("#"))
-    if part:
-        path, (other, words) = find_note(index, note), new.partition("#")[::2]
-        if not words or (other and find_note(index, other) != path):
-            raise UsageError(f'a heading stays in its note: give the new one as "{note}#Words"')
-        return plan_heading_rename(index, path, part, words)
-    if note and is_bare_name(note) and is_bare_name(new) and new not in index.folders:
-        new = (
-            folder_of(existing(index, note)) + new
-        )  # what is found by its name is renamed where it is
-    into = relative(index.root, new) + "/" * new.endswith(("/", os.sep))
-    return plan_file_moves(index, [relative(index.root, old) for old in olds], into)
+class MoveKind(Enum):
+    """What the last argument of `mv` is."""
+
+    PART = auto()  # the new `Note#Heading` or `#tag`
+    NAME = auto()  # a new name for a note that was found by its name, and stays in its folder
+    PATH = auto()  # a path from the current folder
 
 
-def is_bare_name(name: str) -> bool:
-    return "/" not in name and os.sep not in name and name not in ("", ".", "..")
+class MoveEdit(NamedTuple):
+    """Everything that a move of files and folders writes."""
+
+    edit: Edit  # the moves, with the changes to notes, reviews and diagram checksums
+    rewrite_count: int  # of links, inputs and diagram options
+    note_changes: tuple[Change, ...]  # only the changes to notes and canvases
+    later: Index  # with the files moved and their links rewritten
 
 
-def plan_file_moves(index: Index, olds: Sequence[str], new: str) -> tuple[Edit, Moved]:
-    moves = checked_moves(index, olds, new)
-    edit, count, edits, later = following(index, moves)
-    mentions = (*mentions_left(index, later, moves), *paths_left(index, later, moves))
-    [old, new] = (
-        next(iter(moves)) if len(moves) == 1 else (listed([move.old for move in moves]), new or "/")
+class _RedrawnDiagrams(NamedTuple):
+    """The changes that redraw diagrams after a move."""
+
+    notes: dict[str, Change]  # by the path before the move. Each includes the note's link updates
+    checksums: Change
+
+
+def classify_move(
+    root: str, typed_olds: Sequence[str], known_olds: Sequence[str], new: str
+) -> MoveKind:
+    """Return what `new` is, in an `mv` that was typed in the current folder.
+
+    `typed_olds` are the other arguments as they were typed. `known_olds` are the same, with each
+    that names a file from the current folder replaced by its path from the vault's `root`.
+    """
+    old = known_olds[0]
+    if "#" in old and not os.path.lexists(os.path.join(root, old)):
+        return MoveKind.PART
+    is_found_by_name = len(known_olds) == 1 and old == typed_olds[0] and not os.path.lexists(old)
+    if is_found_by_name and _is_bare_name(new) and not os.path.isdir(new):
+        return MoveKind.NAME
+    return MoveKind.PATH
+
+
+def plan_move(index: Index, olds: Sequence[str], new: str) -> tuple[Edit, MoveResult]:
+    """Plan to move files and folders, or to rename one `Note#Heading` or `#tag`.
+
+    If a file's own name is `Note#Heading`, the file is meant.
+    """
+    if len(olds) == 1:
+        name, anchor = split_note_and_anchor(index, olds[0])
+        if anchor and not name:
+            return plan_tag_rename(index, anchor, new.removeprefix("#"))
+        if anchor:
+            return _plan_heading_move(index, name, anchor, new)
+        if _is_bare_name(name) and _is_bare_name(new) and new not in index.folders:
+            # A note that is found by its name is renamed in the folder where it is.
+            new = folder_of(find_file_or_folder(index, name)) + new
+
+    destination = parse_typed_path(index.root, new)
+    if new.endswith(("/", os.sep)):
+        destination += "/"
+    return _plan_file_moves(index, [parse_typed_path(index.root, old) for old in olds], destination)
+
+
+def build_move_edit(index: Index, moves: Moves) -> MoveEdit:
+    """Return the edit that makes `moves`, and keeps links, reviews and diagrams as they were."""
+    tracker = load_tracker(index)
+    updates = plan_link_updates(index, moves)
+    anchored = preserve_anchors(index, updates.changes, moves, also_check=updates.affected)
+    reviews = preserve_reviews(tracker, anchored.later, moves)
+
+    # A diagram can show states, so it is drawn from an index that has the preserved reviews.
+    with_reviews = preview_edit(anchored.later, contents_after(reviews.changes))
+    diagrams = _redraw_diagrams(index, with_reviews, moves)
+
+    note_changes = tuple((anchored.changes | diagrams.notes).values())
+    edit = Edit("move", (*note_changes, diagrams.checksums), moves).then(reviews)
+    return MoveEdit(edit, updates.rewrite_count, note_changes, anchored.later)
+
+
+def _is_bare_name(text: str) -> bool:
+    """Return whether `text` is a name with no folder in it."""
+    return "/" not in text and os.sep not in text and text not in ("", ".", "..")
+
+
+def _plan_heading_move(index: Index, note: str, heading: str, new: str) -> tuple[Edit, MoveResult]:
+    """Plan to rename a heading, where `new` is `#Words` or `Note#Words` for the same note."""
+    path = find_note(index, note)
+    new_note, _, words = new.partition("#")
+    if not words or (new_note and find_note(index, new_note) != path):
+        raise UsageError(f'a heading stays in its note: give the new one as "{note}#Words"')
+    return plan_heading_rename(index, path, heading, words)
+
+
+def _plan_file_moves(index: Index, olds: Sequence[str], new: str) -> tuple[Edit, MoveResult]:
+    """Plan to move files and folders to `new`. All paths start at the vault's root."""
+    moves = resolve_moves(index, olds, new)
+    planned = build_move_edit(index, moves)
+    mentions = (
+        *find_old_names(index, planned.later, moves),
+        *find_broken_html_paths(index, planned.later, moves),
     )
-    moved = Moved(old, new, count, edits, mentions, tuple(moves))
-    return replace(edit, summary=f"move {old} to {new}"), moved
+
+    if len(moves) == 1:
+        [move] = moves
+        shown_old = move.old
+        shown_new = move.new
+    else:
+        shown_old = format_list([move.old for move in moves])
+        shown_new = new or "/"
+    result = MoveResult(
+        old=shown_old,
+        new=shown_new,
+        links=planned.rewrite_count,
+        edits=planned.note_changes,
+        mentions=mentions,
+        moves=tuple(moves),
+    )
+    return replace(planned.edit, summary=f"move {shown_old} to {shown_new}"), result
 
 
-def following(index: Index, moves: Moves) -> tuple[Edit, int, tuple[Change, ...], Index]:
-    """The edit, how many links it rewrites, its changes to notes, and the index that it would leave."""
-    tracker = tracker_of(index)
-    retargeter = Retargeter(index, moves)
-    edits, later = with_anchors_kept(index, retargeter.changes(), moves, retargeter.sources)
-    reviews = carried(tracker, later, moves)
-    checksums = _redraw(index, after(later, contents_after(reviews.changes)), moves, edits)
-    edit = Edit("move", (*edits.values(), checksums), moves).then(reviews)
-    return edit, retargeter.count, tuple(edits.values()), later
-
-
-def _redraw(index: Index, later: Index, moves: Moves, edits: dict[str, Change]) -> Change:
-    """Keep the diagrams that were current so, by adding to `edits`. Returns the change to their checksums."""
-    checksums, diagrams = Checksums(index.files), Diagrams(later)
-    sums: dict[str, set[str]] = {}
+def _redraw_diagrams(index: Index, later: Index, moves: Moves) -> _RedrawnDiagrams:
+    """Return the changes that redraw each diagram that is current, but that the move outdates."""
+    checksums = Checksums(index.files)
+    later_diagrams = Diagrams(later)
+    notes = {}
+    new_checksums = {}
     for page in Diagrams(index).pages:
-        moved = diagrams.page(moves(page.path))
-        blocks = zip(page.blocks, moved.blocks, strict=True)
-        if redrawn := [
-            now for was, now in blocks if was.status == CURRENT != now.status and not now.fault
-        ]:
-            change = edited(later, moved.path, moved.data, moved.splices(redrawn))
-            edits[page.path] = Change(page.path, page.data, change.after)
-            kept = checksums.by_path.get(nfc(page.path), set()) - {
-                block_checksum(b.inside) for b in redrawn
-            }
-            sums[page.path] = kept | {block_checksum(block.wanted) for block in redrawn}
-    return checksums.replaced(sums, moves)
+        later_page = later_diagrams.read_page(moves.path_after(page.path))
+        blocks = _find_outdated_by_move(page, later_page)
+        if not blocks:
+            continue
+        redrawn = plan_change(
+            later, later_page.path, later_page.data, later_page.plan_redraw(blocks)
+        )
+        notes[page.path] = Change(page.path, page.data, redrawn.after)
+        replaced = {hash_block(block.inside) for block in blocks}
+        written = {hash_block(block.wanted) for block in blocks}
+        new_checksums[page.path] = (checksums.get(page.path) - replaced) | written
+    return _RedrawnDiagrams(notes, checksums.plan_update(new_checksums, moves))
+
+
+def _find_outdated_by_move(page: Page, later_page: Page) -> list[Block]:
+    """Return the blocks of `later_page` that were current in `page`, and now need redrawing."""
+    return [
+        later_block
+        for block, later_block in zip(page.blocks, later_page.blocks, strict=True)
+        if block.status is BlockStatus.CURRENT
+        and later_block.status in (BlockStatus.OUTDATED, BlockStatus.EDITED)
+    ]
+
+
+following = build_move_edit  # OLD-API
+is_bare_name = _is_bare_name  # OLD-API

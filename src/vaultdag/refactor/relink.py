@@ -1,228 +1,376 @@
-"""Pointing every link and input that reaches one place at another."""
+"""Planning `relink`, which points every link and input that reaches one place at another."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from typing import NamedTuple
 
 from vaultdag.errors import NoSuchNoteError, RefusedError, UsageError
-from vaultdag.freshness.tracker import Reading
+from vaultdag.index.entry import Entry, EntryForm
 from vaultdag.index.index import Index
-from vaultdag.index.inputs import Form, Input
 from vaultdag.index.links import Edge, links_in
-from vaultdag.index.note_lookup import find_note, split_name
-from vaultdag.index.refresh import after
+from vaultdag.index.note_lookup import find_note, split_note_and_anchor
+from vaultdag.index.refresh import preview_edit
 from vaultdag.index.resolver import Resolver
 from vaultdag.index.terms import Trait, stem
-from vaultdag.refactor.anchors import Places, referring
-from vaultdag.refactor.checks import Moved, checked, refuse_cycles
-from vaultdag.refactor.destination import refuse_if_blind
-from vaultdag.refactor.entries import respelled_input
-from vaultdag.refactor.inputs import entry_for
-from vaultdag.refactor.link_edits import retarget
-from vaultdag.refactor.mentions import Mention
+from vaultdag.refactor.anchors import LinkPositions, find_referrers
+from vaultdag.refactor.checks import NewInput, complete_edit, refuse_cycles
+from vaultdag.refactor.destination import refuse_if_any_unreadable
+from vaultdag.refactor.entries import respell_entry
+from vaultdag.refactor.inputs import spell_entry
+from vaultdag.refactor.link_edits import rewrite_target
+from vaultdag.refactor.results import Mention, MentionPlace, MoveResult
 from vaultdag.sources.discovery import is_outside
+from vaultdag.sources.obsidian import LinkFormat
 from vaultdag.syntax.anchors import heading_key
-from vaultdag.syntax.facts import Flag, Link
-from vaultdag.syntax.file_names import KNOWN, folder_of, with_anchor, without_md
-from vaultdag.syntax.links import is_linkable, reanchored, retargeted
+from vaultdag.syntax.facts import Link, LinkFlag
+from vaultdag.syntax.file_names import KNOWN_ENDINGS, folder_of, with_anchor, without_md
+from vaultdag.syntax.links import is_linkable, replace_anchor, replace_target
 from vaultdag.text import fold
-from vaultdag.write.edit import Change, Edit, edited
+from vaultdag.write.edit import Change, Edit, contents_after, plan_change
 from vaultdag.write.splice import Splice, rewrite_anchor, rewrite_link, rewrite_value
 
 
-def plan_relink(index: Index, old: str, new: str, only: Places | None) -> tuple[Edit, Moved]:
-    """Either may have a `#heading`, and `old` need not exist."""
-    relinker = _Relinker(index, old, new, only)
-    refuse_if_blind(index)
-    changes = list(relinker.changes())
-    if not changes:
-        others = (
-            f" but {relinker.new} itself, whose own links are left" if relinker.own_links else ""
-        )
-        raise UsageError(f'nothing links to "{old}"{others}')
-    if relinker.readers:
-        reading = {
-            change.path: change.after for change in changes if change.path in relinker.readers
-        }
-        refuse_cycles(
-            after(index, reading), ((reader, relinker.new) for reader in relinker.readers)
-        )
+class _Target(NamedTuple):
+    """One end of a relink: a file, or a heading or block in it."""
 
-    # Mending a dead link changes no meaning. A link to another file, or another day, does.
-    edited_paths = {change.path for change in changes}
-    is_repair = relinker.is_dead and not index.obsidian.is_daily(relinker.old)
+    path: str  # for a file that does not exist, the path that it would have
+    anchor: str  # empty for the whole file
+    typed_name: str  # the file's name as the user gave it
+    file_exists: bool
 
-    def is_meant(reading: Reading) -> bool:
-        return not is_repair and (reading.path in edited_paths or index.is_glob(reading.path))
+    @property
+    def full_name(self) -> str:
+        """The target as `Note.md#Heading`."""
+        return with_anchor(self.path, self.anchor)
 
-    names = (with_anchor(without_md(path), anchor) for path, anchor in relinker.ends)
-    edit, edits = checked(
-        index, "relink {} to {}".format(*names), changes, relinker.places, is_meant
+    @property
+    def link_text(self) -> str:
+        """The target as `Note#Heading`."""
+        return with_anchor(without_md(self.path), self.anchor)
+
+
+class _RelinkedFile(NamedTuple):
+    """The rewriting of one file."""
+
+    change: Change
+    starts: set[int]  # the byte offset of each link and entry that is redirected
+    gains_input: bool  # whether the new target becomes one of its inputs in the graph
+
+
+def plan_relink(
+    index: Index, old: str, new: str, only: LinkPositions | None
+) -> tuple[Edit, MoveResult]:
+    """Plan to point the links and inputs that reach `old` at `new`: all of them, or `only` some.
+
+    Either name may end in a `#heading`. `old` need not exist: then it stands for the broken links
+    that spell it.
+    """
+    old_target = _find_old_target(index, old)
+    new_target = _find_new_target(index, new, old_target)
+    if _is_same_place(index, old_target, new_target):
+        raise RefusedError(f'"{old}" and "{new}" are the same place')
+    refuse_if_any_unreadable(index)
+
+    finder = _LinkFinder(index, old_target, only)
+    rewriter = _LinkRewriter(index, old_target, new_target)
+    sources = finder.find_sources()
+    own_links: list[Link] = []
+    if new_target.path != old_target.path:
+        # The new note's own links are left, or they would come to point at the note itself.
+        sources.discard(new_target.path)
+        own_links = finder.select_links(links_in(index, new_target.path))
+
+    files = _relink_files(index, sorted(sources), finder, rewriter)
+    if not files:
+        exception = f" but {new_target.path} itself, whose own links are left" if own_links else ""
+        raise UsageError(f'nothing links to "{old}"{exception}')
+    _refuse_new_cycles(index, files, new_target.path)
+
+    edited_paths = {file.change.path for file in files}
+    # Fixing a broken link changes no meaning. A link to another file, or to another day, does.
+    is_fix = _is_missing(index, old_target) and not index.obsidian.is_daily(old_target.path)
+
+    def is_real_change(path: str, anchor: str) -> bool:
+        return not is_fix and (path in edited_paths or index.is_glob(path))
+
+    redirected = {(file.change.path, start) for file in files for start in file.starts}
+    completed = complete_edit(
+        index,
+        f"relink {old_target.link_text} to {new_target.link_text}",
+        [file.change for file in files],
+        redirected=redirected,
+        is_real_change=is_real_change,
     )
-    old, new = (with_anchor(path, anchor) for path, anchor in relinker.ends)
-    return edit, Moved(old, new, len(relinker.places), edits, relinker.own_links)
+    mentions = [Mention(new_target.path, link.line, MentionPlace.OWN_LINK) for link in own_links]
+    result = MoveResult(
+        old=old_target.full_name,
+        new=new_target.full_name,
+        links=len(redirected),
+        edits=completed.note_changes,
+        mentions=tuple(mentions),
+    )
+    return completed.edit, result
 
 
-class _Relinker:
-    def __init__(self, index: Index, old: str, new: str, only: Places | None) -> None:
+class _LinkFinder:
+    """Finds the links and entries that reach the old target, or that spell it if it is missing."""
+
+    def __init__(self, index: Index, old: _Target, only: LinkPositions | None) -> None:
         self._index = index
+        self._old = old
         self._only = only
-        (spelled, self._old_anchor), (name, self._new_anchor) = (
-            split_name(index, old),
-            split_name(index, new),
-        )
-        self._spelled, self._exists = spelled, False
-        self.old = spelled if spelled.lower().endswith(KNOWN) else f"{spelled}.md"
-        with suppress(NoSuchNoteError):
-            self.old, self._exists = find_note(index, spelled), True
-        self.new = find_note(index, name) if name or not self._exists else self.old
-        self.ends = (self.old, self._old_anchor), (self.new, self._new_anchor)
-        self._as_if_there = Resolver.of([self.old])
-        self.places: set[tuple[str, int]] = set()
-        self.readers: set[str] = set()
+        self._old_is_missing = _is_missing(index, old)
+        # Resolves links as if the old file existed, and no other did.
+        self._old_resolver = Resolver.from_paths([old.path])
 
-        if self.new not in index.signatures or is_outside(self.new) or not is_linkable(self.new):
-            raise RefusedError(f"{self.new} is nothing that a link can reach")
-        if not self._has(self.new, self._new_anchor):
-            raise RefusedError(f'{self.new} has no heading or block "{self._new_anchor}"')
-        if self.old == self.new and self._place(self._old_anchor) == self._place(self._new_anchor):
-            raise RefusedError(f'"{old}" and "{new}" are the same place')
-
-    @property
-    def is_dead(self) -> bool:
-        return not self._exists or not self._has(self.old, self._old_anchor)
-
-    @property
-    def own_links(self) -> tuple[Mention, ...]:
-        """Those of the new note, which would otherwise come to point at itself."""
-        edges = links_in(self._index, self.new) if self.new != self.old else []
-        return tuple(
-            Mention(self.new, e.link.line, "its own link") for e in edges if self._is_old(e)
-        )
-
-    def changes(self) -> Iterator[Change]:
+    def find_sources(self) -> set[str]:
+        """Return the files that may hold such a link or entry, apart from generated reports."""
         index = self._index
-        dead = index.filed.of_any((Trait.DANGLING, Trait.UNKNOWN, Trait.CARRYING))
-        sources = set(
-            referring(index, [self.old]) if self._exists else filter(self._may_spell, dead)
-        )
-        for source in sorted(
-            sources - index.reports - ({self.new} if self.new != self.old else set())
-        ):
-            entries = [
-                found for found in index.entries(source) if self._is_old_input(source, found)
-            ]
-            listed = {found.start for found in entries}
-            edges = (
-                edge for edge in links_in(index, source, without=0) if edge.link.start not in listed
+        if self._old.file_exists:
+            sources = set(find_referrers(index, [self._old.path]))
+        else:
+            unresolved = index.files_with(
+                Trait.HAS_BROKEN_LINK, Trait.HAS_UNKNOWN_INPUT, Trait.HAS_UNTRACKED_ENTRY
             )
-            if (links := [edge.link for edge in edges if self._is_old(edge)]) or entries:
-                data = index.bytes_of(source)
-                splices = [s for link in links for s in self._link_splices(source, data, link)]
-                splices += [
-                    s for found in entries for s in self._input_splices(source, data, found)
-                ]
-                self.places.update(
-                    (source, start) for start in (*listed, *(link.start for link in links))
-                )
-                self.readers.update([source] if entries and source not in index.unchecked else [])
-                yield edited(index, source, data, splices)
+            sources = {source for source in unresolved if self._uses_old_name(source)}
+        return sources.difference(index.reports)
 
-    def _may_spell(self, source: str) -> bool:
-        entries = (found.target for found in self._index.entries(source))
-        return stem(self.old) in map(stem, (*self._index.facts(source).targets, *entries))
+    def select_links(self, edges: list[Edge]) -> list[Link]:
+        """Return the links among `edges` that are to be redirected."""
+        return [edge.link for edge in edges if self._matches_link(edge)]
 
-    def _spells_old(self, target: str, source: str) -> bool:
-        is_exact = fold(without_md(target)) == fold(without_md(self._spelled))
-        return bool(target) and (is_exact or self._as_if_there.resolve(target, source) is not None)
+    def find_entries(self, source: str) -> list[Entry]:
+        """Return the entries of `source` that are to be redirected."""
+        entries = self._index.entries(source)
+        return [entry for entry in entries if self._matches_entry(source, entry)]
 
-    def _is_old(self, edge: Edge) -> bool:
-        source, link, path = edge
-        if not link.target and not self._old_anchor:
-            return False  # `[[#Heading]]` is about its own note, whatever its name
-        reaches = path == self.old if path else self._spells_old(link.target, source)
-        return reaches and self._is_old_anchor(link.anchor) and self._is_chosen(source, link.start)
+    def _uses_old_name(self, source: str) -> bool:
+        """Return whether any link or entry of `source` ends in the old file's name."""
+        targets = list(self._index.facts(source).targets)
+        targets += [entry.target for entry in self._index.entries(source)]
+        old_stem = stem(self._old.path)
+        return any(stem(target) == old_stem for target in targets)
 
-    def _is_old_input(self, source: str, found: Input) -> bool:
-        is_other_text = found.is_carried and source not in self._index.nodes
-        if found.is_glob or found.form == Form.MIRROR or is_other_text:
-            return False
-        reaches = found.path == self.old if found.path else self._spells_old(found.target, source)
+    def _matches_link(self, edge: Edge) -> bool:
+        """Return whether one link is to be redirected."""
+        link = edge.link
+        if not link.target and not self._old.anchor:
+            return False  # `[[#Heading]]` is about its own note, whatever that is called.
         return (
-            reaches and self._is_old_anchor(found.anchor) and self._is_chosen(source, found.start)
+            self._matches_file(edge.source, link.target, edge.path)
+            and self._matches_anchor(link.anchor)
+            and self._is_selected(edge.source, link.start)
         )
 
-    def _is_chosen(self, source: str, start: int) -> bool:
+    def _matches_entry(self, source: str, entry: Entry) -> bool:
+        """Return whether one entry is to be redirected."""
+        # In a note that is no node, an untracked entry is just text, such as a citation.
+        is_plain_text = entry.is_untracked and not self._index.is_node(source)
+        if entry.is_glob or entry.form is EntryForm.MIRROR or is_plain_text:
+            return False
+        return (
+            self._matches_file(source, entry.target, entry.resolved_path)
+            and self._matches_anchor(entry.anchor)
+            and self._is_selected(source, entry.start)
+        )
+
+    def _matches_file(self, source: str, target: str, resolved: str | None) -> bool:
+        """Return whether a target resolved to the old file, or is broken and spells its name."""
+        if resolved:
+            return resolved == self._old.path
+        if not target:
+            return False
+        if fold(without_md(target)) == fold(without_md(self._old.typed_name)):
+            return True
+        return self._old_resolver.resolve(target, source) is not None
+
+    def _matches_anchor(self, anchor: str) -> bool:
+        """Return whether an anchor means the old heading or block. If none was given, all do."""
+        old = self._old
+        if not old.anchor:
+            return True
+        if self._old_is_missing:
+            # With no heading to resolve to, the words are compared. Slugs have dashes for spaces.
+            words = heading_key(anchor.replace("-", " "))
+            return words == heading_key(old.anchor.replace("-", " "))
+        part = _identify_part(self._index, old.path, anchor)
+        return part == _identify_part(self._index, old.path, old.anchor)
+
+    def _is_selected(self, source: str, start: int) -> bool:
+        """Return whether the caller asked for the link at this position, or for all links."""
         return self._only is None or (source, start) in self._only
 
-    def _is_old_anchor(self, anchor: str) -> bool:
-        if not self._old_anchor:
-            return True
-        if not self.is_dead:
-            return self._place(anchor) == self._place(self._old_anchor)
-        return heading_key(anchor.replace("-", " ")) == heading_key(
-            self._old_anchor.replace("-", " ")
-        )
 
-    def _link_splices(self, source: str, data: bytes, link: Link) -> list[Splice]:
-        anchor = self._anchor(source, link.anchor, is_markdown=bool(link.flags & Flag.MARKDOWN))
+class _LinkRewriter:
+    """Rewrites links and entries to reach the new target, each in the style that it had."""
+
+    def __init__(self, index: Index, old: _Target, new: _Target) -> None:
+        self._index = index
+        self._old = old
+        self._new = new
+
+    def rewrite_link(self, source: str, data: bytes, link: Link) -> list[Splice]:
+        """Return the splices that redirect one link in `source`, whose bytes are `data`."""
+        is_markdown = link.has(LinkFlag.MARKDOWN)
+        anchor = self._choose_anchor(source, link.anchor, is_markdown=is_markdown)
+        target = self._choose_target(source, link, is_markdown=is_markdown)
+
+        if link.has(LinkFlag.CARD):  # A canvas card keeps its file and its anchor apart.
+            splices = [rewrite_target(data, link, target)]
+            if anchor != link.anchor:
+                splices.append(rewrite_anchor(data, link, anchor))
+            return splices
+
+        def redirect(text: str) -> str:
+            text = replace_target(text, target, link.flags)
+            return text if anchor == link.anchor else replace_anchor(text, anchor, link.flags)
+
+        return [rewrite_link(data, link, redirect)]
+
+    def rewrite_entry(self, source: str, data: bytes, entry: Entry) -> list[Splice]:
+        """Return the splices that redirect one entry. A bare path or name stays one if it can."""
+        if entry.form is EntryForm.LINK:
+            return self.rewrite_link(source, data, entry.link)
+        anchor = self._choose_anchor(source, entry.anchor, is_markdown=False)
+        is_path_or_name = entry.form.is_path or entry.form in (EntryForm.NAME, EntryForm.UNTRACKED)
+        if is_path_or_name and anchor == entry.anchor:
+            text = respell_entry(self._index, source, entry, self._new.path)
+        else:
+            text = spell_entry(self._index, source, self._new.path, anchor)
+        return [rewrite_value(data, entry.span, text)]
+
+    def _choose_target(self, source: str, link: Link, *, is_markdown: bool) -> str:
+        """Return the target, without an anchor, that makes a link reach the new file."""
         resolver = self._index.resolver
-        is_relative = (
-            bool(link.flags & Flag.MARKDOWN) and self._index.obsidian.link_format == "relative"
+        if resolver.resolve(link.target, source) == self._new.path:
+            return link.target
+        relative_by_setting = (
+            is_markdown and self._index.obsidian.link_format is LinkFormat.RELATIVE
         )
-        is_relative |= "/" in source and fold(folder_of(source) + link.target) == fold(self.old)
-        target = link.target
-        if resolver.resolve(target, source) != self.new:
-            target = resolver.respelled(link, self.new, source, was_relative=is_relative)
-        if link.flags & Flag.CARD:
-            reanchoring = [rewrite_anchor(data, link, anchor)] if anchor != link.anchor else []
-            return [retarget(data, link, target), *reanchoring]
+        from_own_folder = fold(folder_of(source) + link.target) == fold(self._old.path)
+        was_relative = relative_by_setting or ("/" in source and from_own_folder)
+        return resolver.respell(link, self._new.path, source, was_relative=was_relative)
 
-        def change(text: str) -> str:
-            text = retargeted(text, target, link.flags)
-            return text if anchor == link.anchor else reanchored(text, anchor, link.flags)
+    def _choose_anchor(self, source: str, anchor: str, *, is_markdown: bool) -> str:
+        """Return what a link's anchor becomes, which is empty if it is to reach the whole file.
 
-        return [rewrite_link(data, link, change)]
+        Raise RefusedError if the anchor works now, and the new file has no such part.
+        """
+        index = self._index
+        old = self._old
+        new = self._new
+        if new.anchor and (old.anchor or not anchor):
+            return self._spell_new_anchor(anchor, is_markdown=is_markdown)
 
-    def _input_splices(self, source: str, data: bytes, found: Input) -> list[Splice]:
-        if found.form == Form.LINK:
-            return self._link_splices(source, data, found.link)
-        anchor = self._anchor(source, found.anchor, is_markdown=False)
-        if found.form not in (*Form.PATHS, Form.NAME, Form.OTHER) or anchor != found.anchor:
-            return [
-                rewrite_value(data, found[:2], entry_for(self._index, source, self.new, anchor))
-            ]
-        return [
-            rewrite_value(data, found[:2], respelled_input(self._index, source, found, self.new))
-        ]
-
-    def _anchor(self, source: str, anchor: str, *, is_markdown: bool) -> str:
-        """What a link's anchor becomes."""
-        if self._new_anchor and (self._old_anchor or not anchor):
-            outline, place = self._index.outline(self.new), self._place(self._new_anchor, self.new)
-            if not outline or not isinstance(place, int):
-                return self._new_anchor
-            is_slug = is_markdown and anchor and anchor == anchor.lower().replace(" ", "")
-            return outline.slugs[place] if is_slug else outline.anchor_for(place)
-        if self._has(self.new, anchor, slugs=is_markdown) and not (
-            self._old_anchor and self.old == self.new
-        ):
+        is_from_part_to_own_note = bool(old.anchor) and old.path == new.path
+        if _has_anchor(index, new.path, anchor, slugs=is_markdown) and not is_from_part_to_own_note:
             return anchor
-        if self._old_anchor:
+        if old.anchor:
             return ""
-        if self._exists and not self._has(
-            self.old, anchor, slugs=is_markdown
-        ):  # it was broken before
-            return anchor
-        first = f'relink "{without_md(self.old)}#{anchor}" first'
+        if old.file_exists and not _has_anchor(index, old.path, anchor, slugs=is_markdown):
+            return anchor  # It was broken before, so nothing is lost.
         raise RefusedError(
-            f'{source} links to "#{anchor}", which {self.new} does not have; {first}'
+            f'{source} links to "#{anchor}", which {new.path} does not have; '
+            f'relink "{without_md(old.path)}#{anchor}" first'
         )
 
-    def _has(self, path: str, anchor: str, *, slugs: bool = True) -> bool:
-        outline = self._index.outline(path)
-        return not anchor or outline is None or outline.has(anchor, slugs=slugs)
+    def _spell_new_anchor(self, replaced: str, *, is_markdown: bool) -> str:
+        """Return the new target's anchor, as a GitHub-style slug if `replaced` was one."""
+        outline = self._index.outline(self._new.path)
+        part = _identify_part(self._index, self._new.path, self._new.anchor)
+        if outline is None or not isinstance(part, int):
+            return self._new.anchor
+        if is_markdown and replaced and replaced == replaced.lower().replace(" ", ""):
+            return outline.slugs[part]
+        return outline.choose_anchor(part)
 
-    def _place(self, anchor: str, path: str = "") -> object:
-        outline = self._index.outline(path or self.old)
-        place = outline.place_of(anchor, is_input=True) if outline and anchor else None
-        return fold(anchor) if place is None else place
+
+def _find_old_target(index: Index, given: str) -> _Target:
+    """Return the place that links are to be pointed away from, which need not exist."""
+    name, anchor = split_note_and_anchor(index, given)
+    try:
+        return _Target(find_note(index, name), anchor, name, file_exists=True)
+    except NoSuchNoteError:
+        path = name if name.lower().endswith(KNOWN_ENDINGS) else f"{name}.md"
+        return _Target(path, anchor, name, file_exists=False)
+
+
+def _find_new_target(index: Index, given: str, old: _Target) -> _Target:
+    """Return the place that links are to reach. A bare `#Heading` is one in the old file.
+
+    Raise RefusedError if no link could reach it.
+    """
+    name, anchor = split_note_and_anchor(index, given)
+    path = old.path if not name and old.file_exists else find_note(index, name)
+    if not index.has_file(path) or is_outside(path) or not is_linkable(path):
+        raise RefusedError(f"{path} is nothing that a link can reach")
+    if not _has_anchor(index, path, anchor, slugs=True):
+        raise RefusedError(f'{path} has no heading or block "{anchor}"')
+    return _Target(path, anchor, name, file_exists=True)
+
+
+def _relink_files(
+    index: Index, sources: list[str], finder: _LinkFinder, rewriter: _LinkRewriter
+) -> list[_RelinkedFile]:
+    """Return the rewriting of each of `sources` that has a link or entry to redirect."""
+    files = []
+    for source in sources:
+        entries = finder.find_entries(source)
+        entry_starts = {entry.start for entry in entries}
+        # An entry that is a link is rewritten once, as an entry.
+        edges = links_in(index, source, without=LinkFlag.NONE)
+        links = [link for link in finder.select_links(edges) if link.start not in entry_starts]
+        if not links and not entries:
+            continue
+
+        data = index.read_for_edit(source)
+        splices = []
+        for link in links:
+            splices += rewriter.rewrite_link(source, data, link)
+        for entry in entries:
+            splices += rewriter.rewrite_entry(source, data, entry)
+        file = _RelinkedFile(
+            change=plan_change(index, source, data, splices),
+            starts=entry_starts | {link.start for link in links},
+            gains_input=bool(entries) and source not in index.unchecked,
+        )
+        files.append(file)
+    return files
+
+
+def _refuse_new_cycles(index: Index, files: list[_RelinkedFile], new_path: str) -> None:
+    """Raise RefusedError if a note that now lists `new_path` would become an input of itself."""
+    changes = [file.change for file in files if file.gains_input]
+    if changes:
+        later = preview_edit(index, contents_after(changes))
+        refuse_cycles(later, [NewInput(change.path, new_path) for change in changes])
+
+
+def _is_missing(index: Index, target: _Target) -> bool:
+    """Return whether a target's file, or its heading or block, does not exist."""
+    return not target.file_exists or not _has_anchor(index, target.path, target.anchor, slugs=True)
+
+
+def _is_same_place(index: Index, old: _Target, new: _Target) -> bool:
+    """Return whether two targets are the same file, or the same part of one."""
+    if old.path != new.path:
+        return False
+    old_part = _identify_part(index, old.path, old.anchor)
+    return old_part == _identify_part(index, new.path, new.anchor)
+
+
+def _has_anchor(index: Index, path: str, anchor: str, *, slugs: bool) -> bool:
+    """Return whether an anchor works in a file. Any does if the file's headings are unknown.
+
+    With `slugs`, a heading may also be named by its GitHub-style slug.
+    """
+    outline = index.outline(path)
+    return not anchor or outline is None or outline.has(anchor, slugs=slugs)
+
+
+def _identify_part(index: Index, path: str, anchor: str) -> int | str:
+    """Return a value that is equal for anchors that mean the same part of a file.
+
+    It is a heading's number or a block's id. For an anchor that reaches neither, it is its text.
+    """
+    outline = index.outline(path)
+    part = outline.resolve(anchor, is_input=True) if outline and anchor else None
+    return fold(anchor) if part is None else part

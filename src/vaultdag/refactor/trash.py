@@ -1,91 +1,134 @@
-"""Putting files in the vault's trash."""
+"""Planning `rm`, which moves files and folders to the vault's trash."""
 
 import posixpath
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import count
+from collections.abc import Iterator, Sequence
 
 from vaultdag.errors import RefusedError
 from vaultdag.index.index import Index
 from vaultdag.index.links import links_in
 from vaultdag.index.terms import Trait
-from vaultdag.refactor.anchors import referring
-from vaultdag.refactor.destination import existing, files_moved, refuse_broken_symlinks
-from vaultdag.refactor.mentions import Mention
-from vaultdag.syntax.facts import Flag
-from vaultdag.syntax.file_names import MEDIA, folder_of, is_mention, name_of
-from vaultdag.text import fold, listed
+from vaultdag.refactor.anchors import find_referrers
+from vaultdag.refactor.destination import (
+    find_file_or_folder,
+    find_moved_files,
+    refuse_broken_symlinks,
+)
+from vaultdag.refactor.results import Mention, MentionPlace, RemoveResult
+from vaultdag.syntax.facts import LinkFlag
+from vaultdag.syntax.file_names import MEDIA_ENDINGS, ends_with_name, folders_above, name_of
+from vaultdag.text import fold, format_list
 from vaultdag.write.edit import Edit, Move, Moves
 
+# Obsidian's own trash folder, at the vault's root.
 TRASH = ".trash"
 
 
-@dataclass(frozen=True)
-class Removed:
-    moves: tuple[Move, ...]
-    dependents: tuple[Mention, ...]  # what still links to them, or reads them
-
-
 class StillUsedError(RefusedError):
+    """Nothing was removed, because other files still use it. `dependents` says where."""
+
     def __init__(self, name: str, dependents: Sequence[Mention]) -> None:
-        users = listed(list(dict.fromkeys(found.path for found in dependents)))
+        users = list(dict.fromkeys(mention.path for mention in dependents))
         super().__init__(
-            f"nothing was removed: {name} is still used by {users}; relink it, or give --force"
+            f"nothing was removed: {name} is still used by {format_list(users)}; "
+            "relink it, or give --force"
         )
         self.dependents = dependents
 
 
-def plan_remove(index: Index, paths: Sequence[str], *, force: bool) -> tuple[Edit, Removed]:
-    olds = list(dict.fromkeys(existing(index, path) for path in paths))
-    inside = Moves((old, old) for old in olds)
-    olds = [old for old in olds if not inside.covers(folder_of(old)[:-1])]
-    taken: set[str] = set()
-    moves = Moves((old, _place_in_trash(index, old, taken)) for old in olds)
-    dependents = _dependents(index, moves)
-    name = listed(olds)
-    if dependents and not force:
-        raise StillUsedError(name, dependents)
+def plan_remove(index: Index, paths: Sequence[str], *, force: bool) -> tuple[Edit, RemoveResult]:
+    """Plan to move files and folders to the trash.
+
+    Without `force`, raise StillUsedError if another file uses one of them, and RefusedError if a
+    symlink would break.
+    """
+    removed = _keep_outermost([find_file_or_folder(index, path) for path in paths])
+    moves = Moves(_choose_trash_paths(index, removed))
+    dependents = _find_dependents(index, find_moved_files(index, moves))
     if not force:
+        if dependents:
+            raise StillUsedError(format_list(removed), dependents)
         refuse_broken_symlinks(index, moves)
-    return Edit(f"remove {name}", (), moves), Removed(tuple(moves), tuple(dependents))
+    edit = Edit(f"remove {format_list(removed)}", (), moves)
+    return edit, RemoveResult(tuple(moves), tuple(dependents))
 
 
-def _place_in_trash(index: Index, path: str, taken: set[str]) -> str:
-    """As in Obsidian, the trash has no folders of its own, and a number keeps namesakes apart."""
-    name, ending = (
-        posixpath.splitext(name_of(path)) if path in index.signatures else (name_of(path), "")
-    )
-    places = (f"{TRASH}/{name}{f' {number}' * (number > 1)}{ending}" for number in count(1))
-    place = next(
-        place for place in places if fold(place) not in taken and not index.files.exists(place)
-    )
-    taken.add(fold(place))
-    return place
+def _keep_outermost(paths: list[str]) -> list[str]:
+    """Return `paths` without repeats, and without those that lie inside another of them."""
+    as_folders = {f"{path}/" for path in paths}
+    return [path for path in dict.fromkeys(paths) if as_folders.isdisjoint(folders_above(path))]
 
 
-def _dependents(index: Index, moves: Moves) -> list[Mention]:
-    files = files_moved(index, moves)
-    found = [
-        Mention(source, link.line, "embed" if link.flags & Flag.EMBED else "link")
-        for source in referring(index, files)
-        for _, link, path in links_in(index, source, without=Flag.UNUSED, inputs=False)
-        if path in files and source not in index.reports
-    ]
-    read = {*files, *(pattern for path in files for pattern in index.globs_over(path))}
-    for reader in index.listers.of_any(read):
-        found += [
-            Mention(reader, one.line, "input") for one in index.entries(reader) if one.path in read
-        ]
-    if names := tuple(fold(name_of(path)) for path in files if path.lower().endswith(MEDIA)):
-        linking = {mention.path for mention in found}
-        for note in index.filed.of(Trait.MENTIONING) - linking - index.reports:
-            found += [Mention(note, 1, "mention")] * _shows_one(index, note, names)
-    return sorted({mention for mention in found if mention.path not in files})
+def _choose_trash_paths(index: Index, paths: list[str]) -> Iterator[Move]:
+    """Yield the move of each file or folder to a free path in the trash.
+
+    As in Obsidian, everything goes to the top of the trash, and a number keeps namesakes apart.
+    """
+    taken = set()
+    for path in paths:
+        name = name_of(path)
+        extension = ""
+        if index.has_file(path):
+            name, extension = posixpath.splitext(name)
+        trash_path = f"{TRASH}/{name}{extension}"
+        number = 1
+        while fold(trash_path) in taken or index.files.exists(trash_path):
+            number += 1
+            trash_path = f"{TRASH}/{name} {number}{extension}"
+        taken.add(fold(trash_path))
+        yield Move(path, trash_path)
 
 
-def _shows_one(index: Index, note: str, names: tuple[str, ...]) -> bool:
-    """Whether it names an attachment in HTML or a plain property, and does not link to a namesake."""
+def _find_dependents(index: Index, files: set[str]) -> list[Mention]:
+    """Return the places in other files that link to, list or name any of `files`, sorted."""
+    uses = {*_find_links(index, files), *_find_entries(index, files)}
+    already_listed = {use.path for use in uses}
+    uses.update(_find_attachment_names(index, files, skip=already_listed))
+    return sorted(use for use in uses if use.path not in files)
+
+
+def _find_links(index: Index, files: set[str]) -> Iterator[Mention]:
+    """Yield the links and embeds that reach `files`, outside input properties and reports."""
+    for source in find_referrers(index, files):
+        if source in index.reports:
+            continue
+        for edge in links_in(index, source, without=LinkFlag.UNUSED, include_inputs=False):
+            if edge.path in files:
+                place = MentionPlace.EMBED if edge.link.has(LinkFlag.EMBED) else MentionPlace.LINK
+                yield Mention(source, edge.link.line, place)
+
+
+def _find_entries(index: Index, files: set[str]) -> Iterator[Mention]:
+    """Yield the entries that list one of `files`, or a glob that matches one."""
+    globs = {glob for path in files for glob in index.globs_over(path)}
+    inputs = files | globs
+    for reader in index.notes_listing(inputs):
+        for entry in index.entries(reader):
+            if entry.resolved_path in inputs:
+                yield Mention(reader, entry.line, MentionPlace.INPUT)
+
+
+def _find_attachment_names(index: Index, files: set[str], *, skip: set[str]) -> Iterator[Mention]:
+    """Yield a mention for each note, but those in `skip`, that names an attachment among `files`.
+
+    The index does not keep where in a note the name stands, so each is given as line 1.
+    """
+    names = tuple(fold(name_of(path)) for path in files if path.lower().endswith(MEDIA_ENDINGS))
+    if not names:
+        return
+    for note in index.files_with(Trait.MENTIONS_ATTACHMENT) - skip - index.reports:
+        if _names_attachment(index, note, names):
+            yield Mention(note, 1, MentionPlace.MENTION)
+
+
+def _names_attachment(index: Index, note: str, names: tuple[str, ...]) -> bool:
+    """Return whether a note has one of these file names in HTML or in a plain property.
+
+    A name does not count if the note also links to a file of that name, which must be another one.
+    """
     facts = index.facts(note)
     unlinked = set(names) - {fold(name_of(target)) for target in facts.targets}
-    texts = (text for text in facts.mentions if text.endswith(names))
-    return any(is_mention(text, name) for text in texts for name in unlinked)
+    texts = [text for text in facts.mentions if text.endswith(names)]
+    return any(ends_with_name(text, name) for text in texts for name in unlinked)
+
+
+Removed = RemoveResult  # OLD-API

@@ -12,6 +12,8 @@ FILES = {"A.md": "a", "B.md": "b", "C.md": "c"}
         ("tags: [x]", 'tags: [x]\ninputs: ["[[B]]"]'),
         ("tags:\n- x", 'tags:\n- x\ninputs:\n- "[[B]]"'),
         ("inputs:\nz: 1", 'inputs: ["[[B]]"]\nz: 1'),
+        ("inputs: null", 'inputs: ["[[B]]"]'),
+        ("inputs: []", 'inputs: ["[[B]]"]'),
         ("inputs: A.md", 'inputs: [A.md, "[[B]]"]'),
         ("inputs: '[[A]]'", "inputs: ['[[A]]', '[[B]]']"),
         ("inputs:\n    - A  # why", 'inputs:\n    - A  # why\n    - "[[B]]"'),
@@ -23,7 +25,10 @@ def test_an_input_is_added_in_the_style_that_the_note_has(vault, before, after, 
     def note(properties):
         return f"---\n{properties}\n---\nbody\n".replace("\n", newline)
 
-    vault.write(FILES | {"R.md": note(before)}).api.inputs("R", add="[[B]]")
+    vault.write(FILES | {"R.md": note(before)})
+
+    vault.api.inputs("R", add="[[B]]")
+
     assert vault.read("R.md") == note(after)
 
 
@@ -33,11 +38,15 @@ def test_an_input_is_added_in_the_style_that_the_note_has(vault, before, after, 
         ("inputs: [B, A]\n", "inputs: [A]\n"),
         ("inputs: [A, B, C]\n", "inputs: [A, C]\n"),
         ("inputs:\n  - A\n  - B  # why\n  - C\n", "inputs:\n  - A\n  - C\n"),
+        ("inputs: A.md, B.md, C.md\n", "inputs: 'A.md, C.md'\n"),
         ("inputs:\n  - B\nz: 1\n", "z: 1\n"),
     ],
 )
 def test_an_input_is_removed_and_the_rest_is_left_as_it_was(vault, before, after):
-    vault.write(FILES | {"R.md": f"---\n{before}---\n"}).api.inputs("R", remove="B")
+    vault.write(FILES | {"R.md": f"---\n{before}---\n"})
+
+    vault.api.inputs("R", remove="B")
+
     assert vault.read("R.md") == f"---\n{after}---\n"
 
 
@@ -51,6 +60,9 @@ def test_an_input_is_removed_and_the_rest_is_left_as_it_was(vault, before, after
     ],
 )
 def test_an_edit_that_makes_no_sense_is_refused(vault, text, change, cause):
+    vault.write(FILES | {"R.md": text})
+
     with pytest.raises(RefusedError, match=cause):
-        vault.write(FILES | {"R.md": text}).api.inputs("R", **change)
+        vault.api.inputs("R", **change)
+
     assert vault.read("R.md") == text

@@ -1,0 +1,56 @@
+"""What `init` reports."""
+
+from dataclasses import dataclass
+
+from vaultdag.index.provenance import PropertyUsage
+from vaultdag.reviews.items import QueueItem
+
+
+@dataclass(frozen=True)
+class LateNote:
+    """A note that was never reviewed, and whose inputs have changed since its last edit in git.
+
+    Attributes:
+        node: The note's key.
+        path: The note's path.
+        commits: How many commits have changed its inputs since that edit.
+        inputs: The inputs that differ now.
+    """
+
+    node: str
+    path: str
+    commits: int
+    inputs: list[str]
+
+
+@dataclass(frozen=True)
+class InitResult:
+    """What `init` found and wrote, or would write in a dry run.
+
+    Attributes:
+        properties: The properties that list inputs from now on, with how well each resolves.
+        offered: Other properties that mostly name notes, and so may list inputs too.
+        roots: The files and folders outside the vault that inputs may name.
+        languages: Sibling folders that look like translations of each other.
+        seeded: How many notes were recorded as reviewed at their last edit in git.
+        written: The paths of the settings and state files that changed. No note is edited.
+        nodes: The review queue afterwards, as `stale` gives it.
+        node_count: How many nodes the graph has afterwards.
+        unknown: Each reason why git could not date a last edit, with the notes that stay new.
+        late: The seeded notes that are stale, starting with the one that is most commits behind.
+        exclude: A folder of raw sources that holds most findings, and may be worth excluding.
+        on_cycles: How many notes are, through their inputs, inputs of themselves.
+    """
+
+    properties: list[PropertyUsage]
+    offered: list[PropertyUsage]
+    roots: list[str]
+    languages: list[str]
+    seeded: int
+    written: list[str]
+    nodes: tuple[QueueItem, ...]
+    node_count: int
+    unknown: dict[str, list[str]]
+    late: list[LateNote]
+    exclude: str | None
+    on_cycles: int
