@@ -16,25 +16,29 @@ COUNT = 5
 NOTES = st.integers(0, COUNT - 1)
 WORDS = st.sampled_from(["one", "two", "three"])
 LEDGER = ".vaultdag/reviews.jsonl"
+# Stands for an input's content where two merged reviews saw different ones.
 DISPUTED = object()
 
 
 @dataclass
 class Note:
+    """A note as it is now. Its text is one word, and its inputs are the numbers of other notes."""
+
     name: str
     kind: str
     inputs: list
     word: str = "one"
     is_broken: bool = False
     is_present: bool = True
-    is_exact: bool = (
-        True  # false once it is renamed in a way that the ledger may be unable to follow
-    )
+    # False once it has changed in a way that the ledger may be unable to follow.
+    is_exact: bool = True
 
 
 @dataclass
 class Memory:
-    word: str
+    """What a note's last review saw: its own content, and that of each input."""
+
+    content: object
     inputs: dict = field(default_factory=dict)
 
 
@@ -52,11 +56,9 @@ class Reviews(RuleBasedStateMachine):
     def begin(self, data):
         self.notes = []
         for index in range(COUNT):
-            inputs = (
-                data.draw(st.lists(st.integers(0, index - 1), unique=True, max_size=2))
-                if index
-                else []
-            )
+            inputs = []
+            if index:
+                inputs = data.draw(st.lists(st.integers(0, index - 1), unique=True, max_size=2))
             kind = data.draw(st.sampled_from(["plain", "derived" if inputs else "source"]))
             self.notes.append(Note(f"Note {index}", kind, inputs))
         self.vault.write({"Anchor.md": ""})
@@ -66,49 +68,84 @@ class Reviews(RuleBasedStateMachine):
         for index in range(COUNT):
             self.remember(index)
 
-    def key(self, index):
-        return self.notes[index].name if self.notes[index].kind == "plain" else f"key{index}"
+    # The vault
+
+    def entry_for(self, index):
+        note = self.notes[index]
+        return f"[[{note.name}]]" if note.kind == "plain" else f"key{index}"
+
+    def text_of(self, index):
+        note = self.notes[index]
+        entries = [self.entry_for(source) for source in note.inputs]
+        body = f"{index} {note.word}"
+        extra = "a: b: c\n" if note.is_broken else ""
+        if note.kind == "plain":
+            return reads(*entries, body=body, extra=extra)
+        return declares(f"key{index}", note.kind, *entries, body=body, extra=extra)
 
     def save(self):
+        """Make the files on disk those of the model."""
         for path in self.vault.root.glob("Note *"):
             path.unlink()
         for index, note in enumerate(self.notes):
-            entries = [
-                f"[[{self.key(i)}]]" if self.notes[i].kind == "plain" else self.key(i)
-                for i in note.inputs
-            ]
-            parts = {"body": f"{index} {note.word}", "extra": "a: b: c\n" * note.is_broken}
-            text = (
-                reads(*entries, **parts)
-                if note.kind == "plain"
-                else declares(f"key{index}", note.kind, *entries, **parts)
-            )
-            self.vault.write({f"{note.name}.md": text} if note.is_present else {})
+            if note.is_present:
+                self.vault.write({f"{note.name}.md": self.text_of(index)})
 
-    def word(self, index):
-        return self.notes[index].word if self.notes[index].is_present else None
+    def make_new_name(self, index):
+        self.renames += 1
+        return f"Note {index}-{self.renames}"
+
+    # The model
+
+    def content_of(self, index):
+        """Return all that counts in a note's digest, or None while it is deleted.
+
+        That is its word, and any key that it lists and no note declares, which is then mere text.
+        """
+        note = self.notes[index]
+        if not note.is_present:
+            return None
+        declared = [source for source in note.inputs if self.notes[source].kind != "plain"]
+        return note.word, [source for source in declared if not self.notes[source].is_present]
 
     def remember(self, index):
-        self.memory[index] = Memory(
-            self.notes[index].word, {i: self.word(i) for i in self.notes[index].inputs}
-        )
+        note = self.notes[index]
+        inputs = {source: self.content_of(source) for source in note.inputs}
+        self.memory[index] = Memory(self.content_of(index), inputs)
 
     def is_blocked(self, index):
-        return any(
-            self.notes[i].is_broken and self.notes[i].is_present
-            for i in (index, *self.notes[index].inputs)
-        )
+        """Return whether a note or one of its inputs is broken."""
+        notes = [self.notes[other] for other in (index, *self.notes[index].inputs)]
+        return any(note.is_broken and note.is_present for note in notes)
 
     def is_stale(self, index):
         seen = self.memory[index].inputs
+        if set(seen) != set(self.notes[index].inputs):
+            return True
+        return any(self.has_changed(source, content) for source, content in seen.items())
 
-        def has_moved(i):
-            is_reworded = (
-                self.notes[i].kind == "derived" and self.word(i) and seen[i] == self.memory[i].word
-            )
-            return seen[i] is DISPUTED or (seen[i] != self.word(i) and not is_reworded)
+    def has_changed(self, source, seen):
+        """Return whether an input makes stale a reader that saw this content in it."""
+        if seen is DISPUTED:
+            return True
+        source_note = self.notes[source]
+        if source_note.kind == "derived" and source_note.is_present:
+            has_reviewed_edit = seen != self.memory[source].content
+            return seen != self.content_of(source) and has_reviewed_edit
+        return seen != self.content_of(source)
 
-        return set(seen) != set(self.notes[index].inputs) or any(map(has_moved, seen))
+    def is_in_graph(self, index):
+        """A plain note whose only entries are keys that have gone is a node only by its record."""
+        note = self.notes[index]
+        return note.kind != "plain" or any(self.content_of(source) for source in note.inputs)
+
+    def are_all_exact(self):
+        return all(note.is_exact for note in self.notes)
+
+    def are_all_sound(self):
+        return all(note.is_present and not note.is_broken for note in self.notes)
+
+    # The steps
 
     @rule(index=NOTES, word=WORDS)
     def edit_or_revert(self, index, word):
@@ -118,98 +155,107 @@ class Reviews(RuleBasedStateMachine):
     @rule(index=NOTES, source=NOTES)
     def add_or_remove_an_input(self, index, source):
         note = self.notes[index]
-        if source < index and note.kind != "source":
-            note.inputs = [i for i in note.inputs if i != source] + [source] * (
-                source not in note.inputs
-            )
-            note.is_exact &= note.kind == "derived"  # a plain note may have had no record
-            self.save()
+        if source >= index or note.kind == "source":
+            return
+        if source in note.inputs:
+            note.inputs = [other for other in note.inputs if other != source]
+        else:
+            note.inputs = [*note.inputs, source]
+        if note.kind == "plain":  # it may have had no record
+            note.is_exact = False
+        self.save()
 
     @rule(index=NOTES)
-    def break_or_mend(self, index):
-        self.notes[index].is_broken ^= True
+    def break_or_fix(self, index):
+        note = self.notes[index]
+        note.is_broken = not note.is_broken
         self.save()
 
     @rule(index=NOTES)
     def delete_or_restore(self, index):
-        self.notes[index].is_present ^= True
-        self.notes[index].is_exact &= self.notes[index].kind != "plain"
+        note = self.notes[index]
+        note.is_present = not note.is_present
+        if note.kind == "plain":
+            note.is_exact = False
         self.save()
 
     @rule(index=NOTES, breaks=st.booleans())
     def rename_elsewhere(self, index, breaks):
         note = self.notes[index]
-        self.renames += 1
-        note.name, note.is_broken = f"Note {index}-{self.renames}", note.is_broken or breaks
-        note.is_exact &= note.kind != "plain"
+        note.name = self.make_new_name(index)
+        if breaks:
+            note.is_broken = True
+        if note.kind == "plain":
+            note.is_exact = False
         self.save()
 
-    @precondition(lambda self: all(note.is_present and not note.is_broken for note in self.notes))
+    @precondition(lambda self: self.are_all_sound())
     @rule(index=NOTES)
     def move(self, index):
-        self.renames += 1
-        old, self.notes[index].name = self.notes[index].name, f"Note {index}-{self.renames}"
-        self.vault.api.move(f"{old}.md", f"{self.notes[index].name}.md")
+        note = self.notes[index]
+        old_name = note.name
+        note.name = self.make_new_name(index)
+        self.vault.api.move(f"{old_name}.md", f"{note.name}.md")
 
     @rule(index=NOTES)
     def review(self, index):
         note = self.notes[index]
         if not note.is_present or not (note.inputs or note.kind == "derived"):
             return
-        if self.is_blocked(index) and self.is_exact():
-            with pytest.raises(VaultdagError):
-                self.vault.api.review(note.name)
-        elif not self.is_blocked(index) and self.is_listed(index):
+        if self.is_blocked(index):
+            if self.are_all_exact():
+                with pytest.raises(VaultdagError):
+                    self.vault.api.review(note.name)
+        elif self.is_in_graph(index):
             self.vault.api.review(note.name)
             self.remember(index)
 
-    def is_listed(self, index):
-        """A plain note whose only entries are keys that have gone is a node only by its record."""
-        return self.notes[index].kind != "plain" or any(
-            self.word(i) for i in self.notes[index].inputs
-        )
-
-    @precondition(
-        lambda self: all(n.is_present and not n.is_broken and n.is_exact for n in self.notes)
-    )
+    @precondition(lambda self: self.are_all_sound() and self.are_all_exact())
     @rule(ours=NOTES, theirs=NOTES, edited=NOTES, word=WORDS)
     def review_on_two_branches_and_merge(self, ours, theirs, edited, word):
         if not (self.notes[ours].inputs and self.notes[theirs].inputs):
             return
-        base, remembered = self.vault.read(LEDGER), deepcopy(self.memory)
+        base_ledger = self.vault.read(LEDGER)
+        base_memory = deepcopy(self.memory)
+
         self.review(ours)
-        our_lines, our_memory = self.vault.read(LEDGER).splitlines(), self.memory[ours]
-        self.vault.write({LEDGER: base})
-        self.memory = remembered
+        our_lines = self.vault.read(LEDGER).splitlines()
+        our_memory = self.memory[ours]
+
+        self.vault.write({LEDGER: base_ledger})
+        self.memory = base_memory
         self.edit_or_revert(edited, word)
         self.review(theirs)
+
         self.vault.write({LEDGER: "\n".join([*our_lines, self.vault.read(LEDGER)])})
         if ours == theirs:
-            mine = self.memory[ours]
-            inputs = {
-                i: seen if seen == our_memory.inputs[i] else DISPUTED
-                for i, seen in mine.inputs.items()
-            }
-            our_memory = Memory(mine.word if mine.word == our_memory.word else object(), inputs)
-        self.memory[ours] = our_memory
-
-    def is_exact(self):
-        return all(note.is_exact for note in self.notes)
+            self.memory[ours] = merge_memories(our_memory, self.memory[theirs])
+        else:
+            self.memory[ours] = our_memory
 
     @invariant()
     def nothing_is_missed_and_nothing_is_needless(self):
-        states = {entry.path: entry.state for entry in self.vault.api.stale().nodes}
-        is_calm = self.is_exact() and not any(note.is_broken for note in self.notes)
+        states = {item.path: item.state for item in self.vault.api.stale().nodes}
+        must_agree = self.are_all_exact() and not any(note.is_broken for note in self.notes)
         for index, note in enumerate(self.notes):
-            state = states.get(f"{note.name}.md", "fresh")
             if not note.is_present or not (note.inputs or note.is_exact):
                 continue
-            if (self.is_stale(index) or (note.inputs and self.is_blocked(index))) and (
-                note.is_exact or self.is_listed(index)
-            ):
+            state = states.get(f"{note.name}.md", "fresh")
+            needs_attention = self.is_stale(index) or (note.inputs and self.is_blocked(index))
+            if needs_attention and (note.is_exact or self.is_in_graph(index)):
                 assert state in ("stale", "waiting", "new", "unreadable"), (index, states)
-            if is_calm:
+            if must_agree:
                 assert (state == "stale") == self.is_stale(index), (index, states)
+
+
+def merge_memories(ours, theirs):
+    """Return what two reviews of one note agree on."""
+    inputs = {
+        source: content if content == ours.inputs[source] else DISPUTED
+        for source, content in theirs.inputs.items()
+    }
+    content = ours.content if ours.content == theirs.content else object()  # which equals nothing
+    return Memory(content, inputs)
 
 
 TestReviews = Reviews.TestCase

@@ -10,7 +10,7 @@ from vaultdag.diffs.snapshots import decode_listing
 from vaultdag.diffs.texts import TextFinder
 from vaultdag.freshness.inputs import ChangeKind, CurrentInput, InputChange
 from vaultdag.freshness.tracker import Tracker
-from vaultdag.index.git_moves import git_fates
+from vaultdag.index.git_moves import find_git_moves
 from vaultdag.ledger.digests import WHOLE_FILE
 from vaultdag.sources.renames import MoveHistory
 from vaultdag.syntax.content import ChangeClass, Content
@@ -166,7 +166,7 @@ class CauseBuilder:
         """Where files have gone, according to git and the ledger."""
         index = self._tracker.index
         return MoveHistory(
-            {old: new or None for old, new in git_fates(index).items()} | self._tracker.moves,
+            find_git_moves(index) | self._tracker.moves,
             index.file_at,
         )
 

@@ -44,7 +44,11 @@ class SnapshotKeeper:
         On a machine with no snapshots yet, such as after a clone, every note is covered.
         """
         tracker = self._tracker
-        paths = tracker.paths_to_snapshot.get() if self._snapshots.exist else set(self._index.nodes)
+        paths = (
+            tracker.paths_to_snapshot.get()
+            if self._snapshots.exist
+            else set(self._index.node_paths)
+        )
         if paths and tracker.ledger.exists:
             self.snapshot_records(paths)
         tracker.paths_to_snapshot.set(set())

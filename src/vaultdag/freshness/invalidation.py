@@ -3,12 +3,11 @@
 from typing import NamedTuple
 
 from vaultdag.graph.dag import PROJECTION, reach
+from vaultdag.index.delta import Subscriber
 from vaultdag.index.index import Index
+from vaultdag.index.schema import TrackerTables
 from vaultdag.ledger.digests import WHOLE_FILE, Digests
 from vaultdag.ledger.ledger import Ledger
-
-# The name under which the index keeps a delta for freshness.
-SUBSCRIBER = "freshness"
 
 
 class Invalidated(NamedTuple):
@@ -29,13 +28,13 @@ def refresh_digests(index: Index, ledger: Ledger, digests: Digests) -> Invalidat
     This takes the ledger's pending changes. The index's delta stays pending until the tracker
     has caught up.
     """
-    delta = index.unseen_by(SUBSCRIBER)
+    delta = index.pending_delta(Subscriber.TRACKER)
     edited = digests.invalidate(delta)
     ledger_changes = ledger.take_changes(all_keys=delta is None)
 
     paths = edited | ledger_changes.paths
     if delta is None:
-        paths.update(index.nodes, index.store.table("suspects"))
+        paths.update(index.node_paths, index.open_tables(TrackerTables).suspects)
     else:
         paths.update(delta.nodes)
 
@@ -50,7 +49,7 @@ def refresh_digests(index: Index, ledger: Ledger, digests: Digests) -> Invalidat
 
 def _find_projections_over(index: Index, paths: set[str]) -> set[str]:
     """Return the projections that read one of these paths, directly or through one another."""
-    if not index.declared:
+    if not index.declared_keys:
         return set()
 
     def list_projections_reading(path: str) -> list[str]:
@@ -61,11 +60,11 @@ def _find_projections_over(index: Index, paths: set[str]) -> set[str]:
 
 def _load_digests(index: Index, digests: Digests, paths: set[str]) -> None:
     """Work out the digests of these nodes and of their inputs, in one batch."""
-    parts = [(path, WHOLE_FILE) for path in paths if path in index.nodes]
+    parts = [(path, WHOLE_FILE) for path in paths if index.is_node(path)]
     for path in paths:
         for entry in index.inputs(path):
-            if entry.path:
-                parts.append((entry.path, entry.anchor))
+            if entry.resolved_path:
+                parts.append((entry.resolved_path, entry.anchor))
     digests.load(parts)
     for path in paths:
         if index.is_glob(path):

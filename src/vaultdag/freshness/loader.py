@@ -4,7 +4,6 @@ from vaultdag.freshness.invalidation import Invalidated, refresh_digests
 from vaultdag.freshness.stamp_import import convert_stamp
 from vaultdag.freshness.tracker import Tracker
 from vaultdag.index.index import Index
-from vaultdag.index.refresh import fork
 from vaultdag.ledger.digests import Digests
 from vaultdag.ledger.ledger import Ledger, load_ledger
 from vaultdag.ledger.records import Record
@@ -49,7 +48,7 @@ def _catch_up_converting_format_1(tracker: Tracker, invalidated: Invalidated) ->
 
     for path, record in list(tracker.rematched_records.items()):
         if record.is_of_format_1 and tracker.has_state(path) and not tracker.find_blocker(path):
-            untracked = [entry for entry in tracker.index.entries(path) if entry.is_carried]
+            untracked = [entry for entry in tracker.index.entries(path) if entry.is_untracked]
             entries = tracker.list_entries(path) + untracked
             converted = converter.convert_inputs(path, record, entries, tracker.key_of)
             tracker.replace_rematched_record(path, converted)
@@ -61,5 +60,5 @@ def _read_stamp(index: Index) -> list[Record] | None:
     if stamp.data is None:
         return None
     # Converting needs a tracker with no records. On a fork, that leaves the real one's delta alone.
-    scratch = fork(index)
+    scratch = index.fork()
     return convert_stamp(stamp, index, _start_tracker(scratch, load_ledger(scratch)))

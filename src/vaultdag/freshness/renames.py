@@ -6,7 +6,7 @@ from functools import cached_property
 from vaultdag.graph.dag import DECLARED_KINDS
 from vaultdag.groups import group_by_key
 from vaultdag.index.index import Index
-from vaultdag.index.store import Cell, Table
+from vaultdag.index.schema import RenameTables
 from vaultdag.index.terms import Trait
 from vaultdag.ledger.digests import Digests
 from vaultdag.ledger.ledger import Ledger
@@ -31,13 +31,7 @@ class RecordMatcher:
         self._index = index
         self._ledger = ledger
         self._digests = digests
-        self._inexact_keys: Table[bool] = index.store.table("loose")
-        # The notes in the graph that have no exact record.
-        self._unrecorded_notes: Table[bool] = index.store.table("unrecorded")
-        # The digests that the whole vault was last searched for, and the notes that had them.
-        self._last_search: Cell[tuple[set[str], set[str]]] = Cell(
-            index.store, "searched", (set(), set())
-        )
+        self._tables = index.open_tables(RenameTables)
         self.rematched: dict[str, Record] = {}
         self.unmatched: list[Record] = []
 
@@ -51,7 +45,7 @@ class RecordMatcher:
         if path in self.rematched:
             return self.rematched[path]
         record = self._ledger.get(self._index.key_of(path))
-        if record and record.node not in self._inexact_keys and record.path == nfc(path):
+        if record and record.node not in self._tables.loose_keys and record.path == nfc(path):
             return record
         return None
 
@@ -65,8 +59,8 @@ class RecordMatcher:
             keys.update(self._ledger.keys_at(nfc(path)))
         paths = changed_paths | self._update_inexact_keys(keys)
         for path in paths:
-            is_note_in_graph = path in self._index.nodes and self._index.is_note(path)
-            self._unrecorded_notes.put(path, is_note_in_graph and not self.record_of(path))
+            is_note_in_graph = self._index.is_node(path) and self._index.can_have_inputs(path)
+            self._tables.unrecorded.put(path, is_note_in_graph and not self.record_of(path))
         self._match_inexact_records(paths)
         return paths
 
@@ -89,7 +83,7 @@ class RecordMatcher:
         self._digests.load_files(files)
         for key, record in records.items():
             is_inexact = record is not None and not self._is_exact(record, paths[key])
-            self._inexact_keys.put(key, is_inexact)
+            self._tables.loose_keys.put(key, is_inexact)
         return files
 
     def _is_exact(self, record: Record, path: str | None) -> bool:
@@ -100,11 +94,13 @@ class RecordMatcher:
         if record.node != index.key_of(path) or record.kind != index.kind_of(path):
             return False
         # A declared key vouches for its note, whatever the content.
-        return index.holders.get(record.node) == path or self._digests.of(path) == record.digest
+        return (
+            index.declared_keys.get(record.node) == path or self._digests.of(path) == record.digest
+        )
 
     def _match_inexact_records(self, changed_paths: set[str]) -> None:
         """Put each inexact record in `rematched` or `unmatched`, strongest evidence first."""
-        found = [self._ledger.get(key) for key in sorted(self._inexact_keys)]
+        found = [self._ledger.get(key) for key in sorted(self._tables.loose_keys)]
         records = [record for record in found if record]
 
         rest = self._match_by_key(records)
@@ -121,7 +117,7 @@ class RecordMatcher:
         """Match each record to the note that declares its key. Return the records left over."""
         rest = []
         for record in records:
-            path = self._index.holders.get(record.node)
+            path = self._index.declared_keys.get(record.node)
             if path and (record.kind in DECLARED_KINDS or nfc(path) == record.path):
                 self.rematched[path] = record
             else:
@@ -190,7 +186,7 @@ class RecordMatcher:
     ) -> dict[str, list[str]]:
         """Return the notes that these records' notes could have been renamed to, by digest."""
         reserved = {self._find_free_file(record) for record in records}
-        notes = self._group_free_notes(self._unrecorded_notes, reserved) if records else {}
+        notes = self._group_free_notes(self._tables.unrecorded, reserved) if records else {}
 
         # A note that was renamed and lost its inputs at once is no longer in the graph. It must
         # not drop out unseen, so it is looked for among all the notes.
@@ -220,15 +216,15 @@ class RecordMatcher:
 
         The whole vault is read once for a digest. After that, only the files that change are.
         """
-        searched_digests, found_before = self._last_search.get()
         found = set()
         if digests:
-            candidates = self._index.filed.of(Trait.NOTE)
-            if digests <= searched_digests:
-                candidates = (found_before | changed_paths) & candidates
+            candidates = self._index.files_with(Trait.NOTE)
+            if digests <= self._tables.sought_digests.get():
+                candidates = (self._tables.found_paths.get() | changed_paths) & candidates
             self._digests.load_files(candidates)
             found = {path for path in candidates if self._digests.of(path) in digests}
-        self._last_search.set((digests, found))
+        self._tables.sought_digests.set(digests)
+        self._tables.found_paths.set(found)
         return found
 
     def _find_file(self, record: Record) -> str | None:

@@ -4,7 +4,7 @@ from datetime import date
 
 from vaultdag.freshness.tracker import Tracker
 from vaultdag.index.index import Index
-from vaultdag.index.refresh import configured
+from vaultdag.index.refresh import fork_with_settings
 from vaultdag.ledger.records import UNKNOWN, InputDigests, Record
 from vaultdag.neuro.stamp import Stamp, compute_hashes
 from vaultdag.sources.settings import NEURO_SETTINGS
@@ -16,10 +16,10 @@ def convert_stamp(stamp: Stamp, index: Index, tracker: Tracker) -> list[Record]:
 
     `tracker` gives the nodes' present inputs, and has no records.
     """
-    hashes = compute_hashes(configured(index, NEURO_SETTINGS))
+    hashes = compute_hashes(fork_with_settings(index, NEURO_SETTINGS))
     unchanged_keys = {key for key, value in hashes.items() if stamp.hashes.get(key) == value}
     records = []
-    for key, path in index.holders.items():
+    for key, path in index.declared_keys.items():
         if key not in stamp.hashes or not tracker.has_state(path):
             continue
         digest = tracker.digests.of(path) if key in unchanged_keys else None

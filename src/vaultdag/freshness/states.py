@@ -198,7 +198,7 @@ class Assessment:
 
         It has if the note was never reviewed, or if the interval makes no sense.
         """
-        interval = self.tracker.index.text_of(path, PropertyName.REVIEW_EVERY)
+        interval = self.tracker.index.property_text(path, PropertyName.REVIEW_EVERY)
         if not interval:
             return False
         reviewed = self.review_date_of(path)

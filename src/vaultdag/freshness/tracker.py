@@ -4,13 +4,14 @@ from functools import cached_property
 
 from vaultdag.freshness.input_renames import InputMatcher
 from vaultdag.freshness.inputs import CurrentInput, InputPair
-from vaultdag.freshness.invalidation import SUBSCRIBER, Invalidated
+from vaultdag.freshness.invalidation import Invalidated
 from vaultdag.freshness.renames import RecordMatcher
 from vaultdag.graph.dag import DECLARED_KINDS, DERIVED, LEAF, PROJECTION
+from vaultdag.index.delta import Subscriber
+from vaultdag.index.entry import Entry
 from vaultdag.index.index import Index
-from vaultdag.index.inputs import Input
-from vaultdag.index.store import Cell, Table
-from vaultdag.index.terms import stem
+from vaultdag.index.schema import TrackerTables
+from vaultdag.index.terms import HasProperty, stem
 from vaultdag.ledger.digests import WHOLE_FILE, Digests
 from vaultdag.ledger.ledger import Ledger
 from vaultdag.ledger.records import UNKNOWN, InputDigests, Record
@@ -39,9 +40,10 @@ class Tracker:
         self.digests = digests
         self.unreadable: dict[str, str] = {}
         self.rechecked_paths: set[str] = set()
-        self.paths_to_snapshot: Cell[set[str]] = Cell(index.store, "unkept", set())
+        tables = index.open_tables(TrackerTables)
+        self.paths_to_snapshot = tables.needing_snapshots
         self._records = RecordMatcher(index, ledger, digests)
-        self._paths_to_check: Table[bool] = index.store.table("suspects")
+        self._paths_to_check = tables.suspects
         # The paths of the unreadable nodes, by the names that entries may still call them.
         self._unreadable_by_name: dict[str, str] = {}
         self._inputs: dict[str, list[CurrentInput]] = {}
@@ -50,12 +52,13 @@ class Tracker:
         """Match records to notes, look again at what is invalidated, and mark the delta as seen."""
         paths = self._records.catch_up(invalidated.paths, invalidated.keys)
         self._note_unreadable_nodes()
+        periodic = self.index.files_with(HasProperty(PropertyName.REVIEW_EVERY), among=paths)
         for path in paths:
-            self._paths_to_check.put(path, self._needs_checking(path))
+            self._paths_to_check.put(path, self._needs_checking(path, is_periodic=path in periodic))
         if paths:
             self.paths_to_snapshot.set(self.paths_to_snapshot.get() | paths)
         self.rechecked_paths = paths
-        self.index.mark_seen(SUBSCRIBER)
+        self.index.mark_caught_up(Subscriber.TRACKER)
 
     # Records
 
@@ -105,7 +108,7 @@ class Tracker:
         A note that has lost its inputs stays a node until it is reviewed, and a declared node
         stays one while it is broken.
         """
-        if path in self.index.nodes or path in self.unreadable:
+        if self.index.is_node(path) or path in self.unreadable:
             return True
         if path in self.index.unchecked:
             return False
@@ -117,7 +120,7 @@ class Tracker:
     def is_projection(self, path: str) -> bool:
         """Return whether a file is a readable projection, whose readers see through it."""
         return (
-            path in self.index.declared
+            self.index.is_declared(path)
             and self.index.kind_of(path) == PROJECTION
             and path not in self.unreadable
         )
@@ -128,7 +131,7 @@ class Tracker:
 
     def needs_review(self, path: str) -> bool:
         """Return whether a node is `new` until it is reviewed: it is declared, or has inputs."""
-        return path in self.index.declared or bool(self.inputs_of(path))
+        return self.index.is_declared(path) or bool(self.inputs_of(path))
 
     def find_blocker(self, path: str) -> str | None:
         """Return the unreadable file that rules out a review of a note: itself, or an input."""
@@ -157,7 +160,7 @@ class Tracker:
         """Return a file as the input of a note that reads all of it."""
         return CurrentInput(self.key_of(path), path, WHOLE_FILE, self.digests.of(path))
 
-    def list_entries(self, reader: str) -> list[Input]:
+    def list_entries(self, reader: str) -> list[Entry]:
         """Return the entries that a note's state depends on, in order.
 
         An entry that names a whole projection is replaced by that projection's inputs.
@@ -168,11 +171,12 @@ class Tracker:
         expanded = set()
         while stack:
             entry = stack.pop()
-            if entry.anchor or not self.is_projection(entry.path):
+            path = entry.resolved_path
+            if path is None or entry.anchor or not self.is_projection(path):
                 entries.append(entry)
-            elif entry.path not in expanded:
-                expanded.add(entry.path)
-                stack.extend(reversed(self.index.inputs(entry.path)))
+            elif path not in expanded:
+                expanded.add(path)
+                stack.extend(reversed(self.index.inputs(path)))
         return entries
 
     def pair_inputs(self, reader: str) -> list[InputPair]:
@@ -214,7 +218,7 @@ class Tracker:
         """Name and digest each of a note's entries."""
         inputs: dict[str, CurrentInput] = {}
         for entry in self.list_entries(reader):
-            path = entry.path or self._unreadable_by_name.get(entry.target)
+            path = entry.resolved_path or self._unreadable_by_name.get(entry.target)
             if path:
                 name = with_anchor(self.key_of(path), entry.anchor)
                 digest = self.digests.of(path, entry.anchor, reader=reader)
@@ -225,12 +229,12 @@ class Tracker:
                 inputs.setdefault(name, CurrentInput(name, None, entry.anchor, None))
         return list(inputs.values())
 
-    def _find_missing_entries(self, reader: str) -> list[Input]:
+    def _find_missing_entries(self, reader: str) -> list[Entry]:
         """Return a note's untracked entries that named a file when it was reviewed.
 
         A bare name whose file was deleted looks like a citation, but it is a missing input.
         """
-        untracked = [entry for entry in self.index.entries(reader) if entry.is_carried]
+        untracked = [entry for entry in self.index.entries(reader) if entry.is_untracked]
         record = self.record_of(reader) if untracked else None
         if record is None:
             return []
@@ -251,11 +255,14 @@ class Tracker:
 
     # Catching up
 
-    def _needs_checking(self, path: str) -> bool:
-        """Return whether a node may not be fresh, or may stop being so without being touched."""
+    def _needs_checking(self, path: str, *, is_periodic: bool) -> bool:
+        """Return whether a node may not be fresh, or may stop being so without being touched.
+
+        `is_periodic` says that it has a `review-every`, and so falls due by the date alone.
+        """
         if path in self.rematched_records:
             return True
-        if path in self.index.broken or path in self.index.filed.of(PropertyName.REVIEW_EVERY):
+        if path in self.index.broken or is_periodic:
             return self.is_node(path)
 
         record = self.record_of(path)
@@ -275,11 +282,11 @@ class Tracker:
         """Fill in `unreadable`: nodes that do not parse, do not open, or lie in a closed folder."""
         for path in self.index.broken:
             if self._is_broken_node(path):
-                self.unreadable[path] = self.index.fault(path).text
+                self.unreadable[path] = self.index.fault_of(path).text
         for path, error in self.digests.read_errors.items():
             if self.is_node(path):
                 self.unreadable[path] = error
-        for folder, error in self.index.faults.items():
+        for folder, error in self.index.walk_faults.items():
             if folder.endswith("/"):
                 for path in self._records.keep_in_place(folder):
                     self.unreadable[path] = f"{folder}: {error}"
@@ -296,9 +303,9 @@ class Tracker:
         """
         index = self.index
         if (
-            path in index.declared
+            index.is_declared(path)
             or index.inputs(path)
-            or index.text_of(path, PropertyName.REVIEW_EVERY)
+            or index.property_text(path, PropertyName.REVIEW_EVERY)
         ):
             return True
         return self.record_of(path) is not None and self.is_node(path)

@@ -5,9 +5,9 @@ from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 
 from vaultdag.index.delta import Delta
+from vaultdag.index.entry import EntryForm
 from vaultdag.index.index import Index
-from vaultdag.index.inputs import Form
-from vaultdag.index.store import Table
+from vaultdag.index.schema import DigestTables
 from vaultdag.index.terms import Trait
 from vaultdag.ledger.records import FORMAT_1_PREFIX
 from vaultdag.sources.discovery import is_outside
@@ -49,14 +49,18 @@ def digest_glob(members: Mapping[str, str]) -> str:
 
 def recipe_for(index: Index, path: str) -> Recipe:
     """Return what to leave out of a file's content, for any version of that file."""
-    is_in_vault = path in index.signatures and not is_outside(path)
-    return _build_recipe(index, declared_keys=index.holders if is_in_vault else ())
+    is_in_vault = index.has_file(path) and not is_outside(path)
+    return _build_recipe(index, declared_keys=index.declared_keys if is_in_vault else ())
 
 
 def list_tracked_files(index: Index) -> list[str]:
     """Return the files on whose bytes some note's state may depend."""
-    paths = {*index.nodes, *index.filed.of(Trait.LISTING), *index.store.table("digests")}
-    return [path for path in paths if path in index.signatures]
+    paths = {
+        *index.node_paths,
+        *index.files_with(Trait.LISTS_INPUTS),
+        *index.open_tables(DigestTables).files,
+    }
+    return [path for path in paths if index.has_file(path)]
 
 
 class Digests:
@@ -68,12 +72,10 @@ class Digests:
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        # By path: the declared keys that the file listed when it was read, and digests by anchor.
-        self._files: Table[tuple[Container[str], dict[str, str | None]]] = index.store.table(
-            "digests"
-        )
-        self._glob_sums: Table[int] = index.store.table("sums")
-        self.read_errors: Table[str] = index.store.table("digest faults")
+        tables = index.open_tables(DigestTables)
+        self._files = tables.files
+        self._glob_sums = tables.glob_sums
+        self.read_errors = tables.faults
 
     def of(self, path: str, anchor: str = WHOLE_FILE, *, reader: str | None = None) -> str | None:
         """Return the digest of a file, part or glob, or None if it is missing or unreadable.
@@ -89,7 +91,7 @@ class Digests:
 
     def of_members(self, pattern: str) -> Mapping[str, str]:
         """Return the digest of each readable file that a glob matches, by path."""
-        members = self._index.members(pattern)
+        members = self._index.glob_members(pattern)
         self.load_files(members)
         digests = {path: self.of(path) for path in members}
         return {path: digest for path, digest in digests.items() if digest}
@@ -164,7 +166,7 @@ class Digests:
             elif path in self._glob_sums:
                 continue
             else:
-                files = self._index.members(path)
+                files = self._index.glob_members(path)
             for file in files:
                 if anchor not in self._get_stored(file) and file not in self.read_errors:
                     anchors_by_path.setdefault(file, {WHOLE_FILE}).add(anchor)
@@ -173,7 +175,7 @@ class Digests:
     def _of_glob(self, pattern: str, reader: str | None) -> str:
         """Return the digest of a glob's members, without `reader` if it is one of them."""
         reader_hash = 0
-        if reader and reader in self._index.members(pattern):
+        if reader and reader in self._index.glob_members(pattern):
             reader_digest = self.of(reader)
             if reader_digest:
                 reader_hash = _hash_member(reader, reader_digest)
@@ -195,23 +197,23 @@ class Digests:
         """Return why each member of a glob, or folder that may hold members, cannot be read."""
         errors = {}
         glob_folder = fold(base_folder_of(pattern))
-        for path, error in self._index.faults.items():
+        for path, error in self._index.walk_faults.items():
             if not path.endswith("/"):
                 continue
             folder = fold(path)
             if folder.startswith(glob_folder) or glob_folder.startswith(folder):
                 errors[path] = error
         for path, error in self.read_errors.items():
-            if path in self._index.members(pattern):
+            if path in self._index.glob_members(pattern):
                 errors[path] = error
         return errors
 
     def _keys_listed_by(self, path: str) -> Container[str]:
         """Return the declared keys among a note's entries. They are left out of its digest."""
-        if not self._index.holders:
+        if not self._index.declared_keys:
             return _NO_KEYS
         entries = self._index.entries(path)
-        return frozenset(entry.text for entry in entries if entry.form == Form.KEY) or _NO_KEYS
+        return frozenset(entry.text for entry in entries if entry.form is EntryForm.KEY) or _NO_KEYS
 
     def _has_other_keys(self, path: str) -> bool:
         """Return whether a file's digests were made when other entries of it were declared keys."""

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from functools import cache
 
 from vaultdag.graph.dag import GLOB
+from vaultdag.index.entry import Entry, EntryForm
 from vaultdag.index.index import Index
-from vaultdag.index.inputs import Form, Input
 from vaultdag.ledger.digest_jobs import digest_bytes, encode_file_text, parse_readable_note
 from vaultdag.ledger.digests import WHOLE_FILE, Digests, digest_glob
 from vaultdag.ledger.records import FORMAT_1_PREFIX, MISSING_IN_FORMAT_1, InputDigests, Record
@@ -25,6 +25,8 @@ from vaultdag.text import fold
 # The inside of a marker block that format 1 took for generated: white space, and at most one
 # Mermaid fence, whatever that holds.
 _GENERATED_BLOCK = r"(?s)\s*+(?:```mermaid[ \t]*+\n(?:(?!```).)*+```\s*+)?"
+# The forms of entry that format 1 understood, where one was all of its YAML item.
+_UNDERSTOOD_FORMS = (EntryForm.KEY, EntryForm.LINK, EntryForm.WORD)
 
 
 class _OldContents(Contents):
@@ -96,7 +98,7 @@ class Format1Converter:
         return converted
 
     def convert_inputs(
-        self, reader: str, record: Record, entries: list[Input], key_of: Callable[[str], str]
+        self, reader: str, record: Record, entries: list[Entry], key_of: Callable[[str], str]
     ) -> Record:
         """Return the record of the note at `reader`, with the digests of its inputs converted.
 
@@ -109,8 +111,8 @@ class Format1Converter:
         }
         for entry in entries:
             misread_names = self._find_misread_names(reader, record, entry)
-            if entry.path:
-                name = with_anchor(key_of(entry.path), entry.anchor)
+            if entry.resolved_path:
+                name = with_anchor(key_of(entry.resolved_path), entry.anchor)
                 self._convert_input(inputs, name, entry, reader, misread_names)
             else:
                 for misread_name in misread_names:
@@ -118,10 +120,12 @@ class Format1Converter:
         return record._replace(inputs=inputs)
 
     def _convert_input(
-        self, inputs: InputDigests, name: str, entry: Input, reader: str, misread_names: list[str]
+        self, inputs: InputDigests, name: str, entry: Entry, reader: str, misread_names: list[str]
     ) -> None:
         """Convert, in `inputs`, what was recorded for an entry whose file exists and has `name`."""
-        digest = self._digests.of(entry.path, entry.anchor, reader=reader)
+        path = entry.resolved_path
+        assert path
+        digest = self._digests.of(path, entry.anchor, reader=reader)
         if entry.is_glob and name not in inputs and without_md(name) in inputs:
             inputs[name] = inputs.pop(without_md(name))  # `log/*.md` had the key `log/*`
 
@@ -135,9 +139,9 @@ class Format1Converter:
             return
 
         if entry.is_glob:
-            old_digest: str | None = self._compute_old_glob_digest(entry.path, reader)
+            old_digest: str | None = self._compute_old_glob_digest(path, reader)
         else:
-            old_digest = self._old_digest_of(entry.path, entry.anchor)
+            old_digest = self._old_digest_of(path, entry.anchor)
         if old_digest is None:
             return
         # An input that was renamed since the review is recorded under another name.
@@ -146,19 +150,19 @@ class Format1Converter:
             if inputs[recorded_name] == old_digest:
                 inputs[recorded_name] = digest
 
-    def _find_misread_names(self, reader: str, record: Record, entry: Input) -> list[str]:
+    def _find_misread_names(self, reader: str, record: Record, entry: Entry) -> list[str]:
         """Return the names under which format 1 called an entry missing, not understanding it."""
         item_text = self._find_item_text(reader, entry)
-        is_lone_name = item_text == entry.text and entry.form in (Form.KEY, Form.LINK, Form.WORD)
-        is_exact_path = entry.form == Form.PATH and (
-            not entry.path or fold(entry.text) == fold(entry.path)
+        is_lone_name = item_text == entry.text and entry.form in _UNDERSTOOD_FORMS
+        is_exact_path = entry.form is EntryForm.PATH and (
+            not entry.resolved_path or fold(entry.text) == fold(entry.resolved_path)
         )
         if is_lone_name or is_exact_path:
             return []
         names = (item_text, without_md(item_text))
         return [name for name in names if record.inputs.get(name) == MISSING_IN_FORMAT_1]
 
-    def _find_item_text(self, reader: str, entry: Input) -> str:
+    def _find_item_text(self, reader: str, entry: Entry) -> str:
         """Return the text of the YAML item that holds an entry, and perhaps others beside it."""
         properties = self._index.facts(reader).properties
         for name in self._index.config.input_properties:
@@ -170,8 +174,8 @@ class Format1Converter:
     def _find_notes_by_old_digest(self) -> dict[str, str]:
         """Return the path of each note in the graph, by its digest of format 1."""
         paths = {}
-        for path in self._index.nodes:
-            if self._index.is_note(path):
+        for path in self._index.node_paths:
+            if self._index.can_have_inputs(path):
                 old_digest = self._old_digest_of(path, WHOLE_FILE)
                 if old_digest:
                     paths[old_digest] = path
@@ -184,7 +188,7 @@ class Format1Converter:
         if not record.digest.startswith(FORMAT_1_PREFIX):
             return None
         candidates = (
-            self._index.holders.get(record.node),
+            self._index.declared_keys.get(record.node),
             self._index.file_at(record.path),
             paths_by_old_digest.get(record.digest),
         )

@@ -5,9 +5,10 @@ from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
 from vaultdag.errors import RefusedError
+from vaultdag.index.delta import Subscriber
 from vaultdag.index.index import Index
-from vaultdag.index.probes import FOLDER
-from vaultdag.index.store import Cell, Table
+from vaultdag.index.probes import ProbeKind
+from vaultdag.index.schema import LedgerTables
 from vaultdag.ledger.records import Record, format_record, merge_records, parse_record
 from vaultdag.sources.shared_state import (
     REVIEWS,
@@ -25,8 +26,6 @@ from vaultdag.write.edit import Change
 from vaultdag.ledger.records import UNCOMMITTED, UNKNOWN  # noqa: F401
 
 # OLD-API-END
-
-_SUBSCRIBER = "ledger"
 
 # Gives the records to go by in a vault that has no ledger file, or None if there are none.
 Fallback = Callable[[], list[Record] | None]
@@ -55,13 +54,7 @@ class Ledger:
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._lines_by_key: Table[tuple[bytes, ...]] = index.store.table("ledger")
-        self._keys_by_path = index.store.relation("ledger paths")
-        self._format_1_keys: Table[bool] = index.store.table("ledger format 1")
-        self._file_checksums: Cell[dict[str, bytes]] = Cell(index.store, "ledger files", {})
-        self._changes: Cell[tuple[set[str], set[str]]] = Cell(
-            index.store, "ledger changes", (set(), set())
-        )
+        self._tables = index.open_tables(LedgerTables)
         self._parsed: dict[str, Record] = {}
         self._converted: Mapping[str, Record | None] = {}
         self._has_fallback_records = False
@@ -74,7 +67,7 @@ class Ledger:
         # OLD-API-END
 
     def __len__(self) -> int:
-        return len(self._lines_by_key)
+        return len(self._tables.lines)
 
     @property
     def exists(self) -> bool:
@@ -84,7 +77,7 @@ class Ledger:
     @property
     def format_1_records(self) -> list[Record]:
         """The records that hold a digest of format 1, as they are stored."""
-        records = [self._get_stored(key) for key in sorted(self._format_1_keys)]
+        records = [self._get_stored(key) for key in sorted(self._tables.format_1_keys)]
         return [record for record in records if record]
 
     def get(self, key: str) -> Record | None:
@@ -95,27 +88,27 @@ class Ledger:
 
     def keys_at(self, path: str) -> AbstractSet[str]:
         """Return the keys of the records that have this path."""
-        return self._keys_by_path.of(path)
+        return self._tables.keys_by_path.of(path)
 
     def needs_rewriting(self, record: Record) -> bool:
         """Return whether a record has a rival for its key or path, or is in an old format."""
         return (
-            len(self._lines_by_key[record.node]) > 1
+            len(self._tables.lines[record.node]) > 1
             or len(self.keys_at(record.path)) > 1
-            or record.node in self._format_1_keys
+            or record.node in self._tables.format_1_keys
         )
 
     def catch_up(self, fallback: Fallback | None = None) -> None:
         """Read the ledger's files again if they may have changed. With none, use `fallback`."""
-        delta = self._index.unseen_by(_SUBSCRIBER)
-        topic = self._index.probes.topic(FOLDER, f"{STATE_FOLDER}/")
-        if delta is None or topic in delta.topics:
+        delta = self._index.pending_delta(Subscriber.LEDGER)
+        state_folder = self._index.watch(ProbeKind.FOLDER, f"{STATE_FOLDER}/")
+        if delta is None or delta.affects(state_folder):
             self._load_files()
         if not self._has_files:
             records = fallback() if fallback else None
             self._replace_lines({format_record(record): REVIEWS for record in records or ()})
             self._has_fallback_records = records is not None
-        self._index.mark_seen(_SUBSCRIBER)
+        self._index.mark_caught_up(Subscriber.LEDGER)
 
     def use_converted(self, records: Mapping[str, Record | None]) -> None:
         """Have `get` answer with these records for their keys. Nothing stored is changed."""
@@ -126,14 +119,13 @@ class Ledger:
 
         With `all_keys`, every key in the ledger counts as changed.
         """
-        keys, recorded_paths = self._changes.get()
-        self._changes.set((set(), set()))
-        changes = LedgerChanges(
-            keys=set(keys), paths={self._index.file_at(path) or path for path in recorded_paths}
-        )
+        keys = set(self._tables.changed_keys.get())
         if all_keys:
-            changes.keys.update(self._lines_by_key)
-        return changes
+            keys.update(self._tables.lines)
+        paths = {self._index.file_at(path) or path for path in self._tables.changed_paths.get()}
+        self._tables.changed_keys.set(set())
+        self._tables.changed_paths.set(set())
+        return LedgerChanges(keys, paths)
 
     def plan_rewrite(self, removed: Iterable[Record], added: Iterable[Record]) -> list[Change]:
         """Return the changes to files that replace some records by others, the ledger's own first.
@@ -142,10 +134,10 @@ class Ledger:
         doubt on later reviews.
         """
         files = self._read_files()
-        if _checksum_files(files) != self._file_checksums.get():
+        if _checksum_files(files) != self._tables.checksums.get():
             raise RefusedError(f"{REVIEWS} changed while vaultdag was working; try again")
 
-        lines_by_key = dict(self._lines_by_key.whole())
+        lines_by_key = dict(self._tables.lines.whole())
         for record in removed:
             lines_by_key.pop(record.node, None)
         for record in added:
@@ -158,12 +150,12 @@ class Ledger:
 
     @property
     def _has_files(self) -> bool:
-        return bool(self._file_checksums.get())
+        return bool(self._tables.checksums.get())
 
     def _get_stored(self, key: str) -> Record | None:
         """Return the record that a key's lines amount to, before any conversion."""
         if key not in self._parsed:
-            lines = self._lines_by_key.get(key)
+            lines = self._tables.lines.get(key)
             if not lines:
                 return None
             self._parsed[key] = merge_records([parse_record(line, REVIEWS) for line in lines])
@@ -178,7 +170,7 @@ class Ledger:
 
     def _read_files(self) -> dict[str, bytes]:
         """Return the bytes of the ledger and of its conflict copies, by path."""
-        state_files = self._index.probes.files_in(f"{STATE_FOLDER}/")
+        state_files = self._index.hidden_files_in(f"{STATE_FOLDER}/")
         paths = {REVIEWS} | {path for path in state_files if is_ledger(path)}
         files = {}
         for path in sorted(paths):
@@ -191,14 +183,14 @@ class Ledger:
         """Store the lines of the ledger's files, unless the files are as they were last time."""
         files = self._read_files()
         checksums = _checksum_files(files)
-        if checksums == self._file_checksums.get():
+        if checksums == self._tables.checksums.get():
             return
         places = {}
         for path, data in files.items():
             for number, line in split_record_lines(data):
                 places[line] = f"{path}:{number}"
         self._replace_lines(places)
-        self._file_checksums.set(checksums)
+        self._tables.checksums.set(checksums)
 
     def _replace_lines(self, places: dict[bytes, str]) -> None:
         """Store these lines and no others, and note which records that changes.
@@ -208,18 +200,20 @@ class Ledger:
         new_lines_by_key = self._compare_lines(places)
         if not new_lines_by_key:
             return
-        paths: set[str] = set()
+        changed_keys = set(self._tables.changed_keys.get())
+        changed_paths = set(self._tables.changed_paths.get())
         for key, new_lines in new_lines_by_key.items():
-            paths |= self._update_key(key, new_lines, places)
-        earlier_keys, earlier_paths = self._changes.get()
-        self._changes.set((earlier_keys | new_lines_by_key.keys(), earlier_paths | paths))
+            changed_keys.add(key)
+            changed_paths.update(self._update_key(key, new_lines, places))
+        self._tables.changed_keys.set(changed_keys)
+        self._tables.changed_paths.set(changed_paths)
 
     def _compare_lines(self, places: dict[bytes, str]) -> dict[str, list[bytes]]:
         """Return each key that gains or loses a line, with the lines that it gains.
 
         Every new line is parsed here, so a damaged one is refused before anything has changed.
         """
-        stored = self._lines_by_key.whole()
+        stored = self._tables.lines.whole()
         key_by_line = {line: key for key, lines in stored.items() for line in lines}
         new_lines_by_key: dict[str, list[bytes]] = {}
         for line in key_by_line.keys() - places.keys():
@@ -234,15 +228,15 @@ class Ledger:
     ) -> set[str]:
         """Add a key's new lines and drop those not in `all_lines`. Return its old and new paths."""
         old = self._get_stored(key)
-        kept_lines = [line for line in self._lines_by_key.get(key, ()) if line in all_lines]
-        self._lines_by_key.put(key, tuple(sorted(new_lines + kept_lines)))
+        kept_lines = [line for line in self._tables.lines.get(key, ()) if line in all_lines]
+        self._tables.lines.put(key, tuple(sorted(new_lines + kept_lines)))
         self._parsed.pop(key, None)
         new = self._get_stored(key)
 
         old_paths = {old.path} if old else set()
         new_paths = {new.path} if new else set()
-        self._keys_by_path.refile(key, old_paths, new_paths)
-        self._format_1_keys.put(key, new is not None and new.is_of_format_1)
+        self._tables.keys_by_path.refile(key, old_paths, new_paths)
+        self._tables.format_1_keys.put(key, new is not None and new.is_of_format_1)
         return old_paths | new_paths
 
 

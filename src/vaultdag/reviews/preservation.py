@@ -149,9 +149,9 @@ class _RecordRewriter:
             return False
         if not self._before.index.is_glob(old.path) or old.digest == new.digest:
             return True
-        old_members = self._before.index.members(old.path)
+        old_members = self._before.index.glob_members(old.path)
         moved_members = {self._moves.path_after(member) for member in old_members}
-        return moved_members == set(self._after.index.members(new.path))
+        return moved_members == set(self._after.index.glob_members(new.path))
 
     def _really_changes(self, path: str, anchor: str) -> bool:
         """Return whether the caller counts the edit to a file, part or glob as a real change."""

@@ -141,7 +141,7 @@ class Freshness:
             entry=item,
             seen=self.seen_token_of(path),
             reviewed=self.assessment.review_date_of(path),
-            basis=self._index.text_of(path, PropertyName.BASIS),
+            basis=self._index.property_text(path, PropertyName.BASIS),
             upstream=tuple(self.describe(upstream, with_diffs=True)),
             commit=record.commit if record else "",
         )
@@ -213,7 +213,7 @@ class Freshness:
 
     def _explain_due(self, path: str) -> str:
         """Return in words why a note is due."""
-        interval = self._index.text_of(path, PropertyName.REVIEW_EVERY)
+        interval = self._index.property_text(path, PropertyName.REVIEW_EVERY)
         if not is_interval(interval):
             return f'review-every "{interval}" is not a time such as 90d, 2w, 6m or 1y'
         reviewed = self.assessment.review_date_of(path)
@@ -280,14 +280,14 @@ class Freshness:
         tracker = self.tracker
         edited = [path for path in tracker.paths_to_check if self._has_unwatched_edit(path)]
 
-        excluded = index.filed.of(Trait.EXCLUDED) & index.filed.of(Trait.LISTING)
+        excluded = index.files_with(Trait.EXCLUDED) & index.files_with(Trait.LISTS_INPUTS)
         records = [tracker.record_of(path) for path in excluded]
         reviewed_but_excluded = [record for record in records if record and record.inputs]
 
         untracked_count = 0
-        for path in index.having(Trait.CARRYING):
+        for path in index.checked_files_with(Trait.HAS_UNTRACKED_ENTRY):
             if tracker.has_state(path):
-                untracked_count += sum(1 for entry in index.entries(path) if entry.is_carried)
+                untracked_count += sum(1 for entry in index.entries(path) if entry.is_untracked)
         return Unwatched(len(edited), len(reviewed_but_excluded), untracked_count)
 
     def _has_unwatched_edit(self, path: str) -> bool:

@@ -181,7 +181,7 @@ class ReviewBatch:
             self._reviewed_paths.append(path)
 
         # A file that cannot be read may be the note of a record that seems to have none.
-        if not self._index.broken and not self._index.faults:
+        if not self._index.broken and not self._index.walk_faults:
             self._draft.drop_unmatched_records(has_path)
 
     def _find_reported_digests(self, path: str, reviewed_together: Container[str]) -> InputDigests:
@@ -265,7 +265,7 @@ class ReviewBatch:
 
     def _is_sound_note(self, path: str) -> bool:
         """Return whether a node is a note that parses, and not one that is tracked as a file."""
-        return self._index.is_note(path) and path not in self._index.broken
+        return self._index.can_have_inputs(path) and path not in self._index.broken
 
 
 # OLD-API-BEGIN
