@@ -115,7 +115,8 @@ class DigestTables:
         # Glob -> the sum over its members, from which its digest is made.
         self.glob_sums: Table[int] = store.table("sums")
         # File or glob -> why it cannot be read.
-        self.faults: Table[str] = store.table("digest faults")
+        self.read_errors: Table[str] = store.table("digest faults")
+        self.faults = self.read_errors  # OLD-API
 
 
 class RenameTables:
@@ -123,7 +124,8 @@ class RenameTables:
 
     def __init__(self, store: Store) -> None:
         # The keys of the records that no longer match a note exactly.
-        self.loose_keys: Table[bool] = store.table("loose")
+        self.inexact_keys: Table[bool] = store.table("inexact keys")
+        self.loose_keys = self.inexact_keys  # OLD-API
         # The paths of the notes in the graph that no record matches exactly.
         self.unrecorded: Table[bool] = store.table("unrecorded")
         # The digests that the last search by content looked for, and the notes that it found.
@@ -136,19 +138,21 @@ class TrackerTables:
 
     def __init__(self, store: Store) -> None:
         # The paths of the nodes that may not be fresh.
-        self.suspects: Table[bool] = store.table("suspects")
+        self.paths_to_check: Table[bool] = store.table("paths to check")
+        self.suspects = self.paths_to_check  # OLD-API
         # The notes whose inputs may have no snapshot yet.
         self.needing_snapshots: Cell[set[str]] = Cell(store, "needing snapshots", set())
 
 
 class LinterTables:
-    """The findings of earlier runs. Each `Row` is a `Finding`."""
+    """The findings of earlier runs. `linter/stored_findings.py` packs each into a `Row`."""
 
     def __init__(self, store: Store) -> None:
         # Path -> what the file rules found there, sorted.
         self.file_findings: Table[list[Row]] = store.table("findings")
         # The files that the file rules must check again when someone asks about them.
-        self.unchecked_files: Table[bool] = store.table("files to check")
+        self.waiting_files: Table[bool] = store.table("files to check")
+        self.unchecked_files = self.waiting_files  # OLD-API
         # Vault rule -> its findings by path. A path whose findings were silenced has no rows.
         self.vault_findings: Table[dict[str, list[Row]]] = store.table("vault findings")
         # Former path -> where the file went, or None if it was deleted.
