@@ -1,3 +1,5 @@
+"""What `--fix` changes, and what it only suggests."""
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,23 +10,32 @@ from vaultdag.errors import RefusedError
 TARGETS = {
     "raw/Big Kiln.md": "---\naliases: [Oven, Hot]\n---\n# Door",
     "Sun.md": "---\naliases: Hot\n---",
-    **dict.fromkeys(["art/pot.png", "a/Log.md", "b/Log.md"], ""),
+    "art/pot.png": "",
+    "a/Log.md": "",
+    "b/Log.md": "",
 }
-FIXES = [
+
+
+def unchanged(text):
+    return text, text
+
+
+# Lines of a note's body, before and after fixing.
+LINES = [
     ("[[Oven#Door]]", "[[Big Kiln#Door|Oven]]"),
     ("[[oven|it]]", "[[Big Kiln|it]]"),
     ("[it](Oven.md)", "[it](Big%20Kiln.md)"),
-    ("[[Hot]] [[old/Log]] [[Big Kilm]] `[[Oven]]` %% [[Oven]] %%",) * 2,
+    unchanged("[[Hot]] [[old/Log]] [[Big Kilm]] `[[Oven]]` %% [[Oven]] %%"),
 ]
 
 
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        *FIXES,
+        *LINES,
         ("---\nup: [[Oven]] # why\n---", '---\nup: "[[Big Kiln|Oven]]" # why\n---'),
         ("---\ninputs: ['[[Oven]]']\n---", "---\ninputs: ['[[Big Kiln|Oven]]']\n---"),
-        ("---\r\nindex-of: art\r\n---\r\n",) * 2,
+        unchanged("---\r\nindex-of: art\r\n---\r\n"),
         (
             "---\r\nindex-of: [a, raw]\r\n---\r\nText",
             "---\r\nindex-of: [a, raw]\r\n---\r\nText\r\n\r\n- [[a/Log]]\r\n- [[Big Kiln]]\r\n",
@@ -33,70 +44,90 @@ FIXES = [
             "---\nindex-of: raw/\n---\n* [[Oven]]\n",
             "---\nindex-of: raw/\n---\n* [[Big Kiln|Oven]]\n",
         ),
-        ("---\nindex-of: raw/\n---\n```\nnever closed\n",) * 2,
+        unchanged("---\nindex-of: raw/\n---\n```\nnever closed\n"),
     ],
 )
 def test_only_what_has_one_right_answer_is_fixed(vault, before, after):
-    vault.write(TARGETS | {"N.md": before}).api.fix()
+    vault.write(TARGETS | {"N.md": before})
+
+    vault.api.fix()
+
     assert vault.read("N.md") == after
 
 
 @pytest.mark.parametrize("is_committed", [True, False])
 def test_a_path_is_fixed_once_git_knows_where_its_file_went(vault, is_committed):
-    card, note = (
-        canvas({"type": "file", "file": "old/pot.png"}),
-        '![[old/pot.png|200]] ![a](./old/pot.png "t")',
-    )
-    vault.write({"old/pot.png": "clay", "B.canvas": card, "N.md": note}).commit().rename(
-        "old", "art"
-    )
-    (vault.commit() if is_committed else vault).api.fix()
-    assert [vault.read("B.canvas"), vault.read("N.md")] == [
-        text.replace("old/", "art/") for text in (card, note)
-    ]
+    board = canvas({"type": "file", "file": "old/pot.png"})
+    note = '![[old/pot.png|200]] ![a](./old/pot.png "t")'
+    vault.write({"old/pot.png": "clay", "B.canvas": board, "N.md": note}).commit()
+    vault.rename("old", "art")
+    if is_committed:
+        vault.commit()
+
+    vault.api.fix()
+
+    assert vault.read("B.canvas") == board.replace("old/", "art/")
+    assert vault.read("N.md") == note.replace("old/", "art/")
 
 
 def test_a_link_is_fixed_once_the_ledger_knows_where_its_note_went(vault):
-    vault.write({"Tide.md": "low", "Plan.md": reads("[[Tide]]")}).baseline().rename(
-        "Tide.md", "Sea.md"
-    )
-    vault.write({"Plan.md": reads("[[Sea]]"), "N.md": "[[Tide]]"}).api.fix()
+    vault.write({"Tide.md": "low", "Plan.md": reads("[[Tide]]")}).baseline()
+    vault.rename("Tide.md", "Sea.md")
+    vault.write({"Plan.md": reads("[[Sea]]"), "N.md": "[[Tide]]"})
+
+    vault.api.fix()
+
     assert vault.read("N.md") == "[[Sea]]"
 
 
 def test_another_clients_contract_is_only_a_suggestion(vault):
     note = reads("[[Acme/Contract]]", body="[[Acme/Contract]]")
-    vault.write({"Acme/Contract.md": "one", "N.md": note}).commit().delete("Acme/Contract.md")
-    assert vault.write({"Beta/Contract.md": "two"}).commit().api.fix().count == 0
+    vault.write({"Acme/Contract.md": "one", "N.md": note}).commit()
+    vault.delete("Acme/Contract.md")
+    vault.write({"Beta/Contract.md": "two"}).commit()
+
+    result = vault.api.fix()
+
+    assert result.count == 0
 
 
 @given(
-    st.lists(st.sampled_from([*FIXES, ("é  🙂\t",) * 2, ("",) * 2])),
-    st.sampled_from(["\n", "\r\n"]),
-    st.booleans(),
+    lines=st.lists(st.sampled_from([*LINES, unchanged("é  🙂\t"), unchanged("")])),
+    newline=st.sampled_from(["\n", "\r\n"]),
+    byte_order_mark=st.sampled_from(["", "\ufeff"]),
 )
-def test_a_fix_changes_no_other_byte_converges_and_undoes(lines, ending, has_mark):
+def test_a_fix_changes_no_other_byte_converges_and_undoes(lines, newline, byte_order_mark):
+    before = byte_order_mark + newline.join(line for line, _ in lines)
+    after = byte_order_mark + newline.join(line for _, line in lines)
     with fresh_vault() as vault:
-        before, after = (
-            "\ufeff" * has_mark + ending.join(line[side] for line in lines) for side in (0, 1)
-        )
-        original = vault.write(TARGETS | {"N.md": before, "Map.md": MARKERS}).everything()
-        assert vault.api.fix(dry_run=True).count > 0
+        vault.write(TARGETS | {"N.md": before, "Map.md": MARKERS})
+        original = vault.everything()
+
+        dry_run = vault.api.fix(dry_run=True)
+        assert dry_run.count > 0
         assert vault.everything() == original
+
         vault.api.fix()
-        assert (vault.read("N.md"), vault.api.fix().count) == (after, 0)
+        assert vault.read("N.md") == after
+
+        second_run = vault.api.fix()
+        assert second_run.count == 0
+
         vault.api.undo()
         assert vault.everything() == original
 
 
 def test_a_suggestion_is_applied_only_to_the_text_that_it_was_made_for(vault):
-    [finding] = (
-        vault.write(TARGETS | {"N.md": "[[Big Kilm]]"}).api.lint(select=["broken-link"]).findings
-    )
-    [title] = vault.api.remedies(finding)
+    vault.write(TARGETS | {"N.md": "[[Big Kilm]]"})
+    [finding] = vault.api.lint(select=["broken-link"]).findings
+    [title] = vault.api.list_fixes(finding)
+
+    vault.write({"N.md": "new [[Big Kilm]]"})
     with pytest.raises(RefusedError):
-        vault.write({"N.md": "new [[Big Kilm]]"}).api.mend(finding, title)
-    vault.write({"N.md": "[[Big Kilm]]"}).api.mend(finding, title)
+        vault.api.apply_fix(finding, title)
+
+    vault.write({"N.md": "[[Big Kilm]]"})
+    vault.api.apply_fix(finding, title)
     assert vault.read("N.md") == "[[Big Kiln]]"
 
 
@@ -113,7 +144,10 @@ def test_a_suggestion_is_applied_only_to_the_text_that_it_was_made_for(vault):
 )
 def test_a_namesake_is_no_moved_file(vault, link):
     vault.write({"2030/Pricing.md": "", "README.md": "", "N.md": link})
-    assert vault.api.fix().count == 0
+
+    result = vault.api.fix()
+
+    assert result.count == 0
     assert vault.read("N.md") == link
 
 
@@ -125,17 +159,27 @@ def test_links_follow_a_heading_that_is_fixed(vault):
             "C.md": "[[B#Use Oven]]",
         }
     )
+
     vault.api.fix()
-    assert (vault.read("C.md"), vault.faults()) == ("[[B#Use Kiln Oven]]", [])
+
+    assert vault.read("C.md") == "[[B#Use Kiln Oven]]"
+    assert vault.faults() == []
 
 
 def test_an_index_takes_awkward_names(vault):
     names = ["N/a.md", "N/x [1].md", "N/[2] y.md", "N/paper.pdf.md", "paper.pdf"]
     vault.write({"I.md": "---\nindex-of: N/\n---\n", **dict.fromkeys(names, "")})
-    assert (vault.api.fix().count, vault.faults()) == (4, [])
+
+    result = vault.api.fix()
+
+    assert result.count == 4
+    assert vault.faults() == []
 
 
 def test_a_fix_that_would_not_work_is_named(vault):
     vault.write({"I.md": "---\nindex-of: N/\n---\n```\n", "N/a.md": ""})
-    assert "Left I.md" in vault.run("lint", "--fix").err
+
+    err = vault.run("lint", "--fix").err
+
+    assert "Left I.md" in err
     assert vault.read("I.md").endswith("```\n")

@@ -1,88 +1,154 @@
-"""Recording the ticked lines as reviews, and adding a line for each note that is ready for one."""
+"""Recording the ticked lines as reviews, and adding a line for each note that is ready for one.
+
+Each line has a token, which stands for one note with its inputs as they were when the line was
+written. So a tick counts once, and only for the changes that its line showed. A tick that has
+been dealt with, whether or not it led to a review, is *spent*.
+"""
 
 import hashlib
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
 from itertools import count
 from typing import NamedTuple
 
-from vaultdag.checklist.lines import appended, line_for, read_ticks
+from vaultdag.checklist.lines import format_task, plan_append_tasks, read_ticks
 from vaultdag.errors import UsageError
-from vaultdag.freshness.states import REVIEWABLE
-from vaultdag.index.refresh import after
+from vaultdag.freshness.states import REVIEWABLE_STATES
+from vaultdag.index.refresh import preview_edit
 from vaultdag.masking.results import Masker
-from vaultdag.reviews.queue import Freshness
-from vaultdag.reviews.review import Revision
+from vaultdag.reviews.queue import Freshness, load_freshness
+from vaultdag.reviews.review import ReviewBatch
 from vaultdag.sources.config import FILE_NAME
-from vaultdag.text import listed
+from vaultdag.text import format_list
 from vaultdag.write.edit import Edit, contents_after
 from vaultdag.write.local_state import load_local, save_local
 
-_SPENT = "ticks.json"
+_SPENT_TICKS_FILE = "ticks.json"  # kept on this machine, outside the vault
+_TOKEN_LENGTH = 12
 
-IsQuiet = Callable[
-    [str, str], bool
-]  # whether a note's inputs, which this token stands for, have settled
+# Given a note's path and the token of its next line, says whether its inputs have stopped changing.
+IsQuiet = Callable[[str, str], bool]
 
 
-class Ticked(NamedTuple):
-    reviewed: tuple[str, ...]  # keys
+class ChecklistResult(NamedTuple):
+    """What an update of the checklist did.
+
+    Attributes:
+        reviewed: The keys of the notes whose ticks were recorded as reviews.
+        added: The keys of the notes that got a new line.
+        path: The note that those lines were added to, or None if there were none.
+        spent: The token of every tick that has been dealt with.
+    """
+
+    reviewed: tuple[str, ...]
     added: tuple[str, ...]
-    path: str | None  # the note that was added to
-    spent: frozenset[str]  # the tokens of every tick that has been dealt with
+    path: str | None
+    spent: frozenset[str]
 
 
-def plan_checklist(freshness: Freshness, is_quiet: IsQuiet | None = None) -> tuple[Edit, Ticked]:
-    index, today = freshness.tracker.index, freshness.assessment.today
+def plan_checklist(
+    freshness: Freshness, is_quiet: IsQuiet | None = None
+) -> tuple[Edit, ChecklistResult]:
+    """Return the edit that records new ticks as reviews and lists the ready notes, and its result.
+
+    With `is_quiet`, a note gets a line only once that function agrees. After committing the edit,
+    call `save_spent_ticks`. Raises `UsageError` if the vault's settings name no checklist.
+    """
+    index = freshness.tracker.index
+    today = freshness.assessment.today
     if not index.config.checklist:
         raise UsageError(f'no checklist is set; add checklist = "Reviews" to {FILE_NAME}')
-    ticks, spent = read_ticks(index), set(load_local(index.root, _SPENT, list))
-    queued = (entry.path for entry in freshness.queue.nodes if entry.state in REVIEWABLE)
-    live = {path: _token(freshness, path, ticks, spent) for path in queued}
-    ticked = {token for token, is_ticked in ticks.items() if is_ticked}
-    waiting = {token for path, token in live.items() if freshness.tracker.blocker(path)}
-    spent = ticked - waiting
+    ticks = read_ticks(index)
+    to_review, spent = _match_ticks(freshness, ticks)
 
-    edit, reviewed = Edit("add to the checklist"), tuple[str, ...]()
-    if paths := [path for path, token in live.items() if token in spent]:
-        revision = Revision(freshness)
-        revision.review_notes(paths)
-        edit = revision.edit(f"review {listed(reviewed := revision.review.reviewed)}, as ticked")
-        freshness = Freshness(after(index, contents_after(edit.changes)), today)
+    edit = Edit("add to the checklist")
+    reviewed: tuple[str, ...] = ()
+    if to_review:
+        batch = ReviewBatch(freshness)
+        batch.review_notes(to_review)
+        reviewed = batch.result.reviewed
+        edit = batch.to_edit(f"review {format_list(reviewed)}, as ticked")
+        # These reviews may have made the next notes ready.
+        freshness = load_freshness(preview_edit(index, contents_after(edit.changes)), today)
 
+    tokens = _find_unlisted_notes(freshness, ticks, spent)
+    if is_quiet is not None:
+        tokens = {path: token for path, token in tokens.items() if is_quiet(path, token)}
+    if not tokens:
+        return edit, ChecklistResult(reviewed, added=(), path=None, spent=spent)
+
+    masker = Masker(index)
+    items = freshness.describe(list(tokens), with_diffs=True, with_pending=True)
+    tasks = [format_task(index, masker.mask_queue_item(item), tokens[item.path]) for item in items]
+    change = plan_append_tasks(index, today, tasks)
+    added = tuple(item.node for item in items)
+    return edit.then(Edit("", (change,))), ChecklistResult(reviewed, added, change.path, spent)
+
+
+def save_spent_ticks(root: str, result: ChecklistResult) -> None:
+    """Remember on this machine which ticks have been dealt with.
+
+    This is no part of the edit, so `undo` leaves it. A review that is undone is therefore not
+    recorded again from the same tick.
+    """
+    save_local(root, _SPENT_TICKS_FILE, sorted(result.spent))
+
+
+def _match_ticks(
+    freshness: Freshness, ticks: Mapping[str, bool]
+) -> tuple[list[str], frozenset[str]]:
+    """Return the paths of the notes that a new tick reviews, and the ticks that are then spent.
+
+    The tick of a note that cannot be reviewed just now is not spent, so that it counts later.
+    """
+    spent_before = set(load_local(freshness.tracker.index.root, _SPENT_TICKS_FILE, list))
     tokens = {
-        e.path: _token(freshness, e.path, ticks, spent) for e in freshness.queue.nodes if e.is_ready
+        item.path: _find_token(freshness, item.path, ticks, spent_before)
+        for item in freshness.queue.nodes
+        if item.state in REVIEWABLE_STATES
     }
-    unlisted = [
-        p for p, new in tokens.items() if new not in ticks and (not is_quiet or is_quiet(p, new))
-    ]
-    if not unlisted:
-        return edit, Ticked(reviewed, (), None, frozenset(spent))
-    entries = list(
-        map(Masker(index).entry, freshness.entries(unlisted, with_diffs=True, with_pending=True))
-    )
-    change = appended(
-        index, today, [line_for(index, entry, tokens[entry.path]) for entry in entries]
-    )
-    added = tuple(entry.node for entry in entries)
-    return edit.then(Edit("", (change,))), Ticked(reviewed, added, change.path, frozenset(spent))
+    ticked = frozenset(token for token, is_ticked in ticks.items() if is_ticked)
+    blocked = {token for path, token in tokens.items() if freshness.tracker.find_blocker(path)}
+    spent = ticked - blocked
+    return [path for path, token in tokens.items() if token in spent], spent
 
 
-def remember(root: str, ticked: Ticked) -> None:
-    """This is no part of the step of undo, so that a review which is undone is not recorded again."""
-    save_local(root, _SPENT, sorted(ticked.spent))
+def _find_unlisted_notes(
+    freshness: Freshness, listed: Container[str], spent: Container[str]
+) -> dict[str, str]:
+    """Return the path of each ready note that needs a line, with the token for that line."""
+    tokens = {
+        item.path: _find_token(freshness, item.path, listed, spent)
+        for item in freshness.queue.nodes
+        if item.is_ready
+    }
+    return {path: token for path, token in tokens.items() if token not in listed}
 
 
-def _token(freshness: Freshness, path: str, listed: Container[str], spent: Container[str]) -> str:
-    """That of the last line for the note as it stands, or of the next if that one's tick is spent."""
-    tokens = _tokens(freshness, path)
-    token, following = next(tokens), next(tokens)
+def _find_token(
+    freshness: Freshness, path: str, listed: Container[str], spent: Container[str]
+) -> str:
+    """Return the token of the last line for a note as it stands, or the next if that is spent."""
+    tokens = _generate_tokens(freshness, path)
+    token = next(tokens)
+    following = next(tokens)
     while token in spent or following in listed:
-        token, following = following, next(tokens)
+        token = following
+        following = next(tokens)
     return token
 
 
-def _tokens(freshness: Freshness, path: str) -> Iterator[str]:
-    """They change with any input and with each review, so that a tick counts once, for what it showed."""
-    record = freshness.tracker.record(path)
-    state = ascii((freshness.tracker.key(path), freshness.seen(path), record and record.counter))
-    return (hashlib.sha256(f"{state}{number}".encode()).hexdigest()[:12] for number in count())
+def _generate_tokens(freshness: Freshness, path: str) -> Iterator[str]:
+    """Yield, without end, the tokens of the first, second and later lines for a note as it stands.
+
+    The series changes with any of the note's inputs, and with each review. A second line is needed
+    when the first one's tick is spent but the note is still stale, as after an `undo`.
+    """
+    record = freshness.tracker.record_of(path)
+    counter = None if record is None else record.counter
+    state = ascii((freshness.tracker.key_of(path), freshness.seen_token_of(path), counter))
+    for number in count():
+        yield hashlib.sha256(f"{state}{number}".encode()).hexdigest()[:_TOKEN_LENGTH]
+
+
+Ticked = ChecklistResult  # OLD-API
+remember = save_spent_ticks  # OLD-API

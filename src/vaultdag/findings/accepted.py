@@ -1,4 +1,4 @@
-"""Findings that a vault's owner has accepted, in .vaultdag/accepted.jsonl."""
+"""The findings that a vault's owner has accepted, which are kept in .vaultdag/accepted.jsonl."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,67 +10,114 @@ from vaultdag.sources.shared_state import (
     ACCEPTED,
     decode_records,
     encode_records,
+    get_text_field,
     read_state,
-    text_field,
 )
 from vaultdag.text import nfc
 
-_UNCOUNTED = 1 << 62  # format 1 did not say how many, so its records cover all
+# The count of a record that has none. Format 1 did not say how many findings a record accepts,
+# so its records accept any number.
+ANY_NUMBER = 1 << 62
+
+# The rules that have been split in two since format 1. Its records accept both halves.
+_SPLIT_SINCE_FORMAT_1 = {"outdated-diagram": "edited-diagram"}
 
 
 class Identity(NamedTuple):
-    """What makes a finding the same one after its line has moved."""
+    """What makes a finding the same one after its line has moved. Findings may share one."""
 
     path: str
     rule: str
     subject: str
 
 
-def identity(finding: Finding) -> Identity:
+def identify(finding: Finding) -> Identity:
+    """Return a finding's identity, which is the same however its accents are encoded."""
     return Identity(nfc(finding.path), finding.rule, nfc(finding.subject))
 
 
-class Accepted:
-    """Each identity is accepted so many times, and one more of the same is new."""
+class NumberedFinding(NamedTuple):
+    """A finding, with its number among the findings that share its identity, counted from 1."""
 
-    def __init__(self, files: Files) -> None:
-        self.data = read_state(files, ACCEPTED)
-        self.counts: dict[Identity, int] = {}
-        for found, count in decode_records(ACCEPTED, self.data, _record):
-            self.counts[found] = max(count, self.counts.get(found, 0))
-            if (found.rule, count) == (
-                "outdated-diagram",
-                _UNCOUNTED,
-            ):  # as format 1 called a hand-drawn one
-                self.counts.setdefault(found._replace(rule="edited-diagram"), count)
-
-    def without(self, findings: list[Finding]) -> list[Finding]:
-        if not self.counts:
-            return findings
-        return [
-            finding
-            for finding, key, number in numbered(findings)
-            if number > self.counts.get(key, 0)
-        ]
-
-    def encode(self, counts: Mapping[Identity, int]) -> bytes | None:
-        """A vault with nothing to accept gets no file."""
-        numbers = {
-            found: {} if count == _UNCOUNTED else {"count": count}
-            for found, count in counts.items()
-        }
-        data = encode_records(found._asdict() | number for found, number in numbers.items())
-        return data if data or self.data is not None else None
+    finding: Finding
+    identity: Identity
+    number: int
 
 
-def numbered(findings: Iterable[Finding]) -> Iterator[tuple[Finding, Identity, int]]:
-    """Each finding with its identity, and its place among those that share it, from 1."""
+def number_findings(findings: Iterable[Finding]) -> Iterator[NumberedFinding]:
+    """Yield each finding with an identity and a number, which together tell it from all others."""
     seen: Counter[Identity] = Counter()
     for finding in findings:
-        seen[key := identity(finding)] += 1
-        yield finding, key, seen[key]
+        identity = identify(finding)
+        seen[identity] += 1
+        yield NumberedFinding(finding, identity, seen[identity])
 
 
-def _record(fields: Mapping[str, Any]) -> tuple[Identity, int]:
-    found = Identity(*(text_field(fields, name) for name in Identity._fields))
-    return found, int(fields.get("count", _UNCOUNTED))
+numbered = number_findings  # OLD-API
+
+
+class Accepted:
+    """The contents of the file of accepted findings.
+
+    Each identity is accepted a number of times, so one more finding of the same kind is new.
+
+    Attributes:
+        data: The file's bytes, or None if there is no file.
+        counts: How many findings of each identity are accepted.
+    """
+
+    def __init__(self, data: bytes | None) -> None:
+        self.data = data
+        self.counts: dict[Identity, int] = {}
+        for identity, count in decode_records(ACCEPTED, data, _decode_record):
+            # A merge can leave two records of one identity.
+            self.counts[identity] = max(count, self.counts.get(identity, 0))
+            if count == ANY_NUMBER and identity.rule in _SPLIT_SINCE_FORMAT_1:
+                other_half = identity._replace(rule=_SPLIT_SINCE_FORMAT_1[identity.rule])
+                self.counts.setdefault(other_half, count)
+
+    def select_new(self, findings: list[Finding]) -> list[Finding]:
+        """Return those of the findings that are not accepted."""
+        if not self.counts:
+            return findings
+        remaining = dict(self.counts)
+        new = []
+        for finding in findings:
+            identity = identify(finding)
+            if remaining.get(identity, 0) > 0:
+                remaining[identity] -= 1
+            else:
+                new.append(finding)
+        return new
+
+    def encode(self, counts: Mapping[Identity, int]) -> bytes | None:
+        """Return what the file must hold to accept `counts` instead.
+
+        It is None if there is no file yet and nothing to accept, so that none is made.
+        """
+        if not counts and self.data is None:
+            return None
+        return encode_records(_encode_record(identity, count) for identity, count in counts.items())
+
+
+def load_accepted(files: Files) -> Accepted:
+    """Read a vault's accepted findings."""
+    return Accepted(read_state(files, ACCEPTED))
+
+
+def _decode_record(fields: Mapping[str, Any]) -> tuple[Identity, int]:
+    """Return the identity that one line of the file accepts, and how many times."""
+    identity = Identity(
+        path=get_text_field(fields, "path"),
+        rule=get_text_field(fields, "rule"),
+        subject=get_text_field(fields, "subject"),
+    )
+    return identity, int(fields.get("count", ANY_NUMBER))
+
+
+def _encode_record(identity: Identity, count: int) -> dict[str, str | int]:
+    """Return the fields of the line that accepts an identity `count` times."""
+    fields: dict[str, str | int] = identity._asdict()
+    if count != ANY_NUMBER:
+        fields["count"] = count
+    return fields

@@ -1,19 +1,20 @@
-"""What a lint run reports."""
+"""What a lint run reports: findings, their groups, and the result that holds them."""
 
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
-from vaultdag.groups import by_key
-from vaultdag.sources.config import SEVERITIES
+from vaultdag.groups import group_by_key
+from vaultdag.sources.config import FailOn, Severity
 from vaultdag.text import fold
 
-ERROR, WARNING, HINT = SEVERITIES
-DAILY_NOTES = "unwritten daily notes"  # one cause, whatever the dates
-_ABOUT_A_TARGET = ("broken-link", "broken-embed", "broken-anchor", "unknown-input")
+ERROR, WARNING, HINT = Severity.ERROR, Severity.WARNING, Severity.HINT  # OLD-API
+DAILY_NOTES = "unwritten daily notes"  # OLD-API
 
 
 class Place(Protocol):
+    """Anything that stands somewhere in a file, such as a link, a marker or a property's value."""
+
     @property
     def start(self) -> int: ...
     @property
@@ -25,22 +26,51 @@ class Place(Protocol):
 
 
 class Finding(NamedTuple):
-    """A rule leaves the last three fields to the engine."""
+    """One problem that a rule has found in one file.
+
+    Findings sort by file, line and column. A rule leaves `rule`, `node` and `severity` out, and
+    the engine fills them in.
+
+    Attributes:
+        path: The file, from the vault's root.
+        line: The line, counted from 1. It is 1 for a finding about the whole file.
+        column: The column, counted from 1.
+        message: What is wrong.
+        help: What to do about it, if there is any advice to give.
+        subject: What in the file it is about, such as a link's target. With `rule` and `path`,
+            it identifies the finding after its line has moved. It is empty if those two suffice.
+        start: The offset in bytes at which the text in question begins.
+        end: The offset at which that text ends. It is 0 for a finding about the whole file.
+        fixable: Whether it has a fix that is certainly right, which `lint --fix` applies.
+        group: What it shares with the findings that the same fix would clear, such as the name
+            of a missing note.
+        suggestion: What was probably meant in place of `group`.
+        is_unresolved: Whether it is about a link or an input that leads nowhere.
+        can_be_relinked: Whether `group` names a link target, so that `relink` can point the link
+            somewhere else.
+        quoted_path: Another file, whose text `help` and `suggestion` may quote.
+        rule: The name of the rule that found it.
+        node: The key by which the file is known in the graph.
+        severity: How serious it is, as the vault's settings have it for this file.
+    """
 
     path: str
     line: int
     column: int
     message: str
     help: str | None = None
-    subject: str = ""  # with the rule and the path, what makes it the same finding tomorrow
-    start: int = 0  # in bytes
+    subject: str = ""
+    start: int = 0
     end: int = 0
-    fixable: bool = False  # whether `--fix` has one right answer
-    cause: str = ""  # what it shares with the findings that the same repair would mend
+    fixable: bool = False
+    group: str | None = None
     suggestion: str | None = None
+    is_unresolved: bool = False
+    can_be_relinked: bool = False
+    quoted_path: str | None = None
     rule: str = ""
-    severity: str = ""
     node: str = ""
+    severity: Severity = Severity.WARNING
 
     @classmethod
     def at(
@@ -48,80 +78,169 @@ class Finding(NamedTuple):
         path: str,
         place: Place | None,
         message: str,
+        *,
         help: str | None = None,
         subject: str = "",
-        *,
         fixable: bool = False,
+        group: str | None = None,
+        suggestion: str | None = None,
+        is_unresolved: bool = False,
+        can_be_relinked: bool = False,
+        quoted_path: str | None = None,
     ) -> "Finding":
-        if place is None:
-            return cls(path, 1, 1, message, help, subject, 0, 0, fixable)
+        """Return a finding at a place in a file, or about the whole file if `place` is None."""
         return cls(
-            path, place.line, place.column, message, help, subject, place.start, place.end, fixable
+            path=path,
+            line=1 if place is None else place.line,
+            column=1 if place is None else place.column,
+            message=message,
+            help=help,
+            subject=subject,
+            start=0 if place is None else place.start,
+            end=0 if place is None else place.end,
+            fixable=fixable,
+            group=group,
+            suggestion=suggestion,
+            is_unresolved=is_unresolved,
+            can_be_relinked=can_be_relinked,
+            quoted_path=quoted_path,
         )
 
     @property
-    def can_be_relinked(self) -> bool:
-        """Whether its cause is a place that its link cannot reach."""
-        return self.rule in _ABOUT_A_TARGET and self.cause not in ("", DAILY_NOTES)
+    def is_about_whole_file(self) -> bool:
+        """Whether it points at no particular text."""
+        return self.end == 0
 
-    def because(self, cause: str, suggestion: str | None = None) -> "Finding":
-        return Finding(*self[:9], cause, suggestion)
+    # OLD-API-BEGIN
+    @property
+    def cause(self) -> str:
+        return self.group or ""
+
+    # OLD-API-END
+
+
+# OLD-API-BEGIN
+def _replace_with_cause(self, _replace=Finding._replace, **fields):  # type: ignore
+    if "cause" in fields:
+        fields["group"] = fields.pop("cause") or None
+    return _replace(self, **fields)
+
+
+Finding._replace = _replace_with_cause  # type: ignore
+# OLD-API-END
 
 
 class Group(NamedTuple):
-    """Findings that are one decision."""
+    """Findings of one rule that call for one decision, such as all links to one missing note.
+
+    Attributes:
+        rule: The rule's name.
+        subject: The commonest spelling of the findings' `group`. It is empty for the group that
+            holds those of a rule's findings that have none.
+        suggestion: The first suggestion that any of the findings makes.
+        findings: The findings, in the order in which they were given.
+    """
 
     rule: str
-    subject: str  # their cause; empty for those of a rule that have none
+    subject: str
     suggestion: str | None
     findings: list[Finding]
 
     @property
-    def severity(self) -> str:
-        return min((finding.severity for finding in self.findings), key=SEVERITIES.index)
+    def severity(self) -> Severity:
+        """The most serious severity among the findings."""
+        severities = {finding.severity for finding in self.findings}
+        return min(severities, key=lambda severity: severity.rank)
 
 
-def grouped(findings: Iterable[Finding]) -> list[Group]:
-    """The largest first."""
-    by_cause = by_key(((finding.rule, fold(finding.cause)), finding) for finding in findings)
-    groups = []
-    for (rule, _), found in sorted(by_cause.items(), key=lambda item: (-len(item[1]), item[0])):
-        [(subject, _)] = Counter(finding.cause for finding in found).most_common(1)
-        suggestion = next(filter(None, (finding.suggestion for finding in found)), None)
-        groups.append(Group(rule, subject, suggestion, found))
-    return groups
+def group_findings(findings: Iterable[Finding]) -> list[Group]:
+    """Gather findings by rule and `group`, in any letter case, and return the largest first."""
+    members = group_by_key(
+        ((finding.rule, fold(finding.group or "")), finding) for finding in findings
+    )
+    keys = sorted(members, key=lambda key: (-len(members[key]), key))
+    return [_make_group(members[key]) for key in keys]
+
+
+def _make_group(findings: list[Finding]) -> Group:
+    """Return the group of some findings that share a rule and a `group`."""
+    spellings = Counter(finding.group or "" for finding in findings)
+    suggestions = [finding.suggestion for finding in findings if finding.suggestion]
+    return Group(
+        rule=findings[0].rule,
+        subject=max(spellings, key=lambda spelling: spellings[spelling]),
+        suggestion=suggestions[0] if suggestions else None,
+        findings=findings,
+    )
+
+
+grouped = group_findings  # OLD-API
+
+
+class RuleCount(NamedTuple):
+    """How many findings one rule has at one severity."""
+
+    severity: Severity
+    rule: str
+    total: int
 
 
 class LintResult(NamedTuple):
+    """The outcome of a lint run.
+
+    Attributes:
+        findings: What was found, sorted by file and line.
+        note_count: How many notes the vault has, not counting vaultdag's own reports.
+        node_count: How many nodes its graph has.
+        excluded: How many of the notes are excluded from checking.
+        accepted: How many findings have been accepted. They are in `findings` only on request.
+        fail_on: The least severity that fails the run.
+    """
+
     findings: list[Finding]
     note_count: int
     node_count: int
     excluded: int
     accepted: int
-    fail_on: str
-
-    def narrowed_to(self, name: str | None) -> "LintResult":
-        """The findings of one cause or rule."""
-        wanted = fold(name or "")
-        findings = (
-            finding for finding in self.findings if wanted in (fold(finding.cause), finding.rule)
-        )
-        return self._replace(findings=list(findings)) if name else self
-
-    @property
-    def groups(self) -> list[Group]:
-        return grouped(self.findings)
-
-    @property
-    def by_rule(self) -> list[tuple[str, str, int]]:
-        """Severity, rule and count, the gravest and then the largest first."""
-        counts = Counter((finding.severity, finding.rule) for finding in self.findings)
-        rows = [(severity, rule, size) for (severity, rule), size in counts.items()]
-        return sorted(rows, key=lambda row: (SEVERITIES.index(row[0]), -row[2], row[1]))
+    fail_on: FailOn
 
     @property
     def failed(self) -> bool:
-        failing = (
-            SEVERITIES[: SEVERITIES.index(self.fail_on) + 1] if self.fail_on in SEVERITIES else ()
-        )
+        """Whether any finding is at least as serious as `fail_on`."""
+        self = self._replace(fail_on=FailOn(self.fail_on))  # OLD-API
+        failing = {severity for severity in Severity if self.fail_on.includes(severity)}
         return any(finding.severity in failing for finding in self.findings)
+
+    @property
+    def groups(self) -> list[Group]:
+        """The findings, gathered into those that call for one decision. The largest is first."""
+        return group_findings(self.findings)
+
+    @property
+    def by_rule(self) -> list[RuleCount]:
+        """Each rule's number of findings: the most serious first, and then the most numerous."""
+        totals = Counter((finding.severity, finding.rule) for finding in self.findings)
+        rows = [RuleCount(severity, rule, total) for (severity, rule), total in totals.items()]
+        return sorted(rows, key=lambda row: (row.severity.rank, -row.total, row.rule))
+
+    def narrow_to_group(self, name: str | None) -> "LintResult":
+        """Return a result with only the findings whose group or rule has this name, if given."""
+        if not name:
+            return self
+        wanted = fold(name)
+        findings = [
+            finding
+            for finding in self.findings
+            if finding.rule == wanted or fold(finding.group or "") == wanted
+        ]
+        return self._replace(findings=findings)
+
+    def with_fail_level(self, fail_on: str | None) -> "LintResult":
+        """Return a result that fails at another severity. None keeps the vault's own setting."""
+        return self if fail_on is None else self._replace(fail_on=FailOn(fail_on))
+
+    # OLD-API-BEGIN
+    def narrowed_to(self, name: str | None) -> "LintResult":
+        return self.narrow_to_group(name)
+
+    # OLD-API-END

@@ -1,160 +1,189 @@
-"""What a rule is, and what it is given."""
+"""The two types of rule, and the decorators that make one from a function.
 
-from collections.abc import Callable, Iterable, Iterator
+A rule's function yields findings, and its docstring is the rule's documentation for users: a
+line of summary, why it matters, and a vault under `Fails:` and one under `Passes:`, which the
+tests run.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
-from functools import cached_property
-from itertools import chain
+from enum import Enum, auto
 from textwrap import dedent
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack
 
+from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
-from vaultdag.graph.checks import Violation
-from vaultdag.index.delta import Topic
+from vaultdag.index.delta import Subject
 from vaultdag.index.index import Index
-from vaultdag.index.links import Edge, links_in
-from vaultdag.index.near_miss import MOVED, NearMiss
-from vaultdag.index.probes import FOLDER, TODAY
-from vaultdag.index.terms import Trait
-from vaultdag.sources.renames import Fates
-from vaultdag.sources.shared_state import STATE_FOLDER
-from vaultdag.syntax.facts import Flag, Link, Role
-from vaultdag.syntax.properties import Name
+from vaultdag.index.terms import Selector, Trait
+from vaultdag.sources.config import Severity
 from vaultdag.write.splice import Splice
 
 if TYPE_CHECKING:
-    from vaultdag.diagrams.blocks import Page
-
-Findings = Iterator[Finding]
+    from vaultdag.write.edit import Change  # slow to import
 
 
-class Context:
-    """What the rules share during one run."""
-
-    def __init__(self, index: Index, fates: Fates) -> None:
-        self.index = index
-        self.fates = fates
-        self.is_blind = index.has_unopened  # a note that cannot be opened may hold any link
-        self.originals: dict[
-            str, str
-        ] = {}  # for each twin that was compared, the first with its content
-        self._links: dict[str, dict[int, Link]] = {}  # of the last file that was asked about
-
-    def links(self, path: str) -> list[Edge]:
-        """The links that can be findings. Those in input properties are judged as inputs."""
-        return links_in(self.index, path, without=Flag.QUIET, inputs=False)
-
-    def link_at(self, finding: Finding) -> Link | None:
-        if finding.path not in self._links:
-            self._links = {
-                finding.path: {link.start: link for link in self.index.facts(finding.path).links}
-            }
-        return self._links[finding.path].get(finding.start)
-
-    def near_miss(self, link: Link) -> NearMiss | None:
-        """Best of all is where git or the ledger says that the file went."""
-        once = [] if self.is_blind else self.fates.once_named(link.target)
-        trails = filter(None, map(self.fates.trail, once))
-        if paths := sorted(
-            {path for trail in trails if (path := self.index.resolver.at(trail[-1]))}
-        ):
-            return NearMiss(MOVED, paths)
-        is_embed = bool(link.flags & Flag.EMBED) and not once
-        return self.index.names.near_misses.of(link.target, is_embed=is_embed)
-
-    def placed(self, violation: Violation, help: str | None = None) -> Finding:
-        """A fault of the graph, at the entry that it names or else at the node's key."""
-        index, path = self.index, self.index.dag_paths[violation.position]
-        inputs = index.inputs(path) if violation.input else []
-        named = (
-            found for found in inputs if found.path and index.key_of(found.path) == violation.input
-        )
-        place = next(chain(named, inputs), None) or index.facts(path).properties.first(Name.NODE)
-        return Finding.at(path, place, violation.message, help)
-
-    @cached_property
-    def pages(self) -> "list[Page]":
-        if not self.index.having(Role.DIAGRAM_START, Role.DIAGRAM_END):
-            return []
-        from vaultdag.diagrams.blocks import Diagrams  # which most vaults need not pay for
-
-        return Diagrams(self.index).pages
-
-
-class Remedy(NamedTuple):
-    """One way to mend a finding, as splices of its file. A fixable finding's first is the right one."""
+class Fix(NamedTuple):
+    """One way to fix a finding: what to call it in a menu, and the splices of its file."""
 
     title: str
     splices: list[Splice]
 
 
+class SubjectKind(Enum):
+    """What the `subject` of a rule's findings holds, which says whether it must follow a move."""
+
+    TEXT = auto()
+    PATH = auto()  # a file's path, with or without an `#anchor`
+    PATH_IF_ANCHORED = auto()  # `path#anchor`, or else text
+
+
+Findings = Iterator[Finding]
 FileCheck = Callable[[Context, str], Findings]
 VaultCheck = Callable[[Context], Findings]
-Fix = Callable[[Context, Finding, bytes], list[Remedy]]
+# Each of these is a fixed list, or a function where the list depends on the vault.
+Selectors = Sequence[Selector] | Callable[[Index], Sequence[Selector]]
+Dependencies = Sequence[Subject] | Callable[[Index], Sequence[Subject]]
 
 
-class Rule(NamedTuple):
-    name: str
-    severity: str
-    check: Callable[..., Findings]
-    fix: Fix | None = None
-    traits: tuple[
-        str, ...
-    ] = ()  # it checks each file that has one, whenever that file is in the delta
-    needs: Callable[[Index], Iterable[str]] = lambda _: ()  # or else the vault, on these topics
-    trusts_properties: bool = (
-        False  # so it says nothing of a broken note, whose properties are guessed at
-    )
-    checks_copies: bool = False  # a sync conflict's copy is otherwise left alone
-    records: Callable[[Context, list[Finding]], Any] | None = None  # a fix's change to shared state
+class RuleOptions(TypedDict, total=False):
+    """The optional settings of a rule of either type.
 
-    def unchecked(self, index: Index) -> AbstractSet[str]:
-        return index.filed.of(Trait.EXCLUDED) if self.checks_copies else index.unchecked
+    Attributes:
+        fixes: Returns the ways to fix a finding, given its file's bytes. If the finding is
+            `fixable`, the first must be certainly right.
+        plan_state_change: Returns the change to a file in .vaultdag/ that goes with fixing some
+            findings.
+        needs_valid_properties: Whether to drop the findings in a broken note, whose properties
+            can only be guessed at.
+        checks_conflict_copies: Whether it also checks sync conflict copies and vaultdag's own
+            reports. Other rules leave those alone.
+        subject_kind: What its findings' `subject` holds. The default is `TEXT`.
+    """
+
+    fixes: Callable[[Context, Finding, bytes], list[Fix]]
+    plan_state_change: Callable[[Context, list[Finding]], "Change"]
+    needs_valid_properties: bool
+    checks_conflict_copies: bool
+    subject_kind: SubjectKind
+
+
+class Rule:
+    """What every rule has: a name, a default severity, documentation and `RuleOptions`."""
+
+    def __init__(
+        self, name: str, severity: Severity, docstring: str | None, options: RuleOptions
+    ) -> None:
+        self.name = name
+        self.severity = severity
+        self._docstring = docstring or ""
+        self.fixes = options.get("fixes")
+        self.plan_state_change = options.get("plan_state_change")
+        self.needs_valid_properties = options.get("needs_valid_properties", False)
+        self.checks_conflict_copies = options.get("checks_conflict_copies", False)
+        self.subject_kind = options.get("subject_kind", SubjectKind.TEXT)
+        self.records = self.plan_state_change  # OLD-API
 
     @property
     def explanation(self) -> str:
-        """A line of summary, why it matters, and a failing and a passing vault, which the tests run."""
-        summary, _, rest = (self.check.__doc__ or "").partition("\n")
+        """The whole of its documentation, examples included."""
+        summary, _, rest = self._docstring.partition("\n")
         return f"{summary}\n{dedent(rest)}".strip()
 
     @property
     def description(self) -> str:
         """The explanation without its examples, as one paragraph."""
-        return " ".join(self.explanation.partition("Fails:")[0].split())
+        prose, _, _ = self.explanation.partition("Fails:")
+        return " ".join(prose.split())
 
     @property
     def summary(self) -> str:
-        return self.explanation.partition("\n")[0]
+        """The first line of the explanation."""
+        first_line, _, _ = self.explanation.partition("\n")
+        return first_line
+
+    def skipped_files(self, index: Index) -> AbstractSet[str]:
+        """Return the files that this rule never reports on."""
+        if self.checks_conflict_copies:
+            return index.files_with(Trait.EXCLUDED)
+        return index.unchecked
+
+    def check_all(self, context: Context) -> Findings:
+        """Yield the rule's findings in the whole vault, before any settings are applied."""
+        raise NotImplementedError
+
+
+class FileRule(Rule):
+    """A rule that looks at one file at a time, and again whenever a change touches that file."""
+
+    def __init__(
+        self,
+        name: str,
+        severity: Severity,
+        check: FileCheck,
+        files_with: Selectors,
+        options: RuleOptions,
+    ) -> None:
+        super().__init__(name, severity, check.__doc__, options)
+        self._check = check
+        self._selectors = files_with
+
+    def check_all(self, context: Context) -> Findings:
+        """Yield the rule's findings in every file that it selects."""
+        return self.check_files(context, None)
+
+    def check_files(self, context: Context, paths: AbstractSet[str] | None) -> Findings:
+        """Yield the rule's findings in those of `paths` that it selects. None means every file."""
+        index = context.index
+        selectors = self._selectors(index) if callable(self._selectors) else self._selectors
+        for path in index.files_with(*selectors, among=paths) - self.skipped_files(index):
+            yield from self._check(context, path)
+
+
+class VaultRule(Rule):
+    """A rule that compares files, and so looks at the whole vault at once."""
+
+    def __init__(
+        self,
+        name: str,
+        severity: Severity,
+        check: VaultCheck,
+        depends_on: Dependencies,
+        options: RuleOptions,
+    ) -> None:
+        super().__init__(name, severity, check.__doc__, options)
+        self._check = check
+        self._depends_on = depends_on
+
+    def check_all(self, context: Context) -> Findings:
+        """Yield the rule's findings."""
+        return self._check(context)
+
+    def watch_dependencies(self, index: Index) -> Sequence[Subject]:
+        """Return what the findings depend on, and have the index watch for changes to it."""
+        return self._depends_on(index) if callable(self._depends_on) else self._depends_on
 
 
 def file_rule(
-    name: str, severity: str, *traits: str, **options: Any
-) -> Callable[[FileCheck], Rule]:
-    return lambda check: Rule(name, severity, check, traits=traits, **options)
+    name: str, severity: Severity, *, files_with: Selectors, **options: Unpack[RuleOptions]
+) -> Callable[[FileCheck], FileRule]:
+    """Return a decorator that makes a `FileRule` of a function that checks one file.
+
+    The function is called only for files that match one of `files_with`. `Trait.NOTE` is every
+    note; a narrower selector only saves time.
+    """
+    return lambda check: FileRule(name, severity, check, files_with, options)
 
 
 def vault_rule(
-    name: str, severity: str, *topics: str, **options: Any
-) -> Callable[[VaultCheck], Rule]:
-    """It is also run again when a file that it has reported is in the delta."""
-    options.setdefault("needs", lambda _: topics)
-    return lambda check: Rule(name, severity, check, **options)
+    name: str, severity: Severity, *, depends_on: Dependencies, **options: Unpack[RuleOptions]
+) -> Callable[[VaultCheck], VaultRule]:
+    """Return a decorator that makes a `VaultRule` of a function that checks the whole vault.
+
+    The function runs again when a change affects one of `depends_on`, or touches a file that it
+    has reported.
+    """
+    return lambda check: VaultRule(name, severity, check, depends_on, options)
 
 
-def diagram_topics(index: Index) -> set[str]:
-    """What the diagram rules need, which depends on the options that the vault's blocks use."""
-    paths = index.having(Role.DIAGRAM_START)
-    options = " ".join(
-        marker.text for path in paths for marker in index.facts(path).markers
-    ).lower()
-    topics = {Role.DIAGRAM_START, Role.DIAGRAM_END}
-    if paths:
-        topics |= {Topic.GRAPH, Topic.NAMES, index.probes.topic(FOLDER, f"{STATE_FOLDER}/")}
-    if "links" in options:
-        topics.add(Topic.EDITS)
-    if "status" in options:
-        topics |= {
-            Topic.EDITS,
-            index.probes.topic(TODAY),
-            index.probes.topic(FOLDER, ".neuro-pil/"),
-        }
-    return topics
+Remedy = Fix  # OLD-API

@@ -1,86 +1,113 @@
-"""Running rules, with the vault's exclusions, silences and severities."""
+"""Applying a vault's settings to the rules: which are on, how severe, and where silenced."""
 
 import re
 from collections.abc import Iterable
-from collections.abc import Set as AbstractSet
+from itertools import groupby
+from typing import NamedTuple
 
 from vaultdag.errors import ConfigError, UsageError
+from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
-from vaultdag.findings.rule import Context, Findings, Rule
+from vaultdag.findings.rule import Findings, Rule
 from vaultdag.index.index import Index
-from vaultdag.rules.table import RULES, rules_named
-from vaultdag.sources.config import FILE_NAME, OFF, Config
-from vaultdag.syntax.facts import Role
-from vaultdag.syntax.properties import Name
+from vaultdag.linter.scope import Scope
+from vaultdag.rules.table import RULES, find_rules
+from vaultdag.sources.config import FILE_NAME, OFF, Config, RuleSetting
+from vaultdag.syntax.facts import MarkerRole
+from vaultdag.syntax.properties import PropertyName
 
-_WHOLE_NOTE = 0
 _EVERY_RULE = "all"
-_SILENCERS = (Name.IGNORE, Role.IGNORE_HERE, Role.IGNORE_BELOW)
 
 
 def check_rule_names(config: Config, location: str = FILE_NAME) -> None:
+    """Raise `ConfigError` if the settings, read from `location`, name an unknown rule."""
+    names = list(config.rules)
+    for folder in config.folders:
+        names.extend(folder.rules)
     try:
-        rules_named([*config.rules, *(name for folder in config.folders for name in folder.rules)])
+        find_rules(names)
     except UsageError as error:
         raise ConfigError(f"{location}: {error}") from None
 
 
-def enabled_rules(config: Config) -> list[Rule]:
-    """In the table's order."""
-    off = {name for name, severity in config.rules.items() if severity == OFF}
-    off -= {
-        name
-        for folder in config.folders
-        for name, severity in folder.rules.items()
-        if severity != OFF
-    }
-    return [rule for name, rule in RULES.items() if name not in off]
+def list_enabled_rules(config: Config) -> list[Rule]:
+    """Return the rules that are on in the whole vault or in some folder, in the table's order."""
+    return [rule for rule in RULES.values() if _is_on_anywhere(config, rule)]
 
 
-def check(context: Context, rule: Rule, paths: AbstractSet[str] | None = None) -> Findings:
-    """What a rule says of some files, or of all, before it is judged."""
+def _is_on_anywhere(config: Config, rule: Rule) -> bool:
+    """Return whether a rule is on for the vault, or some folder turns it on."""
+    if config.rules.get(rule.name) is not OFF:
+        return True
+    return any(folder.rules.get(rule.name, OFF) is not OFF for folder in config.folders)
+
+
+def apply_settings(index: Index, rule: Rule, findings: Iterable[Finding]) -> Findings:
+    """Yield the findings that the vault wants reported, with their rule, node and severity."""
+    return _apply_settings(index, rule, findings, index.config.rules.get(rule.name, rule.severity))
+
+
+def run_disabled_rules(context: Context, scope: Scope) -> Findings:
+    """Yield the findings of the rules that a scope selects although the vault has them off.
+
+    Raises `UsageError` if the scope selects or ignores a rule that does not exist.
+    """
     index = context.index
-    if not rule.traits:  # so it is of the whole vault
-        yield from rule.check(context)
-        return
-    sets = map(index.filed.of, rule.traits)
-    having = set[str]().union(*(sets if paths is None else (found & paths for found in sets)))
-    for path in having - rule.unchecked(index):
-        yield from rule.check(context, path)
+    selected = find_rules(scope.select)
+    find_rules(scope.ignore)
+    for rule in selected:
+        if index.config.rules.get(rule.name) is not OFF:
+            continue
+        for finding in _apply_settings(index, rule, rule.check_all(context), rule.severity):
+            # Where a folder has its own setting, the usual run has dealt with the file.
+            folders = index.config.folders_containing(finding.path)
+            if not any(rule.name in folder.rules for folder in folders):
+                yield finding
 
 
-def judged(
-    index: Index, rule: Rule, findings: Iterable[Finding], *, is_selected: bool = False
+def _apply_settings(
+    index: Index, rule: Rule, findings: Iterable[Finding], vault_setting: RuleSetting
 ) -> Findings:
-    """Those that count, with their rule, severity and node. Selecting a rule runs it even if it is off."""
-    config, name = index.config, rule.name
-    usual = config.rules.get(name, rule.severity)
-    usual = rule.severity if usual == OFF and is_selected else usual
-    unchecked = rule.unchecked(index)
-    last_path, severity, node, silenced = None, usual, "", set[int]()
-    for finding in findings:
-        if (path := finding.path) != last_path:
-            is_skipped = path in unchecked or (rule.trusts_properties and path in index.broken)
-            severities = [
-                usual,
-                *(f.rules[name] for f in config.folders_over(path) if name in f.rules),
-            ]
-            last_path, severity = path, OFF if is_skipped else severities[-1]
-            node = index.declared.get(path, ("",))[0] or index.key_of(path)
-            silenced = _silenced_lines(index, path, name)
-        if severity != OFF and not (silenced and silenced & {_WHOLE_NOTE, finding.line}):
-            yield Finding(*finding[:-3], name, severity, node)
+    """Do as `apply_settings`, with `vault_setting` in force wherever no folder has its own."""
+    skipped = rule.skipped_files(index)
+    for path, findings_in_file in groupby(findings, key=lambda finding: finding.path):
+        if path in skipped or (rule.needs_valid_properties and path in index.broken):
+            continue
+        severity = vault_setting
+        for folder in index.config.folders_containing(path):  # the innermost comes last, and wins
+            severity = folder.rules.get(rule.name, severity)
+        silence = _read_silence(index, path, rule)
+        if severity is OFF or silence.is_whole_note:
+            continue
+        node = index.node_name(path)
+        for finding in findings_in_file:
+            if finding.line not in silence.lines:
+                yield finding._replace(rule=rule.name, node=node, severity=severity)
 
 
-def _silenced_lines(index: Index, path: str, rule: str) -> set[int]:
-    """Where a note has asked not to get a rule's findings, by a property or a comment."""
-    if not any(path in index.filed.of(trait) for trait in _SILENCERS):
-        return set()
+class _Silence(NamedTuple):
+    """Where a note has asked not to be told of one rule's findings."""
+
+    is_whole_note: bool
+    lines: set[int]
+
+
+def _read_silence(index: Index, path: str, rule: Rule) -> _Silence:
+    """Return where a note's `vaultdag-ignore` property and comments silence a rule."""
     facts = index.facts(path)
-    requests = [(_WHOLE_NOTE, text) for text in facts.properties.texts(Name.IGNORE)]
-    comments = (marker for marker in facts.markers if marker.role in _SILENCERS)
-    requests += [
-        (marker.line + (marker.role == Role.IGNORE_BELOW), marker.text) for marker in comments
-    ]
-    named = ((line, re.findall(r"[\w-]+", text.lower())) for line, text in requests)
-    return {line for line, rules in named if not rules or rule in rules or _EVERY_RULE in rules}
+    lines = set()
+    for marker in facts.markers:
+        if marker.role is MarkerRole.IGNORE_HERE and _covers_rule(marker.text, rule):
+            lines.add(marker.line)
+        elif marker.role is MarkerRole.IGNORE_BELOW and _covers_rule(marker.text, rule):
+            lines.add(marker.line + 1)
+    if PropertyName.IGNORE not in facts.property_names:  # so they need not be unpacked
+        return _Silence(is_whole_note=False, lines=lines)
+    requests = facts.properties.texts(PropertyName.IGNORE)
+    return _Silence(any(_covers_rule(request, rule) for request in requests), lines)
+
+
+def _covers_rule(request: str, rule: Rule) -> bool:
+    """Return whether a request to ignore names this rule, says `all`, or names no rule."""
+    names = re.findall(r"[\w-]+", request.lower())
+    return not names or rule.name in names or _EVERY_RULE in names

@@ -1,98 +1,202 @@
-"""Planning fixes."""
+"""Planning the edits that fix findings."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from vaultdag.errors import RefusedError
-from vaultdag.findings.accepted import Accepted, identity
+from vaultdag.findings.accepted import identify, load_accepted
+from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
-from vaultdag.findings.rule import Context, Remedy, Rule
-from vaultdag.groups import by_key
-from vaultdag.index.refresh import after
-from vaultdag.linter.linter import Linter, Scope
-from vaultdag.refactor.anchors import with_anchors_kept
+from vaultdag.findings.rule import Fix
+from vaultdag.groups import group_by_key
+from vaultdag.index.refresh import preview_edit
+from vaultdag.linter.linter import Linter
+from vaultdag.linter.scope import Scope
+from vaultdag.refactor.anchors import preserve_anchors
 from vaultdag.rules.table import RULES
-from vaultdag.text import counted
-from vaultdag.write.edit import Change, Edit, Moves, contents_after, edited
+from vaultdag.text import format_count
+from vaultdag.write.edit import Change, Edit, Moves, contents_after, plan_change
+from vaultdag.write.splice import Splice
 
 
 @dataclass(frozen=True)
-class Fixes:
+class FixResult:
+    """What fixing a vault did, or in a dry run would do.
+
+    Attributes:
+        count: How many findings were fixed.
+        edits: The changes to notes and canvases.
+        skipped: The files that were left alone, because a fix there would not have worked.
+    """
+
     count: int
-    edits: list[Change]  # of notes and canvases
-    skipped: tuple[str, ...] = ()  # files in which the fix would not have cleared its finding
+    edits: list[Change]
+    skipped: tuple[str, ...] = ()
 
 
-def plan_fixes(
-    linter: Linter, scope: Scope, accepted_too: bool, only: Collection[Finding] | None
-) -> tuple[Edit, Fixes]:
-    """Every fix that has one right answer. Each rule sees the vault as the rules before it leave it."""
-    accepted = Accepted(linter.index.files)
-    chosen = None if only is None else set(map(identity, only))
-    edit, count, skipped = Edit(""), 0, set[str]()
+def plan_all_fixes(
+    linter: Linter,
+    scope: Scope,
+    *,
+    accepted_too: bool = False,
+    only: Collection[Finding] | None = None,
+) -> tuple[Edit, FixResult]:
+    """Return the edit that applies every fix in a scope that is certainly right, and its result.
 
-    def fixable(linter: Linter) -> list[Finding]:
-        findings = (
-            linter.findings(scope) if accepted_too else accepted.without(linter.findings(scope))
-        )
-        return [f for f in findings if f.fixable and (chosen is None or identity(f) in chosen)]
-
-    def attempt(rule: Rule, found: list[Finding]) -> tuple[Edit, Linter, list[Finding]]:
-        made = _fixed(linter.context(), rule, found)
-        later = Linter(after(linter.index, contents_after(made.changes)))
-        return made, later, fixable(later)
-
-    left = fixable(linter)
-    for rule in RULES.values():
-        if not (found := [finding for finding in left if finding.rule == rule.name]):
-            continue
-        made, later, left = attempt(rule, found)
-        # An edit that does not clear its finding (it landed in an unclosed code block, say) is not made.
-        tried = set(map(identity, found))
-        if failed := {finding.path for finding in left if identity(finding) in tried}:
-            found = [finding for finding in found if finding.path not in failed]
-            made, later, left = attempt(rule, found)
-        linter, edit, count, skipped = later, edit.then(made), count + len(found), skipped | failed
-    notes = [change for change in edit.changes if not change.is_shared_state]
-    return Edit(f"fix {counted(count, 'finding')}").then(edit), Fixes(
-        count, notes, tuple(sorted(skipped))
-    )
+    Accepted findings are left unless `accepted_too`. With `only`, just those findings are fixed.
+    The rules take turns, and each sees the vault as those before it in the table leave it.
+    """
+    planner = _FixPlanner(linter, scope, accepted_too=accepted_too, only=only)
+    for rule_name in RULES:
+        planner.fix_rule(rule_name)
+    edit = Edit(f"fix {format_count(planner.count, 'finding')}").then(planner.edit)
+    changes = [change for change in edit.changes if not change.is_shared_state]
+    return edit, FixResult(planner.count, changes, tuple(sorted(planner.skipped)))
 
 
-def remedies(context: Context, finding: Finding) -> list[Remedy]:
-    """The ways to mend one finding, the certain and the merely likely."""
+def suggest_fixes(context: Context, finding: Finding) -> list[Fix]:
+    """Return the ways to fix one finding, whether certain or only likely."""
     rule = RULES[finding.rule]
-    if rule.fix is None or finding.path not in context.index.packed_facts:
+    if rule.fixes is None or not context.index.is_parsed(finding.path):
         return []
-    return rule.fix(context, finding, context.index.bytes_of(finding.path))
+    return rule.fixes(context, finding, context.index.read_for_edit(finding.path))
 
 
-def plan_remedy(linter: Linter, findings: list[Finding], title: str) -> tuple[Edit, None]:
-    """The findings share a rule. They may have been shown a while ago, so they are found again first."""
-    present = set(linter.findings(Scope()))
-    is_current = present.issuperset(findings)
-    edit = (
-        _fixed(linter.context(), RULES[findings[0].rule], findings, title) if is_current else None
-    )
+def plan_chosen_fix(linter: Linter, findings: list[Finding], title: str) -> Edit:
+    """Return the edit that applies the fix with this title to some findings of one rule.
+
+    They may have been shown a while ago, so this raises `RefusedError` unless the vault still has
+    every one of them, and the fix changes something.
+    """
+    changed = RefusedError(f"{findings[0].path} has changed since it was shown; look again")
+    if not set(linter.findings(Scope())).issuperset(findings):
+        raise changed
+    edit = _plan_edit(linter.make_context(), findings, title)
     if not edit:
-        raise RefusedError(f"{findings[0].path} has changed since it was shown; look again")
+        raise changed
     paths = {finding.path for finding in findings}
-    place = paths.pop() if len(paths) == 1 else counted(len(paths), "file")
-    return Edit(f"{title} in {place}").then(edit), None
+    place = findings[0].path if len(paths) == 1 else format_count(len(paths), "file")
+    return Edit(f"{title} in {place}").then(edit)
 
 
-def _fixed(context: Context, rule: Rule, findings: list[Finding], title: str = "") -> Edit:
-    """By the remedy of that title, or else the first."""
-    index, changes = context.index, []
-    for path, found in by_key((finding.path, finding) for finding in findings).items():
-        data = index.bytes_of(path)
-        offered = (rule.fix(context, finding, data) if rule.fix else [] for finding in found)
-        picked = (
-            next((r.splices for r in options if title in ("", r.title)), []) for options in offered
-        )
-        changes.append(
-            edited(index, path, data, [splice for splices in picked for splice in splices])
-        )
-    edits, _ = with_anchors_kept(index, changes, Moves())
-    recorded = [rule.records(context, findings)] if rule.records and findings else []
-    return Edit("", (*edits.values(), *recorded))
+def plan_state_changes(context: Context, findings: list[Finding]) -> list[Change]:
+    """Return the changes in .vaultdag/ that must go with fixing some findings of one rule."""
+    if not findings:
+        return []
+    rule = RULES[findings[0].rule]
+    if rule.plan_state_change is None:
+        return []
+    return [rule.plan_state_change(context, findings)]
+
+
+class _Attempt(NamedTuple):
+    """The outcome of trying some fixes on a preview of the vault."""
+
+    edit: Edit
+    linter: Linter  # of the vault as the edit would leave it
+    remaining: list[Finding]  # the findings there that are still to be fixed
+
+
+class _FixPlanner:
+    """Builds one edit out of the fixes of one rule after another.
+
+    Attributes:
+        edit: All the fixes so far.
+        count: How many findings they fix.
+        skipped: The files in which some fix did not clear its finding, and so was not made.
+    """
+
+    def __init__(
+        self, linter: Linter, scope: Scope, *, accepted_too: bool, only: Collection[Finding] | None
+    ) -> None:
+        self.edit = Edit("")
+        self.count = 0
+        self.skipped: set[str] = set()
+        self._scope = scope
+        self._accepted = load_accepted(linter.index.files)
+        self._accepted_too = accepted_too
+        self._only = None if only is None else {identify(finding) for finding in only}
+        self._linter = linter
+        self._remaining = self._find_fixable(linter)
+
+    def fix_rule(self, rule_name: str) -> None:
+        """Add the fixes of one rule, leaving out the files in which they would not work."""
+        findings = [finding for finding in self._remaining if finding.rule == rule_name]
+        if not findings:
+            return
+        attempt = self._try_fixing(findings)
+        # A fix can fail to clear its finding, for example by landing in an unclosed code block.
+        tried = {identify(finding) for finding in findings}
+        failed = {finding.path for finding in attempt.remaining if identify(finding) in tried}
+        if failed:
+            findings = [finding for finding in findings if finding.path not in failed]
+            attempt = self._try_fixing(findings)
+        self.edit = self.edit.then(attempt.edit)
+        self.count += len(findings)
+        self.skipped |= failed
+        self._linter = attempt.linter
+        self._remaining = attempt.remaining
+
+    def _try_fixing(self, findings: list[Finding]) -> _Attempt:
+        """Plan the fixes of some findings, and lint the vault as they would leave it."""
+        edit = _plan_edit(self._linter.make_context(), findings)
+        later = Linter(preview_edit(self._linter.index, contents_after(edit.changes)))
+        return _Attempt(edit, later, self._find_fixable(later))
+
+    def _find_fixable(self, linter: Linter) -> list[Finding]:
+        """Return those of a linter's findings that this planner is meant to fix."""
+        findings = linter.findings(self._scope)
+        if not self._accepted_too:
+            findings = self._accepted.select_new(findings)
+        fixable = [finding for finding in findings if finding.fixable]
+        if self._only is None:
+            return fixable
+        return [finding for finding in fixable if identify(finding) in self._only]
+
+
+def _plan_edit(context: Context, findings: list[Finding], title: str | None = None) -> Edit:
+    """Return the edit that gives findings of one rule the fix with this title, or their first.
+
+    If a fix rewords a heading, the edit also updates the links to that heading.
+    """
+    index = context.index
+    changes = []
+    findings_by_path = group_by_key((finding.path, finding) for finding in findings)
+    for path, findings_in_file in findings_by_path.items():
+        data = index.read_for_edit(path)
+        splices = []
+        for finding in findings_in_file:
+            splices.extend(_choose_splices(context, finding, data, title))
+        changes.append(plan_change(index, path, data, splices))
+    changes_by_path = preserve_anchors(index, changes, Moves()).changes
+    return Edit("", (*changes_by_path.values(), *plan_state_changes(context, findings)))
+
+
+def _choose_splices(
+    context: Context, finding: Finding, data: bytes, title: str | None
+) -> list[Splice]:
+    """Return the splices of a finding's fix with this title, or with no title, of its first."""
+    rule = RULES[finding.rule]
+    if rule.fixes is None:
+        return []
+    for fix in rule.fixes(context, finding, data):
+        if not title or fix.title == title:
+            return fix.splices
+    return []
+
+
+# OLD-API-BEGIN
+Fixes = FixResult
+remedies = suggest_fixes
+
+
+def plan_fixes(linter, scope, accepted_too, only):  # type: ignore
+    return plan_all_fixes(linter, scope, accepted_too=accepted_too, only=only)
+
+
+def plan_remedy(linter, findings, title):  # type: ignore
+    return plan_chosen_fix(linter, findings, title), None
+
+
+# OLD-API-END

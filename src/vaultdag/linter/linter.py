@@ -1,194 +1,231 @@
-"""A vault's findings. They are stored with the index, and only what a delta touches is checked again."""
+"""A vault's findings, which are stored with its index and checked again only where it changed.
 
-from collections.abc import Collection, Iterable
+The rules, and what they need, are slow to import. So they are imported inside the methods that
+run them, and a run in which nothing has changed never pays for them.
+"""
+
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from itertools import chain
+from typing import TYPE_CHECKING
 
 from vaultdag.errors import StateError
 from vaultdag.findings.accepted import Accepted
 from vaultdag.findings.finding import Finding, LintResult
-from vaultdag.groups import by_key
+from vaultdag.index.delta import Delta, Subscriber
 from vaultdag.index.index import Index
-from vaultdag.index.store import Cell, Table
+from vaultdag.index.schema import LinterTables, Row
 from vaultdag.index.terms import Trait
-from vaultdag.sources.config import OFF
+from vaultdag.linter.scope import Scope
+from vaultdag.linter.stored_findings import pack_by_path, unpack_rows
 from vaultdag.sources.shared_state import ACCEPTED, STATE_FOLDER, is_ledger, read_state
 from vaultdag.syntax.file_names import is_note
-from vaultdag.text import fold
 
 if TYPE_CHECKING:
-    from vaultdag.findings.rule import Context
-    from vaultdag.sources.renames import Fates
-
-Names = Collection[str]
-Rows = list[tuple[Any, ...]]  # findings, as they are stored
-_FILE_RULES, _VAULT_RULES = "file rules", "vault rules"
-
-
-class Scope:
-    """Which findings a run is about. Paths narrow what is reported, never what is resolved."""
-
-    def __init__(self, paths: Names = (), select: Names = (), ignore: Names = ()) -> None:
-        self.select, self.ignore = sorted(select), sorted(ignore)
-        self._prefixes = () if "" in paths else tuple(f"{fold(path)}/" for path in paths)
-
-    def has_path(self, path: str) -> bool:
-        return not self._prefixes or f"{fold(path)}/".startswith(self._prefixes)
-
-    def has_rule(self, name: str) -> bool:
-        return name not in self.ignore and (not self.select or name in self.select)
-
-    def narrowed(self, findings: list[Finding]) -> list[Finding]:
-        if not (self._prefixes or self.select or self.ignore):
-            return findings
-        return [
-            found for found in findings if self.has_path(found.path) and self.has_rule(found.rule)
-        ]
+    from vaultdag.findings.context import Context
+    from vaultdag.findings.rule import VaultRule
+    from vaultdag.sources.renames import FileMoves, MoveHistory
 
 
 class Linter:
-    """The rules are imported only when something must be checked, which keeps an unchanged run quick."""
+    """Answers for one index's findings, and brings those that it has stored up to date first.
+
+    A file rule's findings are stored by file. A file that a change has touched is checked when
+    somebody asks about it, and is marked as waiting until then. A vault rule's findings are stored
+    by rule, and the rule runs again when a change affects something that it depends on.
+    """
 
     def __init__(self, index: Index) -> None:
         self.index = index
-        self._by_file: Table[Rows] = index.store.table("findings")
-        self._waiting: Table[bool] = index.store.table("files to check")
-        # For each rule of the whole vault, by each path that it reported, even if that was then silenced.
-        self._by_rule: Table[dict[str, Rows]] = index.store.table("vault findings")
-        self._known_fates: Cell[dict[str, str]] = Cell(index.store, "fates", {})
-        self._counts: Cell[tuple[int, int]] = Cell(
-            index.store, "counts", (0, 0)
-        )  # notes, and those excluded
-        self._fates: Fates | None = None
-        self._last_accepted: Accepted | None = None
+        self._tables = index.open_tables(LinterTables)
+        self._move_history: MoveHistory | None = None
+        self._accepted: Accepted | None = None
 
     def lint(self, scope: Scope, *, show_accepted: bool = False) -> LintResult:
+        """Return the findings in a scope that are not accepted, or all of them, with the counts."""
         findings = self.findings(scope)
-        new, (notes, excluded) = self._accepted().without(findings), self._counts.get()
-        counts = notes, self.index.node_count, excluded, len(findings) - len(new)
-        return LintResult(findings if show_accepted else new, *counts, self.index.config.fail_on)
+        new = self._load_accepted().select_new(findings)
+        return LintResult(
+            findings=findings if show_accepted else new,
+            note_count=self._tables.note_count.get(),
+            node_count=self.index.node_count,
+            excluded=self._tables.excluded_count.get(),
+            accepted=len(findings) - len(new),
+            fail_on=self.index.config.fail_on,
+        )
 
     def findings(self, scope: Scope) -> list[Finding]:
-        """Accepted or not."""
+        """Return every finding in a scope, accepted or not, sorted by file and line."""
         self.check_vault()
-        due = self._newly_due().union(self._waiting)
-        self._check_files(set(filter(scope.has_path, due)), due)
-        by_path = self._by_file.whole().copy()  # whose rows are stored in order
-        by_path |= {path: self._rows(path) for found in self._by_rule.values() for path in found}
-        findings = [Finding._make(row) for path in sorted(by_path) for row in by_path[path]]
-        selected = self._turned_off(scope)
-        return scope.narrowed(sorted(findings + selected) if selected else findings)
+        due = self._find_touched_files().union(self._tables.unchecked_files)
+        wanted = {path for path in due if scope.has_path(path)}
+        self._catch_up_files(check_now=wanted, check_later=due - wanted)
+        findings = self._read_all_stored()
+        if scope.names_rules:
+            from vaultdag.linter.engine import run_disabled_rules
+
+            if more := list(run_disabled_rules(self.make_context(), scope)):
+                findings = sorted(findings + more)
+        return scope.filter(findings)
 
     def findings_in(self, path: str) -> list[Finding]:
-        """One file's that are not accepted. The rules of the whole vault stand as they last ran."""
-        due = self._newly_due()
-        self._check_files({path} if path in due or path in self._waiting else set(), due)
-        return (
-            self._accepted().without(list(map(Finding._make, rows)))
-            if (rows := self._rows(path))
-            else []
-        )
+        """Return one file's findings that are not accepted.
 
-    def _rows(self, path: str) -> Rows:
-        return sorted(
-            row for rows in (self._by_file, *self._by_rule.values()) for row in rows.get(path, ())
-        )
+        This is quick enough for each keystroke, because the vault rules do not run: their findings
+        stand as `check_vault` last left them.
+        """
+        touched = self._find_touched_files()
+        is_due = path in touched or path in self._tables.unchecked_files
+        wanted = {path} if is_due else set()
+        self._catch_up_files(check_now=wanted, check_later=touched - wanted)
+        findings = unpack_rows(self._read_rows(path))
+        return self._load_accepted().select_new(findings) if findings else []
 
-    def _accepted(self) -> Accepted:
-        """Read again only when the file has changed."""
-        data = read_state(self.index.files, ACCEPTED)
-        if self._last_accepted is None or self._last_accepted.data != data:
-            self._last_accepted = Accepted(self.index.files)
-        return self._last_accepted
-
-    def context(self) -> "Context":
-        from vaultdag.findings.rule import Context
-        from vaultdag.sources.renames import Fates
-
-        self._fates = self._fates or Fates(self._known_fates.get(), self.index.file_at)
-        return Context(self.index, self._fates)
+    def findings_in_group(self, scope: Scope, name: str) -> list[Finding]:
+        """Return the findings in a scope that are not accepted, and have this group or rule."""
+        return self.lint(scope).narrow_to_group(name).findings
 
     def check_vault(self) -> None:
-        index, delta = self.index, self.index.unseen_by(_VAULT_RULES)
+        """Run the vault rules that the changes since the last call may have affected."""
+        delta = self.index.pending_delta(Subscriber.VAULT_RULES)
         if delta is not None and not delta:
             return
-        from vaultdag.linter.engine import check, enabled_rules, judged
+        from vaultdag.findings.rule import VaultRule
+        from vaultdag.linter.engine import list_enabled_rules
 
-        self._learn_fates()
-        context = self.context()
-        for rule in (rule for rule in enabled_rules(index.config) if not rule.traits):
-            topics, reported = set(rule.needs(index)), self._by_rule.get(rule.name, {})
-            if delta is None or topics & delta.topics or reported.keys() & delta.files:
-                findings = list(check(context, rule))
-                silenced: dict[str, Rows] = {found.path: [] for found in findings}
-                self._by_rule[rule.name] = silenced | _by_path(judged(index, rule, findings))
-        notes = len(index.filed.get(Trait.NOTE, ())) - len(index.reports)
-        self._counts.set((notes, sum(map(is_note, index.filed.of(Trait.EXCLUDED)))))
-        index.mark_seen(_VAULT_RULES)
+        self._update_moves()
+        context = self.make_context()
+        for rule in list_enabled_rules(self.index.config):
+            if isinstance(rule, VaultRule) and self._is_outdated(rule, delta):
+                self._run_vault_rule(rule, context)
+        self._update_counts()
+        self.index.mark_caught_up(Subscriber.VAULT_RULES)
 
-    def _newly_due(self) -> set[str]:
-        delta = self.index.unseen_by(_FILE_RULES)
-        return {*self.index.signatures, *self._by_file} if delta is None else delta.files
+    def make_context(self) -> "Context":
+        """Return a context for running rules, or asking them for fixes, on the index as it is."""
+        from vaultdag.findings.context import Context
+        from vaultdag.sources.renames import MoveHistory
 
-    def _check_files(self, paths: set[str], due: set[str]) -> None:
-        """The others that are due wait until someone asks about them."""
-        self._waiting.update(dict.fromkeys(due - paths, True))
-        if paths:
-            self._check(paths)
-        self.index.mark_seen(_FILE_RULES)
+        if self._move_history is None:
+            self._move_history = MoveHistory(self._tables.moves.get(), self.index.file_at)
+        return Context(self.index, self._move_history)
 
-    def _check(self, paths: set[str]) -> None:
-        from vaultdag.linter.engine import check, enabled_rules, judged
+    context = make_context  # OLD-API
 
-        index, context = self.index, self.context()
-        rules = (rule for rule in enabled_rules(index.config) if rule.traits)
-        by_path = _by_path(
-            f for rule in rules for f in judged(index, rule, check(context, rule, paths))
+    # Reading what is stored
+
+    def _read_all_stored(self) -> list[Finding]:
+        """Return all the stored findings, sorted."""
+        # Each file's rows are stored sorted, so only those that vault rules add to need sorting.
+        rows_by_path = self._tables.file_findings.whole().copy()
+        for path in set(chain.from_iterable(self._tables.vault_findings.values())):
+            rows_by_path[path] = self._read_rows(path)
+        return unpack_rows(chain.from_iterable(rows_by_path[path] for path in sorted(rows_by_path)))
+
+    def _read_rows(self, path: str) -> list[Row]:
+        """Return one file's stored findings, of both types of rule, sorted."""
+        rows = list(self._tables.file_findings.get(path, ()))
+        for rows_by_path in self._tables.vault_findings.values():
+            rows.extend(rows_by_path.get(path, ()))
+        return sorted(rows)
+
+    def _load_accepted(self) -> Accepted:
+        """Return the accepted findings, parsing their file again only if it has changed."""
+        data = read_state(self.index.files, ACCEPTED)
+        if self._accepted is None or self._accepted.data != data:
+            self._accepted = Accepted(data)
+        return self._accepted
+
+    # File rules
+
+    def _find_touched_files(self) -> set[str]:
+        """Return the files that changes have touched since the file rules last caught up."""
+        delta = self.index.pending_delta(Subscriber.FILE_RULES)
+        if delta is None:  # nothing that is stored can be trusted
+            return {*self.index.all_paths, *self._tables.file_findings}
+        return delta.files
+
+    def _catch_up_files(self, *, check_now: set[str], check_later: set[str]) -> None:
+        """Check some of the touched files, and mark the others as waiting to be checked."""
+        self._mark_as_waiting(check_later)
+        if check_now:
+            self._run_file_rules(check_now)
+        self.index.mark_caught_up(Subscriber.FILE_RULES)
+
+    def _mark_as_waiting(self, paths: Iterable[str]) -> None:
+        """Have these files checked the next time that somebody asks about them."""
+        self._tables.unchecked_files.update(dict.fromkeys(paths, True))
+
+    def _run_file_rules(self, paths: set[str]) -> None:
+        """Run every file rule on these files, and store what they find."""
+        from vaultdag.findings.rule import FileRule
+        from vaultdag.linter.engine import apply_settings, list_enabled_rules
+
+        context = self.make_context()
+        findings = (
+            apply_settings(self.index, rule, rule.check_files(context, paths))
+            for rule in list_enabled_rules(self.index.config)
+            if isinstance(rule, FileRule)
         )
+        rows_by_path = pack_by_path(chain.from_iterable(findings))
         for path in paths:
-            self._by_file.put(path, sorted(by_path.get(path, ())))
-            self._waiting.put(path, False)
+            self._tables.file_findings.put(path, sorted(rows_by_path.get(path, ())))
+            self._tables.unchecked_files.put(path, value=False)
 
-    def _learn_fates(self) -> None:
-        """Only what leads nowhere needs to know where files went."""
+    # Vault rules
+
+    def _is_outdated(self, rule: "VaultRule", delta: Delta | None) -> bool:
+        """Return whether a vault rule must run again after a delta. None means start over."""
+        # This comes first even when starting over, since the index must begin to watch them.
+        dependencies = rule.watch_dependencies(self.index)
+        if delta is None or delta.affects(*dependencies):
+            return True
+        reported = self._tables.vault_findings.get(rule.name, {})
+        return not reported.keys().isdisjoint(delta.files)
+
+    def _run_vault_rule(self, rule: "VaultRule", context: "Context") -> None:
+        """Run one vault rule, and store what it finds."""
+        from vaultdag.linter.engine import apply_settings
+
+        findings = list(rule.check_all(context))
+        # A file whose findings are all silenced is stored too, with no rows. An edit to it may
+        # remove the silence, and must then make the rule run again.
+        rows_by_path: dict[str, list[Row]] = {finding.path: [] for finding in findings}
+        rows_by_path.update(pack_by_path(apply_settings(self.index, rule, findings)))
+        self._tables.vault_findings[rule.name] = rows_by_path
+
+    def _update_counts(self) -> None:
+        """Store how many notes there are, and how many of them are excluded."""
         index = self.index
-        if not (dangling := index.filed.of(Trait.DANGLING) | index.filed.of(Trait.UNKNOWN)):
+        self._tables.note_count.set(index.count_files_with(Trait.NOTE) - len(index.reports))
+        excluded = [path for path in index.files_with(Trait.EXCLUDED) if is_note(path)]
+        self._tables.excluded_count.set(len(excluded))
+
+    # Moves
+
+    def _update_moves(self) -> None:
+        """Store where files have gone. If that is news, mark the files that it may concern.
+
+        Only a link or an input that leads nowhere needs to know, so without one nothing is asked.
+        """
+        unresolved = self.index.files_with(Trait.HAS_BROKEN_LINK, Trait.HAS_UNKNOWN_INPUT)
+        if not unresolved:
             return
-        from vaultdag.index.git_moves import git_fates
-
-        fates = git_fates(index)
-        if any(map(is_ledger, index.probes.files_in(f"{STATE_FOLDER}/"))):
-            from vaultdag.freshness.stamp_import import tracker_of
-
-            with suppress(StateError):  # a damaged ledger is for `stale` to report
-                fates |= tracker_of(index).fates
-        if fates != self._known_fates.get():
-            self._known_fates.set(fates)
-            self._fates = None
-            self._waiting.update(dict.fromkeys(dangling, True))
-
-    def _turned_off(self, scope: Scope) -> list[Finding]:
-        """Rules that are selected, though the configuration has turned them off."""
-        if not scope.select and not scope.ignore:
-            return []
-        from vaultdag.linter.engine import check, judged
-        from vaultdag.rules.table import rules_named
-
-        index, config, context = self.index, self.index.config, self.context()
-        off = (
-            r
-            for r in rules_named([*scope.select, *scope.ignore])
-            if config.rules.get(r.name) == OFF
-        )
-        found = (
-            f for rule in off for f in judged(index, rule, check(context, rule), is_selected=True)
-        )
-        return [
-            f
-            for f in found
-            if not any(f.rule in folder.rules for folder in config.folders_over(f.path))
-        ]
+        moves = _find_moves(self.index)
+        if moves != self._tables.moves.get():
+            self._tables.moves.set(moves)
+            self._move_history = None
+            self._mark_as_waiting(unresolved)
 
 
-def _by_path(findings: Iterable[Finding]) -> dict[str, Rows]:
-    return by_key((finding.path, tuple(finding)) for finding in findings)
+def _find_moves(index: Index) -> "FileMoves":
+    """Return the moves and deletions that git or the review ledger knows of."""
+    from vaultdag.index.git_moves import find_git_moves
+
+    moves = find_git_moves(index)
+    if any(is_ledger(path) for path in index.hidden_files_in(f"{STATE_FOLDER}/")):
+        from vaultdag.freshness.loader import load_tracker
+
+        with suppress(StateError):  # a damaged ledger is for `stale` to report
+            moves |= load_tracker(index).moves
+    return moves

@@ -1,12 +1,23 @@
-from vaultdag.findings.finding import HINT, Finding
-from vaultdag.findings.rule import Context, Findings, file_rule
+"""The `ambiguous-link` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.finding import Finding
+from vaultdag.findings.rule import Findings, SubjectKind, file_rule
 from vaultdag.index.links import links_in
 from vaultdag.index.terms import Trait
-from vaultdag.syntax.facts import Flag
+from vaultdag.sources.config import Severity
+from vaultdag.syntax.facts import LinkFlag
 from vaultdag.syntax.file_names import without_md
 
+_NOT_FOLLOWED = LinkFlag.COMMENTED | LinkFlag.UNSEEN
 
-@file_rule("ambiguous-link", HINT, Trait.AMBIGUOUS)
+
+@file_rule(
+    "ambiguous-link",
+    Severity.HINT,
+    files_with=[Trait.HAS_AMBIGUOUS_LINK],
+    subject_kind=SubjectKind.PATH,
+)
 def ambiguous_link(context: Context, path: str) -> Findings:
     """A link whose target is decided only by which path is shorter.
 
@@ -26,7 +37,15 @@ def ambiguous_link(context: Context, path: str) -> Findings:
         ==> Kiln/Log.md <==
         ==> Garden/Log.md <==
     """
-    for _, link, reached in links_in(context.index, path, without=Flag.COMMENTED | Flag.UNSEEN):
-        if reached and (rival := context.index.resolver.runner_up(link.target, path)):
-            message = f'"{link.target}" opens {reached}, but could as well mean {rival}'
-            yield Finding.at(path, link, message, f'write "{without_md(reached)}" in full', reached)
+    for _, link, reached in links_in(context.index, path, without=_NOT_FOLLOWED):
+        if reached is None:
+            continue
+        rival = context.index.resolver.runner_up(link.target, path)
+        if rival:
+            yield Finding.at(
+                path,
+                link,
+                f'"{link.target}" opens {reached}, but could as well mean {rival}',
+                help=f'write "{without_md(reached)}" in full',
+                subject=reached,
+            )

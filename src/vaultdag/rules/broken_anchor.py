@@ -1,29 +1,53 @@
-import re
+"""The `broken-anchor` rule."""
 
-from vaultdag.findings.finding import WARNING, Finding
-from vaultdag.findings.rule import Context, Findings, Remedy, file_rule
+import re
+from typing import NamedTuple
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.finding import Finding
+from vaultdag.findings.rule import Findings, Fix, SubjectKind, file_rule
+from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait
-from vaultdag.similarity import within
+from vaultdag.similarity import find_nearest
+from vaultdag.sources.config import Severity
 from vaultdag.syntax.anchors import Outline, as_anchor, heading_key
-from vaultdag.syntax.facts import Flag
+from vaultdag.syntax.facts import Link, LinkFlag
 from vaultdag.syntax.file_names import LINE_SUFFIX, is_note, without_md
 from vaultdag.text import fold
 from vaultdag.write.splice import rewrite_anchor
 
-_MOST_COMPARED = 500
+_MAX_HEADINGS_COMPARED = 500
+_SHORTEST_WITH_TYPO = 5  # a shorter heading is one slip away from too many others
+_CHARACTERS_PER_EXTRA_TYPO = 12
 
 
-def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
-    link, outline = (
-        context.link_at(finding),
-        context.index.outline(finding.subject.partition("#")[0]),
-    )
-    if not link or not outline or not (near := _nearest(outline, link.anchor)):
+class _Target(NamedTuple):
+    """The file that a link reaches."""
+
+    path: str
+    outline: Outline
+
+
+def _link_to_nearest_heading(context: Context, finding: Finding, data: bytes) -> list[Fix]:
+    """Return the fix that points the link at the heading that was probably meant, if any."""
+    link = context.link_at(finding)
+    target_path, _, _ = finding.subject.partition("#")
+    outline = context.index.outline(target_path)
+    if link is None or outline is None:
         return []
-    return [Remedy(f"link to #{near}", [rewrite_anchor(data, link, as_anchor(near))])]
+    heading = _find_nearest_heading(outline, link.anchor)
+    if not heading:
+        return []
+    return [Fix(f"link to #{heading}", [rewrite_anchor(data, link, as_anchor(heading))])]
 
 
-@file_rule("broken-anchor", WARNING, Trait.ANCHORED, fix=_fix)
+@file_rule(
+    "broken-anchor",
+    Severity.WARNING,
+    files_with=[Trait.HAS_ANCHOR_LINK],
+    fixes=_link_to_nearest_heading,
+    subject_kind=SubjectKind.PATH,
+)
 def broken_anchor(context: Context, path: str) -> Findings:
     """A link to a heading or block that its note does not have.
 
@@ -45,47 +69,84 @@ def broken_anchor(context: Context, path: str) -> Findings:
         ==> Kiln.md <==
         # Cooling down
     """
-    index, suspects = context.index, {}
+    missing = _find_missing_anchors(context.index, path)
+    if not missing:  # as in most files, whose links then need not be unpacked
+        return
+    for _, link, _ in context.links_to_check(path):
+        target = missing.get((link.target, link.anchor))
+        if target is None:
+            continue
+        if link.has(LinkFlag.MARKDOWN) and _works_on_the_web(target.outline, link.anchor):
+            continue
+        yield _report(path, link, target)
+
+
+def _find_missing_anchors(index: Index, path: str) -> dict[tuple[str, str], _Target]:
+    """Return each link target and anchor in a file that Obsidian cannot follow, with its file."""
+    missing = {}
     for target, anchor in index.facts(path).anchored:
         reached = index.resolver.resolve(target, path)
-        outline = index.outline(reached) if reached else None
-        if (
-            reached
-            and outline
-            and not outline.has(anchor)
-            and not _is_in_a_drawing(reached, anchor)
-        ):
-            suspects[target, anchor] = reached, outline
-    for _, link, _ in context.links(path) if suspects else ():
-        if (link.target, link.anchor) not in suspects:
+        if reached is None:
             continue
-        reached, outline = suspects[link.target, link.anchor]
-        if not (link.flags & Flag.MARKDOWN and _is_found_on_the_web(outline, link.anchor)):
-            part = "block" if link.anchor[0] == "^" else "heading" if is_note(reached) else "view"
-            note, near = without_md(reached), _nearest(outline, link.anchor)
-            message, help = (
-                f'"{note}" has no {part} "{link.anchor}"',
-                near and f'did you mean "{near}"?',
-            )
-            finding = Finding.at(path, link, message, help, f"{reached}#{fold(link.anchor)}")
-            yield finding.because(f"{note}#{link.anchor}", near and f"{note}#{as_anchor(near)}")
+        outline = index.outline(reached)
+        if outline is not None and not outline.has(anchor) and not _is_shape(reached, anchor):
+            missing[target, anchor] = _Target(reached, outline)
+    return missing
 
 
-def _is_found_on_the_web(outline: Outline, anchor: str) -> bool:
-    is_line = re.match(LINE_SUFFIX, f"#{anchor}")
-    return bool(is_line) or fold(anchor) in outline.html_ids or outline.has(anchor, slugs=True)
+def _report(path: str, link: Link, target: _Target) -> Finding:
+    """Return the finding for a link whose anchor is not in its target."""
+    if link.anchor.startswith("^"):
+        part = "block"
+    elif is_note(target.path):
+        part = "heading"
+    else:
+        part = "view"  # of a base
+    note = without_md(target.path)
+    heading = _find_nearest_heading(target.outline, link.anchor)
+    return Finding.at(
+        path,
+        link,
+        f'"{note}" has no {part} "{link.anchor}"',
+        help=f'did you mean "{heading}"?' if heading else None,
+        subject=f"{target.path}#{fold(link.anchor)}",
+        group=f"{note}#{link.anchor}",
+        suggestion=f"{note}#{as_anchor(heading)}" if heading else None,
+        is_unresolved=True,
+        can_be_relinked=True,
+        quoted_path=target.path,
+    )
 
 
-def _is_in_a_drawing(path: str, anchor: str) -> bool:
-    """Excalidraw names its shapes as `^id` or `^group=id`, and keeps them where no Markdown shows."""
+def _works_on_the_web(outline: Outline, anchor: str) -> bool:
+    """Return whether GitHub or MkDocs would follow an anchor: a line, an HTML id or a slug."""
+    if re.match(LINE_SUFFIX, f"#{anchor}"):
+        return True
+    return fold(anchor) in outline.html_ids or outline.has(anchor, slugs=True)
+
+
+def _is_shape(path: str, anchor: str) -> bool:
+    """Return whether an anchor names a shape in an Excalidraw drawing.
+
+    Shapes are named `^id` or `^group=id`, and are kept where no Markdown shows them.
+    """
     return anchor.startswith("^") and ("=" in anchor or path.lower().endswith(".excalidraw.md"))
 
 
-def _nearest(outline: Outline, anchor: str) -> str | None:
+def _find_nearest_heading(outline: Outline, anchor: str) -> str | None:
+    """Return the text of the heading that an anchor misspells, or spells with dashes for spaces."""
     if anchor.startswith("^"):
-        return None  # ids are random, so a near one is just another block
-    texts = {heading_key(text): text for _, _, text in reversed(outline.headings[:_MOST_COMPARED])}
-    key = heading_key(anchor.rpartition("#")[2])
-    near = key.replace("-", " ") if key.replace("-", " ") in texts else None
-    near = near or (within(key, texts, 1 + len(key) // 12) if len(key) >= 5 else None)
-    return near and texts[near]
+        return None  # block ids are random, so a near one is just another block
+    # In reverse, so that the first of several headings with one key is the one that stays.
+    titles = {
+        heading_key(title): title for title in reversed(outline.titles[:_MAX_HEADINGS_COMPARED])
+    }
+    _, _, last_part = anchor.rpartition("#")
+    key = heading_key(last_part)
+    with_spaces = key.replace("-", " ")
+    if with_spaces and with_spaces in titles:
+        return titles[with_spaces]
+    if len(key) < _SHORTEST_WITH_TYPO:
+        return None
+    nearest = find_nearest(key, titles, 1 + len(key) // _CHARACTERS_PER_EXTRA_TYPO)
+    return titles[nearest] if nearest else None

@@ -1,11 +1,20 @@
-from vaultdag.findings.finding import ERROR
-from vaultdag.findings.rule import Context, Findings, file_rule
+"""The `broken-embed` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.rule import Findings, file_rule
 from vaultdag.index.terms import Trait
-from vaultdag.rules.missing_targets import dangling, dangling_finding, relink
-from vaultdag.syntax.facts import Flag
+from vaultdag.rules.common.broken_links import (
+    find_broken_links,
+    link_to_near_misses,
+    report_broken_link,
+)
+from vaultdag.sources.config import Severity
+from vaultdag.syntax.facts import LinkFlag
 
 
-@file_rule("broken-embed", ERROR, Trait.DANGLING, fix=relink)
+@file_rule(
+    "broken-embed", Severity.ERROR, files_with=[Trait.HAS_BROKEN_LINK], fixes=link_to_near_misses
+)
 def broken_embed(context: Context, path: str) -> Findings:
     """An embed or canvas card with no target.
 
@@ -22,6 +31,8 @@ def broken_embed(context: Context, path: str) -> Findings:
         ![[map.png]]
         ==> art/map.png <==
     """
-    for link in dangling(context, path) if context.index.facts(path).flags & Flag.EMBED else ():
-        if link.flags & Flag.EMBED:
-            yield dangling_finding(context, path, link, f'nothing to embed at "{link.target}"')
+    if not context.index.facts(path).has_link_with(LinkFlag.EMBED):
+        return
+    for link in find_broken_links(context, path):
+        if link.has(LinkFlag.EMBED):
+            yield report_broken_link(context, path, link, f'nothing to embed at "{link.target}"')

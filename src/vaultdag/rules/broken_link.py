@@ -1,12 +1,22 @@
-from vaultdag.findings.finding import WARNING
-from vaultdag.findings.rule import Context, Findings, file_rule
+"""The `broken-link` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.rule import Findings, file_rule
 from vaultdag.index.terms import Trait
-from vaultdag.rules.missing_targets import dangling, dangling_finding, relink
-from vaultdag.syntax.facts import Flag, Link
-from vaultdag.syntax.file_names import KNOWN
+from vaultdag.rules.common.broken_links import (
+    find_broken_links,
+    find_near_miss,
+    link_to_near_misses,
+    report_broken_link,
+)
+from vaultdag.sources.config import Severity
+from vaultdag.syntax.facts import Link, LinkFlag
+from vaultdag.syntax.file_names import KNOWN_ENDINGS
 
 
-@file_rule("broken-link", WARNING, Trait.DANGLING, fix=relink)
+@file_rule(
+    "broken-link", Severity.WARNING, files_with=[Trait.HAS_BROKEN_LINK], fixes=link_to_near_misses
+)
 def broken_link(context: Context, path: str) -> Findings:
     """A link to a file that does not exist.
 
@@ -29,17 +39,22 @@ def broken_link(context: Context, path: str) -> Findings:
         Load the [[Kiln|Oven]].
         ==> Kiln.md <==
     """
-    for link in dangling(context, path):
-        is_plan = (
-            context.index.config.allow_unwritten and _is_bare(link) and not context.near_miss(link)
-        )
-        if not link.flags & Flag.EMBED and not (
-            is_plan and not context.fates.once_named(link.target)
-        ):
-            yield dangling_finding(context, path, link, f'no file is named "{link.target}"')
+    allow_unwritten = context.index.config.allow_unwritten
+    for link in find_broken_links(context, path):
+        if link.has(LinkFlag.EMBED):
+            continue
+        if allow_unwritten and _is_unwritten_note(context, link):
+            continue
+        yield report_broken_link(context, path, link, f'no file is named "{link.target}"')
 
 
-def _is_bare(link: Link) -> bool:
-    """Only a name, as one writes `[[Idea]]` for a note that is still to come."""
-    has_more = link.flags & Flag.MARKDOWN or link.anchor or "/" in link.target
-    return not has_more and not link.target.lower().endswith(KNOWN)
+def _is_unwritten_note(context: Context, link: Link) -> bool:
+    """Return whether a link looks like `[[Idea]]`, written for a note that is still to come.
+
+    It must be only a name, which is close to no file's and which no file has had before.
+    """
+    if link.has(LinkFlag.MARKDOWN) or link.anchor or "/" in link.target:
+        return False
+    if link.target.lower().endswith(KNOWN_ENDINGS):
+        return False
+    return not find_near_miss(context, link) and not context.moves.find_former_paths(link.target)

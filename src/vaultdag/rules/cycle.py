@@ -1,10 +1,14 @@
-from vaultdag.findings.finding import ERROR
-from vaultdag.findings.rule import Context, Findings, vault_rule
-from vaultdag.graph.checks import nodes_on_cycles
+"""The `cycle` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.rule import Findings, vault_rule
+from vaultdag.graph.checks import check_cycles
 from vaultdag.index.delta import Topic
+from vaultdag.rules.common.violations import report_violation
+from vaultdag.sources.config import Severity
 
 
-@vault_rule("cycle", ERROR, Topic.GRAPH, trusts_properties=True)
+@vault_rule("cycle", Severity.ERROR, depends_on=[Topic.GRAPH], needs_valid_properties=True)
 def cycle(context: Context) -> Findings:
     """A node that is, through its inputs, written from itself.
 
@@ -31,5 +35,5 @@ def cycle(context: Context) -> Findings:
         ==> Egg.md <==
         Laid by a [[Hen]].
     """
-    for violation in nodes_on_cycles(context.index.dag):
-        yield context.placed(violation)
+    for violation in check_cycles(context.index.dag):
+        yield report_violation(context.index, violation)

@@ -1,10 +1,14 @@
-from vaultdag.findings.finding import ERROR
-from vaultdag.findings.rule import Context, Findings, vault_rule
-from vaultdag.graph.checks import duplicate_keys
+"""The `duplicate-key` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.rule import Findings, vault_rule
+from vaultdag.graph.checks import check_duplicate_keys
 from vaultdag.index.delta import Topic
+from vaultdag.rules.common.violations import report_violation
+from vaultdag.sources.config import Severity
 
 
-@vault_rule("duplicate-key", ERROR, Topic.GRAPH)
+@vault_rule("duplicate-key", Severity.ERROR, depends_on=[Topic.GRAPH])
 def duplicate_key(context: Context) -> Findings:
     """A node key that an earlier note already declares.
 
@@ -31,7 +35,7 @@ def duplicate_key(context: Context) -> Findings:
         kind: leaf
         ---
     """
-    for violation in duplicate_keys(context.index.dag):
-        yield context.placed(
-            violation, f"it is first declared in {context.index.holders[violation.node]}"
-        )
+    index = context.index
+    for violation in check_duplicate_keys(index.dag):
+        first = index.declared_keys[violation.node]
+        yield report_violation(index, violation, help=f"it is first declared in {first}")

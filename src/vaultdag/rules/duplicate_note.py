@@ -1,14 +1,20 @@
+"""The `duplicate-note` rule."""
+
 from contextlib import suppress
 
-from vaultdag.findings.finding import HINT, Finding
-from vaultdag.findings.rule import Context, Findings, file_rule
+from vaultdag.findings.context import Context
+from vaultdag.findings.finding import Finding
+from vaultdag.findings.rule import Findings, file_rule
 from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait
+from vaultdag.sources.config import Severity
 from vaultdag.syntax.content import Recipe
 from vaultdag.syntax.file_names import without_md
 
+_WHOLE_NOTE = ""  # as an anchor
 
-@file_rule("duplicate-note", HINT, Trait.TWIN)
+
+@file_rule("duplicate-note", Severity.HINT, files_with=[Trait.HAS_DUPLICATE])
 def duplicate_note(context: Context, path: str) -> Findings:
     """A note that has some text, and the same content as another.
 
@@ -28,23 +34,38 @@ def duplicate_note(context: Context, path: str) -> Findings:
         Fired on Fridays.
         ==> Kiln 1.md <==
         Fired on Mondays.
-    """
-    if path not in context.originals:
-        context.originals |= _originals(context.index, path)
-    if (original := context.originals[path]) != path:
-        finding = Finding.at(
-            path, None, f'this note has the same content as "{without_md(original)}"'
-        )
-        yield finding.because(without_md(original))
+    """  # noqa: E501 - `vaultdag rules` prints these lines as they are
+    original = context.compute_once(_Originals).find(path)
+    if original != path:
+        name = without_md(original)
+        yield Finding.at(path, None, f'this note has the same content as "{name}"', group=name)
 
 
-def _originals(index: Index, note: str) -> dict[str, str]:
-    from vaultdag.ledger.digest_jobs import digests_of  # the parsers are slow to import
+class _Originals:
+    """Finds the note that each note is a copy of, reading each of them only once in a run."""
 
-    recipe, firsts = Recipe(index.config.ignore_properties), dict[str | None, str]()
-    originals = {path: path for path in index.twins.of(index.facts(note).fingerprint)}
-    for path in sorted(originals.keys() - index.symlinks, key=lambda path: (len(path), path)):
-        with suppress(OSError):
-            [digest] = digests_of(recipe, index.files.source(path), path, ("",))
-            originals[path] = firsts.setdefault(digest, path)
-    return originals
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._by_path: dict[str, str] = {}
+
+    def find(self, path: str) -> str:
+        """Return the note with the shortest path and the same content, which may be this one."""
+        if path not in self._by_path:
+            self._compare(set(self._index.notes_with_same_text(path)))
+        return self._by_path[path]
+
+    def _compare(self, paths: set[str]) -> None:
+        """Find the originals of some notes that the index takes to be alike, by reading them.
+
+        A symlink is its own original, and so is a note that cannot be read.
+        """
+        from vaultdag.ledger.digest_jobs import digest_parts  # the parsers are slow to import
+
+        index = self._index
+        recipe = Recipe(index.config.ignore_properties)
+        self._by_path.update({path: path for path in paths})
+        first_by_digest: dict[str | None, str] = {}
+        for path in sorted(paths.difference(index.symlinks), key=lambda path: (len(path), path)):
+            with suppress(OSError):
+                [digest] = digest_parts(recipe, index.files.source(path), path, (_WHOLE_NOTE,))
+                self._by_path[path] = first_by_digest.setdefault(digest, path)

@@ -1,8 +1,15 @@
-from vaultdag.findings.finding import WARNING, Finding
-from vaultdag.findings.rule import Context, Findings, diagram_topics, vault_rule
+"""The `edited-diagram` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.finding import Finding
+from vaultdag.findings.rule import Findings, vault_rule
+from vaultdag.rules.common.diagrams import read_diagram_pages, watch_diagram_dependencies
+from vaultdag.sources.config import Severity
+
+_HELP = "move your edit outside the markers, then run `vaultdag mermaid --write --force`"
 
 
-@vault_rule("edited-diagram", WARNING, needs=diagram_topics)
+@vault_rule("edited-diagram", Severity.WARNING, depends_on=watch_diagram_dependencies)
 def edited_diagram(context: Context) -> Findings:
     """A diagram block that was edited by hand.
 
@@ -23,6 +30,8 @@ def edited_diagram(context: Context) -> Findings:
         <!-- DAG:START -->
         <!-- DAG:END -->
     """
-    for block in (block for page in context.pages for block in page.blocks if block.is_edited):
-        help = "move your edit outside the markers, then run `vaultdag mermaid --write --force`"
-        yield Finding.at(block.path, block.pair.opening, "the diagram was edited by hand", help)
+    for page in context.compute_once(read_diagram_pages):
+        for block in page.blocks:
+            if block.is_edited:
+                message = "the diagram was edited by hand"
+                yield Finding.at(page.path, block.pair.opening, message, help=_HELP)

@@ -1,9 +1,13 @@
-from vaultdag.findings.finding import HINT, Finding
-from vaultdag.findings.rule import Context, Findings, file_rule
+"""The `empty-note` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.finding import Finding
+from vaultdag.findings.rule import Findings, file_rule
 from vaultdag.index.terms import Trait
+from vaultdag.sources.config import Severity
 
 
-@file_rule("empty-note", HINT, Trait.EMPTY)
+@file_rule("empty-note", Severity.HINT, files_with=[Trait.EMPTY])
 def empty_note(context: Context, path: str) -> Findings:
     """A note with no properties and no text.
 

@@ -1,12 +1,25 @@
-from vaultdag.findings.finding import ERROR, Finding
-from vaultdag.findings.rule import Context, Findings, file_rule
+"""The `invalid-node` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.finding import Finding
+from vaultdag.findings.rule import Findings, file_rule
 from vaultdag.graph.dag import DECLARED_KINDS
-from vaultdag.similarity import within
+from vaultdag.index.index import Index
+from vaultdag.index.terms import HasProperty
+from vaultdag.similarity import find_nearest
+from vaultdag.sources.config import Severity
 from vaultdag.syntax.interval import is_interval
-from vaultdag.syntax.properties import Name
+from vaultdag.syntax.properties import Properties, PropertyName
+
+_MAX_TYPOS_IN_KIND = 2
 
 
-@file_rule("invalid-node", ERROR, Name.NODE, Name.REVIEW_EVERY, trusts_properties=True)
+@file_rule(
+    "invalid-node",
+    Severity.ERROR,
+    files_with=[HasProperty(PropertyName.NODE), HasProperty(PropertyName.REVIEW_EVERY)],
+    needs_valid_properties=True,
+)
 def invalid_node(context: Context, path: str) -> Findings:
     """A `kind` that is unknown, `inputs` that are not text, or a `review-every` that is no time.
 
@@ -29,18 +42,40 @@ def invalid_node(context: Context, path: str) -> Findings:
         kind: derived
         ---
     """
-    index, properties = context.index, context.index.facts(path).properties
-    for kind in properties.entries(Name.KIND)[:1] if path in index.declared else ():
-        if index.is_misdeclared(kind.text.lower()):
-            near = within(kind.text.lower(), DECLARED_KINDS, 2)
-            help = (
-                f'did you mean "{near}"?' if near else f"the kinds are {', '.join(DECLARED_KINDS)}"
-            )
-            yield Finding.at(path, kind, f'unknown kind "{kind.text}"', help, Name.KIND)
-    odd = [entry for entry in properties.entries(Name.INPUTS) if not entry.is_text]
-    if odd and path in index.declared:
-        yield Finding.at(path, odd[0], "inputs must be text or a list of text", None, "input")
-    for interval in properties.entries(Name.REVIEW_EVERY)[:1]:
-        if not is_interval(interval.text):
-            message = f'review-every "{interval.text}" is not a length of time'
-            yield Finding.at(path, interval, message, "write 90d, 2w, 6m or 1y", Name.REVIEW_EVERY)
+    properties = context.index.facts(path).properties
+    if context.index.is_declared(path):
+        yield from _check_kind(context.index, path, properties)
+        yield from _check_inputs(path, properties)
+    yield from _check_interval(path, properties)
+
+
+def _check_kind(index: Index, path: str, properties: Properties) -> Findings:
+    """Yield a finding if a declared node's `kind` is none of the kinds."""
+    kinds = properties.entries(PropertyName.KIND)
+    if not kinds or not index.is_invalid_kind(kinds[0].text.lower()):
+        return
+    kind = kinds[0]
+    meant = find_nearest(kind.text.lower(), DECLARED_KINDS, _MAX_TYPOS_IN_KIND)
+    help = f'did you mean "{meant}"?' if meant else f"the kinds are {', '.join(DECLARED_KINDS)}"
+    yield Finding.at(path, kind, f'unknown kind "{kind.text}"', help=help, subject="kind")
+
+
+def _check_inputs(path: str, properties: Properties) -> Findings:
+    """Yield a finding for the first entry of a declared node's `inputs` that is not text."""
+    for entry in properties.entries(PropertyName.INPUTS):
+        if not entry.is_text:
+            yield Finding.at(path, entry, "inputs must be text or a list of text", subject="input")
+            return
+
+
+def _check_interval(path: str, properties: Properties) -> Findings:
+    """Yield a finding if `review-every` is not a length of time."""
+    intervals = properties.entries(PropertyName.REVIEW_EVERY)
+    if intervals and not is_interval(intervals[0].text):
+        yield Finding.at(
+            path,
+            intervals[0],
+            f'review-every "{intervals[0].text}" is not a length of time',
+            help="write 90d, 2w, 6m or 1y",
+            subject="review-every",
+        )

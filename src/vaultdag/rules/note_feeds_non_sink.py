@@ -1,10 +1,16 @@
-from vaultdag.findings.finding import ERROR
-from vaultdag.findings.rule import Context, Findings, vault_rule
-from vaultdag.graph.checks import notes_feeding_non_sinks
+"""The `note-feeds-non-sink` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.rule import Findings, vault_rule
+from vaultdag.graph.checks import check_note_sinks
 from vaultdag.index.delta import Topic
+from vaultdag.rules.common.violations import report_violation
+from vaultdag.sources.config import Severity
 
 
-@vault_rule("note-feeds-non-sink", ERROR, Topic.GRAPH, trusts_properties=True)
+@vault_rule(
+    "note-feeds-non-sink", Severity.ERROR, depends_on=[Topic.GRAPH], needs_valid_properties=True
+)
 def note_feeds_non_sink(context: Context) -> Findings:
     """Commentary (`note: true`) that is read by a node without `noteSink: true`.
 
@@ -37,5 +43,5 @@ def note_feeds_non_sink(context: Context) -> Findings:
         noteSink: true
         ---
     """
-    for violation in notes_feeding_non_sinks(context.index.dag):
-        yield context.placed(violation)._replace(subject=violation.input)
+    for violation in check_note_sinks(context.index.dag):
+        yield report_violation(context.index, violation, subject=violation.input or "")

@@ -1,10 +1,14 @@
-from vaultdag.findings.finding import WARNING
-from vaultdag.findings.rule import Context, Findings, vault_rule
-from vaultdag.graph.checks import orphans
+"""The `orphan` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.rule import Findings, vault_rule
+from vaultdag.graph.checks import check_orphans
 from vaultdag.index.delta import Topic
+from vaultdag.rules.common.violations import report_violation
+from vaultdag.sources.config import Severity
 
 
-@vault_rule("orphan", WARNING, Topic.GRAPH, trusts_properties=True)
+@vault_rule("orphan", Severity.WARNING, depends_on=[Topic.GRAPH], needs_valid_properties=True)
 def orphan(context: Context) -> Findings:
     """A declared source that nothing reads.
 
@@ -30,6 +34,11 @@ def orphan(context: Context) -> Findings:
         inputs: [tides]
         ---
     """
-    for violation in () if context.is_blind else orphans(context.index.dag):
-        if not context.index.globs_over(context.index.dag_paths[violation.position]):
-            yield context.placed(violation)
+    if context.has_unopened_notes:
+        return
+    index = context.index
+    for violation in check_orphans(index.dag):
+        finding = report_violation(index, violation)
+        # In the graph, a note that lists a glob reads the glob and not each file that it matches.
+        if not index.globs_over(finding.path):
+            yield finding

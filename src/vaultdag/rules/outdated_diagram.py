@@ -1,26 +1,49 @@
-from vaultdag.findings.finding import WARNING, Finding
-from vaultdag.findings.rule import Context, Findings, Remedy, diagram_topics, vault_rule
+"""The `outdated-diagram` rule."""
+
+from typing import TYPE_CHECKING
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.finding import Finding
+from vaultdag.findings.rule import Findings, Fix, vault_rule
+from vaultdag.rules.common.diagrams import read_diagram_pages, watch_diagram_dependencies
+from vaultdag.sources.config import Severity
+
+if TYPE_CHECKING:
+    from vaultdag.write.edit import Change  # slow to import
+
+_BAD_OPTIONS = "!"  # a subject, so that accepting an outdated diagram does not accept this too
 
 
-def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
-    page = next(page for page in context.pages if page.path == finding.path)
-    blocks = [block for block in page.blocks if block.pair.opening.start == finding.start]
-    is_due = page.data == data and any(block.is_outdated for block in blocks)
-    return [Remedy("redraw the diagram", page.splices(blocks))] if is_due else []
+def _redraw(context: Context, finding: Finding, data: bytes) -> list[Fix]:
+    """Return the fix that redraws the finding's block, unless its note has changed meanwhile."""
+    for page in context.compute_once(read_diagram_pages):
+        if page.path == finding.path and page.data == data:
+            blocks = [block for block in page.blocks if block.pair.opening.start == finding.start]
+            if any(block.is_outdated for block in blocks):
+                return [Fix("redraw the diagram", page.plan_redraw(blocks))]
+    return []
 
 
-def _checksums(context: Context, findings: list[Finding]) -> object:
-    from vaultdag.diagrams.blocks import Diagrams
+def _plan_checksums(context: Context, findings: list[Finding]) -> "Change":
+    """Return the change that records the redrawn blocks, so that a later hand edit is noticed."""
+    from vaultdag.diagrams.blocks import Diagrams  # slow to import
 
     places = {(finding.path, finding.start) for finding in findings}
-    written = [
-        (p, [b for b in p.blocks if (p.path, b.pair.opening.start) in places])
-        for p in context.pages
-    ]
-    return Diagrams(context.index).recording((page, blocks) for page, blocks in written if blocks)
+    redrawn = []
+    for page in context.compute_once(read_diagram_pages):
+        blocks = [block for block in page.blocks if (page.path, block.pair.opening.start) in places]
+        if blocks:
+            redrawn.append((page, blocks))
+    return Diagrams(context.index).plan_checksums(redrawn)
 
 
-@vault_rule("outdated-diagram", WARNING, needs=diagram_topics, fix=_fix, records=_checksums)
+@vault_rule(
+    "outdated-diagram",
+    Severity.WARNING,
+    depends_on=watch_diagram_dependencies,
+    fixes=_redraw,
+    plan_state_change=_plan_checksums,
+)
 def outdated_diagram(context: Context) -> Findings:
     """A diagram block that no longer shows the graph, or whose options make no sense.
 
@@ -43,12 +66,16 @@ def outdated_diagram(context: Context) -> Findings:
 
         <!-- DAG:END -->
     """
-    for block in (block for page in context.pages for block in page.blocks):
-        if block.fault:
-            message = f"cannot draw this diagram: {block.fault}"
-            yield Finding.at(block.path, block.pair.opening, message, None, "!")
-        elif block.is_outdated and not context.is_blind:
-            help = "run `vaultdag mermaid --write`"
-            yield Finding.at(
-                block.path, block.pair.opening, "the diagram is out of date", help, fixable=True
-            )
+    for page in context.compute_once(read_diagram_pages):
+        for block in page.blocks:
+            if block.fault:
+                message = f"cannot draw this diagram: {block.fault}"
+                yield Finding.at(page.path, block.pair.opening, message, subject=_BAD_OPTIONS)
+            elif block.is_outdated and not context.has_unopened_notes:
+                yield Finding.at(
+                    page.path,
+                    block.pair.opening,
+                    "the diagram is out of date",
+                    help="run `vaultdag mermaid --write`",
+                    fixable=True,
+                )

@@ -1,27 +1,65 @@
+"""The `property-type` rule."""
+
 import re
+from enum import StrEnum
 
-from vaultdag.findings.finding import WARNING, Finding
-from vaultdag.findings.rule import Context, Findings, file_rule
-from vaultdag.index.terms import Trait
-from vaultdag.syntax.properties import ALIAS, LISTS, Item, is_empty, is_scalar, pairs
+from vaultdag.findings.context import Context
+from vaultdag.findings.finding import Finding
+from vaultdag.findings.rule import Findings, file_rule
+from vaultdag.index.index import Index
+from vaultdag.index.terms import HasPropertyWhere, Selector
+from vaultdag.sources.config import Severity
+from vaultdag.syntax.properties import Properties
+from vaultdag.syntax.yaml_item import YamlItem, YamlStyle
 
-# YAML 1.2's core schema
+
+class _ValueType(StrEnum):
+    """The types that a value can have, each in the words that a message uses for it."""
+
+    TEXT = "text"
+    NUMBER = "a number"
+    BOOLEAN = "true or false"
+    DATE = "a date"
+    LIST = "a list"
+    MAPPING = "a mapping"
+
+
+# By the type's name in .obsidian/types.json.
+_EXPECTED_TYPES = {
+    "text": _ValueType.TEXT,
+    "number": _ValueType.NUMBER,
+    "checkbox": _ValueType.BOOLEAN,
+    "date": _ValueType.DATE,
+    "datetime": _ValueType.DATE,
+    "multitext": _ValueType.LIST,
+    "aliases": _ValueType.LIST,
+    "tags": _ValueType.LIST,
+}
+# The other types that Obsidian takes in place of the expected one.
+_ALSO_ALLOWED = {
+    _ValueType.TEXT: (_ValueType.DATE,),
+    _ValueType.LIST: (_ValueType.TEXT, _ValueType.DATE),
+}
+
+# Numbers and booleans, as YAML 1.2's core schema reads them.
 _NUMBER = (
     r"[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?|0o[0-7]+|0x[\da-fA-F]+|[-+]?\.(?:inf|Inf|INF)"
 )
-_BOOLEAN = "true|True|TRUE|false|False|FALSE"
-_DATE = r"\d{4}-\d\d-\d\d.*"
-_EXPECTED = {
-    "text": "text",
-    "number": "a number",
-    "checkbox": "true or false",
-    **dict.fromkeys(("date", "datetime"), "a date"),
-    **dict.fromkeys(("multitext", "aliases", "tags"), "a list"),
-}
-_ALSO_TAKEN = {("text", "a date"), ("a list", "text"), ("a list", "a date")}
+_BOOLEANS = ("true", "True", "TRUE", "false", "False", "FALSE")
+_DATE_PREFIX = r"\d{4}-\d\d-\d\d"
+# A wikilink, a Markdown link, a template's placeholder or a YAML tag.
+_EXEMPT_SYNTAX = r"\[\[|\]\(|\{\{|<%|\A!"
 
 
-@file_rule("property-type", WARNING, Trait.TYPED, trusts_properties=True)
+def _select_typed_notes(index: Index) -> list[Selector]:
+    """Return the selector of the notes with a property that Obsidian has a type for."""
+    types = index.obsidian.types
+    return [HasPropertyWhere(lambda name: name in types)]
+
+
+@file_rule(
+    "property-type", Severity.WARNING, files_with=_select_typed_notes, needs_valid_properties=True
+)
 def property_type(context: Context, path: str) -> Findings:
     """A value that is not of the type that its property has in Obsidian.
 
@@ -46,38 +84,43 @@ def property_type(context: Context, path: str) -> Findings:
         due: 2031-04-09
         ---
     """
-    types, properties = context.index.obsidian.types, context.index.facts(path).properties
-    for key, item in pairs(properties.items):
-        expected = is_scalar(key) and _EXPECTED.get(types.get(key[1].lower(), ""))
-        source = properties.block[item[2] : item[3]]
-        if (
-            not expected
-            or _is_blank(item)
-            or item[0] == ALIAS
-            or re.search(r"\[\[|\]\(|\{\{|<%|\A!", source)
-        ):
+    types = context.index.obsidian.types
+    properties = context.index.facts(path).properties
+    for key, item in properties.pairs:
+        name = key.text.lower()
+        expected = _EXPECTED_TYPES.get(types[name]) if key.is_scalar and name in types else None
+        if expected is None or _is_exempt(properties, item):
             continue
-        if (found := _type_of(item)) != expected and (expected, found) not in _ALSO_TAKEN:
-            name, help = (
-                key[1],
-                "put it in quotes" if expected == "text" and is_scalar(item) else None,
-            )
-            message = f'the property "{name}" should be {expected}, and is {found}'
-            yield Finding.at(path, properties.value(item), message, help, name.lower()).because(
-                name
-            )
+        actual = _type_of(item)
+        if actual is expected or actual in _ALSO_ALLOWED.get(expected, ()):
+            continue
+        would_quotes_help = expected is _ValueType.TEXT and item.is_scalar
+        yield Finding.at(
+            path,
+            properties.locate(item),
+            f'the property "{key.text}" should be {expected}, and is {actual}',
+            help="put it in quotes" if would_quotes_help else None,
+            subject=name,
+            group=key.text,
+        )
 
 
-def _is_blank(item: Item) -> bool:
-    return is_empty(item) or (item[0] in LISTS and all(map(is_empty, item[1])))
+def _is_exempt(properties: Properties, item: YamlItem) -> bool:
+    """Return whether a value suits any type: it is blank, an alias, a link or a placeholder."""
+    if item.is_empty or item.style is YamlStyle.ALIAS:
+        return True
+    if item.is_list and all(child.is_empty for child in item.children):
+        return True
+    return bool(re.search(_EXEMPT_SYNTAX, properties.block[item.start : item.end]))
 
 
-def _type_of(item: Item) -> str:
-    style, value, _, _ = item
-    if not is_scalar(item):
-        return "a list" if style in LISTS else "a mapping"
-    if not style and re.fullmatch(_NUMBER, value):
-        return "a number"
-    if not style and re.fullmatch(_BOOLEAN, value):
-        return "true or false"
-    return "a date" if re.match(_DATE, value) else "text"
+def _type_of(item: YamlItem) -> _ValueType:
+    """Return the type that Obsidian takes a value to have."""
+    if not item.is_scalar:
+        return _ValueType.LIST if item.is_list else _ValueType.MAPPING
+    if item.style is YamlStyle.PLAIN:
+        if re.fullmatch(_NUMBER, item.text):
+            return _ValueType.NUMBER
+        if item.text in _BOOLEANS:
+            return _ValueType.BOOLEAN
+    return _ValueType.DATE if re.match(_DATE_PREFIX, item.text) else _ValueType.TEXT

@@ -1,20 +1,34 @@
-from vaultdag.findings.finding import WARNING, Finding
-from vaultdag.findings.rule import Context, Findings, Remedy, file_rule
-from vaultdag.index.terms import Trait
+"""The `property-typo` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.finding import Finding
+from vaultdag.findings.rule import Findings, Fix, file_rule
+from vaultdag.index.terms import HasPropertyWhere
+from vaultdag.sources.config import Config, Severity
 from vaultdag.syntax.file_names import looks_like_path
-from vaultdag.syntax.links import is_url, links_in_text
-from vaultdag.syntax.typos import RETIRED, meant_property
+from vaultdag.syntax.links import find_links, is_url
+from vaultdag.syntax.properties import Properties
+from vaultdag.syntax.typos import RETIRED_NAMES, find_intended_property
 from vaultdag.write.splice import Splice
 
+_HAS_NEAR_MISS = HasPropertyWhere(lambda name: find_intended_property(name) is not None)
 
-def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
-    if not finding.suggestion or finding.suggestion in context.index.facts(finding.path).names:
+
+def _rename_property(context: Context, finding: Finding, data: bytes) -> list[Fix]:
+    """Return the fix that renames the property, unless the note has one of that name already."""
+    meant = finding.suggestion
+    if not meant or meant in context.index.facts(finding.path).property_names:
         return []
-    rename = Splice(finding.start, finding.end, finding.suggestion.encode())
-    return [Remedy(f"rename it to {finding.suggestion}", [rename])]
+    return [Fix(f"rename it to {meant}", [Splice(finding.start, finding.end, meant.encode())])]
 
 
-@file_rule("property-typo", WARNING, Trait.MISNAMED, fix=_fix, trusts_properties=True)
+@file_rule(
+    "property-typo",
+    Severity.WARNING,
+    files_with=[_HAS_NEAR_MISS],
+    fixes=_rename_property,
+    needs_valid_properties=True,
+)
 def property_typo(context: Context, path: str) -> Findings:
     """A near miss of a property that Obsidian or vaultdag reads, so that neither does.
 
@@ -38,20 +52,42 @@ def property_typo(context: Context, path: str) -> Findings:
         input: gas
         ---
     """
-    config, facts = context.index.config, context.index.facts(path)
-    required = (name.lower() for folder in config.folders_over(path) for name in folder.require)
-    chosen, properties = {*config.input_properties, *required}, facts.properties
-    for name in set(facts.names) - chosen:
-        meant = meant_property(name)
-        values = properties.entries(name) if meant else []
-        if values and (name != "input" or any(_names_a_file(value.text) for value in values)):
-            key = properties.value(properties.named(name)[0][0])
-            reader = "Obsidian no longer" if name in RETIRED else "nothing"
-            message = f'{reader} reads the property "{key.text}"'
-            yield Finding.at(path, key, message, f'did you mean "{meant}"?', name).because(
-                name, meant
-            )
+    facts = context.index.facts(path)
+    properties = facts.properties
+    for name in set(facts.property_names) - _list_configured_names(context.index.config, path):
+        meant = find_intended_property(name)
+        if meant is None or not _has_telling_value(properties, name):
+            continue
+        key_item, _ = properties.find_pairs(name)[0]
+        key = properties.locate(key_item)
+        who = "Obsidian no longer" if name in RETIRED_NAMES else "nothing"
+        yield Finding.at(
+            path,
+            key,
+            f'{who} reads the property "{key.text}"',
+            help=f'did you mean "{meant}"?',
+            subject=name,
+            group=name,
+            suggestion=str(meant),
+        )
+
+
+def _list_configured_names(config: Config, path: str) -> set[str]:
+    """Return the property names that the settings give for a note, which are therefore meant."""
+    names = set(config.input_properties)
+    for folder in config.folders_containing(path):
+        names.update(name.lower() for name in folder.required_properties)
+    return names
+
+
+def _has_telling_value(properties: Properties, name: str) -> bool:
+    """Return whether a property holds something that would be lost if its name were a typo."""
+    values = properties.entries(name)
+    if name == "input":  # also an ordinary name, as in `input: keyboard`
+        return any(_names_a_file(value.text) for value in values)
+    return bool(values)
 
 
 def _names_a_file(text: str) -> bool:
-    return any(links_in_text(text)) or (looks_like_path(text) and not is_url(text))
+    """Return whether some text holds a link, or looks like a path that is no web address."""
+    return any(find_links(text)) or (looks_like_path(text) and not is_url(text))

@@ -1,10 +1,18 @@
-from vaultdag.findings.finding import ERROR
-from vaultdag.findings.rule import Context, Findings, vault_rule
-from vaultdag.graph.checks import sources_with_inputs
+"""The `source-has-inputs` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.rule import Findings, vault_rule
+from vaultdag.graph.checks import check_source_inputs
 from vaultdag.index.delta import Topic
+from vaultdag.rules.common.violations import report_violation
+from vaultdag.sources.config import Severity
+
+_HELP = "make it `kind: derived`, or take its inputs away"
 
 
-@vault_rule("source-has-inputs", ERROR, Topic.GRAPH, trusts_properties=True)
+@vault_rule(
+    "source-has-inputs", Severity.ERROR, depends_on=[Topic.GRAPH], needs_valid_properties=True
+)
 def source_has_inputs(context: Context) -> Findings:
     """A declared source that lists inputs.
 
@@ -32,5 +40,5 @@ def source_has_inputs(context: Context) -> Findings:
         ==> counts.csv <==
         3,4
     """
-    for violation in sources_with_inputs(context.index.dag):
-        yield context.placed(violation, "make it `kind: derived`, or take its inputs away")
+    for violation in check_source_inputs(context.index.dag):
+        yield report_violation(context.index, violation, help=_HELP)

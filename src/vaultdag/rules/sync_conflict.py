@@ -1,10 +1,19 @@
-from vaultdag.findings.finding import WARNING, Finding
-from vaultdag.findings.rule import Context, Findings, file_rule
+"""The `sync-conflict` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.finding import Finding
+from vaultdag.findings.rule import Findings, file_rule
 from vaultdag.index.terms import Trait
-from vaultdag.syntax.facts import Role
+from vaultdag.sources.config import Severity
+from vaultdag.syntax.facts import MarkerRole
 
 
-@file_rule("sync-conflict", WARNING, Trait.CONFLICT_COPY, Role.CONFLICT, checks_copies=True)
+@file_rule(
+    "sync-conflict",
+    Severity.WARNING,
+    files_with=[Trait.CONFLICT_COPY, MarkerRole.CONFLICT],
+    checks_conflict_copies=True,
+)
 def sync_conflict(context: Context, path: str) -> Findings:
     """A conflict copy from Syncthing, Dropbox or Obsidian Sync, or git's merge markers.
 
@@ -20,12 +29,12 @@ def sync_conflict(context: Context, path: str) -> Findings:
 
         ==> Plan.md <==
     """
-    if path in context.index.filed.of(Trait.CONFLICT_COPY):
-        yield Finding.at(
-            path, None, "this is a conflict copy", "merge it into the original, then delete it"
-        )
-    elif path not in context.index.unchecked:
+    index = context.index
+    if index.has(path, Trait.CONFLICT_COPY):
+        help = "merge it into the original, then delete it"
+        yield Finding.at(path, None, "this is a conflict copy", help=help)
+    elif path not in index.unchecked:
         help = "keep one side and delete the markers"
-        for marker in context.index.facts(path).markers:
-            if marker.role == Role.CONFLICT:
-                yield Finding.at(path, marker, "a merge conflict begins here", help)
+        for marker in index.facts(path).markers:
+            if marker.role is MarkerRole.CONFLICT:
+                yield Finding.at(path, marker, "a merge conflict begins here", help=help)

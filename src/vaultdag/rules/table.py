@@ -1,6 +1,6 @@
-"""Every rule."""
+"""The table of every rule."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from vaultdag.errors import UsageError
 from vaultdag.findings.rule import Rule
@@ -34,10 +34,10 @@ from vaultdag.rules.untracked_input import untracked_input
 from vaultdag.rules.unused_attachment import unused_attachment
 from vaultdag.similarity import did_you_mean
 
-# `--fix` goes in this order, so that a fix sees the result of those above it.
-RULES = {
-    found.name: found
-    for found in (
+# By name. `--fix` goes in this order, so that a fix sees the result of those above it.
+RULES: dict[str, Rule] = {
+    rule.name: rule
+    for rule in (
         invalid_frontmatter,
         unquoted_link,
         unknown_input,
@@ -70,8 +70,17 @@ RULES = {
 }
 
 
-def rules_named(names: Iterable[str]) -> list[Rule]:
+def find_rules(names: Collection[str]) -> list[Rule]:
+    """Return the rules with these names. Raises `UsageError` for the first that is unknown."""
     for name in names:
         if name not in RULES:
             raise UsageError(f'unknown rule "{name}"{did_you_mean(name, RULES)}')
     return [RULES[name] for name in names]
+
+
+def rules_by_severity() -> list[Rule]:
+    """Return every rule, with those whose default severity is most serious first."""
+    return sorted(RULES.values(), key=lambda rule: rule.severity.rank)
+
+
+rules_named = find_rules  # OLD-API

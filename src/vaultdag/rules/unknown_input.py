@@ -1,29 +1,50 @@
-from vaultdag.findings.finding import ERROR, Finding
-from vaultdag.findings.rule import Context, Findings, Remedy, file_rule
-from vaultdag.graph.checks import unknown_input_message
+"""The `unknown-input` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.finding import Finding
+from vaultdag.findings.rule import Findings, Fix, SubjectKind, file_rule
+from vaultdag.graph.checks import describe_unknown_input
+from vaultdag.index.entry import Entry, EntryForm
 from vaultdag.index.index import Index
-from vaultdag.index.inputs import Form, Input
-from vaultdag.index.near_miss import typo_of
-from vaultdag.index.terms import Trait, stem
-from vaultdag.rules.missing_targets import is_mendable, near_miss_help, relink
+from vaultdag.index.terms import HasProperty, Trait, stem
+from vaultdag.rules.common.broken_links import (
+    describe_near_miss,
+    find_near_miss,
+    is_fixable,
+    list_link_fixes,
+)
+from vaultdag.sources.config import Severity
 from vaultdag.sources.discovery import is_outside
 from vaultdag.syntax.file_names import without_md
-from vaultdag.syntax.properties import Name
+from vaultdag.syntax.properties import PropertyName
 from vaultdag.text import fold
 from vaultdag.write.splice import rewrite_value
 
-
-def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
-    found = next(
-        found for found in context.index.inputs(finding.path) if found.start == finding.start
-    )
-    if found.form == Form.LINK:
-        return relink(context, finding, data, found.link)
-    entry = _meant(context.index, found, finding.path)
-    return [Remedy(f"list {entry}", [rewrite_value(data, found[:2], entry)])] if entry else []
+_OUTSIDE_HELP = (
+    "a file outside the vault must lie under a folder listed in `roots` in vaultdag.toml"
+)
 
 
-@file_rule("unknown-input", ERROR, Trait.UNKNOWN, fix=_fix, trusts_properties=True)
+def _correct_entry(context: Context, finding: Finding, data: bytes) -> list[Fix]:
+    """Return the fixes that replace the entry with what it was probably meant to be."""
+    for entry in context.index.inputs(finding.path):
+        if entry.start != finding.start:
+            continue
+        if entry.form is EntryForm.LINK:
+            return list_link_fixes(context, finding.path, entry.link, data)
+        meant = _guess_entry(context.index, finding.path, entry)
+        return [Fix(f"list {meant}", [rewrite_value(data, entry.span, meant)])] if meant else []
+    return []
+
+
+@file_rule(
+    "unknown-input",
+    Severity.ERROR,
+    files_with=[Trait.HAS_UNKNOWN_INPUT],
+    fixes=_correct_entry,
+    needs_valid_properties=True,
+    subject_kind=SubjectKind.PATH_IF_ANCHORED,
+)
 def unknown_input(context: Context, path: str) -> Findings:
     """An entry of `inputs` that names no node, file or section.
 
@@ -49,50 +70,94 @@ def unknown_input(context: Context, path: str) -> Findings:
         ==> Survey.md <==
         # Method
     """
-    index = context.index
-    for found in {
-        found.text: found for found in reversed(index.inputs(path)) if not found.resolves
-    }.values():
-        if found.form == Form.WORD and (
-            context.is_blind or _may_be_in_a_broken_note(index, found.target)
-        ):
+    first_by_text: dict[str, Entry] = {}  # an entry that is repeated is reported once
+    for entry in context.index.inputs(path):
+        if not entry.resolves:
+            first_by_text.setdefault(entry.text, entry)
+    for entry in first_by_text.values():
+        if entry.form is EntryForm.WORD and _may_be_an_unread_key(context, entry.target):
             continue
-        near = context.near_miss(found.link) if found.form == Form.LINK and not found.path else None
-        message = unknown_input_message(index.nodes[path][0], found.text)
-        help = near_miss_help(found.target, near) or _help(index, found, path)
-        subject = f"{found.path}#{fold(found.anchor)}" if found.path else fold(found.text)
-        fixable = is_mendable(path, found.target, near)
-        cause = f"{without_md(found.path)}#{found.anchor}" if found.path else found.target
-        finding = Finding.at(path, found, message, help, subject, fixable=fixable)
-        yield finding.because(cause, near and without_md(near.paths[0]))
+        if entry.resolved_path:
+            yield _report_missing_anchor(context.index, path, entry, entry.resolved_path)
+        else:
+            yield _report_missing_file(context, path, entry)
 
 
-def _help(index: Index, found: Input, source: str) -> str | None:
-    if found.path:
-        return f'{found.path} has no {"block" if found.anchor[0] == "^" else "heading"} "{found.anchor}"'
-    if found.form != Form.LINK and is_outside(found.target) and not index.may_read(found.target):
-        return "a file outside the vault must lie under a folder listed in `roots` in vaultdag.toml"
-    if found.is_glob:
+def _may_be_an_unread_key(context: Context, word: str) -> bool:
+    """Return whether a word may be the key of a note whose `node` property could not be read.
+
+    An unopened note may have any key. A broken one is suspected only if it is named like the word.
+    """
+    if context.has_unopened_notes:
+        return True
+    index = context.index
+    for path in index.resolver.files_named(f"{stem(word)}.md"):
+        is_broken = path in index.broken and path not in index.unchecked
+        if is_broken and not index.has(path, HasProperty(PropertyName.NODE)):
+            return True
+    return False
+
+
+def _report_missing_anchor(index: Index, path: str, entry: Entry, target: str) -> Finding:
+    """Return the finding for an entry that names a heading or block which `target` lacks."""
+    part = "block" if entry.anchor.startswith("^") else "heading"
+    return Finding.at(
+        path,
+        entry,
+        describe_unknown_input(index.node_name(path), entry.text),
+        help=f'{target} has no {part} "{entry.anchor}"',
+        subject=f"{target}#{fold(entry.anchor)}",
+        group=f"{without_md(target)}#{entry.anchor}",
+        is_unresolved=True,
+        can_be_relinked=True,
+    )
+
+
+def _report_missing_file(context: Context, path: str, entry: Entry) -> Finding:
+    """Return the finding for an entry that names no file or node."""
+    index = context.index
+    near_miss = find_near_miss(context, entry.link) if entry.form is EntryForm.LINK else None
+    if near_miss is None:
+        help = _advise(index, path, entry)
+    else:
+        help = describe_near_miss(entry.target, near_miss)
+    return Finding.at(
+        path,
+        entry,
+        describe_unknown_input(index.node_name(path), entry.text),
+        help=help,
+        subject=fold(entry.text),
+        fixable=is_fixable(path, entry.target, near_miss),
+        group=entry.target or None,
+        suggestion=without_md(near_miss.paths[0]) if near_miss else None,
+        is_unresolved=True,
+        can_be_relinked=bool(entry.target),
+    )
+
+
+def _advise(index: Index, path: str, entry: Entry) -> str | None:
+    """Return the help for an entry that names no file, and is no link with a near miss."""
+    is_link = entry.form is EntryForm.LINK
+    if not is_link and is_outside(entry.target) and not index.is_under_roots(entry.target):
+        return _OUTSIDE_HELP
+    if entry.is_glob:
         return "no file matches"
-    entry = found.form != Form.LINK and _meant(index, found, source)
-    return f'did you mean "{entry}"?' if entry else None
+    if is_link:
+        return None
+    meant = _guess_entry(index, path, entry)
+    return f'did you mean "{meant}"?' if meant else None
 
 
-def _meant(index: Index, found: Input, source: str) -> str | None:
-    """The key, link or folder that a bare entry was probably meant to be."""
-    text, (keys, sorted_keys) = fold(found.target), index.names.keys
-    if text in keys:
-        return keys[text]
-    if path := index.resolver.resolve(found.target, source):
-        return f"[[{index.resolver.spelling(path, source)}]]"
-    if found.form == Form.WORD and index.is_folder(f"{found.target}/"):
-        return f"{found.target}/"
-    if key := typo_of(text, sorted_keys):
-        return keys[key]
-    near = index.names.near_misses.of(found.target)
-    return near and f"[[{index.resolver.spelling(near.paths[0], source)}]]"
-
-
-def _may_be_in_a_broken_note(index: Index, key: str) -> bool:
-    namesakes = index.named.of(f"{stem(key)}.md") & index.broken
-    return bool(namesakes - index.unchecked - index.filed.of(Name.NODE))
+def _guess_entry(index: Index, path: str, entry: Entry) -> str | None:
+    """Return the key, link or folder that a bare entry of the note at `path` probably means."""
+    if key := index.names.key_in_other_case(entry.target):
+        return key
+    if file := index.resolver.resolve(entry.target, path):
+        return f"[[{index.resolver.spell(file, path)}]]"
+    if entry.form is EntryForm.WORD and index.is_folder(f"{entry.target}/"):
+        return f"{entry.target}/"
+    if key := index.names.key_with_typo(entry.target):
+        return key
+    if near_miss := index.names.near_miss(entry.target):
+        return f"[[{index.resolver.spell(near_miss.paths[0], path)}]]"
+    return None

@@ -1,13 +1,20 @@
-from vaultdag.findings.finding import HINT, Finding
-from vaultdag.findings.rule import Context, Findings, file_rule
+"""The `unlinked-note` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.finding import Finding
+from vaultdag.findings.rule import Findings, file_rule
+from vaultdag.index.index import Index
 from vaultdag.index.links import is_used
 from vaultdag.index.terms import Trait
+from vaultdag.sources.config import Severity
 from vaultdag.text import fold
 
 _FRONT_PAGES = ("readme.md", "index.md", "home.md")
 
 
-@file_rule("unlinked-note", HINT, Trait.DEAD_END, trusts_properties=True)
+@file_rule(
+    "unlinked-note", Severity.HINT, files_with=[Trait.LINKS_TO_NO_FILE], needs_valid_properties=True
+)
 def unlinked_note(context: Context, path: str) -> Findings:
     """A note that no link or input joins to another file.
 
@@ -27,10 +34,12 @@ def unlinked_note(context: Context, path: str) -> Findings:
         [[Kiln]]
     """
     index = context.index
-    is_joined = is_used(index, path) or any(
-        found.path not in ("", path) for found in index.inputs(path)
-    )
-    if not (
-        context.is_blind or is_joined or index.obsidian.is_daily(path) or fold(path) in _FRONT_PAGES
-    ):
+    if context.has_unopened_notes or is_used(index, path) or _reads_another_file(index, path):
+        return
+    if not index.obsidian.is_daily(path) and fold(path) not in _FRONT_PAGES:
         yield Finding.at(path, None, "nothing links to this note, and it links to nothing")
+
+
+def _reads_another_file(index: Index, path: str) -> bool:
+    """Return whether any of a note's inputs names a file other than the note itself."""
+    return any(entry.resolved_path not in (None, path) for entry in index.inputs(path))

@@ -1,10 +1,18 @@
-from vaultdag.findings.finding import WARNING, Finding
-from vaultdag.findings.rule import Context, Findings, file_rule
-from vaultdag.syntax.facts import Role
-from vaultdag.syntax.markers import pair_markers, stray_message
+"""The `unpaired-marker` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.finding import Finding
+from vaultdag.findings.rule import Findings, file_rule
+from vaultdag.sources.config import Severity
+from vaultdag.syntax.facts import MarkerRole
+from vaultdag.syntax.markers import describe_stray, pair_markers
 
 
-@file_rule("unpaired-marker", WARNING, Role.DIAGRAM_START, Role.DIAGRAM_END)
+@file_rule(
+    "unpaired-marker",
+    Severity.WARNING,
+    files_with=[MarkerRole.DIAGRAM_START, MarkerRole.DIAGRAM_END],
+)
 def unpaired_marker(context: Context, path: str) -> Findings:
     """A DAG:START with no DAG:END, or the reverse.
 
@@ -20,5 +28,6 @@ def unpaired_marker(context: Context, path: str) -> Findings:
         ==> Map.md <==
         Markers in code, like `<!-- DAG:START -->`, are text.
     """
-    for marker in pair_markers(context.index.facts(path).markers)[1]:
-        yield Finding.at(path, marker, stray_message(marker), None, marker.role)
+    _, unpaired = pair_markers(context.index.facts(path).markers)
+    for marker in unpaired:
+        yield Finding.at(path, marker, describe_stray(marker), subject=marker.role.value)

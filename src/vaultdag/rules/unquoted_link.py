@@ -1,20 +1,28 @@
-from vaultdag.findings.finding import WARNING, Finding
-from vaultdag.findings.rule import Context, Findings, Remedy, file_rule
+"""The `unquoted-link` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.finding import Finding
+from vaultdag.findings.rule import Findings, Fix, file_rule
 from vaultdag.index.links import links_in
 from vaultdag.index.terms import Trait
-from vaultdag.syntax.facts import Flag
+from vaultdag.sources.config import Severity
+from vaultdag.syntax.facts import LinkFlag
+from vaultdag.syntax.yaml_item import YamlStyle
 from vaultdag.text import fold
 from vaultdag.write.splice import Splice
 
 
-def _fix(context: Context, finding: Finding, data: bytes) -> list[Remedy]:
-    from vaultdag.syntax.yaml12 import scalar  # ruamel.yaml is slow to import
+def _add_quotes(context: Context, finding: Finding, data: bytes) -> list[Fix]:
+    """Return the fix that puts the link in double quotes."""
+    from vaultdag.syntax.yaml12 import format_scalar  # ruamel.yaml is slow to import
 
-    quoted = scalar(data[finding.start : finding.end].decode(), '"')
-    return [Remedy(f"write {quoted}", [Splice(finding.start, finding.end, quoted.encode())])]
+    quoted = format_scalar(data[finding.start : finding.end].decode(), YamlStyle.DOUBLE_QUOTED)
+    return [Fix(f"write {quoted}", [Splice(finding.start, finding.end, quoted.encode())])]
 
 
-@file_rule("unquoted-link", WARNING, Trait.UNQUOTED, fix=_fix)
+@file_rule(
+    "unquoted-link", Severity.WARNING, files_with=[Trait.HAS_UNQUOTED_LINK], fixes=_add_quotes
+)
 def unquoted_link(context: Context, path: str) -> Findings:
     """A link in a property that has no quotes, so that YAML reads it as a list in a list.
 
@@ -37,12 +45,22 @@ def unquoted_link(context: Context, path: str) -> Findings:
         ---
         ==> Studio.md <==
     """
-    listed = {found.start for found in context.index.entries(path)}
-    for _, link, reached in links_in(context.index, path, without=0):
-        # `[[a, b]]` and `[[7]]` may well be lists, unless a note has that name.
-        is_list = "," in link.target or link.target.replace(".", "").isdigit()
-        if link.flags & Flag.UNQUOTED and (not is_list or link.start in listed or reached):
-            message = f"[[{link.text}]] has no quotes, so it is a list and no link"
+    entry_starts = {entry.start for entry in context.index.entries(path)}
+    for _, link, reached in links_in(context.index, path, without=LinkFlag.NONE):
+        if not link.has(LinkFlag.UNQUOTED):
+            continue
+        is_surely_a_link = reached is not None or link.start in entry_starts
+        if is_surely_a_link or not _may_be_a_list(link.target):
             yield Finding.at(
-                path, link, message, "put it in quotes", fold(link.target), fixable=True
+                path,
+                link,
+                f"[[{link.text}]] has no quotes, so it is a list and no link",
+                help="put it in quotes",
+                subject=fold(link.target),
+                fixable=True,
             )
+
+
+def _may_be_a_list(target: str) -> bool:
+    """Return whether a list in a list may well be what was meant, as by `[[a, b]]` or `[[7]]`."""
+    return "," in target or target.replace(".", "").isdigit()

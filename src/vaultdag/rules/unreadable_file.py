@@ -1,11 +1,17 @@
-from vaultdag.findings.finding import ERROR, Finding
-from vaultdag.findings.rule import Context, Findings, vault_rule
+"""The `unreadable-file` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.finding import Finding
+from vaultdag.findings.rule import Findings, vault_rule
 from vaultdag.index.delta import Topic
+from vaultdag.sources.config import Severity
 from vaultdag.sources.discovery import is_outside
-from vaultdag.syntax.facts import Role
+from vaultdag.syntax.facts import MarkerRole
+
+_UNREADABLE = (MarkerRole.UNREADABLE, MarkerRole.UNOPENED)
 
 
-@vault_rule("unreadable-file", ERROR, Topic.NAMES, Role.UNREADABLE, Role.UNOPENED)
+@vault_rule("unreadable-file", Severity.ERROR, depends_on=[Topic.NAMES, *_UNREADABLE])
 def unreadable_file(context: Context) -> Findings:
     """A file that is not UTF-8, is denied, is a broken canvas, or is past a limit.
 
@@ -23,12 +29,12 @@ def unreadable_file(context: Context) -> Findings:
         {"nodes": []}
     """
     index = context.index
-    for path in index.having(Role.UNREADABLE, Role.UNOPENED):
-        yield Finding.at(
-            path, index.fault(path), f"cannot read this file: {index.fault(path).text}"
-        )
-    for path, why in index.faults.items():
-        if path.endswith("/") and not is_outside(path) and not index.filing.is_excluded(path):
-            yield Finding.at(path, None, f"cannot read this folder: {why}")
-    for path, why in index.obsidian.faults.items():
-        yield Finding.at(path, None, f"cannot read these settings: {why}")
+    for path in index.checked_files_with(*_UNREADABLE):
+        fault = index.fault_of(path)
+        yield Finding.at(path, fault, f"cannot read this file: {fault.text}")
+    for path, reason in index.walk_faults.items():
+        is_folder = path.endswith("/")
+        if is_folder and not is_outside(path) and not index.is_excluded(path):
+            yield Finding.at(path, None, f"cannot read this folder: {reason}")
+    for path, reason in index.obsidian.faults.items():
+        yield Finding.at(path, None, f"cannot read these settings: {reason}")

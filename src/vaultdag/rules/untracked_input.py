@@ -1,10 +1,19 @@
-from vaultdag.findings.finding import HINT, Finding
-from vaultdag.findings.rule import Context, Findings, file_rule
+"""The `untracked-input` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.finding import Finding
+from vaultdag.findings.rule import Findings, file_rule
 from vaultdag.index.terms import Trait
+from vaultdag.sources.config import Severity
 from vaultdag.text import fold
 
 
-@file_rule("untracked-input", HINT, Trait.CARRYING, trusts_properties=True)
+@file_rule(
+    "untracked-input",
+    Severity.HINT,
+    files_with=[Trait.HAS_UNTRACKED_ENTRY],
+    needs_valid_properties=True,
+)
 def untracked_input(context: Context, path: str) -> Findings:
     """An entry that names no file, such as a citation, or a translation with no original.
 
@@ -27,11 +36,14 @@ def untracked_input(context: Context, path: str) -> Findings:
         ---
         ==> Survey.md <==
     """
-    for found in context.index.entries(path):
-        if found.is_carried and not found.end:
-            yield Finding.at(path, found, f"this translation has no single original: {found.text}")
-        elif found.is_carried and path in context.index.nodes:
-            text = " ".join(found.text.split())
-            yield Finding.at(
-                path, found, f'"{text}" names no file, so it is not tracked', None, fold(text)
-            )
+    for entry in context.index.entries(path):
+        if not entry.is_untracked:
+            continue
+        # A translation's original comes from the settings, and so stands nowhere in the note.
+        is_original = entry.end == 0
+        if is_original:
+            yield Finding.at(path, entry, f"this translation has no single original: {entry.text}")
+        elif context.index.is_node(path):
+            text = " ".join(entry.text.split())
+            message = f'"{text}" names no file, so it is not tracked'
+            yield Finding.at(path, entry, message, subject=fold(text))

@@ -1,18 +1,32 @@
+"""The `unused-attachment` rule."""
+
 import re
 
-from vaultdag.findings.finding import HINT, Finding
-from vaultdag.findings.rule import Context, Findings, vault_rule
+from vaultdag.findings.context import Context
+from vaultdag.findings.finding import Finding
+from vaultdag.findings.rule import Findings, vault_rule
 from vaultdag.index.delta import Topic
 from vaultdag.index.index import Index
 from vaultdag.index.links import is_used
-from vaultdag.index.terms import Trait
+from vaultdag.index.terms import HasProperty, Trait
+from vaultdag.sources.config import Severity
 from vaultdag.sources.sorted_names import SortedNames
-from vaultdag.syntax.file_names import is_mention, name_of, without_md
-from vaultdag.syntax.properties import Name
+from vaultdag.syntax.file_names import ends_with_name, name_of, without_md
+from vaultdag.syntax.properties import PropertyName
 from vaultdag.text import fold
 
+_IS_DRAWING_NOTE = HasProperty(PropertyName.DRAWING)
+# A picture that may have been exported from a drawing, such as `Map.dark.png` from `Map.drawio`.
+_EXPORT = r"(?i)(?P<base>.+?)(?:\.dark|\.light)?\.(?:svg|png)"
+# What the drawing's path may add to the `base` of its export.
+_DRAWING_SUFFIXES = ("", ".md", ".excalidraw", ".excalidraw.md", ".drawio")
 
-@vault_rule("unused-attachment", HINT, Topic.NAMES, Topic.USES, Topic.GRAPH, Name.DRAWING)
+
+@vault_rule(
+    "unused-attachment",
+    Severity.HINT,
+    depends_on=[Topic.NAMES, Topic.ATTACHMENT_USES, Topic.GRAPH, _IS_DRAWING_NOTE],
+)
 def unused_attachment(context: Context) -> Findings:
     """An image, audio, video or PDF file whose name appears in no note, canvas or base.
 
@@ -29,25 +43,42 @@ def unused_attachment(context: Context) -> Findings:
         <img src="art/pot.png">
         ==> art/pot.png <==
     """
-    index = context.index
-    unlinked = [path for path in index.having(Trait.ATTACHMENT) if not is_used(index, path)]
-    unlinked = [path for path in unlinked if not _is_export(index, path)]
-    if not unlinked or context.is_blind:
+    if context.has_unopened_notes:
         return
-    notes = index.filed.of(Trait.MENTIONING) - index.reports
-    mentions = SortedNames({mention for path in notes for mention in index.facts(path).mentions})
+    index = context.index
+    unlinked = [
+        path
+        for path in index.checked_files_with(Trait.ATTACHMENT)
+        if not is_used(index, path) and not _is_export(index, path)
+    ]
+    if not unlinked:
+        return
+    mentions = _collect_mentions(index)
     for path in unlinked:
         name = fold(name_of(path))
-        if not any(is_mention(text, name) for text in mentions.ending(name)):
+        if not any(ends_with_name(text, name) for text in mentions.find_by_suffix(name)):
             yield Finding.at(path, None, "no note, canvas or base mentions this file")
 
 
+def _collect_mentions(index: Index) -> SortedNames:
+    """Return all the text that ends like an attachment's name, outside vaultdag's own reports."""
+    paths = index.files_with(Trait.MENTIONS_ATTACHMENT) - index.reports
+    return SortedNames({mention for path in paths for mention in index.facts(path).mentions})
+
+
 def _is_export(index: Index, path: str) -> bool:
-    if not (found := re.fullmatch(r"(?i)(.+?)(?:\.dark|\.light)?\.(?:svg|png)", path)):
+    """Return whether a picture lies beside an Excalidraw or draw.io drawing of the same name."""
+    export = re.fullmatch(_EXPORT, path)
+    if export is None:
         return False
-    endings = ("", ".md", ".excalidraw", ".excalidraw.md", ".drawio")
-    sources = list(filter(None, (index.resolver.at(found[1] + ending) for ending in endings)))
-    is_drawn = any(
-        without_md(source).lower().endswith((".excalidraw", ".drawio")) for source in sources
-    )
-    return is_drawn or not index.filed.of(Name.DRAWING).isdisjoint(sources)
+    for suffix in _DRAWING_SUFFIXES:
+        neighbour = index.resolver.file_at(export["base"] + suffix)
+        if neighbour and _is_drawing(index, neighbour):
+            return True
+    return False
+
+
+def _is_drawing(index: Index, path: str) -> bool:
+    """Return whether a file is a drawing, by its name or by Excalidraw's property."""
+    has_drawing_name = without_md(path).lower().endswith((".excalidraw", ".drawio"))
+    return has_drawing_name or index.has(path, _IS_DRAWING_NOTE)

@@ -1,0 +1,1 @@
+"""What several rules have in common. Nothing here is a rule."""
