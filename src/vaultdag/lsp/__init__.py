@@ -1,1 +1,1 @@
-"""The language server: a thin front end, with no logic of its own."""
+"""The language server. It translates between the protocol and `workspace.editor`."""

@@ -1,78 +1,93 @@
-"""Code actions: each is an edit for the editor to make, but for the review."""
+"""Code actions. "Mark reviewed" is a command, and the others are edits for the editor to make."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
-from vaultdag.errors import VaultdagError
-from vaultdag.findings.finding import DAILY_NOTES, Finding
-from vaultdag.findings.ignore_comments import silencing
-from vaultdag.freshness.states import REVIEWABLE
-from vaultdag.index.links import unwritten_path
-from vaultdag.linter.fixes import remedies
-from vaultdag.lsp.cursor import Target, target_at
-from vaultdag.lsp.diagnostics import diagnostic, findings_of, span_of
-from vaultdag.lsp.protocol import Json
+from vaultdag.findings.finding import Finding
+from vaultdag.freshness.states import REVIEWABLE_STATES
+from vaultdag.lsp.capabilities import REVIEW_COMMAND
+from vaultdag.lsp.cursor import find_reference
+from vaultdag.lsp.diagnostics import diagnose_finding, locate_finding
+from vaultdag.lsp.messages import (
+    CodeAction,
+    CodeActionKind,
+    CodeActionParams,
+    CreateFile,
+    WorkspaceEdit,
+)
 from vaultdag.lsp.vault import Note
-from vaultdag.refactor.inputs import entry_for, plan_inputs
-from vaultdag.rules.table import RULES
-from vaultdag.write.edit import Change, Edit, edited
-from vaultdag.write.splice import Splice
-
-REVIEW = "vaultdag.review"
 
 
-def code_actions(note: Note, params: Json) -> list[Json]:
-    start, end = (note.text.offset(params["range"][side]) for side in ("start", "end"))
-    target, entry = target_at(note, start), note.vault.entries.get(note.path)
-    actions: list[Json] = []
-    for finding in findings_of(note):
-        first, last = span_of(note, finding)
-        if first <= end and start <= last:
-            about = {"kind": "quickfix", "diagnostics": [diagnostic(note, finding)]}
-            actions += [about | action for action in _mends(note, finding)]
-    if target:
-        actions += _as_input(note, target)
-    if entry and entry.state in REVIEWABLE:
-        arguments = [note.vault.uri(note.path), note.vault.tokens[note.path]]
-        command = {"title": "Mark reviewed", "command": REVIEW, "arguments": arguments}
-        actions.append({"title": "Mark reviewed", "kind": "quickfix", "command": command})
-    kinds = tuple(params.get("context", {}).get("only") or [""])
-    return [action for action in actions if action["kind"].startswith(kinds)]
+def list_code_actions(note: Note, params: CodeActionParams) -> list[CodeAction]:
+    """Return what the user can do at the selection, of the kinds that the editor asks for."""
+    start, end = note.text.to_span(params["range"])
+    actions: list[CodeAction] = []
+    for finding in note.vault.session.lint_note(note.path):
+        finding_start, finding_end = locate_finding(note, finding)
+        if finding_start <= end and start <= finding_end:
+            actions += _offer_fixes(note, finding)
+    if add_input := _offer_to_add_input(note, start):
+        actions.append(add_input)
+    if review := _offer_review(note):
+        actions.append(review)
+
+    wanted_kinds = params.get("context", {}).get("only")
+    if not wanted_kinds:
+        return actions
+    return [action for action in actions if action["kind"].startswith(tuple(wanted_kinds))]
 
 
-def _mends(note: Note, finding: Finding) -> Iterator[Json]:
-    vault, data, rule = note.vault, note.text.data, RULES[finding.rule]
-    context = vault.workspace.linter.context()
+def _offer_fixes(note: Note, finding: Finding) -> Iterator[CodeAction]:
+    """Yield the ways to fix a finding, then to create its missing note, then to silence it."""
+    vault = note.vault
+    diagnostic = diagnose_finding(note, finding)
 
-    def action(title: str, splices: list[Splice], *records: Change) -> Json:
-        edit = Edit(title, (edited(vault.index, note.path, data, splices), *records))
-        return {"title": title[0].upper() + title[1:], "edit": vault.offer(edit)}
+    def make_action(title: str, edit: WorkspaceEdit) -> CodeAction:
+        return {
+            "kind": CodeActionKind.QUICK_FIX,
+            "diagnostics": [diagnostic],
+            "title": title[:1].upper() + title[1:],
+            "edit": edit,
+        }
 
-    with suppress(VaultdagError):
-        for number, (title, splices) in enumerate(remedies(context, finding)):
-            records = [rule.records(context, [finding])] if rule.records else []
-            yield action(title, splices, *records) | {"isPreferred": finding.fixable and not number}
-    link = (
-        context.link_at(finding)
-        if finding.can_be_relinked or finding.cause == DAILY_NOTES
-        else None
-    )
-    path = link and unwritten_path(vault.index, note.path, link)
-    if path and "create" in vault.client.file_operations:
-        creation = {"kind": "create", "uri": vault.uri(path)}
-        yield {"title": f"Create {path}", "edit": {"documentChanges": [creation]}}
-    with suppress(VaultdagError):
-        yield action(f"Silence {finding.rule} here", [silencing(data, note.path, finding)])
+    for number, fix in enumerate(vault.session.plan_fixes(finding, note.text.data)):
+        action = make_action(fix.summary, vault.offer_edit(fix))
+        action["isPreferred"] = finding.fixable and number == 0
+        yield action
+
+    new_path = vault.session.find_note_to_create(finding)
+    if new_path and vault.client.can_create_files:
+        creation: CreateFile = {"kind": "create", "uri": vault.to_uri(new_path)}
+        yield make_action(f"Create {new_path}", {"documentChanges": [creation]})
+
+    silence = vault.session.plan_silence(finding, note.text.data)
+    if silence is not None:
+        yield make_action(silence.summary, vault.offer_edit(silence))
 
 
-def _as_input(note: Note, target: Target) -> Iterator[Json]:
-    vault, index = note.vault, note.vault.index
-    if target.path and target.path != note.path and not target.entry:
-        with suppress(VaultdagError):  # it would make a cycle, say
-            entry = entry_for(index, note.path, target.path, target.anchor)
-            if edit := plan_inputs(index, [note.path], [entry], [])[0]:
-                yield {
-                    "title": f"Add {entry} as an input",
-                    "kind": "refactor",
-                    "edit": vault.offer(edit),
-                }
+def _offer_to_add_input(note: Note, offset: int) -> CodeAction | None:
+    """Return the action that lists the link at an offset as an input, if it can be one."""
+    link = find_reference(note, offset)
+    if link is None or link.entry or not link.path or link.path == note.path:
+        return None
+    edit = note.vault.session.plan_add_input(note.path, link.path, link.anchor)
+    if edit is None:
+        return None
+    return {
+        "title": edit.summary,
+        "kind": CodeActionKind.REFACTOR,
+        "edit": note.vault.offer_edit(edit),
+    }
+
+
+def _offer_review(note: Note) -> CodeAction | None:
+    """Return the action that marks a note reviewed, if it needs a review."""
+    status = note.status
+    if status is None or status.item.state not in REVIEWABLE_STATES:
+        return None
+    title = "Mark reviewed"
+    arguments = [note.vault.to_uri(note.path), status.seen_token]
+    return {
+        "title": title,
+        "kind": CodeActionKind.QUICK_FIX,
+        "command": {"title": title, "command": REVIEW_COMMAND, "arguments": arguments},
+    }

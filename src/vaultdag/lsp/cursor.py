@@ -2,59 +2,88 @@
 
 from typing import NamedTuple
 
-from vaultdag.index.inputs import Input
+from vaultdag.index.inputs import Entry
 from vaultdag.index.links import links_in
 from vaultdag.lsp.vault import Note
-from vaultdag.syntax.tags import Tag, placed_tags
+from vaultdag.syntax.facts import LinkFlag, Tag
+from vaultdag.syntax.positions import Span
+from vaultdag.syntax.tags import locate_tags
 
 
-class Target(NamedTuple):
-    """A link or an input."""
+class Reference(NamedTuple):
+    """A link, or an entry of an input property, at the byte offsets where it is written."""
 
     start: int
     end: int
-    spelled: str
-    path: str | None
+    target: str  # as it is written, without its anchor
     anchor: str
-    is_on_anchor: bool
-    entry: Input | None
+    path: str | None  # the file or glob that it resolves to
+    entry: Entry | None  # None for a link
+
+    @property
+    def span(self) -> Span:
+        """Its start and end."""
+        return self.start, self.end
 
 
-def target_at(note: Note, offset: int) -> Target | None:
-    index = note.vault.index
-    found = [
-        (*i[:2], i.target, i.path or None, i.anchor, i) for i in index.entries(note.path) if i.end
-    ]
-    edges = links_in(index, note.path, without=0)
-    links = [
-        (link.start, link.end, link.target, path, link.anchor, None) for _, link, path in edges
-    ]
-    # Between two links that touch, the cursor is on the second. Of two that nest, it is on the inner.
-    under = [row for row in (*found, *links) if row[0] <= offset <= row[1]]
-    if not under:
-        return None
-    start, end, spelled, path, anchor, entry = min(
-        under, key=lambda row: (row[1] == offset, row[1] - row[0])
+def find_reference(note: Note, offset: int) -> Reference | None:
+    """Return the link or entry at an offset.
+
+    Between two links that touch, that is the second. Of two that nest, it is the inner one.
+    """
+    around = [found for found in _list_references(note) if found.start <= offset <= found.end]
+    return min(
+        around, key=lambda found: (found.end == offset, found.end - found.start), default=None
     )
-    source = note.text.data[start:end]
+
+
+def is_on_anchor(note: Note, reference: Reference, offset: int) -> bool:
+    """Return whether an offset in a reference is on its anchor, and not its file name or alias."""
+    if not reference.anchor:
+        return False
+    if not reference.target:  # `[[#Heading]]` is nothing but an anchor
+        return True
+    source = note.text.data[reference.start : reference.end]
+    cursor = offset - reference.start
+    # In `[label](Note.md#Heading)`, the label may hold a `#` of its own.
     hash_sign = source.find(b"#", source.rfind(b"](") + 1)
-    is_past_hash = 0 <= hash_sign < offset - start and b"|" not in source[: offset - start]
-    return Target(
-        start, end, spelled, path, anchor, bool(anchor) and (is_past_hash or not spelled), entry
-    )
+    return 0 <= hash_sign < cursor and b"|" not in source[:cursor]
 
 
-def tag_at(note: Note, offset: int) -> Tag | None:
-    tags = placed_tags(note.vault.index.facts(note.path))
-    return next((tag for tag in tags if tag.start - 1 <= offset <= tag.end), None)
+def find_tag(note: Note, offset: int) -> Tag | None:
+    """Return the tag at an offset, which may be on its `#`."""
+    for tag in locate_tags(note.vault.index.facts(note.path)):
+        if tag.start - len("#") <= offset <= tag.end:
+            return tag
+    return None
 
 
-def heading_at(note: Note, offset: int) -> str | None:
-    """The anchor that names the heading on this line."""
-    outline, (start, end) = note.vault.index.outline(note.path), note.text.line(offset)
-    if not outline:
+def find_heading_anchor(note: Note, offset: int) -> str | None:
+    """Return the anchor that names the heading on an offset's line, if that line is a heading."""
+    outline = note.vault.index.outline(note.path)
+    if outline is None:
         return None
-    numbers = (
-        number for number, heading in enumerate(outline.headings) if start <= heading[0] < end
-    )
-    return next(map(outline.anchor_for, numbers), None)
+    line_start, line_end = note.text.find_line(offset)
+    for number, heading in enumerate(outline.headings):
+        if line_start <= heading.start < line_end:
+            return outline.anchor_for(number)
+    return None
+
+
+def _list_references(note: Note) -> list[Reference]:
+    """Return the entries that are written in a note, and then all of its links.
+
+    An entry that is a link appears as both, and wins a tie because it comes first.
+    """
+    index = note.vault.index
+    references = [
+        Reference(entry.start, entry.end, entry.target, entry.anchor, entry.resolved_path, entry)
+        for entry in index.entries(note.path)
+        if entry.end
+    ]
+    for edge in links_in(index, note.path, without=LinkFlag.NONE):
+        link = edge.link
+        references.append(
+            Reference(link.start, link.end, link.target, link.anchor, edge.path, entry=None)
+        )
+    return references

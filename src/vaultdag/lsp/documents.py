@@ -1,133 +1,198 @@
 """The documents that the editor has open, and the vaults that they lie in."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from threading import Event, Thread
+from typing import NamedTuple
 
 from vaultdag.errors import UsageError
-from vaultdag.lsp.protocol import Connection, Json
-from vaultdag.lsp.text import Text, location_of
-from vaultdag.lsp.vault import Buffer, Client, Note, OpenVault
+from vaultdag.garbage_collector import collector_paused
+from vaultdag.groups import group_by_key
+from vaultdag.lsp.capabilities import Client
+from vaultdag.lsp.messages import ContentChange, DidChangeParams, DidOpenParams
+from vaultdag.lsp.protocol import Connection
+from vaultdag.lsp.text import Text, uri_to_location
+from vaultdag.lsp.vault import Buffer, Note, OpenVault
 from vaultdag.sources.discovery import (
+    find_nearest_existing,
     find_vault,
-    is_marked,
+    has_vault_marker,
     is_within,
-    nearest_existing,
-    vault_path,
+    to_vault_path,
 )
 from vaultdag.sources.workers import Workers
 from vaultdag.syntax.file_names import PARSED
-from vaultdag.workspace import Workspace
+from vaultdag.workspace import LiveWorkspace, Workspace
+
+_WATCHER_EXIT_SECONDS = 1
+
+
+class VaultPath(NamedTuple):
+    """A vault, and a path from its root."""
+
+    vault: OpenVault
+    path: str
 
 
 class Documents:
-    def __init__(self, connection: Connection, tell: Callable[[str], None], *, cache: bool) -> None:
+    """The editor's buffers. A vault is opened and watched once a document in it is needed."""
+
+    def __init__(self, connection: Connection, warn: Callable[[str], None], *, cache: bool) -> None:
         self.client = Client()
-        self.folders: list[str] = []  # the editor's; one is a vault where no marker says otherwise
-        self.vaults: dict[str, OpenVault] = {}
+        self.folders: list[str] = []  # the editor's; each is a vault unless a marker says otherwise
+        self.vaults: dict[str, OpenVault] = {}  # by root
         self.buffers: dict[str, Buffer] = {}  # by URI
-        self.homeless: set[str] = set()  # those whose vault could not be opened
-        self._connection, self._tell, self._is_cached = connection, tell, cache
-        self._homes: dict[str, tuple[OpenVault, str]] = {}
+        self.failed_uris: set[str] = set()  # of the buffers whose vault could not be opened
+        self._connection = connection
+        self._warn = warn
+        self._uses_cache = cache
+        self._buffer_paths: dict[str, VaultPath] = {}  # by URI, for the buffers that are checked
         self._stop = Event()
         self._watchers: list[Thread] = []
 
-    def open(self, params: Json) -> None:
+    def open(self, params: DidOpenParams) -> None:
+        """Begin to follow a document that the editor has opened."""
         document = params["textDocument"]
         data = document["text"].encode("utf-8", "replace")
-        self._take(Buffer(document["uri"], document.get("version"), data))
+        self._set_buffer(Buffer(document["uri"], document.get("version"), data))
 
-    def change(self, params: Json) -> None:
+    def change(self, params: DidChangeParams) -> None:
+        """Apply what the user has typed to a document's buffer."""
         document = params["textDocument"]
-        data = self.buffers[document["uri"]].data if document["uri"] in self.buffers else b""
+        buffer = self.buffers.get(document["uri"])
+        data = buffer.data if buffer else b""
         for change in params["contentChanges"]:
-            text, new = Text(data, self.client.encoding), change["text"].encode("utf-8", "replace")
-            place = change.get("range")
-            start, end = (
-                (text.offset(place["start"]), text.offset(place["end"]))
-                if place
-                else (0, len(data))
-            )
-            data = data[:start] + new + data[end:]
-        self._take(Buffer(document["uri"], document.get("version"), data))
+            data = self._apply_change(data, change)
+        self._set_buffer(Buffer(document["uri"], document.get("version"), data))
 
     def close(self, uri: str) -> None:
+        """Forget a document's buffer, so that its file on disk counts again."""
         self.buffers.pop(uri, None)
-        self.homeless.discard(uri)
-        if uri in self._homes:
-            vault, path = self._homes.pop(uri)
-            vault.buffers.pop(path, None)
-            vault.workspace.overlay(path, None)
+        self.failed_uris.discard(uri)
+        if uri in self._buffer_paths:
+            vault, path = self._buffer_paths.pop(uri)
+            vault.drop_buffer(path)
 
-    def try_again(self) -> None:
-        for uri in list(self.homeless):
-            self._take(self.buffers[uri])
+    def reread(self, uris: Iterable[str]) -> None:
+        """Read these files or folders from the disk again, without waiting for the watcher."""
+        places = [self.locate(uri) for uri in uris]
+        paths_by_vault = group_by_key((place.vault, place.path) for place in places if place)
+        for vault, paths in paths_by_vault.items():
+            vault.workspace.update(paths)
 
-    def note(self, uri: str) -> Note | None:
-        vault, path = self._homes.get(uri) or self._home_of(uri) or (None, "")
-        return (
-            Note(vault, path, vault.text(path))
-            if vault and path in vault.index.packed_facts
-            else None
-        )
+    def retry_failed(self) -> None:
+        """Try again to open the vaults that could not be opened, as when a setting was wrong."""
+        for uri in list(self.failed_uris):
+            self._set_buffer(self.buffers[uri])
 
-    def open_note(self, uri: str) -> Note | None:
-        return self.note(uri) if uri in self._homes else None
-
-    def place(self, uri: str) -> tuple[OpenVault, str] | None:
-        """The vault that holds a file or folder, which need not exist, and its path there."""
-        if not (location := location_of(uri)):
+    def find_note(self, uri: str) -> Note | None:
+        """Return the note or canvas at a URI, open or not. Its vault is opened if need be."""
+        place = self._buffer_paths.get(uri) or self._locate_file(uri)
+        if place is None or not place.vault.index.is_parsed(place.path):
             return None
-        root = find_vault(nearest_existing(os.path.dirname(location)))
-        if not is_marked(root):
-            root = max(filter(partial(is_within, location), self.folders), key=len, default="")
-        return (self.vault_at(root), vault_path(root, location)) if root else None
+        return Note(place.vault, place.path, place.vault.read_text(place.path))
 
-    def vault_at(self, root: str) -> OpenVault:
-        if root not in self.vaults:
-            try:
-                workspace = Workspace(
-                    root, cache=self._is_cached, workers=Workers(True), notify=self._tell
-                )
-                self.vaults[root] = vault = OpenVault(workspace.live(), self.client)
-            finally:
-                self._connection.read_ahead()
-            self._watchers.append(Thread(target=self._watch, args=[vault], daemon=True))
-            self._watchers[-1].start()
-        return self.vaults[root]
+    def find_open_note(self, uri: str) -> Note | None:
+        """Return the note or canvas at a URI, if it has a buffer that is being checked."""
+        return self.find_note(uri) if uri in self._buffer_paths else None
+
+    def locate(self, uri: str) -> VaultPath | None:
+        """Return the vault and path of a file or folder, which need not exist.
+
+        The vault is opened if need be. Returns None for what lies in no vault.
+        """
+        location = uri_to_location(uri)
+        if location is None:
+            return None
+        root = self._find_root(location)
+        if root is None:
+            return None
+        return VaultPath(self.open_vault(root), to_vault_path(root, location))
+
+    def open_vault(self, root: str) -> OpenVault:
+        """Return the vault at a root. The first time, read it and begin to watch it."""
+        if root in self.vaults:
+            return self.vaults[root]
+        try:
+            workspace = self._read_vault(root)
+        finally:
+            self._connection.start_reader()  # only now, since reading a vault may fork workers
+        vault = OpenVault(workspace, self.client)
+        self.vaults[root] = vault
+        watcher = Thread(target=self._watch, args=[workspace], daemon=True)
+        self._watchers.append(watcher)
+        watcher.start()
+        return vault
 
     def stop_watching(self) -> None:
+        """Stop the threads that watch the vaults, and wait briefly for them to end."""
         self._stop.set()
         for watcher in self._watchers:
-            watcher.join(1)
+            watcher.join(_WATCHER_EXIT_SECONDS)
 
-    def _home_of(self, uri: str) -> tuple[OpenVault, str] | None:
-        """On macOS and Windows an editor may spell a file in another case or normal form."""
-        if not (place := self.place(uri)):
-            return None
-        vault, path = place
-        return vault, (
-            os.path.exists(vault.index.files.locate(path)) and vault.index.file_at(path)
-        ) or path
+    def _apply_change(self, data: bytes, change: ContentChange) -> bytes:
+        """Return a buffer's bytes after one of the editor's changes."""
+        new_text = change["text"].encode("utf-8", "replace")
+        changed_range = change.get("range")
+        if not changed_range:
+            return new_text
+        start, end = Text(data, self.client.encoding).to_span(changed_range)
+        return data[:start] + new_text + data[end:]
 
-    def _take(self, buffer: Buffer) -> None:
+    def _set_buffer(self, buffer: Buffer) -> None:
+        """Keep a buffer and, if it is a note or a canvas, hand its text to its vault."""
         uri = buffer.uri
         self.buffers[uri] = buffer
-        if uri not in self._homes and uri.lower().endswith(PARSED):
-            self.homeless.add(uri)
-            place = self._home_of(uri)
-            self.homeless.discard(uri)
-            if place is None:
-                raise UsageError(
-                    f"{location_of(uri) or uri} lies in no vault, so it is not checked"
-                )
-            self._homes[uri] = place
-        if uri in self._homes:
-            vault, path = self._homes[uri]
-            vault.buffers[path] = buffer
-            vault.workspace.overlay(path, buffer.data)
+        if not uri.lower().endswith(PARSED):
+            return
+        if uri not in self._buffer_paths:
+            self._buffer_paths[uri] = self._locate_buffer(uri)
+        vault, path = self._buffer_paths[uri]
+        vault.set_buffer(path, buffer)
 
-    def _watch(self, vault: OpenVault) -> None:
-        for paths in vault.workspace.changes(self._stop):
-            self._connection.post(partial(vault.workspace.update, paths))
+    def _locate_buffer(self, uri: str) -> VaultPath:
+        """Return a buffer's vault and path, or raise. A vault that fails to open is tried later."""
+        try:
+            place = self._locate_file(uri)
+        except Exception:
+            self.failed_uris.add(uri)
+            raise
+        self.failed_uris.discard(uri)
+        if place is None:
+            name = uri_to_location(uri) or uri
+            raise UsageError(f"{name} lies in no vault, so it is not checked")
+        return place
+
+    def _locate_file(self, uri: str) -> VaultPath | None:
+        """Return a file's vault and path, spelled as the index spells it if the file exists.
+
+        On macOS and Windows an editor may use another letter case or Unicode normal form.
+        """
+        place = self.locate(uri)
+        if place is None:
+            return None
+        index = place.vault.index
+        if not os.path.exists(index.files.locate(place.path)):
+            return place
+        return VaultPath(place.vault, index.file_at(place.path) or place.path)
+
+    def _find_root(self, location: str) -> str | None:
+        """Return the marked vault around a location, or else the editor's innermost folder."""
+        root = find_vault(find_nearest_existing(os.path.dirname(location)))
+        if has_vault_marker(root):
+            return root
+        folders = [folder for folder in self.folders if is_within(location, folder)]
+        return max(folders, key=len, default=None)
+
+    def _read_vault(self, root: str) -> LiveWorkspace:
+        """Read a vault into memory, where it stays for as long as the server runs."""
+        workers = Workers(may_spawn=True)
+        workspace = Workspace(root, cache=self._uses_cache, workers=workers, notify=self._warn)
+        with collector_paused(keep=True):
+            return workspace.live()
+
+    def _watch(self, workspace: LiveWorkspace) -> None:
+        """Hand the server's thread an update for each change on disk. This runs on a watcher."""
+        for paths in workspace.watch(self._stop):
+            self._connection.post(partial(workspace.update, paths))

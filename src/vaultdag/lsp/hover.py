@@ -1,76 +1,95 @@
-"""Previews, diffs, and the line at the top of a note."""
+"""What the editor shows beside a note: previews, diffs, and the line at its top."""
 
-from contextlib import suppress
-
-from vaultdag.diffs.diff import shortened
-from vaultdag.index.index import Index
-from vaultdag.index.inputs import Input
-from vaultdag.ledger.digest_jobs import readable_note
-from vaultdag.lsp.cursor import target_at
-from vaultdag.lsp.diagnostics import input_behind
-from vaultdag.lsp.protocol import Json
-from vaultdag.lsp.vault import Note
-from vaultdag.syntax.content import Recipe
+from vaultdag.diffs.diff import truncate_diff
+from vaultdag.index.inputs import Entry
+from vaultdag.lsp.cursor import Reference, find_reference
+from vaultdag.lsp.diagnostics import find_written_entry
+from vaultdag.lsp.messages import CodeLens, Hover, PositionParams, TextDocumentParams
+from vaultdag.lsp.vault import Note, OpenVault
 from vaultdag.syntax.escapes import as_code, as_text
-from vaultdag.syntax.reduction import Contents
-from vaultdag.text import counted, listed, printable
+from vaultdag.syntax.positions import Span
+from vaultdag.text import format_count, format_list, make_printable
 
-_MOST_LINES = 40
-_MOST_CHARACTERS = 4000
+_MAX_PREVIEW_LINES = 40
+_MAX_PREVIEW_CHARACTERS = 4000
+_MAX_GLOB_MEMBERS = 10
 
 
-def hover(note: Note, params: Json) -> Json | None:
-    offset = note.text.offset(params["position"])
-    target = target_at(note, offset)
-    entry = target.entry if target else None
-    start, end = (target.start, target.end) if target else note.text.line(0)
-    lines = _changes(note, entry) if (entry or not target) and start <= offset <= end else []
-    if not lines and target and target.path:
-        lines = _preview(note.vault.index, target.path, target.anchor)
+def show_hover(note: Note, params: PositionParams) -> Hover | None:
+    """Return the diff of the changed input under the cursor, or a preview of a link's target.
+
+    On the note's first line, it returns the diffs of the causes that have no entry to hover over.
+    """
+    offset = note.text.to_offset(params["position"])
+    reference = find_reference(note, offset)
+    if reference:
+        return _make_hover(note, reference.span, _describe_reference(note, reference))
+    start, end = note.text.find_line(0)
+    if start <= offset <= end:
+        return _make_hover(note, (start, end), _format_causes(note, entry=None))
+    return None
+
+
+def list_code_lenses(note: Note, params: TextDocumentParams) -> list[CodeLens]:
+    """Return the line above a note, which gives its state and counts its readers and backlinks."""
+    index = note.vault.index
+    readers = set(index.readers(note.path))
+    for glob in index.globs_over(note.path):
+        readers.update(index.readers(glob))
+    readers.discard(note.path)
+
+    parts: list[str] = []
+    if note.status:
+        parts.append(note.status.item.state)
+    parts.append(format_count(len(readers), "reader"))
+    parts.append(format_count(len(index.files_linking_to(note.path)), "backlink"))
+    top = note.text.to_range((0, 0))
+    return [{"range": top, "command": {"title": " · ".join(parts), "command": ""}}]
+
+
+def _make_hover(note: Note, span: Span, lines: list[str]) -> Hover | None:
+    """Return lines of Markdown as a hover over a span, or None if there are no lines."""
     if not lines:
         return None
     return {
         "contents": {"kind": "markdown", "value": "\n".join(lines)},
-        "range": note.text.range(start, end),
+        "range": note.text.to_range(span),
     }
 
 
-def code_lenses(note: Note, params: Json) -> list[Json]:
-    index, entry = note.vault.index, note.vault.entries.get(note.path)
-    readers = set(index.readers(note.path)).union(*map(index.readers, index.globs_over(note.path)))
-    backlinks = index.backlinks.of(note.path)
-    counts = [counted(len(readers - {note.path}), "reader"), counted(len(backlinks), "backlink")]
-    title = " · ".join([entry.state, *counts] if entry else counts)
-    return [{"range": note.text.range(0, 0), "command": {"title": title, "command": ""}}]
+def _describe_reference(note: Note, reference: Reference) -> list[str]:
+    """Return the diffs of an input that has changed, or else a preview of what is referred to."""
+    if reference.entry and (causes := _format_causes(note, reference.entry)):
+        return causes
+    if reference.path:
+        return _format_preview(note.vault, reference.path, reference.anchor)
+    return []
 
 
-def _changes(note: Note, entry: Input | None) -> list[str]:
-    """Those of one entry, or those that have none in the note."""
-    if note.path not in note.vault.entries:
+def _format_causes(note: Note, entry: Entry | None) -> list[str]:
+    """Return the causes that are about an entry, with their diffs. None asks for the others."""
+    if note.status is None:
         return []
-    [now] = note.vault.workspace.freshness().entries([note.path], with_diffs=True)
-    lines: list[str] = []
-    for cause in now.causes:
-        behind = input_behind(note.vault.index, note.path, cause)
-        if (behind if behind and behind.end else None) == entry:
-            diff = as_code(shortened(cause.diff), "diff") if cause.diff else []
-            lines += [f"**{as_text(cause.text)}**", "", *diff]
+    lines = []
+    for cause in note.vault.session.diff_causes(note.path):
+        if find_written_entry(note, cause) == entry:
+            lines += [f"**{as_text(cause.text)}**", ""]
+            if cause.diff:
+                lines += as_code(truncate_diff(cause.diff), "diff")
     return lines
 
 
-def _preview(index: Index, path: str, anchor: str) -> list[str]:
+def _format_preview(vault: OpenVault, path: str, anchor: str) -> list[str]:
+    """Return a file's path with the beginning of its text, or a glob with its first members."""
     title = f"**{as_text(path)}**"
-    if index.is_glob(path):
-        return [f"{title}: {as_text(listed(list(index.members(path)), 10))}"]
-    with suppress(OSError):
-        if document := readable_note(index.files.source(path), path):
-            contents = Contents(document, Recipe())
-            content = contents.of(anchor) or contents.of("")
-            lines = (content.body if content else "")[:_MOST_CHARACTERS].split("\n")
-            return [
-                title,
-                "",
-                *map(printable, lines[:_MOST_LINES]),
-                *["…"] * (len(lines) > _MOST_LINES),
-            ]
-    return [title]
+    if vault.index.is_glob(path):
+        members = format_list(list(vault.index.glob_members(path)), _MAX_GLOB_MEMBERS)
+        return [f"{title}: {as_text(members)}"]
+    text = vault.session.read_section(path, anchor)
+    if text is None:
+        return [title]
+    lines = text[:_MAX_PREVIEW_CHARACTERS].split("\n")
+    preview = [make_printable(line) for line in lines[:_MAX_PREVIEW_LINES]]
+    if len(lines) > _MAX_PREVIEW_LINES:
+        preview.append("…")
+    return [title, "", *preview]

@@ -1,78 +1,90 @@
-"""Renames, as the edits of `mv`. A rename on a link is of its target, never of the note that holds it."""
+"""Renames of files, headings and tags, with the same edits that `mv` makes.
+
+A rename on a link renames the link's target, and never the note that holds the link.
+"""
 
 from typing import NamedTuple
 
 from vaultdag.errors import RefusedError, UsageError
-from vaultdag.index.index import Index
-from vaultdag.linter.acceptance import accepted_after_move
-from vaultdag.lsp.cursor import heading_at, tag_at, target_at
-from vaultdag.lsp.protocol import Json
+from vaultdag.lsp.cursor import find_heading_anchor, find_reference, find_tag, is_on_anchor
+from vaultdag.lsp.messages import PositionParams, PrepareRenameResult, RenameParams, WorkspaceEdit
 from vaultdag.lsp.vault import Note, OpenVault
-from vaultdag.refactor.destination import checked_moves, refuse_if_blind
-from vaultdag.refactor.headings import plan_heading_rename
-from vaultdag.refactor.move import following
-from vaultdag.refactor.tags import plan_tag_rename
-from vaultdag.syntax.file_names import folder_of, name_of, without_md
+from vaultdag.syntax.file_names import name_of, without_md
 from vaultdag.syntax.positions import Span
-from vaultdag.write.edit import Edit, Moves
+from vaultdag.write.edit import Moves
+
+# What can be renamed. Each `span` is the text under the cursor, and each `name` is what the user
+# is given to edit.
 
 
-class _Subject(NamedTuple):
+class _File(NamedTuple):
     span: Span
-    name: str  # as it is offered for editing
-    path: str  # empty for a tag
-    anchor: str = ""
+    name: str
+    path: str
 
 
-def prepare_rename(note: Note, params: Json) -> Json:
-    subject = _subject(note, params)
-    return {"range": note.text.range(*subject.span), "placeholder": subject.name}
+class _Heading(NamedTuple):
+    span: Span
+    name: str
+    path: str
+    anchor: str
 
 
-def rename(note: Note, params: Json) -> Json:
-    index, subject, new = note.vault.index, _subject(note, params), params["newName"].strip()
-    if not subject.path:
-        return note.vault.offer(plan_tag_rename(index, subject.name, new.removeprefix("#"))[0])
-    if subject.anchor:
-        return note.vault.offer(plan_heading_rename(index, subject.path, subject.anchor, new)[0])
-    if "rename" not in note.vault.client.file_operations:
+class _Tag(NamedTuple):
+    span: Span
+    name: str
+
+
+def prepare_rename(note: Note, params: PositionParams) -> PrepareRenameResult:
+    """Return the range and the present name of what is under the cursor."""
+    subject = _find_subject(note, note.text.to_offset(params["position"]))
+    return {"range": note.text.to_range(subject.span), "placeholder": subject.name}
+
+
+def rename(note: Note, params: RenameParams) -> WorkspaceEdit:
+    """Return the edit that renames what is under the cursor, and updates each use of it."""
+    vault = note.vault
+    subject = _find_subject(note, note.text.to_offset(params["position"]))
+    new_name = params["newName"].strip()
+    if isinstance(subject, _Tag):
+        edit = vault.session.plan_tag_rename(subject.name, new_name.removeprefix("#"))
+    elif isinstance(subject, _Heading):
+        edit = vault.session.plan_heading_rename(subject.path, subject.anchor, new_name)
+    elif vault.client.can_rename_files:
+        edit = vault.session.plan_file_rename(subject.path, new_name)
+    else:
         raise RefusedError("this editor cannot rename files; run `vaultdag mv`")
-    moves = checked_moves(
-        index, [subject.path], new if "/" in new else folder_of(subject.path) + new
-    )
-    return note.vault.offer(_following(index, moves))
+    return vault.offer_edit(edit)
 
 
-def will_rename(vault: OpenVault, moves: Moves) -> Json | None:
-    """Some editors also ask about the move that `rename` gave them, whose edits they have already made."""
-    if vault.is_making(moves):
-        return None
-    refuse_if_blind(vault.index)
-    return vault.offer(_following(vault.index, moves), with_moves=False)
+def update_links_for_moves(vault: OpenVault, moves: Moves) -> WorkspaceEdit | None:
+    """Return the edit that keeps links working across moves that the editor is about to make."""
+    edit = vault.session.plan_editor_moves(moves)
+    return None if edit is None else vault.offer_edit(edit, with_moves=False)
 
 
-def _following(index: Index, moves: Moves) -> Edit:
-    return following(index, moves)[0].then(accepted_after_move(index, moves))
-
-
-def _subject(note: Note, params: Json) -> _Subject:
-    index, offset = note.vault.index, note.text.offset(params["position"])
-    if target := target_at(note, offset):
-        if not target.path or index.is_glob(target.path):
-            raise UsageError(f'"{target.spelled}" names no file to rename')
-        if target.is_on_anchor:
-            return _heading(index, (target.start, target.end), target.path, target.anchor)
-        return _Subject((target.start, target.end), without_md(name_of(target.path)), target.path)
-    if tag := tag_at(note, offset):
-        return _Subject((min(tag.start, offset), tag.end), tag.name, "")
-    if anchor := heading_at(note, offset):
-        return _heading(index, note.text.line(offset), note.path, anchor)
+def _find_subject(note: Note, offset: int) -> _File | _Heading | _Tag:
+    """Return what a rename at an offset would rename. Raise `UsageError` if there is nothing."""
+    if reference := find_reference(note, offset):
+        path = reference.path
+        if path is None or note.vault.index.is_glob(path):
+            raise UsageError(f'"{reference.target}" names no file to rename')
+        if is_on_anchor(note, reference, offset):
+            return _resolve_heading(note.vault, reference.span, path, reference.anchor)
+        return _File(reference.span, without_md(name_of(path)), path)
+    if tag := find_tag(note, offset):
+        start = min(tag.start, offset)  # the range must hold the cursor, which may be on the `#`
+        return _Tag((start, tag.end), tag.name)
+    if anchor := find_heading_anchor(note, offset):
+        return _resolve_heading(note.vault, note.text.find_line(offset), note.path, anchor)
     raise UsageError("put the cursor on a link, a heading or a tag")
 
 
-def _heading(index: Index, span: Span, path: str, anchor: str) -> _Subject:
-    outline = index.outline(path)
-    number = outline.place_of(anchor, is_input=False) if outline else None
-    if not outline or not isinstance(number, int) or number < 0:
-        raise UsageError(f'{path} has no heading "{anchor}"')
-    return _Subject(span, outline.titles[number], path, anchor)
+def _resolve_heading(vault: OpenVault, span: Span, path: str, anchor: str) -> _Heading:
+    """Return the heading that an anchor names in a file. Raise `UsageError` if it names none."""
+    outline = vault.index.outline(path)
+    if outline is not None:
+        number = outline.place_of(anchor, is_input=False)
+        if isinstance(number, int) and number >= 0:  # and so not a block, or the top of the note
+            return _Heading(span, outline.titles[number], path, anchor)
+    raise UsageError(f'{path} has no heading "{anchor}"')

@@ -1,253 +1,298 @@
-"""Taking each message in turn, and publishing diagnostics when there is a moment."""
+"""The server's loop, which takes each message in turn and publishes diagnostics in between."""
 
-import os
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from vaultdag import __version__
 from vaultdag.errors import UsageError, VaultdagError
+from vaultdag.garbage_collector import collector_paused
 from vaultdag.lsp import navigation, renames
-from vaultdag.lsp.actions import REVIEW, code_actions
-from vaultdag.lsp.completion import completion
-from vaultdag.lsp.diagnostics import diagnostics
+from vaultdag.lsp.actions import list_code_actions
+from vaultdag.lsp.capabilities import (
+    REVIEW_COMMAND,
+    InitializeParams,
+    InitializeResult,
+    describe_server,
+    read_client,
+    read_folders,
+)
+from vaultdag.lsp.completion import complete
+from vaultdag.lsp.diagnostics import list_diagnostics
 from vaultdag.lsp.documents import Documents
-from vaultdag.lsp.hover import code_lenses, hover
-from vaultdag.lsp.protocol import Code, Connection, Json, ProtocolError
-from vaultdag.lsp.text import ENCODINGS, location_of
-from vaultdag.lsp.vault import Client, Note, OpenVault
+from vaultdag.lsp.hover import list_code_lenses, show_hover
+from vaultdag.lsp.messages import (
+    DidOpenParams,
+    ExecuteCommandParams,
+    MessageType,
+    PublishDiagnosticsParams,
+    RenameFilesParams,
+    ShowMessageParams,
+    SymbolInformation,
+    TextDocumentParams,
+    WorkspaceEdit,
+    WorkspaceSymbolParams,
+)
+from vaultdag.lsp.protocol import Connection, ErrorCode, Incoming, Message, ProtocolError, Task
+from vaultdag.lsp.vault import Note, OpenVault
 from vaultdag.sources.discovery import is_hidden
-from vaultdag.text import printable
-from vaultdag.write.edit import Moves
+from vaultdag.text import make_printable
+from vaultdag.write.edit import Move, Moves
 
-_PAUSE_SECONDS = 0.25  # in typing, after which the whole vault is caught up with
-_RETRY_SECONDS = 2.0
-_ANY_FILE = {"filters": [{"scheme": "file", "pattern": {"glob": "**"}}]}
-_CAPABILITIES = {
-    "textDocumentSync": {"openClose": True, "change": 2, "save": True},
-    "completionProvider": {"triggerCharacters": ["[", "#", "^"]},
-    "renameProvider": {"prepareProvider": True},
-    "codeLensProvider": {},
-    "executeCommandProvider": {"commands": [REVIEW]},
-    "workspace": {"fileOperations": {"willRename": _ANY_FILE, "didRename": _ANY_FILE}},
-    **{f"{name}Provider": True for name in ("definition", "references", "hover", "codeAction")},
-    **{f"{name}SymbolProvider": True for name in ("document", "workspace")},
-}
-_ABOUT_A_NOTE: dict[str, Callable[[Note, Json], object]] = {
-    "textDocument/completion": completion,
-    "textDocument/definition": navigation.definition,
-    "textDocument/references": navigation.references,
-    "textDocument/documentSymbol": navigation.document_symbols,
-    "textDocument/hover": hover,
+_PAUSE_SECONDS = 0.25  # how long typing must stop before the whole vault is checked
+_RETRY_SECONDS = 2.0  # between attempts to open a vault that could not be opened
+
+# The requests about one note. Each handler declares the type of its own parameters.
+_NOTE_HANDLERS: dict[str, Callable[[Note, Any], object]] = {
+    "textDocument/completion": complete,
+    "textDocument/definition": navigation.find_definition,
+    "textDocument/references": navigation.find_references,
+    "textDocument/documentSymbol": navigation.list_document_symbols,
+    "textDocument/hover": show_hover,
     "textDocument/prepareRename": renames.prepare_rename,
     "textDocument/rename": renames.rename,
-    "textDocument/codeAction": code_actions,
-    "textDocument/codeLens": code_lenses,
+    "textDocument/codeAction": list_code_actions,
+    "textDocument/codeLens": list_code_lenses,
 }
 
 
 class Server:
+    """A language server for one editor. All of its work is done on the thread that serves."""
+
     def __init__(self, connection: Connection, *, cache: bool = True) -> None:
         self._connection = connection
-        self._documents = documents = Documents(connection, self._tell, cache=cache)
-        self._is_initialized = self._is_shut_down = False
-        self._is_behind = False  # whether there is work that waits for a pause
-        self._published: dict[str, tuple[int | None, list[Json]]] = {}
-        self._told = ""
+        self._documents = Documents(connection, self._warn, cache=cache)
+        self._is_initialized = False
+        self._is_shut_down = False
+        self._needs_catch_up = False  # whether anything has changed since the last pause
+        self._published: dict[str, PublishDiagnosticsParams] = {}  # by URI
+        self._last_warning: str | None = None
         self._handlers: dict[str, Callable[[Any], object]] = {
             "initialize": self._initialize,
             "shutdown": self._shut_down,
-            "textDocument/didOpen": self._open,
-            "textDocument/didChange": documents.change,
-            "textDocument/didSave": lambda params: self._reread([params["textDocument"]["uri"]]),
-            "textDocument/didClose": self._close,
-            "workspace/symbol": self._symbols,
-            "workspace/willRenameFiles": self._will_rename,
-            "workspace/didRenameFiles": self._did_rename,
-            "workspace/executeCommand": self._execute,
+            "textDocument/didOpen": self._open_document,
+            "textDocument/didChange": self._documents.change,
+            "textDocument/didSave": self._reread_saved_document,
+            "textDocument/didClose": self._close_document,
+            "workspace/symbol": self._search_symbols,
+            "workspace/willRenameFiles": self._prepare_for_moves,
+            "workspace/didRenameFiles": self._reread_moved_files,
+            "workspace/executeCommand": self._execute_command,
         }
 
     def serve(self) -> int:
+        """Serve until the editor exits, and return the exit code: 1 if it skipped `shutdown`."""
         while True:
-            retry = _RETRY_SECONDS if self._documents.homeless else None
-            message = self._connection.take(_PAUSE_SECONDS if self._is_behind else retry)
-            if isinstance(message, dict) and message.get("method") == "exit":
+            incoming = self._connection.receive(self._choose_timeout())
+            if isinstance(incoming, dict) and incoming.get("method") == "exit":
                 self._documents.stop_watching()
-                return int(not self._is_shut_down)
-            if isinstance(message, ProtocolError):
-                self._connection.send(
-                    {"id": None, "error": {"code": message.code, "message": str(message)}}
-                )
-            elif isinstance(message, dict) and "id" in message:
-                self._answer(message)
-            else:
-                self._take_in(message)
-            if not self._connection.is_busy and not self._is_shut_down:
-                with self._carrying_on():
-                    self._publish()
+                return 0 if self._is_shut_down else 1
+            with collector_paused():  # one message can make the whole vault be read again
+                self._handle(incoming)
+                if not self._connection.has_backlog and not self._is_shut_down:
+                    with self._warning_of_errors():
+                        self._publish_diagnostics()
 
-    def _answer(self, request: Json) -> None:
-        if "result" in request or "error" in request:  # the answer to a request of ours
-            return
+    # The loop
+
+    def _choose_timeout(self) -> float | None:
+        """Return how long a silence counts as a pause, or None if a pause would have no work."""
+        if self._needs_catch_up:
+            return _PAUSE_SECONDS
+        if self._documents.failed_uris:
+            return _RETRY_SECONDS
+        return None
+
+    def _handle(self, incoming: Incoming | None) -> None:
+        """Deal with a message, a watcher's task, or with None a pause."""
+        if isinstance(incoming, ProtocolError):
+            self._connection.send_error(None, incoming.code, str(incoming))
+        elif isinstance(incoming, dict) and "id" in incoming:
+            is_response = "result" in incoming or "error" in incoming
+            if not is_response:
+                self._answer(incoming)
+        else:
+            with self._warning_of_errors():
+                self._handle_event(incoming)
+
+    def _answer(self, request: Message) -> None:
+        """Send a request's result, or an error that says why it failed."""
         try:
-            if self._connection.is_cancelled(request["id"]):
-                raise ProtocolError(Code.CANCELLED, "cancelled")
-            reply: Json = {
-                "result": self._result(request.get("method"), request.get("params") or {})
-            }
+            result = self._dispatch(request)
         except Exception as error:
-            reply = {"error": {"code": _code_of(error), "message": _message_of(error)}}
-        self._connection.send({"id": request["id"], **reply})
+            code = _choose_error_code(error)
+            self._connection.send_error(request["id"], code, _explain_error(error))
+        else:
+            self._connection.send_result(request["id"], result)
 
-    def _result(self, method: object, params: Json) -> object:
+    def _dispatch(self, request: Message) -> object:
+        """Return what a request's handler returns. Raise `ProtocolError` if it may not run."""
+        if self._connection.is_cancelled(request["id"]):
+            raise ProtocolError(ErrorCode.REQUEST_CANCELLED, "cancelled")
+        method = request.get("method")
         if not isinstance(method, str) or self._is_shut_down:
-            raise ProtocolError(Code.INVALID_REQUEST, "it names no method, or comes after shutdown")
+            reason = "it names no method, or comes after shutdown"
+            raise ProtocolError(ErrorCode.INVALID_REQUEST, reason)
         if not self._is_initialized and method != "initialize":
-            raise ProtocolError(Code.NOT_INITIALIZED, "initialize comes first")
+            raise ProtocolError(ErrorCode.SERVER_NOT_INITIALIZED, "initialize comes first")
+
+        params: Any = request.get("params") or {}
         if method in self._handlers:
             return self._handlers[method](params)
-        if method not in _ABOUT_A_NOTE:
-            raise ProtocolError(Code.UNKNOWN_METHOD, f"unknown method {method}")
-        note = self._documents.note(params["textDocument"]["uri"])
-        return note and _ABOUT_A_NOTE[method](note, params)
+        if method in _NOTE_HANDLERS:
+            note = self._documents.find_note(params["textDocument"]["uri"])
+            return _NOTE_HANDLERS[method](note, params) if note else None
+        raise ProtocolError(ErrorCode.METHOD_NOT_FOUND, f"unknown method {method}")
 
-    def _take_in(self, message: Json | Callable[[], object] | None) -> None:
-        """A notification, a change on disk, or with None a pause."""
-        with self._carrying_on():
-            self._is_behind = message is not None
-            if message is None:
-                self._documents.try_again()
-                self._catch_up()
-            elif not isinstance(message, dict):
-                message()
-            elif self._is_initialized and (
-                handler := self._handlers.get(str(message.get("method")))
-            ):
-                handler(message.get("params") or {})
-            for vault in self._documents.vaults.values():
-                vault.record_taken_offers()
+    def _handle_event(self, event: Message | Task | None) -> None:
+        """Deal with what gets no answer: a notification, a watcher's task, or with None a pause."""
+        self._needs_catch_up = event is not None
+        if event is None:
+            self._documents.retry_failed()
+            self._catch_up()
+        elif isinstance(event, dict):
+            handler = self._handlers.get(str(event.get("method")))
+            if handler and self._is_initialized:
+                handler(event.get("params") or {})
+        else:
+            event()
+        for vault in self._documents.vaults.values():
+            vault.session.record_applied_offer()
 
     def _catch_up(self) -> None:
+        """Check each whole vault, and have the editor redraw its lenses if any state changed."""
         for vault in self._documents.vaults.values():
-            before = vault.entries
+            before = vault.queue_items
             vault.catch_up()
-            if vault.entries != before and vault.client.refreshes_lenses:
-                self._connection.ask("workspace/codeLens/refresh")
+            if vault.client.can_refresh_lenses and vault.queue_items != before:
+                self._connection.send_request("workspace/codeLens/refresh")
 
-    def _publish(self) -> None:
+    def _publish_diagnostics(self) -> None:
+        """Send the diagnostics of each open note whose text or diagnostics have changed."""
         for uri, buffer in self._documents.buffers.items():
-            note = self._documents.open_note(uri)
-            if note and (now := (buffer.version, diagnostics(note))) != self._published.get(uri):
-                self._published[uri] = now
-                params = {"uri": uri, "version": buffer.version, "diagnostics": now[1]}
-                self._connection.notify("textDocument/publishDiagnostics", params)
+            note = self._documents.find_open_note(uri)
+            if note is None:
+                continue
+            params = PublishDiagnosticsParams(
+                uri=uri, version=buffer.version, diagnostics=list_diagnostics(note)
+            )
+            if params != self._published.get(uri):
+                self._published[uri] = params
+                self._connection.send_notification("textDocument/publishDiagnostics", params)
 
     @contextmanager
-    def _carrying_on(self) -> Iterator[None]:
+    def _warning_of_errors(self) -> Iterator[None]:
+        """Show an error in the block to the user and carry on, unless the editor has gone."""
         try:
             yield
         except BrokenPipeError:
             raise
         except Exception as error:
-            self._tell(_message_of(error))
+            self._warn(_explain_error(error))
 
-    def _tell(self, message: str) -> None:
-        if message != self._told:
-            self._told = message
-            warning = {"type": 2, "message": printable(f"vaultdag: {message}")}
-            self._connection.notify("window/showMessage", warning)
+    def _warn(self, message: str) -> None:
+        """Show a message in the editor, unless it repeats the last one."""
+        if message == self._last_warning:
+            return
+        self._last_warning = message
+        text = make_printable(f"vaultdag: {message}")
+        params = ShowMessageParams(type=MessageType.WARNING, message=text)
+        self._connection.send_notification("window/showMessage", params)
 
-    def _initialize(self, params: Json) -> Json:
-        able = params.get("capabilities") or {}
-        workspace, offered = (
-            able.get("workspace") or {},
-            (able.get("general") or {}).get("positionEncodings"),
-        )
-        edits = workspace.get("workspaceEdit") or {}
-        self._documents.client = client = Client(
-            next((name for name in offered or () if name in ENCODINGS), "utf-16"),
-            bool(edits.get("documentChanges") or edits.get("resourceOperations")),
-            tuple(edits.get("resourceOperations") or ()),
-            bool((workspace.get("codeLens") or {}).get("refreshSupport")),
-        )
-        uris = [folder["uri"] for folder in params.get("workspaceFolders") or ()]
-        folders = map(location_of, uris or [params.get("rootUri") or ""])
-        self._documents.folders = [folder for folder in folders if folder and os.path.isdir(folder)]
+    # The handlers of messages that are not about one note
+
+    def _initialize(self, params: InitializeParams) -> InitializeResult:
+        """Learn what the editor can do and which folders it has open."""
+        self._documents.client = read_client(params)
+        self._documents.folders = read_folders(params)
         self._is_initialized = True
-        capabilities = _CAPABILITIES | {"positionEncoding": client.encoding}
-        return {
-            "capabilities": capabilities,
-            "serverInfo": {"name": "vaultdag", "version": __version__},
-        }
+        return describe_server(self._documents.client)
 
-    def _shut_down(self, params: Json) -> None:
-        """An edit that the editor has only just made may not have been noticed yet."""
+    def _shut_down(self, params: object) -> None:
+        """Refuse further requests, and record any edit that the watcher has not yet noticed."""
         self._is_shut_down = True
-        with self._carrying_on():
+        with self._warning_of_errors():
             for vault in self._documents.vaults.values():
-                vault.record_taken_offers(reread=True)
+                if vault.session.has_offers:
+                    vault.workspace.update()
+                    vault.session.record_applied_offer()
 
-    def _open(self, params: Json) -> None:
+    def _open_document(self, params: DidOpenParams) -> None:
+        """Follow a newly opened document, and work out its state without waiting for a pause."""
         self._published.pop(params["textDocument"]["uri"], None)
         self._documents.open(params)
         self._catch_up()
 
-    def _close(self, params: Json) -> None:
+    def _reread_saved_document(self, params: TextDocumentParams) -> None:
+        self._documents.reread([params["textDocument"]["uri"]])
+
+    def _close_document(self, params: TextDocumentParams) -> None:
+        """Forget a document's buffer, and clear its diagnostics in the editor."""
         uri = params["textDocument"]["uri"]
         self._documents.close(uri)
         if self._published.pop(uri, None):
-            self._connection.notify(
-                "textDocument/publishDiagnostics", {"uri": uri, "diagnostics": []}
-            )
+            cleared = PublishDiagnosticsParams(uri=uri, diagnostics=[])
+            self._connection.send_notification("textDocument/publishDiagnostics", cleared)
 
-    def _reread(self, uris: list[str]) -> None:
-        places = list(filter(None, map(self._documents.place, uris)))
-        for vault in {vault for vault, _ in places}:
-            vault.workspace.update([path for home, path in places if home is vault])
+    def _search_symbols(self, params: WorkspaceSymbolParams) -> list[SymbolInformation]:
+        """Search every open vault. If none is open yet, the editor's folders are opened."""
+        roots = list(self._documents.vaults) or self._documents.folders
+        symbols = []
+        for root in roots:
+            symbols += navigation.search_symbols(self._documents.open_vault(root), params["query"])
+        return symbols
 
-    def _symbols(self, params: Json) -> list[Json]:
-        vaults = list(
-            map(self._documents.vault_at, self._documents.vaults or self._documents.folders)
-        )
-        return [
-            symbol
-            for vault in vaults
-            for symbol in navigation.workspace_symbols(vault, params["query"])
-        ]
+    def _prepare_for_moves(self, params: RenameFilesParams) -> WorkspaceEdit | None:
+        """Return the edit that keeps links working when the user moves files in the editor.
 
-    def _will_rename(self, params: Json) -> Json | None:
-        moves: dict[OpenVault, list[tuple[str, str]]] = {}
+        Only moves within a vault and outside hidden folders count, and only the first vault's.
+        """
+        moves_by_vault: dict[OpenVault, list[Move]] = {}
         for file in params["files"]:
-            old, new = self._documents.place(file["oldUri"]), self._documents.place(file["newUri"])
-            if old and new and old[0] is new[0] and not is_hidden(old[1]) and not is_hidden(new[1]):
-                moves.setdefault(old[0], []).append((old[1], new[1]))
-        for vault, pairs in moves.items():
-            vault.workspace.update()
-            return renames.will_rename(vault, Moves(pairs))
-        return None
+            old = self._documents.locate(file["oldUri"])
+            new = self._documents.locate(file["newUri"])
+            if old is None or new is None or old.vault is not new.vault:
+                continue
+            if not is_hidden(old.path) and not is_hidden(new.path):
+                moves_by_vault.setdefault(old.vault, []).append(Move(old.path, new.path))
+        if not moves_by_vault:
+            return None
+        vault = next(iter(moves_by_vault))
+        vault.workspace.update()
+        return renames.update_links_for_moves(vault, Moves(moves_by_vault[vault]))
 
-    def _did_rename(self, params: Json) -> None:
-        self._reread([file[side] for file in params["files"] for side in ("oldUri", "newUri")])
+    def _reread_moved_files(self, params: RenameFilesParams) -> None:
+        """Read both ends of the moves that the editor has made from the disk again."""
+        uris = []
+        for file in params["files"]:
+            uris += [file["oldUri"], file["newUri"]]
+        self._documents.reread(uris)
 
-    def _execute(self, params: Json) -> None:
-        if params["command"] != REVIEW:
-            raise ProtocolError(Code.INVALID_PARAMS, f"unknown command {params['command']}")
-        uri, token = params["arguments"]
-        if not (note := self._documents.note(uri)):
+    def _execute_command(self, params: ExecuteCommandParams) -> None:
+        """Run the server's one command, which marks a note reviewed."""
+        if params["command"] != REVIEW_COMMAND:
+            raise ProtocolError(ErrorCode.INVALID_PARAMS, f"unknown command {params['command']}")
+        uri, seen_token = params["arguments"]
+        note = self._documents.find_note(uri)
+        if note is None:
             raise UsageError(f"{uri} is no note of a vault")
-        note.vault.review(note.path, token)
+        note.vault.review(note.path, seen_token)
 
 
-def _code_of(error: Exception) -> int:
+def _choose_error_code(error: Exception) -> ErrorCode:
+    """Return the code with which to answer a request that raised an error."""
     if isinstance(error, ProtocolError):
         return error.code
-    is_malformed = isinstance(error, KeyError | TypeError | AttributeError | ValueError)
-    unexpected = Code.INVALID_PARAMS if is_malformed else Code.INTERNAL_ERROR
-    return Code.FAILED if isinstance(error, VaultdagError) else unexpected
+    if isinstance(error, VaultdagError):
+        return ErrorCode.REQUEST_FAILED
+    # These are what reading parameters of the wrong shape raises.
+    if isinstance(error, KeyError | TypeError | AttributeError | ValueError):
+        return ErrorCode.INVALID_PARAMS
+    return ErrorCode.INTERNAL_ERROR
 
 
-def _message_of(error: Exception) -> str:
+def _explain_error(error: Exception) -> str:
+    """Return an error's message for the user, and print the traceback of an unexpected one."""
     if isinstance(error, VaultdagError | ProtocolError):
         return str(error)
     traceback.print_exception(error)  # editors keep a log of stderr

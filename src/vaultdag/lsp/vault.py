@@ -1,162 +1,151 @@
 """One vault as the editor has it: the disk, with unsaved text over it."""
 
-import os
-from collections import deque
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
-from vaultdag.errors import RefusedError
-from vaultdag.index.delta import Delta
+from vaultdag.index.delta import Subscriber
 from vaultdag.index.index import Index
 from vaultdag.index.links import reference_spans
-from vaultdag.ledger.digest_jobs import file_digest
-from vaultdag.lsp.protocol import Json
-from vaultdag.lsp.text import Text, uri_of
-from vaultdag.reviews.queue import Entry
-from vaultdag.sources.shared_state import STATE_FOLDER
-from vaultdag.syntax.facts import checksum
+from vaultdag.lsp.capabilities import Client
+from vaultdag.lsp.messages import DocumentChange, Location, TextEdit, WorkspaceEdit
+from vaultdag.lsp.text import Text, path_to_uri
+from vaultdag.reviews.items import QueueItem
 from vaultdag.syntax.positions import Span
-from vaultdag.text import fold
-from vaultdag.workspace import Workspace
-from vaultdag.write.edit import Edit, Move, Moves
-
-_MOST_OFFERS = 20
-
-
-class Client(NamedTuple):
-    encoding: str = "utf-16"
-    has_document_changes: bool = False
-    file_operations: tuple[str, ...] = ()
-    refreshes_lenses: bool = False
+from vaultdag.workspace import LiveWorkspace
+from vaultdag.workspace.editor import EditorSession, NoteStatus
+from vaultdag.write.edit import Edit
 
 
 class Buffer(NamedTuple):
+    """A document that is open in the editor. `version` rises with each change to it."""
+
     uri: str
     version: int | None
     data: bytes
 
 
+class _References(NamedTuple):
+    """The answer to a search for the links to one file and anchor."""
+
+    path: str
+    anchor: str
+    locations: list[Location]
+
+
 class OpenVault:
-    def __init__(self, workspace: Workspace, client: Client) -> None:
-        self.workspace, self.client = workspace, client
-        self.buffers: dict[str, Buffer] = {}  # by path
-        self.entries: dict[
-            str, Entry
-        ] = {}  # the states of the open nodes, as of the last pause in typing
-        self.tokens: dict[str, str] = {}  # for a review of each, as it was then
-        self._offers: deque[Edit] = deque(maxlen=_MOST_OFFERS)
-        self._making: list[Move] = []
-        self._references: tuple[object, list[Json]] = (None, [])
+    """A vault that the editor has opened, which gives its answers in the protocol's terms."""
+
+    def __init__(self, workspace: LiveWorkspace, client: Client) -> None:
+        self.workspace = workspace
+        self.session = EditorSession(workspace)
+        self.client = client
+        self.statuses: dict[str, NoteStatus] = {}  # of the open notes, as of the last `catch_up`
+        self._buffers: dict[str, Buffer] = {}  # by path
+        self._last_references: _References | None = None
 
     @property
     def index(self) -> Index:
+        """The index of the disk with the open buffers over it."""
         return self.workspace.index
 
-    def uri(self, path: str) -> str:
-        return self.buffers[path].uri if path in self.buffers else uri_of(self.workspace.root, path)
+    @property
+    def queue_items(self) -> dict[str, QueueItem]:
+        """The states and causes of the open notes, by path, without their review tokens."""
+        return {path: status.item for path, status in self.statuses.items()}
 
-    def text(self, path: str) -> Text:
-        with suppress(OSError):
-            return Text(self.index.files.read(path), self.client.encoding)
-        return Text(b"", self.client.encoding)
+    def set_buffer(self, path: str, buffer: Buffer) -> None:
+        """Use a buffer's text in place of the file's."""
+        self._buffers[path] = buffer
+        self.workspace.overlay(path, buffer.data)
 
-    def locations(self, spans: Mapping[str, Iterable[Span]]) -> list[Json]:
-        files = ((self.uri(path), self.text(path).ranges(found)) for path, found in spans.items())
-        return [{"uri": uri, "range": place} for uri, places in files for place in places]
+    def drop_buffer(self, path: str) -> None:
+        """Go back to the file's text on disk."""
+        self._buffers.pop(path, None)
+        self.workspace.overlay(path, None)
 
-    def references(self, path: str, anchor: str) -> list[Json]:
-        """Editors ask again and again, so the last answer stands until something changes."""
-        if (
-            self._references[0] != (path, anchor)
-            or self.index.unseen_by("references") != Delta.empty()
-        ):
-            self._references = (
-                (path, anchor),
-                self.locations(reference_spans(self.index, path, anchor)),
-            )
-            self.index.mark_seen("references")
-        return self._references[1]
+    def to_uri(self, path: str) -> str:
+        """Return a file's URI, spelled as the editor spells it if the file is open."""
+        buffer = self._buffers.get(path)
+        return buffer.uri if buffer else path_to_uri(self.workspace.root, path)
+
+    def read_text(self, path: str) -> Text:
+        """Return the text of a file or of its buffer. It is empty if the file cannot be read."""
+        try:
+            data = self.index.files.read(path)
+        except OSError:
+            data = b""
+        return Text(data, self.client.encoding)
+
+    def to_locations(self, spans_by_path: Mapping[str, Iterable[Span]]) -> list[Location]:
+        """Return the location of each span. A file's spans must be in order."""
+        locations: list[Location] = []
+        for path, spans in spans_by_path.items():
+            uri = self.to_uri(path)
+            for text_range in self.read_text(path).to_ranges(spans):
+                locations.append({"uri": uri, "range": text_range})
+        return locations
+
+    def find_references(self, path: str, anchor: str) -> list[Location]:
+        """Return the links and inputs that reach a file, or with an anchor one part of it.
+
+        Editors ask the same again and again, so the last answer is kept until the index changes.
+        """
+        last = self._last_references
+        delta = self.index.pending_delta(Subscriber.REFERENCES)
+        is_unchanged = delta is not None and not delta
+        if is_unchanged and last and last.path == path and last.anchor == anchor:
+            return last.locations
+        locations = self.to_locations(reference_spans(self.index, path, anchor))
+        self._last_references = _References(path, anchor, locations)
+        self.index.mark_caught_up(Subscriber.REFERENCES)
+        return locations
 
     def catch_up(self) -> None:
-        """The work whose cost can grow with the vault, and which therefore waits for a pause."""
-        self.workspace.linter.check_vault()
-        self.entries = {}
-        if self.index.probes.files_in(f"{STATE_FOLDER}/") or self.index.probes.files_in(
-            ".neuro-pil/"
-        ):
-            freshness = self.workspace.freshness()
-            paths = [path for path in self.buffers if freshness.tracker.has_state(path)]
-            entries = [] if freshness.assessment.is_baseline else freshness.entries(paths)
-            self.entries = {entry.path: entry for entry in entries}
-            self.tokens = {path: freshness.seen(path) for path in self.entries}
+        """Check the whole vault, and work out the status of each open note.
 
-    def review(self, path: str, token: str) -> None:
-        """A review is of what is on disk."""
-        inputs = {reading.path for reading in self.workspace.freshness().tracker.readings(path)}
-        for found in sorted({path, *inputs} & self.buffers.keys()):
-            with suppress(OSError):
-                if file_digest(self.buffers[found].data) != file_digest(
-                    self.index.files.locate(found)
-                ):
-                    raise RefusedError(f"save {found} first")
-        self.workspace.review(self.index.files.locate(path), seen=token)
-        self.workspace.update(())
+        The cost can grow with the vault, so the server waits for a pause in typing.
+        """
+        self.session.check_vault()
+        self.statuses = {}  # so that none is left out of date if the ledger cannot be read
+        self.statuses = self.session.assess_notes(self._buffers)
+
+    def review(self, path: str, seen_token: str) -> None:
+        """Record a review of a note, unless it or one of its inputs is unsaved."""
+        texts = {open_path: buffer.data for open_path, buffer in self._buffers.items()}
+        self.session.review(path, seen_token, texts)
         self.catch_up()
 
-    def offer(self, edit: Edit, *, with_moves: bool = True) -> Json:
-        """An edit for the editor to make. Its changes to reviews are written once the editor has made it."""
-        notes = [change for change in edit.changes if not change.is_shared_state]
-        if len(notes) < len(edit.changes) or edit.moves:
-            self._offers.append(edit)
-        self._making = list(edit.moves) * with_moves or self._making
-        edits = {
-            c.path: Text(c.before or b"", self.client.encoding).edits_to(c.after or b"")
-            for c in notes
-        }
-        if not self.client.has_document_changes:
-            return {"changes": {self.uri(path): found for path, found in edits.items()}}
-        texts = [
-            {"textDocument": self._identifier(path), "edits": found}
-            for path, found in edits.items()
-        ]
-        moves = [
-            {"kind": "rename", "oldUri": self.uri(m.old), "newUri": self.uri(m.new)}
-            for m in edit.moves
-        ]
-        return {"documentChanges": texts + moves * with_moves}
+    def offer_edit(self, edit: Edit, *, with_moves: bool = True) -> WorkspaceEdit:
+        """Return an edit in the form that the editor takes, and remember that it was offered.
 
-    def is_making(self, moves: Moves) -> bool:
-        """Whether these are the moves that the editor was last given to make. It says so once."""
-        making, self._making = self._making, []
-        return making == list(moves)
+        Its changes to `.vaultdag/` are left out, and are written once the editor has made the
+        rest. Without `with_moves`, so are its moves, which the editor is making anyway.
+        """
+        self.session.remember_offer(edit, with_moves=with_moves)
+        text_edits = self._compute_text_edits(edit)
+        if not self.client.takes_document_changes:
+            return {"changes": {self.to_uri(path): edits for path, edits in text_edits.items()}}
 
-    def record_taken_offers(self, *, reread: bool = False) -> None:
-        if reread and self._offers:
-            self.workspace.update()
-        if edit := next(filter(self._is_taken, reversed(self._offers)), None):
-            self._offers.clear()  # the rest were planned from a vault that is no more
-            self._making = []
-            shared = tuple(change for change in edit.changes if change.is_shared_state)
-            with suppress(RefusedError):  # the ledger has moved on, and in doubt a note is stale
-                self.workspace.apply(
-                    Edit("keep reviews across a rename", shared, snapshots=edit.snapshots)
-                )
-            self.workspace.update(())
+        changes: list[DocumentChange] = []
+        for path, edits in text_edits.items():
+            version = self._buffers[path].version if path in self._buffers else None
+            uri = self.to_uri(path)
+            changes.append({"textDocument": {"uri": uri, "version": version}, "edits": edits})
+        if with_moves:
+            for move in edit.moves:
+                old_uri = self.to_uri(move.old)
+                new_uri = self.to_uri(move.new)
+                changes.append({"kind": "rename", "oldUri": old_uri, "newUri": new_uri})
+        return {"documentChanges": changes}
 
-    def _is_taken(self, edit: Edit) -> bool:
-        index = self.index
-        if edit.moves:
-            arrived = all(new in index.signatures or new in index.folders for _, new in edit.moves)
-            olds = (index.files.locate(old) for old, new in edit.moves if fold(old) != fold(new))
-            return arrived and not any(map(os.path.lexists, olds))
-        return any(
-            index.facts(path).checksum == checksum(after or b"") for path, _, after in edit.changes
-        )
-
-    def _identifier(self, path: str) -> Json:
-        version = self.buffers[path].version if path in self.buffers else None
-        return {"uri": self.uri(path), "version": version}
+    def _compute_text_edits(self, edit: Edit) -> dict[str, list[TextEdit]]:
+        """Return, by path, an edit's changes to the files outside `.vaultdag/`."""
+        text_edits = {}
+        for change in edit.changes:
+            if not change.is_shared_state:
+                before = Text(change.before or b"", self.client.encoding)
+                text_edits[change.path] = before.compute_edits(change.after or b"")
+        return text_edits
 
 
 class Note(NamedTuple):
@@ -165,3 +154,8 @@ class Note(NamedTuple):
     vault: OpenVault
     path: str
     text: Text
+
+    @property
+    def status(self) -> NoteStatus | None:
+        """Its state as of the last pause in typing, if it is open and has one."""
+        return self.vault.statuses.get(self.path)

@@ -1,1 +1,1 @@
-"""The MCP server: a thin front end, with no logic of its own."""
+"""The MCP server, which gives an agent the workspace's answers in masked and paged form."""

@@ -1,88 +1,156 @@
-"""Cutting a result into pages that no client will cut off."""
+"""Cutting a result into pages that are small enough for no client to cut them off."""
 
 import json
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypedDict, TypeVar
 from zlib import crc32
 
 from vaultdag.errors import UsageError
-from vaultdag.reports.payloads import Payload
+from vaultdag.reports.payloads.queue import CausePayload, ExplanationPayload
 
 Row = TypeVar("Row")
 
-# In characters of escaped JSON. A result is sent twice, as text and as a structure, in under 20,000 tokens.
-PAGE = 26_000
-_LONGEST_TEXT, _LONGEST_LIST, _DIFF_PIECE = 1000, 25, 2000
+# A payload on its way to an agent. Clipping adds keys to it, so it is no longer a `TypedDict`.
+JsonObject = dict[str, Any]
+
+# In characters of escaped JSON. A result is sent twice, as text and as a structure, and both
+# together must stay under 20,000 tokens.
+PAGE_SIZE = 26_000
+_MAX_TEXT_LENGTH = 1000
+_MAX_LIST_LENGTH = 25
+_DIFF_PIECE_LENGTH = 2000
 
 
-def page_of(
-    rows: Sequence[Row], payload: Callable[[Row], Payload], cursor: str | None, room: int = PAGE
-) -> tuple[list[Payload], Payload]:
-    """Some rows, and the `total` and the `cursor` of the next page, which is null after the last."""
-    version = f"{crc32(ascii(rows).encode()):x}"
-    offset, _, given = (cursor or f"0-{version}").partition("-")
-    if given != version or not offset.isdecimal():
+class Paging(TypedDict):
+    """How many rows there are on all pages, and the cursor of the next page, if there is one."""
+
+    total: int
+    cursor: str | None
+
+
+class Page(NamedTuple):
+    """The rows that fit in one result, as JSON, and the keys that lead to the rest."""
+
+    rows: list[JsonObject]
+    paging: Paging
+
+
+class _DiffPiece(NamedTuple):
+    """One row of `why`: a cause with one piece of its diff, or None for a node with no cause."""
+
+    node_number: int  # 0 is the note that was asked about, and the rest are upstream of it
+    cause: CausePayload | None
+
+
+def take_page(
+    rows: Sequence[Row],
+    serialize: Callable[[Row], Mapping[str, object]],
+    cursor: str | None,
+    size: int = PAGE_SIZE,
+) -> Page:
+    """Return as many rows from the cursor on as fit in `size` characters, and at least one.
+
+    A cursor holds an offset and a checksum of all the rows, so one that is out of date is refused.
+    """
+    checksum = f"{crc32(ascii(rows).encode()):x}"
+    start = _parse_cursor(cursor, checksum) if cursor else 0
+    taken: list[JsonObject] = []
+    used = 0
+    for row in rows[start:]:
+        payload = clip(serialize(row))
+        used += measure(payload)
+        if used > size and taken:
+            break
+        taken.append(payload)
+    end = start + len(taken)
+    next_cursor = f"{end}-{checksum}" if end < len(rows) else None
+    return Page(taken, {"total": len(rows), "cursor": next_cursor})
+
+
+def measure(payload: Mapping[str, object]) -> int:
+    """Return a payload's size in characters of escaped JSON."""
+    return len(json.dumps(payload))
+
+
+def clip(payload: Mapping[str, object]) -> JsonObject:
+    """Return a payload with its long texts and lists cut short, so that any one row fits a page.
+
+    A list that was cut gets a second key, such as `causesTotal`, with its full length.
+    """
+    clipped = {key: _clip_value(value, is_diff=key == "diff") for key, value in payload.items()}
+    for key, value in payload.items():
+        if isinstance(value, list) and len(value) > _MAX_LIST_LENGTH:
+            clipped[f"{key}Total"] = len(value)
+    return clipped
+
+
+def take_explanation_page(explanation: ExplanationPayload, cursor: str | None) -> JsonObject:
+    """Return one page of `why`. Its rows are pieces of diffs, the note's own and then upstream.
+
+    Every page has the note's own fields, and the upstream nodes whose pieces are on that page.
+    """
+    note = {key: value for key, value in explanation.items() if key != "upstream"}
+    upstream = explanation["upstream"]
+    nodes_without_causes = [{**node, "causes": []} for node in (note, *upstream)]
+    pieces = []
+    for number, node in enumerate([explanation, *upstream]):
+        pieces += _split_diffs(number, node["causes"])
+
+    def serialize(piece: _DiffPiece) -> JsonObject:
+        number = piece.node_number
+        return {"number": number, "cause": piece.cause, "entry": nodes_without_causes[number]}
+
+    page = take_page(pieces, serialize, cursor)
+    shown_nodes = {0: clip(nodes_without_causes[0])}
+    for row in page.rows:
+        shown_node = shown_nodes.setdefault(row["number"], row["entry"])
+        if row["cause"]:
+            _append_piece(shown_node["causes"], row["cause"])
+    shown_note, *shown_upstream = shown_nodes.values()
+    return {**shown_note, "upstream": shown_upstream, **page.paging}
+
+
+def _parse_cursor(cursor: str, checksum: str) -> int:
+    """Return a cursor's offset. Raise `UsageError` if it was made for other rows."""
+    offset, _, cursor_checksum = cursor.partition("-")
+    if cursor_checksum != checksum or not offset.isdecimal():
         raise UsageError(
             "the vault or the request has changed since that cursor; begin again without one"
         )
-    page: list[Payload] = []
-    for row in rows[int(offset) :]:
-        found = clipped(payload(row))
-        if (room := room - size_of(found)) < 0 and page:
-            break
-        page.append(found)
-    end = int(offset) + len(page)
-    return page, {"total": len(rows), "cursor": f"{end}-{version}" if end < len(rows) else None}
+    return int(offset)
 
 
-def size_of(value: object) -> int:
-    return len(json.dumps(value))
-
-
-def clipped(value: Any, name: str = "") -> Any:
-    """One row must fit too. A name that is not UTF-8 is made so, since the protocol cannot carry it."""
+def _clip_value(value: object, *, is_diff: bool = False) -> object:
+    """Return any JSON value cut short. A diff is left whole, because it is paged in pieces."""
     if isinstance(value, dict):
-        lists = {key: len(found) for key, found in value.items() if isinstance(found, list)}
-        cut = {f"{key}Total": size for key, size in lists.items() if size > _LONGEST_LIST}
-        return {key: clipped(found, key) for key, found in value.items()} | cut
+        return clip(value)
     if isinstance(value, list):
-        return [clipped(found) for found in value[:_LONGEST_LIST]]
+        return [_clip_value(member) for member in value[:_MAX_LIST_LENGTH]]
     if isinstance(value, str):
-        text = (
-            value if name == "diff" or len(value) <= _LONGEST_TEXT else f"{value[:_LONGEST_TEXT]}…"
-        )
-        return text.encode("utf-8", "replace").decode()
+        if len(value) > _MAX_TEXT_LENGTH and not is_diff:
+            value = f"{value[:_MAX_TEXT_LENGTH]}…"
+        # A file's name may not be valid UTF-8, which the protocol cannot carry.
+        return value.encode("utf-8", "replace").decode()
     return value
 
 
-def why_page(whole: Payload, cursor: str | None) -> Payload:
-    """The rows are pieces of diffs: those of the note's own causes, and then those upstream."""
-    entries = [{name: whole[name] for name in whole if name != "upstream"}, *whole["upstream"]]
-    rows = [
-        (number, piece)
-        for number, entry in enumerate(entries)
-        for piece in _pieces(entry) or [None]
-    ]
-
-    def payload(row: tuple[int, Payload | None]) -> Payload:
-        number, piece = row
-        return {"number": number, "cause": piece, "entry": entries[number] | {"causes": []}}
-
-    page, paging = page_of(rows, payload, cursor)
-    shown = {0: clipped(entries[0] | {"causes": []})}
-    for row in page:
-        causes = shown.setdefault(row["number"], row["entry"])["causes"]
-        if row["cause"] and causes and causes[-1]["input"] == row["cause"]["input"]:
-            causes[-1]["diff"] += row["cause"]["diff"]
-        elif row["cause"]:
-            causes.append(row["cause"])
-    first, *upstream = shown.values()
-    return dict(first | {"upstream": upstream} | paging)
+def _split_diffs(node_number: int, causes: list[CausePayload]) -> list[_DiffPiece]:
+    """Return a node's rows: at least one for each cause, or a single one if it has no cause."""
+    if not causes:
+        return [_DiffPiece(node_number, None)]
+    pieces = []
+    for cause in causes:
+        diff = cause["diff"]
+        for start in range(0, max(len(diff), 1), _DIFF_PIECE_LENGTH):
+            piece = cause.copy()
+            piece["diff"] = diff[start : start + _DIFF_PIECE_LENGTH]
+            pieces.append(_DiffPiece(node_number, piece))
+    return pieces
 
 
-def _pieces(entry: Payload) -> list[Payload | None]:
-    return [
-        cause | {"diff": cause["diff"][start : start + _DIFF_PIECE]}
-        for cause in entry["causes"]
-        for start in range(0, len(cause["diff"]) or 1, _DIFF_PIECE)
-    ]
+def _append_piece(causes: list[CausePayload], piece: CausePayload) -> None:
+    """Add a piece to a node's causes, joining its diff to the last one's if it continues that."""
+    if causes and causes[-1]["input"] == piece["input"]:
+        causes[-1]["diff"] += piece["diff"]
+    else:
+        causes.append(piece)
