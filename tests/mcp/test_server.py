@@ -6,98 +6,121 @@ from support import VAULTDAG, reads
 
 
 def talk(vault, conversation, *flags):
+    """Start a server for the vault, and await `conversation` with a client of it."""
+    command, *arguments = [*VAULTDAG, "mcp", str(vault.root), *flags]
+    parameters = StdioServerParameters(command=command, args=arguments, env=dict(os.environ))
+
     async def connect():
-        arguments = [*VAULTDAG[1:], "mcp", str(vault.root), *flags]
-        async with Client(
-            StdioServerParameters(command=VAULTDAG[0], args=arguments, env=dict(os.environ))
-        ) as client:
+        async with Client(parameters) as client:
             await conversation(client)
 
     asyncio.run(connect())
 
 
+async def call(client, tool, **arguments):
+    """Return a tool's result as JSON."""
+    result = await client.call_tool(tool, arguments)
+    return result.structured_content
+
+
+async def fetch_pages(client, tool, **arguments):
+    """Return every page of a tool's result, checking that each is small enough to send."""
+    pages = []
+    cursor = None
+    while True:
+        result = await client.call_tool(tool, arguments | {"cursor": cursor})
+        assert len(result.model_dump_json()) < 80_000
+        pages.append(result.structured_content)
+        cursor = result.structured_content["cursor"]
+        if not cursor:
+            return pages
+
+
+def assert_pages_add_up(pages, whole, key):
+    paged_paths = [row["path"] for page in pages for row in page[key]]
+    assert paged_paths == [row["path"] for row in whole[key]]
+    assert len(pages) > 1
+    assert pages[0]["total"] == len(whole[key])
+
+
 def test_by_default_an_agent_can_only_read_and_sees_no_secrets(vault):
-    vault.write({"A.md": "old", "B.md": reads("[[A]]", body="[[No]]")}).baseline().write(
-        {"A.md": "new\npassword: hunter2"}
-    )
+    vault.write({"A.md": "old", "B.md": reads("[[A]]", body="[[No]]")}).baseline()
+    vault.write({"A.md": "new\npassword: hunter2"})
 
     async def conversation(client):
-        async def call(name, **arguments):
-            return (await client.call_tool(name, arguments)).structured_content
+        listing = await client.list_tools()
+        assert {tool.name for tool in listing.tools} == {"lint", "stale", "why", "impact"}
 
-        assert {tool.name for tool in (await client.list_tools()).tools} == {
-            "lint",
-            "stale",
-            "why",
-            "impact",
-        }
-        assert (await call("lint")).items() >= vault.json("lint", "--statistics").items()
-        assert (await call("stale")).items() >= vault.json("stale").items()
-        assert (await call("impact", paths=["A.md"])).items() >= vault.json(
-            "impact", "A.md"
-        ).items()
-        [cause] = (await call("why", note="B"))["causes"]
-        assert ("+new" in cause["diff"], "hunter2" in cause["diff"]) == (True, False)
+        lint = await call(client, "lint")
+        assert lint.items() >= vault.json("lint", "--statistics").items()
+        stale = await call(client, "stale")
+        assert stale.items() >= vault.json("stale").items()
+        impact = await call(client, "impact", paths=["A.md"])
+        assert impact.items() >= vault.json("impact", "A.md").items()
+
+        why = await call(client, "why", note="B")
+        [cause] = why["causes"]
+        assert "+new" in cause["diff"]
+        assert "hunter2" not in cause["diff"]
+
         refusal = await client.call_tool("why", {"note": "Nobody"})
-        assert (refusal.is_error, "Nobody" in refusal.content[0].text) == (True, True)
+        assert refusal.is_error
+        assert "Nobody" in refusal.content[0].text
 
     talk(vault, conversation)
 
 
 def test_every_result_is_paged_and_the_pages_add_up(vault):
-    files = {f"粘土/{n}.md": reads("[[S]]", body=f"[[Gone]] [[無{n}]]") for n in range(300)}
-    vault.write(files | {"S.md": "old", "Long.md": f"[[{'x' * 200_000}]]"}).baseline()
+    vault.write({f"粘土/{n}.md": reads("[[S]]", body=f"[[Gone]] [[無{n}]]") for n in range(300)})
+    vault.write({"S.md": "old", "Long.md": f"[[{'x' * 200_000}]]"}).baseline()
     vault.write({"S.md": "".join(f"line {n}\n" for n in range(9000))})
 
     async def conversation(client):
-        async def pages(name, **arguments):
-            found = []
-            while not found or found[-1]["cursor"]:
-                result = await client.call_tool(
-                    name, arguments | {"cursor": (found and found[-1]["cursor"]) or None}
-                )
-                assert len(result.model_dump_json()) < 80_000
-                found.append(result.structured_content)
-            return found
+        pages = await fetch_pages(client, "lint")
+        assert_pages_add_up(pages, vault.json("lint"), "findings")
 
-        for name, key, arguments in (
-            ("lint", "findings", {}),
-            ("stale", "nodes", {}),
-            ("impact", "rows", {"paths": ["S.md"]}),
-        ):
-            found, whole = (
-                await pages(name, **arguments),
-                vault.json(name, *arguments.get("paths", ()))[key],
-            )
-            assert [row["path"] for page in found for row in page[key]] == [
-                row["path"] for row in whole
-            ]
-            assert len(found) > 1 and found[0]["total"] == len(whole)
-        diffs = [page["causes"][0]["diff"] for page in await pages("why", note="7")]
-        assert "".join(diffs) == vault.json("why", "7")["causes"][0]["diff"]
-        first = (await pages("lint", group="gone"))[0]
-        assert (first["total"], first["groups"][0]["subject"]) == (300, "Gone")
-        assert (await client.call_tool("lint", {"cursor": first["cursor"]})).is_error
+        pages = await fetch_pages(client, "stale")
+        assert_pages_add_up(pages, vault.json("stale"), "nodes")
+
+        pages = await fetch_pages(client, "impact", paths=["S.md"])
+        assert_pages_add_up(pages, vault.json("impact", "S.md"), "rows")
+
+        pages = await fetch_pages(client, "why", note="7")
+        paged_diff = "".join(page["causes"][0]["diff"] for page in pages)
+        assert paged_diff == vault.json("why", "7")["causes"][0]["diff"]
+
+        first, *_ = await fetch_pages(client, "lint", group="gone")
+        assert first["total"] == 300
+        assert first["groups"][0]["subject"] == "Gone"
+
+        with_other_arguments = await client.call_tool("lint", {"cursor": first["cursor"]})
+        assert with_other_arguments.is_error
 
     talk(vault, conversation)
 
 
 def test_a_review_needs_the_token_of_what_was_seen(vault):
-    vault.write({"A.md": "1", "B.md": reads("[[A]]")}).baseline().write({"A.md": "2"})
+    vault.write({"A.md": "1", "B.md": reads("[[A]]")}).baseline()
+    vault.write({"A.md": "2"})
 
     async def conversation(client):
-        async def review_after(edit):
-            seen = (await client.call_tool("why", {"note": "B"})).structured_content["seen"]
-            vault.write(edit)
-            return await client.call_tool("review", {"note": "B", "seen": seen})
+        why = await call(client, "why", note="B")
+        vault.write({"A.md": "3"})
+        refusal = await client.call_tool("review", {"note": "B", "seen": why["seen"]})
+        assert refusal.is_error
 
-        assert (await review_after({"A.md": "3"})).is_error
-        assert (await review_after({})).structured_content["reviewed"] == ["B"]
+        why = await call(client, "why", note="B")
+        review = await call(client, "review", note="B", seen=why["seen"])
+        assert review["reviewed"] == ["B"]
 
     talk(vault, conversation, "--allow-review")
+
     assert vault.states() == {}
 
 
 def test_without_the_extra_it_says_how_to_install_it(vault, monkeypatch):
     monkeypatch.setattr("vaultdag.cli.mcp.find_spec", lambda name: None)
-    assert "vaultdag[mcp]" in vault.run("mcp", code=2).err
+
+    result = vault.run("mcp", code=2)
+
+    assert "vaultdag[mcp]" in result.err

@@ -12,120 +12,142 @@ NOTES = {
     "Plan.md": reads("[[Tide]]", body="[[Gone]]"),
     "Alone.md": "",
 }
+LEDGER = ".vaultdag/reviews.jsonl"
 
 
 def test_an_item_is_told_once_and_again_only_after_it_has_cleared(vault):
     vault.write(NOTES).baseline()
+    mail = vault.run("nightly", ".").out
+    assert "Gone" in mail
 
-    def night():
-        return vault.run("nightly", ".").out
+    vault.replace("Plan.md", "[[Gone]]", "moved\n[[Gone]]")
+    mail = vault.run("nightly", ".", code=0).out
+    assert mail == ""
 
-    assert "Gone" in night()
-    assert (
-        vault.replace("Plan.md", "[[Gone]]", "moved\n[[Gone]]").run("nightly", ".", code=0).out
-        == ""
-    )
     vault.write({"Gone.md": "", "Tide.md": "private thoughts"})
-    assert "stale    Plan" in (mail := night())
+    mail = vault.run("nightly", ".").out
+    assert "stale    Plan" in mail
     assert "private" not in mail
+
     vault.delete("Gone.md")
-    assert "Gone" in (mail := night())
+    mail = vault.run("nightly", ".").out
+    assert "Gone" in mail
     assert "stale" not in mail
+
     vault.api.review("Plan")
     vault.write({"Tide.md": "second thoughts"})
-    assert "stale" in night()
+    mail = vault.run("nightly", ".").out
+    assert "stale" in mail
 
 
 def test_a_missing_or_emptied_vault_is_an_error_and_keeps_its_state(vault):
-    vault.write(NOTES).run("nightly", ".", code=1)
+    vault.write(NOTES)
+    vault.run("nightly", ".", code=1)
     for name in ("Tide.md", "Plan.md", "Alone.md"):
         vault.delete(name)
-    result = vault.write({"../other/N.md": "[[No]]"}).run(
-        "nightly", "../lost", ".", "../other", code=2
-    )
-    assert ("lost" in result.err, "no notes" in result.err, '"No"' in result.out) == (
-        True,
-        True,
-        True,
-    )
-    assert vault.write(NOTES).run("nightly", ".", code=0).out == ""
+    vault.write({"../other/N.md": "[[No]]"})
+
+    while_empty = vault.run("nightly", "../lost", ".", "../other", code=2)
+    vault.write(NOTES)
+    once_restored = vault.run("nightly", ".", code=0)
+
+    assert "lost" in while_empty.err
+    assert "no notes" in while_empty.err
+    assert '"No"' in while_empty.out
+    assert once_restored.out == ""
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
 def test_nothing_counts_as_told_until_it_is_written(vault):
+    vault.write(NOTES)
+
     with open("/dev/full", "w") as full:
-        assert (
-            subprocess.run([*VAULTDAG, "nightly", vault.write(NOTES).root], stdout=full).returncode
-            == 2
-        )
-    assert "Gone" in vault.run("nightly", ".", code=1).out
+        failed_run = subprocess.run([*VAULTDAG, "nightly", vault.root], stdout=full)
+    next_run = vault.run("nightly", ".", code=1)
+
+    assert failed_run.returncode == 2
+    assert "Gone" in next_run.out
 
 
 def test_overlapping_runs_in_crons_environment_tell_it_once(vault):
     vault.write({"Grès.md": "[[粘土]]"})
-    bare = {"LC_ALL": "C", "HOME": str(vault.root.parent)}
+    environment = {"LC_ALL": "C", "HOME": str(vault.root.parent)}
     if os.name == "nt":
-        bare |= {
-            name: os.environ[name]
-            for name in ("PYTHONPATH", "SYSTEMROOT", "VAULTDAG_HOME")
-            if name in os.environ
-        }
+        for name in ("PYTHONPATH", "SYSTEMROOT", "VAULTDAG_HOME"):
+            if name in os.environ:
+                environment[name] = os.environ[name]
 
-    def night(_):
-        return subprocess.run(
-            [*VAULTDAG, "nightly", vault.root], env=bare, capture_output=True
-        ).stdout.decode()
+    def run_nightly():
+        command = [*VAULTDAG, "nightly", vault.root]
+        return subprocess.run(command, env=environment, capture_output=True).stdout.decode()
 
     with ThreadPoolExecutor(3) as pool:
-        assert "".join(pool.map(night, range(3))).count("粘土") == 1
+        runs = [pool.submit(run_nightly) for _ in range(3)]
+
+    mails = "".join(run.result() for run in runs)
+    assert mails.count("粘土") == 1
 
 
 def test_nightly_writes_only_when_asked(vault):
-    before = vault.write(NOTES | {"Map.md": MARKERS}).everything()
+    vault.write(NOTES | {"Map.md": MARKERS})
+    before = vault.everything()
+
     vault.run("nightly", ".")
     assert vault.everything() == before
+
     vault.run("nightly", ".", "--write-diagrams", "--report", "Health.md", code=0)
-    assert ("Tide --> Plan" in vault.read("Map.md"), "[[Plan]]" in vault.read("Health.md")) == (
-        True,
-        True,
-    )
+    assert "Tide --> Plan" in vault.read("Map.md")
+    assert "[[Plan]]" in vault.read("Health.md")
+
+
+def read_watch_event(process):
+    """Return the paths of the findings that appeared and cleared in the next line of `watch`."""
+    event = json.loads(process.stdout.readline())
+    return {side: [finding["path"] for finding in event[side]["findings"]] for side in event}
 
 
 def test_watch_tells_what_appeared_and_cleared_and_rides_out_a_save_by_rename(vault):
     vault.write({"A.md": "", "B.md": "[[A]]"})
-    with subprocess.Popen(
-        [*VAULTDAG, "watch", "--json"], cwd=vault.root, stdout=subprocess.PIPE
-    ) as process:
+    command = [*VAULTDAG, "watch", "--json"]
 
-        def news():
-            event = json.loads(process.stdout.readline())
-            return [
-                [finding["path"] for finding in event[side]["findings"]]
-                for side in ("appeared", "cleared")
-            ]
-
+    with subprocess.Popen(command, cwd=vault.root, stdout=subprocess.PIPE) as process:
         try:
-            assert news() == [[], []]
-            vault.rename("A.md", "A.md~").write({"A.md": "[[New]]"}).delete("A.md~")
-            assert news() == [["A.md"], []]
+            assert read_watch_event(process) == {"appeared": [], "cleared": []}
+
+            vault.rename("A.md", "A.md~")
+            vault.write({"A.md": "[[New]]"})
+            vault.delete("A.md~")
+            assert read_watch_event(process) == {"appeared": ["A.md"], "cleared": []}
+
             vault.write({"New.md": ""})
-            assert news() == [[], ["A.md"]]
+            assert read_watch_event(process) == {"appeared": [], "cleared": ["A.md"]}
         finally:
             process.kill()
 
 
-@pytest.mark.parametrize("left", [{}, {".vaultdag/.reviews.jsonl.icloud": ""}])
-def test_a_ledger_that_vanishes_is_an_error_until_it_is_back(vault, left):
-    vault.write({"A.md": "1", "B.md": reads("[[A]]")}).baseline().run("nightly", ".", code=0)
-    ledger = vault.read(name := ".vaultdag/reviews.jsonl")
-    vault.delete(name).write(left)
-    assert all(name in vault.run("nightly", ".", code=2).err for _ in range(2))
-    vault.write({name: ledger}).run("nightly", ".", code=0)
+@pytest.mark.parametrize("left_behind", [{}, {".vaultdag/.reviews.jsonl.icloud": ""}])
+def test_a_ledger_that_vanishes_is_an_error_until_it_is_back(vault, left_behind):
+    vault.write({"A.md": "1", "B.md": reads("[[A]]")}).baseline()
+    vault.run("nightly", ".", code=0)
+    ledger = vault.read(LEDGER)
+
+    vault.delete(LEDGER)
+    vault.write(left_behind)
+    for _ in range(2):
+        result = vault.run("nightly", ".", code=2)
+        assert LEDGER in result.err
+
+    vault.write({LEDGER: ledger})
+    vault.run("nightly", ".", code=0)
 
 
 def test_the_mail_has_a_headline_the_news_and_what_to_run(vault):
-    lines = vault.write(NOTES).run("nightly", ".", code=1).out.splitlines()
-    assert lines[:2] == [f"{vault.root.name}: 1 new finding", ""]
-    assert lines[2].endswith('warning[broken-link] no file is named "Gone"')
-    assert lines[3] == ""
-    assert [line.partition(" tui ")[0] for line in lines[4:]] == ["  To go through them: vaultdag"]
+    vault.write(NOTES)
+
+    mail = vault.run("nightly", ".", code=1).out
+
+    headline, gap_above, finding, gap_below, advice = mail.splitlines()
+    assert headline == f"{vault.root.name}: 1 new finding"
+    assert finding.endswith('warning[broken-link] no file is named "Gone"')
+    assert advice.startswith("  To go through them: vaultdag tui ")
+    assert gap_above == gap_below == ""
