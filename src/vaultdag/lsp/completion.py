@@ -14,10 +14,11 @@ from vaultdag.lsp.messages import (
 )
 from vaultdag.lsp.vault import Note
 from vaultdag.syntax.anchors import Outline
-from vaultdag.syntax.positions import line_start
+from vaultdag.syntax.positions import find_line_start
 from vaultdag.syntax.properties import PropertyName
 from vaultdag.syntax.tags import TAG
-from vaultdag.syntax.yaml12 import scalar
+from vaultdag.syntax.yaml12 import format_scalar
+from vaultdag.syntax.yaml_item import YamlStyle
 from vaultdag.text import fold, format_count
 
 _MAX_ITEMS = 50  # few are needed, since the editor asks again after each letter
@@ -140,7 +141,7 @@ def _suggest_anchors(index: Index, path: str, anchor: str) -> Iterator[_Choice]:
     query = fold(last_part)
     for number, heading in enumerate(outline.headings):
         if heading.title and query in fold(heading.title):
-            text = outline.anchor_for(number)
+            text = outline.choose_anchor(number)
             yield _Choice(heading.title, text, "#" * heading.level, CompletionItemKind.REFERENCE)
     if outline.blocks:
         yield from _suggest_blocks(outline, index.files.read(path), query.removeprefix("^"))
@@ -150,7 +151,7 @@ def _suggest_blocks(outline: Outline, data: bytes, query: str) -> Iterator[_Choi
     """Yield the blocks that have a folded query in their id, or in the words just before it."""
     for block_id in sorted(outline.blocks, key=lambda block_id: outline.blocks[block_id]):
         offset = outline.blocks[block_id]
-        start = max(line_start(data, offset), offset - _MAX_BLOCK_PREVIEW_BYTES)
+        start = max(find_line_start(data, offset), offset - _MAX_BLOCK_PREVIEW_BYTES)
         words = data[start:offset].decode(errors="ignore").strip()
         if query in fold(f"{block_id} {words}"):
             yield _Choice(f"^{block_id}", f"^{block_id}", words, CompletionItemKind.REFERENCE)
@@ -172,7 +173,8 @@ def _suggest_entries(note: Note, typed: str, *, is_quoted: bool) -> Iterator[_Ch
     for path, label in labels.items():
         entry = note.vault.session.spell_entry(note.path, path)
         if not is_quoted:
-            entry = scalar(entry, '"' if entry.startswith("[") else "")
+            style = YamlStyle.DOUBLE_QUOTED if entry.startswith("[") else YamlStyle.PLAIN
+            entry = format_scalar(entry, style)
         yield _Choice(label, entry, path, CompletionItemKind.FILE)
 
 

@@ -66,7 +66,7 @@ def find_heading_anchor(note: Note, offset: int) -> str | None:
     line_start, line_end = note.text.find_line(offset)
     for number, heading in enumerate(outline.headings):
         if line_start <= heading.start < line_end:
-            return outline.anchor_for(number)
+            return outline.choose_anchor(number)
     return None
 
 

@@ -22,7 +22,7 @@ from vaultdag.sources.discovery import (
     to_vault_path,
 )
 from vaultdag.sources.workers import Workers
-from vaultdag.syntax.file_names import PARSED
+from vaultdag.syntax.file_names import PARSED_ENDINGS
 from vaultdag.workspace import LiveWorkspace, Workspace
 
 _WATCHER_EXIT_SECONDS = 1
@@ -144,7 +144,7 @@ class Documents:
         """Keep a buffer and, if it is a note or a canvas, hand its text to its vault."""
         uri = buffer.uri
         self.buffers[uri] = buffer
-        if not uri.lower().endswith(PARSED):
+        if not uri.lower().endswith(PARSED_ENDINGS):
             return
         if uri not in self._buffer_paths:
             self._buffer_paths[uri] = self._locate_buffer(uri)

@@ -6,7 +6,7 @@ from vaultdag.lsp.cursor import Reference, find_reference
 from vaultdag.lsp.diagnostics import find_written_entry
 from vaultdag.lsp.messages import CodeLens, Hover, PositionParams, TextDocumentParams
 from vaultdag.lsp.vault import Note, OpenVault
-from vaultdag.syntax.escapes import as_code, as_text
+from vaultdag.syntax.escapes import format_code_block, escape_markdown
 from vaultdag.syntax.positions import Span
 from vaultdag.text import format_count, format_list, make_printable
 
@@ -73,18 +73,18 @@ def _format_causes(note: Note, entry: Entry | None) -> list[str]:
     lines = []
     for cause in note.vault.session.diff_causes(note.path):
         if find_written_entry(note, cause) == entry:
-            lines += [f"**{as_text(cause.text)}**", ""]
+            lines += [f"**{escape_markdown(cause.text)}**", ""]
             if cause.diff:
-                lines += as_code(truncate_diff(cause.diff), "diff")
+                lines += format_code_block(truncate_diff(cause.diff), "diff")
     return lines
 
 
 def _format_preview(vault: OpenVault, path: str, anchor: str) -> list[str]:
     """Return a file's path with the beginning of its text, or a glob with its first members."""
-    title = f"**{as_text(path)}**"
+    title = f"**{escape_markdown(path)}**"
     if vault.index.is_glob(path):
         members = format_list(list(vault.index.glob_members(path)), _MAX_GLOB_MEMBERS)
-        return [f"{title}: {as_text(members)}"]
+        return [f"{title}: {escape_markdown(members)}"]
     text = vault.session.read_section(path, anchor)
     if text is None:
         return [title]

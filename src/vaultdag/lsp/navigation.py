@@ -134,7 +134,7 @@ def _find_anchor_offset(outline: Outline, anchor: str) -> int:
     """Return where an anchor leads. As in Obsidian, one that names nothing leads to the top."""
     if anchor.startswith("^"):
         return outline.blocks.get(anchor.removeprefix("^").lower(), 0)
-    section = outline.section(anchor, prefer_exact=False)
+    section = outline.find_section(anchor, prefer_exact=False)
     if section is None:
         return 0
     start, _ = section

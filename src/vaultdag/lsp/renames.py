@@ -84,7 +84,7 @@ def _resolve_heading(vault: OpenVault, span: Span, path: str, anchor: str) -> _H
     """Return the heading that an anchor names in a file. Raise `UsageError` if it names none."""
     outline = vault.index.outline(path)
     if outline is not None:
-        number = outline.place_of(anchor, is_input=False)
+        number = outline.resolve(anchor, is_input=False)
         if isinstance(number, int) and number >= 0:  # and so not a block, or the top of the note
             return _Heading(span, outline.titles[number], path, anchor)
     raise UsageError(f'{path} has no heading "{anchor}"')

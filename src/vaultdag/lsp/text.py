@@ -12,7 +12,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from vaultdag.lsp.messages import Position, PositionEncoding, Range, TextEdit
-from vaultdag.similarity import align
+from vaultdag.similarity import OpcodeTag, align
 from vaultdag.syntax.positions import BOM, Span
 
 _WINDOWS_DRIVE = "/([A-Za-z]:)(.*)"  # a URI's path such as `/c:/Notes`
@@ -121,7 +121,7 @@ class Text:
                 "newText": "".join(new_lines[new_start:new_end]),
             }
             for tag, old_start, old_end, new_start, new_end in align(old_lines, new_lines)
-            if tag != "equal"
+            if tag != OpcodeTag.EQUAL
         ]
 
     @cached_property

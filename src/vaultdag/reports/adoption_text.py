@@ -1,17 +1,17 @@
 """What `init` found, for a terminal."""
 
-from vaultdag.adoption.plan import Adoption
-from vaultdag.index.provenance import Usage
+from vaultdag.adoption.results import InitResult
+from vaultdag.index.provenance import PropertyUsage
 from vaultdag.reports.paint import FormatCommand, Lines, Paint
 from vaultdag.reports.queue_text import format_queue, suggest_first_input
-from vaultdag.reviews.queue import Queue
-from vaultdag.text import counted, listed
+from vaultdag.reviews.items import Queue
+from vaultdag.text import format_count, format_list
 
 _MAX_OFFERED_PROPERTIES = 5
 
 
 def format_init(
-    result: Adoption,
+    result: InitResult,
     vault_name: str,
     paint: Paint,
     format_command: FormatCommand,
@@ -22,7 +22,7 @@ def format_init(
     for line in _describe_discoveries(result, format_command):
         yield paint(line)
     if result.seeded:
-        yield f"{counted(result.seeded, 'note')} taken as reviewed when last edited, going by git."
+        yield f"{format_count(result.seeded, 'note')} taken as reviewed when last edited, going by git."
     for line in describe_unknown_history(result):
         yield paint(line, "warning")
     if result.written:
@@ -37,19 +37,19 @@ def format_init(
     yield paint(_suggest_next_step(result, format_command, is_dry_run=is_dry_run))
 
 
-def describe_unknown_history(result: Adoption) -> Lines:
+def describe_unknown_history(result: InitResult) -> Lines:
     """Yield a sentence for each reason why git could not date some notes, which so stay new."""
     for reason, paths in result.unknown.items():
-        yield f"{counted(len(paths), 'note')} left as new ({listed(paths)}): {reason}."
+        yield f"{format_count(len(paths), 'note')} left as new ({format_list(paths)}): {reason}."
 
 
-def describe_usage(usage: Usage) -> str:
+def describe_usage(usage: PropertyUsage) -> str:
     """Return a phrase such as "3 of 4 entries tracked, in 2 notes"."""
-    entries = counted(usage.entries, "entry", "entries")
-    return f"{usage.tracked:,} of {entries} tracked, in {counted(usage.notes, 'note')}"
+    entries = format_count(usage.entries, "entry", "entries")
+    return f"{usage.tracked:,} of {entries} tracked, in {format_count(usage.notes, 'note')}"
 
 
-def _describe_discoveries(result: Adoption, format_command: FormatCommand) -> Lines:
+def _describe_discoveries(result: InitResult, format_command: FormatCommand) -> Lines:
     """Yield the properties and folders that `init` took, and the settings that it suggests."""
     for usage in result.properties:
         yield f"Inputs from `{usage.name}`: {describe_usage(usage)}."
@@ -64,7 +64,7 @@ def _describe_discoveries(result: Adoption, format_command: FormatCommand) -> Li
     if result.languages:
         yield from _suggest_mirroring(result.languages)
     if result.on_cycles:
-        notes = counted(result.on_cycles, "note")
+        notes = format_count(result.on_cycles, "note")
         command = format_command("lint", "--select", "cycle")
         yield f"{notes} list each other as inputs, so none of those comes first: {command}"
     if result.exclude:
@@ -81,7 +81,7 @@ def _suggest_mirroring(folders: list[str]) -> Lines:
     original = english[0] if english else folders[0]
     translations = [folder for folder in folders if folder != original]
     yield (
-        f"{listed(folders)} look like translations. "
+        f"{format_list(folders)} look like translations. "
         "To track them, add this to vaultdag.toml and run init again:"
     )
     yield "  [[folder]]"
@@ -89,7 +89,7 @@ def _suggest_mirroring(folders: list[str]) -> Lines:
     yield f'  mirrors = "{original}"'
 
 
-def _describe_writes(result: Adoption, format_command: FormatCommand, *, is_dry_run: bool) -> str:
+def _describe_writes(result: InitResult, format_command: FormatCommand, *, is_dry_run: bool) -> str:
     """Return a line that names the files that `init` wrote, or would write."""
     files = " and ".join(result.written)
     if is_dry_run:
@@ -97,7 +97,7 @@ def _describe_writes(result: Adoption, format_command: FormatCommand, *, is_dry_
     return f"Wrote {files}. No note is edited. `{format_command('undo')}` takes that back."
 
 
-def _suggest_next_step(result: Adoption, format_command: FormatCommand, *, is_dry_run: bool) -> str:
+def _suggest_next_step(result: InitResult, format_command: FormatCommand, *, is_dry_run: bool) -> str:
     """Return a line with the command that is most useful after `init`."""
     if is_dry_run:
         return f"Next: {format_command('init')}"

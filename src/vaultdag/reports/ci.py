@@ -2,7 +2,6 @@
 
 import os
 from itertools import groupby
-from typing import NamedTuple
 from urllib.parse import quote
 
 from vaultdag import __version__
@@ -11,24 +10,20 @@ from vaultdag.findings.rule import Rule
 from vaultdag.reports.paint import Lines
 from vaultdag.reports.payloads.sarif import SarifLog, SarifRegion, SarifResult, SarifRule
 from vaultdag.rules.table import RULES
-from vaultdag.sources.discovery import is_within, repository_of, vault_path
+from vaultdag.sources.discovery import is_within, find_repository_top, to_vault_path
 from vaultdag.sources.files import Files
-from vaultdag.syntax.positions import placed
-from vaultdag.text import printable
+from vaultdag.syntax.positions import Position, locate_offsets
+from vaultdag.sources.config import Severity
+from vaultdag.text import make_printable
 
-_SARIF_LEVELS = {"error": "error", "warning": "warning", "hint": "note"}
-_GITHUB_LEVELS = {"error": "error", "warning": "warning", "hint": "notice"}
+_SARIF_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.HINT: "note"}
+_GITHUB_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.HINT: "notice"}
 
 # In a SARIF message, `[text](target)` is a link and `{0}` is a placeholder.
 _SARIF_ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 # A workflow command is one line: `::level property=value,property=value::message`.
 _GITHUB_MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _GITHUB_PROPERTY_ESCAPES = _GITHUB_MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
-
-
-class _Position(NamedTuple):
-    line: int
-    column: int
 
 
 def serialize_sarif(result: LintResult, root: str) -> SarifLog:
@@ -69,7 +64,7 @@ def format_github_annotations(result: LintResult, root: str) -> Lines:
         file = path.translate(_GITHUB_PROPERTY_ESCAPES)
         properties = f"file={file},line={finding.line},col={finding.column},title={finding.rule}"
         message = f"{path}:{finding.line}:{finding.column}: {_join_message_and_help(finding)}"
-        yield printable(f"::{level} {properties}::{message.translate(_GITHUB_MESSAGE_ESCAPES)}")
+        yield make_printable(f"::{level} {properties}::{message.translate(_GITHUB_MESSAGE_ESCAPES)}")
 
 
 def _find_path_prefix(root: str) -> str:
@@ -78,34 +73,37 @@ def _find_path_prefix(root: str) -> str:
     With no repository, paths start at the current folder if that holds the vault, and otherwise
     at the vault's root.
     """
-    repository = repository_of(root)
+    repository = find_repository_top(root)
     top = os.getcwd() if repository is None else os.path.normpath(os.path.join(root, repository))
-    folder = vault_path(top, root) if is_within(root, top) else ""
+    folder = to_vault_path(top, root) if is_within(root, top) else ""
     return f"{folder}/" if folder else ""
 
 
-def _locate_ends(files: Files, path: str, findings: list[Finding]) -> dict[int, _Position]:
+def _locate_ends(files: Files, path: str, findings: list[Finding]) -> dict[int, Position]:
     """Return the line and column of each byte offset at which one of a file's findings ends."""
-    offsets = {(finding.end,) for finding in findings if finding.end > finding.start}
+    offsets = {finding.end for finding in findings if finding.end > finding.start}
     if not offsets:
         return {}
     try:
         data = files.read(path)
     except OSError:
         return {}
-    return {offset: _Position(line, column) for offset, line, column in placed(data, offsets)}
+    return locate_offsets(data, offsets)
 
 
-def _build_region(finding: Finding, ends: dict[int, _Position]) -> SarifRegion:
+def _build_region(finding: Finding, ends: dict[int, Position]) -> SarifRegion:
     """Return the text that a finding covers, which is at least one character."""
-    end = _Position(finding.line, finding.column + 1)
-    if finding.end > finding.start and finding.end in ends:
-        end = max(end, ends[finding.end])
+    end_line = finding.line
+    end_column = finding.column + 1
+    end = ends.get(finding.end) if finding.end > finding.start else None
+    if end and (end.line, end.column) > (end_line, end_column):
+        end_line = end.line
+        end_column = end.column
     return {
         "startLine": finding.line,
         "startColumn": finding.column,
-        "endLine": end.line,
-        "endColumn": end.column,
+        "endLine": end_line,
+        "endColumn": end_column,
     }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from vaultdag.diffs.diff import unified
+from vaultdag.diffs.diff import unified_diff
 from vaultdag.reports.paint import Lines, Paint
 from vaultdag.write.edit import Change, Moves
 
@@ -11,10 +11,10 @@ def diff_changes(changes: Iterable[Change], moves: Moves | None = None) -> str:
     """Return one unified diff of all the changes. A file in `moves` is shown with its new path."""
     diffs = []
     for change in changes:
-        new_path = moves(change.path) if moves else change.path
+        new_path = moves.path_after(change.path) if moves else change.path
         before = _decode(change.before)
         after = _decode(change.after)
-        diffs.append(unified(before, after, f"a/{change.path}", f"b/{new_path}"))
+        diffs.append(unified_diff(before, after, f"a/{change.path}", f"b/{new_path}"))
     return "".join(diffs)
 
 

@@ -3,7 +3,7 @@
 from vaultdag.findings.finding import Group, LintResult
 from vaultdag.reports.lint_text import format_footer, format_rule_label
 from vaultdag.reports.paint import FormatCommand, Lines, Paint
-from vaultdag.text import counted
+from vaultdag.text import format_count
 
 _COUNT_WIDTH = 7
 _RULE_WIDTH = 14
@@ -46,7 +46,7 @@ def _format_group_counts(groups: list[Group], paint: Paint, max_groups: int | No
         advice = paint(f"  -> {group.suggestion}?", "green") if group.suggestion else ""
         yield f"{len(group.findings):>{_COUNT_WIDTH},}  {rule} {paint(group.subject)}{advice}"
     if max_groups and len(groups) > max_groups:
-        rest = counted(len(groups) - max_groups, "smaller group")
+        rest = format_count(len(groups) - max_groups, "smaller group")
         yield paint(f"{'':{_COUNT_WIDTH}}  and {rest}, which a pipe gets too", "dim")
     yield ""
 

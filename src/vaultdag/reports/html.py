@@ -6,12 +6,12 @@ from hashlib import blake2b
 import jinja2
 from markupsafe import Markup
 
-from vaultdag.diffs.diff import by_word, shortened
+from vaultdag.diffs.diff import truncate_diff, word_diff
 from vaultdag.reports import picture
 from vaultdag.reports.overview import Overview, choose_titles
 from vaultdag.reports.queue_text import explain_state
 from vaultdag.syntax import prose
-from vaultdag.text import counted, printable
+from vaultdag.text import format_count, make_printable
 
 
 def render_html(overviews: Sequence[Overview], failures: Sequence[str]) -> str:
@@ -37,14 +37,14 @@ def _create_environment() -> jinja2.Environment:
     )
     environment.filters.update(
         anchor=_make_element_id,
-        by_word=by_word,
-        counted=counted,
+        by_word=word_diff,
+        counted=format_count,
         layout=picture.lay_out,
         number=_format_number,
-        printable=printable,
+        printable=make_printable,
         prose=_render_prose,
         reason=explain_state,
-        shortened=shortened,
+        shortened=truncate_diff,
     )
     return environment
 
@@ -61,4 +61,4 @@ def _format_number(number: int) -> str:
 
 def _render_prose(markdown: str) -> Markup:
     """Return Markdown as HTML that Jinja will not escape again."""
-    return Markup(prose.html(markdown))
+    return Markup(prose.render_html(markdown))

@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection
 from functools import cache
 from typing import NamedTuple
 
-from vaultdag.findings.finding import HINT, Finding, LintResult
+from vaultdag.findings.finding import Finding, LintResult
 from vaultdag.reports.paint import Lines, Paint
-from vaultdag.sources.config import SEVERITIES
-from vaultdag.text import counted, printable
+from vaultdag.sources.config import Severity
+from vaultdag.text import format_count, make_printable
 
 _MAX_HINTS_PER_RULE = 10
 
@@ -37,7 +37,7 @@ def format_lint(
     if result.findings:
         yield ""
     for rule, count in listing.hidden_by_rule.items():
-        yield paint(f"{counted(count, f'more {rule} hint')}: --select {rule} shows all", "dim")
+        yield paint(f"{format_count(count, f'more {rule} hint')}: --select {rule} shows all", "dim")
     yield from format_footer(result, vault_name, paint)
 
 
@@ -46,7 +46,7 @@ def limit_hints(result: LintResult, selected_rules: Collection[str]) -> Listing:
     hint_counts: dict[str, int] = {}
     shown = []
     for finding in result.findings:
-        if finding.severity == HINT and finding.rule not in selected_rules:
+        if finding.severity is Severity.HINT and finding.rule not in selected_rules:
             count = hint_counts.get(finding.rule, 0) + 1
             hint_counts[finding.rule] = count
             if count > _MAX_HINTS_PER_RULE:
@@ -64,7 +64,7 @@ def format_finding(finding: Finding, paint: Paint, shown_path: str | None = None
     """Return a finding as one line, with its help, if it has any, on a second line."""
     place = paint(f"{shown_path or finding.path}:{finding.line}:{finding.column}:", "bold")
     label = format_rule_label(finding.severity, finding.rule, paint)
-    line = f"{place} {label} {printable(finding.message)}"
+    line = f"{place} {label} {make_printable(finding.message)}"
     if not finding.help:
         return line
     help_line = paint(f"help: {finding.help}", "dim")
@@ -72,7 +72,7 @@ def format_finding(finding: Finding, paint: Paint, shown_path: str | None = None
 
 
 @cache
-def format_rule_label(severity: str, rule: str, paint: Paint) -> str:
+def format_rule_label(severity: Severity, rule: str, paint: Paint) -> str:
     """Return a label such as `warning[broken-link]`, in the colour of its severity."""
     return paint(f"{severity}[{rule}]", severity)
 
@@ -90,13 +90,13 @@ def summarize_lint(result: LintResult, vault_name: str) -> str:
     if result.findings:
         counts = Counter([finding.severity for finding in result.findings])
         verdict = ", ".join(
-            counted(counts[severity], severity) for severity in SEVERITIES if counts[severity]
+            format_count(counts[severity], severity) for severity in Severity if counts[severity]
         )
     elif result.note_count:
         verdict = "no findings"
     else:
         verdict = "NOTHING TO CHECK"
-    size = f"{counted(result.note_count, 'note')} and {counted(result.node_count, 'node')}"
+    size = f"{format_count(result.note_count, 'note')} and {format_count(result.node_count, 'node')}"
     left_out = f"{result.excluded:,} excluded, {result.accepted:,} accepted"
     return f"{vault_name}: {verdict} in {size} ({left_out})"
 

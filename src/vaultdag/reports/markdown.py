@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from vaultdag.diagrams.mermaid import Picture, render
-from vaultdag.diffs.diff import shortened
+from vaultdag.diagrams.mermaid import Box, Picture, render
+from vaultdag.diffs.diff import truncate_diff
 from vaultdag.findings.finding import Finding
-from vaultdag.groups import by_key
+from vaultdag.groups import group_by_key
 from vaultdag.reports.overview import Overview, choose_titles
 from vaultdag.reports.paint import Lines
 from vaultdag.reports.picture import select_whole_chains
 from vaultdag.reports.queue_text import explain_state
-from vaultdag.reviews.queue import Entry
+from vaultdag.reviews.items import QueueItem
 from vaultdag.sources.discovery import is_within
-from vaultdag.syntax.escapes import as_code, as_text, as_wikilink
+from vaultdag.syntax.escapes import format_code_block, escape_markdown, format_wikilink
 from vaultdag.syntax.file_names import name_of, without_md
-from vaultdag.text import counted
+from vaultdag.text import format_count
 
 _MAX_ROWS = 500  # in one list, because Obsidian is slow to open a very long note
 _MAX_BOXES = 60
@@ -33,10 +33,10 @@ def render_markdown(overviews: Sequence[Overview], failures: Sequence[str], loca
     """Return the report as a note that will be saved at the absolute path `location`."""
     lines = [_HEADER]
     for failure in failures:
-        lines += ["> [!failure] Not checked", f"> {as_text(failure)}", ""]
+        lines += ["> [!failure] Not checked", f"> {escape_markdown(failure)}", ""]
     for overview, title in zip(overviews, choose_titles(overviews), strict=True):
         section = _VaultSection(overview, use_wikilinks=is_within(location, overview.root))
-        lines += [f"# {as_text(title)}", "", *section.format()]
+        lines += [f"# {escape_markdown(title)}", "", *section.format()]
     return "\n".join(lines)
 
 
@@ -50,7 +50,7 @@ class _VaultSection:
     def format(self) -> Lines:
         """Yield the vault's size, its review queue and its findings."""
         lint = self._overview.lint
-        size = f"{counted(lint.note_count, 'note')}, {counted(lint.node_count, 'node')}"
+        size = f"{format_count(lint.note_count, 'note')}, {format_count(lint.node_count, 'node')}"
         yield from _format_paragraph(f"{size}, {lint.excluded} excluded, {lint.accepted} accepted.")
         yield from _format_paragraph("## Review queue")
         yield from self._format_queue()
@@ -71,7 +71,7 @@ class _VaultSection:
 
         counts = [f"{count:,} {state}" for state, count in overview.state_counts.items()]
         yield from _format_paragraph(", ".join(counts) + ".")
-        yield from as_code(self._draw_queue(), "mermaid")
+        yield from format_code_block(self._draw_queue(), "mermaid")
         yield ""
         for item in overview.queue_items[:_MAX_ROWS]:
             yield from self._format_queue_item(item)
@@ -81,7 +81,7 @@ class _VaultSection:
         """Return a Mermaid diagram of as much of the queue as fits."""
         items = select_whole_chains(self._overview, _MAX_BOXES)
         states = {item.node: item.state for item in items}
-        boxes = [(key, f"{name_of(key) or key} ({state})") for key, state in states.items()]
+        boxes = [Box(key, f"{name_of(key) or key} ({state})") for key, state in states.items()]
         arrows = [
             arrow
             for arrow in self._overview.arrows
@@ -89,13 +89,13 @@ class _VaultSection:
         ]
         return render(Picture(boxes, arrows[:_MAX_ARROWS], states=states))
 
-    def _format_queue_item(self, item: Entry) -> Lines:
+    def _format_queue_item(self, item: QueueItem) -> Lines:
         """Yield a list item for one note, with its diffs indented beneath it."""
-        yield f"- **{item.state}** {self._format_link(item.path)}: {as_text(explain_state(item))}"
+        yield f"- **{item.state}** {self._format_link(item.path)}: {escape_markdown(explain_state(item))}"
         for cause in item.causes:
             if cause.diff:
                 yield ""
-                for line in as_code(shortened(cause.diff), "diff"):
+                for line in format_code_block(truncate_diff(cause.diff), "diff"):
                     yield f"  {line}"
                 yield ""
 
@@ -105,11 +105,11 @@ class _VaultSection:
         if not overview.lint.findings:
             yield from _format_paragraph("No findings.")
             return
-        findings_by_rule = by_key(
+        findings_by_rule = group_by_key(
             ((finding.severity, finding.rule), finding) for finding in overview.shown_findings
         )
         for severity, rule, count in overview.lint.by_rule:
-            yield from _format_paragraph(f"### {rule}: {counted(count, severity)}")
+            yield from _format_paragraph(f"### {rule}: {format_count(count, severity)}")
             shown = findings_by_rule.get((severity, rule), [])[:_MAX_ROWS]
             for finding in shown:
                 yield self._format_finding(finding)
@@ -118,18 +118,18 @@ class _VaultSection:
     def _format_finding(self, finding: Finding) -> str:
         """Return a list item for one finding."""
         row = (
-            f"- {self._format_link(finding.path)}, line {finding.line}: {as_text(finding.message)}"
+            f"- {self._format_link(finding.path)}, line {finding.line}: {escape_markdown(finding.message)}"
         )
-        return f"{row} ({as_text(finding.help)})" if finding.help else row
+        return f"{row} ({escape_markdown(finding.help)})" if finding.help else row
 
     def _format_link(self, path: str) -> str:
         """Return a wikilink or an `obsidian://` link to a file, or plain text if neither works."""
         url = self._overview.urls[path]
         if url is None:
-            return as_text(path)
-        if self._use_wikilinks and (wikilink := as_wikilink(path)):
+            return escape_markdown(path)
+        if self._use_wikilinks and (wikilink := format_wikilink(path)):
             return wikilink
-        return f"[{as_text(without_md(path))}]({url})"
+        return f"[{escape_markdown(without_md(path))}]({url})"
 
 
 def _format_paragraph(text: str) -> Lines:

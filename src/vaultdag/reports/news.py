@@ -4,14 +4,15 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from vaultdag.errors import StateError
-from vaultdag.findings.accepted import numbered
-from vaultdag.findings.finding import HINT, Finding
-from vaultdag.freshness.states import STALE
+from vaultdag.findings.accepted import number_findings
+from vaultdag.findings.finding import Finding
+from vaultdag.freshness.states import State
+from vaultdag.sources.config import Severity
 from vaultdag.masking.results import Masker
 from vaultdag.reports.lint_text import format_finding
 from vaultdag.reports.paint import Lines, Paint
 from vaultdag.reports.queue_text import format_queue_items
-from vaultdag.reviews.queue import Entry
+from vaultdag.reviews.items import QueueItem
 from vaultdag.workspace.modes import InMemoryWorkspace
 
 # What makes a problem the same one at the next check. `nightly` stores these between runs.
@@ -23,7 +24,7 @@ class Problems:
     """Some findings and some items of the review queue, by key. It is false if it is empty."""
 
     findings: dict[ProblemKey, Finding] = field(default_factory=dict)
-    queue_items: dict[ProblemKey, Entry] = field(default_factory=dict)
+    queue_items: dict[ProblemKey, QueueItem] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.findings or self.queue_items)
@@ -43,15 +44,15 @@ class Problems:
     def mask(self, masker: Masker) -> "Problems":
         """Return the same problems with any secrets in their text hidden."""
         return Problems(
-            {key: masker.finding(finding) for key, finding in self.findings.items()},
-            {key: masker.entry(item) for key, item in self.queue_items.items()},
+            {key: masker.mask_finding(finding) for key, finding in self.findings.items()},
+            {key: masker.mask_queue_item(item) for key, item in self.queue_items.items()},
         )
 
     # OLD-API-BEGIN
     through = mask
 
     @property
-    def entries(self) -> dict[ProblemKey, Entry]:
+    def entries(self) -> dict[ProblemKey, QueueItem]:
         return self.queue_items
 
     def payload(self) -> object:
@@ -88,15 +89,15 @@ def refuse_if_empty(workspace: InMemoryWorkspace) -> None:
     A vault that is not mounted or not synced must not pass for a clean one.
     """
     index = workspace.index
-    if len(index.packed_facts) <= len(index.reports):
+    if index.parsed_count <= len(index.reports):
         raise StateError(f"{workspace.root} holds no notes; is it mounted and synced?")
 
 
 def _collect_findings(workspace: InMemoryWorkspace) -> dict[ProblemKey, Finding]:
     """Return the errors and warnings by key. Repeats of one finding in a file are numbered."""
-    serious = [finding for finding in workspace.lint().findings if finding.severity != HINT]
+    serious = [finding for finding in workspace.lint().findings if finding.severity != Severity.HINT]
     findings = {}
-    for finding, identity, number in numbered(serious):
+    for finding, identity, number in number_findings(serious):
         key: ProblemKey = ("finding", *identity)
         if number > 1:
             key = (*key, str(number))
@@ -104,16 +105,16 @@ def _collect_findings(workspace: InMemoryWorkspace) -> dict[ProblemKey, Finding]
     return findings
 
 
-def _collect_queue_items(workspace: InMemoryWorkspace) -> dict[ProblemKey, Entry]:
+def _collect_queue_items(workspace: InMemoryWorkspace) -> dict[ProblemKey, QueueItem]:
     """Return the review queue by key.
 
     A stale note's key counts its reviews, so that a note that was reviewed and went stale again
     between two checks is a new problem.
     """
     tracker = workspace.view.freshness().tracker
-    items: dict[ProblemKey, Entry] = {}
+    items: dict[ProblemKey, QueueItem] = {}
     for item in workspace.stale().nodes:
-        record = tracker.record(item.path) if item.state == STALE else None
+        record = tracker.record_of(item.path) if item.state == State.STALE else None
         review_count = record.counter if record else 0
         items["node", item.node, item.state, str(review_count)] = item
     return items

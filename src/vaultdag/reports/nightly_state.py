@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from vaultdag.errors import StateError
 from vaultdag.reports.news import ProblemKey
-from vaultdag.sources.local_folders import make_state_folder, state_folder
+from vaultdag.sources.local_folders import make_state_folder, state_folder_of
 from vaultdag.write import atomic
 from vaultdag.write.local_state import load_local
 from vaultdag.write.lock import locked
@@ -47,7 +47,7 @@ def lock_reported(root: str) -> Iterator[Reported]:
     Overlapping runs take turns, so that only one of them reports a problem. A damaged file
     counts as empty, since it is better to report a problem twice than never.
     """
-    folder = state_folder(root)
+    folder = state_folder_of(root)
     make_state_folder(folder)
     with locked(folder):
         rows = load_local(root, _FILE_NAME, list)

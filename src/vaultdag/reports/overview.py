@@ -9,26 +9,22 @@ from pathlib import PurePath
 from typing import NamedTuple
 from urllib.parse import quote
 
-from vaultdag.findings.finding import Finding, Group, LintResult, grouped
-from vaultdag.freshness.states import MOST_PRESSING
-from vaultdag.groups import by_key
+from vaultdag.diagrams.mermaid import Arrow
+from vaultdag.findings.finding import Finding, Group, LintResult, group_findings
+from vaultdag.freshness.states import STATES_BY_URGENCY, State
+from vaultdag.groups import group_by_key
 from vaultdag.index.index import Index
 from vaultdag.masking.results import Masker
-from vaultdag.reviews.queue import Entry, Freshness, Queue
-from vaultdag.sources.config import SEVERITIES
+from vaultdag.reviews.items import Queue, QueueItem
+from vaultdag.reviews.queue import Freshness
 from vaultdag.sources.discovery import is_hidden, is_outside
-from vaultdag.syntax.properties import Name
+from vaultdag.syntax.properties import PropertyName
 from vaultdag.workspace import PinnedWorkspace
 
 MAX_ITEMS = 10_000  # a browser struggles with a longer queue
 MAX_ITEMS_WITH_DIFFS = 1000
 MAX_FINDINGS_PER_RULE = 2000
 _MAX_FINDINGS_PER_SUBJECT = MAX_FINDINGS_PER_RULE // 10
-
-
-class Arrow(NamedTuple):
-    start: str
-    end: str
 
 
 class TrimmedGroup(NamedTuple):
@@ -52,16 +48,16 @@ class Overview:
     lint: LintResult
     queue: Queue
     groups: list[TrimmedGroup]
-    queue_items: list[Entry]  # upstream first; only the first of them have diffs
+    queue_items: list[QueueItem]  # upstream first; only the first of them have diffs
     bases: dict[str, str]  # by path, the `basis` property of each note that has diffs
     urls: dict[str, str | None]  # by path, the URL that opens the file in Obsidian
     arrows: list[Arrow]  # from an input's key to its reader's, among the queue items
 
     @property
-    def state_counts(self) -> dict[str, int]:
+    def state_counts(self) -> dict[State, int]:
         """How many nodes of the queue are in each state, the most pressing state first."""
         counts = Counter(item.state for item in self.queue.nodes)
-        return {state: counts[state] for state in MOST_PRESSING if counts[state]}
+        return {state: counts[state] for state in STATES_BY_URGENCY if counts[state]}
 
     @property
     def counts(self) -> Counter[str]:
@@ -78,10 +74,10 @@ class Overview:
     @property
     def readers(self) -> dict[str, list[str]]:
         """By key, the queue items that read each queue item."""
-        return by_key((arrow.start, arrow.end) for arrow in self.arrows)
+        return group_by_key((arrow.start, arrow.end) for arrow in self.arrows)
 
     @property
-    def next_item(self) -> Entry | None:
+    def next_item(self) -> QueueItem | None:
         """The first queue item that is ready to review."""
         return next((item for item in self.queue_items if item.is_ready), None)
 
@@ -94,8 +90,8 @@ def build_overview(workspace: PinnedWorkspace) -> Overview:
     queue = freshness.queue
 
     paths_to_diff = [item.path for item in queue.nodes if item.causes][:MAX_ITEMS_WITH_DIFFS]
-    with_diffs = {item.path: item for item in freshness.entries(paths_to_diff, with_diffs=True)}
-    items = [masker.entry(with_diffs.get(item.path, item)) for item in queue.nodes[:MAX_ITEMS]]
+    with_diffs = {item.path: item for item in freshness.describe(paths_to_diff, with_diffs=True)}
+    items = [masker.mask_queue_item(with_diffs.get(item.path, item)) for item in queue.nodes[:MAX_ITEMS]]
 
     lint = workspace.lint()
     groups = _trim_groups(_merge_small_groups(lint.groups), masker)
@@ -110,7 +106,7 @@ def build_overview(workspace: PinnedWorkspace) -> Overview:
         queue=queue,
         groups=groups,
         queue_items=items,
-        bases={path: masker.text(path, index.text_of(path, Name.BASIS)) for path in paths_to_diff},
+        bases={path: masker.mask_text(path, index.property_text(path, PropertyName.BASIS)) for path in paths_to_diff},
         urls={path: build_obsidian_url(index, path) for path in shown_paths},
         arrows=_find_arrows(freshness, items),
     )
@@ -134,21 +130,21 @@ def build_obsidian_url(index: Index, path: str) -> str | None:
 
     The URL gives the vault's name and not its location, so that it works on any machine.
     """
-    if path not in index.signatures or is_outside(path) or is_hidden(path):
+    if not index.has_file(path) or is_outside(path) or is_hidden(path):
         return None
     vault = quote(os.path.basename(index.root), safe="", errors="surrogateescape")
     file = quote(path, safe="", errors="surrogateescape")
     return f"obsidian://open?vault={vault}&file={file}"
 
 
-def _find_arrows(freshness: Freshness, items: list[Entry]) -> list[Arrow]:
+def _find_arrows(freshness: Freshness, items: list[QueueItem]) -> list[Arrow]:
     """Return an arrow for each pair of these items of which the second reads the first."""
     keys = {item.path: item.node for item in items}
     arrows = []
     for path, key in keys.items():
-        for reading in freshness.tracker.readings(path):
-            if reading.path in keys:
-                arrows.append(Arrow(keys[reading.path], key))
+        for current in freshness.tracker.inputs_of(path):
+            if current.path in keys:
+                arrows.append(Arrow(keys[current.path], key))
     return list(dict.fromkeys(arrows))
 
 
@@ -160,8 +156,8 @@ def _merge_small_groups(groups: list[Group]) -> list[Group]:
         if group.subject and len(group.findings) > 1:
             kept.append(group)
         else:
-            ungrouped += [finding._replace(cause="") for finding in group.findings]
-    return kept + grouped(sorted(ungrouped))
+            ungrouped += [finding._replace(group=None) for finding in group.findings]
+    return kept + group_findings(sorted(ungrouped))
 
 
 def _trim_groups(groups: list[Group], masker: Masker) -> list[TrimmedGroup]:
@@ -175,13 +171,13 @@ def _trim_groups(groups: list[Group], masker: Masker) -> list[TrimmedGroup]:
         room = MAX_FINDINGS_PER_RULE - shown_by_rule[group.rule]
         if group.subject:
             room = min(room, _MAX_FINDINGS_PER_SUBJECT)
-        findings = [masker.finding(finding) for finding in group.findings[:room]]
+        findings = [masker.mask_finding(finding) for finding in group.findings[:room]]
         if not findings:
             continue
         shown_by_rule[group.rule] += len(findings)
         first = findings[0]
         suggestion = first.suggestion if group.subject else None
-        masked = Group(group.rule, first.cause, suggestion, findings)
+        masked = Group(group.rule, first.group or "", suggestion, findings)
         trimmed.append(TrimmedGroup(masked, len(group.findings)))
     return sorted(trimmed, key=_rank_group)
 
@@ -189,7 +185,7 @@ def _trim_groups(groups: list[Group], masker: Masker) -> list[TrimmedGroup]:
 def _rank_group(trimmed: TrimmedGroup) -> tuple[int, bool, int]:
     """Return a sort key: by severity, then groups with a subject first, then the largest first."""
     group = trimmed.group
-    return SEVERITIES.index(group.severity), not group.subject, -trimmed.full_size
+    return group.severity.rank, not group.subject, -trimmed.full_size
 
 
 overview_of = build_overview  # OLD-API

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import cache
 from typing import Protocol
 
-from vaultdag.text import printable
+from vaultdag.text import make_printable
 
 Lines = Iterator[str]  # a text report, one line at a time and without line endings
 
@@ -39,13 +39,13 @@ class FormatCommand(Protocol):
 
 def paint_plain(text: str, style: str | None = None) -> str:
     """Return the text with its control characters escaped. The style is ignored."""
-    return text if text.isprintable() else printable(text)
+    return text if text.isprintable() else make_printable(text)
 
 
 def paint_in_colour(text: str, style: str | None = None) -> str:
     """Return the text with its control characters escaped, wrapped in the style's ANSI codes."""
     render = _load_style(style or "none")
-    return render(printable(text))
+    return render(make_printable(text))
 
 
 @cache

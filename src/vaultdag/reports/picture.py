@@ -15,12 +15,13 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells
 
+from vaultdag.diagrams.mermaid import Arrow
 from vaultdag.graph.dag import reach
-from vaultdag.groups import by_key
-from vaultdag.reports.overview import Arrow, Overview
-from vaultdag.reviews.queue import Entry
+from vaultdag.groups import group_by_key
+from vaultdag.reports.overview import Overview
+from vaultdag.reviews.items import QueueItem
 from vaultdag.syntax.file_names import name_of
-from vaultdag.text import printable
+from vaultdag.text import make_printable
 
 # Sizes, in pixels.
 BOX_WIDTH = 230
@@ -41,7 +42,7 @@ _WORD = r"[^ /_-]*[ /_-]?"  # up to and including a character after which a line
 class Box(NamedTuple):
     """A queue item's box: its label's lines, its top left corner and its height."""
 
-    item: Entry
+    item: QueueItem
     lines: list[str]
     x: int
     y: int
@@ -100,7 +101,7 @@ class _Run(NamedTuple):
     size: int
 
 
-def select_whole_chains(overview: Overview, limit: int) -> list[Entry]:
+def select_whole_chains(overview: Overview, limit: int) -> list[QueueItem]:
     """Return at most `limit` queue items, taking each together with all that is downstream of it.
 
     When not everything fits, a few changes with what they reach say more than many changes alone.
@@ -151,7 +152,7 @@ def _choose_labels(keys: list[str]) -> dict[str, list[str]]:
 def _wrap(label: str) -> list[str]:
     """Break a label into lines that fit in a box, between words where that is possible."""
     lines = [""]
-    for word in re.findall(_WORD, printable(label)):
+    for word in re.findall(_WORD, make_printable(label)):
         for piece in chop_cells(word, _LABEL_CELLS):
             if cell_len(lines[-1] + piece) > _LABEL_CELLS:
                 lines.append("")
@@ -166,7 +167,7 @@ def _assign_columns(
 
     The keys come upstream first, so the arrow that closes a cycle is left out.
     """
-    inputs = by_key((arrow.end, arrow.start) for arrow in arrows)
+    inputs = group_by_key((arrow.end, arrow.start) for arrow in arrows)
     slots: dict[str, _Slot] = {}
     lanes: dict[str, list[_Slot]] = {}  # each box's slot, then the passages that its arrows share
     routes = {}
@@ -207,7 +208,7 @@ def _place_part(part: list[_Slot], top: float) -> float:
 
     It sweeps to and fro over the columns, moving each slot towards the middle of its neighbours.
     """
-    slots_by_column = by_key((slot.column, slot) for slot in part)
+    slots_by_column = group_by_key((slot.column, slot) for slot in part)
     columns = [slots_by_column[number] for number in sorted(slots_by_column)]
     for _ in range(_SWEEPS):
         for column in (*columns, *reversed(columns)):

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import StrEnum
 
-from vaultdag.freshness.states import CHANGED, DUE, FRESH, NEW, STATES, UNREADABLE
-from vaultdag.index.provenance import Usage
+from vaultdag.freshness.states import QUEUE_STATES, State
+from vaultdag.index.provenance import PropertyUsage
 from vaultdag.reports.diff_text import format_diff
 from vaultdag.reports.paint import FormatCommand, Lines, Paint
-from vaultdag.reviews.queue import Entry, Explanation, Queue, Unwatched
-from vaultdag.syntax.content import TRIVIAL
-from vaultdag.text import counted, listed
+from vaultdag.reviews.items import QueueItem, Explanation, Queue, Unwatched
+from vaultdag.syntax.content import TRIVIAL_CLASSES
+from vaultdag.text import format_count, format_list
 
 _MAX_NAME_WIDTH = 44  # a longer name pushes its own reason to the right, and no other
 
@@ -24,11 +24,11 @@ class _Section(StrEnum):
     LATER = "Later"
 
 
-def explain_state(item: Entry, shorten: Callable[[str], str] | None = None) -> str:
+def explain_state(item: QueueItem, shorten: Callable[[str], str] | None = None) -> str:
     """Say in a few words why a node is in its state. `shorten` is applied to each input's name."""
-    if item.state in (DUE, UNREADABLE):
+    if item.state in (State.DUE, State.UNREADABLE):
         return item.detail
-    if item.state == CHANGED:
+    if item.state == State.CHANGED:
         return "edited since it was last read"
 
     def name(key: str) -> str:
@@ -37,16 +37,16 @@ def explain_state(item: Entry, shorten: Callable[[str], str] | None = None) -> s
     # `why` shows a pending edit with its diff, but that is not what made the note stale.
     causes = [cause for cause in item.causes if not (cause.pending and cause.diffs)]
     reasons = []
-    if item.state == NEW:
+    if item.state == State.NEW:
         reasons.append("never reviewed")
     elif causes:
-        reasons.append(listed([f"{name(cause.input)} {cause.verb}" for cause in causes]))
+        reasons.append(format_list([f"{name(cause.input)} {cause.verb}" for cause in causes]))
     if item.waiting_on:
-        reasons.append(f"waits on {listed([name(key) for key in item.waiting_on])}")
+        reasons.append(f"waits on {format_list([name(key) for key in item.waiting_on])}")
 
     if reasons:
         return "; ".join(reasons)
-    return "nothing has moved" if item.state == FRESH else "waits on a note on its cycle"
+    return "nothing has moved" if item.state == State.FRESH else "waits on a note on its cycle"
 
 
 def format_queue(
@@ -74,7 +74,7 @@ def format_queue(
             yield paint(line)
 
 
-def format_queue_items(items: Collection[Entry], paint: Paint) -> Lines:
+def format_queue_items(items: Collection[QueueItem], paint: Paint) -> Lines:
     """Yield an indented line for each item, with its state, name and reason in columns."""
     longest_name = max((len(item.node) for item in items), default=0)
     name_width = min(longest_name, _MAX_NAME_WIDTH)
@@ -85,12 +85,12 @@ def format_queue_items(items: Collection[Entry], paint: Paint) -> Lines:
         yield f"  {state}  {name}  {paint(explain_state(item), 'dim')}"
 
 
-def suggest_first_input(adoptable: Sequence[Usage], format_command: FormatCommand) -> str:
+def suggest_first_input(adoptable: Sequence[PropertyUsage], format_command: FormatCommand) -> str:
     """Return advice for a vault with no graph: run `init` if it would find inputs, or add one."""
     if not adoptable:
         example = format_command("inputs", "NOTE", "--add", "[[Source]]")
         return f"No note says what it was written from. To begin: {example}"
-    usages = listed([f"`{usage.name}` in {counted(usage.notes, 'note')}" for usage in adoptable])
+    usages = format_list([f"`{usage.name}` in {format_count(usage.notes, 'note')}" for usage in adoptable])
     return (
         f"Inputs are already listed as {usages}. "
         f"To track them and see what is late: {format_command('init')}"
@@ -102,7 +102,7 @@ def _describe_missing_reviews(
 ) -> Lines:
     """Yield what `stale` says of a vault that had no reviews to compare with."""
     if queue.updated:
-        nodes = counted(queue.node_count, "node")
+        nodes = format_count(queue.node_count, "node")
         yield f"{vault_name}: recorded a baseline of {nodes} in .vaultdag/."
         return
     yield f"{vault_name}: no reviews are recorded yet, so there is nothing to compare."
@@ -112,9 +112,9 @@ def _describe_missing_reviews(
         yield suggest_first_input(queue.adoptable, format_command)
 
 
-def _format_sections(items: Iterable[Entry], paint: Paint) -> Lines:
+def _format_sections(items: Iterable[QueueItem], paint: Paint) -> Lines:
     """Yield the items under their headings, leaving out the headings that have none."""
-    sections: dict[_Section, list[Entry]] = {section: [] for section in _Section}
+    sections: dict[_Section, list[QueueItem]] = {section: [] for section in _Section}
     for item in items:
         sections[_choose_section(item)].append(item)
     for heading, members in sections.items():
@@ -124,22 +124,22 @@ def _format_sections(items: Iterable[Entry], paint: Paint) -> Lines:
             yield ""
 
 
-def _choose_section(item: Entry) -> _Section:
+def _choose_section(item: QueueItem) -> _Section:
     """Return the heading under which an item is listed."""
-    if item.state == CHANGED:
+    if item.state == State.CHANGED:
         return _Section.CHANGED
-    if item.state == UNREADABLE:
+    if item.state == State.UNREADABLE:
         return _Section.UNREADABLE
     return _Section.READY if item.is_ready else _Section.LATER
 
 
 def _format_totals(queue: Queue, vault_name: str, paint: Paint) -> Lines:
     """Yield a line that counts the nodes by state, and one for anything that was not looked at."""
-    nodes = counted(queue.node_count, "node")
+    nodes = format_count(queue.node_count, "node")
     unwatched = _describe_unwatched(queue.unwatched)
     if queue.nodes:
         counts = Counter(item.state for item in queue.nodes)
-        states = ", ".join(f"{counts[state]:,} {state}" for state in STATES if counts[state])
+        states = ", ".join(f"{counts[state]:,} {state}" for state in QUEUE_STATES if counts[state])
         verdict = f"{states} of {nodes}"
     elif unwatched:
         verdict = f"nothing to review, {nodes}"
@@ -154,12 +154,12 @@ def _describe_unwatched(unwatched: Unwatched) -> list[str]:
     """Return a phrase for each kind of thing that the queue does not look at."""
     phrases = []
     if unwatched.edits:
-        phrases.append(f"{counted(unwatched.edits, 'derived note')} with unreviewed edits")
+        phrases.append(f"{format_count(unwatched.edits, 'derived note')} with unreviewed edits")
     if unwatched.excluded:
-        notes = counted(unwatched.excluded, "reviewed note that is", "reviewed notes that are")
+        notes = format_count(unwatched.excluded, "reviewed note that is", "reviewed notes that are")
         phrases.append(f"{notes} now excluded")
     if unwatched.untracked:
-        phrases.append(counted(unwatched.untracked, "untracked entry", "untracked entries"))
+        phrases.append(format_count(unwatched.untracked, "untracked entry", "untracked entries"))
     return phrases
 
 
@@ -167,7 +167,7 @@ def _describe_update(queue: Queue) -> str:
     """Return the sentence that says what `stale --update` recorded."""
     if not queue.skipped:
         return "Recorded as reviewed."
-    skipped = listed(queue.skipped)
+    skipped = format_list(queue.skipped)
     return f"Recorded as reviewed, except {skipped}, until what is unreadable is mended."
 
 
@@ -181,13 +181,13 @@ def _suggest_next_review(queue: Queue, format_command: FormatCommand) -> Lines:
 
     trivial = [item for item in queue.nodes if _has_only_trivial_causes(item)]
     if trivial:
-        notes = counted(len(trivial), "note")
-        command = format_command("review", "--only", ",".join(TRIVIAL))
+        notes = format_count(len(trivial), "note")
+        command = format_command("review", "--only", ",".join(TRIVIAL_CLASSES))
         yield f"To clear {notes} whose inputs changed only trivially: {command}"
 
 
-def _has_only_trivial_causes(item: Entry) -> bool:
-    return bool(item.causes) and all(cause.change in TRIVIAL for cause in item.causes)
+def _has_only_trivial_causes(item: QueueItem) -> bool:
+    return bool(item.causes) and all(cause.change in TRIVIAL_CLASSES for cause in item.causes)
 
 
 def format_explanation(
@@ -209,7 +209,7 @@ def format_explanation(
         yield paint(advice)
 
 
-def _format_causes(item: Entry, paint: Paint, shown_diffs: set[str]) -> Lines:
+def _format_causes(item: QueueItem, paint: Paint, shown_diffs: set[str]) -> Lines:
     """Yield an item's causes, with each diff that is not in `shown_diffs`, and add it there."""
     for cause in item.causes:
         if cause.pending or len(item.causes) > 1:

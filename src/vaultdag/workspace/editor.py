@@ -132,7 +132,7 @@ class EditorSession:
         if document is None:
             return None
         contents = Contents(document, Recipe())
-        content = contents.of(anchor) or contents.of("")
+        content = contents.extract(anchor) or contents.extract("")
         return content.body if content else ""
 
     # Renames

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NotRequired, TypedDict
 if TYPE_CHECKING:
     from vaultdag.findings.finding import Finding, Group, LintResult
     from vaultdag.findings.rule import Rule
+    from vaultdag.sources.config import Severity
 
 LINT_FORMAT_VERSION = 1
 
@@ -18,7 +19,7 @@ class FindingPayload(TypedDict):
     rule: str
     node: str
     message: str
-    severity: str
+    severity: Severity
     path: str
     line: int
     column: int
@@ -51,7 +52,7 @@ class RulePayload(TypedDict):
     """One rule, with its default severity."""
 
     rule: str
-    severity: str
+    severity: Severity
     summary: str
     explanation: str
 

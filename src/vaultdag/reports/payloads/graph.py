@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
-from vaultdag.syntax.facts import Flag
+from vaultdag.syntax.facts import LinkFlag
 
 if TYPE_CHECKING:
-    from vaultdag.diagrams.plan import DiagramRun
-    from vaultdag.impact import Dependent
-    from vaultdag.index.inputs import Input
+    from vaultdag.diagrams.plan import DiagramResult
+    from vaultdag.impact import Dependent, Via
+    from vaultdag.index.inputs import Entry
     from vaultdag.index.links import Edge, LinkCounts, NoteLinks
-    from vaultdag.refactor.inputs import Listed
+    from vaultdag.refactor.results import InputsResult
 
 
 class LinkPayload(TypedDict):
@@ -48,7 +48,7 @@ class DependentPayload(TypedDict):
     target: str
     path: str
     line: int
-    via: str
+    via: Via
     depth: int
     reviewed: str | None
 
@@ -140,7 +140,7 @@ def serialize_impact(dependents: Iterable[Dependent]) -> ImpactPayload:
     return {"rows": [serialize_dependent(dependent) for dependent in dependents]}
 
 
-def serialize_inputs(result: Listed, *, diff: str | None = None) -> InputsPayload:
+def serialize_inputs(result: InputsResult, *, diff: str | None = None) -> InputsPayload:
     """Return the JSON of `inputs`. `diff` shows the edits that a dry run would make."""
     payload: InputsPayload = {
         "notes": [
@@ -154,16 +154,16 @@ def serialize_inputs(result: Listed, *, diff: str | None = None) -> InputsPayloa
     return payload
 
 
-def classify_entry(entry: Input) -> EntryStatus:
+def classify_entry(entry: Entry) -> EntryStatus:
     """Return whether an entry is tracked, untracked or unknown."""
     if entry.resolves:
         return EntryStatus.TRACKED
-    if entry.is_carried:
+    if entry.is_untracked:
         return EntryStatus.UNTRACKED
     return EntryStatus.UNKNOWN
 
 
-def serialize_diagram_run(run: DiagramRun, *, is_check: bool) -> DiagramRunPayload:
+def serialize_diagram_run(run: DiagramResult, *, is_check: bool) -> DiagramRunPayload:
     """Return the JSON of `mermaid --write` or `mermaid --check`."""
     return {
         "nodeCount": run.node_count,
@@ -183,15 +183,15 @@ def _serialize_link(edge: Edge) -> LinkPayload:
         "column": link.column,
         "text": link.text,
         "target": edge.path,
-        "embed": bool(link.flags & Flag.EMBED),
+        "embed": link.has(LinkFlag.EMBED),
     }
 
 
-def _serialize_entry(entry: Input) -> EntryPayload:
+def _serialize_entry(entry: Entry) -> EntryPayload:
     return {
         "entry": entry.text,
         "line": entry.line,
         "status": classify_entry(entry),
-        "target": entry.path or None,
+        "target": entry.resolved_path,
         "anchor": entry.anchor or None,
     }

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NotRequired, TypedDict
 from vaultdag.write.edit import Move, Moves
 
 if TYPE_CHECKING:
-    from vaultdag.refactor.checks import Moved
-    from vaultdag.refactor.mentions import Mention
-    from vaultdag.refactor.trash import Removed
+    from vaultdag.refactor.results import MoveResult
+    from vaultdag.refactor.results import Mention, MentionPlace
+    from vaultdag.refactor.results import RemoveResult
 
 
 class MovePayload(TypedDict):
@@ -24,7 +24,7 @@ class MentionPayload(TypedDict):
 
     path: str
     line: int
-    place: str
+    place: MentionPlace
 
 
 class MovedPayload(TypedDict):
@@ -52,14 +52,14 @@ class UndoPayload(TypedDict):
     undone: str
 
 
-def serialize_moved(moved: Moved, *, diff: str | None = None) -> MovedPayload:
+def serialize_moved(moved: MoveResult, *, diff: str | None = None) -> MovedPayload:
     """Return the JSON of `mv` or `relink`. `diff` shows the edits that a dry run would make."""
     moves = Moves(moved.moves)
     payload: MovedPayload = {
         "old": moved.old,
         "new": moved.new,
         "links": moved.links,
-        "edited": [moves(change.path) for change in moved.edits],
+        "edited": [moves.path_after(change.path) for change in moved.edits],
         "mentions": [_serialize_mention(mention) for mention in moved.mentions],
         "moves": [_serialize_move(move) for move in moved.moves],
     }
@@ -68,7 +68,7 @@ def serialize_moved(moved: Moved, *, diff: str | None = None) -> MovedPayload:
     return payload
 
 
-def serialize_removed(removed: Removed) -> RemovedPayload:
+def serialize_removed(removed: RemoveResult) -> RemovedPayload:
     """Return the JSON of `rm`."""
     return {
         "moves": [_serialize_move(move) for move in removed.moves],

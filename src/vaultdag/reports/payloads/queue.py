@@ -6,19 +6,22 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 if TYPE_CHECKING:
-    from vaultdag.adoption.plan import Adoption, Lag
-    from vaultdag.checklist.ticks import Ticked
+    from vaultdag.adoption.results import InitResult, LateNote
+    from vaultdag.checklist.ticks import ChecklistResult
     from vaultdag.diffs.causes import Cause
-    from vaultdag.index.provenance import Usage
-    from vaultdag.reviews.queue import Entry, Explanation, Queue
+    from vaultdag.index.provenance import PropertyUsage
+    from vaultdag.reviews.items import QueueItem, Explanation, Queue
     from vaultdag.reviews.review import Review
+    from vaultdag.freshness.states import State
+    from vaultdag.freshness.inputs import ChangeKind
+    from vaultdag.syntax.content import ChangeClass
 
 
 class CausePayload(TypedDict):
     """One reason why a note is stale: an input, and how it changed."""
 
     input: str
-    change: str
+    change: ChangeClass | ChangeKind
     diff: NotRequired[str]  # only in `why`
     pending: NotRequired[bool]  # only in `why`
 
@@ -28,7 +31,7 @@ class QueueItemPayload(TypedDict):
 
     node: str
     path: str
-    state: str
+    state: State
     waitingOn: list[str]
     causes: list[CausePayload]
     detail: NotRequired[str]  # why it is due or unreadable
@@ -118,7 +121,7 @@ class ChecklistPayload(TypedDict):
     path: str | None
 
 
-def serialize_queue_item(item: Entry, *, with_diffs: bool = False) -> QueueItemPayload:
+def serialize_queue_item(item: QueueItem, *, with_diffs: bool = False) -> QueueItemPayload:
     """Return one node of the queue as JSON."""
     payload: QueueItemPayload = {
         "node": item.node,
@@ -132,7 +135,7 @@ def serialize_queue_item(item: Entry, *, with_diffs: bool = False) -> QueueItemP
     return payload
 
 
-def serialize_queue(queue: Queue, *, history: Iterable[Lag] | None = None) -> QueuePayload:
+def serialize_queue(queue: Queue, *, history: Iterable[LateNote] | None = None) -> QueuePayload:
     """Return the JSON of `stale`. `history` is what `--history` found."""
     payload: QueuePayload = {
         "baseline": queue.baseline,
@@ -171,7 +174,7 @@ def serialize_review(review: Review) -> ReviewPayload:
     return {"reviewed": list(review.reviewed), "skipped": list(review.skipped)}
 
 
-def serialize_adoption(adoption: Adoption) -> AdoptionPayload:
+def serialize_adoption(adoption: InitResult) -> AdoptionPayload:
     """Return the JSON of `init`."""
     return {
         "properties": [_serialize_usage(usage) for usage in adoption.properties],
@@ -183,11 +186,11 @@ def serialize_adoption(adoption: Adoption) -> AdoptionPayload:
         "unknown": [
             {"cause": reason, "paths": paths} for reason, paths in adoption.unknown.items()
         ],
-        "exclude": adoption.exclude or None,
+        "exclude": adoption.exclude,
     }
 
 
-def serialize_checklist(result: Ticked) -> ChecklistPayload:
+def serialize_checklist(result: ChecklistResult) -> ChecklistPayload:
     """Return the JSON of `checklist`."""
     return {"reviewed": list(result.reviewed), "added": list(result.added), "path": result.path}
 
@@ -200,11 +203,11 @@ def _serialize_cause(cause: Cause, *, with_diff: bool) -> CausePayload:
     return payload
 
 
-def _serialize_lag(lag: Lag) -> LagPayload:
+def _serialize_lag(lag: LateNote) -> LagPayload:
     return {"node": lag.node, "path": lag.path, "commits": lag.commits, "inputs": lag.inputs}
 
 
-def _serialize_usage(usage: Usage) -> UsagePayload:
+def _serialize_usage(usage: PropertyUsage) -> UsagePayload:
     return {
         "name": usage.name,
         "notes": usage.notes,
