@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from vaultdag.index.inputs import Entry
+from vaultdag.index.entry import Entry
 from vaultdag.index.links import links_in
 from vaultdag.lsp.vault import Note
 from vaultdag.syntax.facts import LinkFlag, Tag

@@ -3,7 +3,7 @@
 from vaultdag.diffs.causes import Cause
 from vaultdag.findings.finding import Finding
 from vaultdag.freshness.states import State
-from vaultdag.index.inputs import Entry
+from vaultdag.index.entry import Entry
 from vaultdag.lsp.messages import Diagnostic, DiagnosticSeverity
 from vaultdag.lsp.vault import Note
 from vaultdag.sources.config import Severity

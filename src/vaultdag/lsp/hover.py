@@ -1,7 +1,7 @@
 """What the editor shows beside a note: previews, diffs, and the line at its top."""
 
 from vaultdag.diffs.diff import truncate_diff
-from vaultdag.index.inputs import Entry
+from vaultdag.index.entry import Entry
 from vaultdag.lsp.cursor import Reference, find_reference
 from vaultdag.lsp.diagnostics import find_written_entry
 from vaultdag.lsp.messages import CodeLens, Hover, PositionParams, TextDocumentParams

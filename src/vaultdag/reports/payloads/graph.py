@@ -11,7 +11,7 @@ from vaultdag.syntax.facts import LinkFlag
 if TYPE_CHECKING:
     from vaultdag.diagrams.plan import DiagramResult
     from vaultdag.impact import Dependent, Via
-    from vaultdag.index.inputs import Entry
+    from vaultdag.index.entry import Entry
     from vaultdag.index.links import Edge, LinkCounts, NoteLinks
     from vaultdag.refactor.results import InputsResult
 
