@@ -6,7 +6,7 @@ from vaultdag.lsp.cursor import Reference, find_reference
 from vaultdag.lsp.diagnostics import find_written_entry
 from vaultdag.lsp.messages import CodeLens, Hover, PositionParams, TextDocumentParams
 from vaultdag.lsp.vault import Note, OpenVault
-from vaultdag.syntax.escapes import format_code_block, escape_markdown
+from vaultdag.syntax.escapes import escape_markdown, format_code_block
 from vaultdag.syntax.positions import Span
 from vaultdag.text import format_count, format_list, make_printable
 

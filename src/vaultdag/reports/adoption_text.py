@@ -22,7 +22,8 @@ def format_init(
     for line in _describe_discoveries(result, format_command):
         yield paint(line)
     if result.seeded:
-        yield f"{format_count(result.seeded, 'note')} taken as reviewed when last edited, going by git."
+        notes = format_count(result.seeded, "note")
+        yield f"{notes} taken as reviewed when last edited, going by git."
     for line in describe_unknown_history(result):
         yield paint(line, "warning")
     if result.written:
@@ -97,7 +98,9 @@ def _describe_writes(result: InitResult, format_command: FormatCommand, *, is_dr
     return f"Wrote {files}. No note is edited. `{format_command('undo')}` takes that back."
 
 
-def _suggest_next_step(result: InitResult, format_command: FormatCommand, *, is_dry_run: bool) -> str:
+def _suggest_next_step(
+    result: InitResult, format_command: FormatCommand, *, is_dry_run: bool
+) -> str:
     """Return a line with the command that is most useful after `init`."""
     if is_dry_run:
         return f"Next: {format_command('init')}"

@@ -10,10 +10,10 @@ from vaultdag.findings.rule import Rule
 from vaultdag.reports.paint import Lines
 from vaultdag.reports.payloads.sarif import SarifLog, SarifRegion, SarifResult, SarifRule
 from vaultdag.rules.table import RULES
-from vaultdag.sources.discovery import is_within, find_repository_top, to_vault_path
+from vaultdag.sources.config import Severity
+from vaultdag.sources.discovery import find_repository_top, is_within, to_vault_path
 from vaultdag.sources.files import Files
 from vaultdag.syntax.positions import Position, locate_offsets
-from vaultdag.sources.config import Severity
 from vaultdag.text import make_printable
 
 _SARIF_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.HINT: "note"}
@@ -64,7 +64,9 @@ def format_github_annotations(result: LintResult, root: str) -> Lines:
         file = path.translate(_GITHUB_PROPERTY_ESCAPES)
         properties = f"file={file},line={finding.line},col={finding.column},title={finding.rule}"
         message = f"{path}:{finding.line}:{finding.column}: {_join_message_and_help(finding)}"
-        yield make_printable(f"::{level} {properties}::{message.translate(_GITHUB_MESSAGE_ESCAPES)}")
+        yield make_printable(
+            f"::{level} {properties}::{message.translate(_GITHUB_MESSAGE_ESCAPES)}"
+        )
 
 
 def _find_path_prefix(root: str) -> str:

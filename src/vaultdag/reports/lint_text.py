@@ -96,7 +96,9 @@ def summarize_lint(result: LintResult, vault_name: str) -> str:
         verdict = "no findings"
     else:
         verdict = "NOTHING TO CHECK"
-    size = f"{format_count(result.note_count, 'note')} and {format_count(result.node_count, 'node')}"
+    size = (
+        f"{format_count(result.note_count, 'note')} and {format_count(result.node_count, 'node')}"
+    )
     left_out = f"{result.excluded:,} excluded, {result.accepted:,} accepted"
     return f"{vault_name}: {verdict} in {size} ({left_out})"
 

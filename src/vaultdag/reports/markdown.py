@@ -12,7 +12,7 @@ from vaultdag.reports.picture import select_whole_chains
 from vaultdag.reports.queue_text import explain_state
 from vaultdag.reviews.items import QueueItem
 from vaultdag.sources.discovery import is_within
-from vaultdag.syntax.escapes import format_code_block, escape_markdown, format_wikilink
+from vaultdag.syntax.escapes import escape_markdown, format_code_block, format_wikilink
 from vaultdag.syntax.file_names import name_of, without_md
 from vaultdag.text import format_count
 
@@ -91,7 +91,8 @@ class _VaultSection:
 
     def _format_queue_item(self, item: QueueItem) -> Lines:
         """Yield a list item for one note, with its diffs indented beneath it."""
-        yield f"- **{item.state}** {self._format_link(item.path)}: {escape_markdown(explain_state(item))}"
+        reason = escape_markdown(explain_state(item))
+        yield f"- **{item.state}** {self._format_link(item.path)}: {reason}"
         for cause in item.causes:
             if cause.diff:
                 yield ""
@@ -117,9 +118,8 @@ class _VaultSection:
 
     def _format_finding(self, finding: Finding) -> str:
         """Return a list item for one finding."""
-        row = (
-            f"- {self._format_link(finding.path)}, line {finding.line}: {escape_markdown(finding.message)}"
-        )
+        link = self._format_link(finding.path)
+        row = f"- {link}, line {finding.line}: {escape_markdown(finding.message)}"
         return f"{row} ({escape_markdown(finding.help)})" if finding.help else row
 
     def _format_link(self, path: str) -> str:

@@ -7,12 +7,12 @@ from vaultdag.errors import StateError
 from vaultdag.findings.accepted import number_findings
 from vaultdag.findings.finding import Finding
 from vaultdag.freshness.states import State
-from vaultdag.sources.config import Severity
 from vaultdag.masking.results import Masker
 from vaultdag.reports.lint_text import format_finding
 from vaultdag.reports.paint import Lines, Paint
 from vaultdag.reports.queue_text import format_queue_items
 from vaultdag.reviews.items import QueueItem
+from vaultdag.sources.config import Severity
 from vaultdag.workspace.modes import InMemoryWorkspace
 
 # What makes a problem the same one at the next check. `nightly` stores these between runs.
@@ -95,7 +95,9 @@ def refuse_if_empty(workspace: InMemoryWorkspace) -> None:
 
 def _collect_findings(workspace: InMemoryWorkspace) -> dict[ProblemKey, Finding]:
     """Return the errors and warnings by key. Repeats of one finding in a file are numbered."""
-    serious = [finding for finding in workspace.lint().findings if finding.severity != Severity.HINT]
+    serious = [
+        finding for finding in workspace.lint().findings if finding.severity != Severity.HINT
+    ]
     findings = {}
     for finding, identity, number in number_findings(serious):
         key: ProblemKey = ("finding", *identity)

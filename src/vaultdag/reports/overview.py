@@ -91,7 +91,9 @@ def build_overview(workspace: PinnedWorkspace) -> Overview:
 
     paths_to_diff = [item.path for item in queue.nodes if item.causes][:MAX_ITEMS_WITH_DIFFS]
     with_diffs = {item.path: item for item in freshness.describe(paths_to_diff, with_diffs=True)}
-    items = [masker.mask_queue_item(with_diffs.get(item.path, item)) for item in queue.nodes[:MAX_ITEMS]]
+    items = [
+        masker.mask_queue_item(with_diffs.get(item.path, item)) for item in queue.nodes[:MAX_ITEMS]
+    ]
 
     lint = workspace.lint()
     groups = _trim_groups(_merge_small_groups(lint.groups), masker)
@@ -106,7 +108,10 @@ def build_overview(workspace: PinnedWorkspace) -> Overview:
         queue=queue,
         groups=groups,
         queue_items=items,
-        bases={path: masker.mask_text(path, index.property_text(path, PropertyName.BASIS)) for path in paths_to_diff},
+        bases={
+            path: masker.mask_text(path, index.property_text(path, PropertyName.BASIS))
+            for path in paths_to_diff
+        },
         urls={path: build_obsidian_url(index, path) for path in shown_paths},
         arrows=_find_arrows(freshness, items),
     )

@@ -8,7 +8,7 @@ from vaultdag.freshness.states import QUEUE_STATES, State
 from vaultdag.index.provenance import PropertyUsage
 from vaultdag.reports.diff_text import format_diff
 from vaultdag.reports.paint import FormatCommand, Lines, Paint
-from vaultdag.reviews.items import QueueItem, Explanation, Queue, Unwatched
+from vaultdag.reviews.items import Explanation, Queue, QueueItem, Unwatched
 from vaultdag.syntax.content import TRIVIAL_CLASSES
 from vaultdag.text import format_count, format_list
 
@@ -90,7 +90,9 @@ def suggest_first_input(adoptable: Sequence[PropertyUsage], format_command: Form
     if not adoptable:
         example = format_command("inputs", "NOTE", "--add", "[[Source]]")
         return f"No note says what it was written from. To begin: {example}"
-    usages = format_list([f"`{usage.name}` in {format_count(usage.notes, 'note')}" for usage in adoptable])
+    usages = format_list(
+        [f"`{usage.name}` in {format_count(usage.notes, 'note')}" for usage in adoptable]
+    )
     return (
         f"Inputs are already listed as {usages}. "
         f"To track them and see what is late: {format_command('init')}"

@@ -40,7 +40,9 @@ def save_report(file: str, overviews: Sequence[Overview], failures: Sequence[str
     with RefusedError.for_os_errors(f"cannot write {file}"):
         if not _is_up_to_date(file, data):
             location = os.path.realpath(file)
-            atomic.replace(location, data, private=True, before_replace=lambda: check_destination(file))
+            atomic.replace(
+                location, data, private=True, before_replace=lambda: check_destination(file)
+            )
 
 
 def _render(file: str, overviews: Sequence[Overview], failures: Sequence[str]) -> str:

@@ -16,8 +16,8 @@ from vaultdag.findings.finding import Finding
 from vaultdag.findings.ignore_comments import plan_silence
 from vaultdag.freshness.inputs import ChangeKind
 from vaultdag.graph.dag import NodeKind
-from vaultdag.index.index import Index
 from vaultdag.index.entry import Entry
+from vaultdag.index.index import Index
 from vaultdag.index.links import unwritten_path
 from vaultdag.ledger.digest_jobs import digest_file, parse_readable_note
 from vaultdag.linter.acceptance import plan_accepted_after_move

@@ -7,9 +7,7 @@ from typing import TYPE_CHECKING, NotRequired, TypedDict
 from vaultdag.write.edit import Move, Moves
 
 if TYPE_CHECKING:
-    from vaultdag.refactor.results import MoveResult
-    from vaultdag.refactor.results import Mention, MentionPlace
-    from vaultdag.refactor.results import RemoveResult
+    from vaultdag.refactor.results import Mention, MentionPlace, MoveResult, RemoveResult
 
 
 class MovePayload(TypedDict):

@@ -9,11 +9,11 @@ if TYPE_CHECKING:
     from vaultdag.adoption.results import InitResult, LateNote
     from vaultdag.checklist.ticks import ChecklistResult
     from vaultdag.diffs.causes import Cause
-    from vaultdag.index.provenance import PropertyUsage
-    from vaultdag.reviews.items import QueueItem, Explanation, Queue
-    from vaultdag.reviews.review import Review
-    from vaultdag.freshness.states import State
     from vaultdag.freshness.inputs import ChangeKind
+    from vaultdag.freshness.states import State
+    from vaultdag.index.provenance import PropertyUsage
+    from vaultdag.reviews.items import Explanation, Queue, QueueItem
+    from vaultdag.reviews.review import Review
     from vaultdag.syntax.content import ChangeClass
 
 
