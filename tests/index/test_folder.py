@@ -11,32 +11,29 @@ from vaultdag.sources.patterns import PathIndex
 def test_the_nearest_marker_is_the_vault(vault, monkeypatch):
     vault.write({"a/b/N.md": ""})
     assert open_vault(vault.root / "a").root == str(vault.root / "a")
+
     monkeypatch.chdir(vault.root)
     assert open_vault("a/b/N.md").root == str(vault.root)
+
     vault.write({"a/vaultdag.toml": ""})
-    assert open_vault("a/b/N.md").root == open_vault("a/b").root == str(vault.root / "a")
+    assert open_vault("a/b/N.md").root == str(vault.root / "a")
+    assert open_vault("a/b").root == str(vault.root / "a")
 
 
 def test_the_walk_is_depth_first_in_byte_order_and_skips_what_is_hidden(vault):
-    vault.write(
-        dict.fromkeys(
-            ["b.md", "a b.md", "a/z.md", "B.md.txt", ".git/x.md", "node_modules/x.md"], ""
-        )
-    )
+    paths = ["b.md", "a b.md", "a/z.md", "B.md.txt", ".git/x.md", "node_modules/x.md"]
+    vault.write(dict.fromkeys(paths, ""))
+
     assert vault.api.live().index.paths == ["B.md.txt", "a/z.md", "a b.md", "b.md"]
 
 
 @needs_symlinks
 def test_only_symlinks_that_lead_somewhere_new_are_followed(vault):
     vault.write({"in/A.md": "", "../out/B.md": ""})
-    for name, target in {
-        "inner": "in",
-        "loop": ".",
-        "outer": "../out",
-        "outer2": "../out",
-        "up": "..",
-    }.items():
+    symlinks = {"inner": "in", "loop": ".", "outer": "../out", "outer2": "../out", "up": ".."}
+    for name, target in symlinks.items():
         (vault.root / name).symlink_to(target)
+
     assert vault.api.live().index.paths == ["in/A.md", "outer/B.md"]
 
 
@@ -105,8 +102,12 @@ def test_every_way_to_exclude_keeps_the_note_as_a_target(vault):
             "N.md": "[[A]] [[2030]] [[B]] [[C]] [[D]]",
         }
     )
+
     result = vault.api.lint()
-    assert (result.findings, result.excluded, result.node_count) == ([], 5, 0)
+
+    assert result.findings == []
+    assert result.excluded == 5
+    assert result.node_count == 0
 
 
 @pytest.mark.parametrize(
@@ -121,7 +122,11 @@ def test_every_way_to_exclude_keeps_the_note_as_a_target(vault):
     ],
 )
 def test_a_bad_configuration_is_one_clear_line(vault, text, words):
-    [line] = vault.write({"vaultdag.toml": text}).run("stale", code=2).err.splitlines()
+    vault.write({"vaultdag.toml": text})
+
+    result = vault.run("stale", code=2)
+
+    [line] = result.err.splitlines()
     assert words in line
 
 
@@ -137,10 +142,9 @@ def test_a_bad_configuration_is_one_clear_line(vault, text, words):
     ],
 )
 def test_globs_start_at_the_root_and_ignore_case(pattern, members):
-    assert (
-        PathIndex(["Data/a.CSV", "Data/old/b.csv", "c.csv", "x [1]/d.md"]).matching(pattern)
-        == members
-    )
+    paths = PathIndex(["Data/a.CSV", "Data/old/b.csv", "c.csv", "x [1]/d.md"])
+
+    assert paths.match(pattern) == members
 
 
 def test_a_filter_that_cannot_be_used_is_reported(vault):
@@ -163,11 +167,9 @@ def test_a_root_does_not_open_what_its_symlinks_lead_to(vault):
         {"../src/a.py": "", "../private/key.txt": "", "vaultdag.toml": 'roots = ["../src"]'}
     )
     (vault.root / "../src/link.txt").symlink_to("../private/key.txt")
-    vault.write(
-        {
-            "N.md": reads(
-                "../src/a.py", "../src/*.py", "../src/link.txt", "../src/../private/key.txt"
-            )
-        }
-    )
-    assert [finding.column for finding in vault.api.lint().findings] == [41, 60]
+    entries = ["../src/a.py", "../src/*.py", "../src/link.txt", "../src/../private/key.txt"]
+    vault.write({"N.md": reads(*entries)})
+
+    findings = vault.api.lint().findings
+
+    assert [finding.column for finding in findings] == [41, 60]

@@ -33,18 +33,25 @@ def listing(inputs):
 
 
 def tracked(vault, note):
-    return [found.path for found in vault.api.inputs(note).inputs[note] if found.resolves]
+    """Return the path of each of a note's inputs that resolves."""
+    entries = vault.api.inputs(note).inputs[note]
+    return [entry.resolved_path for entry in entries if entry.resolves]
 
 
 @pytest.mark.parametrize("inputs", SPELLINGS)
 def test_every_spelling_is_tracked_and_survives_a_move(vault, inputs):
-    vault.write(SURVEY | {"w/R.md": listing(inputs)}).baseline()
+    vault.write(SURVEY | {"w/R.md": listing(inputs)})
+    vault.baseline()
     assert vault.faults(ignore=["unquoted-link"]) == []
+
     vault.api.move("raw", "old/raw")
     vault.api.move("old/raw/Survey.md", "old/raw/Poll.md")
     vault.api.move("w/R.md", "w/x/R.md")
-    assert (vault.states(), vault.faults(ignore=["unquoted-link"])) == ({}, [])
-    assert vault.replace("old/raw/Poll.md", "ten", "eleven").late() == {"w/x/R.md"}
+    assert vault.states() == {}
+    assert vault.faults(ignore=["unquoted-link"]) == []
+
+    vault.replace("old/raw/Poll.md", "ten", "eleven")
+    assert vault.late() == {"w/x/R.md"}
 
 
 @pytest.mark.parametrize(
@@ -59,14 +66,20 @@ def test_every_spelling_is_tracked_and_survives_a_move(vault, inputs):
     ],
 )
 def test_a_move_keeps_each_spelling(vault, before, after):
-    vault.write(SURVEY | {"w/R.md": listing(before)}).api.move("raw/Survey.md", "new/Poll.md")
+    vault.write(SURVEY | {"w/R.md": listing(before)})
+
+    vault.api.move("raw/Survey.md", "new/Poll.md")
+
     assert vault.read("w/R.md") == listing(after)
 
 
 def test_an_entry_that_a_move_would_capture_keeps_its_target(vault):
-    vault.write(SURVEY | {"R.md": listing("[Survey, s-17]")}).api.move("Other.md", "Survey.md")
+    vault.write(SURVEY | {"R.md": listing("[Survey, s-17]")})
+
+    vault.api.move("Other.md", "Survey.md")
     vault.api.move("Survey.md", "s-17.md")
-    assert tracked(vault, "R.md") == ["raw/Survey.md"] * 2
+
+    assert tracked(vault, "R.md") == ["raw/Survey.md", "raw/Survey.md"]
 
 
 @pytest.mark.parametrize(
@@ -79,13 +92,23 @@ def test_an_entry_that_a_move_would_capture_keeps_its_target(vault):
     ],
 )
 def test_any_file_can_be_an_input(vault, entry, path):
-    vault.write({path: "1", "R.md": reads(entry)}).baseline()
-    assert (vault.faults(), vault.write({path: "2"}).late()) == ([], {"R.md"})
+    vault.write({path: "1", "R.md": reads(entry)})
+    vault.baseline()
+    assert vault.faults() == []
+
+    vault.write({path: "2"})
+    assert vault.late() == {"R.md"}
 
 
 def test_a_file_with_an_unknown_extension_is_tracked_through_a_move(vault):
-    vault.write({"d/x.dat": "1", "R.md": reads("d/x.dat")}).baseline().api.move("d/x.dat", "x.dat")
-    assert (vault.states(), vault.write({"x.dat": "2"}).late()) == ({}, {"R.md"})
+    vault.write({"d/x.dat": "1", "R.md": reads("d/x.dat")})
+    vault.baseline()
+
+    vault.api.move("d/x.dat", "x.dat")
+    assert vault.states() == {}
+
+    vault.write({"x.dat": "2"})
+    assert vault.late() == {"R.md"}
 
 
 def test_a_note_never_reads_itself_by_name(vault):
@@ -124,41 +147,52 @@ def test_a_path_may_start_at_the_repositorys_root(vault):
 )
 def test_nothing_is_dropped_in_silence(vault, entry, rule):
     vault.write({"Survey.md": "s", "R.md": listing(f"\n  - '[[Survey]]'\n  - {entry}")})
-    assert [(found.rule, found.line) for found in vault.api.lint().findings] == (
-        [(rule, 4)] if rule else []
-    )
+    expected = [(rule, 4)] if rule else []
+
+    findings = vault.api.lint().findings
+
+    assert [(finding.rule, finding.line) for finding in findings] == expected
 
 
 def test_a_recipe_joins_nothing_unless_an_ingredient_is_a_note(vault):
-    vault.write(
-        {
-            "Pie.md": reads(
-                "flour", "1/2 cup water", "2*3 eggs", "butter*", "https://example.org/a.pdf"
-            )
-        }
-    )
-    assert (vault.api.lint().node_count, vault.faults()) == (0, [])
-    assert (vault.write({"Flour.md": ""}).api.lint().node_count, vault.faults()) == (2, [])
+    ingredients = ["flour", "1/2 cup water", "2*3 eggs", "butter*", "https://example.org/a.pdf"]
+    vault.write({"Pie.md": reads(*ingredients)})
+    assert vault.api.lint().node_count == 0
+    assert vault.faults() == []
+
+    vault.write({"Flour.md": ""})
+    assert vault.api.lint().node_count == 2
+    assert vault.faults() == []
 
 
 def test_a_bare_name_whose_note_is_deleted_goes_missing(vault):
-    vault.write({"Tide.md": "low", "R.md": reads("Tide")}).baseline().delete("Tide.md")
+    vault.write({"Tide.md": "low", "R.md": reads("Tide")})
+    vault.baseline()
+
+    vault.delete("Tide.md")
+
     assert vault.causes("R") == {"Tide": "missing"}
 
 
 def test_a_translation_reads_its_original(vault):
-    config = "[[folder]]\npath = 'es'\nmirrors = 'en/'\nmatch = 'slug'\n[[folder]]\npath = 'de'\nmirrors = 'en'"
-    page = "---\nslug: {}\n---\n{}".format
+    by_slug = "[[folder]]\npath = 'es'\nmirrors = 'en/'\nmatch = 'slug'\n"
+    by_path = "[[folder]]\npath = 'de'\nmirrors = 'en'"
     vault.write(
-        {"vaultdag.toml": config, "en/a/Tide.md": page("tide", "low"), "de/a/Tide.md": "Ebbe"}
+        {
+            "vaultdag.toml": by_slug + by_path,
+            "en/a/Tide.md": "---\nslug: tide\n---\nlow",
+            "de/a/Tide.md": "Ebbe",
+            "es/Marea.md": "---\nslug: Tide\n---\nbaja",
+            "es/Sola.md": "---\nslug: alone\n---\nsola",
+        }
     )
-    vault.write(
-        {"es/Marea.md": page("Tide", "baja"), "es/Sola.md": page("alone", "sola")}
-    ).baseline()
-    assert vault.replace("en/a/Tide.md", "low", "high").late() == {"es/Marea.md", "de/a/Tide.md"}
-    assert [found.path for found in vault.api.lint(select=["untracked-input"]).findings] == [
-        "es/Sola.md"
-    ]
+    vault.baseline()
+
+    vault.replace("en/a/Tide.md", "low", "high")
+
+    assert vault.late() == {"es/Marea.md", "de/a/Tide.md"}
+    untracked = vault.api.lint(select=["untracked-input"]).findings
+    assert [finding.path for finding in untracked] == ["es/Sola.md"]
 
 
 @pytest.mark.parametrize(
@@ -174,17 +208,23 @@ def test_a_translation_reads_its_original(vault):
 )
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_an_input_is_removed_however_it_is_spelled(vault, before, after, ending):
-    before, after = (f"---\n{block}---\nprose\n".replace("\n", ending) for block in (before, after))
-    vault.write({"A.md": "", "B.md": "", "C.md": "", "R.md": before}).api.inputs(
-        "R", remove="[[B]]"
-    )
-    assert vault.read("R.md") == after
+    def note(properties):
+        return f"---\n{properties}---\nprose\n".replace("\n", ending)
+
+    vault.write({"A.md": "", "B.md": "", "C.md": "", "R.md": note(before)})
+
+    vault.api.inputs("R", remove="[[B]]")
+
+    assert vault.read("R.md") == note(after)
 
 
 @pytest.mark.parametrize("inputs", SPELLINGS)
 def test_an_input_is_added_beside_any_spelling(vault, inputs):
-    before = tracked(vault.write(SURVEY | {"New.md": "", "w/R.md": listing(inputs)}), "w/R.md")
+    vault.write(SURVEY | {"New.md": "", "w/R.md": listing(inputs)})
+    before = tracked(vault, "w/R.md")
+
     vault.run("inputs", "R", "--add", "[[New]]", code=0)
+
     assert tracked(vault, "w/R.md") == [*before, "New.md"]
 
 
@@ -199,19 +239,19 @@ def test_a_folder_is_edited_in_one_step_or_not_at_all(vault):
         }
     )
     before = vault.everything()
-    for arguments in (
-        ["p/", "--add", "[[T]]"],
-        ["p/", "--add", "S#Nope"],
-        ["K", "--add", "S.md"],
-        ["T", "--remove", "S"],
-    ):
-        vault.run("inputs", *arguments, code=2)
-    assert "+  - S.md" in vault.run("inputs", "p", "--add", "S.md", "--dry-run").out
+
+    vault.run("inputs", "p/", "--add", "[[T]]", code=2)
+    vault.run("inputs", "p/", "--add", "S#Nope", code=2)
+    vault.run("inputs", "K", "--add", "S.md", code=2)
+    vault.run("inputs", "T", "--remove", "S", code=2)
+    dry_run = vault.run("inputs", "p", "--add", "S.md", "--dry-run")
+    assert "+  - S.md" in dry_run.out
     assert vault.everything() == before
-    assert vault.json("inputs", "p/", "--add", "S.md", "--add", "[[A]]")["edited"] == [
-        "p/A.md",
-        "p/B.md",
-    ]
-    assert (tracked(vault, "p/A.md"), tracked(vault, "p/B.md")) == (["S.md"], ["S.md", "p/A.md"])
+
+    result = vault.json("inputs", "p/", "--add", "S.md", "--add", "[[A]]")
+    assert result["edited"] == ["p/A.md", "p/B.md"]
+    assert tracked(vault, "p/A.md") == ["S.md"]
+    assert tracked(vault, "p/B.md") == ["S.md", "p/A.md"]
+
     vault.api.undo()
     assert vault.everything() == before

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vaultdag.index.resolver import Resolver
+from vaultdag.sources.obsidian import LinkFormat
 
 FILES = [
     "Log.md",
@@ -13,6 +14,10 @@ FILES = [
     "art/pot.png",
     "Gre\u0300s.MD",
 ]
+
+# Paths made of a few segments, of which one ends with another, so that they often collide.
+targets = st.lists(st.sampled_from(["a", "b", "ab"]), min_size=1, max_size=4).map("/".join)
+vaults = st.sets(targets.map(lambda target: f"{target}.md"), min_size=1)
 
 
 @pytest.mark.parametrize(
@@ -33,31 +38,35 @@ FILES = [
     ],
 )
 def test_obsidians_procedure(target, source, path):
-    assert Resolver.of(FILES).resolve(target, source) == path
+    resolver = Resolver.from_paths(FILES)
+
+    assert resolver.resolve(target, source) == path
 
 
-PATHS = st.lists(st.sampled_from(["a", "b", "ab"]), min_size=1, max_size=4).map("/".join)
+def resolve_by_plain_search(paths, target, source):
+    """Prefer the exact path, then a file beneath the source's folder, then the shortest path."""
+    wanted = f"{target}.md"
+    name = wanted.split("/")[-1]
+    folder = source[: source.rfind("/") + 1]
+
+    def rank(path):
+        return path != wanted, not path.startswith(folder), len(path), path
+
+    fitting = [path for path in paths if path.endswith(wanted) and path.split("/")[-1] == name]
+    return min(fitting, key=rank, default=None)
 
 
-@given(st.sets(PATHS.map("{}.md".format), min_size=1), PATHS, PATHS)
+@given(paths=vaults, target=targets, source=targets)
 def test_the_index_agrees_with_a_plain_search(paths, target, source):
-    name, folder = f"{target}.md".rpartition("/")[2], source[: source.rfind("/") + 1]
-    fits = [
-        path for path in paths if path.endswith(f"{target}.md") and path.rpartition("/")[2] == name
-    ]
-    best = min(
-        fits, key=lambda p: (p != f"{target}.md", not p.startswith(folder), len(p), p), default=None
-    )
-    assert Resolver.of(paths).resolve(target, source) == best
+    resolver = Resolver.from_paths(paths)
+
+    assert resolver.resolve(target, source) == resolve_by_plain_search(paths, target, source)
 
 
-@given(
-    st.sets(PATHS.map("{}.md".format), min_size=1),
-    PATHS,
-    st.sampled_from(["shortest", "relative", "absolute"]),
-)
-def test_every_file_has_a_spelling_that_finds_it(paths, source, form):
-    resolver = Resolver.of(paths)
-    assert all(
-        resolver.resolve(resolver.spelling(path, source, form), source) == path for path in paths
-    )
+@given(paths=vaults, source=targets, link_format=st.sampled_from(LinkFormat))
+def test_every_file_has_a_spelling_that_finds_it(paths, source, link_format):
+    resolver = Resolver.from_paths(paths)
+
+    for path in paths:
+        target = resolver.spell(path, source, link_format)
+        assert resolver.resolve(target, source) == path
