@@ -57,7 +57,7 @@ class Linter:
     def findings(self, scope: Scope) -> list[Finding]:
         """Return every finding in a scope, accepted or not, sorted by file and line."""
         self.check_vault()
-        due = self._find_touched_files().union(self._tables.unchecked_files)
+        due = self._find_touched_files().union(self._tables.waiting_files)
         wanted = {path for path in due if scope.has_path(path)}
         self._catch_up_files(check_now=wanted, check_later=due - wanted)
         findings = self._read_all_stored()
@@ -75,7 +75,7 @@ class Linter:
         stand as `check_vault` last left them.
         """
         touched = self._find_touched_files()
-        is_due = path in touched or path in self._tables.unchecked_files
+        is_due = path in touched or path in self._tables.waiting_files
         wanted = {path} if is_due else set()
         self._catch_up_files(check_now=wanted, check_later=touched - wanted)
         findings = unpack_rows(self._read_rows(path))
@@ -154,7 +154,7 @@ class Linter:
 
     def _mark_as_waiting(self, paths: Iterable[str]) -> None:
         """Have these files checked the next time that somebody asks about them."""
-        self._tables.unchecked_files.update(dict.fromkeys(paths, True))
+        self._tables.waiting_files.update(dict.fromkeys(paths, True))
 
     def _run_file_rules(self, paths: set[str]) -> None:
         """Run every file rule on these files, and store what they find."""
@@ -170,7 +170,7 @@ class Linter:
         rows_by_path = pack_by_path(chain.from_iterable(findings))
         for path in paths:
             self._tables.file_findings.put(path, sorted(rows_by_path.get(path, ())))
-            self._tables.unchecked_files.put(path, value=False)
+            self._tables.waiting_files.put(path, value=False)
 
     # Vault rules
 
