@@ -100,8 +100,8 @@ def _make_relative(index: Index, path: str, *, start: str) -> str:
 
 def _resolves_to(index: Index, reader: str, text: str, path: str) -> bool:
     """Return whether `text`, as an entry of `reader`, would name `path` and nothing else."""
-    named = [entry.resolved_path for entry in resolve_text(index, reader, text)]
-    if len(named) != 1:
+    entries = resolve_text(index, reader, text)
+    if len(entries) != 1:
         return False
-    [resolved] = named
+    resolved = entries[0].resolved_path
     return resolved is not None and resolved.lower() == path.lower()

@@ -39,7 +39,7 @@ def plan_heading_rename(index: Index, path: str, old: str, new: str) -> tuple[Ed
     words = _strip_parents(new, old, title)
     _refuse_bad_words(outline, number, words, path)
     trailing_id = _TRAILING_ID.search(title)
-    new_title = words + trailing_id.group() if trailing_id else words
+    new_title = f"{words}{trailing_id.group()}" if trailing_id else words
 
     data = index.read_for_edit(path)
     splice = _rewrite_title(data, heading, new_title)

@@ -130,10 +130,8 @@ class _LinkUpdater:
         segment_stems = {stem(segment) for path in paths for segment in path.split("/")}
         using_names = index.notes_looking_up(self._moved_stems | segment_stems)
 
-        globs = index.listed_globs()
-        reading_globs = index.notes_listing(
-            glob for glob in globs if moves.pattern_after(glob) != glob
-        )
+        moved_globs = [glob for glob in index.listed_globs() if moves.pattern_after(glob) != glob]
+        reading_globs = index.notes_listing(moved_globs)
 
         return sorted({*linking, *using_names, *reading_globs} - index.reports)
 
@@ -194,9 +192,8 @@ class _LinkUpdater:
         if posixpath.normpath(fold(folder_of(source)) + typed) != full:
             return False
         # A bare name, or a path from the root, can fit by chance. Then the vault's setting decides.
-        return self._index.obsidian.link_format is LinkFormat.RELATIVE or (
-            "/" in typed and typed != full
-        )
+        is_unmistakable = "/" in typed and typed != full
+        return is_unmistakable or self._index.obsidian.link_format is LinkFormat.RELATIVE
 
     def _find_new_index_folders(self, path: str) -> dict[Span, str]:
         """Return the new text of each `index-of` value in a note that must change, by its span."""

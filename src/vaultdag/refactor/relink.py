@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-from vaultdag.errors import NoSuchNoteError, RefusedError, UsageError
+from vaultdag.errors import RefusedError, UsageError
 from vaultdag.index.entry import Entry, EntryForm
 from vaultdag.index.index import Index
 from vaultdag.index.links import Edge, links_in
-from vaultdag.index.note_lookup import find_note, split_note_and_anchor
 from vaultdag.index.refresh import preview_edit
 from vaultdag.index.resolver import Resolver
 from vaultdag.index.terms import Trait, stem
@@ -16,35 +15,24 @@ from vaultdag.refactor.destination import refuse_if_any_unreadable
 from vaultdag.refactor.entries import respell_entry
 from vaultdag.refactor.inputs import spell_entry
 from vaultdag.refactor.link_edits import rewrite_target
+from vaultdag.refactor.relink_targets import (
+    Target,
+    find_new_target,
+    find_old_target,
+    has_anchor,
+    identify_part,
+    is_missing,
+    is_same_place,
+)
 from vaultdag.refactor.results import Mention, MentionPlace, MoveResult
-from vaultdag.sources.discovery import is_outside
 from vaultdag.sources.obsidian import LinkFormat
 from vaultdag.syntax.anchors import heading_key
 from vaultdag.syntax.facts import Link, LinkFlag
-from vaultdag.syntax.file_names import KNOWN_ENDINGS, folder_of, with_anchor, without_md
-from vaultdag.syntax.links import is_linkable, replace_anchor, replace_target
+from vaultdag.syntax.file_names import folder_of, without_md
+from vaultdag.syntax.links import replace_anchor, replace_target
 from vaultdag.text import fold
 from vaultdag.write.edit import Change, Edit, contents_after, plan_change
 from vaultdag.write.splice import Splice, rewrite_anchor, rewrite_link, rewrite_value
-
-
-class _Target(NamedTuple):
-    """One end of a relink: a file, or a heading or block in it."""
-
-    path: str  # for a file that does not exist, the path that it would have
-    anchor: str  # empty for the whole file
-    typed_name: str  # the file's name as the user gave it
-    file_exists: bool
-
-    @property
-    def full_name(self) -> str:
-        """The target as `Note.md#Heading`."""
-        return with_anchor(self.path, self.anchor)
-
-    @property
-    def link_text(self) -> str:
-        """The target as `Note#Heading`."""
-        return with_anchor(without_md(self.path), self.anchor)
 
 
 class _RelinkedFile(NamedTuple):
@@ -63,9 +51,9 @@ def plan_relink(
     Either name may end in a `#heading`. `old` need not exist: then it stands for the broken links
     that spell it.
     """
-    old_target = _find_old_target(index, old)
-    new_target = _find_new_target(index, new, old_target)
-    if _is_same_place(index, old_target, new_target):
+    old_target = find_old_target(index, old)
+    new_target = find_new_target(index, new, old_target)
+    if is_same_place(index, old_target, new_target):
         raise RefusedError(f'"{old}" and "{new}" are the same place')
     refuse_if_any_unreadable(index)
 
@@ -86,7 +74,7 @@ def plan_relink(
 
     edited_paths = {file.change.path for file in files}
     # Fixing a broken link changes no meaning. A link to another file, or to another day, does.
-    is_fix = _is_missing(index, old_target) and not index.obsidian.is_daily(old_target.path)
+    is_fix = is_missing(index, old_target) and not index.obsidian.is_daily(old_target.path)
 
     def is_real_change(path: str, anchor: str) -> bool:
         return not is_fix and (path in edited_paths or index.is_glob(path))
@@ -113,11 +101,11 @@ def plan_relink(
 class _LinkFinder:
     """Finds the links and entries that reach the old target, or that spell it if it is missing."""
 
-    def __init__(self, index: Index, old: _Target, only: LinkPositions | None) -> None:
+    def __init__(self, index: Index, old: Target, only: LinkPositions | None) -> None:
         self._index = index
         self._old = old
         self._only = only
-        self._old_is_missing = _is_missing(index, old)
+        self._old_is_missing = is_missing(index, old)
         # Resolves links as if the old file existed, and no other did.
         self._old_resolver = Resolver.from_paths([old.path])
 
@@ -191,8 +179,8 @@ class _LinkFinder:
             # With no heading to resolve to, the words are compared. Slugs have dashes for spaces.
             words = heading_key(anchor.replace("-", " "))
             return words == heading_key(old.anchor.replace("-", " "))
-        part = _identify_part(self._index, old.path, anchor)
-        return part == _identify_part(self._index, old.path, old.anchor)
+        part = identify_part(self._index, old.path, anchor)
+        return part == identify_part(self._index, old.path, old.anchor)
 
     def _is_selected(self, source: str, start: int) -> bool:
         """Return whether the caller asked for the link at this position, or for all links."""
@@ -202,7 +190,7 @@ class _LinkFinder:
 class _LinkRewriter:
     """Rewrites links and entries to reach the new target, each in the style that it had."""
 
-    def __init__(self, index: Index, old: _Target, new: _Target) -> None:
+    def __init__(self, index: Index, old: Target, new: Target) -> None:
         self._index = index
         self._old = old
         self._new = new
@@ -261,11 +249,11 @@ class _LinkRewriter:
             return self._spell_new_anchor(anchor, is_markdown=is_markdown)
 
         is_from_part_to_own_note = bool(old.anchor) and old.path == new.path
-        if _has_anchor(index, new.path, anchor, slugs=is_markdown) and not is_from_part_to_own_note:
+        if has_anchor(index, new.path, anchor, slugs=is_markdown) and not is_from_part_to_own_note:
             return anchor
         if old.anchor:
             return ""
-        if old.file_exists and not _has_anchor(index, old.path, anchor, slugs=is_markdown):
+        if old.file_exists and not has_anchor(index, old.path, anchor, slugs=is_markdown):
             return anchor  # It was broken before, so nothing is lost.
         raise RefusedError(
             f'{source} links to "#{anchor}", which {new.path} does not have; '
@@ -275,36 +263,12 @@ class _LinkRewriter:
     def _spell_new_anchor(self, replaced: str, *, is_markdown: bool) -> str:
         """Return the new target's anchor, as a GitHub-style slug if `replaced` was one."""
         outline = self._index.outline(self._new.path)
-        part = _identify_part(self._index, self._new.path, self._new.anchor)
+        part = identify_part(self._index, self._new.path, self._new.anchor)
         if outline is None or not isinstance(part, int):
             return self._new.anchor
         if is_markdown and replaced and replaced == replaced.lower().replace(" ", ""):
             return outline.slugs[part]
         return outline.choose_anchor(part)
-
-
-def _find_old_target(index: Index, given: str) -> _Target:
-    """Return the place that links are to be pointed away from, which need not exist."""
-    name, anchor = split_note_and_anchor(index, given)
-    try:
-        return _Target(find_note(index, name), anchor, name, file_exists=True)
-    except NoSuchNoteError:
-        path = name if name.lower().endswith(KNOWN_ENDINGS) else f"{name}.md"
-        return _Target(path, anchor, name, file_exists=False)
-
-
-def _find_new_target(index: Index, given: str, old: _Target) -> _Target:
-    """Return the place that links are to reach. A bare `#Heading` is one in the old file.
-
-    Raise RefusedError if no link could reach it.
-    """
-    name, anchor = split_note_and_anchor(index, given)
-    path = old.path if not name and old.file_exists else find_note(index, name)
-    if not index.has_file(path) or is_outside(path) or not is_linkable(path):
-        raise RefusedError(f"{path} is nothing that a link can reach")
-    if not _has_anchor(index, path, anchor, slugs=True):
-        raise RefusedError(f'{path} has no heading or block "{anchor}"')
-    return _Target(path, anchor, name, file_exists=True)
 
 
 def _relink_files(
@@ -342,35 +306,3 @@ def _refuse_new_cycles(index: Index, files: list[_RelinkedFile], new_path: str) 
     if changes:
         later = preview_edit(index, contents_after(changes))
         refuse_cycles(later, [NewInput(change.path, new_path) for change in changes])
-
-
-def _is_missing(index: Index, target: _Target) -> bool:
-    """Return whether a target's file, or its heading or block, does not exist."""
-    return not target.file_exists or not _has_anchor(index, target.path, target.anchor, slugs=True)
-
-
-def _is_same_place(index: Index, old: _Target, new: _Target) -> bool:
-    """Return whether two targets are the same file, or the same part of one."""
-    if old.path != new.path:
-        return False
-    old_part = _identify_part(index, old.path, old.anchor)
-    return old_part == _identify_part(index, new.path, new.anchor)
-
-
-def _has_anchor(index: Index, path: str, anchor: str, *, slugs: bool) -> bool:
-    """Return whether an anchor works in a file. Any does if the file's headings are unknown.
-
-    With `slugs`, a heading may also be named by its GitHub-style slug.
-    """
-    outline = index.outline(path)
-    return not anchor or outline is None or outline.has(anchor, slugs=slugs)
-
-
-def _identify_part(index: Index, path: str, anchor: str) -> int | str:
-    """Return a value that is equal for anchors that mean the same part of a file.
-
-    It is a heading's number or a block's id. For an anchor that reaches neither, it is its text.
-    """
-    outline = index.outline(path)
-    part = outline.resolve(anchor, is_input=True) if outline and anchor else None
-    return fold(anchor) if part is None else part
