@@ -10,7 +10,7 @@ import pytest
 from support import VAULTDAG, declares, fresh_vault, not_on_windows, reads
 
 from vaultdag import __version__
-from vaultdag.cli.main import COMMANDS, command_parser
+from vaultdag.cli.main import COMMANDS, build_command_parser
 
 
 def test_lint_prints_a_place_help_and_a_summary(vault):
@@ -96,7 +96,7 @@ def test_help_has_examples_that_parse(vault, name):
         for line in vault.run(name, "--help").out.splitlines()
         if line.startswith("  vaultdag ")
     ]
-    assert [command_parser(name).parse_args(shlex.split(line)[2:]) for line in examples]
+    assert [build_command_parser(name).parse_args(shlex.split(line)[2:]) for line in examples]
 
 
 def test_version(vault):
@@ -176,14 +176,14 @@ def test_ctrl_c_ends_quietly(vault):
 
 @not_on_windows("Wine has only the legacy console")
 def test_colour_is_for_terminals_that_want_it(monkeypatch):
-    from vaultdag.cli.output import painter
+    from vaultdag.cli.output import choose_paint
 
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    assert painter()("a\x1b", "error") == "\x1b[1;31ma\\x1b\x1b[0m"
+    assert choose_paint()("a\x1b", "error") == "\x1b[1;31ma\\x1b\x1b[0m"
     monkeypatch.setenv("NO_COLOR", "1")
-    assert painter()("a", "error") == "a"
+    assert choose_paint()("a", "error") == "a"
 
 
 CLEAN = {

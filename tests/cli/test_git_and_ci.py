@@ -5,7 +5,7 @@ import pytest
 import yaml
 from support import REPOSITORY, Folder, reads
 
-from vaultdag.text import command_line
+from vaultdag.text import format_command
 
 
 def test_only_the_files_that_changed_in_a_submodule_have_an_impact(vault):
@@ -57,7 +57,7 @@ def test_a_hook_runs_once_and_on_what_is_committed(vault, hook):
 @pytest.mark.parametrize(("platform", "line"), [("linux", "why 'a & b'"), ("win32", 'why "a & b"')])
 def test_a_printed_command_suits_the_shell(monkeypatch, platform, line):
     monkeypatch.setattr("sys.platform", platform)
-    assert command_line(["why", "a & b"]) == line
+    assert format_command(["why", "a & b"]) == line
 
 
 def test_init_names_cycles_and_a_review_says_what_it_still_waits_on(vault):

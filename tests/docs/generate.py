@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from vaultdag import Workspace
-from vaultdag.cli.main import COMMANDS, command_parser
+from vaultdag.cli.main import COMMANDS, build_command_parser
 from vaultdag.rules.table import RULES
 from vaultdag.sources.config import SEVERITIES
 
@@ -61,7 +61,7 @@ def rules_page():
 def commands_page():
     lines = ["# Commands", "", NOTICE, "", COMMANDS_INTRODUCTION, ""]
     for name in COMMANDS:
-        parser = command_parser(name)
+        parser = build_command_parser(name)
         examples = [line.strip() for line in parser.epilog.splitlines()[1:]]
         description = re.sub("<!--.*?-->", r"`\g<0>`", parser.description)
         lines += [

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from vaultdag.cli.main import command_parser
+from vaultdag.cli.main import build_command_parser
 
 RELEASE = Path(__file__).with_name("0.1.0")
 
@@ -51,7 +51,7 @@ def test_its_commands_keep_their_options():
     sections = re.findall(r"(?s)\n## `?(\w+)`?\n(.*?)(?=\n## |\Z)", page("commands"))
     assert len(sections) == 15
     for name, text in sections:
-        parser = command_parser(name)
+        parser = build_command_parser(name)
         assert set(re.findall(r"(?m)^\W+(--[a-z][a-z-]+)", text)) <= set(
             re.findall(r"--[a-z-]+", parser.format_help())
         )

@@ -1,4 +1,5 @@
-"""Record the ticked lines of the checklist as reviews, and add a line for each note that is ready for one.
+"""Record the ticked lines of the checklist as reviews, and add a line for each note that is \
+ready for one.
 
 examples:
   vaultdag checklist ~/Notes
@@ -6,23 +7,44 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_shared, command_speller, workspace_of
-from vaultdag.cli.output import answer, tell
-from vaultdag.text import counted, listed, printable
+from vaultdag.checklist.ticks import ChecklistResult
+from vaultdag.cli.exit_code import ExitCode
+from vaultdag.cli.options import add_common_options, add_dry_run_option, add_today_option, add_vault_argument
+from vaultdag.cli.output import print_notice, print_result
+from vaultdag.cli.paths import make_command_formatter, open_workspace
+from vaultdag.reports.paint import Lines
+from vaultdag.reports.payloads.queue import serialize_checklist
+from vaultdag.text import format_count, format_list, make_printable
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_shared(parser, "VAULT", "--today", "--dry-run", "--json", "--vault", "--no-cache")
+    """Add this command's arguments."""
+    add_vault_argument(parser)
+    add_today_option(parser)
+    add_dry_run_option(parser)
+    add_common_options(parser)
 
 
-def run(arguments: Namespace) -> int:
-    workspace = workspace_of(arguments, [arguments.path])
-    reviewed, added, path, _ = workspace.checklist(today=arguments.today, dry_run=arguments.dry_run)
-    verbs = ("Would review", "Would add") if arguments.dry_run else ("Reviewed", "Added")
-    lines = [f"{verbs[0]} {listed(reviewed)}."] if reviewed else []
-    lines += [f"{verbs[1]} {counted(len(added), 'line')} to {path}."] if added else []
-    payload = {"reviewed": reviewed, "added": added, "path": path}
-    answer(arguments.json, payload, map(printable, lines or ["No new ticks, and nothing to add."]))
-    if not (lines or arguments.json) and workspace.stale().baseline:
-        tell(f"No reviews are recorded yet. To begin: {command_speller(workspace)('init')}")
-    return 0
+def run(arguments: Namespace) -> ExitCode:
+    """Bring the checklist up to date, and say what that did."""
+    workspace = open_workspace(arguments, [arguments.path])
+    result = workspace.checklist(today=arguments.today, dry_run=arguments.dry_run)
+    lines = _format_result(result, is_dry_run=arguments.dry_run)
+    print_result(serialize_checklist(result), lines, as_json=arguments.json)
+    did_nothing = not (result.reviewed or result.added)
+    if did_nothing and not arguments.json and workspace.stale().baseline:
+        format_command = make_command_formatter(workspace)
+        print_notice(f"No reviews are recorded yet. To begin: {format_command('init')}")
+    return ExitCode.CLEAN
+
+
+def _format_result(result: ChecklistResult, *, is_dry_run: bool) -> Lines:
+    """Yield a line for the reviews that were recorded, and one for the lines that were added."""
+    if result.reviewed:
+        verb = "Would review" if is_dry_run else "Reviewed"
+        yield make_printable(f"{verb} {format_list(result.reviewed)}.")
+    if result.added:
+        verb = "Would add" if is_dry_run else "Added"
+        yield make_printable(f"{verb} {format_count(len(result.added), 'line')} to {result.path}.")
+    if not (result.reviewed or result.added):
+        yield "No new ticks, and nothing to add."

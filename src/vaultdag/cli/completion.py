@@ -4,24 +4,28 @@ from argparse import ArgumentParser
 
 import shtab
 
-from vaultdag.cli.output import show
+from vaultdag.cli.output import print_lines
 from vaultdag.rules.table import RULES
 
-_PATHS = {
+# What the shell should offer for an argument, by the name that its help gives it.
+_COMPLETIONS = {
     "PATH": shtab.FILE,
     "NOTE": shtab.FILE,
     "FILE": shtab.FILE,
     "OLD": shtab.FILE,
     "NEW": shtab.FILE,
+    "DIR": shtab.DIRECTORY,
+    "VAULT": shtab.DIRECTORY,
 }
-_PATHS |= {"DIR": shtab.DIRECTORY, "VAULT": shtab.DIRECTORY}
 
 
 def print_completion(parser: ArgumentParser, commands: list[ArgumentParser], shell: str) -> None:
+    """Print a shell's completion script for `parser`, whose subparsers are `commands`."""
     for command in commands:
         for action in command._actions:
-            if action.metavar in _PATHS:
-                action.complete = _PATHS[str(action.metavar)]  # type: ignore[attr-defined]
-            elif str(action.metavar).startswith("RULE"):
+            name = str(action.metavar)
+            if name in _COMPLETIONS:
+                action.complete = _COMPLETIONS[name]  # type: ignore[attr-defined]
+            elif name.startswith("RULE"):
                 action.choices = list(RULES)
-    show([shtab.complete(parser, shell)])
+    print_lines([shtab.complete(parser, shell)])

@@ -7,43 +7,48 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_shared, from_here, workspace_of
-from vaultdag.cli.output import answer, painter
-from vaultdag.groups import by_key
+from vaultdag.cli.exit_code import ExitCode
+from vaultdag.cli.options import add_common_options
+from vaultdag.cli.output import choose_paint, print_result
+from vaultdag.cli.paths import locate_path, open_workspace
+from vaultdag.groups import group_by_key
 from vaultdag.impact import Dependent
 from vaultdag.reports.paint import Lines, Paint
-from vaultdag.reports.payloads import records
-from vaultdag.sources.discovery import find_vault, is_marked, nearest_existing
-from vaultdag.text import counted
+from vaultdag.reports.payloads.graph import serialize_impact
+from vaultdag.sources.discovery import find_nearest_existing, find_vault, has_vault_marker
+from vaultdag.text import format_count
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "paths", metavar="PATH", nargs="*", help="files or folders, which need not exist"
-    )
-    parser.add_argument(
-        "--since", metavar="REF", help="take the paths that differ from this git commit"
-    )
-    add_shared(parser, "--json", "--vault", "--no-cache")
+    """Add this command's arguments."""
+    parser.add_argument("paths", metavar="PATH", nargs="*", help="files or folders, which need not exist")
+    parser.add_argument("--since", metavar="REF", help="take the paths that differ from this git commit")
+    add_common_options(parser)
 
 
-def run(arguments: Namespace) -> int:
-    # A file under `roots` lies in no vault; it is the current one that reads it.
-    marked = [
-        place for place in map(nearest_existing, arguments.paths) if is_marked(find_vault(place))
-    ]
-    workspace = workspace_of(arguments, marked)
-    paths = [from_here(workspace, arguments, path) for path in arguments.paths]
+def run(arguments: Namespace) -> ExitCode:
+    """Print what depends on the files."""
+    places = [find_nearest_existing(path) for path in arguments.paths]
+    # A file under `roots` lies in no vault. It is the current vault that reads it.
+    in_vaults = [place for place in places if has_vault_marker(find_vault(place))]
+    workspace = open_workspace(arguments, in_vaults)
+    paths = [locate_path(workspace, arguments, path) for path in arguments.paths]
     rows = workspace.impact(*paths, since=arguments.since)
-    answer(arguments.json, {"rows": records(rows)}, _lines(rows, workspace.name, painter()))
-    return 0
+    lines = _format_rows(rows, workspace.name, choose_paint())
+    print_result(serialize_impact(rows), lines, as_json=arguments.json)
+    return ExitCode.CLEAN
 
 
-def _lines(rows: list[Dependent], vault: str, paint: Paint) -> Lines:
-    for target, found in by_key((row.target, row) for row in rows).items():
+def _format_rows(rows: list[Dependent], vault_name: str, paint: Paint) -> Lines:
+    """Yield each file with its dependents beneath it, and then their number."""
+    for target, dependents in group_by_key((row.target, row) for row in rows).items():
         yield paint(target, "bold")
-        for row in found:
-            how = row.via + (f", {row.depth} steps away" if row.depth > 1 else "")
-            reviewed = f", reviewed {row.reviewed}" if row.reviewed else ""
-            yield f"  {paint(f'{row.path}:{row.line}')}  {paint(how + reviewed, 'dim')}"
-    yield paint(f"{vault}: {counted(len({row.path for row in rows}), 'file')} affected", "bold")
+        for row in dependents:
+            details = [str(row.via)]
+            if row.depth > 1:
+                details.append(f"{row.depth} steps away")
+            if row.reviewed:
+                details.append(f"reviewed {row.reviewed}")
+            yield f"  {paint(f'{row.path}:{row.line}')}  {paint(', '.join(details), 'dim')}"
+    affected = {row.path for row in rows}
+    yield paint(f"{vault_name}: {format_count(len(affected), 'file')} affected", "bold")

@@ -1,4 +1,5 @@
-"""Find the inputs that notes already state, and from git the notes that are already late. It edits no note.
+"""Find the inputs that notes already state, and from git the notes that are already late. It \
+edits no note.
 
 examples:
   vaultdag init --dry-run
@@ -7,32 +8,31 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_shared, command_speller, workspace_of
-from vaultdag.cli.output import answer, painter, tell
-from vaultdag.reports.adoption_text import adoption_lines, unknown_lines
-from vaultdag.reports.payloads import adoption_payload
+from vaultdag.cli.exit_code import ExitCode
+from vaultdag.cli.options import add_common_options, add_dry_run_option, add_vault_argument
+from vaultdag.cli.output import choose_paint, print_json, print_lines, print_notice
+from vaultdag.cli.paths import make_command_formatter, open_workspace
+from vaultdag.reports.adoption_text import describe_unknown_history, format_init
+from vaultdag.reports.payloads.queue import serialize_adoption
 
 
 def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
-        "--property",
-        metavar="NAME",
-        action="append",
-        default=[],
-        help="take this property as inputs too",
-    )
-    add_shared(parser, "VAULT", "--dry-run", "--json", "--vault", "--no-cache")
+    """Add this command's arguments."""
+    parser.add_argument("--property", metavar="NAME", action="append", default=[], help="take this property as inputs too")
+    add_vault_argument(parser)
+    add_dry_run_option(parser)
+    add_common_options(parser)
 
 
-def run(arguments: Namespace) -> int:
-    workspace = workspace_of(arguments, [arguments.path])
-    adoption = workspace.init(properties=arguments.property, dry_run=arguments.dry_run)
-    command = command_speller(workspace)
-    lines = adoption_lines(
-        adoption, workspace.name, painter(), command, is_dry_run=arguments.dry_run
-    )
-    answer(arguments.json, adoption_payload(adoption), lines)
-    for line in unknown_lines(adoption) if arguments.json else ():
-        tell(line)
-    return 0
+def run(arguments: Namespace) -> ExitCode:
+    """Set the vault up, and print what was found."""
+    workspace = open_workspace(arguments, [arguments.path])
+    result = workspace.init(properties=arguments.property, dry_run=arguments.dry_run)
+    if arguments.json:
+        print_json(serialize_adoption(result))
+        for line in describe_unknown_history(result):
+            print_notice(line)
+    else:
+        format_command = make_command_formatter(workspace)
+        print_lines(format_init(result, workspace.name, choose_paint(), format_command, is_dry_run=arguments.dry_run))
+    return ExitCode.CLEAN

@@ -8,60 +8,52 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_shared, notes_given
-from vaultdag.cli.output import painter, show, show_json
-from vaultdag.index.inputs import Input
-from vaultdag.refactor.inputs import Listed
-from vaultdag.reports.diff_text import changes_diff, diff_lines
+from vaultdag.cli.exit_code import ExitCode
+from vaultdag.cli.options import add_common_options, add_dry_run_option
+from vaultdag.cli.output import choose_paint, print_json, print_lines
+from vaultdag.cli.paths import open_workspace_of_notes
+from vaultdag.refactor.results import InputsResult
+from vaultdag.reports.diff_text import diff_changes, format_diff
 from vaultdag.reports.paint import Lines, Paint
-from vaultdag.text import counted
+from vaultdag.reports.payloads.graph import EntryStatus, classify_entry, serialize_inputs
+from vaultdag.text import format_count
 
 
 def configure(parser: ArgumentParser) -> None:
+    """Add this command's arguments."""
     add = parser.add_argument
     add("notes", metavar="NOTE", nargs="+", help="a key, a path, a unique name or a folder")
-    add(
-        "--add", metavar="ENTRY", action="append", default=[], help="list this too; it must resolve"
-    )
+    add("--add", metavar="ENTRY", action="append", default=[], help="list this too; it must resolve")
     add("--remove", metavar="ENTRY", action="append", default=[], help="take this off the list")
-    add_shared(parser, "--dry-run", "--json", "--vault", "--no-cache")
+    add_dry_run_option(parser)
+    add_common_options(parser)
 
 
-def run(arguments: Namespace) -> int:
-    workspace, notes = notes_given(arguments, *arguments.notes, folders=True)
-    listed = workspace.inputs(
-        *notes, add=arguments.add, remove=arguments.remove, dry_run=arguments.dry_run
-    )
-    diff, paint = changes_diff(listed.edits) if arguments.dry_run else "", painter()
+def run(arguments: Namespace) -> ExitCode:
+    """Edit the notes' inputs and say how many notes changed, or else list their inputs."""
+    workspace, notes = open_workspace_of_notes(arguments, arguments.notes, allow_folders=True)
+    result = workspace.inputs(*notes, add=arguments.add, remove=arguments.remove, dry_run=arguments.dry_run)
+    diff = diff_changes(result.edits) if arguments.dry_run else None
     if arguments.json:
-        rows = [
-            {"path": note, "inputs": list(map(_payload, found))}
-            for note, found in listed.inputs.items()
-        ]
-        payload = {"notes": rows, "edited": [edit.path for edit in listed.edits]}
-        show_json(payload | ({"diff": diff} if arguments.dry_run else {}))
+        print_json(serialize_inputs(result, diff=diff))
     elif arguments.add or arguments.remove:
         verb = "Would edit" if arguments.dry_run else "Edited"
-        show([*diff_lines(diff, paint), f"{verb} {counted(len(listed.edits), 'note')}."])
+        summary = f"{verb} {format_count(len(result.edits), 'note')}."
+        print_lines([*format_diff(diff or "", choose_paint()), summary])
     else:
-        show(_lines(listed, paint))
-    return 0
+        print_lines(_format_inputs(result, choose_paint()))
+    return ExitCode.CLEAN
 
 
-def _status(found: Input) -> str:
-    return "tracked" if found.resolves else "untracked" if found.is_carried else "unknown"
-
-
-def _payload(found: Input) -> dict[str, object]:
-    where = {"target": found.path or None, "anchor": found.anchor or None}
-    return {"entry": found.text, "line": found.line, "status": _status(found), **where}
-
-
-def _lines(listed: Listed, paint: Paint) -> Lines:
-    for note, inputs in listed.inputs.items():
-        if inputs or len(listed.inputs) == 1:
-            yield paint(f"{note} has {counted(len(inputs), 'input')}", "bold")
-        for found in inputs:
-            outcome = f"-> {found.path}" if found.resolves else f"({_status(found)})"
-            style = {"unknown": "red", "untracked": "dim"}.get(_status(found), "")
-            yield paint(f"  {found.text} {outcome}", style)
+def _format_inputs(result: InputsResult, paint: Paint) -> Lines:
+    """Yield each note with its entries. Of several notes, those with none are left out."""
+    for note, entries in result.inputs.items():
+        if entries or len(result.inputs) == 1:
+            yield paint(f"{note} has {format_count(len(entries), 'input')}", "bold")
+        for entry in entries:
+            status = classify_entry(entry)
+            if status is EntryStatus.TRACKED:
+                yield paint(f"  {entry.text} -> {entry.resolved_path}")
+            else:
+                style = "red" if status is EntryStatus.UNKNOWN else "dim"
+                yield paint(f"  {entry.text} ({status})", style)

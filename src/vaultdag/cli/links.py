@@ -9,68 +9,93 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 
-from vaultdag.cli.common import add_shared, from_here, notes_given, workspace_of
-from vaultdag.cli.output import answer, is_terminal, painter
+from vaultdag.cli.exit_code import ExitCode
+from vaultdag.cli.options import add_common_options
+from vaultdag.cli.output import choose_paint, is_terminal, print_result
+from vaultdag.cli.paths import locate_path, open_workspace, open_workspace_of_notes
 from vaultdag.index.links import LinkCounts, NoteLinks
 from vaultdag.reports.paint import Lines, Paint
-from vaultdag.reports.payloads import note_links_payload
-from vaultdag.text import counted
+from vaultdag.reports.payloads.graph import serialize_link_counts, serialize_note_links
+from vaultdag.text import format_count
 
 _MOST_LISTED = 10
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "path", metavar="PATH", nargs="?", help="a note, a file or a folder (default: here)"
-    )
-    add_shared(parser, "--json", "--vault", "--no-cache")
+    """Add this command's arguments."""
+    parser.add_argument("path", metavar="PATH", nargs="?", help="a note, a file or a folder (default: here)")
+    add_common_options(parser)
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> ExitCode:
+    """Print the links of a folder, or of one file."""
     path = arguments.path or arguments.vault or "."
     if os.path.isdir(path):
-        workspace = workspace_of(arguments, [path])
-        found = workspace.links(from_here(workspace, arguments, path))
+        workspace = open_workspace(arguments, [path])
+        result = workspace.links(locate_path(workspace, arguments, path))
     else:
-        workspace, [note] = notes_given(arguments, path)
-        found = workspace.links(note)
-    if isinstance(found, NoteLinks):
-        answer(arguments.json, note_links_payload(found), _note_lines(found, painter()))
+        workspace, [note] = open_workspace_of_notes(arguments, [path])
+        result = workspace.links(note)
+    if isinstance(result, NoteLinks):
+        lines = _format_note_links(result, choose_paint())
+        print_result(serialize_note_links(result), lines, as_json=arguments.json)
     else:
-        answer(arguments.json, found._asdict(), _vault_lines(found, workspace.name, painter()))
-    return 0
+        lines = _format_link_counts(result, workspace.name, choose_paint())
+        print_result(serialize_link_counts(result), lines, as_json=arguments.json)
+    return ExitCode.CLEAN
 
 
-def _note_lines(found: NoteLinks, paint: Paint) -> Lines:
-    yield paint(f"{found.path} has {counted(len(found.links), 'link')}", "bold")
-    for _, link, path in found.links:
-        place = f"  {link.line}:{link.column}  {link.text}"
-        yield paint(f"{place} -> {path}") if path else paint(f"{place} (unresolved)", "red")
-    yield paint(f"and {counted(len(found.backlinks), 'backlink')}", "bold")
-    yield from (
-        paint(f"  {source}:{link.line}:{link.column}") for source, link, _ in found.backlinks
-    )
+def _format_note_links(note: NoteLinks, paint: Paint) -> Lines:
+    """Yield a line for each of a file's links, and for each of its backlinks."""
+    yield paint(f"{note.path} has {format_count(len(note.links), 'link')}", "bold")
+    for edge in note.links:
+        place = f"  {edge.link.line}:{edge.link.column}  {edge.link.text}"
+        if edge.path:
+            yield paint(f"{place} -> {edge.path}")
+        else:
+            yield paint(f"{place} (unresolved)", "red")
+    yield paint(f"and {format_count(len(note.backlinks), 'backlink')}", "bold")
+    for edge in note.backlinks:
+        yield paint(f"  {edge.source}:{edge.link.line}:{edge.link.column}")
 
 
-def _vault_lines(found: LinkCounts, vault: str, paint: Paint) -> Lines:
-    yield from (_summary_lines if is_terminal() else _pair_lines)(found, paint)
-    good, bad = (sum(sum(counts.values()) for counts in side.values()) for side in found)
-    yield paint(f"{vault}: {counted(good, 'resolved link')}, {bad:,} unresolved", "bold")
+def _format_link_counts(counts: LinkCounts, vault_name: str, paint: Paint) -> Lines:
+    """Yield the most linked targets for a terminal, or every link for a pipe, then the totals."""
+    resolved = _count_by_target(counts.resolved)
+    unresolved = _count_by_target(counts.unresolved)
+    if is_terminal():
+        yield from _format_most_linked("Most linked", resolved, paint)
+        yield from _format_most_linked("Most linked, and missing", unresolved, paint)
+        yield paint("Name a note for its links. A pipe gets every link in the vault.", "dim")
+    else:
+        yield from _format_every_link(counts, paint)
+    resolved_total = format_count(resolved.total(), "resolved link")
+    yield paint(f"{vault_name}: {resolved_total}, {unresolved.total():,} unresolved", "bold")
 
 
-def _summary_lines(found: LinkCounts, paint: Paint) -> Lines:
-    for title, side in zip(("Most linked", "Most linked, and missing"), found, strict=True):
-        totals: Counter[str] = Counter()
-        for counts in side.values():
-            totals.update(counts)
-        rows = [paint(f"{count:>7,}  {name}") for name, count in totals.most_common(_MOST_LISTED)]
-        yield from (paint(title, "bold"), *rows, "") if rows else ()
-    yield paint("Name a note for its links. A pipe gets every link in the vault.", "dim")
+def _count_by_target(counts_by_note: dict[str, dict[str, int]]) -> Counter[str]:
+    """Return how many links each target has from all the notes together."""
+    totals: Counter[str] = Counter()
+    for counts in counts_by_note.values():
+        for target, count in counts.items():
+            totals[target] += count
+    return totals
 
 
-def _pair_lines(found: LinkCounts, paint: Paint) -> Lines:
-    for source, resolved in found.resolved.items():
-        yield from (paint(f"{source} -> {path}") for path in resolved)
-        yield from (
-            paint(f"{source} -> {text} (unresolved)", "red") for text in found.unresolved[source]
-        )
+def _format_most_linked(title: str, totals: Counter[str], paint: Paint) -> Lines:
+    """Yield a title and the targets that have the most links, or nothing if there are none."""
+    if not totals:
+        return
+    yield paint(title, "bold")
+    for target, count in totals.most_common(_MOST_LISTED):
+        yield paint(f"{count:>7,}  {target}")
+    yield ""
+
+
+def _format_every_link(counts: LinkCounts, paint: Paint) -> Lines:
+    """Yield a line for each pair of a note and a target that it links to."""
+    for source, paths in counts.resolved.items():
+        for path in paths:
+            yield paint(f"{source} -> {path}")
+        for target in counts.unresolved[source]:
+            yield paint(f"{source} -> {target} (unresolved)", "red")

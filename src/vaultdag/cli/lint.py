@@ -9,155 +9,199 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from enum import StrEnum
+from typing import TYPE_CHECKING
 
-from vaultdag.cli.common import (
-    add_shared,
-    command_speller,
-    from_here,
-    names,
-    path_shower,
-    workspace_of,
-)
-from vaultdag.cli.output import answer, is_terminal, painter, show, show_json, tell
+from vaultdag.cli.exit_code import ExitCode, exit_code_for
+from vaultdag.cli.options import add_common_options, add_tracked_option, parse_names
+from vaultdag.cli.output import choose_paint, is_terminal, print_json, print_lines, print_notice
+from vaultdag.cli.paths import locate_path, make_command_formatter, make_path_formatter, open_workspace
 from vaultdag.errors import UsageError
-from vaultdag.findings.finding import LintResult
-from vaultdag.reports.lint_text import lint_lines, summary, worth_listing
-from vaultdag.sources.config import FAIL_LEVELS
-from vaultdag.sources.discovery import other_app
-from vaultdag.text import counted, listed
+from vaultdag.findings.finding import Finding, LintResult
+from vaultdag.reports.lint_text import format_lint, limit_hints, summarize_lint
+from vaultdag.sources.config import FailOn
+from vaultdag.sources.discovery import detect_other_app
+from vaultdag.text import format_count, format_list
 from vaultdag.workspace import Workspace
 
-_MOST_LINES = 50  # on a terminal; past that, findings are counted by cause
+if TYPE_CHECKING:
+    from vaultdag.linter.fixes import FixResult
+
+_MOST_LINES = 50  # On a terminal, more findings than this are counted by group instead.
 _MOST_GROUPS = 20
 
 
+class Format(StrEnum):
+    """The values of `--format`."""
+
+    TEXT = "text"
+    JSON = "json"
+    SARIF = "sarif"
+    GITHUB = "github"
+
+
 def configure(parser: ArgumentParser) -> None:
+    """Add this command's arguments."""
     add = parser.add_argument
     add("paths", metavar="PATH", nargs="*", help="notes or folders (default: here)")
-    add(
-        "--select",
-        metavar="RULE,..",
-        type=names,
-        action="extend",
-        default=[],
-        help="run only these rules",
-    )
-    add(
-        "--ignore",
-        metavar="RULE,..",
-        type=names,
-        action="extend",
-        default=[],
-        help="do not run these rules",
-    )
+    add("--select", metavar="RULE,..", type=parse_names, action="extend", default=[], help="run only these rules")
+    add("--ignore", metavar="RULE,..", type=parse_names, action="extend", default=[], help="do not run these rules")
     add("--statistics", action="store_true", help="count findings by rule and by cause")
-    add(
-        "--group", metavar="NAME", help="list, fix or accept only the findings of one cause or rule"
-    )
-    add("--fail-on", choices=FAIL_LEVELS, help="the least severity that exits 1 (default: warning)")
+    add("--group", metavar="NAME", help="list, fix or accept only the findings of one cause or rule")
+    add("--fail-on", choices=[level.value for level in FailOn], help="the least severity that exits 1 (default: warning)")
     add("--fix", action="store_true", help="apply the fixes that have one right answer")
     add("--dry-run", action="store_true", help="with --fix, show a diff and write nothing")
-    add(
-        "--accept",
-        action="store_true",
-        help="record today's findings, so that only new ones are shown",
-    )
+    add("--accept", action="store_true", help="record today's findings, so that only new ones are shown")
     add("--all", action="store_true", help="show accepted findings too")
-    add(
-        "--format",
-        choices=("text", "json", "sarif", "github"),
-        default="text",
-        help="default: text",
-    )
+    add("--format", choices=[choice.value for choice in Format], default=Format.TEXT, help="default: text")
     add("--neuro", action="store_true", help="behave as neuro's lint")
-    add_shared(parser, "--tracked", "--json", "--vault", "--no-cache")
+    add_tracked_option(parser)
+    add_common_options(parser)
 
 
-def run(arguments: Namespace) -> int:
-    if arguments.json:
-        arguments.format = "json"
+def run(arguments: Namespace) -> ExitCode:
+    """Fix and accept what was asked for, then print the findings that are left."""
+    arguments.format = Format.JSON if arguments.json else Format(arguments.format)
+    _check_options(arguments)
+    workspace = open_workspace(arguments, [] if arguments.vault else arguments.paths)
+    if arguments.neuro:
+        from vaultdag.cli.neuro import run_neuro_lint  # Few runs need it.
+
+        return run_neuro_lint(workspace, arguments)
+    if app := detect_other_app(workspace.root):
+        print_notice(f"This looks like a {app} folder. Its links are read as Obsidian would read them.")
+
+    command = _LintCommand(workspace, arguments)
+    group = command.find_group_to_change()
+    if arguments.dry_run:
+        return command.preview_fixes(group)
+    if arguments.fix:
+        command.fix(group)
+    if arguments.accept:
+        command.accept(group)
+    result = command.lint(only_tracked=arguments.tracked)
+    command.print_findings(result)
+    return exit_code_for(has_found=result.failed and not arguments.accept)
+
+
+def _check_options(arguments: Namespace) -> None:
+    """Raise `UsageError` for options that do not go together."""
     if arguments.dry_run and (not arguments.fix or arguments.accept):
         raise UsageError("--dry-run goes with --fix, and not with --accept")
-    if arguments.statistics and arguments.format in ("sarif", "github"):
+    if arguments.statistics and arguments.format not in (Format.TEXT, Format.JSON):
         raise UsageError("--statistics prints only text or JSON")
-    workspace = workspace_of(arguments, [] if arguments.vault else arguments.paths)
-    if arguments.neuro:
-        from vaultdag.cli.neuro import neuro_lint
-
-        return neuro_lint(workspace, arguments)
-    if app := other_app(workspace.root):
-        tell(f"This looks like a {app} folder. Its links are read as Obsidian would read them.")
-    given = arguments.paths or ([] if arguments.vault else ["."])
-    paths = [from_here(workspace, arguments, path) for path in given]
-    rules = {"select": arguments.select, "ignore": arguments.ignore}
-    is_changing = arguments.group and (arguments.fix or arguments.accept)
-    group = (
-        workspace.lint(paths, **rules).narrowed_to(arguments.group).findings
-        if is_changing
-        else None
-    )
-    if arguments.fix:
-        fixes = workspace.fix(
-            paths, **rules, findings=group, accepted_too=arguments.all, dry_run=arguments.dry_run
-        )
-        mended = f"{counted(fixes.count, 'finding')} in {counted(len(fixes.edits), 'file')}"
-        if fixes.skipped:
-            tell(
-                f"Left {listed(fixes.skipped)}: the fix would not work there. Is a code block left open?"
-            )
-        if fixes.count and not arguments.dry_run:
-            tell(f"Fixed {mended}. `vaultdag undo` takes that back.")
-    if arguments.accept:
-        count = (
-            workspace.accept(paths, **rules) if group is None else workspace.accept_findings(group)
-        )
-        tell(f"Accepted {counted(count, 'finding')}. --all shows them again.")
-    view = workspace.as_git_sees_it() if arguments.tracked and not arguments.dry_run else workspace
-    result = view.lint(paths, **rules, show_accepted=arguments.all).narrowed_to(arguments.group)
-    result = result._replace(fail_on=arguments.fail_on or result.fail_on)
-    if arguments.dry_run:  # nothing was fixed, so the exit code is that of the vault as it stands
-        from vaultdag.reports.diff_text import changes_diff, diff_lines
-        from vaultdag.reports.payloads import lint_payload
-
-        diff = changes_diff(fixes.edits)
-        answer(
-            arguments.format == "json",
-            lint_payload(result) | {"diff": diff},
-            diff_lines(diff, painter()),
-        )
-        tell(f"Would fix {mended}.")
-    else:
-        _show(workspace, arguments, result)
-    return int(result.failed and not arguments.accept)
 
 
-def _show(workspace: Workspace, arguments: Namespace, result: LintResult) -> None:
-    if arguments.format == "text":
-        selected = (
-            {finding.rule for finding in result.findings} if arguments.group else arguments.select
-        )
+class _LintCommand:
+    """The steps of one `lint`, which all share its paths and its choice of rules."""
+
+    def __init__(self, workspace: Workspace, arguments: Namespace) -> None:
+        self._workspace = workspace
+        self._arguments = arguments
+        default_paths = [] if arguments.vault else ["."]
+        self._paths = [locate_path(workspace, arguments, path) for path in arguments.paths or default_paths]
+        self._rules = {"select": arguments.select, "ignore": arguments.ignore}
+
+    def lint(self, *, only_tracked: bool) -> LintResult:
+        """Return the findings to report."""
+        arguments = self._arguments
+        workspace = self._workspace.as_git_sees_it() if only_tracked else self._workspace
+        result = workspace.lint(self._paths, **self._rules, show_accepted=arguments.all)
+        fail_on = FailOn(arguments.fail_on) if arguments.fail_on else None
+        return result.narrow_to_group(arguments.group).with_fail_level(fail_on)
+
+    def find_group_to_change(self) -> list[Finding] | None:
+        """Return the findings that `--group` limits `--fix` and `--accept` to, if it does."""
+        arguments = self._arguments
+        if not arguments.group or not (arguments.fix or arguments.accept):
+            return None
+        return self._workspace.find_group(arguments.group, self._paths, **self._rules)
+
+    def fix(self, group: list[Finding] | None) -> None:
+        """Apply the fixes, and say how many there were."""
+        fixes = self._run_fixes(group)
+        if fixes.count:
+            print_notice(f"Fixed {_count_fixes(fixes)}. `vaultdag undo` takes that back.")
+
+    def preview_fixes(self, group: list[Finding] | None) -> ExitCode:
+        """Print the diff of `--fix`, and return the exit code of the vault as it stands."""
+        # Imported here so that a plain `lint` does not pay for them.
+        from vaultdag.reports.diff_text import diff_changes, format_diff
+        from vaultdag.reports.payloads.findings import serialize_lint
+
+        fixes = self._run_fixes(group)
+        result = self.lint(only_tracked=False)
+        diff = diff_changes(fixes.edits)
+        if self._arguments.format is Format.JSON:
+            print_json(serialize_lint(result, diff=diff))
+        else:
+            print_lines(format_diff(diff, choose_paint()))
+        print_notice(f"Would fix {_count_fixes(fixes)}.")
+        return exit_code_for(has_found=result.failed)
+
+    def accept(self, group: list[Finding] | None) -> None:
+        """Accept the findings, and say how many there were."""
+        if group is None:
+            count = self._workspace.accept(self._paths, **self._rules)
+        else:
+            count = self._workspace.accept_findings(group)
+        print_notice(f"Accepted {format_count(count, 'finding')}. --all shows them again.")
+
+    def print_findings(self, result: LintResult) -> None:
+        """Print the findings in the chosen format. Only that format's code is imported."""
+        output_format = self._arguments.format
+        if output_format is Format.TEXT:
+            self._print_text(result)
+        elif output_format is Format.JSON:
+            from vaultdag.reports.payloads.findings import serialize_lint
+
+            print_json(serialize_lint(result, with_groups=self._arguments.statistics))
+        else:
+            from vaultdag.reports.ci import format_github_annotations, serialize_sarif
+
+            if output_format is Format.SARIF:
+                print_json(serialize_sarif(result, self._workspace.root))
+            else:
+                print_lines(format_github_annotations(result, self._workspace.root))
+            print_notice(summarize_lint(result, self._workspace.name))
+
+    def _print_text(self, result: LintResult) -> None:
+        """Print a line for each finding, or counts by group where those would flood a terminal."""
+        arguments = self._arguments
+        workspace = self._workspace
+        if arguments.group:
+            selected = {finding.rule for finding in result.findings}
+        else:
+            selected = set(arguments.select)
         may_flood = is_terminal() and not arguments.group
-        if arguments.statistics or (
-            may_flood and len(worth_listing(result, selected)[0]) > _MOST_LINES
-        ):
-            from vaultdag.reports.groups_text import group_lines
+        is_flood = may_flood and len(limit_hints(result, selected).shown) > _MOST_LINES
+        if arguments.statistics or is_flood:
+            from vaultdag.reports.groups_text import format_statistics  # Few runs need it.
 
-            most = None if arguments.statistics and not is_terminal() else _MOST_GROUPS
-            show(group_lines(result, workspace.name, painter(), command_speller(workspace), most))
+            limit = _MOST_GROUPS if is_terminal() else None
+            format_command = make_command_formatter(workspace)
+            print_lines(format_statistics(result, workspace.name, choose_paint(), format_command, limit))
         else:
-            show(
-                lint_lines(result, workspace.name, painter(), path_shower(workspace.root), selected)
+            format_path = make_path_formatter(workspace.root)
+            print_lines(format_lint(result, workspace.name, choose_paint(), format_path, selected))
+
+    def _run_fixes(self, group: list[Finding] | None) -> "FixResult":
+        """Apply the fixes, or in a dry run plan them, and name any file that had to be left."""
+        fixes = self._workspace.fix(
+            self._paths,
+            **self._rules,
+            findings=group,
+            accepted_too=self._arguments.all,
+            dry_run=self._arguments.dry_run,
+        )
+        if fixes.skipped:
+            print_notice(
+                f"Left {format_list(fixes.skipped)}: the fix would not work there. "
+                "Is a code block left open?"
             )
-    elif arguments.format == "json":
-        from vaultdag.reports.payloads import group_payload, lint_payload
+        return fixes
 
-        groups = {"groups": list(map(group_payload, result.groups))} if arguments.statistics else {}
-        show_json(lint_payload(result) | groups)
-    else:
-        from vaultdag.reports.ci import github_lines, sarif
 
-        if arguments.format == "sarif":
-            show_json(sarif(result, workspace.root))
-        else:
-            show(github_lines(result, workspace.root))
-        tell(summary(result, workspace.name))
+def _count_fixes(fixes: "FixResult") -> str:
+    """Return words such as "3 findings in 2 files"."""
+    return f"{format_count(fixes.count, 'finding')} in {format_count(len(fixes.edits), 'file')}"

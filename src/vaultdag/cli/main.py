@@ -4,13 +4,16 @@ import argparse
 import io
 import os
 import sys
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from importlib import import_module
 from typing import Any, NoReturn
 
 from vaultdag import __version__
-from vaultdag.cli.output import OutputError, complain
+from vaultdag import log
+from vaultdag.cli.exit_code import ExitCode
+from vaultdag.cli.output import OutputError, print_notice, print_problem
 from vaultdag.errors import UsageError, VaultdagError
 from vaultdag.garbage_collector import collector_paused
 from vaultdag.similarity import did_you_mean
@@ -38,6 +41,7 @@ COMMANDS = {
     "mcp": "serve the vault to agents",
     "rules": "list the rules, or explain one",
 }
+# These decide for themselves when garbage is collected, and end in the ordinary way.
 _LONG_RUNNING = ("tui", "watch", "mcp", "lsp", "nightly", "report")
 _ABOUT = "Lint an Obsidian-style vault, and learn which notes to revisit, why, and in what order."
 _EXAMPLES = """\
@@ -51,6 +55,8 @@ problem, or a refused edit; 3 a bug."""
 
 
 class _Parser(argparse.ArgumentParser):
+    """A parser that keeps the line breaks of its examples, and raises `UsageError`."""
+
     def __init__(self, **options: Any) -> None:
         formatter = partial(argparse.RawDescriptionHelpFormatter, width=88, max_help_position=30)
         super().__init__(formatter_class=formatter, allow_abbrev=False, **options)
@@ -59,10 +65,13 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message}; see {self.prog} --help")
 
 
-def command_parser(
+def build_command_parser(
     name: str, parser: argparse.ArgumentParser | None = None
 ) -> argparse.ArgumentParser:
-    """A command's module has `configure(parser)` and `run(arguments)`, and examples as its docstring."""
+    """Import a command, and return its parser: a new one, or `parser` filled in.
+
+    A command's module has `configure(parser)` and `run(arguments)`. Its docstring is its help.
+    """
     module = import_module(f"vaultdag.cli.{name}")
     parser = parser or _Parser(prog=f"vaultdag {name}")
     parser.description, _, parser.epilog = (module.__doc__ or "").partition("\n\n")
@@ -71,7 +80,8 @@ def command_parser(
     return parser
 
 
-def _top_level(arguments: list[str]) -> int:
+def _run_without_command(arguments: list[str]) -> ExitCode:
+    """Handle `--help`, `--version` and `--completion`, or refuse an unknown command."""
     if arguments and not arguments[0].startswith("-"):
         raise UsageError(f'unknown command "{arguments[0]}"{did_you_mean(arguments[0], COMMANDS)}')
     parser = _Parser(prog="vaultdag", description=_ABOUT, epilog=_EXAMPLES)
@@ -80,54 +90,94 @@ def _top_level(arguments: list[str]) -> int:
         "--completion", choices=("bash", "zsh", "fish"), help="print a completion script"
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    parsers = {name: commands.add_parser(name, help=about) for name, about in COMMANDS.items()}
-    if not (shell := parser.parse_args(arguments).completion):
+    subparsers = {name: commands.add_parser(name, help=about) for name, about in COMMANDS.items()}
+    shell = parser.parse_args(arguments).completion
+    if not shell:
         parser.print_help(sys.stderr)
-        return 2
-    from vaultdag.cli.completion import print_completion
+        return ExitCode.PROBLEM
+    from vaultdag.cli.completion import print_completion  # It imports every rule.
 
-    print_completion(
-        parser, [command_parser(name, inner) for name, inner in parsers.items()], shell
-    )
-    return 0
+    filled = [build_command_parser(name, subparser) for name, subparser in subparsers.items()]
+    print_completion(parser, filled, shell)
+    return ExitCode.CLEAN
+
+
+def _run_command(name: str, arguments: list[str]) -> ExitCode:
+    """Parse one command's arguments, and run it."""
+    parser = build_command_parser(name)
+    if "--" in arguments:  # The intermixed parser would take what follows it for options.
+        parsed = parser.parse_args(arguments)
+    else:
+        parsed = parser.parse_intermixed_args(arguments)
+    with _logging_to_stderr() if getattr(parsed, "verbose", False) else nullcontext():
+        return ExitCode(parsed.run(parsed))
+
+
+@contextmanager
+def _logging_to_stderr() -> Iterator[None]:
+    """Print vaultdag's log on stderr for the length of a block."""
+    import logging  # It is slow to import.
+
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            print_notice(record.getMessage())
+
+    logger = logging.getLogger(log.LOGGER_NAME)
+    handler = Handler()
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(logging.NOTSET)
 
 
 def main(arguments: list[str]) -> int:
+    """Run the command line that follows `vaultdag`, and return its exit code."""
     try:
-        if not arguments or arguments[0] not in COMMANDS:
-            return _top_level(arguments)
-        parser, rest = command_parser(arguments[0]), arguments[1:]
-        parsed = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
-        return int(parsed.run(parsed))
-    except SystemExit as done:  # --help and --version
-        return int(done.code or 0)
+        if arguments and arguments[0] in COMMANDS:
+            return _run_command(arguments[0], arguments[1:])
+        return _run_without_command(arguments)
+    except SystemExit as finished:  # argparse ends --help and --version in this way.
+        return int(finished.code or 0)
     except KeyboardInterrupt:
-        return 130
+        return ExitCode.INTERRUPTED
     except BrokenPipeError:
-        return 141
+        return ExitCode.BROKEN_PIPE
     except (VaultdagError, OutputError) as error:
-        complain(str(error))
-        return 2
+        print_problem(str(error))
+        return ExitCode.PROBLEM
     except Exception:
-        import traceback
+        import traceback  # It is slow to import.
 
         traceback.print_exc()
-        complain("that is a bug in vaultdag; please report it with the lines above")
-        return 3
+        print_problem("that is a bug in vaultdag; please report it with the lines above")
+        return ExitCode.BUG
 
 
 def run() -> NoReturn:
+    """Run vaultdag as a process of its own, and exit."""
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(
-            stream, io.TextIOWrapper
-        ):  # the same bytes in every locale and on every system
+        if isinstance(stream, io.TextIOWrapper):  # The same bytes in every locale and system.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    is_brief = len(sys.argv) < 2 or sys.argv[1] not in _LONG_RUNNING
-    with collector_paused() if is_brief else nullcontext():
-        code = main(sys.argv[1:])
-        for stream in filter(None, (sys.stdout, sys.stderr)):
+    arguments = sys.argv[1:]
+    if arguments and arguments[0] in _LONG_RUNNING:
+        sys.exit(_run_and_flush(arguments))
+    with collector_paused():
+        code = _run_and_flush(arguments)
+        # Freeing a large vault object by object takes longer than a cached run, so that is skipped,
+        # unless multiprocessing has something to clean up.
+        if "multiprocessing.resource_tracker" not in sys.modules:
+            os._exit(code)
+    sys.exit(code)
+
+
+def _run_and_flush(arguments: list[str]) -> int:
+    """Run a command line, write out whatever it has printed, and return its exit code."""
+    code = main(arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if stream:
             with suppress(OSError):
                 stream.flush()
-        if is_brief and "multiprocessing.resource_tracker" not in sys.modules:
-            os._exit(code)  # freeing a large vault object by object takes longer than a cached run
-    sys.exit(code)
+    return int(code)

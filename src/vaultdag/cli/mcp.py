@@ -8,24 +8,25 @@ examples:
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 
-from vaultdag.cli.common import add_shared, workspace_of
+from vaultdag.cli.exit_code import ExitCode
+from vaultdag.cli.options import add_reading_options, add_vault_argument
+from vaultdag.cli.paths import open_workspace
 from vaultdag.errors import UsageError
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--allow-review", action="store_true", help="also let the agent record reviews"
-    )
-    add_shared(parser, "VAULT", "--vault", "--no-cache")
+    """Add this command's arguments."""
+    parser.add_argument("--allow-review", action="store_true", help="also let the agent record reviews")
+    add_vault_argument(parser)
+    add_reading_options(parser)
 
 
-def run(arguments: Namespace) -> int:
-    workspace = workspace_of(arguments, [arguments.path])
+def run(arguments: Namespace) -> ExitCode:
+    """Serve the vault until the agent disconnects."""
+    workspace = open_workspace(arguments, [arguments.path])
     if find_spec("mcp") is None:
-        raise UsageError(
-            'this needs the extra vaultdag[mcp]; in its checkout, run: pip install ".[mcp]"'
-        )
-    from vaultdag.mcp.server import build_server
+        raise UsageError('this needs the extra vaultdag[mcp]; in its checkout, run: pip install ".[mcp]"')
+    from vaultdag.mcp.server import build_server  # It needs the extra.
 
     build_server(workspace, allow_review=arguments.allow_review).run("stdio")
-    return 0
+    return ExitCode.CLEAN

@@ -9,29 +9,27 @@ examples:
 
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
 
-from vaultdag.cli.common import add_shared, command_speller, from_here, path_shower, workspace_of
-from vaultdag.cli.output import answer, complain, tell
-from vaultdag.diagrams.options import Options, options_from
-from vaultdag.diagrams.plan import DiagramRun
+from vaultdag.cli.exit_code import ExitCode, exit_code_for
+from vaultdag.cli.options import add_common_options, add_vault_argument
+from vaultdag.cli.output import print_notice, print_problem, print_result
+from vaultdag.cli.paths import locate_path, make_command_formatter, make_path_formatter, open_workspace
+from vaultdag.diagrams.options import OPTION_NAMES, DiagramOptions, build_options
+from vaultdag.diagrams.plan import DiagramResult
 from vaultdag.errors import UsageError
 from vaultdag.reports.paint import Lines
-from vaultdag.reports.queue_text import no_graph_advice
-from vaultdag.text import printable
+from vaultdag.reports.payloads.graph import DiagramPayload, serialize_diagram_run
+from vaultdag.reports.queue_text import suggest_first_input
+from vaultdag.text import make_printable
+from vaultdag.workspace import Workspace
 
-_EVERY_FILE = ""
+_EVERY_FILE = ""  # The value of a bare `--write`. Without that option, the value is None.
 
 
 def configure(parser: ArgumentParser) -> None:
+    """Add this command's arguments."""
     add = parser.add_argument
-    add(
-        "--write",
-        metavar="FILE",
-        nargs="?",
-        const=_EVERY_FILE,
-        help="rewrite this file's blocks, or all",
-    )
+    add("--write", metavar="FILE", nargs="?", const=_EVERY_FILE, help="rewrite this file's blocks, or all")
     add("--check", action="store_true", help="write nothing; exit 1 if a block is not current")
     add("--force", action="store_true", help="overwrite blocks that were edited by hand")
     add("--focus", metavar="NOTE", help="only what this note reads and what reads it")
@@ -40,59 +38,71 @@ def configure(parser: ArgumentParser) -> None:
     add("--by", metavar="folder", help="one box a folder")
     add("--links", action="store_const", const="true", help="draw body links too")
     add("--status", action="store_const", const="true", help="colour by state")
-    add(
-        "--click",
-        action="store_const",
-        const="true",
-        help="make boxes open their notes in Obsidian",
-    )
+    add("--click", action="store_const", const="true", help="make boxes open their notes in Obsidian")
     add("--direction", metavar="LR|RL|TB|BT", help="default: LR")
-    add_shared(parser, "VAULT", "--json", "--vault", "--no-cache")
+    add_vault_argument(parser)
+    add_common_options(parser)
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> ExitCode:
+    """Print the diagram, or with `--write` or `--check`, go through the marker blocks."""
+    if arguments.write and arguments.path is None and os.path.isdir(arguments.write):
+        # In `mermaid --write VAULT`, argparse takes the vault for the option's file.
+        arguments.path = arguments.write
+        arguments.write = _EVERY_FILE
+    values = vars(arguments)
+    options = build_options({name: values[name] for name in OPTION_NAMES if values[name]})
+    existing_file = arguments.write if arguments.write and os.path.exists(arguments.write) else None
+    workspace = open_workspace(arguments, [arguments.path or existing_file])
+    if arguments.write is None and not arguments.check:
+        return _print_diagram(workspace, options, arguments)
+    return _write_blocks(workspace, options, arguments)
+
+
+def _print_diagram(workspace: Workspace, options: DiagramOptions, arguments: Namespace) -> ExitCode:
+    """Print the diagram, with advice on how to begin if the vault has no graph."""
+    if arguments.force:
+        raise UsageError("--force goes with --write")
+    diagram = workspace.mermaid(options)
+    print_result(DiagramPayload(diagram=diagram), [diagram], as_json=arguments.json)
+    has_no_boxes = "\n" not in diagram
+    if has_no_boxes:
+        queue = workspace.stale()
+        if not queue.node_count:
+            print_notice(suggest_first_input(queue.adoptable, make_command_formatter(workspace)))
+    return ExitCode.CLEAN
+
+
+def _write_blocks(workspace: Workspace, options: DiagramOptions, arguments: Namespace) -> ExitCode:
+    """Rewrite or check the marker blocks of one file or of all, and say how each stands."""
     file = arguments.write
-    if file and arguments.path is None and os.path.isdir(file):  # `mermaid --write VAULT`
-        arguments.path, file = file, _EVERY_FILE
-    options = options_from(
-        {name: value for name in Options._fields if (value := getattr(arguments, name))}
-    )
-    workspace = workspace_of(
-        arguments, [arguments.path or (file if file and os.path.exists(file) else None)]
-    )
-    if file is None and not arguments.check:
-        if arguments.force:
-            raise UsageError("--force goes with --write")
-        diagram = workspace.mermaid(options)
-        answer(arguments.json, {"diagram": diagram}, [diagram])
-        if "\n" not in diagram and not (queue := workspace.stale()).node_count:
-            tell(no_graph_advice(queue.adoptable, command_speller(workspace)))
-        return 0
-    location = None
-    if file:
-        location = (
-            os.path.abspath(file) if os.path.exists(file) else from_here(workspace, arguments, file)
-        )
-    run = workspace.write_diagrams(
-        location, defaults=options, force=arguments.force, dry_run=arguments.check
-    )
-    lists = {name: list(getattr(run, name)) for name in ("written", "current", "edited", "faults")}
-    lines = _lines(run, arguments.check, (lambda _: file) if file else path_shower(workspace.root))
-    answer(
-        arguments.json, {"nodeCount": run.node_count, **lists, "checked": arguments.check}, lines
-    )
-    for problem in (*run.faults, *run.edited):
-        complain(problem)
-    if not (run.written or run.current or run.edited or run.faults):
-        tell("No note has <!-- DAG:START --> and <!-- DAG:END --> markers.")
+    if not file:
+        location = None
+    elif os.path.exists(file):
+        location = os.path.abspath(file)
+    else:
+        location = locate_path(workspace, arguments, file)
+    result = workspace.write_diagrams(location, defaults=options, force=arguments.force, dry_run=arguments.check)
+    payload = serialize_diagram_run(result, is_check=arguments.check)
+    print_result(payload, _format_result(result, workspace, arguments), as_json=arguments.json)
+    problems = [*result.faults, *result.edited]
+    for problem in problems:
+        print_problem(problem)
+    if not (result.written or result.current or problems):
+        print_notice("No note has <!-- DAG:START --> and <!-- DAG:END --> markers.")
     if arguments.check:
-        return int(bool(run.written or run.edited or run.faults))
-    return 2 if run.edited or run.faults else 0
+        return exit_code_for(has_found=bool(result.written or problems))
+    return ExitCode.PROBLEM if problems else ExitCode.CLEAN
 
 
-def _lines(run: DiagramRun, is_check: bool, shown: Callable[[str], str]) -> Lines:
-    written = "{path} is out of date" if is_check else "Wrote {count}-node mermaid into {path}"
-    yield from (
-        printable(written.format(count=run.node_count, path=shown(path))) for path in run.written
-    )
-    yield from (printable(f"{shown(path)} is up to date") for path in run.current)
+def _format_result(result: DiagramResult, workspace: Workspace, arguments: Namespace) -> Lines:
+    """Yield a line for each file with blocks. A file that the user named is shown as typed."""
+    format_path = make_path_formatter(workspace.root)
+    for path in result.written:
+        name = arguments.write or format_path(path)
+        if arguments.check:
+            yield make_printable(f"{name} is out of date")
+        else:
+            yield make_printable(f"Wrote {result.node_count}-node mermaid into {name}")
+    for path in result.current:
+        yield make_printable(f"{arguments.write or format_path(path)} is up to date")

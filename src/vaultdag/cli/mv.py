@@ -7,39 +7,44 @@ examples:
   vaultdag mv "#to_read" "#to-read"
 """
 
-import os
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_shared, from_here
-from vaultdag.cli.repairs import as_known, show_moved, workspace_holding
-from vaultdag.refactor.move import is_bare_name
-from vaultdag.text import counted
+from vaultdag.cli.exit_code import ExitCode
+from vaultdag.cli.options import add_common_options, add_dry_run_option
+from vaultdag.cli.paths import locate_name, locate_path, open_workspace_around
+from vaultdag.cli.repairs import print_move_result
+from vaultdag.refactor.move import MoveKind, classify_move
+from vaultdag.refactor.results import MoveResult
+from vaultdag.text import format_count
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "old", metavar="OLD", nargs="+", help="files or folders, or one Note#Heading or #tag"
-    )
-    parser.add_argument(
-        "new", metavar="NEW", help="the new path or name, or a folder/ to move into"
-    )
-    add_shared(parser, "--dry-run", "--json", "--vault", "--no-cache")
+    """Add this command's arguments."""
+    parser.add_argument("old", metavar="OLD", nargs="+", help="files or folders, or one Note#Heading or #tag")
+    parser.add_argument("new", metavar="NEW", help="the new path or name, or a folder/ to move into")
+    add_dry_run_option(parser)
+    add_common_options(parser)
 
 
-def run(arguments: Namespace) -> int:
-    workspace = workspace_holding(arguments, arguments.old)
-    olds = [as_known(workspace, arguments, name) for name in arguments.old]
-    is_part = "#" in olds[0] and not os.path.lexists(os.path.join(workspace.root, olds[0]))
-    is_by_name = olds == arguments.old[:1] and not os.path.lexists(olds[0])
-    is_as_typed = is_part or (
-        is_by_name and is_bare_name(arguments.new) and not os.path.isdir(arguments.new)
-    )
-    new = (as_known if is_as_typed else from_here)(workspace, arguments, arguments.new)
-    moved = workspace.move(olds, new, dry_run=arguments.dry_run)
+def run(arguments: Namespace) -> ExitCode:
+    """Make the move or the rename, and say what it changed."""
+    workspace = open_workspace_around(arguments, arguments.old)
+    olds = [locate_name(workspace, arguments, name) for name in arguments.old]
+    if classify_move(workspace.root, arguments.old, olds, arguments.new) is MoveKind.PATH:
+        new = locate_path(workspace, arguments, arguments.new)
+    else:
+        new = locate_name(workspace, arguments, arguments.new)
+    result = workspace.move(olds, new, dry_run=arguments.dry_run)
+    print_move_result(result, _summarize(result, is_dry_run=arguments.dry_run), arguments)
+    return ExitCode.CLEAN
 
-    verb = "move" if moved.moves else "rename"
-    verbs = (f"Would {verb}", "update") if arguments.dry_run else (f"{verb.title()}d", "updated")
-    uses = counted(moved.links, "use" if moved.old.startswith("#") and not moved.moves else "link")
-    updates = f"{verbs[1]} {uses} in {counted(len(moved.edits), 'file')}"
-    show_moved(moved, f"{verbs[0]} {moved.old} to {moved.new}, and {updates}.", arguments)
-    return 0
+
+def _summarize(result: MoveResult, *, is_dry_run: bool) -> str:
+    """Return the sentence that says what was moved or renamed, and how many links followed."""
+    uses = format_count(result.links, "use" if result.is_tag_rename else "link")
+    files = format_count(len(result.edits), "file")
+    if is_dry_run:
+        verb = "move" if result.moves else "rename"
+        return f"Would {verb} {result.old} to {result.new}, and update {uses} in {files}."
+    verb = "Moved" if result.moves else "Renamed"
+    return f"{verb} {result.old} to {result.new}, and updated {uses} in {files}."

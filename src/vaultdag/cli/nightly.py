@@ -7,102 +7,142 @@ examples:
 
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
+from typing import NamedTuple
 
-from vaultdag.cli.common import add_shared, workspace_of
-from vaultdag.cli.output import complain, painter, show, show_json
-from vaultdag.errors import StateError, VaultdagError
+from vaultdag.cli.exit_code import ExitCode, exit_code_for
+from vaultdag.cli.failures import Failures
+from vaultdag.cli.options import add_json_option, add_reading_options
+from vaultdag.cli.output import choose_paint, print_json, print_lines
+from vaultdag.cli.paths import open_workspace
+from vaultdag.errors import StateError
+from vaultdag.garbage_collector import collector_paused
 from vaultdag.masking.results import Masker
-from vaultdag.reports.news import Items, open_items
-from vaultdag.reports.nightly_state import HAD_LEDGER, reporting
-from vaultdag.reports.overview import Overview, overview_of
-from vaultdag.reports.paint import Lines
+from vaultdag.reports.news import ProblemKey, Problems, collect_problems, format_problems
+from vaultdag.reports.nightly_state import HAD_LEDGER, Reported, lock_reported
+from vaultdag.reports.overview import Overview, build_overview
+from vaultdag.reports.paint import Lines, Paint
+from vaultdag.reports.payloads.unattended import serialize_nightly
 from vaultdag.reports.report_file import save_report
 from vaultdag.sources.config import load_config
 from vaultdag.sources.shared_state import REVIEWS
-from vaultdag.text import command_line, counted
+from vaultdag.text import format_command, format_count
 from vaultdag.workspace import Workspace
 
 
+class _VaultCheck(NamedTuple):
+    """What one night found in one vault."""
+
+    root: str
+    new_problems: Problems  # Masked, and without those that were reported before.
+    open_count: int  # All of its problems, new or not.
+    reported: Reported  # What earlier nights reported.
+    keys_to_save: set[ProblemKey]  # What counts as reported once tonight's output is written.
+    overview: Overview | None  # Only for `--report`.
+
+
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "paths", metavar="VAULT", nargs="+", help="one failing does not stop the others"
-    )
-    parser.add_argument(
-        "--write-diagrams", action="store_true", help="redraw outdated diagram blocks first"
-    )
-    parser.add_argument("--report", metavar="FILE", help="also write a full .html or .md report")
-    add_shared(parser, "--json", "--no-cache")
+    """Add this command's arguments."""
+    add = parser.add_argument
+    add("paths", metavar="VAULT", nargs="+", help="one failing does not stop the others")
+    add("--write-diagrams", action="store_true", help="redraw outdated diagram blocks first")
+    add("--report", metavar="FILE", help="also write a full .html or .md report")
+    add_json_option(parser)
+    add_reading_options(parser, with_vault=False)
 
 
-def run(arguments: Namespace) -> int:
-    failures: list[str] = []
-    overviews: list[Overview] = []
-    news: list[tuple[str, Items, int]] = []
+def run(arguments: Namespace) -> ExitCode:
+    """Check each vault, print its new problems, and only then remember them as reported."""
+    failures = Failures()
+    checks: list[_VaultCheck] = []
+    with ExitStack() as locks:
+        # Every run takes the locks in the same order, so that two cannot wait on each other.
+        for real_root, workspace in sorted(_open_workspaces(arguments, failures).items()):
+            with failures.caught(workspace.root), collector_paused():
+                reported = locks.enter_context(lock_reported(real_root))
+                _write_what_was_asked(workspace, arguments, failures)
+                checks.append(_check_vault(workspace, reported, with_overview=bool(arguments.report)))
+        with_news = [check for check in checks if check.new_problems]
+        if with_news:
+            _print_news(with_news, as_json=arguments.json)
+        for check in checks:
+            with failures.caught(os.path.realpath(check.root)):
+                check.reported.save(check.keys_to_save)
+    if arguments.report:
+        overviews = [check.overview for check in checks if check.overview]
+        with failures.caught(arguments.report):
+            save_report(arguments.report, overviews, list(failures.messages))
+    if failures.messages:
+        return ExitCode.PROBLEM
+    return exit_code_for(has_found=bool(with_news))
 
-    @contextmanager
-    def carrying_on(subject: str) -> Iterator[None]:
-        try:
-            yield
-        except VaultdagError as error:
-            failures.append(error.message_about(subject))
-            complain(failures[-1])
 
+def _open_workspaces(arguments: Namespace, failures: Failures) -> dict[str, Workspace]:
+    """Return each vault that can be found, once, by its real path."""
     workspaces: dict[str, Workspace] = {}
     for path in arguments.paths:
-        with carrying_on(path):
-            workspace = workspace_of(arguments, [path])
+        with failures.caught(path):
+            workspace = open_workspace(arguments, [path])
             workspaces.setdefault(os.path.realpath(workspace.root), workspace)
-    with ExitStack() as locks:
-        to_record = []
-        for root in sorted(
-            workspaces
-        ):  # one order of locks, so that two runs cannot wait on each other
-            workspace = workspaces.pop(root)
-            with carrying_on(workspace.root):
-                reported = locks.enter_context(reporting(root))
-                if arguments.write_diagrams:
-                    with carrying_on(workspace.root):
-                        workspace.write_diagrams()
-                if load_config(workspace.root).checklist:
-                    with carrying_on(workspace.root):
-                        workspace.checklist()
-                view = workspace.pinned()
-                items = open_items(view)
-                has_ledger = not view.stale().baseline
-                if HAD_LEDGER in reported.keys and not has_ledger:
-                    raise StateError(
-                        f"{REVIEWS} has vanished; restore it, or run `vaultdag init` again"
-                    )
-                to_record.append(
-                    (root, reported, items.keys | ({HAD_LEDGER} if has_ledger else set()))
-                )
-                if new := items.without(reported.keys):
-                    news.append((workspace.root, new.through(Masker(view.index)), len(items.keys)))
-                overviews += [overview_of(view)] if arguments.report else []
-                del view, items  # one vault in memory at a time
-        if arguments.json and news:
-            show_json({"vaults": [{"vault": root, **new.payload()} for root, new, _ in news]})
-        elif news:
-            show([line for found in news for line in _lines(*found)][:-1])
-        for root, reported, keys in to_record:  # only now has it been told
-            with carrying_on(root):
-                reported.replace(keys)
-    if arguments.report:
-        with carrying_on(arguments.report):
-            save_report(arguments.report, overviews, list(failures))
-    return 2 if failures else int(bool(news))
+    return workspaces
 
 
-def _lines(root: str, new: Items, open_count: int) -> Lines:
-    paint, earlier = painter(), open_count - len(new.keys)
-    queued = (len(new.entries), "new in the review queue", "new in the review queue")
-    headline = ", ".join(
-        counted(*n) for n in (queued, (len(new.findings), "new finding", "")) if n[0]
+def _write_what_was_asked(workspace: Workspace, arguments: Namespace, failures: Failures) -> None:
+    """Redraw the diagrams and keep the checklist, where those are turned on."""
+    if arguments.write_diagrams:
+        with failures.caught(workspace.root):
+            workspace.write_diagrams()
+    if load_config(workspace.root).checklist:
+        with failures.caught(workspace.root):
+            workspace.checklist()
+
+
+def _check_vault(workspace: Workspace, reported: Reported, *, with_overview: bool) -> _VaultCheck:
+    """Find a vault's problems. Raise `StateError` if it had reviews, and they have vanished."""
+    pinned = workspace.pinned()
+    problems = collect_problems(pinned)
+    keys_to_save = set(problems.keys)
+    if not pinned.stale().baseline:
+        keys_to_save.add(HAD_LEDGER)
+    elif HAD_LEDGER in reported.keys:
+        raise StateError(f"{REVIEWS} has vanished; restore it, or run `vaultdag init` again")
+    return _VaultCheck(
+        root=workspace.root,
+        new_problems=problems.without(reported.keys).mask(Masker(pinned.index)),
+        open_count=len(problems.keys),
+        reported=reported,
+        keys_to_save=keys_to_save,
+        overview=build_overview(pinned) if with_overview else None,
     )
-    yield from (paint(f"{os.path.basename(root) or root}: {headline}", "bold"), "")
-    yield from (*(f"  {line}" for line in new.lines(paint)), "")
-    if earlier:
-        yield f"  Still open, and told before: {earlier:,}."
-    yield from (paint(f"  To go through them: {command_line(['vaultdag', 'tui', root])}"), "")
+
+
+def _print_news(checks: list[_VaultCheck], *, as_json: bool) -> None:
+    """Print the new problems of some vaults, with a blank line between vaults."""
+    if as_json:
+        print_json(serialize_nightly({check.root: check.new_problems for check in checks}))
+        return
+    lines: list[str] = []
+    for check in checks:
+        if lines:
+            lines.append("")
+        lines.extend(_format_news(check, choose_paint()))
+    print_lines(lines)
+
+
+def _format_news(check: _VaultCheck, paint: Paint) -> Lines:
+    """Yield one vault's headline, its new problems, and the command for going through them."""
+    problems = check.new_problems
+    counts = []
+    if problems.queue_items:
+        counts.append(f"{len(problems.queue_items):,} new in the review queue")
+    if problems.findings:
+        counts.append(format_count(len(problems.findings), "new finding"))
+    yield paint(f"{os.path.basename(check.root) or check.root}: {', '.join(counts)}", "bold")
+    yield ""
+    for line in format_problems(problems, paint):
+        yield f"  {line}"
+    yield ""
+    reported_before = check.open_count - len(problems.keys)
+    if reported_before:
+        yield f"  Still open, and told before: {reported_before:,}."
+    yield paint(f"  To go through them: {format_command(['vaultdag', 'tui', check.root])}")

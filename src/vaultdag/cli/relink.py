@@ -7,24 +7,28 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_shared
-from vaultdag.cli.repairs import as_known, show_moved, workspace_holding
-from vaultdag.text import counted
+from vaultdag.cli.exit_code import ExitCode
+from vaultdag.cli.options import add_common_options, add_dry_run_option
+from vaultdag.cli.paths import locate_name, open_workspace_around
+from vaultdag.cli.repairs import print_move_result
+from vaultdag.text import format_count
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "old", metavar="OLD", help="a note or file, there or not, with or without a #heading"
-    )
+    """Add this command's arguments."""
+    parser.add_argument("old", metavar="OLD", help="a note or file, there or not, with or without a #heading")
     parser.add_argument("new", metavar="NEW", help="one that exists")
-    add_shared(parser, "--dry-run", "--json", "--vault", "--no-cache")
+    add_dry_run_option(parser)
+    add_common_options(parser)
 
 
-def run(arguments: Namespace) -> int:
-    workspace = workspace_holding(arguments, [arguments.new])
-    old, new = (as_known(workspace, arguments, name) for name in (arguments.old, arguments.new))
-    moved = workspace.relink(old, new, dry_run=arguments.dry_run)
-    links = f"{counted(moved.links, 'link')} in {counted(len(moved.edits), 'file')}"
+def run(arguments: Namespace) -> ExitCode:
+    """Rewrite the links, and say how many there were."""
+    workspace = open_workspace_around(arguments, [arguments.new])
+    old = locate_name(workspace, arguments, arguments.old)
+    new = locate_name(workspace, arguments, arguments.new)
+    result = workspace.relink(old, new, dry_run=arguments.dry_run)
+    links = f"{format_count(result.links, 'link')} in {format_count(len(result.edits), 'file')}"
     verb = "Would point" if arguments.dry_run else "Pointed"
-    show_moved(moved, f"{verb} {links} at {moved.new}.", arguments)
-    return 0
+    print_move_result(result, f"{verb} {links} at {result.new}.", arguments)
+    return ExitCode.CLEAN

@@ -7,34 +7,40 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_shared, from_here
-from vaultdag.cli.output import answer, tell
-from vaultdag.cli.repairs import place_lines, workspace_holding
+from vaultdag.cli.exit_code import ExitCode
+from vaultdag.cli.options import add_common_options, add_dry_run_option
+from vaultdag.cli.output import print_notice, print_result
+from vaultdag.cli.paths import locate_path, open_workspace_around
+from vaultdag.cli.repairs import format_mentions
 from vaultdag.refactor.trash import TRASH, StillUsedError
-from vaultdag.reports.payloads import records
-from vaultdag.text import listed, printable
+from vaultdag.reports.payloads.moves import serialize_removed
+from vaultdag.text import format_list, make_printable
 
 
 def configure(parser: ArgumentParser) -> None:
+    """Add this command's arguments."""
     parser.add_argument("paths", metavar="PATH", nargs="+", help="notes, attachments or folders")
     parser.add_argument("--force", action="store_true", help="remove them even so")
-    add_shared(parser, "--dry-run", "--json", "--vault", "--no-cache")
+    add_dry_run_option(parser)
+    add_common_options(parser)
 
 
-def run(arguments: Namespace) -> int:
-    workspace = workspace_holding(arguments, arguments.paths)
-    paths = [from_here(workspace, arguments, path) for path in arguments.paths]
+def run(arguments: Namespace) -> ExitCode:
+    """Put the files in the trash, or list the uses for which that was refused."""
+    workspace = open_workspace_around(arguments, arguments.paths)
+    paths = [locate_path(workspace, arguments, path) for path in arguments.paths]
     try:
-        removed = workspace.remove(*paths, force=arguments.force, dry_run=arguments.dry_run)
+        result = workspace.remove(*paths, force=arguments.force, dry_run=arguments.dry_run)
     except StillUsedError as error:
-        for line in place_lines("These link to it, or read it:", error.dependents):
-            tell(line)
+        for line in format_mentions("These link to it, or read it:", error.dependents):
+            print_notice(line)
         raise
-
-    names = listed([move.old for move in removed.moves])
-    done = f"Put {names} in {TRASH}/. `vaultdag undo` takes that back."
-    lines = [printable(f"Would put {names} in {TRASH}/." if arguments.dry_run else done)]
-    lines += place_lines("These still link to what is removed, or read it:", removed.dependents)
-    payload = {"moves": records(removed.moves), "dependents": records(removed.dependents)}
-    answer(arguments.json, payload, lines)
-    return 0
+    names = format_list([move.old for move in result.moves])
+    if arguments.dry_run:
+        summary = f"Would put {names} in {TRASH}/."
+    else:
+        summary = f"Put {names} in {TRASH}/. `vaultdag undo` takes that back."
+    uses = format_mentions("These still link to what is removed, or read it:", result.dependents)
+    lines = [make_printable(summary), *uses]
+    print_result(serialize_removed(result), lines, as_json=arguments.json)
+    return ExitCode.CLEAN

@@ -7,40 +7,41 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.output import painter, show, show_json
-from vaultdag.rules.table import RULES, rules_named
-from vaultdag.sources.config import SEVERITIES
+from vaultdag.cli.exit_code import ExitCode
+from vaultdag.cli.options import add_json_option
+from vaultdag.cli.output import choose_paint, print_result
+from vaultdag.findings.rule import Rule
+from vaultdag.reports.paint import Lines, Paint
+from vaultdag.reports.payloads.findings import serialize_rules
+from vaultdag.rules.table import find_rules, rules_by_severity
 
 
 def configure(parser: ArgumentParser) -> None:
+    """Add this command's arguments."""
     parser.add_argument("rule", metavar="RULE", nargs="?", help="the rule to explain")
-    parser.add_argument("--json", action="store_true", help="print one line of JSON")
+    add_json_option(parser)
 
 
-def run(arguments: Namespace) -> int:
-    by_severity = sorted(RULES.values(), key=lambda rule: SEVERITIES.index(rule.severity))
-    rules, paint = (
-        rules_named([arguments.rule.lower()]) if arguments.rule else by_severity,
-        painter(),
-    )
-    if arguments.json:
-        fields = ("severity", "summary", "explanation")
-        show_json(
-            {
-                "rules": [
-                    {"rule": r.name} | {name: getattr(r, name) for name in fields} for r in rules
-                ]
-            }
-        )
-    elif arguments.rule:
-        [rule] = rules
-        show(
-            [
-                f"{paint(rule.name, 'bold')} ({paint(rule.severity, rule.severity)})",
-                "",
-                rule.explanation,
-            ]
-        )
+def run(arguments: Namespace) -> ExitCode:
+    """Print one rule's explanation, or a line for each rule."""
+    if arguments.rule:
+        rules = find_rules([arguments.rule.lower()])
+        lines = _format_explanation(rules[0], choose_paint())
     else:
-        show(f"{r.name:<20} {paint(r.severity.ljust(8), r.severity)} {r.summary}" for r in rules)
-    return 0
+        rules = rules_by_severity()
+        lines = _format_table(rules, choose_paint())
+    print_result(serialize_rules(rules), lines, as_json=arguments.json)
+    return ExitCode.CLEAN
+
+
+def _format_explanation(rule: Rule, paint: Paint) -> Lines:
+    """Yield a rule's name, its severity and its whole explanation."""
+    yield f"{paint(rule.name, 'bold')} ({paint(rule.severity, rule.severity)})"
+    yield ""
+    yield rule.explanation
+
+
+def _format_table(rules: list[Rule], paint: Paint) -> Lines:
+    """Yield each rule's name, severity and summary, in columns."""
+    for rule in rules:
+        yield f"{rule.name:<20} {paint(rule.severity.ljust(8), rule.severity)} {rule.summary}"

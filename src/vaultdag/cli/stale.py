@@ -7,56 +7,62 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
 
-from vaultdag.cli.common import add_shared, command_speller, from_here, workspace_of
-from vaultdag.cli.output import answer, painter
+from vaultdag.cli.exit_code import ExitCode, exit_code_for
+from vaultdag.cli.options import add_common_options, add_today_option, add_tracked_option, add_vault_argument
+from vaultdag.cli.output import choose_paint, print_json, print_lines, print_result
+from vaultdag.cli.paths import locate_path, make_command_formatter, open_workspace
 from vaultdag.errors import UsageError
-from vaultdag.reports.payloads import queue_payload
-from vaultdag.reports.queue_text import queue_lines
-from vaultdag.text import counted, listed, printable
+from vaultdag.reports.payloads.queue import serialize_queue
+from vaultdag.reports.queue_text import format_queue
+from vaultdag.text import format_count, format_list, make_printable
 from vaultdag.workspace import Workspace
 
 
 def configure(parser: ArgumentParser) -> None:
+    """Add this command's arguments."""
     add = parser.add_argument
     add("--update", action="store_true", help="report, then record everything as reviewed")
-    add(
-        "--history",
-        action="store_true",
-        help="list the never-reviewed notes that init would find late",
-    )
+    add("--history", action="store_true", help="list the never-reviewed notes that init would find late")
     add("--neuro", action="store_true", help="behave as neuro's stale")
-    add_shared(parser, "VAULT", "--tracked", "--today", "--json", "--vault", "--no-cache")
+    add_vault_argument(parser)
+    add_tracked_option(parser)
+    add_today_option(parser)
+    add_common_options(parser)
 
 
-def run(arguments: Namespace) -> int:
-    workspace = workspace_of(arguments, [] if arguments.vault else [arguments.path])
+def run(arguments: Namespace) -> ExitCode:
+    """Print the review queue."""
+    workspace = open_workspace(arguments, [] if arguments.vault else [arguments.path])
     if arguments.neuro:
-        from vaultdag.cli.neuro import neuro_stale
+        from vaultdag.cli.neuro import run_neuro_stale  # Few runs need it.
 
-        return neuro_stale(workspace, arguments)
+        return run_neuro_stale(workspace, arguments)
     if arguments.history:
-        return _history(workspace, arguments)
-    within = [from_here(workspace, arguments, arguments.path)] if arguments.path else []
-    view = workspace.as_git_sees_it() if arguments.tracked else workspace
-    queue = view.stale(within, update=arguments.update, today=arguments.today)
-    lines = queue_lines(queue, workspace.name, painter(), command_speller(workspace))
-    answer(arguments.json, queue_payload(queue), lines)
-    return int(bool(queue.nodes))
+        return _run_history(workspace, arguments)
+    paths = [locate_path(workspace, arguments, arguments.path)] if arguments.path else []
+    if arguments.tracked:
+        workspace = workspace.as_git_sees_it()
+    queue = workspace.stale(paths, update=arguments.update, today=arguments.today)
+    lines = format_queue(queue, workspace.name, choose_paint(), make_command_formatter(workspace))
+    print_result(serialize_queue(queue), lines, as_json=arguments.json)
+    return exit_code_for(has_found=bool(queue.nodes))
 
 
-def _history(workspace: Workspace, arguments: Namespace) -> int:
+def _run_history(workspace: Workspace, arguments: Namespace) -> ExitCode:
+    """Print the never-reviewed notes whose inputs have newer commits than they do."""
     if arguments.update:
         raise UsageError("--history does not go with --update")
-    view = workspace.pinned()
-    lags = view.history()
-    lines = [
-        f"{counted(lag.commits, 'commit'):>11}  {lag.node}  ({listed(lag.inputs)})" for lag in lags
-    ]
-    lines.append(
-        f"{workspace.name}: {counted(len(lags), 'never-reviewed note')} older than their inputs"
-    )
-    payload = queue_payload(view.stale(today=arguments.today)) if arguments.json else {}
-    answer(arguments.json, payload | {"history": list(map(asdict, lags))}, map(printable, lines))
-    return int(bool(lags))
+    pinned = workspace.pinned()
+    late_notes = pinned.history()
+    if arguments.json:
+        print_json(serialize_queue(pinned.stale(today=arguments.today), history=late_notes))
+    else:
+        lines = [
+            f"{format_count(note.commits, 'commit'):>11}  {note.node}  ({format_list(note.inputs)})"
+            for note in late_notes
+        ]
+        count = format_count(len(late_notes), "never-reviewed note")
+        lines.append(f"{workspace.name}: {count} older than their inputs")
+        print_lines(make_printable(line) for line in lines)
+    return exit_code_for(has_found=bool(late_notes))

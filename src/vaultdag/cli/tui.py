@@ -7,26 +7,29 @@ examples:
 import sys
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_shared, workspace_of
+from vaultdag.cli.exit_code import ExitCode
+from vaultdag.cli.options import add_reading_options, add_vault_argument
+from vaultdag.cli.paths import open_workspace
 from vaultdag.errors import UsageError
 from vaultdag.garbage_collector import collect_only_when_asked
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_shared(parser, "VAULT", "--vault", "--no-cache")
+    """Add this command's arguments."""
+    add_vault_argument(parser)
+    add_reading_options(parser)
 
 
-def run(arguments: Namespace) -> int:
-    workspace = workspace_of(arguments, [arguments.path])
-    if not all(
-        stream and stream.isatty() for stream in (sys.stdin, sys.stderr)
-    ):  # Textual draws on stderr
+def run(arguments: Namespace) -> ExitCode:
+    """Run the TUI until the user quits."""
+    workspace = open_workspace(arguments, [arguments.path])
+    # Textual reads stdin and draws on stderr.
+    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)):
         raise UsageError("the TUI needs a terminal; `vaultdag stale` and `vaultdag lint` do not")
-    from vaultdag.tui.app import VaultdagApp
+    from vaultdag.tui.app import VaultdagApp  # Textual is slow to import.
 
-    # A key takes dozens of turns at the interpreter, and waits this long for each while a refresh runs.
-    sys.setswitchinterval(0.0001)
     collect_only_when_asked()
     app = VaultdagApp(workspace)
     app.run()
-    return 3 if app.return_code == 1 else app.return_code or 0
+    # Textual's return code is 1 after an exception that nothing caught.
+    return ExitCode.BUG if app.return_code else ExitCode.CLEAN

@@ -8,69 +8,92 @@ import time
 from argparse import ArgumentParser, Namespace
 from threading import Event
 
-from vaultdag.checklist.debounce import Patience
-from vaultdag.checklist.ticks import plan_checklist
-from vaultdag.cli.common import add_shared, workspace_of
-from vaultdag.cli.output import answer, complain, painter, tell
-from vaultdag.errors import RefusedError, VaultdagError
-from vaultdag.reports.news import Items, open_items
-from vaultdag.reports.paint import Lines, Paint, plain
-from vaultdag.text import counted
-from vaultdag.workspace import Workspace
+from vaultdag.checklist.keeper import ChecklistKeeper
+from vaultdag.checklist.ticks import IsQuiet
+from vaultdag.cli.exit_code import ExitCode
+from vaultdag.cli.options import add_common_options, add_vault_argument
+from vaultdag.cli.output import choose_paint, print_notice, print_problem, print_result
+from vaultdag.cli.paths import open_workspace
+from vaultdag.errors import VaultdagError
+from vaultdag.garbage_collector import collector_paused
+from vaultdag.reports.news import Problems, collect_problems, format_problems
+from vaultdag.reports.paint import Lines, Paint, paint_plain
+from vaultdag.reports.payloads.unattended import serialize_watch
+from vaultdag.text import format_count
+from vaultdag.workspace import LiveWorkspace
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_shared(parser, "VAULT", "--json", "--vault", "--no-cache")
+    """Add this command's arguments."""
+    add_vault_argument(parser)
+    add_common_options(parser)
 
 
-def run(arguments: Namespace) -> int:
-    workspace = workspace_of(arguments, [arguments.path])
-    view, known, trouble, is_first = workspace.live(), Items({}, {}), "", True
-    patience = Patience()
-    for paths in view.changes(Event(), patience.is_due):
-        try:
-            view.update(paths)
-            _keep_checklist(view, patience, is_first=is_first)
-            items = open_items(view)
-        except (
-            VaultdagError
-        ) as error:  # a half-typed vaultdag.toml, say; what was known stays known
-            patience.forget()
-            if str(error) != trouble:
-                complain(trouble := str(error))
-        else:
-            appeared, cleared = items.without(known.keys), known.without(items.keys)
-            if appeared or cleared or is_first or trouble:
-                payload = {"appeared": appeared.payload(), "cleared": cleared.payload()}
-                answer(arguments.json, payload, _lines(appeared, cleared, items, painter()))
-            if is_first:
-                tell(f"Watching {workspace.name}. Ctrl-C stops.")
-            known, trouble, is_first = items, "", False
-    return 0
+def run(arguments: Namespace) -> ExitCode:
+    """Watch the vault until the user stops the command."""
+    with collector_paused(keep=True):
+        workspace = open_workspace(arguments, [arguments.path]).live()
+    _Watch(workspace, as_json=arguments.json).run()
+    return ExitCode.CLEAN
 
 
-def _keep_checklist(view: Workspace, patience: Patience, *, is_first: bool) -> None:
-    """It plans before it takes the lock. Its own write then plans nothing, and so wakes nothing."""
-    added, is_quiet = set[str](), None if is_first else patience.is_quiet
-    try:
-        if view.index.config.checklist and plan_checklist(view.freshness(), is_quiet)[0]:
-            added = {entry.path for entry in view.stale().nodes if patience.has_waited(entry.path)}
-            view.checklist(is_quiet=is_quiet)
-            view.update(())
-    except RefusedError as error:
-        complain(str(error))
-        patience.forget()
-    patience.end_round(added, {entry.path for entry in view.stale().nodes})
+class _Watch:
+    """A running `watch`, with what it has printed so far."""
+
+    def __init__(self, workspace: LiveWorkspace, *, as_json: bool) -> None:
+        self._workspace = workspace
+        self._as_json = as_json
+        self._checklist = ChecklistKeeper(workspace.view.freshness, self._write_checklist, on_refusal=print_problem)
+        self._problems: Problems | None = None  # As last printed; None before the first check.
+        self._last_error: str | None = None
+
+    def run(self) -> None:
+        """Check the vault after each change. An error is printed once, and stops nothing."""
+        for paths in self._workspace.watch(Event(), self._checklist.is_due):
+            try:
+                problems = self._check(paths)
+            except VaultdagError as error:  # A half-typed vaultdag.toml, for example.
+                self._checklist.cancel_waits()
+                if str(error) != self._last_error:
+                    print_problem(str(error))
+                self._last_error = str(error)
+            else:
+                self._print_changes(problems)
+                self._problems = problems
+                self._last_error = None
+
+    def _check(self, paths: list[str] | None) -> Problems:
+        """Catch up with the changed paths, keep the checklist, and return the vault's problems."""
+        with collector_paused():
+            self._workspace.update(paths)
+        self._checklist.run_round(without_waiting=self._problems is None)
+        return collect_problems(self._workspace)
+
+    def _write_checklist(self, is_quiet: IsQuiet | None) -> None:
+        """Write the checklist, and catch up with that write."""
+        self._workspace.checklist(is_quiet=is_quiet)
+        self._workspace.update(())
+
+    def _print_changes(self, problems: Problems) -> None:
+        """Print what appeared and what cleared, unless there is nothing new to say."""
+        is_first = self._problems is None
+        earlier = self._problems or Problems()
+        appeared = problems.without(earlier.keys)
+        cleared = earlier.without(problems.keys)
+        if appeared or cleared or is_first or self._last_error:
+            lines = _format_changes(appeared, cleared, problems, choose_paint())
+            print_result(serialize_watch(appeared, cleared), lines, as_json=self._as_json)
+        if is_first:
+            print_notice(f"Watching {self._workspace.name}. Ctrl-C stops.")
 
 
-def _lines(appeared: Items, cleared: Items, items: Items, paint: Paint) -> Lines:
-    yield from (
-        paint(f"- {line}", "dim")
-        for line in cleared.lines(plain)
-        if not line.startswith("  help: ")
-    )
-    yield from (f"{paint('+', 'bold')} {line}" for line in appeared.lines(paint))
-    totals = (
-        f"{counted(len(items.findings), 'finding')}, {len(items.entries):,} in the review queue"
-    )
+def _format_changes(appeared: Problems, cleared: Problems, now: Problems, paint: Paint) -> Lines:
+    """Yield what cleared, what appeared, and a line with the time and the totals."""
+    for line in format_problems(cleared, paint_plain):
+        if not line.startswith("  help: "):
+            yield paint(f"- {line}", "dim")
+    for line in format_problems(appeared, paint):
+        yield f"{paint('+', 'bold')} {line}"
+    findings = format_count(len(now.findings), "finding")
+    totals = f"{findings}, {len(now.queue_items):,} in the review queue"
     yield paint(f"{time.strftime('%H:%M:%S')}  {totals}", "bold")

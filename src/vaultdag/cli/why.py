@@ -7,27 +7,30 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vaultdag.cli.common import add_shared, command_speller, notes_given
-from vaultdag.cli.output import answer, painter
+from vaultdag.cli.exit_code import ExitCode, exit_code_for
+from vaultdag.cli.options import add_common_options, add_today_option
+from vaultdag.cli.output import choose_paint, print_result
+from vaultdag.cli.paths import make_command_formatter, open_workspace_of_notes
 from vaultdag.errors import UsageError
-from vaultdag.freshness.states import FRESH
-from vaultdag.reports.payloads import why_payload
-from vaultdag.reports.queue_text import why_lines
+from vaultdag.freshness.states import State
+from vaultdag.reports.payloads.queue import serialize_explanation
+from vaultdag.reports.queue_text import format_explanation
 
 
 def configure(parser: ArgumentParser) -> None:
+    """Add this command's arguments."""
     parser.add_argument("note", metavar="NOTE", help="a key, a path or a unique name")
-    parser.add_argument(
-        "--budget", metavar="TOKENS", type=int, help="trim to about this size, and name cuts"
-    )
-    add_shared(parser, "--today", "--json", "--vault", "--no-cache")
+    parser.add_argument("--budget", metavar="TOKENS", type=int, help="trim to about this size, and name cuts")
+    add_today_option(parser)
+    add_common_options(parser)
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> ExitCode:
+    """Print the explanation of one note's state."""
     if arguments.budget is not None and arguments.budget < 1:
         raise UsageError("--budget must be at least 1")
-    workspace, [note] = notes_given(arguments, arguments.note)
+    workspace, [note] = open_workspace_of_notes(arguments, [arguments.note])
     explanation = workspace.why(note, budget=arguments.budget, today=arguments.today)
-    lines = why_lines(explanation, painter(), command_speller(workspace))
-    answer(arguments.json, why_payload(explanation), lines)
-    return int(explanation.entry.state != FRESH)
+    lines = format_explanation(explanation, choose_paint(), make_command_formatter(workspace))
+    print_result(serialize_explanation(explanation), lines, as_json=arguments.json)
+    return exit_code_for(has_found=explanation.entry.state is not State.FRESH)

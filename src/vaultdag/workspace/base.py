@@ -10,10 +10,10 @@ from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
 from vaultdag.errors import UsageError
-from vaultdag.index.note_lookup import PathLike, relative
+from vaultdag.index.note_lookup import PathLike, to_vault_path
 from vaultdag.index.shards import DamagedStoreError
-from vaultdag.linter.linter import Scope
-from vaultdag.sources.discovery import existing_folder, is_outside
+from vaultdag.linter.scope import Scope
+from vaultdag.sources.discovery import require_folder, is_outside
 from vaultdag.sources.workers import Workers
 from vaultdag.workspace.view import VaultView
 
@@ -57,7 +57,7 @@ class WorkspaceBase(ABC):
         notify: Callable[[str], None] | None = None,
         as_neuro: bool = False,
     ) -> None:
-        self.root = existing_folder(os.fspath(root))
+        self.root = require_folder(os.fspath(root))
         self.name = os.path.basename(self.root) or self.root
         self.workers = workers or Workers()
         self.notify = notify or _ignore_notice
@@ -92,7 +92,7 @@ class WorkspaceBase(ABC):
 
     def _make_scope(self, paths: Paths, select: Names = (), ignore: Names = ()) -> Scope:
         """Return the scope of a run. Raise `UsageError` for a path that is not in the vault."""
-        inside = [relative(self.root, path) for path in as_list(paths)]
+        inside = [to_vault_path(self.root, path) for path in as_list(paths)]
         for path in inside:
             *folders, _ = path.split("/")
             if is_outside(path) or any(folder.startswith(".") for folder in folders):

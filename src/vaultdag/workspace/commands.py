@@ -13,26 +13,24 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from vaultdag.errors import VaultdagError
-from vaultdag.findings.finding import HINT, Finding
-from vaultdag.index.index import Index
-from vaultdag.index.note_lookup import PathLike, find_note, find_notes, relative
-from vaultdag.linter.linter import Linter, Scope
+from vaultdag.findings.finding import Finding
+from vaultdag.index.note_lookup import PathLike, find_note, find_notes, to_vault_path
 from vaultdag.workspace.base import Names, Paths, as_list, retry_if_cache_is_damaged
 from vaultdag.workspace.queries import Queries
 
 if TYPE_CHECKING:
     from datetime import date
 
-    from vaultdag.adoption.plan import Adoption
-    from vaultdag.checklist.ticks import IsQuiet, Ticked
-    from vaultdag.diagrams.options import Options
-    from vaultdag.diagrams.plan import DiagramRun
-    from vaultdag.linter.fixes import Fixes
+    from vaultdag.adoption.results import InitResult
+    from vaultdag.checklist.ticks import IsQuiet, ChecklistResult
+    from vaultdag.diagrams.options import DiagramOptions
+    from vaultdag.diagrams.plan import DiagramResult
+    from vaultdag.linter.fixes import FixResult
     from vaultdag.neuro.stamp import Comparison
-    from vaultdag.refactor.checks import Moved
-    from vaultdag.refactor.inputs import Listed
-    from vaultdag.refactor.trash import Removed
-    from vaultdag.reviews.queue import Queue
+    from vaultdag.refactor.results import MoveResult
+    from vaultdag.refactor.results import InputsResult
+    from vaultdag.refactor.results import RemoveResult
+    from vaultdag.reviews.items import Queue
     from vaultdag.reviews.review import Review
     from vaultdag.write.edit import Edit
 
@@ -45,20 +43,16 @@ class Commands(Queries):
     @retry_if_cache_is_damaged
     def init(
         self, *, properties: Names = (), dry_run: bool = False, today: date | None = None
-    ) -> Adoption:
+    ) -> InitResult:
         """Take the inputs that notes already list, and work out their first reviews from git.
 
         `properties` names further properties to take as inputs. No note is edited.
         """
         from vaultdag.adoption.plan import plan_init
 
-        def lint(index: Index) -> list[tuple[str, str]]:
-            findings = Linter(index).lint(Scope()).findings
-            return [(f.path, f.rule) for f in findings if f.severity != HINT]
-
         names = [name.lower() for name in as_list(properties)]
         with self._transaction(dry_run=dry_run) as transaction:
-            edit, result = plan_init(transaction.view.freshness(today), names, lint)
+            edit, result = plan_init(transaction.view.freshness(today), names)
             transaction.commit(edit)
         return result
 
@@ -68,16 +62,16 @@ class Commands(Queries):
 
         It writes only with `update`, which then records all that it returned as reviewed.
         """
-        from vaultdag.reviews.review import Revision
+        from vaultdag.reviews.review import ReviewBatch
 
         scope = self._make_scope(paths)
         if not update:
             with self._reading() as view:
-                return view.freshness(today).queue.narrowed(scope.has_path)
+                return view.freshness(today).queue.narrow_to(scope.has_path)
         with self._transaction() as transaction:
-            revision = Revision(transaction.view.freshness(today))
-            queue = revision.update(scope.has_path)
-            revision.commit(transaction.writer)
+            batch = ReviewBatch(transaction.view.freshness(today))
+            queue = batch.review_queue(scope.has_path)
+            batch.commit(transaction.writer)
         return queue
 
     @retry_if_cache_is_damaged
@@ -95,29 +89,29 @@ class Commands(Queries):
         named classes of change. `seen` is one note's token from `why`, or a token for each note:
         the review is refused if the inputs have changed since the token was made.
         """
-        from vaultdag.reviews.review import Revision, check_request
+        from vaultdag.reviews.review import ReviewBatch, check_review_request
 
         classes = as_list(only)
-        check_request(len(notes), all=all, only=classes, seen=seen)
+        check_review_request(len(notes), all=all, only=classes, seen=seen)
         tokens = {os.fspath(notes[0]): seen} if isinstance(seen, str) else seen
         with self._transaction() as transaction:
-            revision = Revision(transaction.view.freshness(today))
-            review = revision.take(notes, tokens or {}, all=all, only=classes)
-            revision.commit(transaction.writer)
+            batch = ReviewBatch(transaction.view.freshness(today))
+            review = batch.review(notes, tokens or {}, all=all, only=classes)
+            batch.commit(transaction.writer)
         return review
 
     @retry_if_cache_is_damaged
     def checklist(
         self, *, today: date | None = None, is_quiet: IsQuiet | None = None, dry_run: bool = False
-    ) -> Ticked:
+    ) -> ChecklistResult:
         """Record the checklist's ticked lines as reviews, and add a line for each ready note."""
-        from vaultdag.checklist.ticks import plan_checklist, remember
+        from vaultdag.checklist.ticks import plan_checklist, save_spent_ticks
 
         with self._transaction(dry_run=dry_run) as transaction:
             edit, result = plan_checklist(transaction.view.freshness(today), is_quiet)
             transaction.commit(edit)
             if not dry_run:
-                remember(self.root, result)
+                save_spent_ticks(self.root, result)
         return result
 
     @retry_if_cache_is_damaged
@@ -135,22 +129,21 @@ class Commands(Queries):
     @retry_if_cache_is_damaged
     def accept(self, paths: Paths = (), *, select: Names = (), ignore: Names = ()) -> int:
         """Accept today's findings, forget the fixed ones, and return how many are accepted."""
-        from vaultdag.linter.acceptance import plan_accept
+        from vaultdag.linter.acceptance import plan_accept_all
 
         scope = self._make_scope(paths, select, ignore)
         with self._transaction() as transaction:
-            findings = transaction.view.linter.findings(scope)
-            edit, count = plan_accept(transaction.index, findings, scope)
+            edit, count = plan_accept_all(transaction.view.linter, scope)
             transaction.commit(edit)
         return count
 
     @retry_if_cache_is_damaged
     def accept_findings(self, findings: list[Finding]) -> int:
         """Add these findings to the accepted ones, and return how many that accepted."""
-        from vaultdag.linter.acceptance import plan_accept
+        from vaultdag.linter.acceptance import plan_accept_findings
 
         with self._transaction() as transaction:
-            edit, count = plan_accept(transaction.index, findings)
+            edit, count = plan_accept_findings(transaction.index, findings)
             transaction.commit(edit)
         return count
 
@@ -164,25 +157,24 @@ class Commands(Queries):
         accepted_too: bool = False,
         findings: Collection[Finding] | None = None,
         dry_run: bool = False,
-    ) -> Fixes:
+    ) -> FixResult:
         """Apply every fix that has one right answer, or only those for some `findings`."""
-        from vaultdag.linter.fixes import plan_fixes
+        from vaultdag.linter.fixes import plan_all_fixes
 
         scope = self._make_scope(paths, select, ignore)
         with self._transaction(dry_run=dry_run) as transaction:
-            edit, result = plan_fixes(transaction.view.linter, scope, accepted_too, findings)
+            edit, result = plan_all_fixes(transaction.view.linter, scope, accepted_too=accepted_too, only=findings)
             transaction.commit(edit)
         return result
 
     @retry_if_cache_is_damaged
     def apply_fix(self, findings: Finding | list[Finding], title: str) -> None:
         """Apply the fix with this title, from `list_fixes`, to one finding or to a whole group."""
-        from vaultdag.linter.fixes import plan_remedy
+        from vaultdag.linter.fixes import plan_chosen_fix
 
         group = findings if isinstance(findings, list) else [findings]
         with self._transaction() as transaction:
-            edit, _ = plan_remedy(transaction.view.linter, group, title)
-            transaction.commit(edit)
+            transaction.commit(plan_chosen_fix(transaction.view.linter, group, title))
 
     mend = apply_fix  # OLD-API
 
@@ -191,7 +183,7 @@ class Commands(Queries):
     @retry_if_cache_is_damaged
     def inputs(
         self, *notes: PathLike, add: Names = (), remove: Names = (), dry_run: bool = False
-    ) -> Listed:
+    ) -> InputsResult:
         """Add and remove entries in some notes or folders, and return their inputs afterwards."""
         from vaultdag.refactor.inputs import plan_inputs
 
@@ -206,14 +198,13 @@ class Commands(Queries):
     @retry_if_cache_is_damaged
     def add_input(self, note: Paths, target: PathLike, anchor: str = "") -> None:
         """Make a file, or the heading or block at `anchor`, an input of one or several notes."""
-        from vaultdag.refactor.inputs import entry_for, plan_inputs
+        from vaultdag.refactor.inputs import spell_entry, plan_inputs
 
         with self._transaction() as transaction:
             index = transaction.index
             readers = [find_note(index, name) for name in as_list(note)]
-            # An entry for several notes is spelled as it would be at the vault's root.
-            spelled_from = readers[0] if len(readers) == 1 else ""
-            entry = entry_for(index, spelled_from, find_note(index, target), anchor)
+            only_reader = readers[0] if len(readers) == 1 else None
+            entry = spell_entry(index, only_reader, find_note(index, target), anchor)
             edit, _ = plan_inputs(index, readers, [entry], [])
             transaction.commit(edit)
 
@@ -222,34 +213,35 @@ class Commands(Queries):
         self,
         file: PathLike | None = None,
         *,
-        defaults: Options | None = None,
+        defaults: DiagramOptions | None = None,
         force: bool = False,
         dry_run: bool = False,
-    ) -> DiagramRun:
+    ) -> DiagramResult:
         """Redraw the diagram blocks of one file, or of the whole vault.
 
         A block that was edited by hand is left alone unless `force` is given.
         """
         from vaultdag.diagrams.plan import plan_diagrams
 
-        path = None if file is None else relative(self.root, file)
+        path = None if file is None else to_vault_path(self.root, file)
         with self._transaction(dry_run=dry_run) as transaction:
             edit, result = plan_diagrams(transaction.index, path, defaults, force=force)
             transaction.commit(edit)
         return result
 
     @retry_if_cache_is_damaged
-    def move(self, old: Paths, new: PathLike, *, dry_run: bool = False) -> Moved:
+    def move(self, old: Paths, new: PathLike, *, dry_run: bool = False) -> MoveResult:
         """Move files or folders, or rename a `Note#Heading` or a `#tag`.
 
         Links, inputs, reviews and accepted findings all follow.
         """
-        from vaultdag.linter.acceptance import accepted_after_move
+        from vaultdag.linter.acceptance import plan_accepted_after_move
         from vaultdag.refactor.move import plan_move
 
         with self._transaction(dry_run=dry_run) as transaction:
             edit, result = plan_move(transaction.index, as_list(old), os.fspath(new))
-            transaction.commit(edit.then(accepted_after_move(transaction.index, edit.moves)))
+            accepted = plan_accepted_after_move(transaction.index, edit.moves)
+            transaction.commit(edit.then(accepted))
         return result
 
     @retry_if_cache_is_damaged
@@ -260,12 +252,12 @@ class Commands(Queries):
         *,
         within: Iterable[Finding] | None = None,
         dry_run: bool = False,
-    ) -> Moved:
+    ) -> MoveResult:
         """Point every link and input that reaches `old`, or spells it, at `new`.
 
         With `within`, only the links that those findings are about are changed.
         """
-        from vaultdag.linter.acceptance import accepted_after_move
+        from vaultdag.linter.acceptance import plan_accepted_after_relink
         from vaultdag.refactor.relink import plan_relink
         from vaultdag.write.edit import Moves
 
@@ -273,19 +265,19 @@ class Commands(Queries):
         with self._transaction(dry_run=dry_run) as transaction:
             index = transaction.index
             edit, result = plan_relink(index, os.fspath(old), os.fspath(new), places)
-            moves = Moves([(result.old, result.new)])
-            transaction.commit(edit.then(accepted_after_move(index, moves, only_subjects=True)))
+            accepted = plan_accepted_after_relink(index, Moves([(result.old, result.new)]))
+            transaction.commit(edit.then(accepted))
         return result
 
     @retry_if_cache_is_damaged
-    def remove(self, *paths: PathLike, force: bool = False, dry_run: bool = False) -> Removed:
+    def remove(self, *paths: PathLike, force: bool = False, dry_run: bool = False) -> RemoveResult:
         """Put files and folders in the vault's trash.
 
         Raise `StillUsedError` if something still links to them or reads them, unless `force`.
         """
         from vaultdag.refactor.trash import plan_remove
 
-        inside = [relative(self.root, path) for path in paths]
+        inside = [to_vault_path(self.root, path) for path in paths]
         with self._transaction(dry_run=dry_run) as transaction:
             edit, result = plan_remove(transaction.index, inside, force=force)
             transaction.commit(edit)
@@ -308,10 +300,10 @@ class Commands(Queries):
     @retry_if_cache_is_damaged
     def _warn_of_links_left(self, undone: Edit) -> None:
         """Name the links that were written after a move, and that undoing it has broken."""
-        from vaultdag.refactor.mentions import links_left_by
+        from vaultdag.refactor.mentions import find_links_broken_by_undo
 
         with self._reading_disk() as view:
-            for file, link, _ in links_left_by(view.index, undone):
+            for file, link, _ in find_links_broken_by_undo(view.index, undone):
                 self.notify(
                     f'{file}:{link.line} was written since, and still links to "{link.target}"'
                 )

@@ -13,12 +13,12 @@ from vaultdag.index.delta import Delta
 from vaultdag.index.index import Index
 from vaultdag.index.note_lookup import PathLike
 from vaultdag.index.store import Store
-from vaultdag.linter.linter import Scope
+from vaultdag.linter.scope import Scope
 from vaultdag.sources.config import FILE_NAME
-from vaultdag.sources.discovery import find_vault, is_within, vault_path
+from vaultdag.sources.discovery import find_vault, is_within, to_vault_path
 from vaultdag.sources.files import Files
-from vaultdag.sources.local_folders import cache_folder, has_unfinished_step
-from vaultdag.sources.settings import NEURO, Settings, load_settings
+from vaultdag.sources.local_folders import cache_folder_of, has_unfinished_step
+from vaultdag.sources.settings import NEURO_SETTINGS, Settings, load_settings
 from vaultdag.text import nfc
 from vaultdag.workspace.base import retry_if_cache_is_damaged
 from vaultdag.workspace.commands import Commands
@@ -48,7 +48,7 @@ class Workspace(Commands):
             # An error here is raised again by the call that needs what failed.
             with suppress(VaultdagError):
                 view.linter.findings(Scope())
-                view.freshness().keep_present_texts()
+                view.freshness().snapshot_current_inputs()
             return PinnedWorkspace(self, view)
 
     @retry_if_cache_is_damaged
@@ -62,8 +62,8 @@ class Workspace(Commands):
         from vaultdag.sources.git import Git  # most runs ask git nothing
 
         live = self.live()
-        untracked = set(Git(self.root).untracked())
-        live.view.overlay({path: None for path in live.index.signatures if nfc(path) in untracked})
+        untracked = set(Git(self.root).list_untracked())
+        live.view.overlay({path: None for path in live.index.all_paths if nfc(path) in untracked})
         return live
 
     @contextmanager
@@ -85,7 +85,7 @@ class Workspace(Commands):
         """Open a view that belongs to the caller, and stays usable after the block."""
         with self._reading_disk() as view:
             yield view
-            view.index.store.detach()
+            view.index.detach()
 
     def _without_cache(self) -> Self:
         return type(self)(
@@ -97,12 +97,12 @@ class Workspace(Commands):
         )
 
     def _open_store(self) -> Store:
-        """Return the tables that a look at the disk starts from: the cache, or empty ones."""
+        """Return the cache, or an empty store in memory if the cache is not used."""
         if not self._uses_cache:
             log.info("cache: not used")
             return Store(None)
         name = "neuro.sqlite" if self._is_neuro else "index.sqlite"
-        location = os.path.join(cache_folder(self.root), name)
+        location = os.path.join(cache_folder_of(self.root), name)
         log.info("cache: %s", location)
         return Store(location)
 
@@ -112,7 +112,7 @@ class Workspace(Commands):
         self._notify_of_interrupted_write()
         if self._is_neuro:
             log.info("settings: none, as in neuro")
-            return NEURO
+            return NEURO_SETTINGS
         location = os.path.join(self.root, FILE_NAME)
         log.info("settings: %s", location if os.path.lexists(location) else "the defaults")
         settings = load_settings(self.root)
@@ -127,9 +127,9 @@ class Workspace(Commands):
         """Say so if a write was killed part-way, since the vault is then half changed."""
         if not has_unfinished_step(self.root):
             return
-        from vaultdag.write.writer import interrupted  # `lint` does not pay for it
+        from vaultdag.write.writer import find_interrupted_write  # `lint` does not pay for it
 
-        summary = interrupted(self.root)
+        summary = find_interrupted_write(self.root)
         if summary:
             self.notify(f"a write was interrupted ({summary}); the next write rolls it back")
 
@@ -171,11 +171,16 @@ class InMemoryWorkspace(Workspace):
     def _reading_into_memory(self) -> Iterator[VaultView]:
         yield self.view.fork()
 
+    @contextmanager
+    def _reading_disk(self) -> Iterator[VaultView]:
+        settings = self._load_settings()
+        view = VaultView(self.index.fork(keep_overlay=False))
+        view.refresh(settings, is_expendable=True)
+        yield view
+
     def _without_cache(self) -> Self:
         return self
 
-    def _open_store(self) -> Store:
-        return self.index.store.fork()
 
 
 class PinnedWorkspace(InMemoryWorkspace):
@@ -216,13 +221,13 @@ class LiveWorkspace(InMemoryWorkspace):
 
         It also yields, with no paths, whenever `is_due` returns true.
         """
-        from vaultdag.sources.watcher import changes  # only long-running commands pay for it
+        from vaultdag.sources.watcher import watch_changes  # Few commands pay for it.
 
-        for locations in changes(self._list_watched_folders, stop, is_due or bool):
+        for locations in watch_changes(self._list_watched_folders, stop, is_due):
             if locations is None:
                 yield None
             else:
-                yield [vault_path(self.root, location) for location in locations]
+                yield [to_vault_path(self.root, location) for location in locations]
 
     changes = watch  # OLD-API
 

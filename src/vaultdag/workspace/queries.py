@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING
 
 from vaultdag.errors import UsageError
 from vaultdag.findings.finding import Finding, LintResult
-from vaultdag.index.note_lookup import PathLike, find_note, find_target, relative
-from vaultdag.linter.linter import Scope
-from vaultdag.text import listed
+from vaultdag.index.note_lookup import PathLike, find_note, find_target, to_vault_path
+from vaultdag.linter.scope import Scope
+from vaultdag.text import format_list
 from vaultdag.workspace.base import Names, Paths, WorkspaceBase, retry_if_cache_is_damaged
 
 if TYPE_CHECKING:
     from datetime import date
 
-    from vaultdag.adoption.plan import Lag
-    from vaultdag.diagrams.options import Options
+    from vaultdag.adoption.results import LateNote
+    from vaultdag.diagrams.options import DiagramOptions
     from vaultdag.impact import Dependent
     from vaultdag.index.links import LinkCounts, NoteLinks
-    from vaultdag.reviews.queue import Explanation
+    from vaultdag.reviews.items import Explanation
 
 
 class Queries(WorkspaceBase):
@@ -45,38 +45,46 @@ class Queries(WorkspaceBase):
             return view.linter.lint(scope, show_accepted=show_accepted)
 
     @retry_if_cache_is_damaged
+    def find_group(
+        self, name: str, paths: Paths = (), *, select: Names = (), ignore: Names = ()
+    ) -> list[Finding]:
+        """Return the findings, not yet accepted, of the group or the rule with this name."""
+        with self._reading() as view:
+            return view.linter.findings_in_group(self._make_scope(paths, select, ignore), name)
+
+    @retry_if_cache_is_damaged
     def links(self, path: PathLike = "") -> LinkCounts | NoteLinks:
         """Return one file's links and backlinks, or the link counts of a folder or the vault."""
         from vaultdag.index.links import NoteLinks, link_counts, links_in, links_to
 
         with self._reading() as view:
             index = view.index
-            folder = relative(self.root, path)
+            folder = to_vault_path(self.root, path)
             if not folder or folder in index.folders:
                 return link_counts(index, folder)
             file = find_note(index, path)
             return NoteLinks(file, links_in(index, file), links_to(index, [file]))
 
     @retry_if_cache_is_damaged
-    def mermaid(self, options: Options | None = None) -> str:
+    def mermaid(self, options: DiagramOptions | None = None) -> str:
         """Return the graph of inputs as the text of a Mermaid diagram."""
         from vaultdag.diagrams.drawing import Drawing
-        from vaultdag.diagrams.options import Options
+        from vaultdag.diagrams.options import DiagramOptions
 
         with self._reading() as view:
-            return Drawing(view.index).diagram(options or Options(), fit=False)
+            return Drawing(view.index).draw(options or DiagramOptions(), fit=False)
 
     @retry_if_cache_is_damaged
-    def history(self) -> list[Lag]:
+    def history(self) -> list[LateNote]:
         """Return the never-reviewed notes that `init` would find late, furthest behind first."""
-        from vaultdag.adoption.plan import plan_init
+        from vaultdag.adoption.plan import find_late_notes
         from vaultdag.sources.git import Git
 
         with self._reading() as view:
-            Git(self.root).commit("HEAD")  # Without a history to read, this raises the reason.
-            _, result = plan_init(view.freshness(), [], lambda _: [])
+            Git(self.root).resolve_commit("HEAD")  # Without a history to read, this raises the reason.
+            result = find_late_notes(view.freshness())
         for cause, paths in result.unknown.items():
-            self.notify(f"git cannot say for {listed(paths)}: {cause}")
+            self.notify(f"git cannot say for {format_list(paths)}: {cause}")
         return result.late
 
     @retry_if_cache_is_damaged
@@ -88,36 +96,36 @@ class Queries(WorkspaceBase):
         `budget` trims the diffs to about that many tokens. This machine remembers what was shown,
         so that a later `review` cannot approve a change that came afterwards.
         """
-        from vaultdag.budget import within_budget
+        from vaultdag.budget import fit_to_budget
 
         with self._reading() as view:
             freshness = view.freshness(today)
-            path = freshness.find(note)
+            path = freshness.find_note(note)
             explanation = freshness.explain(path)
-            freshness.note_as_shown(path)
-        return explanation if budget is None else within_budget(explanation, budget)
+            freshness.remember_shown(path)
+        return explanation if budget is None else fit_to_budget(explanation, budget)
 
     @retry_if_cache_is_damaged
     def impact(self, *paths: PathLike, since: str | None = None) -> list[Dependent]:
         """Return what depends on some files, or on those that changed `since` a git commit."""
-        from vaultdag.impact import impact_of, impact_since
+        from vaultdag.impact import find_dependents, find_dependents_since
 
         if not paths and since is None:
             raise UsageError("name the files, or give --since")
         with self._reading() as view:
             targets = [find_target(view.index, path) for path in paths]
             if since is None:
-                return impact_of(view.index, targets)
-            rows = impact_since(view.index, since, self.notify)
+                return find_dependents(view.index, targets)
+            rows = find_dependents_since(view.index, since, self.notify)
         scope = Scope(targets)
         return [row for row in rows if scope.has_path(row.target)]
 
     @retry_if_cache_is_damaged
     def list_fixes(self, finding: Finding) -> list[str]:
         """Return the titles of a finding's fixes. If it is fixable, the first is the right one."""
-        from vaultdag.linter.fixes import remedies
+        from vaultdag.linter.fixes import suggest_fixes
 
         with self._reading() as view:
-            return [fix.title for fix in remedies(view.linter.context(), finding)]
+            return [fix.title for fix in suggest_fixes(view.linter.make_context(), finding)]
 
     remedies = list_fixes  # OLD-API

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from vaultdag.errors import StateError
 from vaultdag.index.delta import Delta
 from vaultdag.index.index import Index
-from vaultdag.index.refresh import Overlay, fork, overlay, refresh
+from vaultdag.index.refresh import Overlay, apply_overlay, refresh
 from vaultdag.linter.linter import Linter
 from vaultdag.sources.files import HAS_CHANGE_TIME
 from vaultdag.sources.settings import Settings
@@ -47,11 +47,11 @@ class VaultView:
     def overlay(self, contents: Overlay) -> Delta:
         """Use these bytes in place of the files on disk. None hides a file."""
         self._freshness_by_day = {}
-        return overlay(self.index, contents)
+        return apply_overlay(self.index, contents)
 
     def fork(self) -> VaultView:
         """Return a copy that changes independently of this view."""
-        copy = VaultView(fork(self.index))
+        copy = VaultView(self.index.fork())
         copy._may_have_missed_edits = self._may_have_missed_edits
         return copy
 
@@ -61,17 +61,17 @@ class VaultView:
         That first use also keeps a snapshot of any newly reviewed text, for later diffs.
         """
         # Imported here so that `lint` does not pay for them.
-        from vaultdag.ledger.digests import tracked_files
-        from vaultdag.reviews.queue import Freshness
+        from vaultdag.ledger.digests import list_tracked_files
+        from vaultdag.reviews.queue import load_freshness
 
         if self._may_have_missed_edits:
-            self.refresh(self.index.settings, tracked_files(self.index))
+            self.refresh(self.index.settings, list_tracked_files(self.index))
         if today not in self._freshness_by_day:
-            freshness = Freshness(self.index, today or date.today())
-            if len(freshness.tracker.ledger) and not self.index.packed_facts:
+            freshness = load_freshness(self.index, today or date.today())
+            if len(freshness.tracker.ledger) and not self.index.parsed_count:
                 raise StateError(
                     f"{self.index.root} has reviews but no notes; is it mounted and synced?"
                 )
-            freshness.texts.keep_what_is_new()
+            freshness.snapshot_reviewed_inputs()
             self._freshness_by_day[today] = freshness
         return self._freshness_by_day[today]

@@ -1,0 +1,73 @@
+"""The options that several commands share, and the parsing of their values."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from datetime import date
+
+
+def add_vault_argument(parser: ArgumentParser) -> None:
+    """Add the optional VAULT argument, which is stored as `path`."""
+    parser.add_argument(
+        "path", metavar="VAULT", nargs="?", help="any path in the vault (default: here)"
+    )
+
+
+def add_tracked_option(parser: ArgumentParser) -> None:
+    """Add `--tracked`."""
+    parser.add_argument(
+        "--tracked", action="store_true", help="leave out files that were never added to git"
+    )
+
+
+def add_today_option(parser: ArgumentParser) -> None:
+    """Add `--today`."""
+    parser.add_argument(
+        "--today", metavar="DATE", type=parse_date, help="take this as today's date"
+    )
+
+
+def add_dry_run_option(parser: ArgumentParser) -> None:
+    """Add `--dry-run`."""
+    parser.add_argument(
+        "--dry-run", action="store_true", help="show what would change, and write nothing"
+    )
+
+
+def add_json_option(parser: ArgumentParser) -> None:
+    """Add `--json`."""
+    parser.add_argument("--json", action="store_true", help="print one line of JSON")
+
+
+def add_reading_options(parser: ArgumentParser, *, with_vault: bool = True) -> None:
+    """Add the options of every command that reads a vault: `--vault`, `--no-cache`, `--verbose`."""
+    if with_vault:
+        parser.add_argument(
+            "--vault", metavar="DIR", help="the vault's root, instead of the nearest one"
+        )
+    parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+    parser.add_argument(
+        "--verbose",
+        action="store_true",
+        help="say which vault, settings and cache are used, and why files are read",
+    )
+
+
+def add_common_options(parser: ArgumentParser) -> None:
+    """Add `--json` and the options for reading a vault, which most commands end with."""
+    add_json_option(parser)
+    add_reading_options(parser)
+
+
+def parse_date(text: str) -> date:
+    """Return the date in an option's value."""
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ArgumentTypeError(f'"{text}" is not a date such as 2031-04-09') from None
+
+
+def parse_names(text: str) -> list[str]:
+    """Return the names in a comma-separated value, in lower case."""
+    names = [name.strip().lower() for name in text.split(",") if name.strip()]
+    if not names:
+        raise ArgumentTypeError("it needs at least one name")
+    return names
