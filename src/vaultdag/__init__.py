@@ -1,68 +1,77 @@
 """Lint an Obsidian-style vault, and learn which notes to revisit, why, and in what order."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 __version__ = "0.2.0"
 
-_HOMES = {
-    "workspace": "open_vault Workspace",
-    "errors": "VaultdagError",
-    "graph.dag": "Dag Node",
-    "graph.checks": "validate slice_parity",
-    "neuro.js_json": "stable_stringify",
-    "neuro.canonical": "canonical_for canonical_map drifted_keys is_stamped sha256hex12",
-    "neuro.brains": "compare_brains",
-    "index.refresh": "dag_from_files",
-    "diagrams.mermaid": "render_mermaid",
-    "diagrams.text": "extract_dag_block write_dag_block",
+# Each public name is imported when it is first used, so that the command line starts quickly.
+_NAMES_BY_MODULE = {
+    "adoption.results": ['InitResult', 'LateNote'],
+    "checklist.ticks": ['ChecklistResult'],
+    "diagrams.mermaid": ['render_mermaid'],
+    "diagrams.options": ['DiagramOptions'],
+    "diagrams.plan": ['DiagramResult'],
+    "diagrams.text": ['extract_dag_block', 'write_dag_block'],
+    "diffs.causes": ['Cause'],
+    "errors": ['ConfigError', 'NoSuchNoteError', 'RefusedError', 'StateError', 'UsageError', 'VaultdagError'],
+    "findings.finding": ['Finding', 'Group', 'LintResult'],
+    "freshness.inputs": ['ChangeKind'],
+    "freshness.states": ['State'],
+    "graph.checks": ['Violation', 'slice_parity', 'validate'],
+    "graph.dag": ['Dag', 'Node', 'NodeKind'],
+    "impact": ['Dependent'],
+    "index.links": ['LinkCounts', 'NoteLinks'],
+    "index.refresh": ['dag_from_files'],
+    "linter.fixes": ['FixResult'],
+    "neuro.brains": ['compare_brains'],
+    "neuro.canonical": ['canonical_for', 'canonical_map', 'drifted_keys', 'is_stamped', 'sha256hex12'],
+    "neuro.js_json": ['stable_stringify'],
+    "refactor.results": ['InputsResult', 'Mention', 'MoveResult', 'RemoveResult'],
+    "refactor.trash": ['StillUsedError'],
+    "reviews.items": ['Explanation', 'Queue', 'QueueItem'],
+    "reviews.review": ['Review', 'UnseenChangeError'],
+    "sources.config": ['Severity'],
+    "syntax.content": ['ChangeClass'],
+    "workspace": ['LiveWorkspace', 'PinnedWorkspace', 'Workspace', 'open_vault'],
 }
 
 if TYPE_CHECKING:
+    from vaultdag.adoption.results import InitResult, LateNote
+    from vaultdag.checklist.ticks import ChecklistResult
     from vaultdag.diagrams.mermaid import render_mermaid
+    from vaultdag.diagrams.options import DiagramOptions
+    from vaultdag.diagrams.plan import DiagramResult
     from vaultdag.diagrams.text import extract_dag_block, write_dag_block
-    from vaultdag.errors import VaultdagError
-    from vaultdag.graph.checks import slice_parity, validate
-    from vaultdag.graph.dag import Dag, Node
+    from vaultdag.diffs.causes import Cause
+    from vaultdag.errors import ConfigError, NoSuchNoteError, RefusedError, StateError, UsageError, VaultdagError
+    from vaultdag.findings.finding import Finding, Group, LintResult
+    from vaultdag.freshness.inputs import ChangeKind
+    from vaultdag.freshness.states import State
+    from vaultdag.graph.checks import Violation, slice_parity, validate
+    from vaultdag.graph.dag import Dag, Node, NodeKind
+    from vaultdag.impact import Dependent
+    from vaultdag.index.links import LinkCounts, NoteLinks
     from vaultdag.index.refresh import dag_from_files
+    from vaultdag.linter.fixes import FixResult
     from vaultdag.neuro.brains import compare_brains
-    from vaultdag.neuro.canonical import (
-        canonical_for,
-        canonical_map,
-        drifted_keys,
-        is_stamped,
-        sha256hex12,
-    )
+    from vaultdag.neuro.canonical import canonical_for, canonical_map, drifted_keys, is_stamped, sha256hex12
     from vaultdag.neuro.js_json import stable_stringify
-    from vaultdag.workspace import Workspace, open_vault
+    from vaultdag.refactor.results import InputsResult, Mention, MoveResult, RemoveResult
+    from vaultdag.refactor.trash import StillUsedError
+    from vaultdag.reviews.items import Explanation, Queue, QueueItem
+    from vaultdag.reviews.review import Review, UnseenChangeError
+    from vaultdag.sources.config import Severity
+    from vaultdag.syntax.content import ChangeClass
+    from vaultdag.workspace import LiveWorkspace, PinnedWorkspace, Workspace, open_vault
 else:
 
     def __getattr__(name: str) -> object:
-        """Each name is imported when it is first used, so that the command line starts quickly."""
-        from importlib import import_module
-
-        for module, names in _HOMES.items():
-            if name in names.split():
+        """Import a public name from the module that defines it, and return it."""
+        for module, names in _NAMES_BY_MODULE.items():
+            if name in names:
                 return getattr(import_module(f"vaultdag.{module}"), name)
         raise AttributeError(f"module 'vaultdag' has no attribute {name!r}")
 
 
-__all__ = [
-    "Dag",
-    "Node",
-    "VaultdagError",
-    "Workspace",
-    "canonical_for",
-    "canonical_map",
-    "compare_brains",
-    "dag_from_files",
-    "drifted_keys",
-    "extract_dag_block",
-    "is_stamped",
-    "open_vault",
-    "render_mermaid",
-    "sha256hex12",
-    "slice_parity",
-    "stable_stringify",
-    "validate",
-    "write_dag_block",
-]
+__all__ = ['Cause', 'ChangeClass', 'ChangeKind', 'ChecklistResult', 'ConfigError', 'Dag', 'Dependent', 'DiagramOptions', 'DiagramResult', 'Explanation', 'Finding', 'FixResult', 'Group', 'InitResult', 'InputsResult', 'LateNote', 'LinkCounts', 'LintResult', 'LiveWorkspace', 'Mention', 'MoveResult', 'NoSuchNoteError', 'Node', 'NodeKind', 'NoteLinks', 'PinnedWorkspace', 'Queue', 'QueueItem', 'RefusedError', 'RemoveResult', 'Review', 'Severity', 'State', 'StateError', 'StillUsedError', 'UnseenChangeError', 'UsageError', 'VaultdagError', 'Violation', 'Workspace', 'canonical_for', 'canonical_map', 'compare_brains', 'dag_from_files', 'drifted_keys', 'extract_dag_block', 'is_stamped', 'open_vault', 'render_mermaid', 'sha256hex12', 'slice_parity', 'stable_stringify', 'validate', 'write_dag_block']

@@ -1,3 +1,5 @@
+"""Runs the command line for `python -m vaultdag`."""
+
 from vaultdag.cli.main import run
 
 if __name__ == "__main__":

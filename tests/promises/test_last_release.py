@@ -1,4 +1,4 @@
-"""What the manual of 0.1.0 showed still works, on its example vault and the reviews that it stored."""
+"""What the manual of 0.1.0 showed still works, on its example vault and stored reviews."""
 
 import re
 import shlex

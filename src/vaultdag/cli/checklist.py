@@ -9,7 +9,12 @@ from argparse import ArgumentParser, Namespace
 
 from vaultdag.checklist.ticks import ChecklistResult
 from vaultdag.cli.exit_code import ExitCode
-from vaultdag.cli.options import add_common_options, add_dry_run_option, add_today_option, add_vault_argument
+from vaultdag.cli.options import (
+    add_common_options,
+    add_dry_run_option,
+    add_today_option,
+    add_vault_argument,
+)
 from vaultdag.cli.output import print_notice, print_result
 from vaultdag.cli.paths import make_command_formatter, open_workspace
 from vaultdag.reports.paint import Lines

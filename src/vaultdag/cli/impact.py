@@ -21,8 +21,12 @@ from vaultdag.text import format_count
 
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
-    parser.add_argument("paths", metavar="PATH", nargs="*", help="files or folders, which need not exist")
-    parser.add_argument("--since", metavar="REF", help="take the paths that differ from this git commit")
+    parser.add_argument(
+        "paths", metavar="PATH", nargs="*", help="files or folders, which need not exist"
+    )
+    parser.add_argument(
+        "--since", metavar="REF", help="take the paths that differ from this git commit"
+    )
     add_common_options(parser)
 
 

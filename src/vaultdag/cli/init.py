@@ -18,7 +18,13 @@ from vaultdag.reports.payloads.queue import serialize_adoption
 
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
-    parser.add_argument("--property", metavar="NAME", action="append", default=[], help="take this property as inputs too")
+    parser.add_argument(
+        "--property",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="take this property as inputs too",
+    )
     add_vault_argument(parser)
     add_dry_run_option(parser)
     add_common_options(parser)
@@ -34,5 +40,9 @@ def run(arguments: Namespace) -> ExitCode:
             print_notice(line)
     else:
         format_command = make_command_formatter(workspace)
-        print_lines(format_init(result, workspace.name, choose_paint(), format_command, is_dry_run=arguments.dry_run))
+        print_lines(
+            format_init(
+                result, workspace.name, choose_paint(), format_command, is_dry_run=arguments.dry_run
+            )
+        )
     return ExitCode.CLEAN

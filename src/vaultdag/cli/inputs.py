@@ -23,7 +23,9 @@ def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     add = parser.add_argument
     add("notes", metavar="NOTE", nargs="+", help="a key, a path, a unique name or a folder")
-    add("--add", metavar="ENTRY", action="append", default=[], help="list this too; it must resolve")
+    add(
+        "--add", metavar="ENTRY", action="append", default=[], help="list this too; it must resolve"
+    )
     add("--remove", metavar="ENTRY", action="append", default=[], help="take this off the list")
     add_dry_run_option(parser)
     add_common_options(parser)
@@ -32,7 +34,9 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> ExitCode:
     """Edit the notes' inputs and say how many notes changed, or else list their inputs."""
     workspace, notes = open_workspace_of_notes(arguments, arguments.notes, allow_folders=True)
-    result = workspace.inputs(*notes, add=arguments.add, remove=arguments.remove, dry_run=arguments.dry_run)
+    result = workspace.inputs(
+        *notes, add=arguments.add, remove=arguments.remove, dry_run=arguments.dry_run
+    )
     diff = diff_changes(result.edits) if arguments.dry_run else None
     if arguments.json:
         print_json(serialize_inputs(result, diff=diff))

@@ -23,7 +23,9 @@ _MOST_LISTED = 10
 
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
-    parser.add_argument("path", metavar="PATH", nargs="?", help="a note, a file or a folder (default: here)")
+    parser.add_argument(
+        "path", metavar="PATH", nargs="?", help="a note, a file or a folder (default: here)"
+    )
     add_common_options(parser)
 
 

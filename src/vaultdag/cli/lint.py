@@ -15,7 +15,12 @@ from typing import TYPE_CHECKING
 from vaultdag.cli.exit_code import ExitCode, exit_code_for
 from vaultdag.cli.options import add_common_options, add_tracked_option, parse_names
 from vaultdag.cli.output import choose_paint, is_terminal, print_json, print_lines, print_notice
-from vaultdag.cli.paths import locate_path, make_command_formatter, make_path_formatter, open_workspace
+from vaultdag.cli.paths import (
+    locate_path,
+    make_command_formatter,
+    make_path_formatter,
+    open_workspace,
+)
 from vaultdag.errors import UsageError
 from vaultdag.findings.finding import Finding, LintResult
 from vaultdag.reports.lint_text import format_lint, limit_hints, summarize_lint
@@ -44,16 +49,45 @@ def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     add = parser.add_argument
     add("paths", metavar="PATH", nargs="*", help="notes or folders (default: here)")
-    add("--select", metavar="RULE,..", type=parse_names, action="extend", default=[], help="run only these rules")
-    add("--ignore", metavar="RULE,..", type=parse_names, action="extend", default=[], help="do not run these rules")
+    add(
+        "--select",
+        metavar="RULE,..",
+        type=parse_names,
+        action="extend",
+        default=[],
+        help="run only these rules",
+    )
+    add(
+        "--ignore",
+        metavar="RULE,..",
+        type=parse_names,
+        action="extend",
+        default=[],
+        help="do not run these rules",
+    )
     add("--statistics", action="store_true", help="count findings by rule and by cause")
-    add("--group", metavar="NAME", help="list, fix or accept only the findings of one cause or rule")
-    add("--fail-on", choices=[level.value for level in FailOn], help="the least severity that exits 1 (default: warning)")
+    add(
+        "--group", metavar="NAME", help="list, fix or accept only the findings of one cause or rule"
+    )
+    add(
+        "--fail-on",
+        choices=[level.value for level in FailOn],
+        help="the least severity that exits 1 (default: warning)",
+    )
     add("--fix", action="store_true", help="apply the fixes that have one right answer")
     add("--dry-run", action="store_true", help="with --fix, show a diff and write nothing")
-    add("--accept", action="store_true", help="record today's findings, so that only new ones are shown")
+    add(
+        "--accept",
+        action="store_true",
+        help="record today's findings, so that only new ones are shown",
+    )
     add("--all", action="store_true", help="show accepted findings too")
-    add("--format", choices=[choice.value for choice in Format], default=Format.TEXT, help="default: text")
+    add(
+        "--format",
+        choices=[choice.value for choice in Format],
+        default=Format.TEXT,
+        help="default: text",
+    )
     add("--neuro", action="store_true", help="behave as neuro's lint")
     add_tracked_option(parser)
     add_common_options(parser)
@@ -69,7 +103,9 @@ def run(arguments: Namespace) -> ExitCode:
 
         return run_neuro_lint(workspace, arguments)
     if app := detect_other_app(workspace.root):
-        print_notice(f"This looks like a {app} folder. Its links are read as Obsidian would read them.")
+        print_notice(
+            f"This looks like a {app} folder. Its links are read as Obsidian would read them."
+        )
 
     command = _LintCommand(workspace, arguments)
     group = command.find_group_to_change()
@@ -99,7 +135,9 @@ class _LintCommand:
         self._workspace = workspace
         self._arguments = arguments
         default_paths = [] if arguments.vault else ["."]
-        self._paths = [locate_path(workspace, arguments, path) for path in arguments.paths or default_paths]
+        self._paths = [
+            locate_path(workspace, arguments, path) for path in arguments.paths or default_paths
+        ]
         self._rules = {"select": arguments.select, "ignore": arguments.ignore}
 
     def lint(self, *, only_tracked: bool) -> LintResult:
@@ -180,7 +218,9 @@ class _LintCommand:
 
             limit = _MOST_GROUPS if is_terminal() else None
             format_command = make_command_formatter(workspace)
-            print_lines(format_statistics(result, workspace.name, choose_paint(), format_command, limit))
+            print_lines(
+                format_statistics(result, workspace.name, choose_paint(), format_command, limit)
+            )
         else:
             format_path = make_path_formatter(workspace.root)
             print_lines(format_lint(result, workspace.name, choose_paint(), format_path, selected))

@@ -17,7 +17,9 @@ from vaultdag.lsp.server import Server
 
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
-    parser.add_argument("--stdio", action="store_true", help="the only transport; some editors name it")
+    parser.add_argument(
+        "--stdio", action="store_true", help="the only transport; some editors name it"
+    )
     add_reading_options(parser, with_vault=False)
 
 

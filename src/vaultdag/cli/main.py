@@ -10,8 +10,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any, NoReturn
 
-from vaultdag import __version__
-from vaultdag import log
+from vaultdag import __version__, log
 from vaultdag.cli.exit_code import ExitCode
 from vaultdag.cli.output import OutputError, print_notice, print_problem
 from vaultdag.errors import UsageError, VaultdagError

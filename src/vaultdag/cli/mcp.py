@@ -16,7 +16,9 @@ from vaultdag.errors import UsageError
 
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
-    parser.add_argument("--allow-review", action="store_true", help="also let the agent record reviews")
+    parser.add_argument(
+        "--allow-review", action="store_true", help="also let the agent record reviews"
+    )
     add_vault_argument(parser)
     add_reading_options(parser)
 
@@ -25,7 +27,9 @@ def run(arguments: Namespace) -> ExitCode:
     """Serve the vault until the agent disconnects."""
     workspace = open_workspace(arguments, [arguments.path])
     if find_spec("mcp") is None:
-        raise UsageError('this needs the extra vaultdag[mcp]; in its checkout, run: pip install ".[mcp]"')
+        raise UsageError(
+            'this needs the extra vaultdag[mcp]; in its checkout, run: pip install ".[mcp]"'
+        )
     from vaultdag.mcp.server import build_server  # It needs the extra.
 
     build_server(workspace, allow_review=arguments.allow_review).run("stdio")

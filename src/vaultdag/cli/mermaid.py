@@ -13,7 +13,12 @@ from argparse import ArgumentParser, Namespace
 from vaultdag.cli.exit_code import ExitCode, exit_code_for
 from vaultdag.cli.options import add_common_options, add_vault_argument
 from vaultdag.cli.output import print_notice, print_problem, print_result
-from vaultdag.cli.paths import locate_path, make_command_formatter, make_path_formatter, open_workspace
+from vaultdag.cli.paths import (
+    locate_path,
+    make_command_formatter,
+    make_path_formatter,
+    open_workspace,
+)
 from vaultdag.diagrams.options import OPTION_NAMES, DiagramOptions, build_options
 from vaultdag.diagrams.plan import DiagramResult
 from vaultdag.errors import UsageError
@@ -29,7 +34,13 @@ _EVERY_FILE = ""  # The value of a bare `--write`. Without that option, the valu
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     add = parser.add_argument
-    add("--write", metavar="FILE", nargs="?", const=_EVERY_FILE, help="rewrite this file's blocks, or all")
+    add(
+        "--write",
+        metavar="FILE",
+        nargs="?",
+        const=_EVERY_FILE,
+        help="rewrite this file's blocks, or all",
+    )
     add("--check", action="store_true", help="write nothing; exit 1 if a block is not current")
     add("--force", action="store_true", help="overwrite blocks that were edited by hand")
     add("--focus", metavar="NOTE", help="only what this note reads and what reads it")
@@ -38,7 +49,12 @@ def configure(parser: ArgumentParser) -> None:
     add("--by", metavar="folder", help="one box a folder")
     add("--links", action="store_const", const="true", help="draw body links too")
     add("--status", action="store_const", const="true", help="colour by state")
-    add("--click", action="store_const", const="true", help="make boxes open their notes in Obsidian")
+    add(
+        "--click",
+        action="store_const",
+        const="true",
+        help="make boxes open their notes in Obsidian",
+    )
     add("--direction", metavar="LR|RL|TB|BT", help="default: LR")
     add_vault_argument(parser)
     add_common_options(parser)
@@ -82,7 +98,9 @@ def _write_blocks(workspace: Workspace, options: DiagramOptions, arguments: Name
         location = os.path.abspath(file)
     else:
         location = locate_path(workspace, arguments, file)
-    result = workspace.write_diagrams(location, defaults=options, force=arguments.force, dry_run=arguments.check)
+    result = workspace.write_diagrams(
+        location, defaults=options, force=arguments.force, dry_run=arguments.check
+    )
     payload = serialize_diagram_run(result, is_check=arguments.check)
     print_result(payload, _format_result(result, workspace, arguments), as_json=arguments.json)
     problems = [*result.faults, *result.edited]

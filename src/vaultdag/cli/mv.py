@@ -20,8 +20,12 @@ from vaultdag.text import format_count
 
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
-    parser.add_argument("old", metavar="OLD", nargs="+", help="files or folders, or one Note#Heading or #tag")
-    parser.add_argument("new", metavar="NEW", help="the new path or name, or a folder/ to move into")
+    parser.add_argument(
+        "old", metavar="OLD", nargs="+", help="files or folders, or one Note#Heading or #tag"
+    )
+    parser.add_argument(
+        "new", metavar="NEW", help="the new path or name, or a folder/ to move into"
+    )
     add_dry_run_option(parser)
     add_common_options(parser)
 

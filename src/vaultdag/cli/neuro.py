@@ -13,7 +13,19 @@ from vaultdag.syntax.facts import Marker
 from vaultdag.text import make_printable
 from vaultdag.workspace import Workspace
 
-_OPTIONS_THAT_NEURO_LACKS = ("select", "ignore", "fail_on", "fix", "accept", "all", "tracked", "statistics", "group", "history", "today")
+_OPTIONS_THAT_NEURO_LACKS = (
+    "select",
+    "ignore",
+    "fail_on",
+    "fix",
+    "accept",
+    "all",
+    "tracked",
+    "statistics",
+    "group",
+    "history",
+    "today",
+)
 
 
 def run_neuro_lint(workspace: Workspace, arguments: Namespace) -> ExitCode:
@@ -23,7 +35,9 @@ def run_neuro_lint(workspace: Workspace, arguments: Namespace) -> ExitCode:
     violations = validate(index.dag)
     node_count = len(index.dag)
     _print_broken_nodes(find_broken_nodes(index))
-    lines = [make_printable(f"[{fault.rule}] {fault.node}: {fault.message}") for fault in violations]
+    lines = [
+        make_printable(f"[{fault.rule}] {fault.node}: {fault.message}") for fault in violations
+    ]
     if not lines:
         lines.append(f"neuro-pil: no findings across {node_count} nodes.")
     payload = serialize_violations(violations, node_count)

@@ -61,7 +61,9 @@ def run(arguments: Namespace) -> ExitCode:
             with failures.caught(workspace.root), collector_paused():
                 reported = locks.enter_context(lock_reported(real_root))
                 _write_what_was_asked(workspace, arguments, failures)
-                checks.append(_check_vault(workspace, reported, with_overview=bool(arguments.report)))
+                checks.append(
+                    _check_vault(workspace, reported, with_overview=bool(arguments.report))
+                )
         with_news = [check for check in checks if check.new_problems]
         if with_news:
             _print_news(with_news, as_json=arguments.json)

@@ -9,7 +9,7 @@ from vaultdag.cli.output import ProgressBar, print_problem
 from vaultdag.errors import UsageError
 from vaultdag.index.note_lookup import to_vault_path
 from vaultdag.reports.paint import FormatCommand
-from vaultdag.sources.discovery import require_folder, find_vault, has_vault_marker, is_within
+from vaultdag.sources.discovery import find_vault, has_vault_marker, is_within, require_folder
 from vaultdag.sources.workers import Workers
 from vaultdag.text import format_command
 from vaultdag.workspace import Workspace
@@ -91,7 +91,9 @@ def locate_name(workspace: Workspace, arguments: Namespace, name: str) -> str:
         for file in (path, f"{path}.md"):
             if path and os.path.lexists(file):
                 anchor = name.removeprefix(path)
-                return to_vault_path(workspace.root, locate_path(workspace, arguments, file)) + anchor
+                return (
+                    to_vault_path(workspace.root, locate_path(workspace, arguments, file)) + anchor
+                )
     return name
 
 

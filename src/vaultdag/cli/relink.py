@@ -16,7 +16,9 @@ from vaultdag.text import format_count
 
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
-    parser.add_argument("old", metavar="OLD", help="a note or file, there or not, with or without a #heading")
+    parser.add_argument(
+        "old", metavar="OLD", help="a note or file, there or not, with or without a #heading"
+    )
     parser.add_argument("new", metavar="NEW", help="one that exists")
     add_dry_run_option(parser)
     add_common_options(parser)

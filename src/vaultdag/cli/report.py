@@ -23,7 +23,9 @@ from vaultdag.text import make_printable
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     parser.add_argument("paths", metavar="VAULT", nargs="*", help="default: here")
-    parser.add_argument("--out", metavar="FILE", required=True, help="a new file, or an earlier report")
+    parser.add_argument(
+        "--out", metavar="FILE", required=True, help="a new file, or an earlier report"
+    )
     add_common_options(parser)
 
 

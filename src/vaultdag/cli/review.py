@@ -27,8 +27,18 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("notes", metavar="NOTE", nargs="*", help="a key, a path or a unique name")
     add("--all", action="store_true", help="every note that is not fresh")
-    add("--only", metavar="CLASS,..", type=parse_names, default=[], help=f"stale by no more than {format_list(TRIVIAL_CLASSES)}")
-    add("--seen", metavar="TOKEN", help="refuse if the inputs have moved since `why` gave this token")
+    add(
+        "--only",
+        metavar="CLASS,..",
+        type=parse_names,
+        default=[],
+        help=f"stale by no more than {format_list(TRIVIAL_CLASSES)}",
+    )
+    add(
+        "--seen",
+        metavar="TOKEN",
+        help="refuse if the inputs have moved since `why` gave this token",
+    )
     add_today_option(parser)
     add_common_options(parser)
 
@@ -37,7 +47,13 @@ def run(arguments: Namespace) -> ExitCode:
     """Record the reviews and print them, or show the change for which they were refused."""
     workspace, notes = open_workspace_of_notes(arguments, arguments.notes)
     try:
-        review = workspace.review(*notes, all=arguments.all, only=arguments.only, seen=arguments.seen, today=arguments.today)
+        review = workspace.review(
+            *notes,
+            all=arguments.all,
+            only=arguments.only,
+            seen=arguments.seen,
+            today=arguments.today,
+        )
     except UnseenChangeError as error:
         for line in format_diff("".join(cause.diff for cause in error.causes), paint_plain):
             print_notice(line)

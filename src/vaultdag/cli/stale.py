@@ -9,7 +9,12 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from vaultdag.cli.exit_code import ExitCode, exit_code_for
-from vaultdag.cli.options import add_common_options, add_today_option, add_tracked_option, add_vault_argument
+from vaultdag.cli.options import (
+    add_common_options,
+    add_today_option,
+    add_tracked_option,
+    add_vault_argument,
+)
 from vaultdag.cli.output import choose_paint, print_json, print_lines, print_result
 from vaultdag.cli.paths import locate_path, make_command_formatter, open_workspace
 from vaultdag.errors import UsageError
@@ -23,7 +28,11 @@ def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     add = parser.add_argument
     add("--update", action="store_true", help="report, then record everything as reviewed")
-    add("--history", action="store_true", help="list the never-reviewed notes that init would find late")
+    add(
+        "--history",
+        action="store_true",
+        help="list the never-reviewed notes that init would find late",
+    )
     add("--neuro", action="store_true", help="behave as neuro's stale")
     add_vault_argument(parser)
     add_tracked_option(parser)

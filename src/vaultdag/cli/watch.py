@@ -43,7 +43,9 @@ class _Watch:
     def __init__(self, workspace: LiveWorkspace, *, as_json: bool) -> None:
         self._workspace = workspace
         self._as_json = as_json
-        self._checklist = ChecklistKeeper(workspace.view.freshness, self._write_checklist, on_refusal=print_problem)
+        self._checklist = ChecklistKeeper(
+            workspace.view.freshness, self._write_checklist, on_refusal=print_problem
+        )
         self._problems: Problems | None = None  # As last printed; None before the first check.
         self._last_error: str | None = None
 

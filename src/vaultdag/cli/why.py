@@ -20,7 +20,9 @@ from vaultdag.reports.queue_text import format_explanation
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     parser.add_argument("note", metavar="NOTE", help="a key, a path or a unique name")
-    parser.add_argument("--budget", metavar="TOKENS", type=int, help="trim to about this size, and name cuts")
+    parser.add_argument(
+        "--budget", metavar="TOKENS", type=int, help="trim to about this size, and name cuts"
+    )
     add_today_option(parser)
     add_common_options(parser)
 

@@ -13,7 +13,7 @@ from vaultdag.errors import UsageError
 from vaultdag.index.note_lookup import PathLike, to_vault_path
 from vaultdag.index.shards import DamagedStoreError
 from vaultdag.linter.scope import Scope
-from vaultdag.sources.discovery import require_folder, is_outside
+from vaultdag.sources.discovery import is_outside, require_folder
 from vaultdag.sources.workers import Workers
 from vaultdag.workspace.view import VaultView
 

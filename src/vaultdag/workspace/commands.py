@@ -22,14 +22,12 @@ if TYPE_CHECKING:
     from datetime import date
 
     from vaultdag.adoption.results import InitResult
-    from vaultdag.checklist.ticks import IsQuiet, ChecklistResult
+    from vaultdag.checklist.ticks import ChecklistResult, IsQuiet
     from vaultdag.diagrams.options import DiagramOptions
     from vaultdag.diagrams.plan import DiagramResult
     from vaultdag.linter.fixes import FixResult
     from vaultdag.neuro.stamp import Comparison
-    from vaultdag.refactor.results import MoveResult
-    from vaultdag.refactor.results import InputsResult
-    from vaultdag.refactor.results import RemoveResult
+    from vaultdag.refactor.results import InputsResult, MoveResult, RemoveResult
     from vaultdag.reviews.items import Queue
     from vaultdag.reviews.review import Review
     from vaultdag.write.edit import Edit
@@ -163,7 +161,9 @@ class Commands(Queries):
 
         scope = self._make_scope(paths, select, ignore)
         with self._transaction(dry_run=dry_run) as transaction:
-            edit, result = plan_all_fixes(transaction.view.linter, scope, accepted_too=accepted_too, only=findings)
+            edit, result = plan_all_fixes(
+                transaction.view.linter, scope, accepted_too=accepted_too, only=findings
+            )
             transaction.commit(edit)
         return result
 
@@ -198,7 +198,7 @@ class Commands(Queries):
     @retry_if_cache_is_damaged
     def add_input(self, note: Paths, target: PathLike, anchor: str = "") -> None:
         """Make a file, or the heading or block at `anchor`, an input of one or several notes."""
-        from vaultdag.refactor.inputs import spell_entry, plan_inputs
+        from vaultdag.refactor.inputs import plan_inputs, spell_entry
 
         with self._transaction() as transaction:
             index = transaction.index

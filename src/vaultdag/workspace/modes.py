@@ -182,7 +182,6 @@ class InMemoryWorkspace(Workspace):
         return self
 
 
-
 class PinnedWorkspace(InMemoryWorkspace):
     """A workspace whose answers all come from one look at the disk, whatever happens later."""
 

@@ -81,7 +81,9 @@ class Queries(WorkspaceBase):
         from vaultdag.sources.git import Git
 
         with self._reading() as view:
-            Git(self.root).resolve_commit("HEAD")  # Without a history to read, this raises the reason.
+            Git(self.root).resolve_commit(
+                "HEAD"
+            )  # Without a history to read, this raises the reason.
             result = find_late_notes(view.freshness())
         for cause, paths in result.unknown.items():
             self.notify(f"git cannot say for {format_list(paths)}: {cause}")
