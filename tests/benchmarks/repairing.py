@@ -1,4 +1,4 @@
-"""Time `relink` beside the least that it must do: one cached `lint`, and a safe rewrite of the same files.
+"""Time `relink` beside the least that it must do: a cached `lint`, and a safe rewrite.
 
 usage: python tests/benchmarks/repairing.py VAULT OLD NEW    (VAULT is copied)
 """
@@ -43,7 +43,8 @@ def main(scratch):
         run([VAULTDAG, "undo"], root)
     least, ours = map(median, zip(*rounds, strict=True))
     print(
-        f"{plan['links']:,} links: relink {ours:.2f} s, {ours / least:.1f} times the least, {least:.2f} s"
+        f"{plan['links']:,} links: relink {ours:.2f} s, "
+        f"{ours / least:.1f} times the least, {least:.2f} s"
     )
 
 

@@ -1,6 +1,8 @@
-"""Time every interface as the vault grows. Ten times the notes may cost twelve times the time, in 700 MB.
+"""Time every interface as the vault grows.
 
-usage: python tests/benchmarks/scaling.py [--sizes 100 10000 100000] [--shapes deep ...] [--rounds 1]
+Ten times the notes may cost twelve times the time, in 700 MB.
+
+usage: python tests/benchmarks/scaling.py [--sizes 100 10000 100000] [--shapes deep] [--rounds 1]
 
 A shared machine's speed drifts, so the sizes take turns: the smaller ones run before and after
 each run of the largest.
