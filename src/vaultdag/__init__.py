@@ -7,33 +7,46 @@ __version__ = "0.2.0"
 
 # Each public name is imported when it is first used, so that the command line starts quickly.
 _NAMES_BY_MODULE = {
-    "adoption.results": ['InitResult', 'LateNote'],
-    "checklist.ticks": ['ChecklistResult'],
-    "diagrams.mermaid": ['render_mermaid'],
-    "diagrams.options": ['DiagramOptions'],
-    "diagrams.plan": ['DiagramResult'],
-    "diagrams.text": ['extract_dag_block', 'write_dag_block'],
-    "diffs.causes": ['Cause'],
-    "errors": ['ConfigError', 'NoSuchNoteError', 'RefusedError', 'StateError', 'UsageError', 'VaultdagError'],
-    "findings.finding": ['Finding', 'Group', 'LintResult'],
-    "freshness.inputs": ['ChangeKind'],
-    "freshness.states": ['State'],
-    "graph.checks": ['Violation', 'slice_parity', 'validate'],
-    "graph.dag": ['Dag', 'Node', 'NodeKind'],
-    "impact": ['Dependent'],
-    "index.links": ['LinkCounts', 'NoteLinks'],
-    "index.refresh": ['dag_from_files'],
-    "linter.fixes": ['FixResult'],
-    "neuro.brains": ['compare_brains'],
-    "neuro.canonical": ['canonical_for', 'canonical_map', 'drifted_keys', 'is_stamped', 'sha256hex12'],
-    "neuro.js_json": ['stable_stringify'],
-    "refactor.results": ['InputsResult', 'Mention', 'MoveResult', 'RemoveResult'],
-    "refactor.trash": ['StillUsedError'],
-    "reviews.items": ['Explanation', 'Queue', 'QueueItem'],
-    "reviews.review": ['Review', 'UnseenChangeError'],
-    "sources.config": ['Severity'],
-    "syntax.content": ['ChangeClass'],
-    "workspace": ['LiveWorkspace', 'PinnedWorkspace', 'Workspace', 'open_vault'],
+    "adoption.results": ["InitResult", "LateNote"],
+    "checklist.ticks": ["ChecklistResult"],
+    "diagrams.mermaid": ["render_mermaid"],
+    "diagrams.options": ["DiagramOptions"],
+    "diagrams.plan": ["DiagramResult"],
+    "diagrams.text": ["extract_dag_block", "write_dag_block"],
+    "diffs.causes": ["Cause"],
+    "errors": [
+        "ConfigError",
+        "NoSuchNoteError",
+        "RefusedError",
+        "StateError",
+        "UsageError",
+        "VaultdagError",
+    ],
+    "findings.finding": ["Finding", "Group", "LintResult"],
+    "freshness.inputs": ["ChangeKind"],
+    "freshness.states": ["State"],
+    "graph.checks": ["Violation", "slice_parity", "validate"],
+    "graph.dag": ["Dag", "Node", "NodeKind"],
+    "impact": ["Dependent"],
+    "index.links": ["LinkCounts", "NoteLinks"],
+    "index.refresh": ["dag_from_files"],
+    "linter.fixes": ["FixResult"],
+    "neuro.brains": ["compare_brains"],
+    "neuro.canonical": [
+        "canonical_for",
+        "canonical_map",
+        "drifted_keys",
+        "is_stamped",
+        "sha256hex12",
+    ],
+    "neuro.js_json": ["stable_stringify"],
+    "refactor.results": ["InputsResult", "Mention", "MoveResult", "RemoveResult"],
+    "refactor.trash": ["StillUsedError"],
+    "reviews.items": ["Explanation", "Queue", "QueueItem"],
+    "reviews.review": ["Review", "UnseenChangeError"],
+    "sources.config": ["Severity"],
+    "syntax.content": ["ChangeClass"],
+    "workspace": ["LiveWorkspace", "PinnedWorkspace", "Workspace", "open_vault"],
 }
 
 if TYPE_CHECKING:
@@ -44,7 +57,14 @@ if TYPE_CHECKING:
     from vaultdag.diagrams.plan import DiagramResult
     from vaultdag.diagrams.text import extract_dag_block, write_dag_block
     from vaultdag.diffs.causes import Cause
-    from vaultdag.errors import ConfigError, NoSuchNoteError, RefusedError, StateError, UsageError, VaultdagError
+    from vaultdag.errors import (
+        ConfigError,
+        NoSuchNoteError,
+        RefusedError,
+        StateError,
+        UsageError,
+        VaultdagError,
+    )
     from vaultdag.findings.finding import Finding, Group, LintResult
     from vaultdag.freshness.inputs import ChangeKind
     from vaultdag.freshness.states import State
@@ -55,7 +75,13 @@ if TYPE_CHECKING:
     from vaultdag.index.refresh import dag_from_files
     from vaultdag.linter.fixes import FixResult
     from vaultdag.neuro.brains import compare_brains
-    from vaultdag.neuro.canonical import canonical_for, canonical_map, drifted_keys, is_stamped, sha256hex12
+    from vaultdag.neuro.canonical import (
+        canonical_for,
+        canonical_map,
+        drifted_keys,
+        is_stamped,
+        sha256hex12,
+    )
     from vaultdag.neuro.js_json import stable_stringify
     from vaultdag.refactor.results import InputsResult, Mention, MoveResult, RemoveResult
     from vaultdag.refactor.trash import StillUsedError
@@ -74,4 +100,59 @@ else:
         raise AttributeError(f"module 'vaultdag' has no attribute {name!r}")
 
 
-__all__ = ['Cause', 'ChangeClass', 'ChangeKind', 'ChecklistResult', 'ConfigError', 'Dag', 'Dependent', 'DiagramOptions', 'DiagramResult', 'Explanation', 'Finding', 'FixResult', 'Group', 'InitResult', 'InputsResult', 'LateNote', 'LinkCounts', 'LintResult', 'LiveWorkspace', 'Mention', 'MoveResult', 'NoSuchNoteError', 'Node', 'NodeKind', 'NoteLinks', 'PinnedWorkspace', 'Queue', 'QueueItem', 'RefusedError', 'RemoveResult', 'Review', 'Severity', 'State', 'StateError', 'StillUsedError', 'UnseenChangeError', 'UsageError', 'VaultdagError', 'Violation', 'Workspace', 'canonical_for', 'canonical_map', 'compare_brains', 'dag_from_files', 'drifted_keys', 'extract_dag_block', 'is_stamped', 'open_vault', 'render_mermaid', 'sha256hex12', 'slice_parity', 'stable_stringify', 'validate', 'write_dag_block']
+__all__ = [
+    "Cause",
+    "ChangeClass",
+    "ChangeKind",
+    "ChecklistResult",
+    "ConfigError",
+    "Dag",
+    "Dependent",
+    "DiagramOptions",
+    "DiagramResult",
+    "Explanation",
+    "Finding",
+    "FixResult",
+    "Group",
+    "InitResult",
+    "InputsResult",
+    "LateNote",
+    "LinkCounts",
+    "LintResult",
+    "LiveWorkspace",
+    "Mention",
+    "MoveResult",
+    "NoSuchNoteError",
+    "Node",
+    "NodeKind",
+    "NoteLinks",
+    "PinnedWorkspace",
+    "Queue",
+    "QueueItem",
+    "RefusedError",
+    "RemoveResult",
+    "Review",
+    "Severity",
+    "State",
+    "StateError",
+    "StillUsedError",
+    "UnseenChangeError",
+    "UsageError",
+    "VaultdagError",
+    "Violation",
+    "Workspace",
+    "canonical_for",
+    "canonical_map",
+    "compare_brains",
+    "dag_from_files",
+    "drifted_keys",
+    "extract_dag_block",
+    "is_stamped",
+    "open_vault",
+    "render_mermaid",
+    "sha256hex12",
+    "slice_parity",
+    "stable_stringify",
+    "validate",
+    "write_dag_block",
+]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from vaultdag.cli.output import ProgressBar, print_problem
 from vaultdag.errors import UsageError
-from vaultdag.index.note_lookup import to_vault_path
+from vaultdag.index.note_lookup import parse_typed_path
 from vaultdag.reports.paint import FormatCommand
 from vaultdag.sources.discovery import find_vault, has_vault_marker, is_within, require_folder
 from vaultdag.sources.workers import Workers
@@ -92,7 +92,8 @@ def locate_name(workspace: Workspace, arguments: Namespace, name: str) -> str:
             if path and os.path.lexists(file):
                 anchor = name.removeprefix(path)
                 return (
-                    to_vault_path(workspace.root, locate_path(workspace, arguments, file)) + anchor
+                    parse_typed_path(workspace.root, locate_path(workspace, arguments, file))
+                    + anchor
                 )
     return name
 

@@ -10,7 +10,7 @@ from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
 from vaultdag.errors import UsageError
-from vaultdag.index.note_lookup import PathLike, to_vault_path
+from vaultdag.index.note_lookup import PathLike, parse_typed_path
 from vaultdag.index.shards import DamagedStoreError
 from vaultdag.linter.scope import Scope
 from vaultdag.sources.discovery import is_outside, require_folder
@@ -92,7 +92,7 @@ class WorkspaceBase(ABC):
 
     def _make_scope(self, paths: Paths, select: Names = (), ignore: Names = ()) -> Scope:
         """Return the scope of a run. Raise `UsageError` for a path that is not in the vault."""
-        inside = [to_vault_path(self.root, path) for path in as_list(paths)]
+        inside = [parse_typed_path(self.root, path) for path in as_list(paths)]
         for path in inside:
             *folders, _ = path.split("/")
             if is_outside(path) or any(folder.startswith(".") for folder in folders):

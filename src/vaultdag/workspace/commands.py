@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from vaultdag.errors import VaultdagError
 from vaultdag.findings.finding import Finding
-from vaultdag.index.note_lookup import PathLike, find_note, find_notes, to_vault_path
+from vaultdag.index.note_lookup import PathLike, find_note, find_notes, parse_typed_path
 from vaultdag.workspace.base import Names, Paths, as_list, retry_if_cache_is_damaged
 from vaultdag.workspace.queries import Queries
 
@@ -223,7 +223,7 @@ class Commands(Queries):
         """
         from vaultdag.diagrams.plan import plan_diagrams
 
-        path = None if file is None else to_vault_path(self.root, file)
+        path = None if file is None else parse_typed_path(self.root, file)
         with self._transaction(dry_run=dry_run) as transaction:
             edit, result = plan_diagrams(transaction.index, path, defaults, force=force)
             transaction.commit(edit)
@@ -277,7 +277,7 @@ class Commands(Queries):
         """
         from vaultdag.refactor.trash import plan_remove
 
-        inside = [to_vault_path(self.root, path) for path in paths]
+        inside = [parse_typed_path(self.root, path) for path in paths]
         with self._transaction(dry_run=dry_run) as transaction:
             edit, result = plan_remove(transaction.index, inside, force=force)
             transaction.commit(edit)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from vaultdag.errors import UsageError
 from vaultdag.findings.finding import Finding, LintResult
-from vaultdag.index.note_lookup import PathLike, find_note, find_target, to_vault_path
+from vaultdag.index.note_lookup import PathLike, find_note, find_target, parse_typed_path
 from vaultdag.linter.scope import Scope
 from vaultdag.text import format_list
 from vaultdag.workspace.base import Names, Paths, WorkspaceBase, retry_if_cache_is_damaged
@@ -59,7 +59,7 @@ class Queries(WorkspaceBase):
 
         with self._reading() as view:
             index = view.index
-            folder = to_vault_path(self.root, path)
+            folder = parse_typed_path(self.root, path)
             if not folder or folder in index.folders:
                 return link_counts(index, folder)
             file = find_note(index, path)
