@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from vaultdag.graph.dag import PROJECTION, reach
+from vaultdag.graph.dag import NodeKind, reach
 from vaultdag.index.delta import Subscriber
 from vaultdag.index.index import Index
 from vaultdag.index.schema import TrackerTables
@@ -34,12 +34,12 @@ def refresh_digests(index: Index, ledger: Ledger, digests: Digests) -> Invalidat
 
     paths = edited | ledger_changes.paths
     if delta is None:
-        paths.update(index.node_paths, index.open_tables(TrackerTables).suspects)
+        paths.update(index.node_paths, index.open_tables(TrackerTables).paths_to_check)
     else:
         paths.update(delta.nodes)
 
     # A projection is seen through, so any change to one or to its inputs reaches its readers.
-    changed = edited | {path for path in paths if index.kind_of(path) == PROJECTION}
+    changed = edited | {path for path in paths if index.kind_of(path) == NodeKind.PROJECTION}
     for path in changed | _find_projections_over(index, changed):
         paths.update(index.readers(path))
 
@@ -53,7 +53,9 @@ def _find_projections_over(index: Index, paths: set[str]) -> set[str]:
         return set()
 
     def list_projections_reading(path: str) -> list[str]:
-        return [reader for reader in index.readers(path) if index.kind_of(reader) == PROJECTION]
+        return [
+            reader for reader in index.readers(path) if index.kind_of(reader) == NodeKind.PROJECTION
+        ]
 
     return set(reach(paths, list_projections_reading))
 

@@ -45,7 +45,7 @@ class RecordMatcher:
         if path in self.rematched:
             return self.rematched[path]
         record = self._ledger.get(self._index.key_of(path))
-        if record and record.node not in self._tables.loose_keys and record.path == nfc(path):
+        if record and record.node not in self._tables.inexact_keys and record.path == nfc(path):
             return record
         return None
 
@@ -83,7 +83,7 @@ class RecordMatcher:
         self._digests.load_files(files)
         for key, record in records.items():
             is_inexact = record is not None and not self._is_exact(record, paths[key])
-            self._tables.loose_keys.put(key, is_inexact)
+            self._tables.inexact_keys.put(key, is_inexact)
         return files
 
     def _is_exact(self, record: Record, path: str | None) -> bool:
@@ -100,7 +100,7 @@ class RecordMatcher:
 
     def _match_inexact_records(self, changed_paths: set[str]) -> None:
         """Put each inexact record in `rematched` or `unmatched`, strongest evidence first."""
-        found = [self._ledger.get(key) for key in sorted(self._tables.loose_keys)]
+        found = [self._ledger.get(key) for key in sorted(self._tables.inexact_keys)]
         records = [record for record in found if record]
 
         rest = self._match_by_key(records)

@@ -10,7 +10,7 @@ from vaultdag.freshness.comparison import find_changes
 from vaultdag.freshness.inputs import ChangeKind, InputChange
 from vaultdag.freshness.tracker import Tracker
 from vaultdag.graph.components import find_components
-from vaultdag.graph.dag import SOURCE, reach
+from vaultdag.graph.dag import NodeKind, reach
 from vaultdag.syntax.interval import add_interval
 from vaultdag.syntax.properties import PropertyName
 
@@ -209,7 +209,7 @@ class Assessment:
 
     def _is_edited_unread_source(self, path: str) -> bool:
         """Return whether a node is a declared source that differs from its record and is unread."""
-        if self.tracker.index.kind_of(path) != SOURCE:
+        if self.tracker.index.kind_of(path) != NodeKind.SOURCE:
             return False
         record = self.tracker.record_of(path)
         if record is None or record.digest == self.tracker.digests.of(path):

@@ -6,7 +6,7 @@ from vaultdag.freshness.input_renames import InputMatcher
 from vaultdag.freshness.inputs import CurrentInput, InputPair
 from vaultdag.freshness.invalidation import Invalidated
 from vaultdag.freshness.renames import RecordMatcher
-from vaultdag.graph.dag import DECLARED_KINDS, DERIVED, LEAF, PROJECTION
+from vaultdag.graph.dag import DECLARED_KINDS, NodeKind
 from vaultdag.index.delta import Subscriber
 from vaultdag.index.entry import Entry
 from vaultdag.index.index import Index
@@ -20,7 +20,7 @@ from vaultdag.syntax.properties import PropertyName
 from vaultdag.text import nfc
 
 # The kinds of node whose edits reach their readers only once they have been reviewed.
-KINDS_PASSED_ON_BY_REVIEW = (DERIVED, LEAF)
+KINDS_PASSED_ON_BY_REVIEW = (NodeKind.DERIVED, NodeKind.LEAF)
 
 
 class Tracker:
@@ -121,7 +121,7 @@ class Tracker:
         """Return whether a file is a readable projection, whose readers see through it."""
         return (
             self.index.is_declared(path)
-            and self.index.kind_of(path) == PROJECTION
+            and self.index.kind_of(path) == NodeKind.PROJECTION
             and path not in self.unreadable
         )
 

@@ -75,7 +75,7 @@ class Digests:
         tables = index.open_tables(DigestTables)
         self._files = tables.files
         self._glob_sums = tables.glob_sums
-        self.read_errors = tables.faults
+        self.read_errors = tables.read_errors
 
     def of(self, path: str, anchor: str = WHOLE_FILE, *, reader: str | None = None) -> str | None:
         """Return the digest of a file, part or glob, or None if it is missing or unreadable.

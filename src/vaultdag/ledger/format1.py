@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from vaultdag.graph.dag import GLOB
+from vaultdag.graph.dag import NodeKind
 from vaultdag.index.entry import Entry, EntryForm
 from vaultdag.index.index import Index
 from vaultdag.ledger.digest_jobs import digest_bytes, encode_file_text, parse_readable_note
@@ -89,7 +89,7 @@ class Format1Converter:
 
         converted: dict[str, Record | None] = {}
         for record in records:
-            if record.kind == GLOB:
+            if record.kind == NodeKind.GLOB:
                 converted[record.node] = None
                 continue
             path = self._find_unchanged_file(record, paths_by_old_digest)

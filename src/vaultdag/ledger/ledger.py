@@ -59,10 +59,6 @@ class Ledger:
         self._converted: Mapping[str, Record | None] = {}
         self._has_fallback_records = False
         # OLD-API-BEGIN
-        import sys
-
-        if sys._getframe(1).f_globals["__name__"] != __name__:
-            self.catch_up()
         self.at = self.keys_at
         # OLD-API-END
 

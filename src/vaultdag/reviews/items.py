@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vaultdag.diffs.causes import Cause
 from vaultdag.freshness.states import REVIEWABLE_STATES, State
-from vaultdag.index.provenance import Usage
+from vaultdag.index.provenance import PropertyUsage
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +69,7 @@ class Queue:
     updated: bool = False
     skipped: tuple[str, ...] = ()
     unwatched: Unwatched = field(default_factory=Unwatched)
-    adoptable: tuple[Usage, ...] = ()
+    adoptable: tuple[PropertyUsage, ...] = ()
 
     @property
     def drifted(self) -> list[str]:

@@ -22,7 +22,7 @@ from vaultdag.freshness.tracker import KINDS_PASSED_ON_BY_REVIEW, Tracker
 from vaultdag.graph.dag import reach
 from vaultdag.index.index import Index
 from vaultdag.index.note_lookup import PathLike, find_note
-from vaultdag.index.provenance import Usage, find_provenance
+from vaultdag.index.provenance import PropertyUsage, find_provenance
 from vaultdag.index.terms import Trait
 from vaultdag.ledger.records import InputDigests
 from vaultdag.reviews.items import Explanation, Queue, QueueItem, Unwatched
@@ -267,7 +267,7 @@ class Freshness:
         pair = InputPair(record.node, record.digest, current)
         return InputChange(current.name, ChangeKind.EDITED, pair)
 
-    def _find_adoptable_properties(self) -> tuple[Usage, ...]:
+    def _find_adoptable_properties(self) -> tuple[PropertyUsage, ...]:
         """Return the properties that `init` would take as inputs, if the vault has no graph."""
         if self._index.node_count:
             return ()
