@@ -118,14 +118,14 @@ class Linter:
         """Return all the stored findings, sorted."""
         # Each file's rows are stored sorted, so only those that vault rules add to need sorting.
         rows_by_path = self._tables.file_findings.whole().copy()
-        for path in set(chain.from_iterable(self._tables.vault_findings.values())):
+        for path in set(chain.from_iterable(self._tables.vault_findings.whole().values())):
             rows_by_path[path] = self._read_rows(path)
         return unpack_rows(chain.from_iterable(rows_by_path[path] for path in sorted(rows_by_path)))
 
     def _read_rows(self, path: str) -> list[Row]:
         """Return one file's stored findings, of both types of rule, sorted."""
         rows = list(self._tables.file_findings.get(path, ()))
-        for rows_by_path in self._tables.vault_findings.values():
+        for rows_by_path in self._tables.vault_findings.whole().values():
             rows.extend(rows_by_path.get(path, ()))
         return sorted(rows)
 

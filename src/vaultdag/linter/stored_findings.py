@@ -17,7 +17,8 @@ def pack_by_path(findings: Iterable[Finding]) -> dict[str, list[Row]]:
 
 def unpack_rows(rows: Iterable[Row]) -> list[Finding]:
     """Return the findings that some rows stand for."""
-    return [Finding._make((*fields, _SEVERITIES[severity])) for fields, severity in rows]
+    # Every cached run does this for every finding, and adding tuples is quicker than unpacking.
+    return [Finding._make(fields + (_SEVERITIES[name],)) for fields, name in rows]  # noqa: RUF005
 
 
 def _pack(finding: Finding) -> Row:
