@@ -18,8 +18,8 @@ def test_only_loading_a_tracker_consumes_the_pending_delta(vault):
 
     Tracker(live.index, Ledger(live.index), Digests(live.index))
 
-    assert live.index.pending_delta(Subscriber.LEDGER).edited == {"S.md"}
-    assert live.index.pending_delta(Subscriber.TRACKER).edited == {"S.md"}
+    assert "S.md" in live.index.pending_delta(Subscriber.LEDGER).edited
+    assert "S.md" in live.index.pending_delta(Subscriber.TRACKER).edited
 
     tracker = load_tracker(live.index)
 

@@ -43,7 +43,7 @@ class Tracker:
         tables = index.open_tables(TrackerTables)
         self.paths_to_snapshot = tables.needing_snapshots
         self._records = RecordMatcher(index, ledger, digests)
-        self._paths_to_check = tables.suspects
+        self._paths_to_check = tables.paths_to_check
         # The paths of the unreadable nodes, by the names that entries may still call them.
         self._unreadable_by_name: dict[str, str] = {}
         self._inputs: dict[str, list[CurrentInput]] = {}
