@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from vaultdag.diffs.causes import Cause
 from vaultdag.errors import RefusedError, UsageError
@@ -16,7 +17,9 @@ from vaultdag.reviews.shown import load_shown, save_shown
 from vaultdag.syntax.content import TRIVIAL_CLASSES
 from vaultdag.text import format_list
 from vaultdag.write.edit import Edit
-from vaultdag.write.writer import Writer
+
+if TYPE_CHECKING:  # the writer is slow to import
+    from vaultdag.write.writer import Writer
 
 # A digest in the ledger's text. Finding them so is much quicker than parsing every record.
 _DIGEST = "[0-9a-f]{32}"
@@ -141,7 +144,7 @@ class ReviewBatch:
         """Return the edit that writes these reviews to the ledger."""
         return self._draft.to_edit(summary, write_if_empty=self._covers_whole_queue)
 
-    def commit(self, writer: Writer) -> None:
+    def commit(self, writer: "Writer") -> None:
         """Write the ledger, then keep the snapshots that it or an undo needs, and no others."""
         if self._reviewed_paths:
             edit = self.to_edit(f"review {format_list(self.result.reviewed)}")
