@@ -1,14 +1,18 @@
 """Time the TUI in a real terminal: a key press as the list grows, and the first useful frame.
 
-usage: python tests/benchmarks/keys.py [VAULT]    (VAULT is for the first frame, and is only read)
+usage: python tests/benchmarks/keys.py [--notes N] [VAULT]
+
+N is the size of the long list, 100,000 by default. VAULT is for the first frame, and is only read.
 """
 
 import os
 import sys
 import tempfile
 import time
+from argparse import ArgumentParser
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from generate import generate
 from measure import CURSOR, SETTLING_SECONDS, VAULTDAG, first_frame, run, terminal
@@ -21,71 +25,94 @@ class Empty(App):
         yield Label("ready")
 Empty().run()
 """
+KEYS = [b"j"] * 50 + [b"k"] * 30
+KEYS_BETWEEN_EDITS = 10
+# Long enough for a refresh to resume after a key, so that the next key meets it at work.
+SECONDS_BETWEEN_KEYS = 0.15
+FIRST_FRAME_ROUNDS = 7
+MEGABYTE_OF_PROSE = "A long paragraph of *plain* prose, and yet more of it.\n\n" * 18_000
 
 
-def key_press(root, edited=None):
-    """Milliseconds from a key to the cursor drawn on its new row. `edited` keeps a refresh going."""
+class KeyTimes(NamedTuple):
+    """Milliseconds from a key to the cursor drawn on its new row."""
+
+    median: float
+    worst: float
+
+
+def time_keys(root, edited_note=None):
+    """Time moves in the Notes tab. With `edited_note`, edits to it keep the TUI refreshing."""
     time.sleep(SETTLING_SECONDS)
     run([VAULTDAG, "stale", "--update"], root)
     run([VAULTDAG, "stale"], root)
+    times = []
     with terminal([VAULTDAG, "tui"], root) as screen:
         screen.wait_for(b"Everything is fresh")
         screen.press(b"2")
         screen.drain(3)
-        times = []
-        for number, key in enumerate(b"j" * 50 + b"k" * 30):
-            if edited and number % 10 == 0:
-                edited.write_text(f"[[Edit {number}]]")
+        for number, key in enumerate(KEYS):
+            if edited_note and number % KEYS_BETWEEN_EDITS == 0:
+                edited_note.write_text(f"[[Edit {number}]]")
             start = time.perf_counter()
-            screen.press(bytes([key]))
+            screen.press(key)
             screen.wait_for(CURSOR)
             times.append(1000 * (time.perf_counter() - start))
-            time.sleep(
-                0.15
-            )  # long enough for a refresh to go on, so that the next key meets it at work
+            time.sleep(SECONDS_BETWEEN_KEYS)
             screen.drain(0)
-        return median(times), max(times)
+    return KeyTimes(median(times), max(times))
 
 
-def main(scratch):
-    os.environ["VAULTDAG_HOME"] = str(scratch / "home")
-    presses = {}
-    for name, notes in (
-        ("100 rows", 100),
-        ("100,000 rows", 100_000),
-        ("100 rows of 1 MB notes", 100),
-    ):
-        root = scratch / name
-        paths = generate(root, notes, "shallow")
-        for path in paths if "MB" in name else ():
-            with (root / path).open("a") as file:
-                file.write("A long paragraph of *plain* prose, and yet more of it.\n\n" * 18_000)
-        presses[name] = key_press(root)
-        typical, worst = presses[name]
-        ratio = typical / presses["100 rows"][0]
-        print(f"key press, {name}: {typical:.1f} ms ({ratio:.2f}x), worst {worst:.0f} ms")
-        if notes > 100:
-            print(
-                "the same, during refreshes: {:.1f} ms, worst {:.0f} ms".format(
-                    *key_press(root, root / paths[0])
-                )
-            )
-    root = sys.argv[1] if sys.argv[1:] else scratch / "100 rows"
+def print_key_times(name, times, reference):
+    ratio = times.median / reference.median
+    print(f"key press, {name}: {times.median:.1f} ms ({ratio:.2f}x), worst {times.worst:.0f} ms")
+
+
+def print_first_frame(root):
+    """Compare the TUI's first useful frame with an empty app's, plus an uncached lint."""
     run([VAULTDAG, "lint"], root)
-    rounds = [
-        (
-            first_frame([VAULTDAG, "tui"], root)[0],
-            first_frame([sys.executable, "-c", EMPTY_APP], root, b"ready")[0],
-            run([VAULTDAG, "lint", "--no-cache"], root)[0],
-        )
-        for _ in range(7)
-    ]
-    ours, empty, lint = map(median, zip(*rounds, strict=True))
+    tui_times = []
+    empty_times = []
+    lint_times = []
+    for _ in range(FIRST_FRAME_ROUNDS):
+        seconds, _ = first_frame([VAULTDAG, "tui"], root)
+        tui_times.append(seconds)
+        seconds, _ = first_frame([sys.executable, "-c", EMPTY_APP], root, b"ready")
+        empty_times.append(seconds)
+        seconds, _ = run([VAULTDAG, "lint", "--no-cache"], root)
+        lint_times.append(seconds)
     print(
-        f"first frame {ours:.2f} s; an empty app {empty:.2f} s plus an uncached lint {lint:.2f} s"
+        f"first frame {median(tui_times):.2f} s; an empty app {median(empty_times):.2f} s "
+        f"plus an uncached lint {median(lint_times):.2f} s"
     )
 
 
+def main(scratch, note_count, vault):
+    os.environ["VAULTDAG_HOME"] = str(scratch / "home")
+
+    short = scratch / "short"
+    generate(short, 100, "shallow")
+    reference = time_keys(short)
+    print_key_times("100 rows", reference, reference)
+
+    long = scratch / "long"
+    much_read_note, *_ = generate(long, note_count, "shallow")
+    print_key_times(f"{note_count:,} rows", time_keys(long), reference)
+    times = time_keys(long, edited_note=long / much_read_note)
+    print(f"the same, during refreshes: {times.median:.1f} ms, worst {times.worst:.0f} ms")
+
+    heavy = scratch / "heavy"
+    for path in generate(heavy, 100, "shallow"):
+        with (heavy / path).open("a") as file:
+            file.write(MEGABYTE_OF_PROSE)
+    print_key_times("100 rows of 1 MB notes", time_keys(heavy), reference)
+
+    print_first_frame(vault or short)
+
+
 if __name__ == "__main__":
+    parser = ArgumentParser()
+    parser.add_argument("vault", nargs="?")
+    parser.add_argument("--notes", type=int, default=100_000)
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        main(Path(folder))
+        main(Path(folder), arguments.notes, arguments.vault)

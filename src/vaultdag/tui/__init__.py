@@ -1,1 +1,1 @@
-"""The triage TUI: a thin front end, with no logic of its own."""
+"""The full-screen terminal interface. It shows and asks, and `workspace/triage.py` decides."""

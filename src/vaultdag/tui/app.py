@@ -1,290 +1,304 @@
-"""The TUI's keys and commands. Each calls the same `Workspace` as the command line does."""
+"""The TUI's commands. Each gathers what the user chose, and hands it to the workspace."""
 
 import asyncio
-import os
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual import work
 from textual.app import SuspendNotSupported, SystemCommand
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.screen import Screen
 from textual.widgets import Input
 
-from vaultdag.errors import RefusedError, UsageError, VaultdagError
-from vaultdag.findings.finding import Finding, grouped
-from vaultdag.index.links import links_in
-from vaultdag.reports.adoption_text import unknown_lines
-from vaultdag.reports.overview import obsidian_url
-from vaultdag.syntax.content import TRIVIAL
-from vaultdag.syntax.file_names import is_note
-from vaultdag.text import counted, listed
-from vaultdag.tui.choices import Choices, destinations, file_row, places
-from vaultdag.tui.dialogs import Confirmation, Help, Picker
+from vaultdag.errors import RefusedError, VaultdagError
+from vaultdag.findings.finding import Finding
+from vaultdag.reports.overview import build_obsidian_url
+from vaultdag.syntax.content import TRIVIAL_CLASSES
+from vaultdag.text import format_count
+from vaultdag.tui import commands, wording
+from vaultdag.tui.board import Board
+from vaultdag.tui.choices import (
+    DestinationChoices,
+    Search,
+    TargetChoices,
+    make_file_row,
+    make_fix_rows,
+)
+from vaultdag.tui.dialogs import Help, Picker, ReviewConfirmation
 from vaultdag.tui.launch import edit_beside_diff, open_url
-from vaultdag.tui.listing import Listing, Row, short_name
-from vaultdag.tui.live import LiveApp
-from vaultdag.tui.tabs import FINDINGS, NOTES, ORDERS, QUEUE
-
-_COMMANDS = {
-    "review": ("Review", "Record the note, the group or the selection as up to date"),
-    "review_trivial": (
-        "Review trivial changes",
-        "Clear what moved only in formatting, links or properties",
-    ),
-    "init": ("Run init", "Take the inputs that notes state, and find from git what is late"),
-    "baseline": ("Record a baseline", "Take today's notes as reviewed"),
-    "add_input": ("Add an input", "Say what these notes were written from"),
-    "fix": ("Fix", "Mend this finding, or all that share its cause"),
-    "fix_all": ("Fix all that is certain", "The same as lint --fix"),
-    "accept": ("Accept", "Hide these findings from now on"),
-    "move": ("Move", "Move or rename, keeping links and reviews"),
-    "trash": ("Trash", "Put in the vault's trash, unless it is still used"),
-    "group": ("Group", "By cause, or not"),
-    "sort": ("Sort", "In the next order"),
-    "edit": ("Edit", "Open the note in $EDITOR, with its diff"),
-    "obsidian": ("Open in Obsidian", "Open the note in Obsidian"),
-    "undo": ("Undo", "Take back the last write"),
-    "help": ("Help", "Keys and states"),
-}
-_BUILT_IN = ("Theme", "Quit")
-_ONLY_LOOKING = {*"jkgGJKhl123", "up", "down", "left", "right", "home", "end", "pageup", "pagedown"}
+from vaultdag.tui.listing import ChoiceBadge, Listing, Row
+from vaultdag.tui.live import LiveApp, Write
+from vaultdag.workspace import triage
+from vaultdag.workspace.triage import FixMethod, Target
 
 
 class VaultdagApp(LiveApp):
+    """The app that `vaultdag tui` runs.
+
+    A command acts on the chosen rows: the selection, or else the row under the cursor.
+    """
+
     TITLE = "vaultdag"
     CSS_PATH = "app.tcss"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("r", "review", "review"),
-        Binding("enter", "init", "init"),
-        Binding("b", "baseline", "baseline"),
-        Binding("f", "fix", "fix"),
-        Binding("a", "accept", "accept"),
-        Binding("i", "add_input", "input"),
-        Binding("e", "edit", "edit"),
-        Binding("c", "group", "group"),
-        Binding("slash", "filter", "filter"),
-        Binding("question_mark", "help", "help"),
-        Binding("q", "quit", "quit"),
-        Binding("u", "undo", show=False),
-        Binding("s", "sort", show=False),
-        Binding("m", "move", show=False),
-        Binding("D,delete", "trash", show=False),
-        Binding("o", "obsidian", show=False),
-        Binding("t", "toggle_dark", show=False),
-        Binding("ctrl+c", "quit", show=False),
-        Binding("ctrl+r", "reload", show=False),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = commands.APP_BINDINGS
+
+    @property
+    def board(self) -> Board:
+        """The board that is on screen. `check_action` lets no command use it before it exists."""
+        assert self.browser.board is not None
+        return self.browser.board
 
     def is_ready_for(self, key: str) -> bool:
-        """A command waits for the last one's list, and a review for its diff to be drawn."""
-        if isinstance(self.screen, Confirmation):
+        """Return whether all that a key would act on is up to date and on screen."""
+        browser = self.browser
+        if isinstance(self.screen, ReviewConfirmation):
             return key == "escape" or self.screen.is_drawn
-        if self.screen is not self.browser or self.browser.board is None:
+        if self.screen is not browser or browser.board is None:
             return True
         if isinstance(self.focused, Input):
-            return key != "enter" or self.browser.is_filtered
-        if key in _ONLY_LOOKING:
+            return key != "enter" or not browser.current_list.is_filtering
+        if key in commands.NAVIGATION_KEYS:
             return True
-        return not self.jobs and (key not in ("r", "space", "e") or self.browser.is_settled)
+        if self.job_count > 0:
+            return False
+        return key not in commands.KEYS_THAT_NEED_THE_DETAIL or browser.is_settled
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """The footer and the palette offer only what applies to this tab."""
-        board, tab = self.browser.board, self.browser.tab
-        if board is None:
-            return action not in (*_COMMANDS, "filter") or action == "help"
-        has_rows = bool(self.browser.listings[tab].rows)
-        applies = {
-            "init": board.can_adopt and tab == QUEUE and not has_rows,
-            "baseline": board.needs_baseline and board.has_nodes,
-            "review_trivial": bool(board.entries),
-            "group": has_rows and tab != NOTES,
-            **dict.fromkeys(("review", "add_input"), has_rows and tab != FINDINGS),
-            **dict.fromkeys(("fix", "accept"), has_rows and tab == FINDINGS),
-            **dict.fromkeys(("edit", "obsidian", "filter", "sort", "move", "trash"), has_rows),
-        }
-        return applies.get(action, True)
+        """Tell Textual whether an action applies now. If not, its key is hidden and is ignored."""
+        browser = self.browser
+        return commands.is_action_available(
+            action, browser.board, browser.tab, has_rows=browser.has_rows
+        )
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
-        for action, (title, about) in _COMMANDS.items():
-            if self.check_action(action, ()):
-                yield SystemCommand(title, about, getattr(self, f"action_{action}"))
-        yield from (
-            found for found in super().get_system_commands(screen) if found.title in _BUILT_IN
-        )
+        """Yield the command palette's entries: ours that apply now, then a few of Textual's."""
+        for command in commands.COMMANDS:
+            if self.check_action(command.action, ()):
+                method = getattr(self, f"action_{command.action}")
+                yield SystemCommand(command.title, command.description, method)
+        for built_in in super().get_system_commands(screen):
+            if built_in.title in commands.BUILT_IN_COMMANDS:
+                yield built_in
 
     # Reviews
 
     async def action_review(self) -> None:
-        """Each note goes with the token of what was drawn of it. What was not drawn is shown first."""
-        board, drawn = self.browser.board, self.browser.pane.drawn
-        paths = [path for path in self._paths() if board and board.state_of(path) and is_note(path)]
-        if not board or not paths:
+        """Review the chosen notes, but first show any of their changes that were not seen."""
+        pane = self.browser.pane
+        paths = [path for path in self._list_chosen_paths() if self.board.reviews.can_review(path)]
+        if not paths:
             self.say(
-                "Only a note with a state can be reviewed: i adds an input, and b records a baseline."
+                "Only a note with a state can be reviewed: "
+                "i adds an input, and b records a baseline."
             )
-        elif not self.browser.rows.selected and self.browser.pane.turn_to_unseen():
+            return
+        if not self.browser.current_list.selected_ids and pane.scroll_to_unseen_diff():
             self.say("This changed too. Press r again once you have read it.")
-        elif undrawn := tuple(path for path in paths if path not in drawn):
-            row = Row(
-                "selection", "", "", f"Review {counted(len(paths), 'note')}?", members=undrawn
-            )
-            dialog = Confirmation(row, board)
-            await self.push_screen(
-                dialog, lambda seen: self._review(paths, drawn | seen) if seen else None
-            )
-        else:
-            self._review(paths, drawn)
+            return
+        seen_tokens = pane.seen_tokens
+        unseen = [path for path in paths if path not in seen_tokens]
+        if not unseen:
+            self._start_review(paths, seen_tokens)
+            return
 
-    def _review(self, paths: list[str], drawn: dict[str, str]) -> None:
-        paths = [
-            path for path in paths if path in drawn
-        ]  # more than the dialog could hold are left
-        tokens = {self._locate(path): drawn[path] for path in paths}
-        if self.browser.move_on(
-            paths
-        ):  # what is left was skipped, so further presses are not for it
-            self.drop_held("r")
-        self.write(
-            lambda: _reviewed(self.workspace.review(*tokens, seen=tokens).reviewed), moves_on=True
+        def review_if_confirmed(confirmed_tokens: dict[str, str] | None) -> None:
+            if confirmed_tokens:
+                self._start_review(paths, seen_tokens | confirmed_tokens)
+
+        question = f"Review {format_count(len(paths), 'note')}?"
+        await self.push_screen(
+            ReviewConfirmation(question, unseen, self.board), review_if_confirmed
         )
 
     def action_review_trivial(self) -> None:
-        self.write(lambda: _reviewed(self.workspace.review(only=TRIVIAL).reviewed))
+        """Review every note whose inputs changed only in formatting, links or properties."""
+        self.start_write(
+            lambda: wording.describe_review(self.workspace.review(only=TRIVIAL_CLASSES))
+        )
 
     def action_baseline(self) -> None:
-        self.write(lambda: _reviewed(self.workspace.review(all=True).reviewed))
+        """Record every node as reviewed today."""
+        self.start_write(lambda: wording.describe_review(self.workspace.review(all=True)))
 
     def action_init(self) -> None:
-        def init() -> str:
-            adoption = self.workspace.init()
-            late = f"{counted(len(adoption.late), 'note')} out of date, going by git. u undoes it."
-            return next(unknown_lines(adoption), late)
-
-        self.write(init, moves_on=True)
+        """Run `init`, and go to the first note that it finds out of date."""
+        self.start_write(lambda: wording.describe_init(self.workspace.init()), moves_cursor=True)
 
     def action_undo(self) -> None:
-        self.write(lambda: f"Took back: {self.workspace.undo()}.", moves_on=True)
+        """Undo the last write, and go to any row that comes back."""
+        self.start_write(lambda: f"Took back: {self.workspace.undo()}.", moves_cursor=True)
+
+    def _start_review(self, paths: list[str], seen_tokens: dict[str, str]) -> None:
+        """Review those of the notes whose changes were seen, and move the cursor past them."""
+        tokens = {path: seen_tokens[path] for path in paths if path in seen_tokens}
+        only_skipped_are_left = self.browser.advance_past(set(tokens))
+        if only_skipped_are_left:
+            self.drop_waiting_reviews()  # Further presses were not meant for those.
+        self.start_write(
+            lambda: wording.describe_review(triage.review_as_seen(self.workspace, tokens)),
+            moves_cursor=True,
+        )
 
     # Findings
 
     def action_accept(self) -> None:
-        findings = self._findings()
-        self._change(
-            lambda: f"Accepted {counted(self.workspace.accept_findings(findings), 'finding')}"
-        )
+        """Accept the chosen findings, which hides them from now on."""
+        findings = self._list_chosen_findings()
+
+        def accept() -> str:
+            count = self.workspace.accept_findings(findings)
+            return f"Accepted {format_count(count, 'finding')}"
+
+        self._start_undoable_write(accept)
 
     async def action_fix(self) -> None:
-        findings, board = self._findings(), self.browser.board
-        if not findings or not board:
+        """Fix the chosen findings, asking how if there is more than one way."""
+        findings = self._list_chosen_findings()
+        if not findings:
             return
-        first, has_one_cause = findings[0], len(grouped(findings)) == 1 and bool(findings[0].cause)
-        if not has_one_cause and len(findings) > 1:
-            self._change(lambda: _fixed(self.workspace.fix(findings=findings).count))
-            return
+        board = self.board
         try:
-            titles = await asyncio.to_thread(board.view.remedies, first)
+            offer = await asyncio.to_thread(triage.offer_fixes, board.workspace, findings)
         except VaultdagError as error:
             self.say(str(error), is_error=True)
             return
 
-        def mend(choice: Row) -> str:
-            if choice.path:
-                self.workspace.relink(first.cause, self._name_of(choice), within=findings)
-            else:
-                self.workspace.mend(findings, choice.title)
-            return f"{_fixed(len(findings))}: {'link to ' * bool(choice.path)}{choice.title}"
-
-        rows = [Row(title, "", "", title) for title in titles]
-        question = f"{counted(len(findings), 'finding')}: {first.message}"
-        if first.fixable and rows and len(findings) == 1:
-            self._change(partial(mend, rows[0]))
-        elif first.can_be_relinked:
-            await self._pick(question, places(board.view.index, rows, ()), mend)
-        elif rows:
-            await self._pick(question, Listing(rows).filtered, mend)
-        else:
-            self.say("This needs your judgement: e opens the line, and a accepts it.")
+        fix_rows = make_fix_rows(offer.titles)
+        apply_choice = partial(self._apply_fix_choice, findings)
+        question = f"{format_count(len(findings), 'finding')}: {findings[0].message}"
+        match offer.method:
+            case FixMethod.APPLY_CERTAIN:
+                self._start_undoable_write(partial(self._apply_certain_fixes, findings))
+            case FixMethod.APPLY_FIRST:
+                self._start_undoable_write(partial(apply_choice, fix_rows[0]))
+            case FixMethod.CHOOSE_FIX_OR_TARGET:
+                await self._ask(question, TargetChoices(board.index, fix_rows).search, apply_choice)
+            case FixMethod.CHOOSE_FIX:
+                await self._ask(question, Listing(fix_rows).filter, apply_choice)
+            case FixMethod.BY_HAND:
+                self.say("This needs your judgement: e opens the line, and a accepts it.")
 
     def action_fix_all(self) -> None:
-        self._change(lambda: _fixed(self.workspace.fix().count))
+        """Apply every fix in the vault that has one right answer."""
+        self._start_undoable_write(self._apply_certain_fixes)
+
+    def _apply_certain_fixes(self, findings: list[Finding] | None = None) -> str:
+        """Fix those findings, or else all, that have one right answer. Return the message."""
+        count = self.workspace.fix(findings=findings).count
+        if count == 0:
+            raise RefusedError(
+                "None of them has one right answer. enter opens the group, and a accepts it."
+            )
+        return wording.describe_fixes(count)
+
+    def _apply_fix_choice(self, findings: list[Finding], choice: Row) -> str:
+        """Apply the chosen fix to findings, or link them to the chosen file. Return the message."""
+        fixed = wording.describe_fixes(len(findings))
+        if choice.path is None:
+            self.workspace.apply_fix(findings, choice.title)
+            return f"{fixed}: {choice.title}"
+        triage.relink_findings(self.workspace, findings, Target(choice.path, choice.anchor))
+        return f"{fixed}: link to {choice.title}"
 
     # Notes
 
     async def action_add_input(self) -> None:
-        notes, board = self._paths(), self.browser.board
-        if not board or not all(map(board.view.index.is_note, notes)):
+        """Ask what the chosen notes were written from, and add that to their inputs."""
+        index = self.board.index
+        notes = self._list_chosen_paths()
+        offer = triage.offer_inputs(index, notes)
+        if offer is None:
             self.say("Only a note can have inputs.")
             return
 
-        def add(choice: Row) -> str:
-            anchor = self._name_of(choice)[len(choice.path) + 1 :]
-            self.workspace.add_input(map(self._locate, notes), self._locate(choice.path), anchor)
-            return f"{_named(notes)} now {'reads' if len(notes) == 1 else 'read'} {choice.title}"
+        def add_input(choice: Row) -> str:
+            assert choice.path is not None
+            triage.add_input(self.workspace, notes, Target(choice.path, choice.anchor))
+            return wording.describe_new_input(notes, choice.title)
 
-        index = board.view.index
-        taken = {
-            *notes,
-            *(i.path for i in index.entries(notes[0]) if len(notes) == 1 and not i.anchor),
-        }
-        linked = dict.fromkeys(
-            edge.path for edge in links_in(index, notes[0]) if edge.path not in taken
-        )
-        rows = [file_row(path, "linked") for path in linked if path]
-        await self._pick(f"{_named(notes)}: written from…", places(index, rows, taken), add)
+        linked_rows = [make_file_row(path, ChoiceBadge.LINKED) for path in offer.linked]
+        choices = TargetChoices(index, linked_rows, offer.excluded)
+        await self._ask(f"{wording.name_notes(notes)}: written from…", choices.search, add_input)
 
     async def action_move(self) -> None:
-        def move(choice: Row) -> str:
-            moved = self.workspace.move(paths, choice.path.lstrip("/") or f"{self.workspace.root}/")
-            left = listed([f"{found.path}:{found.line}" for found in moved.mentions])
-            return f"Moved {_named(paths)} to {moved.new}{left and f'; check {left}'}"
+        """Ask for a folder or a new name, and move the chosen files there."""
+        paths = self._list_chosen_paths()
+        if not paths or self._refuse_findings_about_lines():
+            return
 
-        if (paths := self._files()) and (board := self.browser.board):
-            await self._pick(
-                f"Move {_named(paths)} to…", destinations(board.view.index, paths), move
-            )
+        def move(choice: Row) -> str:
+            assert choice.path is not None
+            result = triage.move_files(self.workspace, paths, choice.path)
+            return wording.describe_move(paths, result)
+
+        choices = DestinationChoices(self.board.index, paths)
+        await self._ask(f"Move {wording.name_notes(paths)} to…", choices.search, move)
 
     def action_trash(self) -> None:
-        if paths := self._files():
-            remove = partial(self.workspace.remove, *paths)
-            self._change(
-                lambda: f"Put {_named([move.old for move in remove().moves])} in the trash"
-            )
+        """Put the chosen files in the vault's trash, unless they are still used."""
+        paths = self._list_chosen_paths()
+        if not paths or self._refuse_findings_about_lines():
+            return
+
+        def trash() -> str:
+            result = self.workspace.remove(*paths)
+            return f"Put {wording.name_notes(move.old for move in result.moves)} in the trash"
+
+        self._start_undoable_write(trash)
+
+    def _refuse_findings_about_lines(self) -> bool:
+        """If a chosen finding is about one line and not its whole file, say so and return True."""
+        if triage.are_about_whole_files(self._list_chosen_findings()):
+            return False
+        self.say("That finding is about one line. To act on its note, find it under Notes.")
+        return True
 
     # Looking
 
     def action_group(self) -> None:
-        self._arrange(by_cause=not self.browser.arrangement.by_cause)
+        self.rearrange(self.browser.arrangement.with_grouping_toggled())
 
     def action_sort(self) -> None:
-        self._arrange(order=(self.browser.arrangement.order + 1) % len(ORDERS[self.browser.tab]))
+        self.rearrange(self.browser.arrangement.with_next_order())
 
-    def action_unfold(self) -> None:
-        if row := self.browser.rows.row:
-            self._arrange(opened=self.browser.arrangement.opened ^ {row.id})
+    def action_toggle_fold(self) -> None:
+        """List the findings of the row under the cursor beneath it, or stop listing them."""
+        row = self.browser.current_list.current_row
+        if row:
+            self.rearrange(self.browser.arrangement.with_fold_toggled(row.id))
 
     def action_edit(self) -> None:
-        if (row := self.browser.rows.row) and (detail := self.browser.pane.detail):
-            try:
-                line = row.findings[0].line if row.findings else 1
-                edit_beside_diff(self.workspace.root, row.path, line, detail.diff, self.suspend)
-                self.reload([row.path])
-            except (VaultdagError, SuspendNotSupported) as error:
-                self.say(str(error), is_error=True)
+        """Open the current row's file in the user's editor, and read it again afterwards."""
+        row = self.browser.current_list.current_row
+        detail = self.browser.pane.detail
+        if row is None or row.path is None or detail is None:
+            return
+        line = row.findings[0].line if row.findings else 1
+        try:
+            edit_beside_diff(self.workspace.root, row.path, line, detail.diff, self.suspend)
+        except (VaultdagError, SuspendNotSupported) as error:
+            self.say(str(error), is_error=True)
+        else:
+            self.reload([row.path])
 
     @work(thread=True)
     def action_obsidian(self) -> None:
-        if (row := self.browser.rows.row) and (board := self.browser.board):
-            try:
-                if not (url := obsidian_url(board.view.index, row.path)):
-                    raise UsageError(f"{row.path} is no file of the vault")
+        """Open the current row's file in Obsidian."""
+        row = self.browser.current_list.current_row
+        if row is None or row.path is None:
+            return
+        try:
+            url = build_obsidian_url(self.board.index, row.path)
+            if url:
                 open_url(url)
-            except VaultdagError as error:
-                self.say(str(error), is_error=True)
+            else:
+                self.say(f"{row.path} is no file of the vault", is_error=True)
+        except VaultdagError as error:
+            self.say(str(error), is_error=True)
 
     def action_filter(self) -> None:
-        self.browser.action_filter()
+        self.browser.open_filter()
 
     def action_help(self) -> None:
         self.push_screen(Help())
@@ -292,54 +306,28 @@ class VaultdagApp(LiveApp):
     def action_reload(self) -> None:
         self.reload()
 
-    def _arrange(self, **changes: Any) -> None:
-        self.browser.arrangements[self.browser.tab] = self.browser.arrangement._replace(**changes)
-        self.rearrange()
+    # Shared steps
 
-    def _change(self, action: Callable[[], str]) -> None:
+    def _list_chosen_paths(self) -> list[str]:
+        """Return the files of the chosen rows, each once."""
+        rows = self.browser.current_list.chosen_rows
+        return list(dict.fromkeys(path for row in rows for path in row.paths))
+
+    def _list_chosen_findings(self) -> list[Finding]:
+        """Return the findings of the chosen rows, each once."""
+        rows = self.browser.current_list.chosen_rows
+        return list(dict.fromkeys(finding for row in rows for finding in row.findings))
+
+    def _start_undoable_write(self, write: Write) -> None:
+        """Clear the selection and start a write, adding to its message how to undo it."""
         self.browser.clear_selection()
-        self.write(lambda: f"{action()}. u undoes it.")
+        self.start_write(lambda: wording.add_undo_hint(write()))
 
-    async def _pick(self, question: str, choices: Choices, action: Callable[[Row], str]) -> None:
-        picker = Picker(question, choices)
-        await self.push_screen(
-            picker, lambda row: self._change(partial(action, row)) if row else None
-        )
+    async def _ask(self, question: str, search: Search, write: Callable[[Row], str]) -> None:
+        """Open a picker, and start `write` with the row that the user picks, if any."""
 
-    def _paths(self) -> list[str]:
-        return list(dict.fromkeys(path for row in self.browser.rows.chosen for path in row.paths))
+        def write_if_picked(choice: Row | None) -> None:
+            if choice is not None:
+                self._start_undoable_write(partial(write, choice))
 
-    def _findings(self) -> list[Finding]:
-        return list(
-            dict.fromkeys(finding for row in self.browser.rows.chosen for finding in row.findings)
-        )
-
-    def _files(self) -> list[str]:
-        """A note is never moved or trashed for a finding that is about one place in it."""
-        if any(finding.start or finding.end for finding in self._findings()):
-            self.say("That finding is about one line. To act on its note, find it under Notes.")
-            return []
-        return self._paths()
-
-    def _locate(self, path: str) -> str:
-        return os.path.normpath(os.path.join(self.workspace.root, path))
-
-    @staticmethod
-    def _name_of(choice: Row) -> str:
-        return "#".join(filter(None, choice.id)) if isinstance(choice.id, tuple) else choice.path
-
-
-def _named(paths: list[str]) -> str:
-    return listed(list(map(short_name, paths)), 2)
-
-
-def _reviewed(keys: tuple[str, ...]) -> str:
-    return f"Reviewed {_named(list(keys))}. u undoes it." if keys else "Nothing to review."
-
-
-def _fixed(count: int) -> str:
-    if not count:
-        raise RefusedError(
-            "None of them has one right answer. enter opens the group, and a accepts it."
-        )
-    return f"Fixed {counted(count, 'finding')}"
+        await self.push_screen(Picker(question, search), write_if_picked)

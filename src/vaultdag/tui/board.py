@@ -1,4 +1,4 @@
-"""One moment of the vault, as the TUI shows it. It is made off the UI's thread, and never changes."""
+"""The board: everything that the TUI shows of the vault at one moment."""
 
 from collections import Counter
 from contextlib import suppress
@@ -6,82 +6,99 @@ from dataclasses import dataclass
 
 from vaultdag.errors import StateError
 from vaultdag.findings.finding import Finding
-from vaultdag.freshness.states import FRESH
+from vaultdag.freshness.states import State
+from vaultdag.index.delta import Subscriber
 from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait
-from vaultdag.reviews.queue import Entry, Freshness
-from vaultdag.workspace import Workspace
+from vaultdag.sources.config import Severity
+from vaultdag.tui.checkpoints import Checkpoint
+from vaultdag.workspace import LiveWorkspace, VaultView
+from vaultdag.workspace.triage import ReviewOverview
 
-_FOLLOWER = "board"
 
-
-@dataclass(frozen=True, eq=False, repr=False)  # Textual takes the repr of what a worker is given
+# No repr, because Textual takes the repr of whatever a worker is given, and this one would be huge.
+@dataclass(frozen=True, eq=False, repr=False)
 class Board:
-    view: Workspace
-    freshness: Freshness | None  # None while the ledger cannot be used
-    trouble: str
-    entries: dict[str, Entry]  # by path, upstream first
+    """One moment of the vault. It is built on a background thread, and never changes afterwards."""
+
+    workspace: LiveWorkspace  # a copy that is never updated, so any thread may read it
+    reviews: ReviewOverview
     findings: list[Finding]
-    counts: Counter[str]  # by state and by severity
-    notes: set[str]  # and nodes. It is the last board's own set, unless one has come or gone
+    state_counts: Counter[State]  # of the queue
+    severity_counts: Counter[Severity]  # of the findings
+    notes: set[str]  # and other nodes; the previous board's own set, unless one came or went
 
     @property
-    def needs_baseline(self) -> bool:
-        return self.freshness is not None and self.freshness.queue.baseline
+    def index(self) -> Index:
+        """The index at this moment."""
+        return self.workspace.index
 
     @property
     def has_nodes(self) -> bool:
-        return bool(self.view.index.node_count)
-
-    @property
-    def can_adopt(self) -> bool:
-        """Whether `init` has something to do."""
-        queue = self.freshness.queue if self.freshness else None
-        return bool(queue and (queue.adoptable or (queue.baseline and queue.node_count)))
-
-    def state_of(self, path: str) -> str:
-        """Nothing for a note that is no node, or while there are no reviews."""
-        if path in self.entries:
-            return self.entries[path].state
-        is_tracked = (
-            self.freshness and not self.needs_baseline and self.freshness.tracker.has_state(path)
-        )
-        return FRESH if is_tracked else ""
+        """Whether the vault has a graph at all."""
+        return self.index.node_count > 0
 
 
-def board_of(workspace: Workspace, previous: Board | None) -> Board:
-    """`workspace` is live. It does the work, so that the next board need not do it again."""
+def build_board(workspace: LiveWorkspace, previous: Board | None, checkpoint: Checkpoint) -> Board:
+    """Work out the findings and the queue of a workspace that has just been updated.
+
+    `checkpoint` is called between the steps, each of which costs only what the update touched.
+    """
+    # These run on the workspace itself, not on the copy, so that the next board can build on them.
+    workspace.view.linter.check_vault()
+    checkpoint()
     findings = workspace.lint().findings
-    with suppress(StateError):
-        workspace.freshness()
-    view = workspace.live()
-    try:
-        queue, freshness, trouble = view.stale().nodes, view.freshness(), ""
-    except StateError as error:  # the other two tabs are still of use
-        queue, freshness, trouble = (), None, str(error)
-    entries = {entry.path: entry for entry in queue}
-    if (
-        previous and entries.keys() <= previous.entries.keys()
-    ):  # reviewing one note must not shuffle the rest
-        entries = {path: entries[path] for path in previous.entries if path in entries}
-    counts = Counter(
-        [*(entry.state for entry in queue), *(finding.severity for finding in findings)]
-    )
+    checkpoint()
+    with suppress(StateError):  # `_read_reviews` meets it again, and keeps its message
+        workspace.view.freshness()
+    checkpoint()
+
+    copy = workspace.live()
+    reviews = _read_reviews(copy.view, previous, checkpoint)
+    checkpoint()
     return Board(
-        view, freshness, trouble, entries, findings, counts, _notes(workspace.index, previous)
+        workspace=copy,
+        reviews=reviews,
+        findings=findings,
+        state_counts=Counter(item.state for item in reviews.queue.values()),
+        severity_counts=Counter(finding.severity for finding in findings),
+        notes=_catch_up_with_notes(workspace.index, previous),
     )
 
 
-def _notes(index: Index, previous: Board | None) -> set[str]:
-    delta = index.unseen_by(_FOLLOWER)
-    index.mark_seen(_FOLLOWER)
+def _read_reviews(
+    view: VaultView, previous: Board | None, checkpoint: Checkpoint
+) -> ReviewOverview:
+    """Return the queue, or why the reviews cannot be used: the other tabs still work then."""
+    try:
+        freshness = view.freshness()
+        checkpoint()
+        if not freshness.assessment.is_baseline:
+            # The queue would work these out too, but then the two would be one long step.
+            _ = freshness.assessment.statuses
+            checkpoint()
+        queue = {item.path: item for item in freshness.queue.nodes}
+    except StateError as error:
+        return ReviewOverview(freshness=None, queue={}, error=str(error))
+
+    if previous and queue.keys() <= previous.reviews.queue.keys():
+        # Keep the order, so that reviewing one note does not shuffle the rest.
+        queue = {path: queue[path] for path in previous.reviews.queue if path in queue}
+    return ReviewOverview(freshness, queue)
+
+
+def _catch_up_with_notes(index: Index, previous: Board | None) -> set[str]:
+    """Return the paths of all notes and nodes, and mark the index's changes as seen by the TUI."""
+    delta = index.pending_delta(Subscriber.TUI)
+    index.mark_caught_up(Subscriber.TUI)
     if previous is None or delta is None:
-        return {*index.filed.of(Trait.NOTE), *index.nodes}
-    notes = index.filed.of(Trait.NOTE)
-    touched = delta.edited | delta.nodes
-    changed = {
-        path
-        for path in touched
-        if (path in notes or path in index.nodes) != (path in previous.notes)
-    }
-    return previous.notes ^ changed if changed else previous.notes
+        return {*index.files_with(Trait.NOTE), *index.node_paths}
+
+    came_or_went = set()
+    for path in delta.edited | delta.nodes:
+        is_listed = index.has(path, Trait.NOTE) or index.is_node(path)
+        if is_listed != (path in previous.notes):
+            came_or_went.add(path)
+    if not came_or_went:
+        return previous.notes
+    return previous.notes.symmetric_difference(came_or_went)

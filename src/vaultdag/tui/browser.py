@@ -1,8 +1,7 @@
 """The main screen: three lists, a filter and the detail pane, and moving among them."""
 
 from collections.abc import Hashable
-from threading import Lock
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from textual import on, work
 from textual.app import ComposeResult
@@ -12,32 +11,43 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.timer import Timer
 from textual.widgets import Footer, Input, ProgressBar, Static, Tab, Tabs
-from textual.worker import get_current_worker
 
 from vaultdag.tui import wording
 from vaultdag.tui.board import Board
-from vaultdag.tui.detail import Detail, detail_of
 from vaultdag.tui.detail_pane import DetailPane
-from vaultdag.tui.listing import MEMBER, Listing, Row
-from vaultdag.tui.palette import Palette
-from vaultdag.tui.queue_cursor import Advance
+from vaultdag.tui.listing import Listing
+from vaultdag.tui.message_line import MessageLine
+from vaultdag.tui.queue_cursor import QueueCursor
 from vaultdag.tui.row_list import RowList
-from vaultdag.tui.tabs import FINDINGS, NOTES, ORDERS, QUEUE, TABS, Arrangement, tab_with_work
+from vaultdag.tui.tabs import Arrangement, TabName, choose_first_tab
 
-Filtered = dict[
-    tuple[str, str], Listing
-]  # by tab, and by the query that it had when the board was begun
-_MESSAGE_SECONDS, _ERROR_SECONDS = 4, 12
-_REST_SECONDS = 0.03  # a held key passes over rows without laying each out
+_WIDE_COLUMNS = 110  # From this width, the detail pane is beside the list and not below it.
+_DETAIL_DELAY_SECONDS = 0.03  # so that a held key passes over rows without laying each one out
+
+
+class TabContents(NamedTuple):
+    """One tab's rows, as a background thread has prepared them."""
+
+    unfiltered: Listing
+    query: str  # the tab's filter at that time
+    filtered: Listing
+
+
+class _Place(NamedTuple):
+    """A row that the user can come back to."""
+
+    tab: TabName
+    row_id: Hashable
 
 
 class Browser(Screen[None]):
+    """The screen that shows a board. It only looks: the app has the commands that write."""
+
     AUTO_FOCUS = None
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(
-            Binding(str(number), f"tab('{name}')", show=False)
-            for number, name in enumerate(TABS, 1)
-        ),
+        Binding("1", "open_tab('queue')", show=False),
+        Binding("2", "open_tab('notes')", show=False),
+        Binding("3", "open_tab('findings')", show=False),
         Binding("left,h", "next_tab(-1)", show=False),
         Binding("right,l", "next_tab(1)", show=False),
         Binding("J", "scroll_detail(1)", show=False),
@@ -49,33 +59,48 @@ class Browser(Screen[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
-        self.board: Board | None = None
-        self.listings: dict[str, Listing] = {}
-        self.arrangements = {tab: Arrangement(by_cause=tab == FINDINGS) for tab in TABS}
-        self.tab = QUEUE
-        self.lists = {name: RowList(id=f"{name}-list") for name in TABS}
+        self.HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_WIDE_COLUMNS, "-wide")]
+        self.board: Board | None = None  # None until the vault has been read
+        self.tab = TabName.QUEUE
+        self.arrangements = {tab: Arrangement.default_for(tab) for tab in TabName}
+        self.lists = {tab: RowList(id=f"{tab}-list") for tab in TabName}
         self.pane = DetailPane()
-        self._offered: list[str] = []  # the keys in the footer
-        self._visited: set[str] = set()
-        self._trail: list[tuple[str, Hashable]] = []
-        self._detail_turn = Lock()
-        self._rest: Timer | None = None
-        self._fading: Timer | None = None
-        self._filtered_by = dict.fromkeys(TABS, "")
-        self._advance = Advance(self.lists[QUEUE])
+        self.message_line = MessageLine()
+        self._queue_cursor = QueueCursor(self.lists[TabName.QUEUE])
+        self._footer_keys: list[str] = []
+        self._visited_tabs: set[TabName] = set()
+        self._history: list[_Place] = []  # the rows from which notes were followed
+        self._detail_timer: Timer | None = None
+
+    @property
+    def current_list(self) -> RowList:
+        """The list of the open tab."""
+        return self.lists[self.tab]
 
     @property
     def arrangement(self) -> Arrangement:
+        """How the open tab is sorted and grouped."""
         return self.arrangements[self.tab]
 
     @property
-    def rows(self) -> RowList:
-        return self.lists[self.tab]
+    def has_rows(self) -> bool:
+        """Whether the open tab has any rows, even if its filter hides them."""
+        return bool(self.current_list.unfiltered.rows)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the pane has drawn the row under the cursor, as it is on the latest board."""
+        if self.board is None:
+            return False
+        row = self.current_list.current_row
+        if row is None or not self.pane.size.height:  # There is nothing to draw, or no room.
+            return True
+        drawn = self.pane.drawn_detail
+        return drawn is not None and drawn.row.id == row.id and drawn.board is self.board
 
     def compose(self) -> ComposeResult:
         with Horizontal(id="top"):
-            tabs = Tabs(*(Tab(name.title(), id=name) for name in TABS))
+            tabs = Tabs(*(Tab(tab.title(), id=tab.value) for tab in TabName))
             tabs.can_focus = False
             yield tabs
             yield Static(id="counts")
@@ -87,261 +112,283 @@ class Browser(Screen[None]):
         with Vertical(id="notice"):
             yield Static("Reading the vault…")
             yield Center(ProgressBar(show_eta=False))
-        yield Static(id="message")
+        yield self.message_line
         yield Footer(show_command_palette=False)
 
     def on_mount(self) -> None:
+        """Arrange for the detail, whose colours are laid out with it, to follow the theme."""
         self.app.theme_changed_signal.subscribe(
-            self, lambda _: self.call_after_refresh(self._request_detail)
+            self, lambda _theme: self.call_after_refresh(self._load_detail)
         )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "select" or self.has_class("-has-rows")
+        """Tell Textual whether an action applies: selecting needs rows."""
+        return action != "select" or self.has_rows
+
+    # What the app tells the screen
 
     def show_progress(self, done: int, total: int) -> None:
+        """Move the bar that shows while the vault is first read."""
         self.query_one(ProgressBar).update(progress=done, total=total)
 
-    def show_trouble(self, message: Content) -> None:
-        self.query_one("#notice Static", Static).update(message)
+    def show_load_error(self, message: str) -> None:
+        """Say why the vault cannot be read, in place of the progress bar."""
+        self._show_notice(Content(message))
         self.query_one(ProgressBar).display = False
 
-    def say(self, message: str, *, is_error: bool) -> None:
-        """On a line of its own, so that it never covers a diff."""
-        line = self.query_one("#message", Static)
-        line.update(Content(message))
-        line.set_classes("-error" if is_error else "-said")
-        if self._fading:
-            self._fading.stop()
-        seconds = _ERROR_SECONDS if is_error else _MESSAGE_SECONDS
-        self._fading = self.set_timer(seconds, lambda: line.set_classes(""))
-
-    def show(
-        self, board: Board, listings: dict[str, Listing], filtered: Filtered, *, moves_on: bool
+    def show_board(
+        self, board: Board, contents: dict[TabName, TabContents], *, moves_cursor: bool
     ) -> None:
-        earlier, self.board, self.listings = self.board, board, listings
-        for name, rows in self.lists.items():
-            whole = listings[name]
-            listing = filtered.get((name, rows.query_text)) or whole.filtered(rows.query_text)
-            rows.selected &= whole.positions.keys() if rows.selected else set()
-            rows.show(listing, self._place_in(name, listing, moves_on=moves_on or not earlier))
-            rows.whole, self._filtered_by[name] = whole, rows.query_text
-            tab = self.query_one(f"#{name}", Tab)
-            label = f"{name.title()} {wording.size(board, name, whole):,}"
-            if tab.label_text != label:
-                tab.label = label
+        """Show a board's rows. With `moves_cursor`, the cursor goes to the next piece of work."""
+        is_first = self.board is None
+        self.board = board
+        for tab in TabName:
+            self._fill_list(tab, contents[tab], moves_cursor=moves_cursor or is_first)
+            label = wording.format_tab_label(board, tab, contents[tab].unfiltered)
+            header = self.query_one(f"#{tab}", Tab)
+            if header.label_text != label:
+                header.label = label
         self.query_one(ProgressBar).display = False
-        if earlier:
-            self._arrange()
+        if is_first:
+            self._open_tab(choose_first_tab(board))
         else:
-            self.action_tab(tab_with_work(board))
+            self._update_for_tab()
 
-    def _place_in(self, tab: str, listing: Listing, *, moves_on: bool) -> int | None:
-        if tab == QUEUE and moves_on:
-            return self._advance.place_in(listing)
-        if tab not in self._visited:
-            return 0
-        known = self.lists[tab].listing.positions
-        returned = (
-            number for name, number in listing.positions.items() if name not in known
-        )  # by an undo
-        return next(returned, None) if moves_on and tab == FINDINGS else None
+    def advance_past(self, reviewed: set[str]) -> bool:
+        """Deselect all and, in the queue, move past notes whose review is about to be written.
 
-    def move_on(self, reviewed: list[str]) -> bool:
-        """The review is still being written. Returns whether only skipped notes are left."""
+        Return whether the only notes left to review are ones that the user skipped.
+        """
         self.clear_selection()
-        return self.tab == QUEUE and self._advance.past(set(reviewed))
+        if self.tab is not TabName.QUEUE:
+            return False
+        return self._queue_cursor.advance_past(reviewed)
 
-    def come_back(self) -> None:
-        """A write was refused, perhaps because what was drawn is no longer so."""
-        self.pane.drawn = {}
-        self._advance.take_back()
+    def recover_from_refusal(self) -> None:
+        """Go back to where a refused write began, and distrust what was seen, as it may be old."""
+        self.pane.forget_seen_changes()
+        self._queue_cursor.undo_advance()
 
-    def action_tab(self, name: str) -> None:
-        self.tab = self.query_one(Tabs).active = name
-        self._visited.add(name)
-        field = self.query_one(Input)
-        with field.prevent(Input.Changed):
-            field.value = self.rows.query_text
-        field.display = bool(field.value)
-        self._arrange()
-        self.set_focus(self.rows)
+    def clear_selection(self) -> None:
+        """Deselect every row of the open tab.
 
-    def action_next_tab(self, step: int) -> None:
-        self.action_tab(TABS[(TABS.index(self.tab) + step) % len(TABS)])
+        Textual calls this too: at escape, at a click, and when the filter's text changes.
+        """
+        self.current_list.deselect_all()
 
-    def action_filter(self) -> None:
+    def open_filter(self) -> None:
+        """Show the filter's field, and give it the focus."""
         field = self.query_one(Input)
         field.display = True
         self.set_focus(field)
 
+    # Keys
+
+    def action_open_tab(self, name: str) -> None:
+        self._open_tab(TabName(name))
+
+    def action_next_tab(self, step: int) -> None:
+        """Open the tab to the right for 1, or to the left for -1, going round at the ends."""
+        tabs = list(TabName)
+        position = (tabs.index(self.tab) + step) % len(tabs)
+        self._open_tab(tabs[position])
+
     def action_scroll_detail(self, direction: int) -> None:
+        """Scroll the detail by half its height, down for 1 and up for -1."""
         self.pane.scroll_relative(y=direction * max(1, self.pane.size.height // 2), animate=False)
 
-    def action_select(self, step: int = 1) -> None:
-        if row := self.rows.row:
-            self.rows.selected ^= {row.id}
-            self.rows.go_to(self.rows.cursor + step)
+    def action_select(self) -> None:
+        self.current_list.toggle_current(then_move_down=True)
 
     def action_select_all(self) -> None:
-        """Or, if all is selected, none."""
-        rows, everything = self.rows, set(self.rows.listing.positions)
-        rows.selected = set() if len(rows.selected) >= len(everything) else everything
-        rows.go_to(rows.cursor)
+        self.current_list.toggle_all()
 
     def action_back(self) -> None:
+        """Leave the pane, or else drop the selection, the filter, or the last followed note."""
         field = self.query_one(Input)
         if self.pane.has_focus:
-            self.rows.focus()
-        elif self.rows.selected and not field.has_focus:
+            self.current_list.focus()
+        elif self.current_list.selected_ids and not field.has_focus:
             self.clear_selection()
         elif field.display:
-            field.value, field.display = "", False
-            self.rows.focus()
-        elif self._trail:
-            self._jump(*self._trail.pop())
+            field.value = ""
+            field.display = False
+            self.current_list.focus()
+        elif self._history:
+            self._go_to_place(self._history.pop())
 
-    def clear_selection(self) -> None:
-        self.rows.selected.clear()
-        self.rows.go_to(self.rows.cursor)
+    def on_key(self) -> None:
+        self.message_line.hide_unless_error()
 
-    def _arrange(self) -> None:
-        if self.board is None:
-            return
-        for name, rows in self.lists.items():
-            rows.display = name == self.tab
-        was_empty, is_empty = not self.has_class("-has-rows"), not self.listings[self.tab].rows
-        self.set_class(self.tab == QUEUE, "-queue")
-        self.set_class(not is_empty, "-has-rows")
-        if is_empty:
-            self.query_one("#notice Static", Static).update(wording.advice(self.board, self.tab))
-        elif was_empty:
-            self.rows.focus()
-        # Each of these lays the screen out again, which a key would have to wait for.
-        if (counts := wording.counts(self.board, self.tab)) != self.query_one(
-            "#counts", Static
-        ).content:
-            self.query_one("#counts", Static).update(counts)
-        if self._offered != (offered := list(self.active_bindings)):
-            self._offered = offered
-            self.refresh_bindings()
-        self._cursor_moved()
+    def key_down(self) -> None:
+        """Let the down arrow move the cursor while a filter is being typed."""
+        if self.query_one(Input).has_focus:
+            self.current_list.action_move(1)
 
-    def _follow(self, path: str) -> None:
-        if self.board and self.rows.row:
-            tab = QUEUE if self.tab == QUEUE and path in self.listings[QUEUE].positions else NOTES
-            if path in self.listings[tab].positions:
-                self._trail.append((self.tab, self.rows.row.id))
-                self._jump(tab, path)
+    def key_up(self) -> None:
+        """Let the up arrow move the cursor while a filter is being typed."""
+        if self.query_one(Input).has_focus:
+            self.current_list.action_move(-1)
 
-    def _jump(self, tab: str, row_id: Hashable) -> None:
-        rows = self.lists[tab]
-        if self.board and row_id not in rows.listing.positions:
-            rows.query_text = ""
-            rows.show(self.listings[tab])
-            self._filtered_by[tab] = ""
-        self.action_tab(tab)
-        rows.go_to(rows.listing.positions.get(row_id, rows.cursor))
+    # Messages from the widgets
 
     @on(Tabs.TabActivated)
-    def _tab_clicked(self, event: Tabs.TabActivated) -> None:
+    def _open_clicked_tab(self, event: Tabs.TabActivated) -> None:
         if self.board and event.tabs.active != self.tab:
-            self.action_tab(event.tabs.active)
+            self._open_tab(TabName(event.tabs.active))
 
     @on(RowList.Chosen)
-    async def _chosen(self) -> None:
-        row = self.rows.row
-        if not row:
+    async def _open_current_row(self) -> None:
+        """Unfold a group of findings, go to one finding's note, or move into a note's detail.
+
+        With no row, run `init` if it applies.
+        """
+        row = self.current_list.current_row
+        if row is None:
             await self.app.run_action("init")
-        elif row.findings and row.lead != MEMBER:
-            await self.app.run_action("unfold")
-        elif row.findings:
-            self._follow(row.path)
+        elif not row.findings:
+            self.pane.focus_first_target()
+        elif row.is_group_member:
+            self._follow(row.findings[0].path)
         else:
-            self.pane.enter()
+            await self.app.run_action("toggle_fold")
 
     @on(RowList.Toggled)
-    def _toggled(self) -> None:
-        self.action_select(step=0)
+    def _toggle_clicked_row(self) -> None:
+        self.current_list.toggle_current(then_move_down=False)
 
     @on(DetailPane.Followed)
-    def _followed(self, event: DetailPane.Followed) -> None:
+    def _follow_from_pane(self, event: DetailPane.Followed) -> None:
         self._follow(event.path)
 
     @on(Input.Submitted)
-    def _filter_done(self, event: Input.Submitted) -> None:
+    def _leave_filter(self, event: Input.Submitted) -> None:
+        """Give the focus back to the list, and hide the filter's field if it is empty."""
         event.input.display = bool(event.value)
-        self.rows.focus()
+        self.current_list.focus()
 
     @on(Input.Changed)
-    def _filter_typed(self, event: Input.Changed) -> None:
-        self.rows.query_text = event.value
+    def _filter_by_typed_text(self, event: Input.Changed) -> None:
+        rows = self.current_list
+        rows.typed_query = event.value
         if self.board:
-            self._filter(self.listings[self.tab], self.tab, event.value)
-
-    def on_key(self) -> None:
-        self.query_one("#message").remove_class("-said")
-
-    def key_down(self) -> None:
-        if self.query_one(Input).has_focus:
-            self.rows.action_move(1)
-
-    def key_up(self) -> None:
-        if self.query_one(Input).has_focus:
-            self.rows.action_move(-1)
-
-    @work(thread=True)
-    def _filter(self, whole: Listing, tab: str, query: str) -> None:
-        def show(listing: Listing) -> None:
-            if whole is self.listings[tab] and query == self.lists[tab].query_text:
-                self.lists[tab].show(listing, at=0 if query else None)
-                self._filtered_by[tab] = query
-
-        self.call_later(show, whole.filtered(query))
-
-    @property
-    def is_filtered(self) -> bool:
-        return self._filtered_by[self.tab] == self.rows.query_text
+            self._filter_in_background(rows, rows.unfiltered, event.value)
 
     @on(RowList.Moved)
-    @on(DetailPane.Reshaped)
-    def _cursor_moved(self) -> None:
-        rows = self.rows
-        selected = f"{len(rows.selected):,} selected" if rows.selected else ""
-        place = f"{len(rows.listing.positions):,} found" if rows.query_text else ""
-        order = ORDERS[self.tab][self.arrangement.order]
-        frame, words = self.query_one("#lists"), " · ".join(filter(None, (selected, place, order)))
-        if frame.border_subtitle != words:  # setting it draws the whole list again
-            frame.border_subtitle = words
-        self.pane.visible = rows.row is not None
-        if self._rest:
-            self._rest.stop()
-        self.workers.cancel_group(self, "detail")
-        self._rest = self.set_timer(_REST_SECONDS, self._request_detail)
+    @on(DetailPane.Resized)
+    def _update_for_cursor(self) -> None:
+        """Update the list's frame, and load the current row's detail once the cursor rests."""
+        status = wording.format_list_status(self.current_list, self.arrangement.order)
+        frame = self.query_one("#lists")
+        if frame.border_subtitle != status:  # Setting it draws the whole list again.
+            frame.border_subtitle = status
+        self.pane.visible = self.current_list.current_row is not None
+        self.pane.cancel_loading()
+        if self._detail_timer:
+            self._detail_timer.stop()
+        self._detail_timer = self.set_timer(_DETAIL_DELAY_SECONDS, self._load_detail)
 
-    def _request_detail(self) -> None:
-        self._rest = None
-        if self.board and self.rows.row:
-            self._lay_out(
-                self.rows.row, self.board, self.pane.ink, self.pane.scrollable_content_region.width
-            )
+    # Steps of the above
 
-    @work(thread=True, exclusive=True, group="detail", description="detail")
-    def _lay_out(self, row: Row, board: Board, ink: Palette, width: int) -> None:
-        worker = get_current_worker()
+    def _fill_list(self, tab: TabName, contents: TabContents, *, moves_cursor: bool) -> None:
+        """Give one tab's list its new rows, filtered again if more has been typed meanwhile."""
+        rows = self.lists[tab]
+        if contents.query == rows.typed_query:
+            listing = contents.filtered
+        else:
+            listing = contents.unfiltered.filter(rows.typed_query)
+        rows.set_unfiltered(contents.unfiltered)
+        rows.show(listing, self._choose_cursor(tab, listing, moves_cursor=moves_cursor))
 
-        def show(detail: Detail) -> None:
-            if not worker.is_cancelled:
-                self.pane.show(detail)
+    def _choose_cursor(self, tab: TabName, listing: Listing, *, moves_cursor: bool) -> int | None:
+        """Return the cursor's position in a tab's new listing, or None to stay on its row."""
+        if tab is TabName.QUEUE and moves_cursor:
+            return self._queue_cursor.finish_write(listing)
+        if tab not in self._visited_tabs:
+            return 0
+        if tab is TabName.FINDINGS and moves_cursor:
+            for row_id, position in listing.positions.items():
+                if row_id not in self.lists[tab].listing.positions:  # An undo has put it back.
+                    return position
+        return None
 
-        with self._detail_turn:
-            if not worker.is_cancelled:
-                self.call_later(show, detail_of(row, board, ink, width))
+    def _open_tab(self, tab: TabName) -> None:
+        """Switch to a tab, with the filter that it had, and give its list the focus."""
+        self.tab = tab
+        self._visited_tabs.add(tab)
+        self.query_one(Tabs).active = tab.value
+        field = self.query_one(Input)
+        with field.prevent(Input.Changed):
+            field.value = self.current_list.typed_query
+        field.display = bool(field.value)
+        self._update_for_tab()
+        self.set_focus(self.current_list)
 
-    @property
-    def is_settled(self) -> bool:
-        """Whether the pane has drawn the row under the cursor, as it is on the latest board."""
-        detail, row = self.pane.last_drawn, self.rows.row
-        is_current = row is None or bool(
-            detail and detail.row.id == row.id and detail.board is self.board
+    def _update_for_tab(self) -> None:
+        """Show the open tab's list, or a notice if it is empty, with its counts and its keys."""
+        if self.board is None:
+            return
+        for tab, rows in self.lists.items():
+            rows.display = tab is self.tab
+        had_rows = self.has_class("-has-rows")
+        self.set_class(self.tab is TabName.QUEUE, "-queue")
+        self.set_class(self.has_rows, "-has-rows")
+        if not self.has_rows:
+            self._show_notice(wording.explain_empty_tab(self.board, self.tab))
+        elif not had_rows:
+            self.current_list.focus()
+        self._update_header_and_footer(self.board)
+        self._update_for_cursor()
+
+    def _update_header_and_footer(self, board: Board) -> None:
+        """Update the counts and the keys, but only if they differ: each lays the screen out."""
+        counts = wording.format_counts(board, self.tab)
+        counts_widget = self.query_one("#counts", Static)
+        if counts != counts_widget.content:
+            counts_widget.update(counts)
+        keys = list(self.active_bindings)
+        if keys != self._footer_keys:
+            self._footer_keys = keys
+            self.refresh_bindings()
+
+    def _show_notice(self, notice: Content) -> None:
+        """Set the text that fills the screen while there are no rows."""
+        self.query_one("#notice Static", Static).update(notice)
+
+    def _follow(self, path: str) -> None:
+        """Go to a note's row, staying in the queue if it is there, and remember the way back."""
+        row = self.current_list.current_row
+        if row is None:
+            return
+        stays_in_queue = (
+            self.tab is TabName.QUEUE and path in self.current_list.unfiltered.positions
         )
-        return self.board is not None and (is_current or not self.pane.size.height)
+        tab = TabName.QUEUE if stays_in_queue else TabName.NOTES
+        if path in self.lists[tab].unfiltered.positions:
+            self._history.append(_Place(self.tab, row.id))
+            self._go_to_place(_Place(tab, path))
+
+    def _go_to_place(self, place: _Place) -> None:
+        """Open a tab with its cursor on a row, dropping the tab's filter if that hides the row."""
+        rows = self.lists[place.tab]
+        if place.row_id not in rows.listing.positions:
+            rows.typed_query = ""
+            rows.show(rows.unfiltered)
+        self._open_tab(place.tab)
+        rows.go_to(rows.listing.positions.get(place.row_id, rows.cursor))
+
+    @work(thread=True)
+    def _filter_in_background(self, rows: RowList, unfiltered: Listing, query: str) -> None:
+        """Filter on a thread, and show the result unless the rows or the query have changed."""
+
+        def show_if_current(filtered: Listing) -> None:
+            if unfiltered is rows.unfiltered and query == rows.typed_query:
+                rows.show(filtered, cursor=0 if query else None)
+
+        self.call_later(show_if_current, unfiltered.filter(query))
+
+    def _load_detail(self) -> None:
+        """Start loading the detail of the row under the cursor."""
+        row = self.current_list.current_row
+        if self.board and row:
+            self.pane.load(row, self.board)

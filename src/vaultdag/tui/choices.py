@@ -1,83 +1,104 @@
-"""What each picker offers for what has been typed into it."""
+"""The rows that each picker offers for what has been typed into it."""
 
-from collections.abc import Callable, Collection, Sequence
-from functools import cache
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
 
 from vaultdag.index.index import Index
-from vaultdag.syntax.anchors import Outline
-from vaultdag.syntax.file_names import folder_of, is_note
+from vaultdag.syntax.file_names import folder_of
 from vaultdag.text import fold
-from vaultdag.tui.listing import Listing, Row, short_name
+from vaultdag.tui.listing import ChoiceBadge, Listing, Row, shorten_path
+from vaultdag.workspace import triage
 
-Choices = Callable[[str], Listing]
+Search = Callable[[str], Listing]  # from the text typed so far to the choices for it
 
-_WITH_HEADINGS = 8  # of the best matches
-
-
-def places(index: Index, first: Sequence[Row], left_out: Collection[str]) -> Choices:
-    """Some rows, and then every file. The best matches show their headings, and `#` narrows those.
-
-    A file's row has the id `(path, anchor)`.
-    """
-
-    @cache
-    def everything() -> Listing:
-        paths = sorted(index.paths, key=lambda path: not is_note(path))
-        skipped = {*left_out, *index.reports, *(row.path for row in first)}
-        return Listing([*first, *(file_row(path) for path in paths if path not in skipped)])
-
-    def choices(query: str) -> Listing:
-        if not query.strip() and not first:  # or enter would pick whichever file comes first
-            return Listing([])
-        name, has_anchor, words = query.partition("#")
-        rows, shown = everything().filtered(name).rows, []
-        for row in rows[:_WITH_HEADINGS]:
-            shown += [] if has_anchor else [row]
-            shown += (
-                _headings(index, row.path, fold(words)) if name or row.badge == "linked" else []
-            )
-        return Listing(shown if has_anchor else shown + rows[_WITH_HEADINGS:])
-
-    return choices
+_MATCHES_WITH_HEADINGS = 8  # only the best few files show their headings
+_MAX_HEADINGS = 200  # of one file
 
 
-def file_row(path: str, badge: str = "") -> Row:
-    return Row((path, ""), path, badge, short_name(path), folder_of(path))
+def make_fix_rows(titles: Iterable[str]) -> list[Row]:
+    """Return a row for each fix. Unlike a row for a file, it has no path."""
+    return [Row(id=title, path=None, title=title) for title in titles]
 
 
-def _folder_row(folder: str) -> Row:
-    return Row(f"{folder}/", f"{folder}/", "", f"{folder}/")
+def make_file_row(path: str, badge: ChoiceBadge | None = None) -> Row:
+    """Return the row for choosing the whole of a file."""
+    return Row(triage.Target(path), path, shorten_path(path), hint=folder_of(path), badge=badge)
 
 
-def _headings(index: Index, path: str, words: str) -> list[Row]:
-    outline = (path and index.outline(path)) or Outline()
-    titles = (
-        (n, title) for n, title in enumerate(outline.titles[:200]) if title and words in fold(title)
-    )
-    return [
-        Row((path, outline.anchor_for(n)), path, "", short_name(path, title)) for n, title in titles
-    ]
+class TargetChoices:
+    """The choices of a file or a heading to point at: some suggestions, and then every file."""
+
+    def __init__(
+        self, index: Index, suggestions: Sequence[Row], excluded: Collection[str] = ()
+    ) -> None:
+        self._index = index
+        self._suggestions = suggestions
+        self._excluded = excluded
+
+    def search(self, query: str) -> Listing:
+        """Return the matching rows, the best of them followed by their headings.
+
+        With `name#words`, return only the headings that hold those words.
+        """
+        if not query.strip() and not self._suggestions:
+            return Listing([])  # or enter would pick whichever file comes first
+        name, hash_sign, heading_words = query.partition("#")
+        wants_only_headings = bool(hash_sign)
+        matches = self._all_rows.filter(name).rows
+
+        rows = []
+        for row in matches[:_MATCHES_WITH_HEADINGS]:
+            if not wants_only_headings:
+                rows.append(row)
+            if row.path and (name or row.badge is ChoiceBadge.LINKED):
+                rows += self._make_heading_rows(row.path, heading_words)
+        if not wants_only_headings:
+            rows += matches[_MATCHES_WITH_HEADINGS:]
+        return Listing(rows)
+
+    @cached_property
+    def _all_rows(self) -> Listing:
+        """The suggestions, then the other files. It is slow, so the first search makes it."""
+        suggested = [row.path for row in self._suggestions if row.path]
+        paths = triage.list_possible_targets(self._index, [*self._excluded, *suggested])
+        return Listing([*self._suggestions, *(make_file_row(path) for path in paths)])
+
+    def _make_heading_rows(self, path: str, words: str) -> list[Row]:
+        """Return a row for each heading of a file that holds `words`."""
+        outline = self._index.outline(path)
+        if outline is None:
+            return []
+        rows = []
+        for number, title in enumerate(outline.titles[:_MAX_HEADINGS]):
+            if title and fold(words) in fold(title):
+                target = triage.Target(path, outline.choose_anchor(number))
+                rows.append(Row(target, path, shorten_path(path, title), anchor=target.anchor))
+        return rows
 
 
-def destinations(index: Index, paths: Sequence[str]) -> Choices:
-    """Folders, and what is typed: a new folder or, for one file, a new name."""
-    folders = cache(
-        lambda: Listing([_folder_row(folder) for folder in sorted(["", *index.folders])])
-    )
+class DestinationChoices:
+    """The choices of where to move some files: a folder, a new folder, or a new name."""
 
-    def choices(query: str) -> Listing:
-        typed, rows = query.strip(), folders().filtered(query).rows
-        is_name = len(paths) == 1 and not typed.endswith("/")
-        new = (
-            (typed if "/" in typed else folder_of(paths[0]) + typed)
-            if is_name
-            else f"{typed.rstrip('/')}/"
-        )
-        own = [Row(new, new, "rename" if is_name else "new", new)] * bool(
-            typed and not index.is_folder(new)
-        )
-        return Listing(
-            [row._replace(hint="") for row in rows if fold(typed) in fold(row.title)] + own
-        )
+    def __init__(self, index: Index, paths: Sequence[str]) -> None:
+        self._index = index
+        self._paths = paths
 
-    return choices
+    def search(self, query: str) -> Listing:
+        """Return the folders whose paths hold the query, and then the query as a new place."""
+        typed = query.strip()
+        rows = [
+            row._replace(hint="")
+            for row in self._folder_rows.filter(query).rows
+            if fold(typed) in fold(row.title)
+        ]
+        new = triage.propose_destination(self._index, self._paths, typed)
+        if new is not None:
+            badge = ChoiceBadge.RENAME if new.is_rename else ChoiceBadge.NEW_FOLDER
+            rows.append(Row(id=new.path, path=new.path, title=new.path, badge=badge))
+        return Listing(rows)
+
+    @cached_property
+    def _folder_rows(self) -> Listing:
+        """A row for the vault's root, which is shown as `/`, and for every folder."""
+        paths = [f"{folder}/" for folder in sorted(["", *self._index.folders])]
+        return Listing([Row(id=path, path=path, title=path) for path in paths])

@@ -1,4 +1,4 @@
-"""The picker, and the help screen."""
+"""The screens that open over the main one: the picker, the review's confirmation, and help."""
 
 from typing import ClassVar
 
@@ -11,16 +11,16 @@ from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
+from vaultdag.freshness.states import State
 from vaultdag.tui.board import Board
-from vaultdag.tui.choices import Choices
-from vaultdag.tui.detail import detail_of
+from vaultdag.tui.choices import Search
 from vaultdag.tui.detail_pane import DetailPane
 from vaultdag.tui.listing import Listing, Row
-from vaultdag.tui.palette import Palette, safe
+from vaultdag.tui.palette import to_safe_text
 from vaultdag.tui.row_list import RowList
 
-_MOST_ROWS = 14
-_KEYS = {
+_MAX_PICKER_ROWS = 14
+_KEY_HELP = {
     "↑ ↓  j k  g G": "move",
     "1 2 3  ← →": "Queue, Notes, Findings",
     "enter  esc": "open a group, or follow a note; go back",
@@ -34,116 +34,137 @@ _KEYS = {
     "u": "undo",
     "t   ctrl+p   q": "light or dark; commands; quit",
 }
-_STATES = {
-    "stale": "an input has changed since its review",
-    "waiting": "something upstream needs review first",
-    "changed": "an input whose edit is making readers stale",
-    "new": "never reviewed",
-    "due": "its review-every has run out",
-    "unreadable": "it cannot be parsed; its review is kept",
+_STATE_HELP = {
+    State.STALE: "an input has changed since its review",
+    State.WAITING: "something upstream needs review first",
+    State.CHANGED: "an input whose edit is making readers stale",
+    State.NEW: "never reviewed",
+    State.DUE: "its review-every has run out",
+    State.UNREADABLE: "it cannot be parsed; its review is kept",
 }
 
 
 class Picker(ModalScreen[Row | None]):
+    """Asks a question over a searchable list. It closes with the chosen row, or with None.
+
+    It opens before its choices are ready, or what is typed next would be taken for commands.
+    """
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss", "Cancel"),
         Binding("down", "move(1)", show=False),
         Binding("up", "move(-1)", show=False),
     ]
 
-    def __init__(self, question: str, choices: Choices) -> None:
-        """It opens before its choices are ready, or what is typed next would be taken for commands."""
+    def __init__(self, question: str, search: Search) -> None:
         super().__init__()
         self._question = question
-        self._choices = choices
-        self._shown: str | None = None  # the query that the list answers
+        self._search = search
+        self._shown_query: str | None = None  # None until the first choices arrive
         self._list = RowList()
         self._list.can_focus = False
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as dialog:
-            dialog.border_title = safe(self._question)
+            dialog.border_title = to_safe_text(self._question)
             dialog.border_subtitle = "enter picks · esc cancels"
             yield Input(placeholder="Type to search", compact=True)
             yield self._list
 
     def on_mount(self) -> None:
         self.set_focus(self.query_one(Input))
-        self._filter("")
+        self._search_in_background("")
 
     def action_move(self, steps: int) -> None:
-        if self._shown is None:
-            self._filtered("", self._choices(""))
+        """Move the list's cursor, first fetching the choices if they have not arrived."""
+        if self._shown_query is None:
+            self._show_choices("", self._search(""))
         self._list.action_move(steps)
 
     @on(Input.Changed)
-    def _typed(self, event: Input.Changed) -> None:
+    def _search_for_typed_text(self, event: Input.Changed) -> None:
         event.stop()
-        self._filter(event.value)
-
-    @work(thread=True)
-    def _filter(self, query: str) -> None:
-        self.call_later(self._filtered, query, self._choices(query))
-
-    def _filtered(self, query: str, listing: Listing) -> None:
-        if query == self.query_one(Input).value != self._shown:
-            self._shown = query
-            self._list.styles.height = min(len(listing.rows) or int(bool(query)), _MOST_ROWS)
-            self._list.show(listing, at=0)
+        self._search_in_background(event.value)
 
     @on(Input.Submitted)
     @on(RowList.Chosen)
     def _pick(self, event: Input.Submitted | RowList.Chosen) -> None:
+        """Close with the row under the cursor, if any row matches all that has been typed."""
         event.stop()
-        if (query := self.query_one(Input).value) != self._shown:  # typed faster than it filtered
-            self._filtered(query, self._choices(query))
-        if self._list.row:
-            self.dismiss(self._list.row)
+        query = self.query_one(Input).value
+        if query != self._shown_query:  # The user typed faster than the search ran.
+            self._show_choices(query, self._search(query))
+        if self._list.current_row:
+            self.dismiss(self._list.current_row)
+
+    @work(thread=True)
+    def _search_in_background(self, query: str) -> None:
+        """Find the choices for a query on a thread, and then show them."""
+        self.call_later(self._show_choices, query, self._search(query))
+
+    def _show_choices(self, query: str, listing: Listing) -> None:
+        """Show the choices for a query, unless more has been typed or they are shown already."""
+        if query != self.query_one(Input).value or query == self._shown_query:
+            return
+        self._shown_query = query
+        if listing.rows:
+            self._list.styles.height = min(len(listing.rows), _MAX_PICKER_ROWS)
+        else:
+            self._list.styles.height = 1 if query else 0  # a line for "Nothing matches."
+        self._list.show(listing, cursor=0)
 
 
-class Confirmation(ModalScreen[dict[str, str]]):
-    """The diffs of selected notes that have not been on screen. It answers with their tokens."""
+class ReviewConfirmation(ModalScreen[dict[str, str]]):
+    """Shows the changes of notes that are about to be reviewed, but have not been on screen.
+
+    It closes with the token of each note whose changes it showed, or with None if it is cancelled.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,q", "dismiss", "Cancel"),
         Binding("r,enter", "confirm", "Review", priority=True),
     ]
 
-    def __init__(self, row: Row, board: Board) -> None:
+    def __init__(self, question: str, paths: list[str], board: Board) -> None:
         super().__init__()
-        self._row, self._board = row, board
+        self._row = Row(id="selection", path=None, title=question, members=tuple(paths))
+        self._board = board
         self._pane = DetailPane()
 
     @property
     def is_drawn(self) -> bool:
-        return self._pane.last_drawn is not None
+        """Whether the changes have reached the screen."""
+        return self._pane.drawn_detail is not None
 
     def compose(self) -> ComposeResult:
         self._pane.border_subtitle = "r turns to the next change, then reviews them · esc cancels"
         yield self._pane
 
-    @on(DetailPane.Reshaped)
-    def _reshaped(self) -> None:
-        self._lay_out(self._pane.ink, self._pane.scrollable_content_region.width)
-
-    @work(thread=True, exclusive=True)
-    def _lay_out(self, ink: Palette, width: int) -> None:
-        self.call_later(self._pane.show, detail_of(self._row, self._board, ink, width))
-
     def action_confirm(self) -> None:
-        if not self._pane.turn_to_unseen():
-            self.dismiss(self._pane.drawn)
+        """Scroll to the next change that has not been on screen or, after the last, close."""
+        if not self._pane.scroll_to_unseen_diff():
+            self.dismiss(self._pane.seen_tokens)
+
+    @on(DetailPane.Resized)
+    def _load_changes(self) -> None:
+        """Lay out the changes whenever the pane gets a size, which it first does on opening."""
+        self._pane.load(self._row, self._board)
 
 
 class Help(ModalScreen[None]):
+    """Lists the keys, and what each state means."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,question_mark,q,enter", "dismiss", "Close")
     ]
 
     def compose(self) -> ComposeResult:
         table = Table.grid(padding=(0, 3))
-        for name, meaning in (*_KEYS.items(), ("", ""), *_STATES.items()):
-            table.add_row(Text(name, "bold"), Text(meaning))
+        for keys, meaning in _KEY_HELP.items():
+            table.add_row(Text(keys, "bold"), Text(meaning))
+        table.add_row(Text("", "bold"), Text(""))
+        for state, meaning in _STATE_HELP.items():
+            table.add_row(Text(state.value, "bold"), Text(meaning))
         with VerticalScroll(classes="dialog") as dialog:
             dialog.border_title = "Keys and states"
             dialog.border_subtitle = "esc closes"

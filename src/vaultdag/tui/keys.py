@@ -1,83 +1,90 @@
-"""Keys are taken one at a time and in order, so that none is lost and none acts on what it has not seen."""
+"""The key queue. Keys are handled in order, so that none is lost or acts on an old screen."""
 
 import asyncio
-import sys
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from time import monotonic, sleep
 
 from textual import events
 from textual.app import App
+from textual.dom import DOMNode
 
-from vaultdag.garbage_collector import collect_if_due
+REVIEW_KEY = "r"
 
-_TICK_SECONDS = 0.005
-_REST_SECONDS = 3
-_ANSWER_SECONDS = 0.1  # within which a key has been drawn, and its detail too
+_ANSWER_SECONDS = 0.1  # Within this time a key has been drawn, and its row's detail too.
+_POLL_SECONDS = 0.005  # between checks of whether the app is ready for a waiting key
+_WIDGET_TIMEOUT_SECONDS = 0.2  # A widget that is closing never answers.
 
 
-class OrderlyApp(App[None]):
+class KeyQueueApp(App[None]):
+    """An app that holds each key until the one before has had its effect, and it is ready."""
+
     def __init__(self) -> None:
         super().__init__()
-        self._held_keys: deque[events.Key] = deque()
-        self._taker: asyncio.Task[None] | None = None
-        self._last_key = 0.0  # when it came
-
-    def on_mount(self) -> None:
-        self.set_interval(_REST_SECONDS, self._tidy)
-
-    def _tidy(self) -> None:
-        collect_if_due(is_at_rest=monotonic() - self._last_key > _REST_SECONDS)
-
-    @contextmanager
-    def giving_way(self) -> Iterator[None]:
-        """Another thread stands still while a key is answered. Sharing the interpreter would treble that."""
-
-        def wait(*_: object) -> None:
-            if (left := self._last_key + _ANSWER_SECONDS - monotonic()) > 0:
-                sleep(left)
-
-        earlier = sys.gettrace()
-        sys.settrace(wait)  # which Python calls as each function begins
-        try:
-            yield
-        finally:
-            sys.settrace(earlier)
-
-    def is_ready_for(self, key: str) -> bool:
-        raise NotImplementedError
+        self._waiting_keys: deque[events.Key] = deque()
+        self._key_task: asyncio.Task[None] | None = None
+        self._last_key_time = 0.0
 
     @property
-    def is_taking_keys(self) -> bool:
-        return self._taker is not None and not self._taker.done()
+    def is_handling_keys(self) -> bool:
+        """Whether any key is waiting, or has not yet had its effect."""
+        return self._key_task is not None and not self._key_task.done()
 
-    def drop_held(self, key: str) -> None:
-        while self._held_keys and self._held_keys[0].key == key:
-            self._held_keys.popleft()
+    @property
+    def seconds_since_key(self) -> float:
+        """The time since the last key arrived."""
+        return monotonic() - self._last_key_time
+
+    def is_ready_for(self, key: str) -> bool:
+        """Return whether a key may be handled now. If not, it waits, and so do those after it."""
+        raise NotImplementedError
+
+    def sleep_while_keys_are_answered(self) -> None:
+        """Block the calling thread until the last key has had time to be drawn.
+
+        Only a background thread may call this. It returns at once if no key came lately.
+        """
+        while True:
+            remaining = _ANSWER_SECONDS - self.seconds_since_key
+            if remaining <= 0:
+                return
+            sleep(remaining)
+
+    def drop_waiting_reviews(self) -> None:
+        """Drop the presses of the review key that are at the front of the queue."""
+        while self._waiting_keys and self._waiting_keys[0].key == REVIEW_KEY:
+            self._waiting_keys.popleft()
 
     async def on_event(self, event: events.Event) -> None:
+        """Put a new key in the queue. Ctrl-C, and every other event, is handled at once."""
         if not isinstance(event, events.Key) or event.is_forwarded or event.key == "ctrl+c":
-            return await super().on_event(event)
-        if event.key == "escape" and all(held.key == "r" for held in self._held_keys):
-            self.drop_held("r")  # it was held down for too long
-        self._held_keys.append(event)
-        self._last_key = monotonic()
-        if not self.is_taking_keys:
-            self._taker = asyncio.create_task(self._take_keys())
-        return None
+            await super().on_event(event)
+            return
+        if event.key == "escape" and all(key.key == REVIEW_KEY for key in self._waiting_keys):
+            self.drop_waiting_reviews()  # The key was held down for too long.
+        self._waiting_keys.append(event)
+        self._last_key_time = monotonic()
+        if not self.is_handling_keys:
+            self._key_task = asyncio.create_task(self._handle_waiting_keys())
 
-    async def _take_keys(self) -> None:
-        while self._held_keys and self.is_running:
-            if self.is_ready_for(self._held_keys[0].key):
-                path = (self.focused or self.screen).ancestors_with_self
-                await super().on_event(self._held_keys.popleft())
-                for node in (
-                    *path,
-                    *path,
-                ):  # once for the key to bubble up, and once for what it set off
-                    with suppress(TimeoutError):  # the node may be closing
-                        if node.call_later((done := asyncio.Event()).set):
-                            await asyncio.wait_for(done.wait(), None if node is self else 0.2)
-            else:
-                await asyncio.sleep(_TICK_SECONDS)
+    async def _handle_waiting_keys(self) -> None:
+        """Handle the keys one by one, until none is left."""
+        while self._waiting_keys and self.is_running:
+            if not self.is_ready_for(self._waiting_keys[0].key):
+                await asyncio.sleep(_POLL_SECONDS)
+                continue
+            receiver = self.focused or self.screen
+            route = receiver.ancestors_with_self
+            await super().on_event(self._waiting_keys.popleft())
+            await self._wait_for_messages(route)  # for the key to bubble up
+            await self._wait_for_messages(route)  # for the messages that it set off
+
+    async def _wait_for_messages(self, nodes: list[DOMNode]) -> None:
+        """Wait until each node in turn has handled the messages that it has now."""
+        for node in nodes:
+            reached = asyncio.Event()
+            is_open = node.call_later(reached.set)
+            if is_open:
+                timeout = None if node is self else _WIDGET_TIMEOUT_SECONDS
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(reached.wait(), timeout)

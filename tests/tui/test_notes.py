@@ -1,0 +1,52 @@
+"""Giving notes inputs, moving them, and putting them in the trash."""
+
+
+def test_a_vault_with_no_inputs_gets_its_first_and_then_a_baseline(drive, vault):
+    vault.write({"Essay.md": "From [[Zine]].", "Other.md": "[[Essay]]", "Zine.md": "1"})
+
+    async def script(user):
+        assert user.place == ("notes", "Essay")
+        await user.press("i", "enter", "1")
+        assert "Press b" in user.screen
+        await user.press("b")
+
+    drive(vault, script)
+    vault.write({"Zine.md": "2"})
+
+    assert vault.states() == {"Zine": "changed", "Essay": "stale"}
+
+
+def test_letters_typed_in_a_burst_reach_the_field_and_run_no_command(drive, drifted):
+    async def script(user):
+        await user.burst("2", "slash", *"trip", "enter")
+        assert user.place == ("notes", "Trip")
+        await user.burst("i", *"harbour", "enter")
+        await user.wait_until(lambda: "Trip now reads Harbour" in user.message)
+
+    drive(drifted, script)
+
+    assert "Plan" in drifted.api.stale().drifted
+
+
+def test_a_selection_gets_an_input_moves_and_goes_to_the_trash(drive, vault):
+    vault.write({"A.md": "a", "B.md": "b", "Z.md": "# Costs"})
+
+    async def script(user):
+        await user.press("2", "space", "space", "i", *"z#", "enter")
+        assert "[[Z#Costs]]" in vault.read("A.md")
+        assert "[[Z#Costs]]" in vault.read("B.md")
+        await user.press("g", "space", "space", "m", *"old", "enter", "s", "G", "D")
+        assert "still used" in user.message
+        await user.press("g", "D")
+
+    drive(vault, script)
+
+    assert {".trash/A.md", "old/B.md", "Z.md"} <= set(vault.everything())
+
+
+def test_i_says_why_it_cannot_add_an_input_when_the_filter_matches_nothing(drive, seaside):
+    async def script(user):
+        await user.press("2", "slash", "z", "z", "enter", "i")
+        assert user.message == "Only a note can have inputs."
+
+    drive(seaside, script)
