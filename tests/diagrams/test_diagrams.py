@@ -147,3 +147,14 @@ def test_a_renamed_notes_checksums_go_once_no_block_is_edited(vault):
 
     vault.api.write_diagrams(force=True)
     assert "Map.md" not in vault.read(".vaultdag/diagrams.jsonl")
+
+
+def test_an_unknown_input_that_is_spelled_like_a_key_gets_a_box_of_its_own(vault):
+    vault.write({"Clay.md": "", "Pot.md": reads("[[Clay]]")})
+    vault.write({"Cup.md": declares("cup", "leaf", "Clay")})
+
+    lines = drawn(vault, "")
+
+    assert "Clay --> Pot" in lines
+    assert "Clay --> cup" not in lines
+    assert any(line.endswith(" --> cup") for line in lines)

@@ -16,7 +16,8 @@ from vaultdag.groups import group_by_key
 from vaultdag.index.index import Index
 from vaultdag.index.provenance import Provenance, find_provenance, group_notes_by_property
 from vaultdag.index.refresh import fork_with_settings, preview_edit
-from vaultdag.linter.linter import Linter, Scope
+from vaultdag.linter.linter import Linter
+from vaultdag.linter.scope import Scope
 from vaultdag.reviews.draft import LedgerDraft
 from vaultdag.reviews.items import QueueItem
 from vaultdag.reviews.preservation import preserve_reviews
@@ -67,7 +68,7 @@ def plan_init(
     preview = _preview_init(before, asked)
     later = preview.later
     findings = Linter(later).lint(Scope()).findings
-    problems = [finding for finding in findings if finding.severity != Severity.HINT]
+    problems = [finding for finding in findings if finding.severity is not Severity.HINT]
     result = InitResult(
         properties=preview.provenance.properties,
         offered=preview.provenance.offered,

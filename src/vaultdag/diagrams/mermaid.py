@@ -8,6 +8,7 @@ from typing import NamedTuple
 from vaultdag.diagrams.options import Direction
 from vaultdag.freshness.states import State
 from vaultdag.graph.dag import Dag
+from vaultdag.index.index import UnresolvedText
 
 # Words that break a diagram when they are a node's id.
 _KEYWORDS = (
@@ -83,7 +84,7 @@ def draw_dag(dag: Dag, keys: Iterable[str] | None = None) -> Picture:
     nodes = [node for node in dag.nodes if node.key in shown]
     boxes = [Box(node.key, node.label or node.key) for node in nodes]
     arrows = [
-        Arrow(key, node.key)
+        Arrow(_choose_box_key(key), node.key)
         for node in nodes
         for key in node.inputs
         if key in shown or key not in dag
@@ -122,6 +123,15 @@ def make_node_id(key: str) -> str:
     if _SAFE_ID.fullmatch(key):
         return key
     return "n_" + hashlib.sha256(key.encode("utf-8", "surrogatepass")).hexdigest()[:12]
+
+
+def _choose_box_key(input_key: str) -> str:
+    """Return the key of the box from which an input's arrow starts.
+
+    An unknown input that is spelled like a real key needs a box of its own. An invisible space
+    gives it another id, and the same id as in the diagrams that are already in notes.
+    """
+    return f"{input_key}\u200b" if isinstance(input_key, UnresolvedText) else input_key
 
 
 def _escape_label(label: str) -> str:
