@@ -13,7 +13,6 @@ from vaultdag.index.index import Index
 from vaultdag.index.links import links_to
 from vaultdag.index.refresh import preview_edit
 from vaultdag.index.terms import Trait
-from vaultdag.ledger.digests import recipe_for
 from vaultdag.ledger.ledger import Ledger, load_ledger
 from vaultdag.ledger.records import Record
 from vaultdag.sources.discovery import is_outside, is_under, to_vault_path
@@ -319,7 +318,9 @@ class _DependentFinder:
         if path not in self._earlier_texts:
             return True
         if (path, anchor) not in self._changed_parts:
-            from vaultdag.ledger.digest_jobs import digest_parts  # The parsers are slow to import.
+            # These are slow to import, and only `--since` needs them.
+            from vaultdag.ledger.digest_jobs import digest_parts
+            from vaultdag.ledger.digests import recipe_for
 
             recipe = recipe_for(self._index, path)
             old = digest_parts(recipe, self._earlier_texts[path], path, (anchor,))
