@@ -92,6 +92,3 @@ def _cut_diffs(diffs: tuple[FileDiff, ...], room: int) -> tuple[FileDiff, ...]:
             kept.append(diff._replace(text=text))
             room -= len(text)
     return tuple(kept)
-
-
-within_budget = fit_to_budget  # OLD-API

@@ -47,6 +47,3 @@ class RefusedError(VaultdagError):
 def describe_os_error(error: OSError) -> str:
     """Return the system's words for an error, without its number and path."""
     return (error.strerror or str(error)).lower()
-
-
-reason = describe_os_error  # OLD-API

@@ -334,7 +334,3 @@ class _DependentFinder:
             return None
         keys = self._ledger.keys_at(nfc(path))
         return self._ledger.get(min(keys)) if keys else None
-
-
-impact_of = find_dependents  # OLD-API
-impact_since = find_dependents_since  # OLD-API

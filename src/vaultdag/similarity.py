@@ -94,7 +94,3 @@ def _merge_changes(opcodes: Iterable[Opcode]) -> list[Opcode]:
         else:
             merged.append(opcode)
     return merged
-
-
-within = find_nearest  # OLD-API
-all_within = find_near_names  # OLD-API

@@ -57,10 +57,3 @@ def format_list(names: Sequence[str], most: int = 3) -> str:
     if len(names) <= most:
         return shown
     return f"{shown} and {len(names) - most:,} more"
-
-
-tidy = normalize_name  # OLD-API
-printable = make_printable  # OLD-API
-command_line = format_command  # OLD-API
-counted = format_count  # OLD-API
-listed = format_list  # OLD-API

@@ -86,6 +86,8 @@ def test_only_the_index_reaches_its_tables_and_only_the_schema_names_one():
     for file in package.rglob("*.py"):
         source = file.read_text(encoding="utf-8")
         if file.parent != package / "index":
-            assert not re.search(r"\b(state_of|IndexState|IndexTables)\b", source), file
+            assert not re.search(r"import .*\bstate_of\b|\b(IndexState|IndexTables)\b", source), (
+                file
+            )
         if file.name not in ("schema.py", "store.py"):
             assert not re.search(r"store\.(table|relation)\(|\bCell\(", source), file

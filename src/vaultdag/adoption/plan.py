@@ -59,7 +59,6 @@ class _Gaps(NamedTuple):
 def plan_init(
     before: Freshness,
     asked: list[str],
-    _lint: object = None,  # OLD-API
 ) -> tuple[Edit, InitResult]:
     """Plan to take the properties that already list inputs, and to record first reviews from git.
 
@@ -224,7 +223,3 @@ def _find_raw_folder(index: Index, problems: list[Finding]) -> str | None:
     if len(readers) < len(nodes) / 2 or folder.lower() in _RAW_FOLDER_NAMES:
         return f"{folder}/"
     return None
-
-
-Adoption = InitResult  # OLD-API
-Lag = LateNote  # OLD-API

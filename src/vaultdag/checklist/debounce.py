@@ -64,9 +64,3 @@ class Debouncer:
     def _wait_for(self, path: str) -> float:
         """Return how many seconds a note's next line must wait."""
         return self._waits.get(path, _FIRST_WAIT_SECONDS)
-
-    is_quiet = poll  # OLD-API
-    forget = cancel_waits  # OLD-API
-
-
-Patience = Debouncer  # OLD-API

@@ -148,7 +148,3 @@ def _generate_tokens(freshness: Freshness, path: str) -> Iterator[str]:
     state = ascii((freshness.tracker.key_of(path), freshness.seen_token_of(path), counter))
     for number in count():
         yield hashlib.sha256(f"{state}{number}".encode()).hexdigest()[:_TOKEN_LENGTH]
-
-
-Ticked = ChecklistResult  # OLD-API
-remember = save_spent_ticks  # OLD-API

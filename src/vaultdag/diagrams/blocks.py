@@ -66,12 +66,6 @@ class Page(NamedTuple):
             if block.status is not BlockStatus.CURRENT
         ]
 
-    # OLD-API-BEGIN
-    def splices(self, blocks: Iterable[Block]) -> list[Splice]:
-        return self.plan_redraw(blocks)
-
-    # OLD-API-END
-
 
 class Diagrams:
     """The diagram blocks of one vault. `defaults` are the options of a block that gives none."""
@@ -110,8 +104,6 @@ class Diagrams:
             if not any(block.is_edited for page in other_pages for block in page.blocks):
                 by_path = {path: set() for path in self._missing_paths} | by_path
         return self._checksums.plan_update(by_path)
-
-    recording = plan_checksums  # OLD-API
 
     def _compute_checksums(self, page: Page, written: list[Block]) -> set[str]:
         """Return all the checksums that a file should have once some of its blocks are written."""

@@ -54,8 +54,6 @@ class Drawing:
             folder_depth -= 1
         return text
 
-    diagram = draw  # OLD-API
-
     def _choose_files(self, options: DiagramOptions) -> dict[str, str]:
         """Return the path of each file that gets a box, by its key."""
         index = self._index

@@ -147,6 +147,3 @@ def _make_entity(character: str) -> str:
     if character in "\r\n":
         character = " "
     return f"#{ord(character)};"
-
-
-node_id = make_node_id  # OLD-API

@@ -127,7 +127,3 @@ def _parse_choice(values: Mapping[str, str], name: str, choices: list[str]) -> s
         if choice.lower() == value.lower():
             return choice
     raise UsageError(f'{name} must be one of {", ".join(choices)}, not "{value}"')
-
-
-Options = DiagramOptions  # OLD-API
-options_from = build_options  # OLD-API

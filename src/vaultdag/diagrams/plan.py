@@ -101,6 +101,3 @@ def _describe_faults(pages: list[Page]) -> tuple[str, ...]:
             if block.fault:
                 messages.append(f"{page.path}:{block.pair.opening.line}: {block.fault}")
     return tuple(messages)
-
-
-DiagramRun = DiagramResult  # OLD-API

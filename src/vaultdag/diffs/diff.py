@@ -233,9 +233,3 @@ def _make_replacement(removed: str, added: str) -> list[Run]:
         runs.append(Run(RunKind.SAME, " "))
     runs.append(Run(RunKind.NEW, added))
     return runs
-
-
-# OLD-API-BEGIN
-SAME, OLD, NEW, NOTE = RunKind
-unified, shortened, by_word = unified_diff, truncate_diff, word_diff
-# OLD-API-END

@@ -107,13 +107,3 @@ class TextFinder:
         listing = encode_listing(members)
         self._snapshots.put({digest: listing}, SnapshotKind.LISTING)
         return listing
-
-    # OLD-API-BEGIN
-    learn = add_from_git
-
-    def keep_what_is_new(self) -> None:
-        from vaultdag.diffs.retention import SnapshotKeeper
-
-        SnapshotKeeper(self._tracker).snapshot_rechecked_notes()
-
-    # OLD-API-END

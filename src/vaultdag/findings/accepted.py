@@ -53,9 +53,6 @@ def number_findings(findings: Iterable[Finding]) -> Iterator[NumberedFinding]:
         yield NumberedFinding(finding, identity, seen[identity])
 
 
-numbered = number_findings  # OLD-API
-
-
 class Accepted:
     """The contents of the file of accepted findings.
 

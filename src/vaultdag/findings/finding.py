@@ -8,9 +8,6 @@ from vaultdag.groups import group_by_key
 from vaultdag.sources.config import FailOn, Severity
 from vaultdag.text import fold
 
-ERROR, WARNING, HINT = Severity.ERROR, Severity.WARNING, Severity.HINT  # OLD-API
-DAILY_NOTES = "unwritten daily notes"  # OLD-API
-
 
 class Place(Protocol):
     """Anything that stands somewhere in a file, such as a link, a marker or a property's value."""
@@ -111,24 +108,6 @@ class Finding(NamedTuple):
         """Whether it points at no particular text."""
         return self.end == 0
 
-    # OLD-API-BEGIN
-    @property
-    def cause(self) -> str:
-        return self.group or ""
-
-    # OLD-API-END
-
-
-# OLD-API-BEGIN
-def _replace_with_cause(self, _replace=Finding._replace, **fields):  # type: ignore
-    if "cause" in fields:
-        fields["group"] = fields.pop("cause") or None
-    return _replace(self, **fields)
-
-
-Finding._replace = _replace_with_cause  # type: ignore
-# OLD-API-END
-
 
 class Group(NamedTuple):
     """Findings of one rule that call for one decision, such as all links to one missing note.
@@ -174,9 +153,6 @@ def _make_group(findings: list[Finding]) -> Group:
     )
 
 
-grouped = group_findings  # OLD-API
-
-
 class RuleCount(NamedTuple):
     """How many findings one rule has at one severity."""
 
@@ -207,7 +183,6 @@ class LintResult(NamedTuple):
     @property
     def failed(self) -> bool:
         """Whether any finding is at least as serious as `fail_on`."""
-        self = self._replace(fail_on=FailOn(self.fail_on))  # OLD-API
         failing = {severity for severity in Severity if self.fail_on.includes(severity)}
         return any(finding.severity in failing for finding in self.findings)
 
@@ -238,9 +213,3 @@ class LintResult(NamedTuple):
     def with_fail_level(self, fail_on: str | None) -> "LintResult":
         """Return a result that fails at another severity. None keeps the vault's own setting."""
         return self if fail_on is None else self._replace(fail_on=FailOn(fail_on))
-
-    # OLD-API-BEGIN
-    def narrowed_to(self, name: str | None) -> "LintResult":
-        return self.narrow_to_group(name)
-
-    # OLD-API-END

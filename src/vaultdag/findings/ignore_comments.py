@@ -41,6 +41,3 @@ def _plan_comment(data: bytes, finding: Finding) -> Splice:
         return Splice(start, start, comment + newline_of(data))
     end = start + len(_MUST_STAY_LAST.sub(b"", line))
     return Splice(end, end, b" " + comment)
-
-
-silencing = plan_silence  # OLD-API

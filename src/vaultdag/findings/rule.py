@@ -82,7 +82,6 @@ class Rule:
         self.needs_valid_properties = options.get("needs_valid_properties", False)
         self.checks_conflict_copies = options.get("checks_conflict_copies", False)
         self.subject_kind = options.get("subject_kind", SubjectKind.TEXT)
-        self.records = self.plan_state_change  # OLD-API
 
     @property
     def explanation(self) -> str:
@@ -184,6 +183,3 @@ def vault_rule(
     has reported.
     """
     return lambda check: VaultRule(name, severity, check, depends_on, options)
-
-
-Remedy = Fix  # OLD-API

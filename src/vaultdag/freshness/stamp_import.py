@@ -48,14 +48,3 @@ def _vouch_for_inputs(key: str, present: InputDigests, unchanged_keys: set[str])
         # The node has drifted, and no input explains it, so any of them may be the reason.
         return dict.fromkeys(inputs, UNKNOWN)
     return inputs
-
-
-# OLD-API-BEGIN
-def tracker_of(index: Index) -> Tracker:
-    import importlib
-
-    tracker: Tracker = importlib.import_module("vaultdag.freshness.loader").load_tracker(index)
-    return tracker
-
-
-# OLD-API-END

@@ -60,13 +60,6 @@ class Assessment:
     """The states of a vault's nodes on one day, worked out when they are first asked for."""
 
     def __init__(self, tracker: Tracker, today: date) -> None:
-        # OLD-API-BEGIN
-        if not isinstance(tracker, Tracker):
-            from vaultdag.freshness.loader import load_tracker
-
-            tracker = load_tracker(tracker)
-        self.reviewed = self.review_date_of
-        # OLD-API-END
         self.tracker = tracker
         self.today = today
 
@@ -226,10 +219,3 @@ class Assessment:
             return ()
 
         return any(tracker.has_state(reader) for reader in reach([path], list_readers))
-
-
-# OLD-API-BEGIN
-STATES, MOST_PRESSING, REVIEWABLE = QUEUE_STATES, STATES_BY_URGENCY, REVIEWABLE_STATES
-CHANGED, STALE, WAITING, NEW, DUE, UNREADABLE = STATES
-FRESH = State.FRESH
-# OLD-API-END

@@ -309,17 +309,3 @@ class Tracker:
         ):
             return True
         return self.record_of(path) is not None and self.is_node(path)
-
-    # OLD-API-BEGIN
-    record, key, present = record_of, key_of, input_digests_of
-    pairs, blocker = pair_inputs, find_blocker
-    suspects = property(lambda self: self.paths_to_check)
-    fates = property(lambda self: {old: new or "" for old, new in self.moves.items()})
-
-    def readings(self, path: str) -> list[CurrentInput]:
-        return [found._replace(path=found.path or "") for found in self.inputs_of(path)]
-
-
-Reading = CurrentInput
-ADDED, REMOVED, MISSING, EDITED = "added", "removed", "missing", "edited"
-# OLD-API-END

@@ -105,12 +105,3 @@ def slice_parity(dag: Dag, slices: Mapping[str, object]) -> list[Violation]:
             message = f'slice "{key}" doesn\'t match any source node'
             violations.append(Violation("missing-slice", key, message))
     return violations
-
-
-duplicate_keys = check_duplicate_keys  # OLD-API
-unknown_inputs = check_unknown_inputs  # OLD-API
-sources_with_inputs = check_source_inputs  # OLD-API
-nodes_on_cycles = check_cycles  # OLD-API
-orphans = check_orphans  # OLD-API
-notes_feeding_non_sinks = check_note_sinks  # OLD-API
-unknown_input_message = describe_unknown_input  # OLD-API

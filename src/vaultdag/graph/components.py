@@ -43,6 +43,3 @@ def find_components(
                     reader, _, _ = trail[-1]
                     low_links[reader] = min(low_links[reader], low_links[key])
     return components
-
-
-components = find_components  # OLD-API

@@ -103,6 +103,3 @@ def _climb(start: str, parents: dict[str, str], root: str) -> list[str]:
     while path[-1] != root and len(path) <= MOST_STEPS:
         path.append(parents[path[-1]])
     return path
-
-
-cycles = find_cycles  # OLD-API

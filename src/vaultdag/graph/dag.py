@@ -115,7 +115,3 @@ def reach(
         distances |= found
         frontier = list(found)
     return distances
-
-
-SOURCE, DERIVED, LEAF, PROJECTION = "source", "derived", "leaf", "projection"  # OLD-API
-PLAIN, FILE, GLOB = "plain", "file", "glob"  # OLD-API

@@ -28,7 +28,6 @@ class Topic(Enum):
     ATTACHMENT_USES = "attachment uses"  # a link to an attachment, or a mention, came or went
     TAGS = "tags"  # some note's tags changed
     EDITS = "edits"  # any file changed at all
-    USES = ATTACHMENT_USES  # OLD-API
 
 
 # Something that a delta can affect. A trait, a role or a property is affected when a file that has
@@ -77,20 +76,3 @@ def _make_key(subject: Subject) -> str:
     if isinstance(subject, HasProperty):
         return f"property {subject.name}"
     return f"{type(subject).__name__} {subject.value}"
-
-
-# OLD-API-BEGIN
-class _OldTopics(set):  # type: ignore
-    def __contains__(self, topic):  # type: ignore
-        from vaultdag.index.terms import old_selector
-
-        return set.__contains__(self, _make_key(old_selector(topic)))  # type: ignore
-
-    def __rand__(self, topics):  # type: ignore
-        return {topic for topic in topics if topic in self}
-
-    __and__ = __rand__
-
-
-Delta.topics = property(lambda self: _OldTopics(self.subject_keys))  # type: ignore
-# OLD-API-END

@@ -23,7 +23,6 @@ class EntryForm(Enum):
     MIRROR = "mirror"  # not written anywhere: the original of a note in a mirrored folder
     WORD = "word"  # bare text that should have been a key or a name, and names nothing
     UNTRACKED = "untracked"  # plain text, such as a citation, which is not meant to name a file
-    OTHER = UNTRACKED  # OLD-API
 
     @property
     def is_path(self) -> bool:
@@ -134,10 +133,3 @@ class Entry(NamedTuple):
             has_anchor,
             to_link_flags(bits),
         )
-
-
-# OLD-API-BEGIN
-EntryForm.PATHS = (EntryForm.PATH, EntryForm.BESIDE, EntryForm.REPOSITORY)  # type: ignore
-Entry.path = property(lambda self: self.resolved_path or "")  # type: ignore
-Entry.is_carried, Entry.has_part = Entry.is_untracked, Entry.has_anchor  # type: ignore
-# OLD-API-END

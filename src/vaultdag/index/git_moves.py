@@ -51,6 +51,3 @@ def _ask_git(index: Index, tables: GitTables) -> None:
     tables.last_commit.set(history.head)
     tables.committed.set(committed)
     tables.uncommitted.set(uncommitted)
-
-
-git_fates = lambda index: {k: v or "" for k, v in find_git_moves(index).items()}  # noqa # OLD-API

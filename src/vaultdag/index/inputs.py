@@ -231,14 +231,3 @@ class _ValueResolver:
         first_byte, line, column = cursor.position_of(base + start)
         text = self._properties.block[base + start : base + end]
         return Value(first_byte, cursor.offset_of(base + end), text, line, column, value.style)
-
-
-# OLD-API-BEGIN
-Input, Form, input_named = Entry, EntryForm, resolve_text
-
-
-def resolve_entries(index, reader, name):  # type: ignore
-    return entries_in_property(index, reader, name), set()
-
-
-# OLD-API-END

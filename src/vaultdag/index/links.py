@@ -48,14 +48,12 @@ def links_in(
     *,
     without: LinkFlag = LinkFlag.UNSEEN,
     include_inputs: bool = True,
-    inputs: bool = True,  # OLD-API
 ) -> list[Edge]:
     """Return the links in a file, in order. By default, they are the ones that Obsidian sees.
 
     A link with any flag in `without` is left out. So are the links that are entries of an input
     property, unless `include_inputs` is true.
     """
-    include_inputs = include_inputs and inputs  # OLD-API
     links = [link for link in index.facts(source).links if not link.has(without)]
     if not include_inputs:
         entry_starts = {entry.start for entry in index.entries(source)}
@@ -73,10 +71,8 @@ def links_to(
     paths: Iterable[str],
     *,
     include_inputs: bool = True,
-    inputs: bool = True,  # OLD-API
 ) -> list[Edge]:
     """Return the links that reach any of these files from another file, sorted by their source."""
-    include_inputs = include_inputs and inputs  # OLD-API
     wanted = set(paths)
     return [
         edge
@@ -190,6 +186,3 @@ def is_used(index: Index, path: str) -> bool:
         return True
     other_readers = index.readers(path) - {path}
     return bool(other_readers or index.globs_over(path))
-
-
-spelling_spans = broken_link_spans  # OLD-API

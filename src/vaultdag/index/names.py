@@ -122,6 +122,3 @@ class Names:
     def _folded_keys(self) -> SortedNames:
         """The folded keys, sorted so that similar ones can be found."""
         return SortedNames(self._keys_by_folded)
-
-    keys = property(lambda self: (self._keys_by_folded, self._folded_keys))  # OLD-API
-    near_misses = property(lambda self: self._near_misses)  # OLD-API

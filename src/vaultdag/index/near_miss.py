@@ -68,8 +68,6 @@ class NearMissFinder:
             self._answers[target, is_embed] = self._search(target, is_embed=is_embed)
         return self._answers[target, is_embed]
 
-    of = find  # OLD-API
-
     def _search(self, target: str, *, is_embed: bool) -> NearMiss | None:
         """Try each kind of near miss, the most convincing first, and return the first that fits."""
         folded = fold(without_md(target))
@@ -160,9 +158,3 @@ def _strip_extension(name: str) -> str:
     """Return what stands before the last dot of a name, which is nothing if it has no dot."""
     title, _, _ = name.rpartition(".")
     return title
-
-
-# OLD-API-BEGIN
-BY_ALIAS, MOVED, NAMESAKE, PREFIXED, TYPO, NO_EXTENSION = NearMissKind
-typo_of = find_typo
-# OLD-API-END

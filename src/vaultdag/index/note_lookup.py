@@ -102,6 +102,3 @@ def find_target(index: Index, given: PathLike) -> str:
         return find_note(index, path)
     except UsageError:
         return path
-
-
-relative, split_name = parse_typed_path, split_note_and_anchor  # OLD-API

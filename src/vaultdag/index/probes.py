@@ -138,16 +138,3 @@ class Probes:
         with open(location, encoding="utf-8", errors="surrogateescape") as file:
             real_folder = file.read().removeprefix("gitdir:").strip()
         return os.path.join(os.path.dirname(location), real_folder)
-
-    # OLD-API-BEGIN
-    def topic(self, kind, path=""):  # type: ignore
-        self.watch(Probe(kind, path))
-        return Probe(kind, path)
-
-    def files_in(self, folder):  # type: ignore
-        return list(self.watch(Probe(ProbeKind.FOLDER, folder)))
-
-    # OLD-API-END
-
-
-FOLDER, TODAY = ProbeKind.FOLDER, ProbeKind.TODAY  # OLD-API

@@ -202,6 +202,3 @@ def _find_language_folders(index: Index) -> list[str]:
     by_parent = group_by_key((folder_of(folder), f"{folder}/") for folder in folders)
     siblings = max(by_parent.values(), key=len, default=[])
     return siblings if len(siblings) > 1 else []
-
-
-Usage = PropertyUsage  # OLD-API

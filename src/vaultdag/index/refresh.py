@@ -210,8 +210,3 @@ def _check_folder(index: Index, setting: str, path: str) -> None:
     suggestion = did_you_mean(path, sorted(index.names.folders))
     file = index.files.locate(FILE_NAME)
     raise ConfigError(f'{file}: the {setting} "{path}" names no folder {where}{suggestion}')
-
-
-# OLD-API-BEGIN
-after, configured, overlay, fork = preview_edit, fork_with_settings, apply_overlay, Index.fork
-# OLD-API-END

@@ -241,11 +241,6 @@ class Resolver:
             self._namesakes[name] = _Namesakes(by_folded_path, SortedNames(by_folded_path))
         return self._namesakes[name]
 
-    # OLD-API-BEGIN
-    of, spelling, respelled, at, matches = from_paths, spell, respell, file_at, files_ending_with
-    named = property(lambda self: self._paths_by_name)
-    # OLD-API-END
-
 
 def _choose_by_spelling(paths: list[str], spelling: str) -> str:
     """Return the path that is spelled exactly so, or else the first. They differ only in case."""

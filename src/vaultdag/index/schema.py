@@ -116,7 +116,6 @@ class DigestTables:
         self.glob_sums: Table[int] = store.table("sums")
         # File or glob -> why it cannot be read.
         self.read_errors: Table[str] = store.table("digest faults")
-        self.faults = self.read_errors  # OLD-API
 
 
 class RenameTables:
@@ -125,7 +124,6 @@ class RenameTables:
     def __init__(self, store: Store) -> None:
         # The keys of the records that no longer match a note exactly.
         self.inexact_keys: Table[bool] = store.table("inexact keys")
-        self.loose_keys = self.inexact_keys  # OLD-API
         # The paths of the notes in the graph that no record matches exactly.
         self.unrecorded: Table[bool] = store.table("unrecorded")
         # The digests that the last search by content looked for, and the notes that it found.
@@ -139,7 +137,6 @@ class TrackerTables:
     def __init__(self, store: Store) -> None:
         # The paths of the nodes that may not be fresh.
         self.paths_to_check: Table[bool] = store.table("paths to check")
-        self.suspects = self.paths_to_check  # OLD-API
         # The notes whose inputs may have no snapshot yet.
         self.needing_snapshots: Cell[set[str]] = Cell(store, "needing snapshots", set())
 
@@ -152,7 +149,6 @@ class LinterTables:
         self.file_findings: Table[list[Row]] = store.table("findings")
         # The files that the file rules must check again when someone asks about them.
         self.waiting_files: Table[bool] = store.table("files to check")
-        self.unchecked_files = self.waiting_files  # OLD-API
         # Vault rule -> its findings by path. A path whose findings were silenced has no rows.
         self.vault_findings: Table[dict[str, list[Row]]] = store.table("vault findings")
         # Former path -> where the file went, or None if it was deleted.

@@ -269,6 +269,3 @@ def compute_installation_checksum() -> int:
         subfolders[:] = [name for name in subfolders if name not in _FOLDERS_WITHOUT_EFFECT]
         times += [os.stat(os.path.join(folder, name)).st_mtime_ns for name in names]
     return crc32(repr((sys.version, package, sorted(times))).encode("utf-8", "replace"))
-
-
-_installation = compute_installation_checksum  # OLD-API

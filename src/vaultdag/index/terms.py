@@ -40,20 +40,6 @@ class Trait(Enum):
     HAS_UNKNOWN_INPUT = "has unknown input"  # an entry that should name something, but does not
     HAS_UNTRACKED_ENTRY = "has untracked entry"  # plain text, such as a citation
     HAS_DUPLICATE = "has duplicate"  # another checked note has the same fingerprint
-    # OLD-API-BEGIN
-    CONFIGURED = IN_CONFIGURED_FOLDER
-    LISTING = LISTS_INPUTS
-    DECLARING = DECLARES_NODE
-    ANCHORED = HAS_ANCHOR_LINK
-    UNQUOTED = HAS_UNQUOTED_LINK
-    MENTIONING = MENTIONS_ATTACHMENT
-    DANGLING = HAS_BROKEN_LINK
-    AMBIGUOUS = HAS_AMBIGUOUS_LINK
-    DEAD_END = LINKS_TO_NO_FILE
-    UNKNOWN = HAS_UNKNOWN_INPUT
-    CARRYING = HAS_UNTRACKED_ENTRY
-    TWIN = HAS_DUPLICATE
-    # OLD-API-END
 
 
 class HasProperty(NamedTuple):
@@ -118,19 +104,3 @@ def stem(text: str) -> str:
     with its stem need to be resolved again.
     """
     return fold(without_md(name_of(text.rstrip("/"))))
-
-
-# OLD-API-BEGIN
-from vaultdag.syntax import typos as _typos  # noqa: E402
-
-Trait.PROPERTIES = Trait.TYPED = ANY_PROPERTY  # type: ignore
-Trait.MISNAMED = HasPropertyWhere(_typos.meant_property)  # type: ignore
-
-
-def old_selector(term):  # type: ignore
-    if not isinstance(term, str):
-        return term
-    return MarkerRole(term) if term in set(MarkerRole) else HasProperty(term)
-
-
-# OLD-API-END

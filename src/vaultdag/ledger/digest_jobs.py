@@ -108,9 +108,3 @@ def _open_binary(source: Source) -> io.BytesIO | io.BufferedReader:
 
 def _normalise_line_endings(data: bytes) -> bytes:
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-
-
-# OLD-API-BEGIN
-digests_of, texts_of, file_digest = digest_parts, read_parts, digest_file
-readable_note = parse_readable_note
-# OLD-API-END

@@ -96,8 +96,6 @@ class Digests:
         digests = {path: self.of(path) for path in members}
         return {path: digest for path, digest in digests.items() if digest}
 
-    members = of_members  # OLD-API
-
     def load_files(self, paths: Iterable[str]) -> None:
         """Work out the digests of these whole files in one batch, ready for `of`."""
         self.load((path, WHOLE_FILE) for path in paths)
@@ -240,6 +238,3 @@ def _hash_member(path: str, digest: str) -> int:
 def _format_sum(total: int) -> str:
     """Return a sum of members' hashes as a digest, in hexadecimal."""
     return (total % _SUM_MODULUS).to_bytes(_HASH_BYTES).hex()
-
-
-glob_digest, tracked_files = digest_glob, list_tracked_files  # OLD-API

@@ -21,12 +21,6 @@ from vaultdag.sources.shared_state import (
 from vaultdag.syntax.facts import checksum
 from vaultdag.write.edit import Change
 
-# OLD-API-BEGIN
-# isort: split
-from vaultdag.ledger.records import UNCOMMITTED, UNKNOWN  # noqa: F401
-
-# OLD-API-END
-
 # Gives the records to go by in a vault that has no ledger file, or None if there are none.
 Fallback = Callable[[], list[Record] | None]
 
@@ -58,9 +52,6 @@ class Ledger:
         self._parsed: dict[str, Record] = {}
         self._converted: Mapping[str, Record | None] = {}
         self._has_fallback_records = False
-        # OLD-API-BEGIN
-        self.at = self.keys_at
-        # OLD-API-END
 
     def __len__(self) -> int:
         return len(self._tables.lines)

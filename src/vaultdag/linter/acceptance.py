@@ -95,17 +95,3 @@ def _plan_counts(accepted: Accepted, counts: Mapping[Identity, int], summary: st
 def _summarize(findings: list[Finding]) -> str:
     """Return the words by which `undo` describes accepting these findings."""
     return f"accept {format_count(len(findings), 'finding')}"
-
-
-# OLD-API-BEGIN
-def plan_accept(index, findings, replacing=None):  # type: ignore
-    if replacing is None:
-        return plan_accept_findings(index, findings)
-    return plan_accept_all(Linter(index), replacing)
-
-
-def accepted_after_move(index, moved, *, only_subjects=False):  # type: ignore
-    return (plan_accepted_after_relink if only_subjects else plan_accepted_after_move)(index, moved)
-
-
-# OLD-API-END

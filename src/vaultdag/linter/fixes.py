@@ -184,19 +184,3 @@ def _choose_splices(
         if not title or fix.title == title:
             return fix.splices
     return []
-
-
-# OLD-API-BEGIN
-Fixes = FixResult
-remedies = suggest_fixes
-
-
-def plan_fixes(linter, scope, accepted_too, only):  # type: ignore
-    return plan_all_fixes(linter, scope, accepted_too=accepted_too, only=only)
-
-
-def plan_remedy(linter, findings, title):  # type: ignore
-    return plan_chosen_fix(linter, findings, title), None
-
-
-# OLD-API-END

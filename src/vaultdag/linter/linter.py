@@ -110,8 +110,6 @@ class Linter:
             self._move_history = MoveHistory(self._tables.moves.get(), self.index.file_at)
         return Context(self.index, self._move_history)
 
-    context = make_context  # OLD-API
-
     # Reading what is stored
 
     def _read_all_stored(self) -> list[Finding]:

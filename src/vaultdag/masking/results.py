@@ -89,8 +89,3 @@ class Masker:
         new_name = self._mask(new_header.removeprefix("+++ "))
         old_text, new_text = diff.versions
         return FileDiff(diff.path, self._make_masked_diff(old_text, new_text, old_name, new_name))
-
-    finding = mask_finding  # OLD-API
-    explanation = mask_explanation  # OLD-API
-    entry = mask_queue_item  # OLD-API
-    text = mask_text  # OLD-API

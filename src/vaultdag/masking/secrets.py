@@ -114,9 +114,6 @@ def mask_secrets(text: str) -> str:
     return _LONG_RUN.sub(_mask_if_random, text)
 
 
-masked = mask_secrets  # OLD-API
-
-
 def _replace_group(match: re.Match[str], group: int | str, replacement: str) -> str:
     """Return the text of a match, with one of its groups replaced."""
     before = match.string[match.start() : match.start(group)]

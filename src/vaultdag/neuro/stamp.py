@@ -96,10 +96,6 @@ def compute_hashes(index: Index) -> dict[str, str]:
     return {key: hashes[key] for key in sorted(hashes, key=_javascript_key_order)}
 
 
-broken_nodes = find_broken_nodes  # OLD-API
-present_hashes = compute_hashes  # OLD-API
-
-
 def _read_text(path: str, files: Files) -> str:
     """Return a file's text, with whatever is not UTF-8 replaced."""
     with StateError.for_os_errors(path):

@@ -229,6 +229,3 @@ def _find_lost_link(
         if not is_reached:
             return old
     return None
-
-
-with_anchors_kept = preserve_anchors  # OLD-API

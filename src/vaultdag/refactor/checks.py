@@ -8,7 +8,6 @@ from vaultdag.freshness.loader import load_tracker
 from vaultdag.graph.dag import reach
 from vaultdag.index.index import Index
 from vaultdag.refactor.anchors import LinkPositions, preserve_anchors
-from vaultdag.refactor.results import MoveResult as Moved  # noqa: F401  # OLD-API
 from vaultdag.reviews.preservation import IsRealChange, preserve_reviews
 from vaultdag.write.edit import Change, Edit, Moves
 

@@ -212,7 +212,3 @@ def _refuse_overlaps(moves: Moves) -> None:
         moving_folder = moves.find_moving_part(folder_of(move.old).removesuffix("/"))
         if moving_folder:
             raise UsageError(f"{move.old} lies in {moving_folder}, which moves too")
-
-
-checked_moves = resolve_moves  # OLD-API
-refuse_if_blind = refuse_if_any_unreadable  # OLD-API

@@ -235,7 +235,3 @@ def _remove_entry(index: Index, note: str, data: bytes, original: Entry) -> Spli
                 return rewrite_value(data, (value.start, value.end), ", ".join(others))
             return Splice(removed.start, removed.end, b"")
     return None
-
-
-Listed = InputsResult  # OLD-API
-entry_for = spell_entry  # OLD-API

@@ -209,6 +209,3 @@ def _replace(properties: Properties, start: int, end: int, text: str) -> Splice:
     """Return the splice that replaces the block's characters from `start` to `end`."""
     cursor = properties.cursor
     return Splice(cursor.offset_of(start), cursor.offset_of(end), text.encode())
-
-
-appended = plan_append  # OLD-API

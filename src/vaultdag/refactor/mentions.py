@@ -263,6 +263,3 @@ def _find_understood_ranges(index: Index, path: str) -> Edges:
     for name in (PropertyName.INDEX_OF, PropertyName.NODE):
         spans += [(value.start, value.end) for value in facts.properties.entries(name)]
     return edges_of(spans)
-
-
-links_left_by = find_links_broken_by_undo  # OLD-API

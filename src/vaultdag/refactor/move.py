@@ -174,7 +174,3 @@ def _find_outdated_by_move(page: Page, later_page: Page) -> list[Block]:
         if block.status is BlockStatus.CURRENT
         and later_block.status in (BlockStatus.OUTDATED, BlockStatus.EDITED)
     ]
-
-
-following = build_move_edit  # OLD-API
-is_bare_name = _is_bare_name  # OLD-API

@@ -75,6 +75,3 @@ def _refuse_bad_tag(name: str) -> None:
 def _is_already_renamed(tag: Tag, old: str, new: str) -> bool:
     """Return whether only the letter case is changing, and this use already has the new one."""
     return fold(old) == fold(new) and f"{tag.name}/".startswith(f"{new}/")
-
-
-retagged = rewrite_tag  # OLD-API

@@ -129,6 +129,3 @@ def _names_attachment(index: Index, note: str, names: tuple[str, ...]) -> bool:
     unlinked = set(names) - {fold(name_of(target)) for target in facts.targets}
     texts = [text for text in facts.mentions if text.endswith(names)]
     return any(ends_with_name(text, name) for text in texts for name in unlinked)
-
-
-Removed = RemoveResult  # OLD-API

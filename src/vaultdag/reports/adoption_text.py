@@ -110,8 +110,3 @@ def _suggest_next_step(
     if result.nodes:
         return f"Next, to take today's notes as reviewed: {format_command('stale', '--update')}"
     return f"Next, once something has changed: {format_command('stale')}"
-
-
-adoption_lines = format_init  # OLD-API
-unknown_lines = describe_unknown_history  # OLD-API
-usage_text = describe_usage  # OLD-API

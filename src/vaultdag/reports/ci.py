@@ -133,7 +133,3 @@ def _serialize_rule(rule: Rule) -> SarifRule:
 
 def _join_message_and_help(finding: Finding) -> str:
     return f"{finding.message} ({finding.help})" if finding.help else finding.message
-
-
-sarif = serialize_sarif  # OLD-API
-github_lines = format_github_annotations  # OLD-API

@@ -40,7 +40,3 @@ def _choose_style(line: str) -> str | None:
     if line.startswith("+"):
         return "green"
     return None
-
-
-changes_diff = diff_changes  # OLD-API
-diff_lines = format_diff  # OLD-API

@@ -57,6 +57,3 @@ def _suggest_relink(groups: list[Group], format_command: FormatCommand) -> str |
         if group.suggestion and group.findings[0].can_be_relinked:
             return format_command("relink", group.subject, group.suggestion)
     return None
-
-
-group_lines = format_statistics  # OLD-API

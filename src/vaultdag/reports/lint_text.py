@@ -101,8 +101,3 @@ def summarize_lint(result: LintResult, vault_name: str) -> str:
     )
     left_out = f"{result.excluded:,} excluded, {result.accepted:,} accepted"
     return f"{vault_name}: {verdict} in {size} ({left_out})"
-
-
-lint_lines = format_lint  # OLD-API
-summary = summarize_lint  # OLD-API
-worth_listing = limit_hints  # OLD-API

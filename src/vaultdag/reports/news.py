@@ -48,23 +48,6 @@ class Problems:
             {key: masker.mask_queue_item(item) for key, item in self.queue_items.items()},
         )
 
-    # OLD-API-BEGIN
-    through = mask
-
-    @property
-    def entries(self) -> dict[ProblemKey, QueueItem]:
-        return self.queue_items
-
-    def payload(self) -> object:
-        from importlib import import_module
-
-        return import_module("vaultdag.reports.payloads.unattended")._serialize_problems(self)
-
-    def lines(self, paint: Paint) -> Lines:
-        return format_problems(self, paint)
-
-    # OLD-API-END
-
 
 def collect_problems(workspace: InMemoryWorkspace) -> Problems:
     """Return a vault's errors, its warnings and its review queue. Hints are left out.
@@ -120,8 +103,3 @@ def _collect_queue_items(workspace: InMemoryWorkspace) -> dict[ProblemKey, Queue
         review_count = record.counter if record else 0
         items["node", item.node, item.state, str(review_count)] = item
     return items
-
-
-Items = Problems  # OLD-API
-open_items = collect_problems  # OLD-API
-refuse_empty = refuse_if_empty  # OLD-API

@@ -37,8 +37,6 @@ class Reported:
         with StateError.for_os_errors(f"cannot write {self.location}"):
             atomic.replace(self.location, json.dumps(sorted(keys)).encode(), private=True)
 
-    replace = save  # OLD-API
-
 
 @contextmanager
 def lock_reported(root: str) -> Iterator[Reported]:
@@ -53,6 +51,3 @@ def lock_reported(root: str) -> Iterator[Reported]:
         rows = load_local(root, _FILE_NAME, list)
         keys = {tuple(str(part) for part in row) for row in rows if isinstance(row, list)}
         yield Reported(os.path.join(folder, _FILE_NAME), keys)
-
-
-reporting = lock_reported  # OLD-API

@@ -191,7 +191,3 @@ def _rank_group(trimmed: TrimmedGroup) -> tuple[int, bool, int]:
     """Return a sort key: by severity, then groups with a subject first, then the largest first."""
     group = trimmed.group
     return group.severity.rank, not group.subject, -trimmed.full_size
-
-
-overview_of = build_overview  # OLD-API
-obsidian_url = build_obsidian_url  # OLD-API

@@ -54,11 +54,3 @@ def _load_style(style: str) -> Callable[[str], str]:
     from rich.style import Style  # slow to import, and a pipe never needs it
 
     return Style.parse(_THEME.get(style, style)).render
-
-
-# OLD-API-BEGIN
-Command = Callable[..., str]
-STYLES = _THEME
-plain = paint_plain
-coloured = paint_in_colour
-# OLD-API-END

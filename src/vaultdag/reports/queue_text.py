@@ -234,9 +234,3 @@ def _suggest_where_to_begin(explanation: Explanation, format_command: FormatComm
         if item.is_ready:
             return f"Begin with {item.node}, and then: {format_command('review', note=item.node)}"
     return None
-
-
-reason = explain_state  # OLD-API
-queue_lines = format_queue  # OLD-API
-why_lines = format_explanation  # OLD-API
-no_graph_advice = suggest_first_input  # OLD-API

@@ -80,8 +80,6 @@ class Queue:
         """Return a copy with only the nodes whose paths `has_path` accepts."""
         return replace(self, nodes=tuple(item for item in self.nodes if has_path(item.path)))
 
-    narrowed = narrow_to  # OLD-API
-
 
 @dataclass(frozen=True)
 class Explanation:

@@ -156,17 +156,3 @@ class _RecordRewriter:
     def _really_changes(self, path: str, anchor: str) -> bool:
         """Return whether the caller counts the edit to a file, part or glob as a real change."""
         return self._is_real_change is not None and self._is_real_change(path, anchor)
-
-
-# OLD-API-BEGIN
-IsMeant = Callable[[CurrentInput], bool]
-
-
-def carried(before: Tracker, later: Index, moves: Moves, is_meant: IsMeant | None = None) -> Edit:
-    def is_real(path: str, anchor: str) -> bool:
-        return bool(is_meant and is_meant(CurrentInput("", path, anchor, None)))
-
-    return preserve_reviews(before, later, moves, is_real)
-
-
-# OLD-API-END

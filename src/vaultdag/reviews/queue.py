@@ -51,10 +51,6 @@ class Freshness:
     """
 
     def __init__(self, tracker: Tracker, today: date) -> None:
-        # OLD-API-BEGIN
-        if not isinstance(tracker, Tracker):
-            tracker = load_tracker(tracker)
-        # OLD-API-END
         self.tracker = tracker
         self.assessment = Assessment(tracker, today)
         self.texts = TextFinder(tracker)
@@ -299,11 +295,3 @@ class Freshness:
         if record is None or record.digest == self.tracker.digests.of(path):
             return False
         return path not in self.assessment.statuses
-
-    # OLD-API-BEGIN
-    entries, find, seen, note_as_shown = describe, find_note, seen_token_of, remember_shown
-    keep_present_texts = snapshot_current_inputs
-
-
-Entry = QueueItem
-# OLD-API-END

@@ -269,23 +269,3 @@ class ReviewBatch:
     def _is_sound_note(self, path: str) -> bool:
         """Return whether a node is a note that parses, and not one that is tracked as a file."""
         return self._index.can_have_inputs(path) and path not in self._index.broken
-
-
-# OLD-API-BEGIN
-check_request = check_review_request
-
-
-class Revision(ReviewBatch):
-    def __init__(self, freshness: Freshness) -> None:
-        super().__init__(freshness)
-        self.tracker, self.today = freshness.tracker, freshness.assessment.today.isoformat()
-        self.extend = self._draft.add_inputs
-
-    take, update, edit = ReviewBatch.review, ReviewBatch.review_queue, ReviewBatch.to_edit
-    review = ReviewBatch.result  # type: ignore
-
-    def record(self, path: str, inputs: InputDigests, date: str, commit: str) -> None:
-        self._draft.record_review(path, inputs, date=date, commit=commit)
-
-
-# OLD-API-END

@@ -81,6 +81,3 @@ def find_rules(names: Collection[str]) -> list[Rule]:
 def rules_by_severity() -> list[Rule]:
     """Return every rule, with those whose default severity is most serious first."""
     return sorted(RULES.values(), key=lambda rule: rule.severity.rank)
-
-
-rules_named = find_rules  # OLD-API

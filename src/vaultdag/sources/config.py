@@ -72,8 +72,6 @@ class Off(StrEnum):
 
 OFF: Final = Off.OFF
 RuleSetting = Severity | Off
-SEVERITIES = ("error", "warning", "hint")  # OLD-API
-FAIL_LEVELS = (*SEVERITIES, "never")  # OLD-API
 
 
 def _list_housekeeping_properties() -> tuple[str, ...]:
@@ -98,21 +96,6 @@ class Mirror(NamedTuple):
     originals: str  # the folder as it was typed, with its final slash; "/" is the vault's root
     match_property: str | None  # the property that pairs two notes; with None, their paths do
 
-    # OLD-API-BEGIN
-    @property
-    def path(self):  # type: ignore
-        return self.translations
-
-    @property
-    def mirrors(self):  # type: ignore
-        return self.originals
-
-    @property
-    def match(self):  # type: ignore
-        return self.match_property or ""
-
-    # OLD-API-END
-
     @property
     def originals_prefix(self) -> str:
         """What the path of every original begins with, which is nothing for the vault's root."""
@@ -131,24 +114,6 @@ class FolderConfig(NamedTuple):
     required_properties: tuple[str, ...]
     rules: Mapping[str, RuleSetting]  # by the rule's name
     mirror: Mirror | None
-
-    # OLD-API-BEGIN
-    @property
-    def require(self):  # type: ignore
-        return self.required_properties
-
-    @property
-    def mirrors(self):  # type: ignore
-        return self.mirror.mirrors if self.mirror else ""
-
-    @property
-    def match(self):  # type: ignore
-        return self.mirror.match if self.mirror else ""
-
-    # OLD-API-END
-
-
-Folder = FolderConfig  # OLD-API
 
 
 class Config(NamedTuple):
@@ -179,15 +144,6 @@ class Config(NamedTuple):
             if folder.mirror and not folder.mirror.is_nested_original(path):
                 return folder.mirror
         return None
-
-    # OLD-API-BEGIN
-    def mirroring(self, path):  # type: ignore
-        return self.find_mirror(path)
-
-    def folders_over(self, path):  # type: ignore
-        return self.folders_containing(path)
-
-    # OLD-API-END
 
 
 def load_config(root: str) -> Config:

@@ -162,13 +162,3 @@ def is_under(path: str, prefix: str) -> bool:
     Every path is under the empty prefix.
     """
     return not prefix or path == prefix or path.startswith(prefix + "/")
-
-
-# OLD-API-BEGIN
-nearest_existing = find_nearest_existing
-is_marked = has_vault_marker
-existing_folder = require_folder
-vault_path = to_vault_path
-other_app = detect_other_app
-repository_of = find_repository_top
-# OLD-API-END

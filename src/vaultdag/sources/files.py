@@ -19,7 +19,6 @@ class Deleted(Enum):
 
 
 DELETED: Final = Deleted.DELETED
-GONE = DELETED  # OLD-API
 
 # Where a file's bytes come from: its location on disk, the bytes themselves, or nowhere.
 Source = str | bytes | Deleted

@@ -281,25 +281,6 @@ class Git:
         first_line, _, _ = errors.strip().partition("\n")
         return f"git in {self._root}: {first_line.removeprefix('fatal: ')}"
 
-    # OLD-API-BEGIN
-    commit = resolve_commit
-    is_ancestor = is_ancestor_of_head
-    changed_since = list_changed_since
-    untracked = list_untracked
-    earlier_versions = read_earlier_versions
-    blobs = open_blob_reader
-    holds = contains
-
-    @property
-    def shallow_edge(self):  # type: ignore
-        return self.shallow_boundary
-
-    @property
-    def unfinished(self):  # type: ignore
-        return self.find_unfinished_operation() or ""
-
-    # OLD-API-END
-
 
 def hash_blob(data: bytes, *, like: str) -> str:
     """Return the hash that git would give a file with this content.

@@ -60,14 +60,6 @@ class Commit(NamedTuple):
     is_merge: bool
     changes: list[FileChange]
 
-    @property  # OLD-API
-    def name(self):  # type: ignore  # OLD-API
-        return self.sha  # OLD-API
-
-    @property  # OLD-API
-    def versions(self):  # type: ignore  # OLD-API
-        return self.changes  # OLD-API
-
 
 class History:
     """The commits that lead to HEAD, or only those after the commit `since`.
@@ -174,13 +166,6 @@ class History:
         for change in reversed(self.list_changes(path)):
             if change.blob:
                 yield Version(change.commit, path, change.blob, change.old_path, change.old_blob)
-
-    # OLD-API-BEGIN
-    versions = trace_versions
-    touching = list_changes
-    every_version = list_all_versions
-    blobs_at = find_blobs_at
-    # OLD-API-END
 
 
 def _apply_changes(tree: dict[str, str], changes: list[FileChange]) -> None:

@@ -75,8 +75,3 @@ def _unique_name_of(root: str) -> str:
     # Not hashlib: its import would add 3% to a cached run.
     checksum = f"{zlib.crc32(encoded):08x}{zlib.adler32(encoded):08x}"
     return f"{os.path.basename(location)[:_LONGEST_NAME]}-{checksum}"
-
-
-cache_folder = cache_folder_of  # OLD-API
-state_folder = state_folder_of  # OLD-API
-make_private = make_private_folder  # OLD-API

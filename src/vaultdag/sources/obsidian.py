@@ -63,9 +63,6 @@ class ObsidianSettings(NamedTuple):
         return re.fullmatch(self.daily_name, name_of(folded)) is not None
 
 
-Obsidian = ObsidianSettings  # OLD-API
-
-
 class _SettingsFolder:
     """Reads the JSON files in Obsidian's settings folder, and collects their faults by path."""
 

@@ -40,10 +40,6 @@ def base_folder_of(pattern: str) -> str:
     return folder_of(before_first_wildcard).removeprefix("./")
 
 
-gitignore = compile_gitignore  # OLD-API
-fixed_folder = base_folder_of  # OLD-API
-
-
 class PathIndex:
     """A set of paths, arranged so that a pattern can be matched without trying them all."""
 
@@ -86,6 +82,3 @@ class PathIndex:
         suffix = name_of(literal_parts[-1])
         candidates = self._folded_paths.find_candidates(prefix, suffix)
         return [path for path in candidates if path.endswith(suffix) and is_match(path)]
-
-    matching = match  # OLD-API
-    in_sight = match_visible  # OLD-API

@@ -118,9 +118,6 @@ class MoveHistory:
         """Return whether no file is known to be at this path now."""
         return self._exists is None or not self._exists(path)
 
-    once_named = find_former_paths  # OLD-API
-    trail = find_later_paths  # OLD-API
-
 
 def _link_name_of(path: str) -> str:
     """Return the shortest name by which a link can reach a file: folded, and without `.md`."""
@@ -131,20 +128,3 @@ def _can_name(target: str, path: str) -> bool:
     """Return whether a link's target spells the end of a path, in whole segments."""
     ending = re.sub(_LEADING_STEPS, "", fold(without_md(target)))
     return f"/{fold(without_md(path))}".endswith(f"/{ending}")
-
-
-# OLD-API-BEGIN
-Fates = MoveHistory
-
-
-def committed_fates(history: History) -> dict[str, str]:
-    return {old: new or "" for old, new in find_committed_moves(history).items()}
-
-
-def uncommitted_fates(
-    committed: dict[str, str], changed: list[str], files: Files
-) -> dict[str, str]:
-    return {o: n or "" for o, n in find_uncommitted_moves(committed, changed, files).items()}
-
-
-# OLD-API-END

@@ -18,7 +18,6 @@ class Settings(NamedTuple):
 
 # How neuro sees a vault: no configuration applies.
 NEURO_SETTINGS = Settings(declared_only=True)
-NEURO = NEURO_SETTINGS  # OLD-API
 
 
 def load_settings(root: str) -> Settings:

@@ -127,9 +127,3 @@ def get_text_field(fields: Mapping[str, object], name: str) -> str:
     if not isinstance(value, str):
         raise TypeError(name)
     return value
-
-
-record_lines = split_record_lines  # OLD-API
-record_line = encode_record  # OLD-API
-joined_lines = join_record_lines  # OLD-API
-text_field = get_text_field  # OLD-API

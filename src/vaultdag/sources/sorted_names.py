@@ -102,10 +102,6 @@ class SortedNames:
     def _backwards(self) -> _PrefixIndex:
         return _PrefixIndex(self._names, backwards=True)
 
-    beginning = find_by_prefix  # OLD-API
-    ending = find_by_suffix  # OLD-API
-    neighbours = find_neighbours  # OLD-API
-
 
 def _reverse_each(names: list[str]) -> list[str]:
     """Return each name spelled backwards."""

@@ -67,9 +67,6 @@ def watch_changes(
                 yield None
 
 
-changes = watch_changes  # OLD-API
-
-
 def _watch_while_folders_last(
     list_folders: FolderLister, stop: Event, is_due: Callable[[], bool] | None
 ) -> Iterator[ChangedLocations]:

@@ -77,16 +77,6 @@ class Workers(NamedTuple):
         for batch in batches[finished:]:
             yield _run_batch(job, batch)
 
-    # OLD-API-BEGIN
-    def report(self, *given):  # type: ignore
-        self.report_progress(*given)
-
-    def map(self, job: Callable[..., Result], rows: Sequence[Arguments]) -> Iterator[Result | str]:
-        for found in self.run(job, rows):
-            yield found.reason if isinstance(found, ReadFailure) else found
-
-    # OLD-API-END
-
 
 def _run_batch(job: Callable[..., Result], rows: Sequence[Arguments]) -> list[Result | ReadFailure]:
     """Return the job's result for each row, or a ReadFailure where it raised OSError."""

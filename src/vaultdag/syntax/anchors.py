@@ -218,11 +218,6 @@ class Outline:
             numbers.setdefault(_slug_key(slug), number)
         return numbers
 
-    place_of = resolve  # OLD-API
-    section = find_section  # OLD-API
-    anchor_in = translate_anchor  # OLD-API
-    anchor_for = choose_anchor  # OLD-API
-
 
 @lru_cache(maxsize=4096)
 def heading_key(text: str) -> str:
@@ -274,14 +269,3 @@ def _slug_key(slug: str) -> str:
     GitHub keeps the invisible parts of some emoji, which people leave out when they type a slug.
     """
     return re.sub(_INVISIBLE_EMOJI_PARTS, "", fold(slug))
-
-
-# OLD-API-BEGIN
-@lru_cache(maxsize=1024)
-def unpack_outline(packed: bytes) -> Outline:
-    import marshal
-
-    return Outline(*marshal.loads(packed)) if packed else Outline()
-
-
-# OLD-API-END

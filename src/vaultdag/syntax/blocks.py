@@ -123,5 +123,3 @@ class BlockSpans:
     def _find_last_begun(self, spans: list[Span], offset: int) -> int:
         """Return the index of the last span that starts at or before `offset`, or -1."""
         return bisect_right(spans, (offset, len(self._data))) - 1
-
-    around = find_span  # OLD-API

@@ -56,9 +56,3 @@ class Recipe(NamedTuple):
     ignored_properties: Collection[str] = ()  # left out whole
     input_properties: Collection[str] = ()  # their links, paths and keys are left out
     keys: Container[str] = ()  # the keys of the vault's declared nodes
-
-
-FORMATTING, LINKS, PROPERTIES = TRIVIAL = ("formatting", "links", "properties")  # OLD-API
-CONTENT = "content"  # OLD-API
-Recipe.ignored = Recipe.ignored_properties  # type: ignore  # OLD-API
-Recipe.listing = Recipe.input_properties  # type: ignore  # OLD-API

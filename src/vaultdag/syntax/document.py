@@ -222,11 +222,6 @@ class Document:
             return b""
         return pack((properties.block, properties.base, properties.line, properties.rows))
 
-    front = property(lambda self: self.frontmatter)  # OLD-API
-    has_sound_block = has_valid_properties  # OLD-API
-    blocks = block_ids  # OLD-API
-    facts = collect_facts  # OLD-API
-
 
 def _find_views(base: str) -> list[HeadingRow]:
     """Return the name of each view in the text of a base, written as a heading."""

@@ -42,8 +42,3 @@ def format_wikilink(path: str, shown: str | None = None) -> str | None:
     if re.search(_UNSAFE_IN_WIKILINK, path) or not path.isprintable():
         return None
     return f"[[{shown or without_md(path)}]]"
-
-
-as_text = escape_markdown  # OLD-API
-as_code = format_code_block  # OLD-API
-as_wikilink = format_wikilink  # OLD-API

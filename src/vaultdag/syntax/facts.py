@@ -281,23 +281,6 @@ class FileFacts:
             self._packed_tags,
         )
 
-    # OLD-API-BEGIN
-    flags = property(lambda self: self._link_bits)
-    names = property(lambda self: list(self.property_names))
-    shape = property(lambda self: self._list_anchor_names())
-    packed_names = property(lambda self: self._joined_names)
-    packed_links = property(lambda self: self._packed_links)
-    packed_markers = property(lambda self: self._packed_markers)
-    packed_outline = property(lambda self: self._packed_outline)
-    packed_properties = property(lambda self: self._packed_properties)
-    packed_tags = property(lambda self: self._packed_tags)
-    links_with = links_to
-
-    def __iter__(self):  # type: ignore
-        return iter(self._arguments)
-
-    # OLD-API-END
-
 
 def checksum(data: bytes) -> bytes:
     """Return a value that tells whether a file's bytes have changed.
@@ -328,31 +311,3 @@ def _unpack_outline(packed: bytes) -> Outline:
 def _split_names(joined: str) -> tuple[str, ...]:
     """Return names that were joined by NULs. Notes from one template share the result."""
     return tuple(joined.split("\0")) if joined else ()
-
-
-# OLD-API-BEGIN
-Flag = type("Flag", (), {name: int(flag) for name, flag in LinkFlag.__members__.items()})
-Role = type("Role", (), {role.name: role.value for role in MarkerRole} | {"FAULTS": FAULT_ROLES})
-unpack = _unpack
-unpack_facts = FileFacts.from_bytes
-
-
-def _plain(value):  # type: ignore
-    if isinstance(value, StrEnum | IntFlag):
-        return value.value
-    if type(value) is dict:
-        return {_plain(key): _plain(inner) for key, inner in value.items()}  # type: ignore
-    return (
-        type(value)(map(_plain, value)) if type(value) in (tuple, list, set, frozenset) else value
-    )
-
-
-def _dumps(value, *rest, dumps=marshal.dumps):  # type: ignore
-    try:
-        return dumps(value, *rest)
-    except ValueError:  # until every caller converts enums at the store's edge
-        return dumps(_plain(value), *rest)  # type: ignore
-
-
-marshal.dumps = _dumps
-# OLD-API-END

@@ -126,17 +126,3 @@ def resolve_index_folder(note: str, value: str) -> str:
     if value == "." or value.startswith("./"):
         return folder_of(note) + normalize_folder(value)
     return normalize_folder(value)
-
-
-MANIFEST = MANIFEST_ENDING  # OLD-API
-PARSED = PARSED_ENDINGS  # OLD-API
-MEDIA = MEDIA_ENDINGS  # OLD-API
-KNOWN = KNOWN_ENDINGS  # OLD-API
-has_properties = can_have_properties  # OLD-API
-is_mention = ends_with_name  # OLD-API
-folders_over = folders_above  # OLD-API
-with_slash = normalize_folder  # OLD-API
-indexed_folder = resolve_index_folder  # OLD-API
-BASE = BASE_ENDING  # OLD-API
-CANVAS = CANVAS_ENDING  # OLD-API
-NOTE = NOTE_ENDING  # OLD-API

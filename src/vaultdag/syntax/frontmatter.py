@@ -186,7 +186,3 @@ def _parse_rows(block: str) -> list[ItemRow]:
     from vaultdag.syntax import yaml12  # ruamel.yaml is slow to import
 
     return unmask_rows(yaml12.parse_block(masked))
-
-
-split = split_note  # OLD-API
-manifest_front = parse_manifest  # OLD-API

@@ -36,6 +36,3 @@ def _add_months(start: date, months: int) -> date:
     month = months_into_year + 1
     _, last_day = calendar.monthrange(year, month)
     return date(year, month, min(start.day, last_day))
-
-
-due_date = add_interval  # OLD-API

@@ -125,7 +125,6 @@ def format_link(target: str, text: str, *, markdown: bool) -> str:
 
 def replace_target(link: str, target: str, flags: LinkFlag) -> str:
     """Return a link's source pointing at `target`, with the same anchor, text and title."""
-    flags = LinkFlag(flags)  # OLD-API
     if LinkFlag.CARD in flags:
         return target
     if LinkFlag.MARKDOWN in flags:
@@ -138,7 +137,6 @@ def replace_target(link: str, target: str, flags: LinkFlag) -> str:
 
 def replace_anchor(link: str, anchor: str, flags: LinkFlag) -> str:
     """Return a link's source with another anchor, or with none if `anchor` is empty."""
-    flags = LinkFlag(flags)  # OLD-API
     if LinkFlag.MARKDOWN in flags:
         return _replace_in_destination(link, flags, anchor=anchor)
     match = re.search(_WIKILINK_ANCHOR, link)
@@ -150,7 +148,6 @@ def replace_anchor(link: str, anchor: str, flags: LinkFlag) -> str:
 
 def add_display_text(link: str, text: str, flags: LinkFlag) -> str:
     """Return a link's source showing `text`, unless it already shows words of its own."""
-    flags = LinkFlag(flags)  # OLD-API
     if LinkFlag.MARKDOWN in flags or "|" in link:
         return link
     pipe = "\\|" if LinkFlag.IN_TABLE in flags else "|"
@@ -190,11 +187,3 @@ def _percent_encode(text: str, *, is_bracketed: bool) -> str:
     else:
         unsafe = _BREAKS_A_DESTINATION + "|[()]"
     return re.sub(unsafe, lambda match: f"%{ord(match[0]):02X}", text)
-
-
-retargeted = replace_target  # OLD-API
-reanchored = replace_anchor  # OLD-API
-with_display_text = add_display_text  # OLD-API
-new_link = format_link  # OLD-API
-whole_link = parse_link  # OLD-API
-links_in_text = find_links  # OLD-API

@@ -148,9 +148,3 @@ def _read_leading_ids(lines: list[str], pattern: str) -> list[str]:
             break
         ids.append(match["id"])
     return ids
-
-
-Pair = MarkerPair  # OLD-API
-stray_message = describe_stray  # OLD-API
-MarkerPair.indent = MarkerPair.read_indent  # type: ignore  # OLD-API
-MarkerPair.inside = MarkerPair.read_inside  # type: ignore  # OLD-API

@@ -111,10 +111,6 @@ class Cursor:
             self._line += direction * passed.count("\n")
             self._line_start = self._text.rfind("\n", 0, index) + 1
 
-    offset = offset_of  # OLD-API
-    place = position_of  # OLD-API
-    index = index_of  # OLD-API
-
 
 def is_inside(offset: int, edges: Edges) -> bool:
     """Return whether an offset lies in one of the spans that `edges` holds."""
@@ -130,7 +126,3 @@ def edges_of(spans: Iterable[Span]) -> Edges:
         elif end > edges[-1]:
             edges[-1] = end
     return edges
-
-
-placed = add_lines_and_columns  # OLD-API
-line_start = find_line_start  # OLD-API

@@ -75,7 +75,6 @@ class Properties:
         self.rows = rows  # keys and values by turns, as they are stored; see `pairs`
         self.names = [key.lower() if isinstance(key, str) else "" for _, key, _, _ in rows[::2]]
         self.cursor = Cursor(block, base, line)
-        self.items = rows  # OLD-API
 
     @property
     def pairs(self) -> list[tuple[YamlItem, YamlItem]]:
@@ -214,45 +213,3 @@ class Properties:
             if header_end >= 0:
                 return header_end + 1, scalar.end
         return scalar.start, scalar.end
-
-    # OLD-API-BEGIN
-    def named(self, name):  # type: ignore
-        return [(self.rows[2 * n], self.rows[2 * n + 1]) for n in self._find_numbers(name)]
-
-    def listed(self, value):  # type: ignore
-        return [(i.style.value, i._content, i.start, i.end) for i in self.as_list(YamlItem(value))]
-
-    def value(self, item, field=""):  # type: ignore
-        return self.locate(YamlItem(item), field)
-
-    def scalars(self, item, holding="", field=""):  # type: ignore
-        return self.find_scalars(YamlItem(item), containing=holding, field=field)
-
-    # OLD-API-END
-
-
-# OLD-API-BEGIN
-Item = ItemRow
-FLOW_LIST, BLOCK_LIST, MAPPING, ALIAS = "[", "-", "{", "*"
-LISTS = (FLOW_LIST, BLOCK_LIST)
-QUOTES = ('"', "'")
-Name = type("Name", (), {name.name: name.value for name in PropertyName})
-
-
-def pairs(items):  # type: ignore
-    return zip(items[::2], items[1::2], strict=True)
-
-
-def is_scalar(item):  # type: ignore
-    return type(item[1]) is str
-
-
-def is_empty(item):  # type: ignore
-    return YamlItem(item).is_empty
-
-
-def unquoted_link(block, item):  # type: ignore
-    return block[item[2] : item[3]] if Properties(block).is_unquoted_link(YamlItem(item)) else ""
-
-
-# OLD-API-END

@@ -103,7 +103,3 @@ def _strip_spelling(tree: list[Token]) -> list[object]:
 
 def _is_running_text(token: Token) -> bool:
     return token["type"] in ("text", "softbreak")
-
-
-html = render_html  # OLD-API
-tokens = parse_tokens  # OLD-API

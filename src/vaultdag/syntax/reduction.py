@@ -154,22 +154,7 @@ class Contents:
         pairs, _ = pair_markers(self.document.markers)
         return [pair.span for pair in pairs if self.is_generated(pair.read_inside(data))]
 
-    # OLD-API-BEGIN
-    of = extract
-    text = reduce_text
-
-    def __init_subclass__(cls) -> None:
-        hooks = {"section": "find_section", "block": "find_block", "part": "reduce_part"}
-        for old, new in hooks.items():
-            if old in vars(cls):
-                setattr(cls, new, vars(cls)[old])
-
-    # OLD-API-END
-
 
 def _normalize_label(source: bytes) -> str:
     """Return the form in which the labels of footnotes and link definitions are compared."""
     return " ".join(nfc(source.decode()).lower().split())
-
-
-body_of = reduce_body  # OLD-API

@@ -97,6 +97,3 @@ def _locate_property_tags(properties: Properties) -> Iterator[Tag]:
             start, line, column = cursor.position_of(cursor.index_of(entry.start) + match.start())
             end = start + len(match[0].encode())
             yield Tag(start, end, nfc(match[0]), is_commented=False, line=line, column=column)
-
-
-placed_tags = locate_tags  # OLD-API

@@ -46,7 +46,3 @@ def find_intended_property(name: str) -> PropertyName | None:
         if begins_alike and find_nearest(hyphenated, [known.value], slips):
             return known
     return None
-
-
-meant_property = find_intended_property  # OLD-API
-RETIRED = RETIRED_NAMES  # OLD-API

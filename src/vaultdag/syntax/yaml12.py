@@ -143,8 +143,3 @@ def parse_scalar(source: str) -> str:
     parsed = YAML(pure=True).parse(source)
     scalars = (event for event in parsed if isinstance(event, events.ScalarEvent))
     return str(next(scalars).value)
-
-
-disagreement = lambda block, rows: find_disagreement(Properties(block, 0, 1, rows)) or ""  # noqa  # OLD-API
-scalar = format_scalar  # OLD-API
-value_of = parse_scalar  # OLD-API

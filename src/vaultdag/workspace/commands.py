@@ -176,8 +176,6 @@ class Commands(Queries):
         with self._transaction() as transaction:
             transaction.commit(plan_chosen_fix(transaction.view.linter, group, title))
 
-    mend = apply_fix  # OLD-API
-
     # Notes and files
 
     @retry_if_cache_is_damaged

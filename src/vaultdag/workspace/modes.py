@@ -152,17 +152,6 @@ class InMemoryWorkspace(Workspace):
         """The index of the view."""
         return self.view.index
 
-    # OLD-API-BEGIN
-    is_open = True
-
-    @property
-    def linter(self):  # type: ignore[no-untyped-def]
-        return self.view.linter
-
-    def freshness(self, today=None):  # type: ignore[no-untyped-def]
-        return self.view.freshness(today)
-
-    # OLD-API-END
     @contextmanager
     def _reading(self) -> Iterator[VaultView]:
         yield self.view
@@ -228,8 +217,6 @@ class LiveWorkspace(InMemoryWorkspace):
             else:
                 yield [to_vault_path(self.root, location) for location in locations]
 
-    changes = watch  # OLD-API
-
     def _list_watched_folders(self) -> list[str]:
         """Return the vault, its roots, and the folders outside it that its symlinks lead to."""
         real_root = os.path.realpath(self.root)
@@ -249,6 +236,3 @@ class LiveWorkspace(InMemoryWorkspace):
                 yield writer
             finally:
                 self._written_paths |= writer.touched
-
-
-Workspace.is_open = False  # type: ignore[attr-defined]  # OLD-API

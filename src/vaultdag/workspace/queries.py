@@ -129,5 +129,3 @@ class Queries(WorkspaceBase):
 
         with self._reading() as view:
             return [fix.title for fix in suggest_fixes(view.linter.make_context(), finding)]
-
-    remedies = list_fixes  # OLD-API

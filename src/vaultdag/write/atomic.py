@@ -21,7 +21,6 @@ def replace(
     *,
     private: bool = False,
     before_replace: Callable[[], object] | None = None,
-    last_check: Callable[[], object] | None = None,  # OLD-API
 ) -> None:
     """Create or replace a file, by way of a temporary one beside it.
 
@@ -29,7 +28,6 @@ def replace(
     is `private`, and so readable only by this user. `before_replace` is called at the last moment,
     and may raise an error to leave the file alone.
     """
-    before_replace = before_replace or last_check  # OLD-API
     temporary = temporary_location_of(location)
     exists = os.path.exists(location)
     discard(temporary)

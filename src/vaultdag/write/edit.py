@@ -77,15 +77,6 @@ class Moves:
         """Return the moves that undo these."""
         return Moves((new, old) for old, new in reversed(self._new_by_old.items()))
 
-    # OLD-API-BEGIN
-    __call__ = path_after
-    pattern = pattern_after
-
-    def covers(self, path: str) -> str:
-        return self.find_moving_part(path) or ""
-
-    # OLD-API-END
-
 
 @dataclass(frozen=True)
 class Edit:
@@ -149,9 +140,6 @@ def plan_change(index: Index, path: str, data: bytes, splices: Iterable[Splice])
                 f"{path}: the edit would break it ({problem}), so nothing was written"
             )
     return Change(path, data, after)
-
-
-edited = plan_change  # OLD-API
 
 
 def contents_after(changes: Iterable[Change]) -> Mapping[str, bytes | None]:

@@ -134,8 +134,6 @@ class Journal:
             digests.update(self._read_header(step)["snapshots"])
         return digests
 
-    snapshots = list_snapshots  # OLD-API
-
     def set_status(self, step: Step, status: Status) -> Step:
         """Change a step's status on disk, and return the step as it now is."""
         changed = Step(step.number, status)

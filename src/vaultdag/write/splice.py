@@ -52,9 +52,6 @@ def apply_splices(data: bytes, splices: Iterable[Splice]) -> bytes:
     return b"".join(pieces)
 
 
-spliced = apply_splices  # OLD-API
-
-
 def rewrite_link(data: bytes, link: Link, change: Callable[[str], str]) -> Splice:
     """Return the splice that passes a link's text through `change`.
 

@@ -175,9 +175,6 @@ def find_interrupted_write(root: str) -> str | None:
     return None
 
 
-interrupted = find_interrupted_write  # OLD-API
-
-
 @contextmanager
 def writing(root: str, notify: Callable[[str], None], *, dry_run: bool = False) -> Iterator[Writer]:
     """Lock a vault, recover any interrupted write, and yield its writer.
