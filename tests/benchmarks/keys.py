@@ -106,6 +106,8 @@ def main(scratch, note_count, vault):
             file.write(MEGABYTE_OF_PROSE)
     print_key_times("100 rows of 1 MB notes", time_keys(heavy), reference)
 
+    # A frame counts as useful once it has a cursor, so the default vault needs a finding to list.
+    (short / "Broken.md").write_text("[[Nowhere]]")
     print_first_frame(vault or short)
 
 
