@@ -390,7 +390,7 @@ class Catalogue:
         return self._tables.backlinks.of_any(paths)
 
 
-def state_of(index: Catalogue) -> IndexState:
+def get_internals(index: Catalogue) -> IndexState:
     """Return the inside of an index. Only the modules of this package may call this."""
     return index._state
 

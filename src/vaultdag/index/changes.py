@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vaultdag import log
 from vaultdag.errors import UsageError
-from vaultdag.index.catalogue import state_of
+from vaultdag.index.catalogue import get_internals
 from vaultdag.index.index import Index
 from vaultdag.index.state import Layout
 from vaultdag.sources.discovery import is_hidden, is_outside, is_under, to_vault_path
@@ -52,14 +52,14 @@ def find_all_changes(index: Index, reported: Collection[str] = ()) -> Changes:
     The files in `reported` are read again even if they look unchanged.
     """
     listing = _walk_with_roots(index)
-    known = state_of(index).tables.signatures.whole()
+    known = get_internals(index).tables.signatures.whole()
     layout = Layout(listing.folders, listing.faults, listing.symlinks)
     return _compare(index, known, listing.signatures, reported, layout)
 
 
 def find_changes_at(index: Index, paths: Collection[str]) -> Changes | None:
     """Return the changes at just these paths, or None if only a walk can tell what happened."""
-    state = state_of(index)
+    state = get_internals(index)
     # The target of a symbolic link can change without any event at the link's own path.
     symlinks = {
         path for path in index.symlinks if index.has_file(path) and path not in index.walk_faults

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from vaultdag.index.catalogue import state_of
+from vaultdag.index.catalogue import get_internals
 from vaultdag.index.entry import Entry, EntryForm
 from vaultdag.index.index import ANY_NAME, Index
 from vaultdag.index.terms import stem
@@ -163,7 +163,7 @@ class EntryLookup:
         """Return the file under `roots` whose path ends with some text, if there is exactly one."""
         if not self._index.config.roots:
             return None
-        paths = state_of(self._index).outside_resolver.files_ending_with(text)
+        paths = get_internals(self._index).outside_resolver.files_ending_with(text)
         return paths[0] if len(paths) == 1 else None
 
     def _check_anchor(self, entry: Entry) -> Entry:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
-from vaultdag.index.catalogue import state_of
+from vaultdag.index.catalogue import get_internals
 from vaultdag.index.changes import Changes
 from vaultdag.index.classifier import FileTerms
 from vaultdag.index.delta import Delta, Topic
@@ -53,7 +53,7 @@ class FileUpdate:
 
     def __init__(self, index: Index, delta: Delta) -> None:
         self._index = index
-        self._state = state_of(index)
+        self._state = get_internals(index)
         self._tables = self._state.tables
         self._delta = delta
         self._touched = Touched()

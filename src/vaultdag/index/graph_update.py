@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from vaultdag.graph.dag import DECLARED_KINDS, NodeKind
-from vaultdag.index.catalogue import state_of
+from vaultdag.index.catalogue import get_internals
 from vaultdag.index.classifier import read_declaration
 from vaultdag.index.delta import Delta, Topic
 from vaultdag.index.entry import Entry
@@ -24,7 +24,7 @@ class GraphUpdate:
 
     def __init__(self, index: Index, delta: Delta, touched: Touched) -> None:
         self._index = index
-        self._state = state_of(index)
+        self._state = get_internals(index)
         self._tables = self._state.tables
         self._delta = delta
         self._touched = touched

@@ -10,7 +10,7 @@ from typing import Protocol
 from vaultdag import log
 from vaultdag.errors import ConfigError
 from vaultdag.graph.dag import Dag
-from vaultdag.index.catalogue import state_of
+from vaultdag.index.catalogue import get_internals
 from vaultdag.index.changes import (
     Changes,
     FileVersion,
@@ -60,7 +60,7 @@ def refresh(
     Pass `is_expendable` if the index will be dropped on failure. Each file is then indexed while
     others are being parsed, which saves up to a tenth of a first run.
     """
-    has_new_settings = state_of(index).tables.settings.get() != repr(settings)
+    has_new_settings = get_internals(index).tables.settings.get() != repr(settings)
     if has_new_settings:
         _rebuild(index, settings)
 
@@ -83,7 +83,7 @@ def apply_overlay(index: Index, contents: Overlay) -> Delta:
     walked = [path for path in contents if is_walked(index, path)]
     written = {path: None for path in walked if contents[path] is not None}  # with no signatures
     deleted = [path for path in walked if path not in written and index.has_file(path)]
-    layout = _add_parent_folders(state_of(index).get_layout(), written)
+    layout = _add_parent_folders(get_internals(index).get_layout(), written)
     versions = list(read_files(index, written, layout.faults))
     return _apply_changes(index, Changes(written, versions, deleted, layout))
 
@@ -114,7 +114,7 @@ def dag_from_files(texts: Mapping[str, str]) -> Dag:
 
 def _apply_changes(index: Index, changes: Changes) -> Delta:
     """Update every table of an index, and return the delta, which each subscriber also gets."""
-    tables = state_of(index).tables
+    tables = get_internals(index).tables
     was_empty = not tables.signatures and not tables.glob_members
     declared_nodes_before = index.count_files_with(Trait.DECLARES_NODE) > 0
     had_unopened_notes = index.has_unopened_notes
@@ -137,7 +137,7 @@ def _apply_changes(index: Index, changes: Changes) -> Delta:
 def _rebuild(index: Index, settings: Settings) -> None:
     """Work everything out again under new settings. Facts are kept, so no file is parsed."""
     Classifier(settings).check_patterns()  # before anything is lost
-    state = state_of(index)
+    state = get_internals(index)
     signatures = state.tables.signatures.whole()
     facts = state.tables.facts.whole()
     if signatures:
@@ -149,12 +149,12 @@ def _rebuild(index: Index, settings: Settings) -> None:
 
     index.reset(settings)
     _apply_changes(index, everything)
-    state_of(index).tables.settings.set(repr(settings))
+    get_internals(index).tables.settings.set(repr(settings))
 
 
 def _apply_moves(index: Index, moves: PathMapping) -> None:
     """Update an index as if its files and folders had been moved. No file is read again."""
-    state = state_of(index)
+    state = get_internals(index)
     new_paths = {}
     for path in index.all_paths:
         new_path = moves.path_after(path)
