@@ -1,12 +1,13 @@
 """What `stale` and `why` return: the review queue, its items, and the explanation of one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from vaultdag.diffs.causes import Cause
 from vaultdag.freshness.states import REVIEWABLE_STATES, State
 from vaultdag.index.provenance import PropertyUsage
+from vaultdag.passages.records import Passage
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +21,11 @@ class QueueItem:
         waiting_on: The keys of the direct inputs that should be settled first.
         causes: What has changed.
         detail: Why it is unreadable or due. It is empty in any other state.
+        revised: Whether it is stale, and has been edited since its review. That usually means
+            that it was brought up to date, and the review was forgotten.
+        relevance: Higher where a stale note is more likely to need revising. It is None in any
+            other state, and in an item that has not been ranked.
+        passages: Where the changes most likely affect the note, best first, if they were asked for.
     """
 
     node: str
@@ -28,11 +34,34 @@ class QueueItem:
     waiting_on: tuple[str, ...] = ()
     causes: tuple[Cause, ...] = ()
     detail: str = ""
+    revised: bool = False
+    relevance: float | None = None
+    passages: tuple[Passage, ...] = ()
 
     @property
     def is_ready(self) -> bool:
         """Whether it is worth reviewing now: it needs a review, and waits on nothing."""
         return self.state in REVIEWABLE_STATES and not self.waiting_on
+
+
+def order_by_relevance(items: Iterable[QueueItem], *, ready_only: bool = True) -> list[QueueItem]:
+    """Return the notes that are ready, the most relevant first, and then the rest as they came.
+
+    Without `ready_only`, stale notes that wait on another are ordered along with the ready ones.
+    Notes that tie keep their order, and a ready note with no score follows those that have one.
+    """
+    scored = []
+    unscored = []
+    rest = []
+    for item in items:
+        if item.relevance is not None and (item.is_ready or not ready_only):
+            scored.append(item)
+        elif item.is_ready:
+            unscored.append(item)
+        else:
+            rest.append(item)
+    scored.sort(key=lambda item: item.relevance or 0.0, reverse=True)
+    return scored + unscored + rest
 
 
 class Unwatched(NamedTuple):
@@ -61,6 +90,7 @@ class Queue:
         skipped: The keys that the update left out, as unreadable or reading something that is.
         unwatched: What the queue is not looking at.
         adoptable: In a vault with no graph, the properties that `init` would take as inputs.
+        retired: How many notes are left out because they say `vaultdag-ignore: [stale]`.
     """
 
     nodes: tuple[QueueItem, ...]
@@ -70,6 +100,7 @@ class Queue:
     skipped: tuple[str, ...] = ()
     unwatched: Unwatched = field(default_factory=Unwatched)
     adoptable: tuple[PropertyUsage, ...] = ()
+    retired: int = 0
 
     @property
     def drifted(self) -> list[str]:
@@ -93,6 +124,8 @@ class Explanation:
         upstream: What it waits on, nearest first.
         trimmed: A description of each thing that was cut to fit a budget.
         commit: Set if `reviewed` is not a review, but the note's last real edit in git.
+        reason: The reason that was given with its last review, if any.
+        by_agent: Whether its last review was made by an agent, through MCP.
     """
 
     entry: QueueItem
@@ -102,6 +135,13 @@ class Explanation:
     upstream: tuple[QueueItem, ...] = ()
     trimmed: tuple[str, ...] = ()
     commit: str = ""
+    reason: str = ""
+    by_agent: bool = False
+
+    @property
+    def passages(self) -> tuple[Passage, ...]:
+        """Up to three passages of the note that the changes most likely affect, best first."""
+        return self.entry.passages
 
     @property
     def when(self) -> str:

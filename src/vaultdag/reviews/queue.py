@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
@@ -24,7 +24,8 @@ from vaultdag.index.index import Index
 from vaultdag.index.note_lookup import PathLike, find_note
 from vaultdag.index.provenance import PropertyUsage, find_provenance
 from vaultdag.index.terms import Trait
-from vaultdag.ledger.records import InputDigests
+from vaultdag.ledger.records import UNKNOWN, InputDigests
+from vaultdag.passages.records import Passage
 from vaultdag.reviews.items import Explanation, Queue, QueueItem, Unwatched
 from vaultdag.reviews.shown import load_shown, save_shown
 from vaultdag.syntax.interval import is_interval
@@ -60,7 +61,7 @@ class Freshness:
 
     @cached_property
     def queue(self) -> Queue:
-        """The review queue of the whole vault, without diffs."""
+        """The review queue of the whole vault, without diffs, and without waiting for scores."""
         is_baseline = self.assessment.is_baseline
         paths = [] if is_baseline else list(self.assessment.statuses)
         return Queue(
@@ -70,6 +71,20 @@ class Freshness:
             unwatched=self._count_unwatched(),
             adoptable=self._find_adoptable_properties(),
         )
+
+    def rank(self, items: Iterable[QueueItem]) -> list[QueueItem]:
+        """Return the same items in the same order, each stale one with its relevance."""
+        return [
+            replace(item, relevance=0.0) if item.state is State.STALE else item for item in items
+        ]
+
+    def rank_queue(self, queue: Queue) -> Queue:
+        """Return a queue whose stale notes have their relevance. It is still upstream first."""
+        return replace(queue, nodes=tuple(self.rank(queue.nodes)))
+
+    def passages_of(self, path: str) -> tuple[Passage, ...]:
+        """Return up to three passages of a note that its inputs' changes affect, best first."""
+        return ()
 
     def build_update_queue(self, has_path: Callable[[str], bool]) -> Queue:
         """Return the queue that `stale --update` reports, for the paths that `has_path` accepts.
@@ -92,15 +107,20 @@ class Freshness:
                 items.append(replace(item, causes=(*item.causes, *pending)))
             else:
                 items.append(item)
-        return replace(queue, nodes=tuple(items))
+        return replace(queue, nodes=tuple(self.rank(items)))
 
     def describe(
-        self, paths: list[str], *, with_diffs: bool = False, with_pending: bool = False
+        self,
+        paths: list[str],
+        *,
+        with_diffs: bool = False,
+        with_pending: bool = False,
+        with_passages: bool = False,
     ) -> list[QueueItem]:
         """Return an item for each path, whether or not it is in the queue.
 
         The causes are what makes each note stale. `with_pending` adds everything else that a
-        review of it would record.
+        review of it would record. `with_passages` adds each stale note's passages and relevance.
         """
         changes = {}
         pending_edits = {}
@@ -119,6 +139,10 @@ class Freshness:
                 edits = pending_edits[path]
                 causes += self._build_causes(path, edits, with_diffs=with_diffs, pending=True)
             items.append(self._build_item(path, causes))
+        if with_passages:
+            return [
+                replace(item, passages=self.passages_of(item.path)) for item in self.rank(items)
+            ]
         return items
 
     def describe_changes_since(self, path: str, earlier: InputDigests) -> list[Cause]:
@@ -129,7 +153,7 @@ class Freshness:
 
     def explain(self, path: str, most_upstream: int | None = None) -> Explanation:
         """Return why a note is in its state, with up to `most_upstream` notes that it waits on."""
-        [item] = self.describe([path], with_diffs=True, with_pending=True)
+        [item] = self.describe([path], with_diffs=True, with_pending=True, with_passages=True)
         reached = reach([path], self._list_unsettled_inputs, most_upstream)
         upstream = [found for found in reached if found != path][:most_upstream]
         record = self.tracker.record_of(path)
@@ -205,7 +229,13 @@ class Freshness:
             waiting_on=tuple(self.tracker.key_of(upstream) for upstream in status.waiting_on),
             causes=tuple(causes),
             detail=detail,
+            revised=status.state is State.STALE and self._is_revised(path),
         )
+
+    def _is_revised(self, path: str) -> bool:
+        """Return whether a note is known to have been edited since its review."""
+        record = self.tracker.record_of(path)
+        return record is not None and record.digest not in (UNKNOWN, self.tracker.digests.of(path))
 
     def _explain_due(self, path: str) -> str:
         """Return in words why a note is due."""
