@@ -40,6 +40,7 @@ _NAMES_BY_MODULE = {
         "sha256hex12",
     ],
     "neuro.js_json": ["stable_stringify"],
+    "passages.records": ["Passage"],
     "refactor.results": ["InputsResult", "Mention", "MoveResult", "RemoveResult"],
     "refactor.trash": ["StillUsedError"],
     "reviews.items": ["Explanation", "Queue", "QueueItem"],
@@ -83,6 +84,7 @@ if TYPE_CHECKING:
         sha256hex12,
     )
     from vaultdag.neuro.js_json import stable_stringify
+    from vaultdag.passages.records import Passage
     from vaultdag.refactor.results import InputsResult, Mention, MoveResult, RemoveResult
     from vaultdag.refactor.trash import StillUsedError
     from vaultdag.reviews.items import Explanation, Queue, QueueItem
@@ -126,6 +128,7 @@ __all__ = [
     "Node",
     "NodeKind",
     "NoteLinks",
+    "Passage",
     "PinnedWorkspace",
     "Queue",
     "QueueItem",

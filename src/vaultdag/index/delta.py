@@ -16,6 +16,7 @@ class Subscriber(Enum):
     FILE_RULES = "file rules"
     VAULT_RULES = "vault rules"
     GIT_MOVES = "git moves"
+    PASSAGES = "passages"
     TUI = "tui"
     REFERENCES = "references"  # the language server's last answer to "find references"
 

@@ -141,6 +141,17 @@ class TrackerTables:
         self.needing_snapshots: Cell[set[str]] = Cell(store, "needing snapshots", set())
 
 
+class PassageTables:
+    """The relevance of stale notes, and the word counts that it rests on."""
+
+    def __init__(self, store: Store) -> None:
+        # Path -> a checksum of all that the score was worked out from, and the score.
+        self.scores: Table[tuple[bytes, float | None]] = store.table("relevance")
+        # The paths of the sampled notes, and the number of those in which each term occurs.
+        self.sample: Cell[list[str]] = Cell(store, "sampled notes", [])
+        self.counts: Cell[dict[str, int]] = Cell(store, "term counts", {})
+
+
 class LinterTables:
     """The findings of earlier runs. `linter/stored_findings.py` packs each into a `Row`."""
 

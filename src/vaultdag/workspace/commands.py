@@ -60,12 +60,14 @@ class Commands(Queries):
 
         It writes only with `update`, which then records all that it returned as reviewed.
         """
-        from vaultdag.reviews.review import ReviewBatch
-
         scope = self._make_scope(paths)
         if not update:
             with self._reading() as view:
-                return view.freshness(today).queue.narrow_to(scope.has_path)
+                freshness = view.freshness(today)
+                return freshness.rank_queue(freshness.queue.narrow_to(scope.has_path))
+
+        from vaultdag.reviews.review import ReviewBatch
+
         with self._transaction() as transaction:
             batch = ReviewBatch(transaction.view.freshness(today))
             queue = batch.review_queue(scope.has_path)
