@@ -223,7 +223,10 @@ class Digests:
 
 
 def _build_recipe(index: Index, declared_keys: Container[str]) -> Recipe:
-    return Recipe(index.config.ignore_properties, index.config.input_properties, declared_keys)
+    config = index.config
+    return Recipe(
+        config.ignore_properties, config.input_properties, declared_keys, config.ignore_sections
+    )
 
 
 def _hash_member(path: str, digest: str) -> int:

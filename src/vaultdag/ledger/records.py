@@ -3,6 +3,7 @@
 docs/formats.md describes the stored format.
 """
 
+from collections.abc import Mapping
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -37,6 +38,9 @@ class Record(NamedTuple):
             a tie of counters, since a rename must never outrank a review.
         commit: Set if `init` took the record from git. `reviewed` is then the date of the note's
             last real edit, and this is that edit's commit.
+        reason: What the reviewer gave as the reason for the last review, if anything.
+        agent: Whether the last review was an agent's, made through MCP.
+        unknown_fields: The JSON fields that a later vaultdag has added. They are written back.
     """
 
     node: str
@@ -48,6 +52,9 @@ class Record(NamedTuple):
     inputs: InputDigests
     moves: int = 0
     commit: str = ""
+    reason: str = ""
+    agent: bool = False
+    unknown_fields: Mapping[str, object] = {}
 
     @property
     def rank(self) -> tuple[int, int]:
@@ -61,15 +68,18 @@ class Record(NamedTuple):
         return any(digest and digest.startswith(FORMAT_1_PREFIX) for digest in digests)
 
 
+# The fields of a line that this release knows, besides the format's version.
+_STORED_FIELDS = tuple(name for name in Record._fields if name != "unknown_fields")
+
+
 def format_record(record: Record) -> bytes:
     """Return a record's line in the ledger, without the optional fields that are not set."""
     fields = record._asdict()
     fields["inputs"] = dict(sorted(record.inputs.items()))
-    if not record.moves:
-        del fields["moves"]
-    if not record.commit:
-        del fields["commit"]
-    return encode_record(fields)
+    for name in Record._field_defaults:
+        if name not in _STORED_FIELDS or not fields[name]:
+            del fields[name]
+    return encode_record({**fields, **record.unknown_fields})
 
 
 def parse_record(line: bytes, place: str) -> Record:
@@ -102,12 +112,20 @@ def _keep_agreement(first: Record, second: Record) -> Record:
         is_agreed = first.inputs.get(name, UNKNOWN) == second.inputs.get(name, UNKNOWN)
         inputs[name] = digest if is_agreed else UNKNOWN
     dates = [record.reviewed for record in (first, second) if record.reviewed]
-    return first._replace(reviewed=min(dates, default=None), inputs=inputs)
+    return first._replace(
+        reviewed=min(dates, default=None),
+        inputs=inputs,
+        reason=first.reason or second.reason,
+        agent=first.agent or second.agent,
+        unknown_fields={**second.unknown_fields, **first.unknown_fields},
+    )
 
 
 def _build_record(fields: dict[str, Any]) -> Record:
-    """Return the record that a line's JSON describes. Fields that are not known are ignored."""
-    record = Record(**{name: fields[name] for name in Record._fields if name in fields})
+    """Return the record that a line's JSON describes."""
+    known = {name: fields[name] for name in _STORED_FIELDS if name in fields}
+    unknown = {name: fields[name] for name in fields if name not in known and name != "v"}
+    record = Record(**known, unknown_fields=unknown)
     _check_fields(record)
     if fields["v"] != 1:
         return record
@@ -119,12 +137,15 @@ def _build_record(fields: dict[str, Any]) -> Record:
 
 def _check_fields(record: Record) -> None:
     """Raise `TypeError` if a field has the wrong type, or `ValueError` if the date is no date."""
-    for text in (record.node, record.path, record.kind, record.digest, record.commit):
+    texts = (record.node, record.path, record.kind, record.digest, record.commit, record.reason)
+    for text in texts:
         if not isinstance(text, str):
             raise TypeError(text)
     for number in (record.counter, record.moves):
         if type(number) is not int:  # `isinstance` would let true and false pass
             raise TypeError(number)
+    if not isinstance(record.agent, bool):
+        raise TypeError(record.agent)
     for digest in record.inputs.values():
         if digest is not None and not isinstance(digest, str):
             raise TypeError(digest)

@@ -17,6 +17,7 @@ _TOP_LEVEL_KEYS = (
     "exclude",
     "input-properties",
     "ignore-properties",
+    "ignore-sections",
     "roots",
     "allow-unwritten",
     "checklist",
@@ -122,6 +123,7 @@ class Config(NamedTuple):
     exclude: tuple[str, ...] = ()  # patterns, as in .gitignore, of files that are not checked
     input_properties: tuple[str, ...] = ("inputs",)  # in lower case
     ignore_properties: tuple[str, ...] = _list_housekeeping_properties()  # left out of digests
+    ignore_sections: tuple[str, ...] = ()  # headings, as typed, whose sections are left out too
     roots: tuple[str, ...] = ()  # places outside the vault that inputs may name
     allow_unwritten: bool = False  # whether a link may lead to a note that is not written yet
     checklist: str | None = None  # the checklist's folder, with its final slash
@@ -182,6 +184,7 @@ def _parse_config(table: _TomlTable) -> Config:
         exclude=_parse_texts(table, "exclude"),
         input_properties=_parse_names(table, "input-properties", default.input_properties),
         ignore_properties=_parse_names(table, "ignore-properties", default.ignore_properties),
+        ignore_sections=_parse_texts(table, "ignore-sections"),
         roots=_parse_texts(table, "roots"),
         allow_unwritten=allow_unwritten,
         checklist=_parse_checklist(table.get("checklist", "")),

@@ -56,3 +56,4 @@ class Recipe(NamedTuple):
     ignored_properties: Collection[str] = ()  # left out whole
     input_properties: Collection[str] = ()  # their links, paths and keys are left out
     keys: Container[str] = ()  # the keys of the vault's declared nodes
+    ignored_sections: Collection[str] = ()  # headings, left out with all that is under them
