@@ -12,9 +12,10 @@ from vaultdag.cli.options import add_common_options, add_dry_run_option
 from vaultdag.cli.output import print_notice, print_result
 from vaultdag.cli.paths import locate_path, open_workspace_around
 from vaultdag.cli.repairs import format_mentions
-from vaultdag.refactor.trash import TRASH, StillUsedError
+from vaultdag.refactor.trash import StillUsedError
 from vaultdag.reports.payloads.moves import serialize_removed
 from vaultdag.text import format_list, make_printable
+from vaultdag.write.edit import TRASH
 
 
 def configure(parser: ArgumentParser) -> None:

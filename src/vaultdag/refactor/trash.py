@@ -17,10 +17,7 @@ from vaultdag.refactor.results import Mention, MentionPlace, RemoveResult
 from vaultdag.syntax.facts import LinkFlag
 from vaultdag.syntax.file_names import MEDIA_ENDINGS, ends_with_name, folders_above, name_of
 from vaultdag.text import fold, format_list
-from vaultdag.write.edit import Edit, Move, Moves
-
-# Obsidian's own trash folder, at the vault's root.
-TRASH = ".trash"
+from vaultdag.write.edit import TRASH, Edit, Move, Moves
 
 
 class StillUsedError(RefusedError):

@@ -51,6 +51,30 @@ class Disk:
                 folder = folder_of(folder).removesuffix("/")
         return sorted(missing, reverse=True)
 
+    def hash_contents(self, path: str) -> str:
+        """Return a hash of a file, or of the files in a folder, that a move leaves as it is.
+
+        Dot files in a folder are left out, since a file manager may add its own.
+        """
+        import hashlib  # slow to import
+
+        top = self._files.locate(path)
+        locations = [top]
+        if not os.path.islink(top):
+            for folder, _, names in os.walk(top):
+                locations += [os.path.join(folder, name) for name in names if name[0] != "."]
+
+        digest = hashlib.sha256()
+        for location in sorted(locations):
+            digest.update(os.fsencode(nfc(location.removeprefix(top))) + b"\0")
+            with suppress(OSError):  # What cannot be read is known by its name alone.
+                if os.path.islink(location):
+                    digest.update(os.fsencode(os.readlink(location)))
+                elif os.path.isfile(location):
+                    with open(location, "rb") as file:
+                        digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()
+
     def remove_if_empty(self, folders: list[str]) -> None:
         """Remove each of these folders, in order, unless something is in it."""
         for folder in folders:

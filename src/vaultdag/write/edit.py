@@ -12,6 +12,9 @@ from vaultdag.syntax.file_names import PARSED_ENDINGS, folder_of
 from vaultdag.text import fold
 from vaultdag.write.splice import Splice, apply_splices
 
+# Obsidian's own trash folder, at the vault's root.
+TRASH = ".trash"
+
 
 class Change(NamedTuple):
     """One file's whole content before and after an edit. None stands for no file."""
@@ -73,6 +76,18 @@ class Moves:
             path = _parent_of(path)
         return None
 
+    def combine(self, other: "Moves") -> "Moves":
+        """Return these moves and some others, to be made together.
+
+        Raise ValueError if the two touch the same path, since their order would then matter.
+        """
+        for first, second in ((self, other), (other, self)):
+            touched = Moves((path, path) for move in first for path in move)
+            for move in second:
+                if touched.find_moving_part(move.old) or touched.find_moving_part(move.new):
+                    raise ValueError(f"the move of {move.old} depends on another in the same step")
+        return Moves([*self, *other])
+
     def reversed(self) -> "Moves":
         """Return the moves that undo these."""
         return Moves((new, old) for old, new in reversed(self._new_by_old.items()))
@@ -101,7 +116,8 @@ class Edit:
     def then(self, other: "Edit") -> "Edit":
         """Return this edit and another as one step, under this one's summary.
 
-        The other begins from the contents that this one leaves. Only one of them may move files.
+        The other begins from the contents that this one leaves, at the paths before any move.
+        Raise ValueError if both move files, and those moves touch the same path.
         """
         own = {change.path: change for change in self.changes}
         combined = dict(own)
@@ -111,7 +127,7 @@ class Edit:
         return Edit(
             summary=self.summary,
             changes=tuple(combined.values()),
-            moves=self.moves or other.moves,
+            moves=self.moves.combine(other.moves),
             snapshots=self.snapshots + other.snapshots,
         )
 

@@ -63,6 +63,7 @@ class StepContents(NamedTuple):
 
     plan: Edit
     new_folders: list[str]  # those that the plan created, deepest first
+    trashed: dict[str, str]  # a hash of each file or folder put in the trash, by its path there
 
 
 class _Header(TypedDict):
@@ -74,6 +75,7 @@ class _Header(TypedDict):
     paths: list[str]  # of the changes, in order
     folders: list[str]
     snapshots: list[str]
+    trashed: NotRequired[dict[str, str]]  # missing from a step that an earlier release wrote
 
 
 class Journal:
@@ -94,9 +96,9 @@ class Journal:
                 steps.append(Step(int(match["number"]), Status(match["status"])))
         return sorted(steps)
 
-    def begin(self, plan: Edit, new_folders: list[str]) -> Step:
+    def begin(self, contents: StepContents) -> Step:
         """Save a plan that is about to be carried out, and return its step."""
-        archive = _make_archive(plan, new_folders)
+        archive = _make_archive(contents)
         last_number = max((step.number for step in self.list_steps()), default=0)
         step = Step(last_number + 1, Status.DOING)
         make_state_folder(self._folder)
@@ -104,7 +106,7 @@ class Journal:
         return step
 
     def read(self, step: Step) -> StepContents:
-        """Return a step's plan, and the folders that it created."""
+        """Return a step's plan, and what else undoing it needs."""
         header = self._read_header(step)
         with self._open_archive(step) as archive:
             contents = {name: archive.read(name) for name in archive.namelist()}
@@ -113,7 +115,7 @@ class Journal:
             for number, path in enumerate(header["paths"])
         )
         plan = Edit(header["summary"], changes, _parse_moves(header))
-        return StepContents(plan, header["folders"])
+        return StepContents(plan, header["folders"], header.get("trashed", {}))
 
     def read_summary(self, step: Step) -> str:
         """Return the words that say what a step did."""
@@ -188,14 +190,16 @@ class Journal:
         return os.path.join(self._folder, f"{step.number:06}.{step.status}")
 
 
-def _make_archive(plan: Edit, new_folders: list[str]) -> bytes:
-    """Return the bytes of the zip file that records a plan."""
+def _make_archive(contents: StepContents) -> bytes:
+    """Return the bytes of the zip file that records a step."""
+    plan = contents.plan
     header: _Header = {
         "summary": plan.summary,
         "moves": list(plan.moves),
         "paths": [change.path for change in plan.changes],
-        "folders": new_folders,
+        "folders": contents.new_folders,
         "snapshots": list(plan.snapshots),
+        "trashed": contents.trashed,
     }
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

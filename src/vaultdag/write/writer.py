@@ -6,11 +6,20 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from vaultdag.errors import RefusedError, StateError, VaultdagError, describe_os_error
+from vaultdag.sources.discovery import is_under
 from vaultdag.sources.local_folders import journal_folder_of
 from vaultdag.sources.shared_state import STATE_FOLDER
 from vaultdag.write.disk import Disk
-from vaultdag.write.edit import Change, Edit
-from vaultdag.write.journal import KEPT_DAYS, KEPT_STEPS, MOST_BYTES, Journal, Status, Step
+from vaultdag.write.edit import TRASH, Change, Edit
+from vaultdag.write.journal import (
+    KEPT_DAYS,
+    KEPT_STEPS,
+    MOST_BYTES,
+    Journal,
+    Status,
+    Step,
+    StepContents,
+)
 from vaultdag.write.lock import locked
 
 # Tells git to merge the state files by keeping the lines of both sides.
@@ -43,7 +52,12 @@ class Writer:
             plan, if_changed="changed while vaultdag was working, so nothing was written; try again"
         )
         new_folders = self._disk.list_missing_folders(plan)
-        step = self.journal.begin(plan, new_folders)
+        trashed = {
+            move.new: self._disk.hash_contents(move.old)
+            for move in plan.moves
+            if is_under(move.new, TRASH)
+        }
+        step = self.journal.begin(StepContents(plan, new_folders, trashed))
         self._apply(plan, after_rollback=lambda: self._forget(step, new_folders))
         self.journal.set_status(step, Status.DONE)
         self.journal.delete_expired()
@@ -56,7 +70,8 @@ class Writer:
         if self._undone_by_recovery is not None:
             return self._undone_by_recovery
         last_step = self._require_last_step()
-        plan, new_folders = self.journal.read(last_step)
+        plan, new_folders, trashed = self.journal.read(last_step)
+        self._refuse_if_trash_changed(plan, trashed)
         backwards = plan.reversed()
         self._disk.check(
             backwards, if_changed=f'has changed since "{plan.summary}", and undoing would lose that'
@@ -74,7 +89,7 @@ class Writer:
 
     def _recover_step(self, step: Step) -> None:
         """Leave an interrupted step wholly done or wholly undone, and tell the user which."""
-        plan, new_folders = self.journal.read(step)
+        plan, new_folders, _ = self.journal.read(step)
         was_undoing = step.status is Status.UNDOING
         attempt = plan.reversed() if was_undoing else plan
         is_finished = self._disk.is_applied(attempt)
@@ -90,6 +105,18 @@ class Writer:
         outcome = "finished" if is_finished else "rolled back"
         summary = f"undo of {plan.summary}" if was_undoing else plan.summary
         self._notify(f"{outcome} an interrupted write ({summary}){_format_left_alone(left_alone)}")
+
+    def _refuse_if_trash_changed(self, plan: Edit, trashed: dict[str, str]) -> None:
+        """Raise RefusedError unless the trash still holds just what a plan put there.
+
+        Once the trash has been emptied, another file of the same name can take that place.
+        """
+        for path, expected in trashed.items():
+            if self._disk.hash_contents(path) != expected:
+                raise RefusedError(
+                    f'{path} is no longer what "{plan.summary}" put in the trash, '
+                    "so nothing was restored"
+                )
 
     def _add_gitattributes(self, plan: Edit) -> Edit:
         """Return the plan, made to create .vaultdag/.gitattributes too if it needs that file."""
