@@ -11,7 +11,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vaultdag.index import shards
 from vaultdag.index.shards import DamagedStoreError
 from vaultdag.index.store import Store
 
@@ -135,7 +134,8 @@ def test_the_log_tells_a_new_cache_from_one_that_is_used_again(tmp_path, log):
 def test_the_log_says_why_another_installations_cache_is_discarded(tmp_path, log, monkeypatch):
     location = tmp_path / "index.sqlite"
     save_one_row(location)
-    monkeypatch.setattr(shards, "compute_installation_checksum", lambda: 1)
+    monkeypatch.setattr("vaultdag.index.installation.checksum_file_times", lambda: 1)
+    monkeypatch.setattr("vaultdag.index.installation.checksum_code", lambda: 1)
 
     with closing(Store(str(location))) as store:
         assert dict(store.table("table")) == {}

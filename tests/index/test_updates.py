@@ -12,7 +12,6 @@ import pytest
 from support import VAULTDAG, reads
 
 from vaultdag import VaultdagError, Workspace
-from vaultdag.index import shards
 from vaultdag.sources.workers import Workers
 from vaultdag.syntax.document import Document
 
@@ -61,7 +60,8 @@ def test_everything_is_parsed_again_after_an_upgrade(vault, settled, parsed, mon
     vault.api.lint()
     parsed.clear()
 
-    monkeypatch.setattr(shards, "compute_installation_checksum", lambda: 1)
+    monkeypatch.setattr("vaultdag.index.installation.checksum_file_times", lambda: 1)
+    monkeypatch.setattr("vaultdag.index.installation.checksum_code", lambda: 1)
     vault.api.lint()
 
     assert sorted(parsed) == ["A.md", "B.md"]

@@ -8,6 +8,7 @@ examples:
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import BinaryIO
 
 from vaultdag.cli.exit_code import ExitCode
 from vaultdag.cli.options import add_reading_options
@@ -25,7 +26,17 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> ExitCode:
     """Serve the editor until it asks the server to exit."""
-    # At exit, Python would wait for the thread that reads `sys.stdin`, so that thread gets a copy.
-    requests = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
-    server = Server(Connection(requests, sys.stdout.buffer), cache=not arguments.no_cache)
+    server = Server(Connection(_take_stdin(), sys.stdout.buffer), cache=not arguments.no_cache)
     return ExitCode(server.serve())
+
+
+def _take_stdin() -> BinaryIO:
+    """Return a private copy of stdin, and leave the null device in its place.
+
+    Worker processes inherit stdin, and on Windows they would hang while a thread is reading it
+    (CPython issue 78961). At exit, Python would also wait for a thread that reads `sys.stdin`.
+    """
+    requests = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    with open(os.devnull, "rb") as null_device:
+        os.dup2(null_device.fileno(), sys.stdin.fileno())
+    return requests

@@ -39,8 +39,8 @@ Subject = Topic | Trait | MarkerRole | HasProperty | Probe
 class Delta(NamedTuple):
     """What one or more updates changed. It is false if they changed nothing."""
 
-    edited: set[str]  # the files whose bytes changed, came or went
-    files: set[str]  # those, and the files whose links, inputs or backlinks resolve differently
+    edited: set[str]  # the files whose bytes may have changed, or that came or went
+    files: set[str]  # those that did change, or whose links, inputs or backlinks resolve anew
     nodes: set[str]  # the files and globs whose key, inputs, readers or members changed
     subject_keys: set[str]  # the affected subjects, in a form that can be stored; see `affects`
 

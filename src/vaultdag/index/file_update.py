@@ -74,8 +74,11 @@ class FileUpdate:
         for path in changes.deleted:
             self._update_file(path, None)
             del self._tables.signatures[path]
+        only_touched = set()  # as by a checkout: their bytes are the known ones
         for version in changes.versions:
-            if version.facts is not None:
+            if version.facts is None:
+                only_touched.add(version.path)
+            else:
                 self._update_file(version.path, version.facts)
             self._tables.signatures[version.path] = version.signature
 
@@ -86,7 +89,7 @@ class FileUpdate:
         self._update_duplicates()
 
         self._delta.edited.update(changes.changed, changes.deleted)
-        self._delta.files.update(self._delta.edited, to_relink, self._link_targets)
+        self._delta.files.update(self._delta.edited - only_touched, to_relink, self._link_targets)
         self._add_subjects()
         return self._touched
 

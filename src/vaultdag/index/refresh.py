@@ -60,7 +60,7 @@ def refresh(
     Pass `is_expendable` if the index will be dropped on failure. Each file is then indexed while
     others are being parsed, which saves up to a tenth of a first run.
     """
-    has_new_settings = get_internals(index).tables.settings.get() != repr(settings)
+    has_new_settings = get_internals(index).tables.settings.get() != _describe(index, settings)
     if has_new_settings:
         _rebuild(index, settings)
 
@@ -141,7 +141,7 @@ def _rebuild(index: Index, settings: Settings) -> None:
     signatures = state.tables.signatures.whole()
     facts = state.tables.facts.whole()
     if signatures:
-        log.info("the settings changed, so links, inputs and findings are worked out again")
+        log.info("the settings or the vault's path changed, so all but the parsing is done again")
     versions = [
         FileVersion(path, signature, facts.get(path, b"")) for path, signature in signatures.items()
     ]
@@ -149,7 +149,15 @@ def _rebuild(index: Index, settings: Settings) -> None:
 
     index.reset(settings)
     _apply_changes(index, everything)
-    get_internals(index).tables.settings.set(repr(settings))
+    get_internals(index).tables.settings.set(_describe(index, settings))
+
+
+def _describe(index: Index, settings: Settings) -> str:
+    """Return, as text, all that the tables depend on besides the files.
+
+    That includes where the vault is, since a path can leave it and come back by its name.
+    """
+    return repr((index.root, settings))
 
 
 def _apply_moves(index: Index, moves: PathMapping) -> None:

@@ -30,7 +30,7 @@ class IndexTables:
         self.symlinks: Cell[list[str]] = Cell(store, "symlinks", [])
         # `Probe.key` -> the signatures that the probe last found.
         self.probes: Table[dict[str, Signature]] = store.table("probes")
-        # The `repr` of the settings under which the tables were filled.
+        # The vault's path and the settings under which the tables were filled.
         self.settings: Cell[str | None] = Cell(store, "settings", None)
 
         # Ways to find files

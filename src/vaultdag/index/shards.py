@@ -11,14 +11,13 @@ The file is only a cache: a damaged one is rebuilt, and an unwritable one is don
 import marshal
 import os
 import sqlite3
-import sys
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from functools import cache
 from typing import NamedTuple
 from zlib import crc32
 
 from vaultdag import log
+from vaultdag.index import installation
 from vaultdag.sources.local_folders import make_private_folder
 
 ROWS_PER_SHARD = 100
@@ -26,15 +25,17 @@ FEWEST_SHARDS = 64  # so that the rows of a table with a few large ones lie apar
 _GROWTH_BEFORE_RESHARDING = 4  # a table is cut again once its shards are this many times too full
 
 _BUSY_TIMEOUT_SECONDS = 0.2
-_CHECKSUM_BYTES = 4
 
-# The manifest is stored as if it were shard 0 of a table with no name.
+# The manifest is stored as if it were shard 0 of a table with no name. Its first line has three
+# checksums: of the code that wrote it, of that code's file times, and of the rest of the manifest.
 _MANIFEST_TABLE = ""
 _MANIFEST_SHARD = 0
 
-# Nothing waits for the disk, since the checksums catch whatever a power cut tears.
+# Nothing waits for the disk, since the checksums catch whatever a power cut tears. Nothing is
+# written before the commit, since each early write would wait for any other run that is reading.
 _SET_UP = """
     PRAGMA synchronous = OFF;
+    PRAGMA cache_spill = OFF;
     PRAGMA page_size = 16384;
     CREATE TABLE IF NOT EXISTS shards (name, shard, packed, PRIMARY KEY (name, shard));
     BEGIN
@@ -42,12 +43,10 @@ _SET_UP = """
 _SELECT = "SELECT CAST(packed AS BLOB) FROM shards WHERE name = ? AND shard = ?"
 _INSERT = "INSERT OR REPLACE INTO shards VALUES (?, ?, ?)"
 
-# A change to the code in these folders cannot change what is stored.
-_FOLDERS_WITHOUT_EFFECT = ("__pycache__", "cli", "lsp", "reports", "tui")
 
 
 class DamagedStoreError(Exception):
-    """The copy on disk is not what its manifest says. It has been deleted."""
+    """The copy on disk cannot be read, or is not what its manifest says."""
 
 
 class Sharding(NamedTuple):
@@ -82,6 +81,7 @@ class ShardFile:
         self.manifest: dict[str, Sharding] = {}  # by the table's name
         self._location = location
         self._database: sqlite3.Connection | None = None
+        self._code_checksum: int | None = None  # known without reading the code, if it is untouched
         if location:
             self._connect(location)
             self.manifest = self._read_manifest()
@@ -94,10 +94,12 @@ class ShardFile:
     def read_shard(self, table: str, shard: int) -> bytes:
         """Return a shard's marshalled rows.
 
-        If they fail their checksum, delete the file and raise DamagedStoreError. The check cannot
-        be left to marshal, which trusts its input.
+        Raise DamagedStoreError if they cannot be read. If they fail their checksum, delete the file
+        too. That check cannot be left to marshal, which trusts its input.
         """
         packed = self._select(table, shard) or b""
+        if not self.is_open:
+            raise DamagedStoreError
         if crc32(packed) != self.manifest[table].checksums[shard]:
             self._delete(f'its table "{table}" is damaged')
             raise DamagedStoreError
@@ -148,12 +150,19 @@ class ShardFile:
             if self.is_open:
                 log.info("the cache is empty, so it will be built")
             return {}
-        checksum = stored[:_CHECKSUM_BYTES]
-        packed = stored[_CHECKSUM_BYTES:]
-        if checksum != _compute_manifest_checksum(packed):
-            log.info(
-                "discarding the cache: it is damaged, or vaultdag, Python or a library has changed"
-            )
+        header, _, packed = stored.partition(b"\n")
+        try:
+            code, file_times, checksum = (int(number) for number in header.split())
+        except ValueError:
+            log.info("discarding the cache: it is damaged, or another version wrote it")
+            return {}
+        if checksum != crc32(packed):
+            log.info("discarding the cache: it is damaged")
+            return {}
+        if file_times == installation.checksum_file_times():
+            self._code_checksum = code
+        elif code != installation.checksum_code():
+            log.info("discarding the cache: vaultdag, Python or a library has changed")
             return {}
         log.info("opened the cache")
         return {table: Sharding(*fields) for table, fields in marshal.loads(packed).items()}
@@ -170,11 +179,13 @@ class ShardFile:
             if change.removed or change.added:
                 old = manifest.get(change.table, Sharding())
                 manifest[change.table] = self._write_table(database, old, change)
-        if not database.total_changes:
+        is_same_installation = self._code_checksum is not None
+        if is_same_installation and not database.total_changes:
             return
         packed = marshal.dumps({table: tuple(sharding) for table, sharding in manifest.items()})
-        stored = _compute_manifest_checksum(packed) + packed
-        database.execute(_INSERT, (_MANIFEST_TABLE, _MANIFEST_SHARD, stored))
+        code = self._code_checksum or installation.checksum_code()
+        header = f"{code} {installation.checksum_file_times()} {crc32(packed)}\n"
+        database.execute(_INSERT, (_MANIFEST_TABLE, _MANIFEST_SHARD, header.encode() + packed))
         database.execute("COMMIT")
 
     def _write_table(
@@ -246,26 +257,3 @@ class ShardFile:
         if self._location:
             with suppress(OSError):
                 os.unlink(self._location)
-
-
-def _compute_manifest_checksum(packed: bytes) -> bytes:
-    """Return a checksum of a marshalled manifest that only this installation would give."""
-    return crc32(packed, compute_installation_checksum()).to_bytes(_CHECKSUM_BYTES)
-
-
-@cache
-def compute_installation_checksum() -> int:
-    """Return a number that changes when Python, a library or vaultdag's own code does.
-
-    It is made from modification times, so it changes whatever the version numbers say.
-    """
-    times = [
-        os.stat(path).st_mtime_ns
-        for path in sys.path
-        if path.endswith("-packages") and os.path.isdir(path)
-    ]
-    package = os.path.dirname(os.path.dirname(__file__))
-    for folder, subfolders, names in os.walk(package):
-        subfolders[:] = [name for name in subfolders if name not in _FOLDERS_WITHOUT_EFFECT]
-        times += [os.stat(os.path.join(folder, name)).st_mtime_ns for name in names]
-    return crc32(repr((sys.version, package, sorted(times))).encode("utf-8", "replace"))

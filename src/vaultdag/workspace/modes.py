@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from vaultdag import log
 from vaultdag.errors import VaultdagError
+from vaultdag.index.cache_file import open_cache
 from vaultdag.index.delta import Delta
 from vaultdag.index.index import Index
 from vaultdag.index.note_lookup import PathLike
@@ -17,7 +18,7 @@ from vaultdag.linter.scope import Scope
 from vaultdag.sources.config import FILE_NAME
 from vaultdag.sources.discovery import find_vault, is_within, to_vault_path
 from vaultdag.sources.files import Files
-from vaultdag.sources.local_folders import cache_folder_of, has_unfinished_step
+from vaultdag.sources.local_folders import has_unfinished_step
 from vaultdag.sources.settings import NEURO_SETTINGS, Settings, load_settings
 from vaultdag.text import nfc
 from vaultdag.workspace.base import retry_if_cache_is_damaged
@@ -101,10 +102,7 @@ class Workspace(Commands):
         if not self._uses_cache:
             log.info("cache: not used")
             return Store(None)
-        name = "neuro.sqlite" if self._is_neuro else "index.sqlite"
-        location = os.path.join(cache_folder_of(self.root), name)
-        log.info("cache: %s", location)
-        return Store(location)
+        return open_cache(self.root, "neuro.sqlite" if self._is_neuro else "index.sqlite")
 
     def _load_settings(self) -> Settings:
         """Read and check the vault's settings, and give notice of any interrupted write."""
