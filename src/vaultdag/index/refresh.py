@@ -105,6 +105,13 @@ def fork_with_settings(index: Index, settings: Settings) -> Index:
     return forked
 
 
+def preview_settings(index: Index, settings: Settings) -> Index:
+    """Return a fork of an index under other settings, without looking at the disk again."""
+    forked = index.fork()
+    _rebuild(forked, settings)
+    return forked
+
+
 def dag_from_files(texts: Mapping[str, str]) -> Dag:
     """Return the graph of a vault that is given as a mapping from path to text."""
     index = Index(Files(""), Settings(), Store(), Workers())

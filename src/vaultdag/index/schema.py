@@ -84,6 +84,8 @@ class GitTables:
     def __init__(self, store: Store) -> None:
         # The commit up to which the history has been read.
         self.last_commit: Cell[str | None] = Cell(store, "last commit", None)
+        # How much of the history the clone held then.
+        self.extent: Cell[str] = Cell(store, "history extent", "")
         self.committed: Cell[dict[str, str | None]] = Cell(store, "committed moves", {})
         self.uncommitted: Cell[dict[str, str | None]] = Cell(store, "uncommitted moves", {})
 
@@ -137,6 +139,8 @@ class TrackerTables:
     def __init__(self, store: Store) -> None:
         # The paths of the nodes that may not be fresh.
         self.paths_to_check: Table[bool] = store.table("paths to check")
+        # The paths of the nodes that are retired from the queue.
+        self.retired: Table[bool] = store.table("retired")
         # The notes whose inputs may have no snapshot yet.
         self.needing_snapshots: Cell[set[str]] = Cell(store, "needing snapshots", set())
 
