@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from vaultdag.freshness.retirement import find_retired
 from vaultdag.graph.dag import NodeKind, reach
 from vaultdag.index.delta import Subscriber
 from vaultdag.index.index import Index
@@ -34,7 +35,9 @@ def refresh_digests(index: Index, ledger: Ledger, digests: Digests) -> Invalidat
 
     paths = edited | ledger_changes.paths
     if delta is None:
-        paths.update(index.node_paths, index.open_tables(TrackerTables).paths_to_check)
+        tables = index.open_tables(TrackerTables)
+        paths.update(index.node_paths, tables.paths_to_check, tables.retired)
+        paths.update(find_retired(index))
     else:
         paths.update(delta.nodes)
 

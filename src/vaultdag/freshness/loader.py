@@ -5,9 +5,11 @@ from vaultdag.freshness.stamp_import import convert_stamp
 from vaultdag.freshness.tracker import Tracker
 from vaultdag.index.index import Index
 from vaultdag.ledger.digests import Digests
-from vaultdag.ledger.ledger import Ledger, load_ledger
+from vaultdag.ledger.ledger import Ledger, load_ledger, read_ledger_files
 from vaultdag.ledger.records import Record
 from vaultdag.neuro.stamp import load_stamp
+from vaultdag.sources.shared_state import REVIEWS
+from vaultdag.write.edit import Change, Edit
 
 
 def load_tracker(index: Index) -> Tracker:
@@ -18,6 +20,16 @@ def load_tracker(index: Index) -> Tracker:
     """
     ledger = load_ledger(index, fallback=lambda: _read_stamp(index))
     return _start_tracker(index, ledger)
+
+
+def plan_empty_ledger(index: Index) -> Edit:
+    """Return the edit that starts a ledger, in a vault that has no reviews to compare with.
+
+    From then on, a note with inputs is listed as new until it is reviewed.
+    """
+    if read_ledger_files(index) or load_stamp(index.files).data is not None:
+        return Edit("")
+    return Edit("", (Change(REVIEWS, None, b""),))
 
 
 def _start_tracker(index: Index, ledger: Ledger) -> Tracker:

@@ -109,8 +109,8 @@ class Assessment:
 
     @cached_property
     def _candidates(self) -> list[str]:
-        """The nodes that have a state, and may not be fresh for a reason of their own."""
-        return [path for path in self.tracker.paths_to_check if self.tracker.has_state(path)]
+        """The nodes that can be queued, and may not be fresh for a reason of their own."""
+        return [path for path in self.tracker.paths_to_check if self.tracker.can_be_queued(path)]
 
     @cached_property
     def _changes(self) -> dict[str, list[InputChange]]:
@@ -140,7 +140,7 @@ class Assessment:
             if self._is_edited_unread_source(path):
                 states[path] = State.CHANGED
         for path in self._find_edited_inputs():
-            if self.tracker.has_state(path) and not self.tracker.inputs_of(path):
+            if self.tracker.can_be_queued(path) and not self.tracker.inputs_of(path):
                 states[path] = State.CHANGED
         return states
 
@@ -161,7 +161,7 @@ class Assessment:
         tracker = self.tracker
         blocked = [path for path in self._candidates if tracker.find_blocker(path)]
         origins = {*own_states, *blocked}
-        downstream = reach(origins, tracker.index.readers)
+        downstream = reach(origins, self._list_active_readers)
         affected = {*origins, *passive_states}
         affected.update(path for path in downstream if tracker.has_state(path))
 
@@ -170,6 +170,11 @@ class Assessment:
             input_paths = dict.fromkeys(current.path for current in tracker.inputs_of(path))
             graph[path] = [found for found in input_paths if found and found in affected]
         return graph
+
+    def _list_active_readers(self, path: str) -> list[str]:
+        """Return a node's readers but for the retired ones, through which no waiting spreads."""
+        readers = self.tracker.index.readers(path)
+        return [reader for reader in readers if not self.tracker.is_retired(reader)]
 
     def _measure_depths(
         self, groups: list[list[str]], graph: dict[str, list[str]]

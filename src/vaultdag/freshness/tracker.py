@@ -6,6 +6,7 @@ from vaultdag.freshness.input_renames import InputMatcher
 from vaultdag.freshness.inputs import CurrentInput, InputPair
 from vaultdag.freshness.invalidation import Invalidated
 from vaultdag.freshness.renames import RecordMatcher
+from vaultdag.freshness.retirement import find_retired
 from vaultdag.graph.dag import DECLARED_KINDS, NodeKind
 from vaultdag.index.delta import Subscriber
 from vaultdag.index.entry import Entry
@@ -44,6 +45,7 @@ class Tracker:
         self.paths_to_snapshot = tables.needing_snapshots
         self._records = RecordMatcher(index, ledger, digests)
         self._paths_to_check = tables.paths_to_check
+        self._retired = tables.retired
         # The paths of the unreadable nodes, by the names that entries may still call them.
         self._unreadable_by_name: dict[str, str] = {}
         self._inputs: dict[str, list[CurrentInput]] = {}
@@ -53,7 +55,9 @@ class Tracker:
         paths = self._records.catch_up(invalidated.paths, invalidated.keys)
         self._note_unreadable_nodes()
         periodic = self.index.files_with(HasProperty(PropertyName.REVIEW_EVERY), among=paths)
+        retired = find_retired(self.index, paths)
         for path in paths:
+            self._retired.put(path, path in retired)
             self._paths_to_check.put(path, self._needs_checking(path, is_periodic=path in periodic))
         if paths:
             self.paths_to_snapshot.set(self.paths_to_snapshot.get() | paths)
@@ -129,6 +133,19 @@ class Tracker:
         """Return whether a file can be fresh, stale and so on: any node but a projection can."""
         return self.is_node(path) and not self.is_projection(path)
 
+    def is_retired(self, path: str) -> bool:
+        """Return whether a note is kept out of the queue. One that is unreadable never is."""
+        return path in self._retired and path not in self.unreadable
+
+    @property
+    def retired_count(self) -> int:
+        """How many nodes are retired."""
+        return sum(self.is_retired(path) and self.has_state(path) for path in self._retired)
+
+    def can_be_queued(self, path: str) -> bool:
+        """Return whether a file has a state, and is not retired."""
+        return self.has_state(path) and not self.is_retired(path)
+
     def needs_review(self, path: str) -> bool:
         """Return whether a node is `new` until it is reviewed: it is declared, or has inputs."""
         return self.index.is_declared(path) or bool(self.inputs_of(path))
@@ -201,13 +218,14 @@ class Tracker:
     def is_stale_input(self, pair: InputPair) -> bool:
         """Return whether an input that exists on both sides has an edit that makes a reader stale.
 
-        The edits of a whole `derived` or `leaf` note count only once that note has been reviewed.
+        The edits of a whole `derived` or `leaf` note count only once that note has been reviewed,
+        unless it is retired, and so never will be.
         """
         current = pair.current
         if current is None or current.path is None or pair.recorded_digest == current.digest:
             return False
         input_record = self.record_of(current.path)
-        if input_record is None or current.anchor:
+        if input_record is None or current.anchor or self.is_retired(current.path):
             return True
         kinds = (input_record.kind, self.index.kind_of(current.path))
         if not all(kind in KINDS_PASSED_ON_BY_REVIEW for kind in kinds):

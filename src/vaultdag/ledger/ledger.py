@@ -39,6 +39,18 @@ def load_ledger(index: Index, fallback: Fallback | None = None) -> "Ledger":
     return ledger
 
 
+def read_ledger_files(index: Index) -> dict[str, bytes]:
+    """Return the bytes of the ledger and of its conflict copies, by path."""
+    state_files = index.hidden_files_in(f"{STATE_FOLDER}/")
+    paths = {REVIEWS} | {path for path in state_files if is_ledger(path)}
+    files = {}
+    for path in sorted(paths):
+        data = read_state(index.files, path)
+        if data is not None:
+            files[path] = data
+    return files
+
+
 class Ledger:
     """The records of a vault, by key.
 
@@ -120,7 +132,7 @@ class Ledger:
         Conflict copies are deleted. They have been read into the records, and would only cast
         doubt on later reviews.
         """
-        files = self._read_files()
+        files = read_ledger_files(self._index)
         if _checksum_files(files) != self._tables.checksums.get():
             raise RefusedError(f"{REVIEWS} changed while vaultdag was working; try again")
 
@@ -155,20 +167,9 @@ class Ledger:
             return record._replace(counter=stored.counter, moves=stored.moves + 1)
         return record
 
-    def _read_files(self) -> dict[str, bytes]:
-        """Return the bytes of the ledger and of its conflict copies, by path."""
-        state_files = self._index.hidden_files_in(f"{STATE_FOLDER}/")
-        paths = {REVIEWS} | {path for path in state_files if is_ledger(path)}
-        files = {}
-        for path in sorted(paths):
-            data = read_state(self._index.files, path)
-            if data is not None:
-                files[path] = data
-        return files
-
     def _load_files(self) -> None:
         """Store the lines of the ledger's files, unless the files are as they were last time."""
-        files = self._read_files()
+        files = read_ledger_files(self._index)
         checksums = _checksum_files(files)
         if checksums == self._tables.checksums.get():
             return

@@ -21,6 +21,9 @@ _DESTINATION = r"(<[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\))++)"
 # A wikilink, or a Markdown link as far as the end of its destination. Its groups are the `!` of an
 # embed, the inside of a wikilink, and a Markdown link's text and destination.
 _LINK = re.compile(rf"(!?)(?:{WIKILINK}|\[{_LINK_TEXT}\]\({_DESTINATION})".encode())
+# Broken properties, which the content keeps as text at the top of the body. Each line must look
+# like YAML (a key, an item, a comment or an indented line), or it may be prose between two rules.
+_BROKEN_PROPERTIES = r"---\n(?:(?:[^\s:][^\n:]*+:.*+|[ \t#].*+|- .*+|)\n)*+---\n++"
 
 
 class _Link(NamedTuple):
@@ -49,6 +52,8 @@ def classify(old: Content, new: Content, is_rename: IsRename) -> ChangeClass:
 
     A change of two trivial classes at once is `content`, since no one word describes it.
     """
+    old = _split_broken_properties(old)
+    new = _split_broken_properties(new)
     if max(len(old.body), len(new.body)) > _MOST_CHARACTERS and old.body != new.body:
         return ChangeClass.CONTENT
     if _differ_only_in_links(old.properties, new.properties, is_rename) and _differ_only_in_links(
@@ -65,6 +70,14 @@ def classify(old: Content, new: Content, is_rename: IsRename) -> ChangeClass:
 def is_real_edit(old: str, new: str, is_rename: IsRename) -> bool:
     """Return whether a body changed in more than its formatting and its links."""
     return not _differ_only_in_links(old, new, is_rename, ignore_formatting=True)
+
+
+def _split_broken_properties(content: Content) -> Content:
+    """Return content whose broken properties, if it has any, are properties and not body."""
+    match = None if content.properties else re.match(_BROKEN_PROPERTIES, content.body)
+    if match is None:
+        return content
+    return Content(match[0], content.body[match.end() :])
 
 
 def _render_the_same(old: str, new: str) -> bool:

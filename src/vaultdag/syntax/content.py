@@ -4,11 +4,14 @@ These types are apart from `reduction` and `change_class` because they need no p
 """
 
 import hashlib
+import re
 from collections.abc import Collection, Container
 from enum import StrEnum
 from typing import NamedTuple
 
 DIGEST_LENGTH = 32  # hexadecimal digits
+# The word in `vaultdag-ignore` that retires a note, alone or among the names of rules.
+RETIRING_WORD = re.compile(r"(?i)(?<![\w-])stale(?![\w-])")
 
 
 class ChangeClass(StrEnum):

@@ -4,12 +4,12 @@ The ledger stores digests of this form, so it changes only with the ledger's for
 """
 
 import json
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
-from vaultdag.syntax.content import Recipe
+from vaultdag.syntax.content import RETIRING_WORD, Recipe
 from vaultdag.syntax.file_names import looks_like_path, split_suffix
 from vaultdag.syntax.links import LinkInText, find_links
-from vaultdag.syntax.properties import Properties
+from vaultdag.syntax.properties import Properties, PropertyName
 from vaultdag.syntax.yaml_item import YamlItem, YamlStyle
 from vaultdag.text import nfc
 
@@ -33,9 +33,25 @@ def reduce_properties(properties: Properties, recipe: Recipe) -> str:
                 continue
         else:
             value = _reduce_value(item, properties.block)
-        escaped_name = _to_json(name)[1:-1]
-        lines.append(f"{escaped_name}: {_to_json(value)}\n")
+        if name == PropertyName.IGNORE and RETIRING_WORD.search(_to_json(value)):
+            value = _remove_retiring_word(value)
+            if not value:
+                continue
+        lines.append(f"{_begin_line(name)}{_to_json(value)}\n")
     return "".join(sorted(lines))
+
+
+def remove_properties(reduced: str, names: Iterable[str]) -> str:
+    """Return what `reduce_properties` gave, without the properties of these lower-case names."""
+    beginnings = tuple(_begin_line(name) for name in names)
+    lines = [line for line in reduced.split("\n") if line and not line.startswith(beginnings)]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _begin_line(name: str) -> str:
+    """Return what stands before a property's value on its line."""
+    escaped_name = _to_json(name)[1:-1]
+    return f"{escaped_name}: "
 
 
 def _reduce_value(item: YamlItem, block: str) -> Reduced:
@@ -93,6 +109,17 @@ def _reduce_entry(text: str, keys: Container[str]) -> str:
         return _remove_links(text, links)
     path, _ = split_suffix(text.strip())
     return "" if looks_like_path(path) else text
+
+
+def _remove_retiring_word(value: Reduced) -> Reduced:
+    """Return `vaultdag-ignore` without `stale`, so that retiring a note disturbs no reader."""
+    if isinstance(value, str):
+        pieces = [piece.strip(_SEPARATORS) for piece in RETIRING_WORD.split(value)]
+        return ", ".join(piece for piece in pieces if piece)
+    if isinstance(value, list):
+        requests = [_remove_retiring_word(request) for request in value]
+        return _simplify_list([request for request in requests if request])
+    return value
 
 
 def _remove_links(text: str, links: list[LinkInText]) -> str:

@@ -17,7 +17,7 @@ from vaultdag.syntax.document import Document
 from vaultdag.syntax.file_names import NOTE_ENDING
 from vaultdag.syntax.markers import looks_generated, pair_markers
 from vaultdag.syntax.positions import Span, is_inside
-from vaultdag.syntax.property_reduction import reduce_properties
+from vaultdag.syntax.property_reduction import reduce_properties, remove_properties
 from vaultdag.text import nfc
 
 # `[label]` or `[^footnote]`.
@@ -37,6 +37,17 @@ def reduce_body(data: bytes, ignored_sections: Collection[str] = ()) -> str | No
         return None
     recipe = Recipe(ignored_sections=ignored_sections)
     return Contents(document, recipe).reduce_rest(document.body_start)
+
+
+def restate_content(content: Content, recipe: Recipe, anchor: str) -> Content:
+    """Return what some content becomes under a recipe that ignores more properties and sections.
+
+    `anchor` is that of the part which the content came from, and is empty for a whole note.
+    """
+    data = b"\n" + content.body.encode()  # so that a rule at the top does not open properties
+    contents = Contents(Document(data, NOTE_ENDING), recipe)
+    body = contents.reduce_part(1, len(data)) if anchor else contents.reduce_rest(1)
+    return Content(remove_properties(content.properties, recipe.ignored_properties), body)
 
 
 class Contents:
