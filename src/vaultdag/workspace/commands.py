@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from vaultdag.checklist.ticks import ChecklistResult, IsQuiet
     from vaultdag.diagrams.options import DiagramOptions
     from vaultdag.diagrams.plan import DiagramResult
+    from vaultdag.index.index import Index
     from vaultdag.linter.fixes import FixResult
     from vaultdag.neuro.stamp import Comparison
     from vaultdag.refactor.results import InputsResult, MoveResult, RemoveResult
@@ -192,7 +193,7 @@ class Commands(Queries):
             index = transaction.index
             paths = dict.fromkeys(path for note in notes for path in find_notes(index, note))
             edit, result = plan_inputs(index, list(paths), as_list(add), as_list(remove))
-            transaction.commit(edit)
+            transaction.commit(_with_ledger(edit, index) if add else edit)
         return result
 
     @retry_if_cache_is_damaged
@@ -206,7 +207,7 @@ class Commands(Queries):
             only_reader = readers[0] if len(readers) == 1 else None
             entry = spell_entry(index, only_reader, find_note(index, target), anchor)
             edit, _ = plan_inputs(index, readers, [entry], [])
-            transaction.commit(edit)
+            transaction.commit(_with_ledger(edit, index))
 
     @retry_if_cache_is_damaged
     def write_diagrams(
@@ -307,3 +308,13 @@ class Commands(Queries):
                 self.notify(
                     f'{file}:{link.line} was written since, and still links to "{link.target}"'
                 )
+
+
+def _with_ledger(edit: Edit, index: Index) -> Edit:
+    """Return an edit that adds inputs, made to start a ledger too if the vault has none.
+
+    Without a ledger there is no queue, so a note with its first input would not be listed as new.
+    """
+    from vaultdag.freshness.loader import plan_empty_ledger
+
+    return edit.then(plan_empty_ledger(index)) if edit else edit

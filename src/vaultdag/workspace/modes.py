@@ -216,15 +216,17 @@ class LiveWorkspace(InMemoryWorkspace):
                 yield [to_vault_path(self.root, location) for location in locations]
 
     def _list_watched_folders(self) -> list[str]:
-        """Return the vault, its roots, and the folders outside it that its symlinks lead to."""
+        """Return the vault, its roots, its repository's `.git`, and where its symlinks lead."""
         real_root = os.path.realpath(self.root)
-        linked_folders = set()
+        other_folders = set()
         for path in self.index.symlinks:
             target = os.path.realpath(self.index.files.locate(path))
             if not is_within(target, real_root):
                 # Editors replace a file when they save it, so its folder is what must be watched.
-                linked_folders.add(os.path.dirname(target))
-        return [self.root, *self.index.roots, *sorted(linked_folders)]
+                other_folders.add(os.path.dirname(target))
+        if self.index.repository:
+            other_folders.add(self.index.files.locate(f"{self.index.repository}.git"))
+        return [self.root, *self.index.roots, *sorted(other_folders)]
 
     @contextmanager
     def _writing(self, *, dry_run: bool = False) -> Iterator[Writer]:
