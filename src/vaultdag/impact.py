@@ -15,6 +15,7 @@ from vaultdag.index.refresh import preview_edit
 from vaultdag.index.terms import Trait
 from vaultdag.ledger.ledger import Ledger, load_ledger
 from vaultdag.ledger.records import Record
+from vaultdag.sources.blobs import LFS_FILTER, explain_filter, hash_for_lfs, read_lfs_hash
 from vaultdag.sources.discovery import is_outside, is_under, to_vault_path
 from vaultdag.sources.files import read
 from vaultdag.sources.git import Git, GitError
@@ -104,7 +105,7 @@ def find_dependents_since(index: Index, ref: str, notify: Callable[[str], None])
                 "name its files instead"
             )
 
-    changes = _find_changes(index, git, commit)
+    changes = _find_changes(index, git, commit, notify)
     if changes.deleted:
         index = preview_edit(index, changes.deleted)
     dependents = _DependentFinder(index, earlier_texts=changes.modified).find(changes.paths)
@@ -141,12 +142,16 @@ def _list_notes_with_unresolved_entries(index: Index) -> list[str]:
     return index.checked_files_with(Trait.HAS_UNKNOWN_INPUT, Trait.HAS_UNTRACKED_ENTRY)
 
 
-def _find_changes(index: Index, git: Git, commit: str) -> _Changes:
-    """Return the files that differ from a commit, among those that the vault could depend on."""
+def _find_changes(index: Index, git: Git, commit: str, notify: Callable[[str], None]) -> _Changes:
+    """Return the files that differ from a commit, among those that the vault could depend on.
+
+    A file that a filter keeps from being compared is taken to differ, and `notify` is told.
+    """
     from vaultdag.ledger.digest_jobs import digest_file  # It imports the parsers, which is slow.
 
     disk_spellings = {nfc(path): path for path in index.paths}
     earlier_texts = git.read_earlier_versions(commit, lambda path: _can_be_used(index, path))
+    filters = git.find_filters(earlier_texts)
     changes = _Changes(paths=[], modified={}, deleted={})
     for git_path, earlier in earlier_texts.items():
         path = disk_spellings.get(git_path, git_path)
@@ -157,12 +162,18 @@ def _find_changes(index: Index, git: Git, commit: str) -> _Changes:
             source = index.files.source(path)
             if earlier is not None and digest_file(source) == digest_file(earlier):
                 continue
+            lfs_hash = read_lfs_hash(earlier or b"")
+            if lfs_hash and lfs_hash == hash_for_lfs(source):
+                continue
             read(source)  # This raises OSError if the file is no longer there.
         except OSError:
             changes.deleted[path] = earlier or b""
         else:
-            if earlier is not None:
-                changes.modified[path] = earlier
+            if earlier is not None and not lfs_hash:
+                if filters.get(git_path, LFS_FILTER) == LFS_FILTER:
+                    changes.modified[path] = earlier
+                else:
+                    notify(f"{explain_filter(path, filters[git_path])}, so it counts as changed")
         changes.paths.append(path)
     return changes
 

@@ -1,7 +1,7 @@
 """Planning `init`: the settings that a vault needs, and the reviews that git's history supports."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from vaultdag.adoption.git_reviews import Seed, Seeds, find_seeds
@@ -59,6 +59,9 @@ class _Gaps(NamedTuple):
 def plan_init(
     before: Freshness,
     asked: list[str],
+    *,
+    ignored_properties: Sequence[str] = (),
+    ignored_sections: Sequence[str] = (),
 ) -> tuple[Edit, InitResult]:
     """Plan to take the properties that already list inputs, and to record first reviews from git.
 

@@ -1,7 +1,7 @@
 """Searching git's history for the text behind a digest."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 from vaultdag.diffs.disk_texts import TextRequest
@@ -21,10 +21,14 @@ class GitTexts:
     """Finds earlier texts by digesting past versions until one fits.
 
     Nothing is found if the vault is in no repository, or if git fails.
+
+    Attributes:
+        failure: Why git could not show something that was looked for, if it could not.
     """
 
     def __init__(self, index: Index) -> None:
         self._index = index
+        self.failure: str | None = None
 
     def find_texts(self, requests: Iterable[TextRequest]) -> dict[str, bytes]:
         """Return the text of each request that some past version of its file fits, by digest."""
@@ -32,10 +36,12 @@ class GitTexts:
         if not history:
             return {}
         texts = {}
-        with suppress(GitError), history.git.open_blob_reader() as read_blob:
+        with history.git.open_blob_reader() as read_blob:
             for request in requests:
                 for blob in _list_recent_blobs(history, request):
-                    parts = self._read_part(read_blob(blob), request)
+                    parts = {}
+                    with self._note_failure():
+                        parts = self._read_part(read_blob(blob), request)
                     if request.digest in parts:
                         texts[request.digest] = parts[request.digest]
                         break
@@ -57,7 +63,7 @@ class GitTexts:
         blobs = history.find_blobs_at(dict.fromkeys(commits, paths))
 
         digest_by_blob: dict[str, str] = {}
-        with suppress(GitError), history.git.open_blob_reader() as read_blob:
+        with self._note_failure(), history.git.open_blob_reader() as read_blob:
             for commit in reversed(commits):
                 members = {}
                 for path in paths:
@@ -77,10 +83,17 @@ class GitTexts:
         """The repository's history, or None if there is none to be had."""
         if self._index.settings.repository is None:
             return None
-        try:
+        with self._note_failure():
             return History(Git(self._index.root))
-        except GitError:
-            return None
+        return None
+
+    @contextmanager
+    def _note_failure(self) -> Iterator[None]:
+        """Leave the block if git fails in it, and keep the reason in `failure`."""
+        try:
+            yield
+        except GitError as error:
+            self.failure = str(error)
 
     def _read_part(self, data: bytes, request: TextRequest) -> dict[str, bytes]:
         """Return the requested part of one version by its digest, made in the request's format."""

@@ -35,10 +35,11 @@ def _ask_git(index: Index, tables: GitTables) -> None:
     git = Git(index.root)
     last_commit = tables.last_commit.get()
     try:
-        if last_commit and git.is_ancestor_of_head(last_commit):
+        extent = git.describe_extent()
+        if last_commit and extent == tables.extent.get() and git.is_ancestor_of_head(last_commit):
             history = History(git, since=last_commit)
             committed = tables.committed.get() | find_committed_moves(history)
-        else:  # nothing has been read yet, or the history was rewritten
+        else:  # nothing has been read yet, or the history was rewritten, or more of it was fetched
             history = History(git)
             committed = find_committed_moves(history)
         changed = git.list_changed_since(history.head)
@@ -49,5 +50,6 @@ def _ask_git(index: Index, tables: GitTables) -> None:
         tables.uncommitted.set({})
         return
     tables.last_commit.set(history.head)
+    tables.extent.set(extent)
     tables.committed.set(committed)
     tables.uncommitted.set(uncommitted)

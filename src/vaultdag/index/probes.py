@@ -14,7 +14,9 @@ from vaultdag.sources.files import DELETED, Files, Signature
 from vaultdag.sources.walk import walk
 
 # A commit, a checkout or a `git add` changes at least one of these files in `.git`.
-_GIT_FILES = ("HEAD", "logs/HEAD", "index")
+_GIT_FILES = ("HEAD", "logs/HEAD", "index", "reftable/tables.list")
+# Fetching the rest of a shallow or a partial clone changes one of these, which worktrees share.
+_SHARED_GIT_FILES = ("shallow", "objects/pack")
 
 Signatures = dict[str, Signature]
 
@@ -119,11 +121,13 @@ class Probes:
         return signatures
 
     def _compute_git_signature(self, top: str) -> int:
-        """Return a number that changes when the repository's commit or its staged files do."""
+        """Return a number that changes when the repository's history or its staged files do."""
         git_folder = self._find_git_folder(top)
+        shared_folder = _find_shared_git_folder(git_folder)
+        locations = [os.path.join(git_folder, name) for name in _GIT_FILES]
+        locations += [os.path.join(shared_folder, name) for name in _SHARED_GIT_FILES]
         states = []
-        for name in _GIT_FILES:
-            location = os.path.join(git_folder, name)
+        for location in locations:
             if os.path.exists(location):
                 status = os.stat(location)
                 states.append((status.st_ino, status.st_size, status.st_mtime_ns))
@@ -138,3 +142,12 @@ class Probes:
         with open(location, encoding="utf-8", errors="surrogateescape") as file:
             real_folder = file.read().removeprefix("gitdir:").strip()
         return os.path.join(os.path.dirname(location), real_folder)
+
+
+def _find_shared_git_folder(git_folder: str) -> str:
+    """Return the folder that holds a repository's history, which a worktree's own folder names."""
+    location = os.path.join(git_folder, "commondir")
+    if not os.path.isfile(location):
+        return git_folder
+    with open(location, encoding="utf-8", errors="surrogateescape") as file:
+        return os.path.join(git_folder, file.read().strip())

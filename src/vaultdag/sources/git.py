@@ -9,7 +9,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from vaultdag.errors import UsageError
@@ -25,13 +25,15 @@ FILE_MODES = ("100644", "100755")
 _SUBMODULE_MODES = ("160000",)
 
 _OLDEST_VERSION = (2, 30)
-_SHA1_LENGTH = 40  # in hexadecimal digits
+_OLDEST_VERSION_WITH_REFETCH = (2, 36)
 _GLOBAL_OPTIONS = (
     "--no-optional-locks",
     "--literal-pathspecs",
     "--no-replace-objects",
-    "-c",
-    "core.fsmonitor=false",
+    *("-c", "core.fsmonitor=false"),
+    *("-c", "core.checkStat=default"),
+    *("-c", "core.trustCtime=true"),
+    *("-c", "i18n.logOutputEncoding=UTF-8"),
 )
 
 # In a git hook, GIT_DIR and similar variables describe another folder, so they are not passed on.
@@ -49,19 +51,26 @@ _OPERATION_BY_FILE = {
     "MERGE_HEAD": "a merge",
     "rebase-merge": "a rebase",
     "rebase-apply": "a rebase",
-    "CHERRY_PICK_HEAD": "a cherry-pick",
-    "REVERT_HEAD": "a revert",
 }
+# The same for refs, which a repository in the reftable format does not keep as files.
+_OPERATION_BY_REF = {"CHERRY_PICK_HEAD": "a cherry-pick", "REVERT_HEAD": "a revert"}
+
+# The attributes that make git store other bytes than a file has, apart from its line endings.
+_FILTER_ATTRIBUTES = ("filter", "working-tree-encoding")
+_NO_VALUE = ("unspecified", "unset", "set")
+# The names of the git settings that give a filter a program to run on a file.
+_FILTER_SETTINGS = r"^filter\..*\.(clean|process|required)$"
 
 # The names of the git settings that only a partial clone has.
 _PARTIAL_CLONE_SETTINGS = r"promisor$|^extensions\.partialclone$"
-_PARTIAL_CLONE_MESSAGE = (
-    "this is a partial clone, and vaultdag fetches nothing; run `git fetch --refetch --no-filter`"
-)
 
 
 class GitError(UsageError):
     """git cannot answer. The message names the cause."""
+
+
+class MissingObjectError(GitError):
+    """The repository lacks one version of a file. Others can still be read."""
 
 
 class Git:
@@ -85,9 +94,26 @@ class Git:
         except FileNotFoundError:
             return set()
 
+    @cached_property
     def is_partial_clone(self) -> bool:
-        """Return whether the repository was cloned without some of its files' content."""
+        """Whether the repository was cloned without some of its files' content."""
         return bool(self._try_to_run("config", "--get-regexp", _PARTIAL_CLONE_SETTINGS))
+
+    @cached_property
+    def missing_objects(self) -> set[str]:
+        """The hashes of the objects in HEAD's history that the repository does not hold."""
+        rows = self.run_for_text(
+            "rev-list", "--objects", "--quiet", "--missing=print", "HEAD", "--"
+        )
+        return {row.removeprefix("?") for row in rows.split()}
+
+    def describe_extent(self) -> str:
+        """Return text that changes when a shallow or a partial clone gains more of its history."""
+        parts = sorted(self.shallow_boundary)
+        if self.is_partial_clone:
+            with suppress(OSError):
+                parts += sorted(os.listdir(self._locate_git_file("objects/pack")))
+        return " ".join(parts)
 
     def find_unfinished_operation(self) -> str | None:
         """Return the operation that is in progress, such as "a merge", if there is one.
@@ -98,7 +124,21 @@ class Git:
         for name, operation in _OPERATION_BY_FILE.items():
             if os.path.exists(git_folder + name):
                 return operation
+        for ref, operation in _OPERATION_BY_REF.items():
+            if self._try_to_run("rev-parse", "--verify", "--quiet", ref):
+                return operation
         return None
+
+    def find_filters(self, paths: Iterable[str]) -> dict[str, str]:
+        """Return the name of the filter, such as `lfs`, through which git stores each path.
+
+        A path with no filter is left out.
+        """
+        request = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        output = self._communicate(("check-attr", "-z", "--stdin", *_FILTER_ATTRIBUTES), request)
+        fields = os.fsdecode(output).split("\0")  # a path, an attribute and its value, and so on
+        values = zip(fields[::3], fields[2::3], strict=False)
+        return {path: value for path, value in values if value not in _NO_VALUE}
 
     def contains(self, path: str) -> bool:
         """Return whether a path, which may lead out of the vault, lies inside the repository."""
@@ -141,24 +181,24 @@ class Git:
         return hashes
 
     def list_changed_since(self, commit: str) -> list[str]:
-        """Return the sorted paths that may differ from a commit, untracked files included."""
-        differing = self._run_for_list(
-            "diff-index", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", commit
-        )
+        """Return the sorted paths that may differ from a commit, untracked files included.
+
+        A submodule is listed if it is at another commit, but not for edits inside it.
+        """
+        command = ("diff-index", "-z", "--name-only", "--no-renames", "--ignore-submodules=dirty")
+        differing = self._run_for_list(*self._turn_off_filters(), *command, commit, "--")
         changed = {self.to_vault_path(path) for path in differing}
+        changed.update(self._list_unwatched())
         changed.update(self.list_untracked())
         return sorted(changed)
 
     def list_untracked(self) -> list[str]:
-        """Return the files in the whole repository that are neither added nor ignored.
+        """Return the files in the whole repository that are neither added nor ignored."""
+        return self._list_files("--others")
 
-        The user's global ignore file is not used, since it is a setting like any other.
-        """
-        top = "../" * self.prefix.count("/") or "."
-        without_global_ignores = ("-c", "core.excludesFile=")
-        command = ("ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", top)
-        untracked = self._run_for_list(*without_global_ignores, *command)
-        return [self.to_vault_path(path) for path in untracked]
+    def list_files(self) -> list[str]:
+        """Return the files in the whole repository that are added, or else are not ignored."""
+        return self._list_files("--others", "--cached")
 
     def read_earlier_versions(
         self, commit: str, is_wanted: Callable[[str], bool]
@@ -167,40 +207,100 @@ class Git:
 
         None stands for a file that the commit did not have. Files in submodules are included.
         """
-        changed = self.list_changed_since(commit)
+        changed = set(self.list_changed_since(commit))
         blobs = self.list_tree(commit)
         submodules = self.list_tree(commit, _SUBMODULE_MODES)
         versions: dict[str, bytes | None] = {}
         with self.open_blob_reader() as read_blob:
-            for path in changed:
+            for path in sorted({*changed, *submodules}):
                 if path in submodules and os.path.exists(os.path.join(self._root, path, ".git")):
                     versions |= self._read_submodule_versions(path, submodules[path], is_wanted)
-                elif is_wanted(path):
+                elif path in changed and is_wanted(path):
                     versions[path.rstrip("/")] = read_blob(blobs[path]) if path in blobs else None
         return versions
 
     @contextmanager
     def open_blob_reader(self) -> Iterator[BlobReader]:
-        """Yield a function that reads blobs, all through one git process."""
-        process = self._start(("cat-file", "--batch"), capture_errors=False)
+        """Yield a function that reads blobs, all through one git process.
+
+        The function raises MissingObjectError for a blob that the repository lacks.
+        """
+        process: Popen[bytes] | None = None
+        known_missing: set[str] = set()
+
+        def read_blob(blob: str) -> bytes:
+            nonlocal process, known_missing
+            if blob not in known_missing:
+                process = process or self._start(("cat-file", "--batch"), capture_errors=False)
+                data = _request_blob(process, blob)
+                if data is not None:
+                    return data
+                # In a partial clone git dies of a missing blob, so it is asked for no other.
+                _stop(process)
+                process = None
+                known_missing = self.missing_objects
+            raise MissingObjectError(self._explain_missing_object())
+
         try:
-            yield partial(self._read_blob, process)
+            yield read_blob
         finally:
-            process.kill()
-            with suppress(OSError), process:
-                pass  # leaving this block closes the pipes and waits for the process to end
+            if process:
+                _stop(process)
 
     def run(self, *arguments: str, input_lines: Iterable[str] = ()) -> bytes:
         """Run a git command and return its output. Raise GitError if it fails."""
-        process = self._start(arguments, capture_errors=True)
-        output, errors = process.communicate("".join(f"{line}\n" for line in input_lines).encode())
-        if process.returncode:
-            raise GitError(self._explain_failure(errors.decode("utf-8", "replace")))
-        return output
+        return self._communicate(arguments, "".join(f"{line}\n" for line in input_lines).encode())
 
     def run_for_text(self, *arguments: str) -> str:
         """Run a git command and return its output as text, without the final line break."""
         return os.fsdecode(self.run(*arguments)).rstrip("\r\n")
+
+    @property
+    def _top(self) -> str:
+        """The path from the vault's root to the top of the repository."""
+        return "../" * self.prefix.count("/") or "."
+
+    def _list_files(self, *kinds: str) -> list[str]:
+        """Return the whole repository's files of the kinds that these `ls-files` options choose.
+
+        The user's global ignore file is not used, since it is a setting like any other.
+        """
+        without_global_ignores = ("-c", "core.excludesFile=")
+        command = ("ls-files", "-z", *kinds, "--exclude-standard", "--full-name", "--", self._top)
+        paths = self._run_for_list(*without_global_ignores, *command)
+        return [self.to_vault_path(path) for path in paths]
+
+    def _turn_off_filters(self) -> list[str]:
+        """Return the options that stop git running a filter on a file that it is unsure of."""
+        names = self._try_to_run("config", "-z", "--name-only", "--get-regexp", _FILTER_SETTINGS)
+        options = []
+        for name in os.fsdecode(names or b"").split("\0")[:-1]:
+            options += ["-c", f"{name}="]
+        return options
+
+    def _list_unwatched(self) -> list[str]:
+        """Return the files whose changes git has been told to overlook.
+
+        Those that a sparse checkout keeps off the disk are left out.
+        """
+        paths = []
+        for row in self._run_for_list("ls-files", "-z", "-v", "--full-name", "--", self._top):
+            tag, _, name = row.partition(" ")
+            if tag.upper() == "S":  # skip-worktree
+                path = self.to_vault_path(name)
+                if os.path.lexists(os.path.join(self._root, path)):
+                    paths.append(path)
+            elif tag.islower():  # assume-unchanged, which `core.ignoreStat` sets too
+                paths.append(self.to_vault_path(name))
+        return paths
+
+    def _communicate(self, arguments: Iterable[str], data: bytes) -> bytes:
+        """Run a git command on some input and return its output. Raise GitError if it fails."""
+        process = self._start(arguments, capture_errors=True)
+        output, errors = process.communicate(data)
+        if process.returncode:
+            raise GitError(self._explain_failure(errors.decode("utf-8", "replace")))
+        return output
 
     def _run_for_list(self, *arguments: str) -> list[str]:
         """Run a git command that ends each item of its output with NUL, and return the items."""
@@ -231,21 +331,6 @@ class Git:
         except OSError:
             raise GitError("git is not installed") from None
 
-    def _read_blob(self, process: "Popen[bytes]", blob: str) -> bytes:
-        """Ask a running `git cat-file --batch` for a blob, and return its content."""
-        assert process.stdin and process.stdout
-        try:
-            process.stdin.write(f"{blob}\n".encode())
-            process.stdin.flush()
-            _hash, _object_type, size = process.stdout.readline().split()
-        except (OSError, ValueError):  # git has died, or has answered that the blob is missing
-            if self.is_partial_clone():
-                raise GitError(_PARTIAL_CLONE_MESSAGE) from None
-            raise GitError(f"git lacks the object {blob}") from None
-        data = process.stdout.read(int(size))
-        process.stdout.read(1)  # the line break that follows the content
-        return data
-
     def _read_submodule_versions(
         self, folder: str, commit: str, is_wanted: Callable[[str], bool]
     ) -> dict[str, bytes | None]:
@@ -260,13 +345,26 @@ class Git:
         """Return the location of one of git's own files, which a worktree keeps elsewhere."""
         return os.path.join(self._root, self.run_for_text("rev-parse", "--git-path", name))
 
+    @cached_property
+    def _version(self) -> tuple[int, ...]:
+        """The numbers in the installed git's version."""
+        return tuple(int(number) for number in re.findall(r"\d+", self.run_for_text("version")))
+
     def _check_version(self) -> None:
         """Raise GitError if the installed git is too old."""
-        description = self.run_for_text("version")
-        version = tuple(int(number) for number in re.findall(r"\d+", description))
-        if version < _OLDEST_VERSION:
+        if self._version < _OLDEST_VERSION:
+            description = self.run_for_text("version")
             major, minor = _OLDEST_VERSION
             raise GitError(f"{description} is too old; vaultdag needs {major}.{minor} or newer")
+
+    def _explain_missing_object(self) -> str:
+        """Return a message that says why a version of a file is missing, and how to get it."""
+        if not self.is_partial_clone:
+            return "the repository has lost an earlier version of a file; `git fsck` names it"
+        problem = "this is a partial clone, and vaultdag fetches nothing"
+        if self._version < _OLDEST_VERSION_WITH_REFETCH:
+            return f"{problem}; clone the repository again without `--filter`"
+        return f"{problem}; run `git fetch --refetch --no-filter`"
 
     def _explain_failure(self, errors: str) -> str:
         """Return a message for the user, given what a failed command wrote to standard error."""
@@ -276,21 +374,31 @@ class Git:
             )
         if "not a git repository" in errors:
             return f"{self._root} is not in a git repository"
-        if self.is_partial_clone():
-            return _PARTIAL_CLONE_MESSAGE
+        if self.is_partial_clone and "promisor" in errors:
+            return self._explain_missing_object()
         first_line, _, _ = errors.strip().partition("\n")
         return f"git in {self._root}: {first_line.removeprefix('fatal: ')}"
 
 
-def hash_blob(data: bytes, *, like: str) -> str:
-    """Return the hash that git would give a file with this content.
+def _request_blob(process: "Popen[bytes]", blob: str) -> bytes | None:
+    """Ask a running `git cat-file --batch` for a blob. Return its content, or None if it fails."""
+    assert process.stdin and process.stdout
+    try:
+        process.stdin.write(f"{blob}\n".encode())
+        process.stdin.flush()
+        _hash, _object_type, size = process.stdout.readline().split()
+    except (OSError, ValueError):  # git has died, or has answered that the blob is missing
+        return None
+    data = process.stdout.read(int(size))
+    process.stdout.read(1)  # the line break that follows the content
+    return data
 
-    `like` is any hash from the same repository. Its length tells SHA-1 from SHA-256.
-    """
-    import hashlib  # OpenSSL is slow to load
 
-    algorithm = hashlib.sha1 if len(like) == _SHA1_LENGTH else hashlib.sha256
-    return algorithm(b"blob %d\0%b" % (len(data), data)).hexdigest()
+def _stop(process: "Popen[bytes]") -> None:
+    """End a git process that is waiting for more input."""
+    process.kill()
+    with suppress(OSError), process:
+        pass  # leaving this block closes the pipes and waits for the process to end
 
 
 def _make_environment() -> dict[str, str]:

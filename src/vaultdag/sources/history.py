@@ -4,12 +4,13 @@ A commit's *number* is its place in `History.commits`. A *blob* is git's hash of
 """
 
 import os
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from vaultdag.groups import group_by_key
-from vaultdag.sources.git import FILE_MODES, Git
+from vaultdag.sources.git import FILE_MODES, Git, GitError
 from vaultdag.syntax.file_names import name_of
 
 # Prints two lines for each commit, oldest first: "commit HASH", then its date and its parents.
@@ -28,6 +29,8 @@ _LIST_CHANGES = (
     "--no-abbrev",
     "-l5000",
 )
+_FIND_EDITED_RENAMES = "-M"
+_FIND_EXACT_RENAMES = "-M100%"
 
 
 class FileChange(NamedTuple):
@@ -59,6 +62,14 @@ class Commit(NamedTuple):
     parent: int | None  # the first parent's number; None if it has none, or that was not read
     is_merge: bool
     changes: list[FileChange]
+
+
+class Tree(NamedTuple):
+    """The files of one commit, as `History.walk_trees` passes it."""
+
+    commit: int  # the commit's number
+    blobs: Mapping[str, str]  # by path
+    touched: set[str]  # the paths that may differ from the tree before this one in the walk
 
 
 class History:
@@ -110,7 +121,7 @@ class History:
     def list_all_versions(self, path: str) -> list[Version]:
         """Return a file's versions, newest first, from every merged branch and earlier name."""
         paths = {path, *(version.path for version in self.trace_versions(path))}
-        versions = [version for name in paths for version in self._walk_versions_at(name)]
+        versions = [version for name in paths for version in self.list_versions_at(name)]
         return sorted(versions, key=lambda version: (version.commit, version.path), reverse=True)
 
     def find_blobs_at(self, wanted: Mapping[int, Iterable[str]]) -> dict[tuple[int, str], str]:
@@ -118,54 +129,93 @@ class History:
 
         `wanted` lists the paths for each commit. A path that held no file is left out.
         """
+        found = {}
+        for tree in self.walk_trees(wanted):
+            for path in wanted[tree.commit]:
+                if path in tree.blobs:
+                    found[tree.commit, path] = tree.blobs[path]
+        return found
+
+    def walk_trees(self, wanted: Iterable[int]) -> Iterator[Tree]:
+        """Yield the tree of each of these commits. Each is valid only until the next is asked for.
+
+        The whole walk costs no more than the history's changes, however many trees are wanted.
+        """
         # Visit the tree of first parents, depth first. Each commit's changes are applied on the
-        # way in and reverted on the way out, so `tree` always holds the visited commit's files.
+        # way in and reverted on the way out, so `blobs` always holds the visited commit's files.
         children = group_by_key(
             (commit.parent, number) for number, commit in enumerate(self.commits)
         )
-        tree: dict[str, str] = {}
-        found = {}
+        unvisited = set(wanted)
+        blobs: dict[str, str] = {}
+        touched: set[str] = set()
         applied = set()
         pending = list(children.get(None, []))
-        while pending:
+        while pending and unvisited:
             number = pending[-1]
+            changes = self.commits[number].changes
+            for change in changes:
+                touched.update((change.path, change.old_path))
             if number in applied:
-                _revert_changes(tree, self.commits[number].changes)
+                _revert_changes(blobs, changes)
                 pending.pop()
                 continue
-            _apply_changes(tree, self.commits[number].changes)
+            _apply_changes(blobs, changes)
             applied.add(number)
-            for path in wanted.get(number, ()):
-                if path in tree:
-                    found[number, path] = tree[path]
             pending.extend(children.get(number, []))
-        return found
+            if number in unvisited:
+                unvisited.remove(number)
+                yield Tree(number, blobs, touched)
+                touched = set()
 
     def _find_origin(self, path: str, blob: str, before: int) -> Version | None:
         """Return the latest version that put this blob at this path, before a given commit.
 
-        A merge is nobody's edit, so an ordinary commit is preferred. Where only a merge made the
-        blob, by joining two edits, the later of those edits stands for both.
+        A merge is nobody's edit, so an ordinary commit is preferred. It may be in another folder,
+        from which a subtree was imported. Where only a merge made the blob, by joining two edits,
+        the later of those edits stands for both.
         """
         earliest_merge = None
-        for change in reversed(self.list_changes(path)):
-            if change.commit < before and change.blob == blob:
-                version = Version(change.commit, path, blob, change.old_path, change.old_blob)
-                if not self.commits[change.commit].is_merge:
-                    return version
-                earliest_merge = version
+        for version in _walk_back(self._changes_by_content.get((path, blob), []), before):
+            if not self.commits[version.commit].is_merge:
+                return version
+            earliest_merge = version
         if earliest_merge is None:
             return None
-        for version in self._walk_versions_at(path):
-            if version.commit < earliest_merge.commit and not self.commits[version.commit].is_merge:
-                return version
+        namesakes = self._changes_by_name_and_content[name_of(path), blob]
+        for changes in (namesakes, self.list_changes(path)):
+            for version in _walk_back(changes, earliest_merge.commit):
+                if not self.commits[version.commit].is_merge:
+                    return version
         return earliest_merge
 
-    def _walk_versions_at(self, path: str) -> Iterator[Version]:
-        """Yield every version that any commit left at exactly this path, newest first."""
-        for change in reversed(self.list_changes(path)):
-            if change.blob:
-                yield Version(change.commit, path, change.blob, change.old_path, change.old_blob)
+    @cached_property
+    def _changes_by_content(self) -> dict[tuple[str, str | None], list[FileChange]]:
+        """The changes that left each blob at each path, oldest first."""
+        changes = (change for commit in self.commits for change in commit.changes)
+        return group_by_key(((change.path, change.blob), change) for change in changes)
+
+    @cached_property
+    def _changes_by_name_and_content(self) -> dict[tuple[str, str | None], list[FileChange]]:
+        """The changes that left each blob under each file name, in any folder, oldest first."""
+        changes = (change for commit in self.commits for change in commit.changes)
+        return group_by_key(((name_of(change.path), change.blob), change) for change in changes)
+
+    def list_versions_at(self, path: str) -> list[Version]:
+        """Return every version that any commit left at exactly this path, newest first."""
+        return list(_walk_back(self.list_changes(path), len(self.commits)))
+
+
+def _walk_back(changes: list[FileChange], before: int) -> Iterator[Version]:
+    """Yield, newest first, the versions that some changes left before a commit.
+
+    `changes` must be in the order of their commits.
+    """
+    end = bisect_left(changes, before, key=lambda change: change.commit)
+    for position in reversed(range(end)):
+        change = changes[position]
+        if change.blob:
+            yield Version(change.commit, change.path, change.blob, change.old_path, change.old_blob)
 
 
 def _apply_changes(tree: dict[str, str], changes: list[FileChange]) -> None:
@@ -200,22 +250,56 @@ def _read_commits(git: Git, revisions: str) -> list[Commit]:
         commits.append(Commit(sha, date, parent, is_merge=len(parents) > 1, changes=[]))
         comparisons.append(f"{sha} {parents[0]}" if parents else sha)
 
-    changes = group_by_key((change.commit, change) for change in _read_changes(git, comparisons))
+    changes = _read_changes(git, comparisons)
     for number, commit in enumerate(commits):
         commit.changes.extend(_guess_moves(changes.get(number, [])))
     return commits
 
 
-def _read_changes(git: Git, comparisons: list[str]) -> Iterator[FileChange]:
-    """Yield the changes of many commits, given a line of "COMMIT PARENT" for each in order."""
-    # A partial clone lacks the text that git needs to see that an edited file was renamed.
-    find_renames = "-M100%" if git.is_partial_clone() else "-M"
-    output = git.run(*_LIST_CHANGES, find_renames, input_lines=comparisons)
+def _read_changes(git: Git, comparisons: list[str]) -> dict[int, list[FileChange]]:
+    """Return each commit's changes by its number, given a line of "COMMIT PARENT" for each.
+
+    git needs a file's text to see that it was renamed and edited at once, and fails without it.
+    So where some text is missing, only the commits that need that text go without such renames.
+    """
+    everything = dict(enumerate(comparisons))
+    try:
+        return _compare_commits(git, everything, _FIND_EDITED_RENAMES)
+    except GitError:
+        changes = _compare_commits(git, everything, _FIND_EXACT_RENAMES)
+    complete = {
+        number: comparisons[number]
+        for number in changes
+        if git.missing_objects.isdisjoint(_list_added_and_deleted(changes[number]))
+    }
+    return changes | _compare_commits(git, complete, _FIND_EDITED_RENAMES)
+
+
+def _list_added_and_deleted(changes: list[FileChange]) -> list[str | None]:
+    """Return the blobs among which git would look for renames."""
+    return [
+        change.blob or change.old_blob
+        for change in changes
+        if not change.blob or not change.old_blob
+    ]
+
+
+def _compare_commits(
+    git: Git, comparisons: Mapping[int, str], find_renames: str
+) -> dict[int, list[FileChange]]:
+    """Return the changes of some commits, given a line of "COMMIT PARENT" by each one's number."""
+    output = git.run(*_LIST_CHANGES, find_renames, input_lines=comparisons.values())
+    changes = _parse_changes(git, output, iter(comparisons))
+    return group_by_key((change.commit, change) for change in changes)
+
+
+def _parse_changes(git: Git, output: bytes, numbers: Iterator[int]) -> Iterator[FileChange]:
+    """Yield the changes that `git diff-tree` printed for the commits with these numbers."""
     fields = iter(os.fsdecode(output).split("\0"))
     number = -1
     for field in fields:
         if not field.startswith(":"):  # the hash with which the next commit begins
-            number += 1
+            number = next(numbers, -1)
             continue
         # A change is a field of details, then its path, and for a rename its new path too.
         old_mode, mode, old_blob, blob, status = field.removeprefix(":").split()

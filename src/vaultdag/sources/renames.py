@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 
 from vaultdag.groups import group_by_key
+from vaultdag.sources.blobs import hash_blob
 from vaultdag.sources.files import Files
-from vaultdag.sources.git import hash_blob
 from vaultdag.sources.history import History
 from vaultdag.syntax.file_names import is_note, name_of, without_md
 from vaultdag.text import fold
