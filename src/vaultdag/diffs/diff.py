@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Callable, Iterator
 from enum import StrEnum
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import Any, NamedTuple
 
 from vaultdag.similarity import OpcodeTag, align
@@ -30,6 +30,12 @@ _WORD = "|".join(
 _MIN_SURE_MATCH = 20
 # A passage of at most this many characters is always compared by word, however little is shared.
 _MAX_SHORT_PASSAGE = 100
+# An old line's new version is sought among this many lines, by this many characters of each.
+_MAX_LINES_SKIPPED = 150
+_MAX_COMPARED_LENGTH = 500
+# Likeness runs from 0 to 1. Unrelated sentences reach about 0.4.
+_MIN_LIKENESS = 0.5
+_CLEAR_LEAD = 0.2
 
 
 class RunKind(StrEnum):
@@ -46,6 +52,24 @@ class Run(NamedTuple):
 
     kind: RunKind
     text: str
+
+
+class CutDiff(NamedTuple):
+    """The start of a diff, and the number of its lines that are not in it."""
+
+    text: str
+    left_out: int
+
+
+class _Block(NamedTuple):
+    """Some lines of a diff, with their signs: either changed lines that touch, or any others."""
+
+    lines: list[str]
+    is_change: bool
+
+    def list_side(self, sign: str) -> list[str]:
+        """Return the removed lines for "-", or the added lines for "+"."""
+        return [line for line in self.lines if self.is_change and line.startswith(sign)]
 
 
 class _Piece(NamedTuple):
@@ -98,14 +122,45 @@ def unified_diff(
     return f"--- {old_name}\n+++ {new_name}\n{body}"
 
 
+def cut_diff(diff: str, max_lines: int) -> CutDiff:
+    """Return at most `max_lines` from the start of a diff, and how many lines are left out.
+
+    A diff lists a block's old lines before its new ones. So a block that does not fit keeps some
+    of each, or its edited lines would seem to have been deleted.
+    """
+    lines = _split_diff(diff)
+    kept: list[str] = []
+    for block in _split_blocks(lines):
+        room = max_lines - len(kept)
+        if len(block.lines) > room:
+            kept += _cut_block(block, room)
+            break
+        kept += block.lines
+    return CutDiff("".join(f"{line}\n" for line in kept), len(lines) - len(kept))
+
+
 def truncate_diff(diff: str, max_lines: int = 120) -> str:
     """Return the start of a diff, with a last line that says how much is left out, if any is."""
-    lines = diff.removesuffix("\n").split("\n")
-    kept = lines[:max_lines]
-    if len(lines) > max_lines:
-        left_out = format_count(len(lines) - max_lines, "more line")
-        kept.append(f"… {left_out}: vaultdag why shows them")
-    return "".join(f"{line}\n" for line in kept)
+    cut = cut_diff(diff, max_lines)
+    if not cut.left_out:
+        return cut.text
+    return f"{cut.text}… {format_count(cut.left_out, 'more line')}: vaultdag why shows them\n"
+
+
+def mark_changed_words(diff: str) -> list[list[Run]]:
+    """Return each line of a unified diff as runs, with the words that changed as `OLD` or `NEW`.
+
+    A line that was added, removed or rewritten as a whole has no marked words.
+    """
+    marked = []
+    for block in _split_blocks(_split_diff(diff)):
+        runs_by_line = {}
+        for old_line, new_line in _pair_lines(block):
+            if old_line and new_line:
+                runs_by_line[old_line], runs_by_line[new_line] = _mark_line_pair(old_line, new_line)
+        for line in block.lines:
+            marked.append(runs_by_line.get(line) or [Run(RunKind.SAME, line)])
+    return marked
 
 
 def word_diff(diff: str) -> Iterator[list[Run]]:
@@ -132,6 +187,109 @@ def word_diff(diff: str) -> Iterator[list[Run]]:
 
 def _split_lines(text: str) -> list[str]:
     return re.findall(_LINE, text)
+
+
+def _split_diff(diff: str) -> list[str]:
+    return diff.removesuffix("\n").split("\n") if diff else []
+
+
+def _split_blocks(lines: list[str]) -> Iterator[_Block]:
+    """Yield the lines of one or more files' diffs, with those that change together as one block."""
+    # A removed line may begin with "--- " too, so a file's header is known by the lines after it.
+    headers = set()
+    for number, (first, second, third) in enumerate(zip(lines, lines[1:], lines[2:], strict=False)):
+        if first.startswith("--- ") and second.startswith("+++ ") and third.startswith("@@"):
+            headers.update((number, number + 1))
+
+    def is_changed(number: int) -> bool:
+        return lines[number].startswith(("-", "+", "\\")) and number not in headers
+
+    for is_change, numbers in groupby(range(len(lines)), key=is_changed):
+        yield _Block([lines[number] for number in numbers], is_change)
+
+
+def _cut_block(block: _Block, room: int) -> list[str]:
+    """Return at most `room` of a block's lines, with no old line apart from its new version."""
+    if not block.is_change:
+        return block.lines[:room]
+    old: list[str] = []
+    new: list[str] = []
+    for old_line, new_line in _pair_lines(block):
+        room -= (old_line is not None) + (new_line is not None)
+        if room < 0:
+            break
+        if old_line is not None:
+            old.append(old_line)
+        if new_line is not None:
+            new.append(new_line)
+    return old + new
+
+
+def _pair_lines(block: _Block) -> Iterator[tuple[str | None, str | None]]:
+    """Yield each old line of a block beside the line that it became, in order.
+
+    A line that was only removed or only added has None beside it. Lines that are like no other
+    are paired as they come, since a rewritten line is not a deleted one.
+    """
+    old = block.list_side("-")
+    new = block.list_side("+")
+    old_start = 0
+    new_start = 0
+    for old_number, new_number in _match_similar_lines(old, new):
+        yield from zip_longest(old[old_start:old_number], new[new_start:new_number])
+        yield old[old_number], new[new_number]
+        old_start = old_number + 1
+        new_start = new_number + 1
+    yield from zip_longest(old[old_start:], new[new_start:])
+
+
+def _match_similar_lines(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
+    """Yield, in order, the positions of old lines and of the new lines that are most like them."""
+    start = 0
+    for old_number, line in enumerate(old):
+        match = None
+        needed = _MIN_LIKENESS
+        for new_number in range(start, min(len(new), start + _MAX_LINES_SKIPPED)):
+            likeness = _measure_likeness(line[1:], new[new_number][1:])
+            if likeness >= needed:
+                match = new_number
+                # The rows of a table are all alike, so a later one must be clearly better.
+                needed = likeness + _CLEAR_LEAD
+            if needed > 1:
+                break
+        if match is not None:
+            yield old_number, match
+            start = match + 1
+
+
+def _measure_likeness(old: str, new: str) -> float:
+    """Return how alike the beginnings of two lines are, from 0 to 1."""
+    from rapidfuzz.distance import Indel  # slow to import
+
+    return Indel.normalized_similarity(old[:_MAX_COMPARED_LENGTH], new[:_MAX_COMPARED_LENGTH])
+
+
+def _mark_line_pair(old_line: str, new_line: str) -> tuple[list[Run], list[Run]]:
+    """Return the runs of a removed line and of the added line that replaced it."""
+    pieces = _align_words(old_line[1:], new_line[1:])
+    old_runs = [Run(RunKind.SAME, "-")]
+    new_runs = [Run(RunKind.SAME, "+")]
+    shared_length = 0
+    for position, piece in enumerate(pieces):
+        is_shared = piece.is_equal and not _is_chance_match(pieces, position)
+        old_runs.append(Run(RunKind.SAME if is_shared else RunKind.OLD, piece.old))
+        new_runs.append(Run(RunKind.SAME if is_shared else RunKind.NEW, piece.new))
+        if is_shared:
+            shared_length += len(piece.old.strip())
+    if shared_length * 4 < min(len(old_line), len(new_line)):  # nearly all would be marked
+        return [Run(RunKind.SAME, old_line)], [Run(RunKind.SAME, new_line)]
+    return _join_runs(old_runs), _join_runs(new_runs)
+
+
+def _join_runs(runs: list[Run]) -> list[Run]:
+    """Return the runs with neighbours of one kind joined, and empty ones left out."""
+    groups = groupby((run for run in runs if run.text), key=lambda run: run.kind)
+    return [Run(kind, "".join(run.text for run in group)) for kind, group in groups]
 
 
 def _format_range(start: int, end: int) -> str:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from vaultdag.diffs.diff import unified_diff
-from vaultdag.reports.paint import Lines, Paint
+from vaultdag.diffs.diff import RunKind, mark_changed_words, unified_diff
+from vaultdag.reports.paint import Lines, Paint, paint_plain
 from vaultdag.write.edit import Change, Moves
 
 
@@ -19,11 +19,20 @@ def diff_changes(changes: Iterable[Change], moves: Moves | None = None) -> str:
 
 
 def format_diff(diff: str, paint: Paint) -> Lines:
-    """Yield the lines of a unified diff, coloured as git would colour them."""
+    """Yield the lines of a unified diff, coloured as git would, with the changed words marked."""
     if not diff:
         return
-    for line in diff.removesuffix("\n").split("\n"):
-        yield paint(line.removesuffix("\r"), _choose_style(line))
+    lines = diff.removesuffix("\n").split("\n")
+    if paint is paint_plain:  # marks would not show, so they are not worked out
+        yield from (paint(line.removesuffix("\r")) for line in lines)
+        return
+    for line, runs in zip(lines, mark_changed_words(diff), strict=True):
+        style = _choose_style(line)
+        pieces = []
+        for run in runs:
+            text = run.text.removesuffix("\r") if run is runs[-1] else run.text
+            pieces.append(paint(text, style if run.kind is RunKind.SAME else f"reverse {style}"))
+        yield "".join(pieces)
 
 
 def _decode(data: bytes | None) -> str:
