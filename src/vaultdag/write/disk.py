@@ -26,18 +26,22 @@ class Disk:
         `if_changed` is what to say, after its path, of a file that is not as the plan expects.
         """
         for change in plan.changes:
-            location = self._resolve_for_writing(change.path)
-            if _read(change.path, location) != change.before:
+            if _read(change.path, self.resolve_for_writing(change.path)) != change.before:
                 raise RefusedError(f"{change.path} {if_changed}")
-            if change.before is not None and _is_read_only(location):
-                raise RefusedError(f"{change.path} is read-only, so nothing was written")
+            self.check_writable(change.path)
         for move in plan.moves:
             if not self._exists(move.old):
                 raise RefusedError(f"{move.old} {if_changed}")
             if self._is_destination_taken(move):
                 raise RefusedError(f"{move.new} already exists, so nothing was moved")
-            self._resolve_for_writing(folder_of(move.old))
-            self._resolve_for_writing(folder_of(move.new))
+            self.resolve_for_writing(folder_of(move.old))
+            self.resolve_for_writing(folder_of(move.new))
+
+    def check_writable(self, path: str) -> None:
+        """Raise RefusedError if a file is read-only, or a symlink leads it out of the vault."""
+        location = self.resolve_for_writing(path)
+        if os.path.exists(location) and _is_read_only(location):
+            raise RefusedError(f"{path} is read-only, so nothing was written")
 
     def list_missing_folders(self, plan: Edit) -> list[str]:
         """Return the folders that a plan will have to create, deepest first."""
@@ -122,7 +126,7 @@ class Disk:
 
     def _try_to_write(self, change: Change) -> bool:
         """Give a file its new content. Return False if it has neither the old nor the new."""
-        location = self._resolve_for_writing(change.path)
+        location = self.resolve_for_writing(change.path)
         with RefusedError.for_os_errors(f"cannot write {change.path}"):
             atomic.discard(atomic.temporary_location_of(location))
             present = _read(change.path, location)
@@ -177,7 +181,7 @@ class Disk:
             return True
         return any(nfc(listed) == nfc(name) for listed in os.listdir(folder))
 
-    def _resolve_for_writing(self, path: str) -> str:
+    def resolve_for_writing(self, path: str) -> str:
         """Return the real location of a path, with symlinks followed.
 
         Raise RefusedError if it is outside the vault, unless the path itself says so with `../`.
