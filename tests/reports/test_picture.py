@@ -6,11 +6,11 @@ from typing import NamedTuple
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vaultdag.diagrams.mermaid import Arrow
 from vaultdag.freshness.states import State
 from vaultdag.reports.overview import Overview
 from vaultdag.reports.picture import lay_out
 from vaultdag.reviews.items import Queue, QueueItem
+from vaultdag.syntax.flowchart import Arrow
 
 
 class Extent(NamedTuple):

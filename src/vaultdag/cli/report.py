@@ -16,7 +16,7 @@ from vaultdag.garbage_collector import collector_paused
 from vaultdag.reports.news import refuse_if_empty
 from vaultdag.reports.overview import Overview, build_overview
 from vaultdag.reports.payloads.unattended import ReportPayload
-from vaultdag.reports.report_file import check_destination, save_report
+from vaultdag.reports.report_file import check_destination, is_markdown_report, save_report
 from vaultdag.text import make_printable
 
 
@@ -38,7 +38,9 @@ def run(arguments: Namespace) -> ExitCode:
         with failures.caught(path), collector_paused():
             pinned = open_workspace(arguments, [path]).pinned()
             refuse_if_empty(pinned)
-            overviews[pinned.root] = build_overview(pinned)
+            overviews[pinned.root] = build_overview(
+                pinned, for_note=is_markdown_report(arguments.out)
+            )
     save_report(arguments.out, list(overviews.values()), failures.messages)
     payload = ReportPayload(
         out=arguments.out,

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from vaultdag.diagrams.checksums import Checksums, hash_block
 from vaultdag.diagrams.drawing import Drawing
 from vaultdag.diagrams.options import DiagramOptions, parse_options
-from vaultdag.diagrams.text import fill_block, wrap_in_fence
+from vaultdag.diagrams.text import fill_block
 from vaultdag.errors import RefusedError, UsageError
 from vaultdag.index.index import Index
 from vaultdag.sources.discovery import is_outside
 from vaultdag.syntax.document import Document
 from vaultdag.syntax.facts import Marker, MarkerRole
-from vaultdag.syntax.markers import MarkerPair, looks_generated, pair_markers
+from vaultdag.syntax.flowchart import is_generated, wrap_in_fence
+from vaultdag.syntax.markers import MarkerPair, pair_markers
 from vaultdag.text import nfc
 from vaultdag.write.edit import Change
 from vaultdag.write.splice import Splice
@@ -24,7 +25,8 @@ class BlockStatus(Enum):
     """How a block's text compares with the diagram that it should hold."""
 
     CURRENT = auto()  # it is that diagram
-    OUTDATED = auto()  # it is empty or an earlier diagram, and is safe to overwrite
+    OUTDATED = auto()  # it is empty or matches its checksum, and is safe to overwrite
+    UNRECORDED = auto()  # it has no checksum, but is exactly as vaultdag would draw some graph
     EDITED = auto()  # someone may have written in it
     FAULTY = auto()  # its options make no sense, so there is no diagram to compare with
 
@@ -43,6 +45,11 @@ class Block(NamedTuple):
     def is_outdated(self) -> bool:
         """Whether it needs redrawing, and is safe to overwrite."""
         return self.status is BlockStatus.OUTDATED
+
+    @property
+    def is_unrecorded(self) -> bool:
+        """Whether it needs redrawing, but may be overwritten only when someone asks for that."""
+        return self.status is BlockStatus.UNRECORDED
 
     @property
     def is_edited(self) -> bool:
@@ -126,13 +133,7 @@ class Diagrams:
         except UsageError as error:
             return Block(path, pair, BlockStatus.FAULTY, inside, wanted="", fault=str(error))
 
-        if nfc(inside).strip() == wanted.strip():
-            status = BlockStatus.CURRENT
-        elif self._may_be_edited(path, inside):
-            status = BlockStatus.EDITED
-        else:
-            status = BlockStatus.OUTDATED
-        return Block(path, pair, status, inside, wanted)
+        return Block(path, pair, self._find_status(path, inside, wanted), inside, wanted)
 
     def _draw(self, option_text: str) -> str:
         """Return the fenced diagram for the options in a `DAG:START` marker."""
@@ -141,14 +142,16 @@ class Diagrams:
             self._drawn[options] = wrap_in_fence(self._drawing.draw(options, fit=True))
         return self._drawn[options]
 
-    def _may_be_edited(self, path: str, inside: str) -> bool:
-        """Return whether a block's text may be a person's, and so must not be overwritten."""
+    def _find_status(self, path: str, inside: str, wanted: str) -> BlockStatus:
+        """Return how a block's text compares with the wanted one, and whose text it is."""
+        if nfc(inside).strip() == wanted.strip():
+            return BlockStatus.CURRENT
         if not inside.strip() or self._checksums.was_written(inside):
-            return False
+            return BlockStatus.OUTDATED
         # vaultdag wrote something else in this file, perhaps while the file had another name.
         if self._checksums.get(path) or self._missing_paths:
-            return True
-        return not looks_generated(inside)
+            return BlockStatus.EDITED
+        return BlockStatus.UNRECORDED if is_generated(inside) else BlockStatus.EDITED
 
     @cached_property
     def _missing_paths(self) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import cached_property
 
-from vaultdag.diagrams.mermaid import Arrow, Box, Picture, draw_dag, render
+from vaultdag.diagrams.mermaid import Picture, draw_dag, render
 from vaultdag.diagrams.options import DiagramOptions, Grouping
 from vaultdag.errors import UsageError
 from vaultdag.freshness.loader import load_tracker
@@ -16,6 +16,7 @@ from vaultdag.index.links import links_in
 from vaultdag.index.note_lookup import find_note
 from vaultdag.index.terms import Trait
 from vaultdag.syntax.file_names import is_note, without_md
+from vaultdag.syntax.flowchart import Arrow, Box
 from vaultdag.text import fold, format_count
 
 # Past either of these limits, Obsidian shows an error in place of the diagram.

@@ -1,4 +1,4 @@
-"""Writing Mermaid text that Obsidian's Mermaid 11 reads as meant, whatever keys and labels hold."""
+"""Turning a graph into a picture, and a picture into text for Obsidian's Mermaid 11."""
 
 import hashlib
 import re
@@ -9,58 +9,10 @@ from vaultdag.diagrams.options import Direction
 from vaultdag.freshness.states import State
 from vaultdag.graph.dag import Dag
 from vaultdag.index.index import UnresolvedText
+from vaultdag.syntax.flowchart import Arrow, Box, Flowchart, format_flowchart, is_valid_id
 
-# Words that break a diagram when they are a node's id.
-_KEYWORDS = (
-    "end|graph|flowchart|subgraph|class|classDef|style|linkStyle|click|call|href|default"
-    "|interpolate|direction|accTitle|accDescr|_self|_blank|_parent|_top"
-    # Mermaid's layout keeps nodes in plain JavaScript objects, which already have these members.
-    "|constructor|__proto__|toString|valueOf|hasOwnProperty"
-)
-# A key that can be a node's id as it is.
-_SAFE_ID = re.compile(
-    rf"""
-    (?! \d* (?:{_KEYWORDS}) \b )  # no keyword; Mermaid's lexer finds one in `1end` too
-    (?! n_[0-9a-f]{{12}} \Z )     # not like the ids that are made for other keys
-    \w+ (?: [-./] \w+ )*
-    (?<!direction)
-    """,
-    re.ASCII | re.VERBOSE,
-)
-# A character that Mermaid would not show as it is in a label.
-_SPECIAL_CHARACTER = re.compile(
-    r"""["#`<>&%:*\\$~\x00-\x1f\x7f-\x9f\u2028\u2029]"""
-    r"|(?<![^\W_])_|_(?![^\W_])"  # Markdown's emphasis: `_` at either end of a word
-    r"|(?<=\])[(\[]"  # a Markdown link
-    r"|(?<=direction)\s"  # Mermaid's `direction` statement
-    r"|\A[-+\s]"  # a Markdown list item or indent
-)
-# The `1.` or `1)` that would make a label a numbered list.
-_LIST_NUMBER = re.compile(r"\A(?P<number>\d+)(?P<mark>[.)])(?=\s|\Z)")
-
-_TEXT_COLOUR = "#18181b"
-_FILL_COLOURS = {
-    State.CHANGED: "#bae6fd",
-    State.STALE: "#fecaca",
-    State.WAITING: "#fef08a",
-    State.NEW: "#bbf7d0",
-    State.DUE: "#e9d5ff",
-    State.UNREADABLE: "#d4d4d8",
-}
-
-
-class Box(NamedTuple):
-    """One box of a diagram."""
-
-    key: str  # what arrows call it
-    label: str  # what it shows
-
-
-class Arrow(NamedTuple):
-    """An arrow between the boxes with these keys."""
-
-    start: str
-    end: str
+# The id that is made for a key which cannot be one.
+_MADE_ID = re.compile(r"n_[0-9a-f]{12}")
 
 
 class Picture(NamedTuple):
@@ -97,30 +49,25 @@ def draw_dag(dag: Dag, keys: Iterable[str] | None = None) -> Picture:
 
 def render(picture: Picture, direction: Direction = Direction.LEFT_TO_RIGHT) -> str:
     """Return a picture as the text of a Mermaid flowchart."""
-    ids = {key: make_node_id(key) for key, _ in picture.boxes}
-    lines = [f"graph {direction}"]
-    lines += [f'{ids[key]}["{_escape_label(label)}"]' for key, label in picture.boxes]
+    chart = Flowchart(
+        direction=direction,
+        boxes=[Box(make_node_id(key), label) for key, label in picture.boxes],
+        arrows=_convert_arrows(picture.arrows),
+        links=_convert_arrows(picture.links),
+        states={make_node_id(key): state for key, state in picture.states.items()},
+        clickable=[make_node_id(key) for key in picture.clickable],
+    )
+    return format_flowchart(chart)
 
-    for symbol, arrows in (("-->", picture.arrows), ("-.->", picture.links)):
-        for start, end in arrows:
-            start_id = ids[start] if start in ids else make_node_id(start)
-            lines.append(f"{start_id} {symbol} {ids[end]}")
 
-    for state, colour in _FILL_COLOURS.items():
-        members = [ids[key] for key in picture.states if picture.states[key] == state]
-        if members:
-            lines.append(f"classDef {state} fill:{colour},color:{_TEXT_COLOUR}")
-            lines.append(f"class {','.join(members)} {state}")
-
-    if picture.clickable:
-        members = [ids[key] for key in picture.clickable]
-        lines.append(f"class {','.join(members)} internal-link")
-    return "\n  ".join(lines)
+def _convert_arrows(arrows: Sequence[Arrow]) -> list[Arrow]:
+    """Return arrows between keys as arrows between ids."""
+    return [Arrow(make_node_id(start), make_node_id(end)) for start, end in arrows]
 
 
 def make_node_id(key: str) -> str:
     """Return the id for a key: the key itself if Mermaid can take it, or else a hash of it."""
-    if _SAFE_ID.fullmatch(key):
+    if is_valid_id(key) and not _MADE_ID.fullmatch(key):
         return key
     return "n_" + hashlib.sha256(key.encode("utf-8", "surrogatepass")).hexdigest()[:12]
 
@@ -132,18 +79,3 @@ def _choose_box_key(input_key: str) -> str:
     gives it another id, and the same id as in the diagrams that are already in notes.
     """
     return f"{input_key}\u200b" if isinstance(input_key, UnresolvedText) else input_key
-
-
-def _escape_label(label: str) -> str:
-    """Return a label with a Mermaid entity, such as `#34;`, for each character that needs one."""
-    if not label:
-        return _make_entity(" ")
-    label = _SPECIAL_CHARACTER.sub(lambda match: _make_entity(match.group()), label)
-    return _LIST_NUMBER.sub(lambda match: match["number"] + _make_entity(match["mark"]), label)
-
-
-def _make_entity(character: str) -> str:
-    """Return the Mermaid entity that shows a character. A line break is shown as a space."""
-    if character in "\r\n":
-        character = " "
-    return f"#{ord(character)};"

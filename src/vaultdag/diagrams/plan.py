@@ -31,12 +31,18 @@ class DiagramResult:
 
 
 def plan_diagrams(
-    index: Index, path: str | None, defaults: DiagramOptions | None, *, force: bool
+    index: Index,
+    path: str | None,
+    defaults: DiagramOptions | None,
+    *,
+    force: bool,
+    unattended: bool = False,
 ) -> tuple[Edit, DiagramResult]:
     """Plan to redraw the blocks in the file at `path`, or in the whole vault if that is None.
 
     `defaults` are the options of a block that gives none. A hand edit is overwritten only with
-    `force`. A block that cannot be written is left alone, and does not hold up the others.
+    `force`, and an `unattended` run overwrites only what is empty or matches its checksum. A block
+    that cannot be written is left alone, and does not hold up the others.
     """
     diagrams = Diagrams(index, defaults)
     pages = diagrams.pages if path is None else [diagrams.read_page(path)]
@@ -50,7 +56,11 @@ def plan_diagrams(
             raise RefusedError(
                 f"{page.path} has no <!-- DAG:START --> and <!-- DAG:END --> markers"
             )
-        blocks = [block for block in page.blocks if _is_writable(block, force=force)]
+        blocks = [
+            block
+            for block in page.blocks
+            if _is_writable(block, force=force, unattended=unattended)
+        ]
         if not blocks:
             continue
         to_record.append((page, blocks))
@@ -73,10 +83,12 @@ def plan_diagrams(
     return Edit(f"write diagrams in {format_list(written or current)}", tuple(changes)), result
 
 
-def _is_writable(block: Block, *, force: bool) -> bool:
+def _is_writable(block: Block, *, force: bool, unattended: bool) -> bool:
     """Return whether a block has a diagram to hold, and may be overwritten."""
     if block.is_edited:
         return force
+    if block.is_unrecorded:
+        return not unattended
     return block.status is not BlockStatus.FAULTY
 
 

@@ -2,6 +2,7 @@
 
 from vaultdag.errors import UsageError
 from vaultdag.syntax.document import Document
+from vaultdag.syntax.flowchart import wrap_in_fence
 from vaultdag.syntax.markers import MarkerPair, pair_markers
 from vaultdag.syntax.positions import newline_of
 from vaultdag.write.splice import Splice, apply_splices
@@ -23,11 +24,6 @@ def write_dag_block(text: str, diagram: str) -> str:
     if pair is None:
         raise UsageError("the text has no <!-- DAG:START --> and <!-- DAG:END --> markers")
     return apply_splices(data, [fill_block(data, pair, wrap_in_fence(diagram))]).decode()
-
-
-def wrap_in_fence(diagram: str) -> str:
-    """Return Mermaid source as it stands between two markers: fenced, between blank lines."""
-    return f"\n\n```mermaid\n{diagram}\n```\n\n"
 
 
 def fill_block(data: bytes, pair: MarkerPair, inside: str) -> Splice:

@@ -9,10 +9,12 @@ from vaultdag.diffs.snapshots import (
     Snapshots,
     decode_listing,
     encode_listing,
+    link_to_whole,
     read_pointer,
 )
 from vaultdag.freshness.tracker import Tracker
 from vaultdag.graph.dag import NodeKind
+from vaultdag.groups import group_by_key
 from vaultdag.ledger.records import FORMAT_1_PREFIX, UNKNOWN, Record
 
 
@@ -82,9 +84,10 @@ class SnapshotKeeper:
         self._snapshots.put(read_from_disk(tracker, requests - foreign), SnapshotKind.TEXT)
         self._snapshots.put(read_from_disk(tracker, foreign), SnapshotKind.FOREIGN)
         self._snapshots.put(listings, SnapshotKind.LISTING)
+        self._snapshot_whole_notes(requests - foreign)
 
     def delete_all_but(self, needed: set[str]) -> None:
-        """Delete every snapshot but those of `needed`, and those that their listings lead to."""
+        """Delete every snapshot but those of `needed`, and those that they lead to."""
         unneeded = {
             digest
             for digest in self._snapshots.list_digests()
@@ -92,6 +95,8 @@ class SnapshotKeeper:
         }
         if not unneeded:
             return
+        links = self._snapshots.get_links(needed)
+        unneeded -= {*links, *links.values()}
         listings = self._snapshots.list_digests(SnapshotKind.LISTING)
         listings_to_follow = listings - unneeded
         while listings_to_follow:
@@ -100,6 +105,20 @@ class SnapshotKeeper:
             listings_to_follow = rescued & listings
         if unneeded:
             self._snapshots.delete(unneeded)
+
+    def _snapshot_whole_notes(self, requests: set[TextRequest]) -> None:
+        """Snapshot the note around each of these texts that is a section or a block."""
+        parts = group_by_key((part.path, part.digest) for part in requests if part.anchor)
+        digests = {path: self._tracker.digests.of(path) for path in parts}
+        wholes = [TextRequest(digest, path) for path, digest in digests.items() if digest]
+        texts = read_from_disk(self._tracker, wholes)
+        snapshots = {}
+        for whole in wholes:
+            if whole.digest in texts:
+                snapshots.update(
+                    link_to_whole(parts[whole.path], {whole.digest: texts[whole.digest]})
+                )
+        self._snapshots.put(snapshots)
 
     def _add_listing(
         self, listings: dict[str, bytes], pattern: str, digest: str

@@ -12,6 +12,7 @@ from contextlib import closing, suppress
 from enum import IntEnum
 from typing import TypeVar
 
+from vaultdag.ledger.records import FORMAT_1_PREFIX
 from vaultdag.sources.local_folders import make_private_folder, state_folder_of
 from vaultdag.text import nfc
 
@@ -20,6 +21,9 @@ Result = TypeVar("Result")
 # Begins a listing that only points at another: the digest of that one follows. The readers inside
 # a glob each have their own digest of it, and this lets them share one list of its members.
 LISTING_POINTER = b"="
+
+# Ends the name of a snapshot that holds the digest of the whole note from which a part was cut.
+_WHOLE_SUFFIX = "<"
 
 _CREATE_TABLE = "CREATE TABLE IF NOT EXISTS texts (digest TEXT PRIMARY KEY, kind, packed)"
 _BUSY_TIMEOUT_SECONDS = 10
@@ -49,6 +53,23 @@ def read_pointer(listing: bytes) -> str | None:
     if listing.startswith(LISTING_POINTER):
         return listing.removeprefix(LISTING_POINTER).decode()
     return None
+
+
+def link_to_whole(part_digests: Iterable[str], whole: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Return the snapshots that keep a whole note, given by its digest, beside some of its parts.
+
+    Only the rest of a note can tell whether a section or a block of it is a secret.
+    """
+    links = {
+        _name_link(part_digest): whole_digest.encode()
+        for part_digest in part_digests
+        for whole_digest in whole
+    }
+    return {**whole, **links}
+
+
+def _name_link(part_digest: str) -> str:
+    return part_digest.removeprefix(FORMAT_1_PREFIX) + _WHOLE_SUFFIX
 
 
 class Snapshots:
@@ -98,6 +119,11 @@ class Snapshots:
             return texts
 
         return self._run(select) or {}
+
+    def get_links(self, part_digests: Iterable[str]) -> dict[str, str]:
+        """Return the name of each link that these parts have, with its whole note's digest."""
+        links = self.get({_name_link(digest) for digest in part_digests})
+        return {name: whole_digest.decode() for name, whole_digest in links.items()}
 
     def put(self, texts: Mapping[str, bytes], kind: SnapshotKind = SnapshotKind.TEXT) -> None:
         """Store these texts by digest. A digest that already has a snapshot keeps it."""

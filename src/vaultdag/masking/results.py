@@ -21,7 +21,7 @@ class Masker:
     one when the vault has changed.
     """
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, *, for_note: bool = False) -> None:
         self._is_foreign = cache(index.is_foreign)
         self._mask = cache(mask_secrets)
         self._make_masked_diff = cache(partial(unified_diff, hide=self._mask))
@@ -65,6 +65,10 @@ class Masker:
         if not text:
             return text
         return _WITHHELD if self._is_foreign(path) else self._mask(text)
+
+    def mask_name(self, name: str) -> str:
+        """Return an input's name made safe."""
+        return self._mask(name)
 
     def _mask_optional(self, text: str | None) -> str | None:
         return None if text is None else self._mask(text)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from vaultdag.diagrams.mermaid import Box, Picture, render
+from vaultdag.diagrams.mermaid import Picture, render
 from vaultdag.diffs.diff import truncate_diff
 from vaultdag.findings.finding import Finding
 from vaultdag.groups import group_by_key
@@ -14,6 +14,7 @@ from vaultdag.reviews.items import QueueItem
 from vaultdag.sources.discovery import is_within
 from vaultdag.syntax.escapes import escape_markdown, format_code_block, format_wikilink
 from vaultdag.syntax.file_names import name_of, without_md
+from vaultdag.syntax.flowchart import Box
 from vaultdag.text import format_count
 
 _MAX_ROWS = 500  # in one list, because Obsidian is slow to open a very long note

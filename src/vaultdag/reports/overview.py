@@ -9,7 +9,6 @@ from pathlib import PurePath
 from typing import NamedTuple
 from urllib.parse import quote
 
-from vaultdag.diagrams.mermaid import Arrow
 from vaultdag.findings.finding import Finding, Group, LintResult, group_findings
 from vaultdag.freshness.states import STATES_BY_URGENCY, State
 from vaultdag.groups import group_by_key
@@ -18,6 +17,7 @@ from vaultdag.masking.results import Masker
 from vaultdag.reviews.items import Queue, QueueItem
 from vaultdag.reviews.queue import Freshness
 from vaultdag.sources.discovery import is_hidden, is_outside
+from vaultdag.syntax.flowchart import Arrow
 from vaultdag.syntax.properties import PropertyName
 from vaultdag.workspace import PinnedWorkspace
 
@@ -82,11 +82,11 @@ class Overview:
         return next((item for item in self.queue_items if item.is_ready), None)
 
 
-def build_overview(workspace: PinnedWorkspace) -> Overview:
-    """Gather what a report says about a vault."""
+def build_overview(workspace: PinnedWorkspace, *, for_note: bool = False) -> Overview:
+    """Gather what a report says about a vault. `for_note` is for one that is saved as a note."""
     index = workspace.index
     freshness = workspace.view.freshness()
-    masker = Masker(index)
+    masker = Masker(index, for_note=for_note)
     queue = freshness.queue
 
     paths_to_diff = [item.path for item in queue.nodes if item.causes][:MAX_ITEMS_WITH_DIFFS]

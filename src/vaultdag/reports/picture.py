@@ -15,12 +15,12 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells
 
-from vaultdag.diagrams.mermaid import Arrow
 from vaultdag.graph.dag import reach
 from vaultdag.groups import group_by_key
 from vaultdag.reports.overview import Overview
 from vaultdag.reviews.items import QueueItem
 from vaultdag.syntax.file_names import name_of
+from vaultdag.syntax.flowchart import Arrow
 from vaultdag.text import make_printable
 
 # Sizes, in pixels.

@@ -19,6 +19,11 @@ _BYTES_TO_RECOGNISE = 8192
 _GROUP_AND_OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
 
+def is_markdown_report(file: str | None) -> bool:
+    """Return whether a report with this file name is a note, and not a web page."""
+    return file is not None and file.lower().endswith(".md")
+
+
 def check_destination(file: str) -> None:
     """Raise if a report cannot be written to this file, or would replace something else."""
     if not file.lower().endswith((".html", ".htm", ".md")):
@@ -47,7 +52,7 @@ def save_report(file: str, overviews: Sequence[Overview], failures: Sequence[str
 
 def _render(file: str, overviews: Sequence[Overview], failures: Sequence[str]) -> str:
     """Return the report as Markdown or HTML. Both are slow to import, so only one is loaded."""
-    if file.lower().endswith(".md"):
+    if is_markdown_report(file):
         from vaultdag.reports.markdown import render_markdown
 
         return render_markdown(overviews, failures, os.path.abspath(file))

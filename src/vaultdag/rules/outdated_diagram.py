@@ -47,7 +47,8 @@ def _plan_checksums(context: Context, findings: list[Finding]) -> "Change":
 def outdated_diagram(context: Context) -> Findings:
     """A diagram block that no longer shows the graph, or whose options make no sense.
 
-    `vaultdag mermaid --write` and `lint --fix` redraw it.
+    `vaultdag mermaid --write` redraws it. So does `lint --fix`, if the block is empty or matches
+    the checksum that vaultdag recorded when it last drew it.
 
     Fails:
 
@@ -71,11 +72,11 @@ def outdated_diagram(context: Context) -> Findings:
             if block.fault:
                 message = f"cannot draw this diagram: {block.fault}"
                 yield Finding.at(page.path, block.pair.opening, message, subject=_BAD_OPTIONS)
-            elif block.is_outdated and not context.has_unopened_notes:
+            elif (block.is_outdated or block.is_unrecorded) and not context.has_unopened_notes:
                 yield Finding.at(
                     page.path,
                     block.pair.opening,
                     "the diagram is out of date",
                     help="run `vaultdag mermaid --write`",
-                    fixable=True,
+                    fixable=block.is_outdated,
                 )

@@ -17,15 +17,6 @@ _CONFLICT_START = rb"(?m)^(?:\xef\xbb\xbf)?<{7} "
 _NEARBY = 80  # bytes searched on each side of a comment for other text on its line
 _LESS_THAN = ord("<")  # `in` finds a number several times faster than it finds bytes
 
-# A diagram as vaultdag and neuro write it: a fence that holds boxes, then arrows, then classes.
-_FENCE = r"(?s)```mermaid\ngraph (?:LR|RL|TB|TD|BT)\n(.*)```"
-_BOX = r'  (?P<id>\S.*?)\["[^"]*"\]'
-_ARROW = r"  \S.*? (?:-->|-\.->) (?P<id>\S.*)"
-_CLASS = (
-    r"  classDef \w+ fill:#\w{6},color:#18181b"
-    r"|  class \S+ (?:changed|stale|waiting|new|due|unreadable|internal-link)"
-)
-
 
 def find_markers(data: bytes, start: int, code: Edges) -> list[MarkerRow]:
     """Return the markers of a note whose body begins at `start`, but for those inside `code`."""
@@ -126,25 +117,7 @@ def describe_stray(marker: Marker) -> str:
 
 
 def looks_generated(inside: str) -> bool:
-    """Return whether a block is blank, or is exactly the shape that vaultdag and neuro write."""
-    text = inside.strip()
-    fence = re.fullmatch(_FENCE, text)
-    if fence is None:
-        return not text
-    lines = fence[1].split("\n")[:-1]
-    boxes = _read_leading_ids(lines, _BOX)
-    arrow_heads = _read_leading_ids(lines[len(boxes) :], _ARROW)
-    rest = lines[len(boxes) + len(arrow_heads) :]
-    return set(arrow_heads) <= set(boxes) and all(re.fullmatch(_CLASS, line) for line in rest)
+    """Return whether a block is blank, or is provably vaultdag's."""
+    from vaultdag.syntax.flowchart import is_generated
 
-
-def _read_leading_ids(lines: list[str], pattern: str) -> list[str]:
-    """Return the `id` group of each line, until one does not match the pattern."""
-    compiled = re.compile(pattern)
-    ids = []
-    for line in lines:
-        match = compiled.fullmatch(line)
-        if match is None:
-            break
-        ids.append(match["id"])
-    return ids
+    return is_generated(inside)
