@@ -38,7 +38,7 @@ def test_a_hand_drawn_diagram_is_kept_and_counts_as_content(vault, lines):
     assert vault.faults() == [("edited-diagram", "S.md")]
 
     vault.replace("S.md", 'A["', 'A["Now ')
-    assert vault.api.stale().drifted == ["R"]
+    assert vault.api.stale().drifted == ["S", "R"]
 
 
 def test_without_a_checksum_only_mermaid_write_replaces_a_diagram_like_ours(vault):
