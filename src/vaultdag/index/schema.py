@@ -149,11 +149,14 @@ class PassageTables:
     """The relevance of stale notes, and the word counts that it rests on."""
 
     def __init__(self, store: Store) -> None:
-        # Path -> a checksum of all that the score was worked out from, and the score.
-        self.scores: Table[tuple[bytes, float | None]] = store.table("relevance")
-        # The paths of the sampled notes, and the number of those in which each term occurs.
+        # Path -> the note's score with the changes that it is for, its passages, and the terms
+        # whose weights they depend on, one a line. `passages/ranker.py` packs the rows.
+        self.scores: Table[Row] = store.table("scores")
+        self.passages: Table[tuple[Row, ...]] = store.table("passages")
+        self.weighed_terms: Table[str] = store.table("weighed terms")
+        # The paths of the sampled notes, and the terms of each, one a line.
         self.sample: Cell[list[str]] = Cell(store, "sampled notes", [])
-        self.counts: Cell[dict[str, int]] = Cell(store, "term counts", {})
+        self.sampled_terms: Table[str] = store.table("sampled terms")
 
 
 class LinterTables:
