@@ -2,7 +2,7 @@
 
 from vaultdag.freshness.inputs import ChangeKind, CurrentInput, InputChange, InputPair
 from vaultdag.freshness.tracker import Tracker
-from vaultdag.ledger.records import InputDigests
+from vaultdag.ledger.records import UNKNOWN, InputDigests, split_disputed
 
 
 def find_changes(tracker: Tracker, path: str) -> list[InputChange]:
@@ -67,12 +67,23 @@ def _find_change(tracker: Tracker, reader: str, pair: InputPair) -> InputChange 
     if current.path in tracker.unreadable:
         return None
     if current.digest is None:
-        return _find_change_to_missing_input(current, pair)
+        return _find_change_to_missing_input(current, _settle_dispute(pair, current))
+    if pair.recorded_digest is not None and not tracker.is_stale_input(pair):
+        return None
+    pair = _settle_dispute(pair, current)
+    kind = ChangeKind.ADDED if pair.recorded_digest is None else ChangeKind.EDITED
+    return InputChange(current.name, kind, pair)
+
+
+def _settle_dispute(pair: InputPair, current: CurrentInput) -> InputPair:
+    """Return a pair with one recorded digest to compare with, where merged reviews saw several.
+
+    It is that of a review which did not see the input as it is now, so that there is a diff.
+    """
     if pair.recorded_digest is None:
-        return InputChange(current.name, ChangeKind.ADDED, pair)
-    if tracker.is_stale_input(pair):
-        return InputChange(current.name, ChangeKind.EDITED, pair)
-    return None
+        return pair
+    unseen = [seen for seen in split_disputed(pair.recorded_digest) if seen != current.digest]
+    return pair._replace(recorded_digest=unseen[0] if unseen else UNKNOWN)
 
 
 def _find_change_to_missing_input(current: CurrentInput, pair: InputPair) -> InputChange | None:

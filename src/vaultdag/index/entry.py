@@ -48,6 +48,7 @@ class Entry(NamedTuple):
     is_glob: bool = False
     has_anchor: bool = True  # false if the file exists, but lacks the heading or block
     flags: LinkFlag = LinkFlag.NONE  # of its link, if it is one
+    ignored_part: str = ""  # such as `#L40-L60`. Only notes have parts, so the whole file is read
 
     @classmethod
     def at(
@@ -92,6 +93,13 @@ class Entry(NamedTuple):
         return self.form is EntryForm.UNTRACKED
 
     @property
+    def whole_file_notice(self) -> str | None:
+        """The sentence that says that all of a file is tracked, if only a part of it was named."""
+        if not self.ignored_part:
+            return None
+        return f"the whole file {self.resolved_path} is tracked, and not only {self.ignored_part}"
+
+    @property
     def link(self) -> Link:
         """The entry as a link, whose target keeps any `.md` that was typed."""
         address = parse_link(self.text.removeprefix("!"))
@@ -113,12 +121,14 @@ class Entry(NamedTuple):
             self.is_glob,
             self.has_anchor,
             int(self.flags),
+            self.ignored_part,
         )
 
     @classmethod
     def from_row(cls, row: Row) -> "Entry":
         """Return the entry that `to_row` stored."""
-        start, end, text, line, column, form, target, anchor, path, is_glob, has_anchor, bits = row
+        start, end, text, line, column, form, target, anchor, *resolution = row
+        path, is_glob, has_anchor, bits, ignored_part = resolution
         return cls(
             start,
             end,
@@ -132,4 +142,5 @@ class Entry(NamedTuple):
             is_glob,
             has_anchor,
             to_link_flags(bits),
+            ignored_part,
         )

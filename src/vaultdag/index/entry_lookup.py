@@ -87,6 +87,8 @@ class EntryLookup:
             is_glob = "*" in text or text.endswith("/")
             return Entry.at(value, EntryForm.PATH, target, anchor=anchor, is_glob=is_glob)
         entry = Entry.at(value, match.form, target, anchor=anchor, resolved_path=match.path)
+        if suffix and not anchor:  # a line number, such as `:12`
+            return entry._replace(ignored_part=suffix)
         return self._check_anchor(entry)
 
     def _find_link_target(self, target: str) -> str | None:
@@ -173,13 +175,14 @@ class EntryLookup:
         """
         if not entry.anchor or entry.resolved_path is None:
             return entry
+        whole_file = entry._replace(anchor="", ignored_part=f"#{entry.anchor}")
         if not is_note(entry.resolved_path):  # an option for a viewer, such as a PDF's page
-            return entry._replace(anchor="")
+            return whole_file
         outline = self._index.outline(entry.resolved_path)
         if outline is None or outline.has(entry.anchor, slugs=True):
             return entry
         if re.match(LINE_SUFFIX, f"#{entry.anchor}"):  # a line number, such as `#L12`
-            return entry._replace(anchor="")
+            return whole_file
         return entry._replace(has_anchor=False)
 
 

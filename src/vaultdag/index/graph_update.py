@@ -201,7 +201,7 @@ class GraphUpdate:
             self._update_listed_glob(pattern)
 
         has_unknown = any(not entry.resolves and not entry.is_untracked for entry in entries)
-        has_untracked = any(entry.is_untracked for entry in entries)
+        has_untracked = any(entry.is_untracked or entry.ignored_part for entry in entries)
         tables.by_trait.mark(Trait.HAS_UNKNOWN_INPUT.value, path, has=has_unknown)
         tables.by_trait.mark(Trait.HAS_UNTRACKED_ENTRY.value, path, has=has_untracked)
 

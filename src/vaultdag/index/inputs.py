@@ -1,6 +1,7 @@
 """Turns the values of input properties into entries. None is dropped, except web addresses."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from vaultdag.index.entry import Entry, EntryForm
@@ -10,7 +11,7 @@ from vaultdag.index.near_miss import NearMissKind
 from vaultdag.index.terms import stem
 from vaultdag.sources.config import Mirror
 from vaultdag.syntax.facts import LinkFlag, to_link_flags
-from vaultdag.syntax.file_names import is_note, looks_like_path
+from vaultdag.syntax.file_names import is_note, looks_like_path, split_suffix
 from vaultdag.syntax.links import Address, find_links, is_url, parse_link
 from vaultdag.syntax.properties import Properties, Value
 from vaultdag.syntax.yaml_item import YamlStyle
@@ -22,6 +23,15 @@ LOCATING_FIELDS = ("path", "file", "source", "id")
 # One item of a list that was typed as text. Items end at a comma, a semicolon or a line break.
 # Group 1 leaves out the spaces around an item, and a dash before it.
 _LIST_ITEM = r"(?:- +)?([^,;\s](?:[^,;\n]*[^,;\s])?)"
+# A Markdown link to the web, or a bare web address without the separator that may follow it.
+_WEB_ADDRESS = (
+    r"(?i)\[[^\[\]\n]*+\]\(<?[a-z][a-z0-9+.-]*+://[^\s)]*+\)"
+    r"|(?<![\w+.-])(?:[a-z][a-z0-9+.-]*+://|(?:mailto|doi|urn|arxiv):|www\.)\S*[^\s,;]"
+)
+# Stands in for each character of a link or a web address, while the text around it is read.
+_BLANK = "\0"
+# One word of such text, without the brackets or the full stop around it.
+_WORD = r"[^\s\0()]*[^\s\0().]"
 
 # The flags of a link in a property, as plain numbers, since `|` on the flags themselves is slow.
 _QUOTED_LINK_BITS = int(LinkFlag.PROPERTY)
@@ -99,6 +109,20 @@ def _is_typo(index: Index, reader: str, text: str) -> bool:
     return bool(names.key_in_other_case(text) or names.key_with_typo(text))
 
 
+def _is_written_as_path(text: str) -> bool:
+    """Return whether text looks like a path or a glob, with or without a suffix such as `#L10`."""
+    path, _ = split_suffix(text)
+    return looks_like_path(path)
+
+
+def _blank_links(text: str) -> str:
+    """Return text of the same length, with its links and web addresses blanked out."""
+    characters = list(text)
+    for start, end, _ in find_links(text):
+        characters[start:end] = _BLANK * (end - start)
+    return re.sub(_WEB_ADDRESS, lambda address: _BLANK * len(address[0]), "".join(characters))
+
+
 class _ValueResolver:
     """Splits one note's property values into entries. `EntryLookup` finds what each one names."""
 
@@ -170,20 +194,29 @@ class _ValueResolver:
 
     def _resolve_scalar(self, value: Value) -> list[Entry]:
         """Return the entries in one piece of text: a key, some links, or bare names and paths."""
-        if not value.text.startswith("["):
-            self.lookups.add(stem(value.text))
-        if holder := self._index.declared_keys.get(value.text):
-            return [Entry.at(value, EntryForm.KEY, value.text, resolved_path=holder)]
+        if key := self._resolve_key(value):
+            return [key]
         if self._index.settings.declared_only:
             return [Entry.at(value, EntryForm.WORD, value.text)]
-        if links := self._resolve_links(value):
-            return links
-        if is_url(value.text):
-            return []
+        links = self._resolve_links(value)
+        if links or is_url(value.text):
+            entries = [*links, *self._resolve_beside_links(value)]
+            return sorted(entries, key=lambda entry: entry.start)
         entry = self._lookup.resolve_bare_text(value)
         if entry.resolved_path is None and (items := self._resolve_typed_list(value)):
             return items
         return [entry]
+
+    def _resolve_key(self, value: Value) -> Entry | None:
+        """Return the entry for text that is a declared key, or None if it is not one."""
+        if not value.text.startswith("["):
+            self.lookups.add(stem(value.text))
+        holder = self._index.declared_keys.get(value.text)
+        return Entry.at(value, EntryForm.KEY, value.text, resolved_path=holder) if holder else None
+
+    def _resolve_item(self, item: Value) -> Entry:
+        """Return the entry for one item, with no link in it, of a list that was typed as text."""
+        return self._resolve_key(item) or self._lookup.resolve_bare_text(item)
 
     def _resolve_links(self, value: Value) -> list[Entry]:
         """Return an entry for each link in a piece of text."""
@@ -213,16 +246,45 @@ class _ValueResolver:
     def _resolve_typed_list(self, value: Value) -> list[Entry]:
         """Return an entry for each item in text such as `a.md, b.md`, or none if it is no list.
 
-        It is a list only if some item names a file, and all the others at least look like paths.
+        It is a list if some item is the path of a file. One that is only a file's name may be part
+        of a citation, as in `Kuhn, 1962`, so the others must then name files or look like paths.
         """
         matches = list(re.finditer(_LIST_ITEM, self._properties.source(value)))
         if len(matches) < 2:
             return []
         items = [self._slice(value, match.start(1), match.end(1)) for match in matches]
-        entries = [self._lookup.resolve_bare_text(item) for item in items if not is_url(item.text)]
-        names_a_file = any(entry.resolved_path for entry in entries)
+        entries = [self._resolve_item(item) for item in items if not is_url(item.text)]
+        resolved = [entry for entry in entries if entry.resolved_path]
+        has_a_path = any(_is_written_as_path(entry.text) for entry in resolved)
         are_paths = all(entry.resolved_path or looks_like_path(entry.text) for entry in entries)
-        return entries if names_a_file and are_paths else []
+        return entries if has_a_path or (resolved and are_paths) else []
+
+    def _resolve_beside_links(self, value: Value) -> Iterator[Entry]:
+        """Yield the entries among the other words of text that has links or web addresses.
+
+        An item of the list counts if it names a file or looks like a path. Any other words are a
+        remark, as in `[[Survey]] (2nd edition)`, but for those that are the paths of files.
+        """
+        if parse_link(value.text):
+            return
+        blanked = _blank_links(self._properties.source(value))
+        for match in re.finditer(_LIST_ITEM, blanked):
+            item = self._slice(value, match.start(1), match.end(1))
+            whole = None if _BLANK in match[1] else self._resolve_item(item)
+            if whole and whole.resolved_path:
+                yield whole
+            elif paths := self._resolve_words(value, match):
+                yield from paths
+            elif whole and _is_written_as_path(whole.text):
+                yield whole
+
+    def _resolve_words(self, value: Value, item: re.Match[str]) -> list[Entry]:
+        """Return an entry for each word of a list's item that is the path of a file."""
+        entries = []
+        for match in re.compile(_WORD).finditer(item.string, *item.span(1)):
+            if _is_written_as_path(match[0]) and match[0].strip("/\\*"):
+                entries.append(self._lookup.resolve_bare_text(self._slice(value, *match.span())))
+        return [entry for entry in entries if entry.resolved_path]
 
     def _slice(self, value: Value, start: int, end: int) -> Value:
         """Return part of a value. `start` and `end` count the characters of its source."""

@@ -6,7 +6,7 @@ One that does not match keeps its prefix, and so stays stale until the edit is r
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 
 from vaultdag.graph.dag import NodeKind
 from vaultdag.index.entry import Entry, EntryForm
@@ -16,6 +16,7 @@ from vaultdag.ledger.digests import WHOLE_FILE, Digests, digest_glob
 from vaultdag.ledger.records import FORMAT_1_PREFIX, MISSING_IN_FORMAT_1, InputDigests, Record
 from vaultdag.sources.config import Config
 from vaultdag.sources.files import Source, read
+from vaultdag.syntax.blocks import BlockSpans
 from vaultdag.syntax.content import Recipe
 from vaultdag.syntax.file_names import with_anchor, without_md
 from vaultdag.syntax.positions import Span
@@ -31,6 +32,11 @@ _UNDERSTOOD_FORMS = (EntryForm.KEY, EntryForm.LINK, EntryForm.WORD)
 
 class _OldContents(Contents):
     """A note's content, and that of its parts, as format 1 defined them."""
+
+    @cached_property
+    def block_spans(self) -> BlockSpans:
+        """Where the note's blocks begin and end, if display math is text like any other."""
+        return BlockSpans(self.document.data, self.document.body_start)
 
     def find_section(self, anchor: str) -> Span | None:
         """Return the first section that fits an anchor, even if a later one fits it exactly."""

@@ -17,6 +17,9 @@ UNCOMMITTED = "uncommitted"
 FORMAT_1_PREFIX = "1:"
 # What format 1 recorded as missing. That may also be an entry which it could not understand.
 MISSING_IN_FORMAT_1 = "1:missing"
+# Joins the digests of an input on which two merged reviews disagree. The whole matches nothing,
+# and a diff can start from either. An empty one stands for a review that did not have the input.
+_DISPUTE = "|"
 
 # The digest of each input, by its name (`key` or `key#anchor`). None means that it is missing.
 InputDigests = dict[str, str | None]
@@ -105,12 +108,25 @@ def merge_records(rivals: list[Record]) -> Record:
     return merged
 
 
+def split_disputed(digest: str) -> list[str | None]:
+    """Return each digest that merged reviews saw of an input, with None if one did not have it."""
+    return [version or None for version in digest.split(_DISPUTE)]
+
+
+def _join_disputed(*digests: str | None) -> str:
+    """Return what is recorded for an input of which reviews saw these different digests."""
+    versions = {version for digest in digests for version in (digest or "").split(_DISPUTE)}
+    return _DISPUTE.join(sorted(versions)) or UNKNOWN
+
+
 def _keep_agreement(first: Record, second: Record) -> Record:
-    """Return `first` with the earlier date, and with each input that they disagree on unknown."""
+    """Return `first` with the earlier date, and both digests of each input that they differ on."""
     inputs: InputDigests = {}
     for name, digest in (first.inputs | second.inputs).items():
-        is_agreed = first.inputs.get(name, UNKNOWN) == second.inputs.get(name, UNKNOWN)
-        inputs[name] = digest if is_agreed else UNKNOWN
+        if first.inputs.get(name, UNKNOWN) == second.inputs.get(name, UNKNOWN):
+            inputs[name] = digest
+        else:
+            inputs[name] = _join_disputed(first.inputs.get(name), second.inputs.get(name))
     dates = [record.reviewed for record in (first, second) if record.reviewed]
     return first._replace(
         reviewed=min(dates, default=None),

@@ -156,22 +156,23 @@ def load_config(root: str) -> Config:
     location = os.path.join(root, FILE_NAME)
     if not os.path.lexists(location):
         return Config()
-    import tomllib  # slow to import, and many vaults have no settings
-
     try:
         with ConfigError.for_os_errors(location), open(location, encoding="utf-8-sig") as file:
-            return _parse_config(tomllib.loads(file.read()))
+            return parse_config(file.read())
     except UnicodeDecodeError:
         raise ConfigError(f"{location}: it is not UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise ConfigError(f"{location}: {error}") from None
 
 
-def _parse_config(table: _TomlTable) -> Config:
-    """Return the settings in the file's top-level table.
+def parse_config(text: str) -> Config:
+    """Return the settings in the text of a vaultdag.toml.
 
     Like each function below, it raises ValueError with a message for the user.
     """
+    import tomllib  # slow to import, and many vaults have no settings
+
+    table = tomllib.loads(text)
     _refuse_unknown_keys(table, _TOP_LEVEL_KEYS)
     default = Config()
     allow_unwritten = table.get("allow-unwritten", default.allow_unwritten)

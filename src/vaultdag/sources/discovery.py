@@ -4,11 +4,16 @@ A *vault path* starts at the vault's root, and has `/` between its parts on ever
 """
 
 import os
+from collections.abc import Callable
 
 from vaultdag.errors import UsageError
+from vaultdag.sources.config import load_config
+from vaultdag.sources.gitignore import compile_gitignore
+from vaultdag.text import fold
 
 # A folder that holds one of these, or Obsidian's settings, is a vault's root.
 _VAULT_MARKERS = ("vaultdag.toml", ".vaultdag", ".neuro-pil")
+_LEDGER = ".vaultdag/reviews.jsonl"
 
 # Files that Obsidian's settings folder has, whatever it is called.
 _OBSIDIAN_FILES = ("app.json", "appearance.json")
@@ -40,12 +45,44 @@ def find_vault(path: str) -> str:
 
 
 def _find_marked_folder(folder: str) -> str | None:
-    """Return the nearest folder at or above this one that has a vault marker, if any has."""
-    while not has_vault_marker(folder):
+    """Return the nearest folder at or above this one that has a vault marker, if any has.
+
+    One that only Obsidian has marked gives way to a folder above it that keeps its reviews, as
+    when `init` ran at the top of a repository that holds `wiki/.obsidian`.
+    """
+    nearest = _find_upwards(folder, has_vault_marker)
+    if nearest is None or _has_own_marker(nearest):
+        return nearest
+    outer = _find_upwards(nearest, _has_own_marker)
+    return outer if outer and _keeps_reviews_of(outer, nearest) else nearest
+
+
+def _find_upwards(folder: str, is_wanted: Callable[[str], bool]) -> str | None:
+    """Return the nearest folder at or above this one that passes a test, if any does."""
+    while not is_wanted(folder):
         folder, child = os.path.split(folder)
         if not child:
             return None
     return folder
+
+
+def _keeps_reviews_of(outer: str, inner: str) -> bool:
+    """Return whether a folder has a ledger, and checks the notes in a folder beneath it.
+
+    The home folder never does, or one stray command there would swallow every vault in it.
+    """
+    if not os.path.exists(os.path.join(outer, _LEDGER)) or outer == os.path.expanduser("~"):
+        return False
+    path = to_vault_path(outer, inner)
+    if is_hidden(path):
+        return False
+    exclude = load_config(outer).exclude
+    if not exclude:
+        return True
+    try:
+        return not compile_gitignore(exclude)(fold(f"{path}/note.md"))
+    except ValueError:  # opening the outer vault will say what is wrong with the pattern
+        return True
 
 
 def find_nearest_existing(path: str) -> str:
@@ -63,8 +100,11 @@ def find_nearest_existing(path: str) -> str:
 
 def has_vault_marker(folder: str) -> bool:
     """Return whether a folder holds the settings or state of Obsidian, vaultdag or neuro."""
-    if find_obsidian_folder(folder):
-        return True
+    return bool(find_obsidian_folder(folder)) or _has_own_marker(folder)
+
+
+def _has_own_marker(folder: str) -> bool:
+    """Return whether a folder holds the settings or state of vaultdag or neuro."""
     return any(os.path.exists(os.path.join(folder, name)) for name in _VAULT_MARKERS)
 
 

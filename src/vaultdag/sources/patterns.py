@@ -1,30 +1,17 @@
 """Globs and folders, matched against paths in any letter case."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from vaultdag.groups import group_by_key
 from vaultdag.sources.discovery import is_hidden
+from vaultdag.sources.gitignore import compile_gitignore
 from vaultdag.sources.sorted_names import SortedNames
 from vaultdag.syntax.file_names import folder_of, name_of
 from vaultdag.text import fold
 
 _WILDCARD_CHARACTER = r"[*?\[\]]"
 _CHARACTER_CLASS = r"\[.+\]"  # such as [a-z]
-
-
-def compile_gitignore(lines: Iterable[str]) -> Callable[[str], bool]:
-    """Return a function that says whether a folded path matches these lines of a .gitignore.
-
-    Raise ValueError for a malformed pattern.
-    """
-    from pathspec import GitIgnoreSpec  # slow to import
-
-    try:
-        spec = GitIgnoreSpec.from_lines([fold(line) for line in lines], backend="simple")
-    except re.error as error:
-        raise ValueError(error) from None
-    return spec.match_file
 
 
 def has_wildcard(text: str) -> bool:

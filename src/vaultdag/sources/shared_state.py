@@ -83,7 +83,7 @@ def decode_record(place: str, line: bytes, build: RecordBuilder[Record]) -> Reco
         return build(fields)
     except (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError):
         raise StateError(
-            f"{place}: this line is damaged; mend it or restore the file from git"
+            f"{place}: this line is damaged; fix it or restore the file from git"
         ) from None
 
 

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 
 from vaultdag.syntax.anchors import IdRow
 from vaultdag.syntax.markdown import Body, parse_events
@@ -65,18 +66,27 @@ def find_html_ids(data: bytes, start: int, body: Body) -> list[IdRow]:
     ]
 
 
+def _flatten(data: bytes, spans: Iterable[Span]) -> bytes:
+    """Return the bytes with each of these spans turned into one word of the same length."""
+    flat = bytearray(data)
+    for start, end in spans:
+        flat[start:end] = b"x" * (end - start)
+    return bytes(flat)
+
+
 class BlockSpans:
     """Where the blocks and list items of a note begin and end. Its body begins at `start`.
 
     Only digests need this, so it parses the note again and spares every other run the work.
+    `math` has the spans of its display math, which no blank line or bullet inside it breaks up.
     """
 
-    def __init__(self, data: bytes, start: int) -> None:
+    def __init__(self, data: bytes, start: int, math: Iterable[Span] = ()) -> None:
         self._data = data
         self._blocks: list[Span] = []  # only the outermost
         self._items: list[Span] = []  # at any depth
         last_block_end = 0
-        for event, where in parse_events(data[start:]):
+        for event, where in parse_events(_flatten(data, math)[start:]):
             if "Start" not in event:
                 continue
             span = (start + where["start"], start + where["end"])

@@ -21,6 +21,9 @@ _DESTINATION = r"(<[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\))++)"
 # A wikilink, or a Markdown link as far as the end of its destination. Its groups are the `!` of an
 # embed, the inside of a wikilink, and a Markdown link's text and destination.
 _LINK = re.compile(rf"(!?)(?:{WIKILINK}|\[{_LINK_TEXT}\]\({_DESTINATION})".encode())
+# What depends on where lines end, in Obsidian but not in Markdown: a Dataview field, `key:: value`,
+# without its line's bullet or quote mark, and a block's `^id`.
+_BOUND_TO_LINE = r"(?m)^[ \t>*+-]*+([^\n:\[(`]*+::.*+)|(\^[A-Za-z0-9-]++)$"
 # Broken properties, which the content keeps as text at the top of the body. Each line must look
 # like YAML (a key, an item, a comment or an indented line), or it may be prose between two rules.
 _BROKEN_PROPERTIES = r"---\n(?:(?:[^\s:][^\n:]*+:.*+|[ \t#].*+|- .*+|)\n)*+---\n++"
@@ -84,10 +87,17 @@ def _render_the_same(old: str, new: str) -> bool:
     """Return whether two texts differ only in formatting."""
     if re.sub(_NOT_LETTERS, "", old) != re.sub(_NOT_LETTERS, "", new):
         return False  # most edits change a letter, and need no parser
+    if _list_bound_to_lines(old) != _list_bound_to_lines(new):
+        return False
 
     from vaultdag.syntax.prose import has_same_tree  # mistune is slow to import
 
     return has_same_tree(old, new)
+
+
+def _list_bound_to_lines(text: str) -> list[list[str]]:
+    """Return the words of each field and block id, which wrapping the lines anew would change."""
+    return [(field or block_id).split() for field, block_id in re.findall(_BOUND_TO_LINE, text)]
 
 
 def _differ_only_in_links(

@@ -16,6 +16,7 @@ from vaultdag.syntax.content import Content, Recipe
 from vaultdag.syntax.document import Document
 from vaultdag.syntax.file_names import NOTE_ENDING
 from vaultdag.syntax.markers import looks_generated, pair_markers
+from vaultdag.syntax.obsidian_fences import find_display_math
 from vaultdag.syntax.positions import Span, is_inside
 from vaultdag.syntax.property_reduction import reduce_properties, remove_properties
 from vaultdag.text import nfc
@@ -68,7 +69,11 @@ class Contents:
     @cached_property
     def block_spans(self) -> BlockSpans:
         """Where the note's blocks begin and end."""
-        return BlockSpans(self.document.data, self.document.body_start)
+        document = self.document
+        # The properties are passed over like code, since `price: $$` opens no math.
+        passed_over = [0, document.body_start, *document.body.code]
+        math = find_display_math(document.data, passed_over)
+        return BlockSpans(document.data, document.body_start, math)
 
     def extract(self, anchor: str) -> Content | None:
         """Return the content of the part that an anchor names, or None if it names nothing.
