@@ -28,6 +28,7 @@ _VERBS: dict[ChangeClass | ChangeKind, str] = {
 }
 _PENDING_VERB = "has edits of its own, which a review here takes as seen"
 _EMPTY_LISTING = b"{}"
+_NO_CONTENT = Content("", "")
 
 
 class FileDiff(NamedTuple):
@@ -78,6 +79,28 @@ class Cause:
         return "".join(diff.text for diff in self.diffs)
 
 
+class EditTexts(NamedTuple):
+    """One file, or part of one, as it was reviewed and as it is now. Either may be empty."""
+
+    path: str
+    old: Content
+    new: Content
+
+
+class ChangeTexts(NamedTuple):
+    """What can be read of the change to one input.
+
+    Attributes:
+        edits: Each file's edit whose texts are known.
+        lost_count: How many are left out because an earlier text cannot be found.
+        is_whole: Whether none is left out, for that reason or because it is not text.
+    """
+
+    edits: list[EditTexts]
+    lost_count: int
+    is_whole: bool
+
+
 class _FileEdit(NamedTuple):
     """What happened to one file, or part of one. A change to a glob may be made of many.
 
@@ -115,6 +138,7 @@ class CauseBuilder:
         # Many notes may read the same input, so each edit is worked out only once.
         self._classes: dict[_FileEdit, ChangeClass] = {}
         self._diffs: dict[_FileEdit, FileDiff] = {}
+        self._edit_texts: dict[_FileEdit, EditTexts] = {}
         self._glob_edits: dict[tuple[str, bytes], list[_FileEdit]] = {}
 
     def load_texts(
@@ -154,6 +178,39 @@ class CauseBuilder:
         classes = {self._classify(edit) for edit in edits or ()}
         change_class = classes.pop() if len(classes) == 1 else ChangeClass.CONTENT
         return Cause(change.name, change_class, diffs, pending)
+
+    def read_changes(
+        self, changes_by_reader: Mapping[str, list[InputChange]]
+    ) -> dict[str, dict[str, ChangeTexts]]:
+        """Return the texts behind each reader's changes, by the reader and then the input's name."""
+        self.load_texts(changes_by_reader, with_diffs=True)
+        return {
+            reader: {change.name: self._read_change(reader, change) for change in changes}
+            for reader, changes in changes_by_reader.items()
+        }
+
+    def _read_change(self, reader: str, change: InputChange) -> ChangeTexts:
+        """Return the texts behind one change, which must have been loaded."""
+        edits = self._list_edits(reader, change)
+        if edits is None:
+            return ChangeTexts([], lost_count=1, is_whole=False)
+        readable = []
+        lost_count = 0
+        for edit in edits:
+            texts = [self._texts.get(digest) for digest in edit.digests]
+            if all(texts):
+                readable.append(self._read_edit(edit))
+            elif b"" not in texts:
+                lost_count += 1
+        return ChangeTexts(readable, lost_count, is_whole=0 < len(readable) == len(edits))
+
+    def _read_edit(self, edit: _FileEdit) -> EditTexts:
+        """Return an edit's two texts. One that is absent, unknown or not text is empty."""
+        if edit not in self._edit_texts:
+            old = self._get_content(edit.old_digest) or _NO_CONTENT
+            new = self._get_content(edit.new_digest) or _NO_CONTENT
+            self._edit_texts[edit] = EditTexts(edit.path, old, new)
+        return self._edit_texts[edit]
 
     @cached_property
     def _recorded_paths(self) -> dict[str, str]:
@@ -231,10 +288,9 @@ class CauseBuilder:
     def _make_diff(self, edit: _FileEdit) -> FileDiff:
         """Return the diff of an edit."""
         if edit not in self._diffs:
-            old = self._get_content(edit.old_digest)
-            new = self._get_content(edit.new_digest)
-            old_text = old.text if old else ""
-            new_text = new.text if new else ""
+            texts = self._read_edit(edit)
+            old_text = texts.old.text
+            new_text = texts.new.text
             was_foreign = edit.old_digest is not None and self._texts.is_foreign(edit.old_digest)
             self._diffs[edit] = FileDiff(
                 path=edit.path,

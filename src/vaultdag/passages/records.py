@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from vaultdag.passages.words import find_phrases
+
 
 class Passage(NamedTuple):
     """A paragraph, list item, table row or fenced block that a change to an input may affect.
@@ -24,6 +26,4 @@ class Passage(NamedTuple):
 
     def find_shared_spans(self) -> list[tuple[int, int]]:
         """Return where the shared words start and end in `text`, in order and without overlaps."""
-        from vaultdag.passages.words import find_phrases
-
         return find_phrases(self.text, self.shared)

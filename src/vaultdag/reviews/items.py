@@ -126,6 +126,7 @@ class Explanation:
         commit: Set if `reviewed` is not a review, but the note's last real edit in git.
         reason: The reason that was given with its last review, if any.
         by_agent: Whether its last review was made by an agent, through MCP.
+        retired: Whether it says `vaultdag-ignore: [stale]`, and so is never queued.
     """
 
     entry: QueueItem
@@ -137,6 +138,7 @@ class Explanation:
     commit: str = ""
     reason: str = ""
     by_agent: bool = False
+    retired: bool = False
 
     @property
     def passages(self) -> tuple[Passage, ...]:

@@ -25,6 +25,7 @@ from vaultdag.index.note_lookup import PathLike, find_note
 from vaultdag.index.provenance import PropertyUsage, find_provenance
 from vaultdag.index.terms import Trait
 from vaultdag.ledger.records import UNKNOWN, InputDigests
+from vaultdag.passages.ranker import Ranker
 from vaultdag.passages.records import Passage
 from vaultdag.reviews.items import Explanation, Queue, QueueItem, Unwatched
 from vaultdag.reviews.shown import load_shown, save_shown
@@ -70,13 +71,17 @@ class Freshness:
             baseline=is_baseline,
             unwatched=self._count_unwatched(),
             adoptable=self._find_adoptable_properties(),
+            retired=self.tracker.retired_count,
         )
 
     def rank(self, items: Iterable[QueueItem]) -> list[QueueItem]:
         """Return the same items in the same order, each stale one with its relevance."""
-        return [
-            replace(item, relevance=0.0) if item.state is State.STALE else item for item in items
-        ]
+        items = list(items)
+        stale = [item.path for item in items if item.state is State.STALE]
+        if not stale:
+            return items
+        relevance = self._ranker.rank(stale)
+        return [replace(item, relevance=relevance.get(item.path)) for item in items]
 
     def rank_queue(self, queue: Queue) -> Queue:
         """Return a queue whose stale notes have their relevance. It is still upstream first."""
@@ -84,7 +89,9 @@ class Freshness:
 
     def passages_of(self, path: str) -> tuple[Passage, ...]:
         """Return up to three passages of a note that its inputs' changes affect, best first."""
-        return ()
+        if self.assessment.status_of(path).state is not State.STALE:
+            return ()
+        return self._ranker.passages_of(path)
 
     def build_update_queue(self, has_path: Callable[[str], bool]) -> Queue:
         """Return the queue that `stale --update` reports, for the paths that `has_path` accepts.
@@ -164,6 +171,9 @@ class Freshness:
             basis=self._index.property_text(path, PropertyName.BASIS),
             upstream=tuple(self.describe(upstream, with_diffs=True)),
             commit=record.commit if record else "",
+            reason=record.reason if record else "",
+            by_agent=record is not None and record.agent,
+            retired=self.tracker.is_retired(path),
         )
 
     def find_note(self, note: PathLike) -> str:
@@ -205,6 +215,10 @@ class Freshness:
         inputs = [current for path in paths for current in self.tracker.inputs_of(path)]
         digests = {current.digest for current in inputs if current.digest}
         self.snapshots.snapshot_digests(digests, paths)
+
+    @cached_property
+    def _ranker(self) -> Ranker:
+        return Ranker(self.assessment, self._causes)
 
     def _build_causes(
         self, path: str, changes: list[InputChange], *, with_diffs: bool, pending: bool = False
