@@ -101,7 +101,7 @@ class ChangeTexts(NamedTuple):
     is_whole: bool
 
 
-class _FileEdit(NamedTuple):
+class FileEdit(NamedTuple):
     """What happened to one file, or part of one. A change to a glob may be made of many.
 
     Attributes:
@@ -136,20 +136,20 @@ class CauseBuilder:
         self._tracker = tracker
         self._texts = texts
         # Many notes may read the same input, so each edit is worked out only once.
-        self._classes: dict[_FileEdit, ChangeClass] = {}
-        self._diffs: dict[_FileEdit, FileDiff] = {}
-        self._edit_texts: dict[_FileEdit, EditTexts] = {}
-        self._glob_edits: dict[tuple[str, bytes], list[_FileEdit]] = {}
+        self._classes: dict[FileEdit, ChangeClass] = {}
+        self._diffs: dict[FileEdit, FileDiff] = {}
+        self._edit_texts: dict[FileEdit, EditTexts] = {}
+        self._glob_edits: dict[tuple[str, bytes], list[FileEdit]] = {}
 
     def load_texts(
         self, changes_by_reader: Mapping[str, list[InputChange]], *, with_diffs: bool
     ) -> None:
         """Find, in one batch, all the texts that `build` will need for these changes."""
-        edits: set[_FileEdit] = set()
+        edits: set[FileEdit] = set()
         for reader, changes in changes_by_reader.items():
             for change in changes:
                 if with_diffs or change.kind is ChangeKind.EDITED:
-                    edits.update(self._list_edits(reader, change) or ())
+                    edits.update(self.list_edits(reader, change) or ())
         self._texts.load(
             TextRequest(digest, edit.path, edit.anchor, edit.former_path)
             for edit in edits
@@ -162,13 +162,13 @@ class CauseBuilder:
     ) -> Cause:
         """Return the cause that describes one change to an input of `reader`."""
         is_edit = change.kind is ChangeKind.EDITED
-        edits = self._list_edits(reader, change) if with_diffs or is_edit else []
+        edits = self.list_edits(reader, change) if with_diffs or is_edit else []
 
         diffs: tuple[FileDiff, ...]
         if not with_diffs:
             diffs = ()
         elif edits is None:
-            remark = f"The earlier members of {change.name} are not in a snapshot or in git.\n"
+            remark = f"The earlier members of {change.name} are {self._explain_loss()}.\n"
             diffs = (FileDiff("", remark),)
         else:
             diffs = tuple(self._make_diff(edit) for edit in edits)
@@ -182,7 +182,7 @@ class CauseBuilder:
     def read_changes(
         self, changes_by_reader: Mapping[str, list[InputChange]]
     ) -> dict[str, dict[str, ChangeTexts]]:
-        """Return the texts behind each reader's changes, by the reader and then the input's name."""
+        """Return the texts behind each reader's changes, by the reader and then by the input."""
         self.load_texts(changes_by_reader, with_diffs=True)
         return {
             reader: {change.name: self._read_change(reader, change) for change in changes}
@@ -191,7 +191,7 @@ class CauseBuilder:
 
     def _read_change(self, reader: str, change: InputChange) -> ChangeTexts:
         """Return the texts behind one change, which must have been loaded."""
-        edits = self._list_edits(reader, change)
+        edits = self.list_edits(reader, change)
         if edits is None:
             return ChangeTexts([], lost_count=1, is_whole=False)
         readable = []
@@ -204,7 +204,7 @@ class CauseBuilder:
                 lost_count += 1
         return ChangeTexts(readable, lost_count, is_whole=0 < len(readable) == len(edits))
 
-    def _read_edit(self, edit: _FileEdit) -> EditTexts:
+    def _read_edit(self, edit: FileEdit) -> EditTexts:
         """Return an edit's two texts. One that is absent, unknown or not text is empty."""
         if edit not in self._edit_texts:
             old = self._get_content(edit.old_digest) or _NO_CONTENT
@@ -227,7 +227,7 @@ class CauseBuilder:
             index.file_at,
         )
 
-    def _list_edits(self, reader: str, change: InputChange) -> list[_FileEdit] | None:
+    def list_edits(self, reader: str, change: InputChange) -> list[FileEdit] | None:
         """Return the edits that make up a change, or None if a glob's old members are unknown."""
         current = change.pair.current
         old_digest = change.pair.recorded_digest
@@ -240,20 +240,20 @@ class CauseBuilder:
 
     def _find_file_edit(
         self, current: CurrentInput, recorded_name: str, old_digest: str | None
-    ) -> _FileEdit | None:
+    ) -> FileEdit | None:
         """Return the edit to an input that is one file, or None if it is a glob that is missing."""
         recorded_key = recorded_name.removesuffix(f"#{current.anchor}")
         recorded_path = self._recorded_paths.get(recorded_key)
         if current.path:
             former_path = recorded_path if recorded_path != current.path else None
-            return _FileEdit(current.path, current.anchor, old_digest, current.digest, former_path)
+            return FileEdit(current.path, current.anchor, old_digest, current.digest, former_path)
         if not recorded_path and ("*" in recorded_key or recorded_key.endswith("/")):
             return None
-        return _FileEdit(recorded_path or recorded_key, current.anchor, old_digest, None)
+        return FileEdit(recorded_path or recorded_key, current.anchor, old_digest, None)
 
     def _list_member_edits(
         self, pattern: str, old_digest: str | None, reader: str
-    ) -> list[_FileEdit] | None:
+    ) -> list[FileEdit] | None:
         """Return the edits to a glob's members but `reader`, or None if they cannot be known."""
         listing: bytes | None = _EMPTY_LISTING
         if old_digest:
@@ -268,7 +268,7 @@ class CauseBuilder:
             edit for edit in self._glob_edits[pattern, listing] if nfc(edit.path) != nfc(reader)
         ]
 
-    def _classify(self, edit: _FileEdit) -> ChangeClass:
+    def _classify(self, edit: FileEdit) -> ChangeClass:
         """Return the class of an edit, which is content unless both texts show it to be less."""
         if edit not in self._classes:
             old = self._get_content(edit.old_digest)
@@ -285,7 +285,7 @@ class CauseBuilder:
         """Return whether a link only followed its file. Git is not asked until this is called."""
         return self._move_history.is_rename(old_target, new_target)
 
-    def _make_diff(self, edit: _FileEdit) -> FileDiff:
+    def _make_diff(self, edit: FileEdit) -> FileDiff:
         """Return the diff of an edit."""
         if edit not in self._diffs:
             texts = self._read_edit(edit)
@@ -300,7 +300,7 @@ class CauseBuilder:
             )
         return self._diffs[edit]
 
-    def _format_diff(self, edit: _FileEdit, old_text: str, new_text: str) -> str:
+    def _format_diff(self, edit: FileEdit, old_text: str, new_text: str) -> str:
         """Return an edit as a unified diff, or as a sentence if it cannot be shown as one."""
         from vaultdag.diffs.diff import unified_diff  # only diffs need to load difflib
 
@@ -316,9 +316,15 @@ class CauseBuilder:
         if b"" in texts:
             return f"{summary}; it is not text, or too large to compare.\n"
         if None in texts:
-            return f"{summary}; its earlier text is not in a snapshot or in git.\n"
+            return f"{summary}; its earlier text is {self._explain_loss()}.\n"
         diff = unified_diff(old_text, new_text, f"{name} (reviewed)", f"{name} (now)")
         return diff or f"{summary}.\n"
+
+    def _explain_loss(self) -> str:
+        """Return where an earlier version was looked for in vain, in words that follow "it is"."""
+        if failure := self._texts.git_failure:
+            return f"not in a snapshot, and git cannot be asked: {failure.rstrip('.')}"
+        return "not in a snapshot or in git"
 
     def _get_content(self, digest: str | None) -> Content | None:
         """Return the content that has a digest, or None if it is unknown or not text."""
@@ -326,7 +332,7 @@ class CauseBuilder:
         return Content.decode(text) if text else None
 
 
-def _compare_members(old: Mapping[str, str], new: Mapping[str, str]) -> list[_FileEdit]:
+def _compare_members(old: Mapping[str, str], new: Mapping[str, str]) -> list[FileEdit]:
     """Return an edit for each member of a glob that came, went or changed, sorted by path.
 
     Both mappings give digests by path, and the old paths are in NFC.
@@ -336,7 +342,7 @@ def _compare_members(old: Mapping[str, str], new: Mapping[str, str]) -> list[_Fi
     for path, digest in new.items():
         old_digest = only_old.pop(nfc(path), None)
         if old_digest != digest:
-            edits.append(_FileEdit(path, WHOLE_FILE, old_digest, digest))
+            edits.append(FileEdit(path, WHOLE_FILE, old_digest, digest))
     for path, digest in only_old.items():
-        edits.append(_FileEdit(path, WHOLE_FILE, digest, new_digest=None))
+        edits.append(FileEdit(path, WHOLE_FILE, digest, new_digest=None))
     return sorted(edits, key=lambda edit: edit.path)

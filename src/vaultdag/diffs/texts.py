@@ -48,6 +48,11 @@ class TextFinder:
         """Return the text that `load` found for a digest, or None if it found none."""
         return self._found.get(digest)
 
+    @property
+    def git_failure(self) -> str | None:
+        """Why git could not be asked for a text. None if it could, or there is no repository."""
+        return self._git.failure
+
     def is_foreign(self, digest: str) -> bool:
         """Return whether a digest's snapshot was taken from outside the vault and its roots."""
         return digest in self._foreign_digests

@@ -104,7 +104,7 @@ def _read_shape(event: Any) -> tuple[BlockKind, str] | None:
 
 
 def _make_blocks(kind: BlockKind, lines: list[str], first_line: int, label: str) -> list[Block]:
-    """Return some lines as a block, or as several if they are many, with no blank line at an end."""
+    """Return some lines as a block, or several if they are many, with no blank line at an end."""
     blocks = []
     for offset in range(0, len(lines), _MOST_LINES):
         numbers = range(offset, min(offset + _MOST_LINES, len(lines)))

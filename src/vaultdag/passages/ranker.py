@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from vaultdag.diffs.causes import CauseBuilder, ChangeTexts
 from vaultdag.freshness.states import Assessment, State
-from vaultdag.index.delta import Subscriber
+from vaultdag.index.delta import Delta, Subscriber
 from vaultdag.index.schema import PassageTables, Row
 from vaultdag.passages.frequencies import WEIGHT_SCALE, Frequencies
 from vaultdag.passages.records import Passage
@@ -87,16 +87,19 @@ class Ranker:
             return
         reweighed = self._frequencies.catch_up(delta)
         for path in list(tables.scores):
-            if delta is None or reweighed is None or path in delta.edited or path in delta.nodes:
-                self._forget(path)
-            elif reweighed and not reweighed.isdisjoint(tables.weighed_terms[path].splitlines()):
-                self._forget(path)
+            if delta is None or reweighed is None or self._is_in_doubt(path, delta, reweighed):
+                del tables.scores[path]
+                del tables.passages[path]
+                del tables.weighed_terms[path]
         self._index.mark_caught_up(Subscriber.PASSAGES)
 
-    def _forget(self, path: str) -> None:
-        del self._tables.scores[path]
-        del self._tables.passages[path]
-        del self._tables.weighed_terms[path]
+    def _is_in_doubt(self, path: str, delta: Delta, reweighed: set[str]) -> bool:
+        """Return whether a note's text or list of inputs has changed, or a weight in its score."""
+        if path in delta.edited or path in delta.nodes:
+            return True
+        if not reweighed:
+            return False
+        return not reweighed.isdisjoint(self._tables.weighed_terms[path].splitlines())
 
     def _load(self, paths: Collection[str]) -> None:
         """Have the score of each of these notes ready, working out in one batch those in doubt."""

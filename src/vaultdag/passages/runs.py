@@ -1,4 +1,4 @@
-"""What an edit to an input says: its runs of changed lines, and how much each of their terms tells."""
+"""What an edit to an input says: its runs of changed lines, and how much each term tells."""
 
 from collections.abc import Iterator
 from enum import IntEnum

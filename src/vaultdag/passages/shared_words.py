@@ -93,7 +93,7 @@ def _list_phrases(words: list[Word], scores: Mapping[str, int]) -> list[tuple[Wo
     The characters of shared pairs in a script without spaces are joined, since together they are
     what a reader would call a word.
     """
-    phrases = []
+    phrases: list[tuple[Word, int]] = []
     for previous, word in pairwise([Word("", 0, 0), *words]):
         score = scores.get(word.term, 0)
         pair_score = scores.get(f"{previous.term} {word.term}", 0)

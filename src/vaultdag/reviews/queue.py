@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
-from vaultdag.diffs.causes import Cause, CauseBuilder
+from vaultdag.diffs.causes import Cause, CauseBuilder, FileEdit
 from vaultdag.diffs.retention import SnapshotKeeper
 from vaultdag.diffs.texts import TextFinder
 from vaultdag.freshness.comparison import (
@@ -157,6 +157,10 @@ class Freshness:
         changes = find_changes_since(self.tracker, path, earlier)
         self._causes.load_texts({path: changes}, with_diffs=True)
         return self._build_causes(path, changes, with_diffs=True)
+
+    def list_edits(self, reader: str, change: InputChange) -> list[FileEdit] | None:
+        """Return the edits that make up a change, or None if a glob's old members are unknown."""
+        return self._causes.list_edits(reader, change)
 
     def explain(self, path: str, most_upstream: int | None = None) -> Explanation:
         """Return why a note is in its state, with up to `most_upstream` notes that it waits on."""
