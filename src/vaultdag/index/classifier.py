@@ -11,6 +11,7 @@ from vaultdag.graph.dag import DECLARED_KINDS
 from vaultdag.index.terms import Trait, value_term
 from vaultdag.sources.config import FILE_NAME
 from vaultdag.sources.discovery import is_outside
+from vaultdag.sources.obsidian import compile_exclusion
 from vaultdag.sources.patterns import compile_gitignore
 from vaultdag.sources.settings import Settings
 from vaultdag.syntax.facts import FAULT_ROLES, FileFacts, LinkFlag, MarkerRole
@@ -64,7 +65,7 @@ class Classifier:
             mirror.match_property for mirror in settings.config.mirrors if mirror.match_property
         )
         self._obsidian_patterns = [
-            re.compile(pattern, re.IGNORECASE) for pattern in settings.obsidian.excluded_patterns
+            compile_exclusion(pattern) for pattern in settings.obsidian.excluded_patterns
         ]
 
     def check_patterns(self) -> None:

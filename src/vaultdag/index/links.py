@@ -159,11 +159,21 @@ def unwritten_path(index: Index, source: str, link: Link) -> str | None:
         return None
     if not is_note(target) and target.lower().endswith(KNOWN_ENDINGS):
         return None
-    folder = folder_of(source) if target.startswith(("./", "../")) else ""
+    folder = _choose_folder_for_note(index, source, target)
     path = posixpath.normpath(folder + without_md(target).lstrip("/")) + ".md"
     if is_outside(path) or is_hidden(path) or re.search(_FORBIDDEN_IN_NAMES, path):
         return None
     return path
+
+
+def _choose_folder_for_note(index: Index, source: str, target: str) -> str:
+    """Return the folder from which a link's target gives the path of a new note, as in Obsidian."""
+    if target.startswith(("./", "../")):
+        return folder_of(source)
+    if "/" in target:
+        return ""
+    folder = index.obsidian.new_note_folder
+    return folder_of(source) if folder is None else folder
 
 
 def link_counts(index: Index, folder: str = "") -> LinkCounts:

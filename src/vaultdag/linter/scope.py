@@ -22,8 +22,8 @@ class Scope:
         select: Collection[str] = (),
         ignore: Collection[str] = (),
     ) -> None:
-        self.select = sorted(select)
-        self.ignore = sorted(ignore)
+        self.select = sorted(set(select))
+        self.ignore = sorted(set(ignore))
         self._prefixes = () if "" in paths else tuple(f"{fold(path)}/" for path in paths)
 
     @property

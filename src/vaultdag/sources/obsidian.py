@@ -3,13 +3,14 @@
 import json
 import os
 import re
+import warnings
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
 from vaultdag.errors import describe_os_error
 from vaultdag.sources.discovery import find_obsidian_folder
-from vaultdag.syntax.file_names import name_of
+from vaultdag.syntax.file_names import name_of, normalize_folder
 from vaultdag.text import fold
 
 _JsonObject = Mapping[str, object]
@@ -52,6 +53,7 @@ class ObsidianSettings(NamedTuple):
     daily_name: str = rf"{_ISO_DATE}\.md"  # a regular expression for a daily note's file name
     link_format: LinkFormat = LinkFormat.SHORTEST
     markdown_links: bool = False  # whether new links are Markdown links, and not wikilinks
+    new_note_folder: str | None = ""  # with its final slash; None is beside the linking note
     types: Mapping[str, str] = {}  # each property's type, by its name in lower case
     faults: Mapping[str, str] = {}  # what is wrong with a settings file, by its path
 
@@ -116,7 +118,7 @@ def load_obsidian(root: str) -> ObsidianSettings:
             prefixes.append(fold(text))
             continue
         try:
-            patterns.append(re.compile(_translate_javascript_regex(text[1:-1])).pattern)
+            patterns.append(_translate_javascript_regex(text[1:-1]))
         except (re.error, OverflowError, RecursionError) as error:
             fault = f"the excluded-files filter {text} cannot be used: {error}"
             folder.add_fault("app.json", fault)
@@ -129,6 +131,7 @@ def load_obsidian(root: str) -> ObsidianSettings:
         daily_name=rf"(?i)(?:{_ISO_DATE}|{daily_date})\.md",
         link_format=_parse_link_format(app.get("newLinkFormat")),
         markdown_links=app.get("useMarkdownLinks") is True,
+        new_note_folder=_parse_new_note_folder(app),
         types=_parse_types(property_types.get("types")),
         faults=folder.faults,
     )
@@ -163,6 +166,17 @@ def _parse_note_path(setting: object) -> str | None:
     return as_folder.removesuffix("/").removesuffix(".md") + ".md"
 
 
+def _parse_new_note_folder(app: _JsonObject) -> str | None:
+    """Return the folder for new notes, as it is spelled, or None for the current note's own."""
+    location = app.get("newFileLocation")
+    if location == "current":
+        return None
+    folder = app.get("newFileFolderPath")
+    if location != "folder" or not isinstance(folder, str):
+        return ""
+    return normalize_folder(folder.strip())
+
+
 def _parse_link_format(setting: object) -> LinkFormat:
     """Return the link format that a setting names, or Obsidian's default."""
     for link_format in LinkFormat:
@@ -179,7 +193,7 @@ def _parse_types(setting: object) -> dict[str, str]:
 
 
 def _translate_javascript_regex(pattern: str) -> str:
-    """Return a JavaScript regular expression in Python's dialect."""
+    """Return a JavaScript regular expression in Python's dialect. Raise if it is invalid."""
 
     def translate(piece: re.Match[str]) -> str:
         if piece["reference"]:
@@ -192,7 +206,13 @@ def _translate_javascript_regex(pattern: str) -> str:
             return r"[\s\S]"
         return piece.group()
 
-    return re.sub(_JAVASCRIPT_PIECE, translate, pattern)
+    return compile_exclusion(re.sub(_JAVASCRIPT_PIECE, translate, pattern)).pattern
+
+
+def compile_exclusion(pattern: str) -> re.Pattern[str]:
+    """Compile one of `excluded_patterns`, without Python's warning about a set such as `[[a]`."""
+    with warnings.catch_warnings(action="ignore"):
+        return re.compile(pattern, re.IGNORECASE)
 
 
 def _translate_date_format(moment_format: str) -> str:

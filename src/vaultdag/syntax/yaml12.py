@@ -118,6 +118,8 @@ def _explain(error: YAMLError, block: str) -> InvalidYamlError:
         message = f'a value that begins with "{character}" needs quotes'
     elif problem.startswith("mapping values are not allowed"):
         message = 'a value that holds ": " needs quotes'
+    elif problem.startswith("found undefined tag handle"):  # which goes on to quote the value
+        message = 'a value that begins with "!" needs quotes'
     else:
         message = f"{problem} ({context})" if context else problem
     return InvalidYamlError(message, index)

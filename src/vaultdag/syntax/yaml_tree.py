@@ -30,6 +30,9 @@ _BLOCK_LIST = YamlStyle.BLOCK_LIST.value
 _MAPPING = YamlStyle.MAPPING.value
 _ALIAS = YamlStyle.ALIAS.value
 
+# A message never quotes a value, which may be a password.
+_UNKNOWN_ALIAS = 'a value that begins with "*" refers to no anchor, so it needs quotes'
+
 
 class InvalidYamlError(Exception):
     """A block is not valid as properties. `index` is the character at which it goes wrong."""
@@ -126,7 +129,7 @@ def _build_alias(event: Event, anchors: dict[str, ItemRow | None]) -> ItemRow:
     """Return the row of an alias. Raise InvalidYamlError if its anchor has not been seen."""
     start = event.start_mark.index
     if event.anchor not in anchors:
-        raise InvalidYamlError(f'"*{event.anchor}" refers to no anchor', start)
+        raise InvalidYamlError(_UNKNOWN_ALIAS, start)
     return _ALIAS, (event.anchor, anchors[event.anchor]), start, event.end_mark.index
 
 
