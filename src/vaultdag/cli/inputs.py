@@ -37,13 +37,15 @@ def run(arguments: Namespace) -> ExitCode:
     result = workspace.inputs(
         *notes, add=arguments.add, remove=arguments.remove, dry_run=arguments.dry_run
     )
-    diff = diff_changes(result.edits) if arguments.dry_run else None
+    diff = diff_changes((*result.edits, *result.settings_edits)) if arguments.dry_run else None
     if arguments.json:
         print_json(serialize_inputs(result, diff=diff))
     elif arguments.add or arguments.remove:
         verb = "Would edit" if arguments.dry_run else "Edited"
-        summary = f"{verb} {format_count(len(result.edits), 'note')}."
-        print_lines([*format_diff(diff or "", choose_paint()), summary])
+        summary = f"{verb} {format_count(len(result.edits), 'note')}"
+        if result.settings_edits:
+            summary += ', and vaultdag.toml to make "inputs" an input property'
+        print_lines([*format_diff(diff or "", choose_paint()), f"{summary}."])
     else:
         print_lines(_format_inputs(result, choose_paint()))
     return ExitCode.CLEAN

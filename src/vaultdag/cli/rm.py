@@ -1,4 +1,4 @@
-"""Put files or folders in the vault's .trash/, unless something still links to them or reads them.
+"""Put files or folders in the vault's .trash/, unless something still uses them.
 
 examples:
   vaultdag rm Untitled.md art/old.png
@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> ExitCode:
     try:
         result = workspace.remove(*paths, force=arguments.force, dry_run=arguments.dry_run)
     except StillUsedError as error:
-        for line in format_mentions("These link to it, or read it:", error.dependents):
+        for line in format_mentions("These link to it, read it or name it:", error.dependents):
             print_notice(line)
         raise
     names = format_list([move.old for move in result.moves])
@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> ExitCode:
         summary = f"Would put {names} in {TRASH}/."
     else:
         summary = f"Put {names} in {TRASH}/. `vaultdag undo` takes that back."
-    uses = format_mentions("These still link to what is removed, or read it:", result.dependents)
+    uses = format_mentions("These still link to, read or name what is removed:", result.dependents)
     lines = [make_printable(summary), *uses]
     print_result(serialize_removed(result), lines, as_json=arguments.json)
     return ExitCode.CLEAN

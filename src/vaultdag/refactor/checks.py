@@ -1,11 +1,11 @@
 """The steps that several plans share before their edit can be written."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from vaultdag.errors import RefusedError
 from vaultdag.freshness.loader import load_tracker
-from vaultdag.graph.dag import reach
+from vaultdag.graph.components import find_components
 from vaultdag.index.index import Index
 from vaultdag.refactor.anchors import LinkPositions, preserve_anchors
 from vaultdag.reviews.preservation import IsRealChange, preserve_reviews
@@ -46,7 +46,7 @@ class NewInput(NamedTuple):
     path: str  # the file that it now lists
 
 
-def refuse_cycles(later: Index, new_inputs: Iterable[NewInput]) -> None:
+def refuse_cycles(later: Index, new_inputs: Sequence[NewInput]) -> None:
     """Raise RefusedError if one of `new_inputs` would make a note an input of itself.
 
     `later` is the index as it would be once they are added.
@@ -55,11 +55,11 @@ def refuse_cycles(later: Index, new_inputs: Iterable[NewInput]) -> None:
     def list_inputs(note: str) -> list[str]:
         return [entry.resolved_path for entry in later.inputs(note) if entry.resolved_path]
 
-    upstream: dict[str, set[str]] = {}
+    # A new input closes a cycle just if it and its reader end up reaching each other.
+    components = find_components([path for _, path in new_inputs], list_inputs)
+    numbers = {note: number for number, notes in enumerate(components) for note in notes}
     for reader, path in new_inputs:
-        if path not in upstream:
-            upstream[path] = set(reach([path], list_inputs))
-        if reader == path or reader in upstream[path]:
+        if numbers.get(reader) == numbers[path]:
             raise RefusedError(
                 f"{later.key_of(path)} is written from {later.key_of(reader)}, "
                 "so that would make a cycle"

@@ -79,6 +79,13 @@ def find_moved_files(index: Index, moves: Moves) -> set[str]:
     return {path for path in index.all_paths if moves.find_moving_part(path)}
 
 
+def find_moved_dot_files(index: Index, moves: Moves) -> set[str]:
+    """Return the inputs that move inside a folder, though they are hidden from the vault."""
+    inputs = {path for path in index.node_paths if not index.is_glob(path)}
+    inputs |= index.all_glob_members()
+    return {path for path in inputs if not index.has_file(path) and moves.find_moving_part(path)}
+
+
 def refuse_broken_symlinks(index: Index, moves: Moves) -> None:
     """Raise RefusedError if a symlink that works would no longer lead to the same file."""
 
@@ -98,12 +105,17 @@ def refuse_broken_symlinks(index: Index, moves: Moves) -> None:
             )
 
 
-def refuse_if_any_unreadable(index: Index) -> None:
-    """Raise RefusedError if a file or folder cannot be read, since it may hold links to update."""
+def list_unreadable(index: Index) -> list[str]:
+    """Return the vault's files and `folders/` that cannot be read, and so may hold any link."""
     faulty = {path for path in (*index.broken, *index.walk_faults) if not is_outside(path)}
-    unreadable = [
+    return [
         path for path in sorted(faulty) if path.endswith("/") or not index.facts(path).is_readable
     ]
+
+
+def refuse_if_any_unreadable(index: Index) -> None:
+    """Raise RefusedError if a file or folder cannot be read, since it may hold links to update."""
+    unreadable = list_unreadable(index)
     if unreadable:
         raise RefusedError(
             "nothing was changed: links cannot be updated in what cannot be read: "

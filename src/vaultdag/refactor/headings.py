@@ -7,7 +7,9 @@ from vaultdag.index.index import Index
 from vaultdag.refactor.anchors import find_destinations, find_referrers
 from vaultdag.refactor.checks import complete_edit
 from vaultdag.refactor.destination import refuse_if_any_unreadable
+from vaultdag.refactor.mentions import find_mentions
 from vaultdag.refactor.results import MoveResult
+from vaultdag.refactor.subjects import HeadingSubject
 from vaultdag.similarity import did_you_mean
 from vaultdag.syntax.anchors import Heading, Outline, heading_key
 from vaultdag.syntax.document import parse
@@ -72,6 +74,7 @@ def plan_heading_rename(index: Index, path: str, old: str, new: str) -> tuple[Ed
         new=f"{path}#{new_title}",
         links=_count_links(index, path, number),
         edits=completed.note_changes,
+        mentions=tuple(find_mentions(index, HeadingSubject(index, path, old))),
     )
     return completed.edit, result
 

@@ -1,30 +1,41 @@
 """Planning `inputs --add` and `inputs --remove`."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, MutableMapping, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from vaultdag.errors import RefusedError
 from vaultdag.graph.dag import NodeKind
+from vaultdag.groups import group_by_key
 from vaultdag.index.entry import Entry, EntryForm
 from vaultdag.index.index import Index
 from vaultdag.index.inputs import resolve_text
-from vaultdag.index.refresh import preview_edit
+from vaultdag.index.refresh import fork_with_settings, preview_edit
 from vaultdag.index.terms import Trait
 from vaultdag.refactor.checks import NewInput, refuse_cycles
-from vaultdag.refactor.list_property import plan_append, plan_removal
+from vaultdag.refactor.entry_removal import list_cuts, plan_cuts
+from vaultdag.refactor.list_property import plan_append
 from vaultdag.refactor.results import InputsResult
+from vaultdag.sources.discovery import is_outside
 from vaultdag.sources.obsidian import LinkFormat
 from vaultdag.syntax.document import Document
-from vaultdag.syntax.file_names import can_have_properties, with_anchor
+from vaultdag.syntax.facts import LinkFlag
+from vaultdag.syntax.file_names import can_have_properties, is_note, name_of, split_suffix, with_anchor, without_md
+from vaultdag.syntax.links import format_link, is_linkable
 from vaultdag.syntax.properties import PropertyName
-from vaultdag.syntax.yaml_item import BLOCK_SCALAR_STYLES
 from vaultdag.text import fold, format_count
 from vaultdag.write.edit import Change, Edit, contents_after, plan_change
-from vaultdag.write.splice import Splice, apply_splices, rewrite_value
+from vaultdag.write.settings_file import rewrite_settings
+from vaultdag.write.splice import Splice, apply_splices
 
 # How many notes are looked at to learn which input property a vault uses most.
 _SAMPLE_SIZE = 200
+# The name of a property that can hold any input, as `translation_of` or `author` cannot.
+_GENERAL_PROPERTY = re.compile(
+    r"inputs?|sources?|references?|refs|(?:depends|based)[-_ ]?on|derived[-_ ]?from"
+)
 
 
 class _NoteEdit(NamedTuple):
@@ -32,7 +43,15 @@ class _NoteEdit(NamedTuple):
 
     note: str
     additions: list[str]  # the text of each new entry
-    removals: list[Entry]
+    removals: set[Entry]
+
+
+class _ListStyle(Enum):
+    """How a list of inputs names notes."""
+
+    WIKILINKS = auto()
+    MARKDOWN_LINKS = auto()
+    BARE_TEXT = auto()
 
 
 class _Identity(NamedTuple):
@@ -68,15 +87,23 @@ def plan_inputs(
     """
     if add or remove:
         _refuse_uneditable(index, notes)
-    _refuse_unlisted(index, notes, remove)
+    removals = _choose_removals(index, notes, remove)
 
     note_edits = []
     for note in notes:
         additions = _choose_additions(index, note, add, skip_itself=len(notes) > 1)
-        removals = [entry for text in remove for entry in _find_matching(index, note, text)]
-        if additions or removals:
-            note_edits.append(_NoteEdit(note, additions, removals))
-    changes = tuple(_edit_note(index, note_edit) for note_edit in note_edits)
+        if additions or removals[note]:
+            note_edits.append(_NoteEdit(note, additions, removals[note]))
+
+    usual_property = _find_usual_property(index)
+    names = {note: _choose_property(index, note, usual_property) for note in notes}
+    changes = tuple(_edit_note(index, edit, names[edit.note]) for edit in note_edits)
+
+    settings_changes = []
+    used_names = {names[edit.note] for edit in note_edits if edit.additions}
+    if not used_names.issubset(index.config.input_properties):
+        settings_changes.append(_plan_inputs_setting(index))
+        index = _fork_with_inputs_property(index)
 
     later = preview_edit(index, contents_after(changes)) if changes else index
     for note_edit in note_edits:
@@ -84,8 +111,9 @@ def plan_inputs(
     refuse_cycles(later, _list_new_inputs(later, note_edits))
 
     subject = notes[0] if len(notes) == 1 else format_count(len(changes), "note")
-    result = InputsResult({note: later.entries(note) for note in notes}, changes)
-    return Edit(f"edit the inputs of {subject}", changes), result
+    edit = Edit(f"edit the inputs of {subject}", (*changes, *settings_changes))
+    entries = {note: later.entries(note) for note in notes}
+    return edit, InputsResult(entries, changes, tuple(settings_changes))
 
 
 def _refuse_uneditable(index: Index, notes: Sequence[str]) -> None:
@@ -94,24 +122,50 @@ def _refuse_uneditable(index: Index, notes: Sequence[str]) -> None:
         if not can_have_properties(note) or note in index.unchecked:
             raise RefusedError(f"{note} cannot have inputs: it is excluded, or no note")
         if note in index.broken:
-            raise RefusedError(f"{note}: mend its properties first ({index.fault_of(note).text})")
+            raise RefusedError(f"{note}: fix its properties first ({index.fault_of(note).text})")
 
 
-def _refuse_unlisted(index: Index, notes: Sequence[str], texts: Sequence[str]) -> None:
-    """Raise RefusedError if one of `texts` is an input of none of the notes."""
-    for text in texts:
-        if not any(_find_matching(index, note, text) for note in notes):
-            subject = notes[0] if len(notes) == 1 else "these notes"
-            raise RefusedError(f'"{text}" is not an input of {subject}')
+def _choose_removals(
+    index: Index, notes: Sequence[str], texts: Sequence[str]
+) -> dict[str, set[Entry]]:
+    """Return each note's entries that are spelled as one of `texts`, or that name the same thing.
+
+    Raise RefusedError if one of `texts` is an input of none of the notes.
+    """
+    removals: dict[str, set[Entry]] = {note: set() for note in notes}
+    unlisted = dict.fromkeys(texts)
+    for note in notes:
+        written = [entry for entry in index.entries(note) if entry.form is not EntryForm.MIRROR]
+        by_text = group_by_key((entry.text, entry) for entry in written)
+        by_identity = group_by_key((_identify(entry), entry) for entry in written)
+        for text in texts:
+            matching = set(by_text.get(text, ()))
+            for identity in _identify_all(resolve_text(index, note, text)):
+                matching.update(by_identity.get(identity, ()))
+            if matching:
+                removals[note] |= matching
+                unlisted.pop(text, None)
+    if unlisted:
+        subject = notes[0] if len(notes) == 1 else "these notes"
+        raise RefusedError(f'"{next(iter(unlisted))}" is not an input of {subject}')
+    return removals
 
 
 def _refuse_unexpected_outcome(index: Index, later: Index, note_edit: _NoteEdit) -> None:
-    """Raise RefusedError unless the edited note has exactly the inputs that were asked for."""
+    """Raise RefusedError unless the edited note has exactly the inputs that were asked for.
+
+    Words that stood beside a removed link are kept, and may become an entry that names no file.
+    """
     note = note_edit.note
     expected = [entry for entry in index.entries(note) if entry not in note_edit.removals]
     for text in note_edit.additions:
         expected += resolve_text(index, note, text)
-    if _identify_all(later.entries(note)) != _identify_all(expected):
+    wanted = _identify_all(expected)
+    entries = later.entries(note)
+    tracked = _identify_all(entry for entry in entries if entry.resolved_path)
+    unwanted = _identify_all(note_edit.removals) - wanted
+    found = _identify_all(entries)
+    if not tracked <= wanted <= found or found & unwanted:
         raise RefusedError(f"{note}: these properties cannot be edited safely; edit them by hand")
 
 
@@ -137,20 +191,10 @@ def _identify_all(entries: Iterable[Entry]) -> set[_Identity]:
     return {_identify(entry) for entry in entries}
 
 
-def _find_matching(index: Index, note: str, text: str) -> list[Entry]:
-    """Return the entries of a note that are spelled as `text`, or that name the same thing."""
-    named = _identify_all(resolve_text(index, note, text))
-    return [
-        entry
-        for entry in index.entries(note)
-        if entry.form is not EntryForm.MIRROR and (entry.text == text or _identify(entry) in named)
-    ]
-
-
 def _choose_additions(
     index: Index, note: str, texts: Sequence[str], *, skip_itself: bool
 ) -> list[str]:
-    """Return those of `texts` that the note does not list yet.
+    """Return those of `texts` that the note does not list yet, spelled as they will be written.
 
     Raise RefusedError if one names no file, or if the note may not have inputs. `skip_itself`
     skips a text that names the note, so that a whole folder can be given one of its own notes.
@@ -158,6 +202,7 @@ def _choose_additions(
     if not texts:
         return []
     already_listed = _identify_all(index.entries(note))
+    style = _find_list_style(index, note)
     additions = []
     for text in texts:
         entries = resolve_text(index, note, text)
@@ -175,63 +220,104 @@ def _choose_additions(
         named = _identify_all(entries)
         if not named or not named <= already_listed:
             already_listed |= named
-            additions.append(text)
+            additions.append(_restyle(index, note, text, style))
     return additions
 
 
-def _edit_note(index: Index, note_edit: _NoteEdit) -> Change:
-    """Return the change that makes the additions and removals in one note."""
+def _find_list_style(index: Index, note: str) -> _ListStyle:
+    """Return how a note's inputs name other notes. That is by wikilinks, unless none of them does."""
+    listed = [
+        entry
+        for entry in index.entries(note)
+        if is_note(entry.resolved_path or "") and not entry.is_glob
+        if entry.form is not EntryForm.MIRROR
+    ]
+    links = [entry for entry in listed if entry.form is EntryForm.LINK]
+    if listed and not links:
+        return _ListStyle.BARE_TEXT
+    if links and all(LinkFlag.MARKDOWN in entry.flags for entry in links):
+        return _ListStyle.MARKDOWN_LINKS
+    return _ListStyle.WIKILINKS
+
+
+def _restyle(index: Index, note: str, text: str, style: _ListStyle) -> str:
+    """Return a note's bare name or path as a link, which Obsidian keeps true through a rename.
+
+    Any other text is returned as it is, and so is all text for a list that has no links.
+    """
+    entries = resolve_text(index, note, text)
+    if style is _ListStyle.BARE_TEXT or len(entries) != 1:
+        return text
+    [entry] = entries
+    path = entry.resolved_path or ""
+    is_bare = entry.form.is_path or entry.form is EntryForm.NAME
+    is_vault_note = is_note(path) and index.has_file(path) and not is_outside(path)
+    _, suffix = split_suffix(text)
+    names_lines = bool(suffix) and not entry.anchor
+    if entry.text != text or not is_bare or not is_vault_note or names_lines:
+        return text
+    if not is_linkable(path):
+        return text
+    if style is _ListStyle.WIKILINKS:
+        return spell_entry(index, note, path, entry.anchor)
+    target = without_md(index.resolver.spell(path, note, LinkFormat.RELATIVE)).removeprefix("./")
+    if index.resolver.resolve(target, note) != path:
+        target = f"./{target}"
+    destination = with_anchor(f"{target}.md", entry.anchor)
+    return format_link(destination, without_md(name_of(path)), markdown=True)
+
+
+def _edit_note(index: Index, note_edit: _NoteEdit, name: str) -> Change:
+    """Return the change that makes the removals in one note, and the additions under `name`."""
     note = note_edit.note
     original = index.read_for_edit(note)
-    name = _choose_property(index, note)
 
     # Additions come first, so that a property whose entries are all replaced keeps its place.
     data = original
-    for text in note_edit.additions:
-        data = apply_splices(data, [plan_append(Document(data, note), name, text)])
-    for entry in sorted(
-        note_edit.removals, key=lambda entry: (entry.span, entry.text), reverse=True
-    ):
-        splice = _remove_entry(preview_edit(index, {note: data}), note, data, entry)
-        if splice:
-            data = apply_splices(data, [splice])
+    if note_edit.additions:
+        data = apply_splices(data, [plan_append(Document(data, note), name, *note_edit.additions)])
+    if note_edit.removals:
+        cuts = list(list_cuts(index, note, note_edit.removals))
+        data = apply_splices(data, plan_cuts(Document(data, note), cuts))
     return plan_change(index, note, original, [Splice(0, len(original), data)])
 
 
-def _choose_property(index: Index, note: str) -> str:
-    """Return the input property to add to: one that the note has, or else the vault's commonest."""
-    names = index.config.input_properties or (PropertyName.INPUTS,)
-    for name in names:
-        if name in index.facts(note).property_names:
-            return name
+def _list_general_properties(index: Index) -> list[str]:
+    """Return the vault's input properties that can hold any input."""
+    return [name for name in index.config.input_properties if _GENERAL_PROPERTY.fullmatch(name)]
+
+
+def _find_usual_property(index: Index) -> str:
+    """Return the general input property that the vault uses most, or `inputs` if it has none."""
     sample = index.checked_files_with(Trait.LISTS_INPUTS)[:_SAMPLE_SIZE]
     uses = Counter(name for path in sample for name in index.facts(path).property_names)
-    return max(names, key=lambda name: uses[name])
+    return max(_list_general_properties(index), key=uses.__getitem__, default=PropertyName.INPUTS)
 
 
-def _remove_entry(index: Index, note: str, data: bytes, original: Entry) -> Splice | None:
-    """Return the splice that removes an entry from `data`, or None if it is not there.
+def _choose_property(index: Index, note: str, usual: str) -> str:
+    """Return the property to add to: a general one that the note has, or else the usual one."""
+    for name in _list_general_properties(index):
+        if name in index.facts(note).property_names:
+            return name
+    return usual
 
-    `index` holds `data` as the note's text. `original` is the entry as it stood before any edits.
-    Its list item goes too, unless that holds other entries, as `a.md, b.md` does.
-    """
-    entries = index.entries(note)
-    same_text = [entry for entry in entries if entry.text == original.text]
-    removed = same_text[-1] if same_text else original
-    document = Document(data, note)
 
-    for name in index.config.input_properties:
-        for value in document.properties.entries(name):
-            if not value.start <= removed.start < value.end:
-                continue
-            others = [
-                entry.text
-                for entry in entries
-                if value.start <= entry.start < value.end and entry != removed
-            ]
-            if not others:
-                return plan_removal(document, name, removed.start)
-            if value.is_text and value.style not in BLOCK_SCALAR_STYLES:
-                return rewrite_value(data, (value.start, value.end), ", ".join(others))
-            return Splice(removed.start, removed.end, b"")
-    return None
+def _plan_inputs_setting(index: Index) -> Change:
+    """Return the change to vaultdag.toml that makes `inputs` an input property."""
+
+    def add_inputs(settings: MutableMapping[str, object]) -> None:
+        written = settings.get("input-properties")
+        if isinstance(written, list):
+            written.append(PropertyName.INPUTS.value)
+        else:
+            names = [*index.config.input_properties, PropertyName.INPUTS.value]
+            settings["input-properties"] = names
+
+    return rewrite_settings(index, add_inputs)
+
+
+def _fork_with_inputs_property(index: Index) -> Index:
+    """Return the index as it will be once `inputs` is an input property."""
+    names = (*index.config.input_properties, PropertyName.INPUTS.value)
+    config = index.config._replace(input_properties=names)
+    return fork_with_settings(index, index.settings._replace(config=config))

@@ -1,6 +1,5 @@
 """The edits that keep links, inputs and diagram options pointing at the same files after a move."""
 
-import os
 import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,8 +12,10 @@ from vaultdag.index.note_lookup import find_note
 from vaultdag.index.refresh import preview_edit
 from vaultdag.index.terms import HasProperty, stem
 from vaultdag.refactor.anchors import find_referrers
-from vaultdag.refactor.destination import find_moved_files
+from vaultdag.refactor.destination import find_moved_dot_files, find_moved_files
+from vaultdag.refactor.disk_links import find_disk_links, update_disk_path
 from vaultdag.refactor.entries import respell_entries
+from vaultdag.sources.discovery import find_obsidian_folder
 from vaultdag.sources.obsidian import LinkFormat
 from vaultdag.syntax.facts import Link, LinkFlag, Marker, MarkerRole
 from vaultdag.syntax.file_names import folder_of, resolve_index_folder, without_md
@@ -66,24 +67,12 @@ def rewrite_target(data: bytes, link: Link, target: str) -> Splice:
     return rewrite_link(data, link, lambda text: replace_target(text, target, link.flags))
 
 
-def update_relative_path(index: Index, moves: Moves, source: str, target: str) -> str | None:
-    """Return what a relative path written in `source` must become after `moves`.
+def is_written_for_github(index: Index) -> bool:
+    """Return whether a vault is in a repository and has no settings of Obsidian's.
 
-    The path is looked up on disk, so it may lead to a hidden file or out of the vault. Return None
-    if it leads to no file, or if it still works as it is.
+    Its Markdown links are then followed as paths, and not by name.
     """
-    path = posixpath.normpath(folder_of(source) + target)
-    if not target or target.startswith("/") or "\0" in path:
-        return None
-    if not os.path.isfile(index.files.locate(path)):
-        return None
-    new_folder = folder_of(moves.path_after(source))
-    if posixpath.normpath(new_folder + target) == moves.path_after(path):
-        return None
-    relative = os.path.relpath(
-        index.files.locate(moves.path_after(path)), index.files.locate(new_folder)
-    )
-    return relative.replace(os.sep, "/")
+    return index.settings.repository is not None and not find_obsidian_folder(index.root)
 
 
 class _LinkUpdater:
@@ -92,9 +81,9 @@ class _LinkUpdater:
     def __init__(self, index: Index, moves: Moves) -> None:
         self._index = index
         self._moves = moves
-        self._later = preview_edit(
-            index, {}, moves
-        )  # with the files moved, but nothing rewritten yet
+        # The files have moved in this index, but nothing has been rewritten yet.
+        self._later = preview_edit(index, {}, moves)
+        self._is_for_github = is_written_for_github(index)
         self._moved_files = find_moved_files(index, moves)
         self._moved_stems = {
             stem(path) for old in self._moved_files for path in (old, moves.path_after(old))
@@ -106,6 +95,11 @@ class _LinkUpdater:
         affected = self._find_affected_files()
         # Diagram options and `index-of` name folders and notes without linking to them.
         naming = index.files_with(MarkerRole.DIAGRAM_START, HasProperty(PropertyName.INDEX_OF))
+        naming = naming | {
+            edge.source
+            for edge in find_disk_links(index)
+            if edge.path and self._moves.find_moving_part(edge.path)
+        }
 
         changes = []
         rewrite_count = 0
@@ -131,7 +125,7 @@ class _LinkUpdater:
         using_names = index.notes_looking_up(self._moved_stems | segment_stems)
 
         moved_globs = [glob for glob in index.listed_globs() if moves.pattern_after(glob) != glob]
-        reading_globs = index.notes_listing(moved_globs)
+        reading_globs = index.notes_listing([*moved_globs, *find_moved_dot_files(index, moves)])
 
         return sorted({*linking, *using_names, *reading_globs} - index.reports)
 
@@ -162,8 +156,8 @@ class _LinkUpdater:
             target = None
             if old_path:
                 target = self._choose_target(source, link, old_path)
-            elif source_moves:
-                target = update_relative_path(index, self._moves, source, link.target)
+            elif source_moves or link.has(LinkFlag.MARKDOWN):
+                target = update_disk_path(index, self._moves, source, link.target)
             if target is not None:
                 yield _NewTarget(link, target)
 
@@ -191,6 +185,8 @@ class _LinkUpdater:
         full = fold(without_md(path))
         if posixpath.normpath(fold(folder_of(source)) + typed) != full:
             return False
+        if self._is_for_github and link.has(LinkFlag.MARKDOWN):
+            return True
         # A bare name, or a path from the root, can fit by chance. Then the vault's setting decides.
         is_unmistakable = "/" in typed and typed != full
         return is_unmistakable or self._index.obsidian.link_format is LinkFormat.RELATIVE

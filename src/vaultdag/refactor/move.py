@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
@@ -12,16 +13,18 @@ from vaultdag.errors import UsageError
 from vaultdag.freshness.loader import load_tracker
 from vaultdag.index.index import Index
 from vaultdag.index.note_lookup import find_note, parse_typed_path, split_note_and_anchor
-from vaultdag.index.refresh import preview_edit
+from vaultdag.index.refresh import preview_edit, preview_settings
 from vaultdag.refactor.anchors import preserve_anchors
-from vaultdag.refactor.destination import find_file_or_folder, resolve_moves
+from vaultdag.refactor.destination import find_file_or_folder, find_moved_dot_files, resolve_moves
 from vaultdag.refactor.headings import plan_heading_rename
 from vaultdag.refactor.link_edits import plan_link_updates
-from vaultdag.refactor.mentions import find_broken_html_paths, find_old_names
+from vaultdag.refactor.loose_ends import find_loose_ends
+from vaultdag.refactor.settings_paths import plan_settings_update
+from vaultdag.sources.config import parse_config
 from vaultdag.refactor.results import MoveResult
 from vaultdag.refactor.tags import plan_tag_rename
 from vaultdag.reviews.preservation import preserve_reviews
-from vaultdag.syntax.file_names import folder_of
+from vaultdag.syntax.file_names import BASE_ENDING, folder_of
 from vaultdag.text import format_list
 from vaultdag.write.edit import Change, Edit, Moves, contents_after, plan_change
 
@@ -39,7 +42,7 @@ class MoveEdit(NamedTuple):
 
     edit: Edit  # the moves, with the changes to notes, reviews and diagram checksums
     rewrite_count: int  # of links, inputs and diagram options
-    note_changes: tuple[Change, ...]  # only the changes to notes and canvases
+    note_changes: tuple[Change, ...]  # only those to notes, canvases and vaultdag.toml
     later: Index  # with the files moved and their links rewritten
 
 
@@ -90,18 +93,43 @@ def plan_move(index: Index, olds: Sequence[str], new: str) -> tuple[Edit, MoveRe
 
 def build_move_edit(index: Index, moves: Moves) -> MoveEdit:
     """Return the edit that makes `moves`, and keeps links, reviews and diagrams as they were."""
+    index = _copy_dot_files(index, moves)
     tracker = load_tracker(index)
     updates = plan_link_updates(index, moves)
     anchored = preserve_anchors(index, updates.changes, moves, also_check=updates.affected)
-    reviews = preserve_reviews(tracker, anchored.later, moves)
+    changes = dict(anchored.changes)
+    later = anchored.later
+    if settings := plan_settings_update(index, moves):
+        changes[settings.path] = settings
+        later = _preview_settings_change(later, settings)
+    reviews = preserve_reviews(tracker, later, moves)
 
     # A diagram can show states, so it is drawn from an index that has the preserved reviews.
-    with_reviews = preview_edit(anchored.later, contents_after(reviews.changes))
+    with_reviews = preview_edit(later, contents_after(reviews.changes))
     diagrams = _redraw_diagrams(index, with_reviews, moves)
 
-    note_changes = tuple((anchored.changes | diagrams.notes).values())
+    note_changes = tuple((changes | diagrams.notes).values())
     edit = Edit("move", (*note_changes, diagrams.checksums), moves).then(reviews)
-    return MoveEdit(edit, updates.rewrite_count, note_changes, anchored.later)
+    return MoveEdit(edit, updates.rewrite_count, note_changes, later)
+
+
+def _copy_dot_files(index: Index, moves: Moves) -> Index:
+    """Return an index in which each hidden input that moves is at its new path already.
+
+    A preview moves only the files that the vault lists, so entries could not be respelled for these.
+    """
+    copies = {}
+    for path in find_moved_dot_files(index, moves):
+        with suppress(OSError):
+            copies[moves.path_after(path)] = index.files.read(path)
+    return preview_edit(index, copies) if copies else index
+
+
+def _preview_settings_change(index: Index, change: Change) -> Index:
+    """Return an index as it would be after a change to vaultdag.toml."""
+    config = parse_config((change.after or b"").decode("utf-8-sig"))
+    written = preview_edit(index, contents_after([change]))
+    return preview_settings(written, index.settings._replace(config=config))
 
 
 def _is_bare_name(text: str) -> bool:
@@ -112,6 +140,12 @@ def _is_bare_name(text: str) -> bool:
 def _plan_heading_move(index: Index, note: str, heading: str, new: str) -> tuple[Edit, MoveResult]:
     """Plan to rename a heading, where `new` is `#Words` or `Note#Words` for the same note."""
     path = find_note(index, note)
+    if path.lower().endswith(BASE_ENDING):
+        _, _, view = new.rpartition("#")
+        raise UsageError(
+            f'a view of a base cannot be renamed here. Rename "{heading}" in Obsidian, and then '
+            f'run: vaultdag relink "{path}#{heading}" "{path}#{view}"'
+        )
     new_note, _, words = new.partition("#")
     if not words or (new_note and find_note(index, new_note) != path):
         raise UsageError(f'a heading stays in its note: give the new one as "{note}#Words"')
@@ -122,10 +156,6 @@ def _plan_file_moves(index: Index, olds: Sequence[str], new: str) -> tuple[Edit,
     """Plan to move files and folders to `new`. All paths start at the vault's root."""
     moves = resolve_moves(index, olds, new)
     planned = build_move_edit(index, moves)
-    mentions = (
-        *find_old_names(index, planned.later, moves),
-        *find_broken_html_paths(index, planned.later, moves),
-    )
 
     if len(moves) == 1:
         [move] = moves
@@ -139,7 +169,7 @@ def _plan_file_moves(index: Index, olds: Sequence[str], new: str) -> tuple[Edit,
         new=shown_new,
         links=planned.rewrite_count,
         edits=planned.note_changes,
-        mentions=mentions,
+        mentions=tuple(find_loose_ends(index, planned.later, moves)),
         moves=tuple(moves),
     )
     return replace(planned.edit, summary=f"move {shown_old} to {shown_new}"), result

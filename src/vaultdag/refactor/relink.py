@@ -14,7 +14,9 @@ from vaultdag.refactor.checks import NewInput, complete_edit, refuse_cycles
 from vaultdag.refactor.destination import refuse_if_any_unreadable
 from vaultdag.refactor.entries import respell_entry
 from vaultdag.refactor.inputs import spell_entry
-from vaultdag.refactor.link_edits import rewrite_target
+from vaultdag.refactor.link_edits import is_written_for_github, rewrite_target
+from vaultdag.refactor.mentions import Subject, find_mentions
+from vaultdag.refactor.subjects import HeadingSubject, OldPath, PathSubject
 from vaultdag.refactor.relink_targets import (
     Target,
     find_new_target,
@@ -88,6 +90,8 @@ def plan_relink(
         is_real_change=is_real_change,
     )
     mentions = [Mention(new_target.path, link.line, MentionPlace.OWN_LINK) for link in own_links]
+    if only is None:
+        mentions += find_mentions(index, _choose_subject(index, old_target))
     result = MoveResult(
         old=old_target.full_name,
         new=new_target.full_name,
@@ -96,6 +100,13 @@ def plan_relink(
         mentions=tuple(mentions),
     )
     return completed.edit, result
+
+
+def _choose_subject(index: Index, old: Target) -> Subject:
+    """Return what to search for, to find the uses of the old target that are no links."""
+    if old.anchor:
+        return HeadingSubject(index, old.path, old.anchor)
+    return PathSubject(index, [OldPath(old.path)])
 
 
 class _LinkFinder:
@@ -194,6 +205,8 @@ class _LinkRewriter:
         self._index = index
         self._old = old
         self._new = new
+        is_set_to_relative = index.obsidian.link_format is LinkFormat.RELATIVE
+        self._has_relative_links = is_set_to_relative or is_written_for_github(index)
 
     def rewrite_link(self, source: str, data: bytes, link: Link) -> list[Splice]:
         """Return the splices that redirect one link in `source`, whose bytes are `data`."""
@@ -230,9 +243,7 @@ class _LinkRewriter:
         resolver = self._index.resolver
         if resolver.resolve(link.target, source) == self._new.path:
             return link.target
-        relative_by_setting = (
-            is_markdown and self._index.obsidian.link_format is LinkFormat.RELATIVE
-        )
+        relative_by_setting = is_markdown and self._has_relative_links
         from_own_folder = fold(folder_of(source) + link.target) == fold(self._old.path)
         was_relative = relative_by_setting or ("/" in source and from_own_folder)
         return resolver.respell(link, self._new.path, source, was_relative=was_relative)

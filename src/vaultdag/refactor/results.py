@@ -9,22 +9,27 @@ from vaultdag.write.edit import Change, Move
 
 
 class MentionPlace(StrEnum):
-    """The kind of place in which a file or a tag is named."""
+    """The kind of place in which a file, a heading or a tag is named."""
 
     # Places that `mv` and `relink` leave as they are.
     PROPERTY = "property"
     CODE = "code"
     HTML = "HTML"
     BASE = "base"
+    CANVAS = "canvas"
     SETTINGS = "settings"
+    OTHER_FILE = "other file"  # any other text file of the vault or its repository
+    TRANSLATION = "translation parted from its original"
     RELATIVE_PATH = "relative path"
     OWN_LINK = "its own link"
 
-    # Uses that stop `rm`.
+    # Uses that `mv` and `relink` rewrite, and that stop `rm`.
     LINK = "link"
     EMBED = "embed"
     INPUT = "input"
-    MENTION = "mention"  # an attachment's name, in HTML or in a plain property
+
+    # An attachment's name among a note's words. For `rm`, also a name in HTML or a property.
+    MENTION = "mention"
 
 
 class Mention(NamedTuple):
@@ -43,7 +48,7 @@ class MoveResult:
         old: The old path, `Note.md#Heading` or `#tag`. Several paths are joined with commas.
         new: The new one. For several paths, it is the folder that they moved into.
         links: How many links, inputs, diagram options or uses of a tag were rewritten.
-        edits: The changes to notes and canvases, which go by their paths before the move.
+        edits: The changes to notes, canvases and vaultdag.toml, which go by their paths before the move.
         mentions: The lines that still have the old name, and were left as they are.
         moves: The files and folders that moved. A heading, a tag or `relink` moves none.
     """
@@ -81,7 +86,9 @@ class InputsResult:
     Attributes:
         inputs: The entries of each note, by its path, as they are after the edits.
         edits: The changes to those notes.
+        settings_edits: The change to vaultdag.toml, if `inputs` had to become an input property.
     """
 
     inputs: dict[str, list[Entry]]
     edits: tuple[Change, ...] = ()
+    settings_edits: tuple[Change, ...] = ()

@@ -7,14 +7,18 @@ from vaultdag.index.index import Index
 from vaultdag.index.links import uses_of_tag
 from vaultdag.refactor.checks import complete_edit
 from vaultdag.refactor.destination import refuse_if_any_unreadable
-from vaultdag.refactor.mentions import find_tag_queries
+from vaultdag.refactor.entry_removal import Cut, plan_cuts
+from vaultdag.refactor.mentions import find_mentions
+from vaultdag.refactor.subjects import TagSubject
 from vaultdag.refactor.results import MoveResult
 from vaultdag.similarity import did_you_mean
+from vaultdag.syntax.document import Document
 from vaultdag.syntax.facts import Tag
-from vaultdag.syntax.tags import is_tag
+from vaultdag.syntax.properties import PropertyName
+from vaultdag.syntax.tags import find_tags_in_value, is_tag, is_within_tag
 from vaultdag.text import fold
 from vaultdag.write.edit import Edit, plan_change
-from vaultdag.write.splice import Splice, rewrite_value
+from vaultdag.write.splice import Splice, apply_splices, rewrite_value
 
 # A name that YAML reads as text without quotes: it starts with a letter or `_`, and is no keyword.
 _PLAIN_YAML_TEXT = re.compile(r"(?i)(?!(?:true|false|null)\Z)[^\W\d].*")
@@ -36,7 +40,9 @@ def plan_tag_rename(index: Index, old: str, new: str) -> tuple[Edit, MoveResult]
         if outdated:
             data = index.read_for_edit(path)
             splices = [rewrite_tag(data, tag, old, new) for tag in outdated]
-            changes.append(plan_change(index, path, data, splices))
+            renamed = apply_splices(data, splices)
+            merged = _drop_repeats(renamed, path, new)
+            changes.append(plan_change(index, path, data, [Splice(0, len(data), merged)]))
             rewrite_count += len(splices)
 
     completed = complete_edit(index, f"rename #{old} to #{new}", changes)
@@ -45,7 +51,7 @@ def plan_tag_rename(index: Index, old: str, new: str) -> tuple[Edit, MoveResult]
         new=f"#{new}",
         links=rewrite_count,
         edits=completed.note_changes,
-        mentions=tuple(find_tag_queries(index, old, uses)),
+        mentions=tuple(find_mentions(index, TagSubject(old))),
     )
     return completed.edit, result
 
@@ -62,6 +68,24 @@ def rewrite_tag(data: bytes, tag: Tag, old: str, new: str) -> Splice:
     if follows_hash or _PLAIN_YAML_TEXT.fullmatch(name):
         return Splice(tag.start, tag.end, name.encode())
     return rewrite_value(data, (tag.start, tag.end), name)
+
+
+def _drop_repeats(data: bytes, path: str, new: str) -> bytes:
+    """Return a note without the repeats that merging a tag into `new` left in its `tags`."""
+    document = Document(data, path)
+    seen = set()
+    cuts = []
+    for number, value in enumerate(document.properties.entries(PropertyName.TAGS)):
+        repeats = []
+        for match in find_tags_in_value(value.text) if value.is_text else []:
+            name = fold(match[0])
+            if name in seen and is_within_tag(name, new):
+                has_hash = value.text.endswith("#", 0, match.start())
+                repeats.append(f"#{match[0]}" if has_hash else match[0])
+            seen.add(name)
+        if repeats:
+            cuts.append(Cut(PropertyName.TAGS, number, repeats))
+    return apply_splices(data, plan_cuts(document, cuts))
 
 
 def _refuse_bad_tag(name: str) -> None:

@@ -10,9 +10,14 @@ from vaultdag.index.terms import Trait
 from vaultdag.refactor.anchors import find_referrers
 from vaultdag.refactor.destination import (
     find_file_or_folder,
+    find_moved_dot_files,
     find_moved_files,
+    list_unreadable,
     refuse_broken_symlinks,
 )
+from vaultdag.refactor.disk_links import find_disk_links
+from vaultdag.refactor.mentions import Evidence, find_mentions
+from vaultdag.refactor.subjects import OldPath, PathSubject
 from vaultdag.refactor.results import Mention, MentionPlace, RemoveResult
 from vaultdag.syntax.facts import LinkFlag
 from vaultdag.syntax.file_names import MEDIA_ENDINGS, ends_with_name, folders_above, name_of
@@ -36,15 +41,17 @@ def plan_remove(index: Index, paths: Sequence[str], *, force: bool) -> tuple[Edi
     """Plan to move files and folders to the trash.
 
     Without `force`, raise StillUsedError if another file uses one of them, and RefusedError if a
-    symlink would break.
+    symlink would break or a note cannot be read.
     """
     removed = _keep_outermost([find_file_or_folder(index, path) for path in paths])
     moves = Moves(_choose_trash_paths(index, removed))
-    dependents = _find_dependents(index, find_moved_files(index, moves))
+    dependents = _find_dependents(index, moves)
     if not force:
-        if dependents:
-            raise StillUsedError(format_list(removed), dependents)
+        uses = [mention for mention in dependents if dependents[mention] is Evidence.CLEAR]
+        if uses:
+            raise StillUsedError(format_list(removed), uses)
         refuse_broken_symlinks(index, moves)
+        _refuse_unreadable(index, moves)
     edit = Edit(f"remove {format_list(removed)}", (), moves)
     return edit, RemoveResult(tuple(moves), tuple(dependents))
 
@@ -61,68 +68,75 @@ def _choose_trash_paths(index: Index, paths: list[str]) -> Iterator[Move]:
     As in Obsidian, everything goes to the top of the trash, and a number keeps namesakes apart.
     """
     taken = set()
+    last_numbers: dict[str, int] = {}  # by folded name, so that no number is tried twice
     for path in paths:
         name = name_of(path)
         extension = ""
         if index.has_file(path):
             name, extension = posixpath.splitext(name)
         trash_path = f"{TRASH}/{name}{extension}"
-        number = 1
+        number = last_numbers.get(fold(name_of(path)), 1)
         while fold(trash_path) in taken or index.files.exists(trash_path):
             number += 1
             trash_path = f"{TRASH}/{name} {number}{extension}"
+        last_numbers[fold(name_of(path))] = number
         taken.add(fold(trash_path))
         yield Move(path, trash_path)
 
 
-def _find_dependents(index: Index, files: set[str]) -> list[Mention]:
-    """Return the places in other files that link to, list or name any of `files`, sorted."""
-    uses = {*_find_links(index, files), *_find_entries(index, files)}
-    already_listed = {use.path for use in uses}
-    uses.update(_find_attachment_names(index, files, skip=already_listed))
-    return sorted(use for use in uses if use.path not in files)
+def _refuse_unreadable(index: Index, moves: Moves) -> None:
+    """Raise RefusedError if a file that stays cannot be read, since it may use what is removed."""
+    unreadable = [
+        path for path in list_unreadable(index) if not moves.find_moving_part(path.rstrip("/"))
+    ]
+    if unreadable:
+        raise RefusedError(
+            f"nothing was removed: {format_list(unreadable)} cannot be read, and may still use "
+            "it; fix that, or give --force"
+        )
 
 
-def _find_links(index: Index, files: set[str]) -> Iterator[Mention]:
-    """Yield the links and embeds that reach `files`, outside input properties and reports."""
+def _find_dependents(index: Index, moves: Moves) -> dict[Mention, Evidence]:
+    """Return the places in other files that link to, list or name what is removed, in order."""
+    files = find_moved_files(index, moves)
+    uses = [*_find_links(index, files, moves), *_find_entries(index, files, moves)]
+    dependents = dict.fromkeys(uses, Evidence.CLEAR)
+
+    old_paths = [OldPath(path) for path in sorted(files.union(move.old for move in moves))]
+    for mention, evidence in find_mentions(index, PathSubject(index, old_paths)).items():
+        if mention.place in (MentionPlace.HTML, MentionPlace.PROPERTY):
+            dependents[mention._replace(place=MentionPlace.MENTION)] = evidence
+        else:
+            dependents[mention] = evidence
+    return {
+        mention: dependents[mention]
+        for mention in sorted(dependents)
+        if not moves.find_moving_part(mention.path)
+    }
+
+
+def _find_links(index: Index, files: set[str], moves: Moves) -> Iterator[Mention]:
+    """Yield the links and embeds that reach what is removed, outside inputs and reports."""
+    edges = list(find_disk_links(index))
     for source in find_referrers(index, files):
-        if source in index.reports:
-            continue
-        for edge in links_in(index, source, without=LinkFlag.UNUSED, include_inputs=False):
-            if edge.path in files:
-                place = MentionPlace.EMBED if edge.link.has(LinkFlag.EMBED) else MentionPlace.LINK
-                yield Mention(source, edge.link.line, place)
+        if source not in index.reports:
+            edges += links_in(index, source, without=LinkFlag.NONE, include_inputs=False)
+    for source, link, path in edges:
+        if path and moves.find_moving_part(path) and not link.has(LinkFlag.UNUSED):
+            place = MentionPlace.EMBED if link.has(LinkFlag.EMBED) else MentionPlace.LINK
+            yield Mention(source, link.line, place)
 
 
-def _find_entries(index: Index, files: set[str]) -> Iterator[Mention]:
-    """Yield the entries that list one of `files`, or a glob that matches one."""
-    globs = {glob for path in files for glob in index.globs_over(path)}
-    inputs = files | globs
+def _find_entries(index: Index, files: set[str], moves: Moves) -> Iterator[Mention]:
+    """Yield the entries that list what is removed, or a glob that matches some of it."""
+    inputs = files | find_moved_dot_files(index, moves)
+    inputs |= {
+        glob
+        for glob in index.listed_globs()
+        if moves.pattern_after(glob) != glob or not inputs.isdisjoint(index.glob_members(glob))
+        if index.readers(glob)
+    }
     for reader in index.notes_listing(inputs):
         for entry in index.entries(reader):
             if entry.resolved_path in inputs:
                 yield Mention(reader, entry.line, MentionPlace.INPUT)
-
-
-def _find_attachment_names(index: Index, files: set[str], *, skip: set[str]) -> Iterator[Mention]:
-    """Yield a mention for each note, but those in `skip`, that names an attachment among `files`.
-
-    The index does not keep where in a note the name stands, so each is given as line 1.
-    """
-    names = tuple(fold(name_of(path)) for path in files if path.lower().endswith(MEDIA_ENDINGS))
-    if not names:
-        return
-    for note in index.files_with(Trait.MENTIONS_ATTACHMENT) - skip - index.reports:
-        if _names_attachment(index, note, names):
-            yield Mention(note, 1, MentionPlace.MENTION)
-
-
-def _names_attachment(index: Index, note: str, names: tuple[str, ...]) -> bool:
-    """Return whether a note has one of these file names in HTML or in a plain property.
-
-    A name does not count if the note also links to a file of that name, which must be another one.
-    """
-    facts = index.facts(note)
-    unlinked = set(names) - {fold(name_of(target)) for target in facts.targets}
-    texts = [text for text in facts.mentions if text.endswith(names)]
-    return any(ends_with_name(text, name) for text in texts for name in unlinked)
