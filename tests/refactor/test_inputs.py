@@ -37,7 +37,17 @@ def test_an_input_is_added_in_the_style_that_the_note_has(vault, before, after, 
     [
         ("inputs: [B, A]\n", "inputs: [A]\n"),
         ("inputs: [A, B, C]\n", "inputs: [A, C]\n"),
-        ("inputs:\n  - A\n  - B  # why\n  - C\n", "inputs:\n  - A\n  - C\n"),
+        ("inputs:\n  - A\n  - B  # why\n  - C\n", "inputs:\n  - A\n  # why\n  - C\n"),
+        ('inputs: "[[A]] (2nd edition), [[B]]"\n', 'inputs: "[[A]] (2nd edition)"\n'),
+        ('inputs: "[[B]] (2nd edition)"\n', 'inputs: "(2nd edition)"\n'),
+        ('inputs: "https://example.org, B.md"\n', 'inputs: "https://example.org"\n'),
+        ('inputs: "[[B]]; https://example.org"\n', 'inputs: "https://example.org"\n'),
+        ("inputs: [B]  # why\nz: 1\n", "# why\nz: 1\n"),
+        ("inputs:  # all\n  # first\n  - B\n", "# all\n# first\n"),
+        ("inputs: [A,  # a, b\n  B]\n", "inputs: [A  # a, b\n  ]\n"),
+        ("inputs: |\n  [[B]]\n  [[A]] p. 3\n", "inputs: |\n  [[A]] p. 3\n"),
+        ("inputs: |\n  [[A]] p. 3\n  [[B]]\nz: 1\n", "inputs: |\n  [[A]] p. 3\nz: 1\n"),
+        ("inputs:\n  - path: B.md\n    page: 3\n  - A\n", "inputs:\n  - A\n"),
         ("inputs: A.md, B.md, C.md\n", "inputs: 'A.md, C.md'\n"),
         ("inputs:\n  - B\nz: 1\n", "z: 1\n"),
     ],
@@ -53,7 +63,7 @@ def test_an_input_is_removed_and_the_rest_is_left_as_it_was(vault, before, after
 @pytest.mark.parametrize(
     ("text", "change", "cause"),
     [
-        ("---\na: b: c\n---\n", {"add": "A"}, "mend its properties first"),
+        ("---\na: b: c\n---\n", {"add": "A"}, "fix its properties first"),
         ("", {"remove": "A"}, "is not an input of R.md"),
         ("", {"add": "[[Nowhere]]"}, "names no file"),
         ("", {"add": "[[R]]"}, "cycle"),
@@ -66,3 +76,34 @@ def test_an_edit_that_makes_no_sense_is_refused(vault, text, change, cause):
         vault.api.inputs("R", **change)
 
     assert vault.read("R.md") == text
+
+
+@pytest.mark.parametrize(
+    ("before", "added", "after"),
+    [
+        ("[]", "B", '["[[B]]"]'),
+        ("[]", "B.md", '["[[B]]"]'),
+        ("[]", "a.py", "[a.py]"),
+        ("[a.py]", "B", '[a.py, "[[B]]"]'),
+        ("[A]", "B", "[A, B]"),
+        ('["[A](A.md)"]', "B", '["[A](A.md)", "[B](B.md)"]'),
+    ],
+)
+def test_a_note_is_added_as_a_link_unless_the_list_has_another_style(vault, before, added, after):
+    vault.write(FILES | {"a.py": "", "R.md": f"---\ninputs: {before}\n---\n"})
+
+    vault.api.inputs("R", add=added)
+
+    assert vault.read("R.md") == f"---\ninputs: {after}\n---\n"
+
+
+def test_a_property_with_a_meaning_of_its_own_is_not_added_to(vault):
+    settings = 'input-properties = ["translation_of"]  # mine\n'
+    note = '---\ntranslation_of: "[[A]]"\n---\n'
+    vault.write(FILES | {"a.py": "", "R.md": note, "vaultdag.toml": settings})
+
+    result = vault.api.inputs("R", add="a.py")
+
+    assert [entry.resolved_path for entry in result.inputs["R.md"]] == ["A.md", "a.py"]
+    assert vault.read("R.md") == note.replace('"\n', '"\ninputs:\n  - a.py\n')
+    assert vault.read("vaultdag.toml") == settings.replace('"]', '", "inputs"]')

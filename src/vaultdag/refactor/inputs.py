@@ -22,7 +22,14 @@ from vaultdag.sources.discovery import is_outside
 from vaultdag.sources.obsidian import LinkFormat
 from vaultdag.syntax.document import Document
 from vaultdag.syntax.facts import LinkFlag
-from vaultdag.syntax.file_names import can_have_properties, is_note, name_of, split_suffix, with_anchor, without_md
+from vaultdag.syntax.file_names import (
+    can_have_properties,
+    is_note,
+    name_of,
+    split_suffix,
+    with_anchor,
+    without_md,
+)
 from vaultdag.syntax.links import format_link, is_linkable
 from vaultdag.syntax.properties import PropertyName
 from vaultdag.text import fold, format_count
@@ -225,7 +232,7 @@ def _choose_additions(
 
 
 def _find_list_style(index: Index, note: str) -> _ListStyle:
-    """Return how a note's inputs name other notes. That is by wikilinks, unless none of them does."""
+    """Return how a note's inputs name other notes, which is by wikilinks if they name none."""
     listed = [
         entry
         for entry in index.entries(note)

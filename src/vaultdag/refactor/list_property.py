@@ -127,7 +127,9 @@ def _fill_empty_value(properties: Properties, key: YamlItem, value: YamlItem, te
     return _replace(properties, after_colon, end, f" [{text}]")
 
 
-def _append_lines(properties: Properties, value: YamlItem, lines: Sequence[str], newline: str) -> Splice:
+def _append_lines(
+    properties: Properties, value: YamlItem, lines: Sequence[str], newline: str
+) -> Splice:
     """Return the splice that adds lines to the text under a `|` or `>`."""
     first_line = _TEXT_LINE.search(properties.block, value.start, value.end)
     indent = first_line["indent"] if first_line else _DEFAULT_INDENT

@@ -19,11 +19,11 @@ from vaultdag.refactor.destination import find_file_or_folder, find_moved_dot_fi
 from vaultdag.refactor.headings import plan_heading_rename
 from vaultdag.refactor.link_edits import plan_link_updates
 from vaultdag.refactor.loose_ends import find_loose_ends
-from vaultdag.refactor.settings_paths import plan_settings_update
-from vaultdag.sources.config import parse_config
 from vaultdag.refactor.results import MoveResult
+from vaultdag.refactor.settings_paths import plan_settings_update
 from vaultdag.refactor.tags import plan_tag_rename
 from vaultdag.reviews.preservation import preserve_reviews
+from vaultdag.sources.config import parse_config
 from vaultdag.syntax.file_names import BASE_ENDING, folder_of
 from vaultdag.text import format_list
 from vaultdag.write.edit import Change, Edit, Moves, contents_after, plan_change
@@ -116,7 +116,8 @@ def build_move_edit(index: Index, moves: Moves) -> MoveEdit:
 def _copy_dot_files(index: Index, moves: Moves) -> Index:
     """Return an index in which each hidden input that moves is at its new path already.
 
-    A preview moves only the files that the vault lists, so entries could not be respelled for these.
+    A preview moves only the files that the vault lists, and an entry is respelled only for a
+    file that is there.
     """
     copies = {}
     for path in find_moved_dot_files(index, moves):

@@ -16,7 +16,6 @@ from vaultdag.refactor.entries import respell_entry
 from vaultdag.refactor.inputs import spell_entry
 from vaultdag.refactor.link_edits import is_written_for_github, rewrite_target
 from vaultdag.refactor.mentions import Subject, find_mentions
-from vaultdag.refactor.subjects import HeadingSubject, OldPath, PathSubject
 from vaultdag.refactor.relink_targets import (
     Target,
     find_new_target,
@@ -27,6 +26,7 @@ from vaultdag.refactor.relink_targets import (
     is_same_place,
 )
 from vaultdag.refactor.results import Mention, MentionPlace, MoveResult
+from vaultdag.refactor.subjects import HeadingSubject, OldPath, PathSubject
 from vaultdag.sources.obsidian import LinkFormat
 from vaultdag.syntax.anchors import heading_key
 from vaultdag.syntax.facts import Link, LinkFlag

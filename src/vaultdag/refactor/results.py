@@ -48,7 +48,7 @@ class MoveResult:
         old: The old path, `Note.md#Heading` or `#tag`. Several paths are joined with commas.
         new: The new one. For several paths, it is the folder that they moved into.
         links: How many links, inputs, diagram options or uses of a tag were rewritten.
-        edits: The changes to notes, canvases and vaultdag.toml, which go by their paths before the move.
+        edits: The changes to notes, canvases and vaultdag.toml, by their paths before the move.
         mentions: The lines that still have the old name, and were left as they are.
         moves: The files and folders that moved. A heading, a tag or `relink` moves none.
     """

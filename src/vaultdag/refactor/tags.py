@@ -9,8 +9,8 @@ from vaultdag.refactor.checks import complete_edit
 from vaultdag.refactor.destination import refuse_if_any_unreadable
 from vaultdag.refactor.entry_removal import Cut, plan_cuts
 from vaultdag.refactor.mentions import find_mentions
-from vaultdag.refactor.subjects import TagSubject
 from vaultdag.refactor.results import MoveResult
+from vaultdag.refactor.subjects import TagSubject
 from vaultdag.similarity import did_you_mean
 from vaultdag.syntax.document import Document
 from vaultdag.syntax.facts import Tag

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from vaultdag.errors import RefusedError
 from vaultdag.index.index import Index
 from vaultdag.index.links import links_in
-from vaultdag.index.terms import Trait
 from vaultdag.refactor.anchors import find_referrers
 from vaultdag.refactor.destination import (
     find_file_or_folder,
@@ -17,10 +16,10 @@ from vaultdag.refactor.destination import (
 )
 from vaultdag.refactor.disk_links import find_disk_links
 from vaultdag.refactor.mentions import Evidence, find_mentions
-from vaultdag.refactor.subjects import OldPath, PathSubject
 from vaultdag.refactor.results import Mention, MentionPlace, RemoveResult
+from vaultdag.refactor.subjects import OldPath, PathSubject
 from vaultdag.syntax.facts import LinkFlag
-from vaultdag.syntax.file_names import MEDIA_ENDINGS, ends_with_name, folders_above, name_of
+from vaultdag.syntax.file_names import folders_above, name_of
 from vaultdag.text import fold, format_list
 from vaultdag.write.edit import TRASH, Edit, Move, Moves
 

@@ -143,7 +143,12 @@ class Disk:
                 atomic.discard(location)
             else:
                 os.makedirs(os.path.dirname(location), exist_ok=True)
-                atomic.replace(location, change.after, before_replace=refuse_if_edited)
+                atomic.replace(
+                    location,
+                    change.after,
+                    private=change.is_private,
+                    before_replace=refuse_if_edited,
+                )
         return True
 
     def _try_to_move(self, move: Move) -> bool:

@@ -22,6 +22,7 @@ class Change(NamedTuple):
     path: str
     before: bytes | None
     after: bytes | None
+    is_private: bool = False  # whether to leave the file readable by this user alone
 
     @property
     def is_shared_state(self) -> bool:
@@ -123,7 +124,7 @@ class Edit:
         combined = dict(own)
         for change in other.changes:
             first = own.get(change.path, change)
-            combined[change.path] = Change(change.path, first.before, change.after)
+            combined[change.path] = change._replace(before=first.before)
         return Edit(
             summary=self.summary,
             changes=tuple(combined.values()),
