@@ -16,6 +16,7 @@ from vaultdag.groups import group_by_key
 from vaultdag.index.index import Index
 from vaultdag.index.provenance import Provenance, find_provenance, group_notes_by_property
 from vaultdag.index.refresh import fork_with_settings, preview_edit
+from vaultdag.index.terms import Trait
 from vaultdag.linter.linter import Linter
 from vaultdag.linter.scope import Scope
 from vaultdag.reviews.draft import LedgerDraft
@@ -54,6 +55,8 @@ class _Gaps(NamedTuple):
 
     unreviewed: list[str]  # the notes that need a review and have never had one
     unrecorded: dict[str, list[CurrentInput]]  # by reviewed note, inputs to add to its review
+    # The notes with no review that list only plain text. It may be the name of a deleted file.
+    untracked: list[str]
 
 
 def plan_init(
@@ -109,19 +112,24 @@ def _preview_init(before: Freshness, asked: list[str]) -> _Preview:
     freshness = load_freshness(configured, today)
     draft = LedgerDraft(freshness)
     gaps = _find_gaps(freshness.tracker, before.tracker)
-    seeds = find_seeds(freshness.tracker, [*gaps.unreviewed, *gaps.unrecorded], today.isoformat())
-    _fill_gaps(draft, gaps, seeds, before.tracker)
+    paths = [*gaps.unreviewed, *gaps.unrecorded, *gaps.untracked]
+    seeds = find_seeds(freshness.tracker, paths, today.isoformat())
+    seeded = _select_first_reviews(gaps, seeds)
+    for path, seed in seeded.items():
+        draft.record_review(path, seed.inputs, date=seed.date, commit=seed.commit)
+    _add_unrecorded_inputs(draft, gaps, seeds, before.tracker)
 
     settings = Edit("init", (plan_settings_change(index, config),))
-    edit = settings.then(preserved).then(draft.to_edit(""))
+    # Even an empty ledger makes `stale` list the notes that stay new.
+    reviews = draft.to_edit("", write_if_empty=bool(gaps.unreviewed))
+    edit = settings.then(preserved).then(reviews)
     later = preview_edit(configured, contents_after(edit.changes))
     freshness = load_freshness(later, today)
     freshness.texts.add_from_git(seeds.texts, seeds.listings)
     queue = tuple(freshness.describe(list(freshness.assessment.statuses)))
 
-    seeded = {path: seeds.by_path[path] for path in gaps.unreviewed if path in seeds.by_path}
     unknown = group_by_key(
-        (reason, path) for path, reason in seeds.unknown.items() if path not in gaps.unrecorded
+        (seeds.unknown[path], path) for path in gaps.unreviewed if path in seeds.unknown
     )
     verdict = GitVerdict(_rank_late_notes(queue, seeded), unknown)
     return _Preview(edit, later, provenance, len(seeded), queue, verdict)
@@ -149,7 +157,12 @@ def _find_gaps(tracker: Tracker, before: Tracker) -> _Gaps:
     `tracker` has the new settings, and `before` the old ones.
     """
     index = tracker.index
-    gaps = _Gaps(unreviewed=[], unrecorded={})
+    gaps = _Gaps(unreviewed=[], unrecorded={}, untracked=[])
+    for path in index.checked_files_with(Trait.HAS_UNTRACKED_ENTRY):
+        record = tracker.record_of(path)
+        if not (record and record.reviewed or tracker.needs_review(path) or path in index.broken):
+            gaps.untracked.append(path)
+
     for path in tracker.paths_to_check:
         if not tracker.has_state(path) or not index.can_have_inputs(path):
             continue
@@ -174,13 +187,18 @@ def _find_gaps(tracker: Tracker, before: Tracker) -> _Gaps:
     return gaps
 
 
-def _fill_gaps(draft: LedgerDraft, gaps: _Gaps, seeds: Seeds, before: Tracker) -> None:
-    """Record in `draft` a review for each seeded note, and the inputs that older reviews lack."""
-    for path in gaps.unreviewed:
+def _select_first_reviews(gaps: _Gaps, seeds: Seeds) -> dict[str, Seed]:
+    """Return the seeds to record. A note that lists only plain text needs one if it lost a file."""
+    seeded = {path: seeds.by_path[path] for path in gaps.unreviewed if path in seeds.by_path}
+    for path in gaps.untracked:
         seed = seeds.by_path.get(path)
-        if seed is not None:
-            draft.record_review(path, seed.inputs, date=seed.date, commit=seed.commit)
+        if seed is not None and seed.changed:
+            seeded[path] = seed
+    return seeded
 
+
+def _add_unrecorded_inputs(draft: LedgerDraft, gaps: _Gaps, seeds: Seeds, before: Tracker) -> None:
+    """Record in `draft` the inputs that older reviews lack."""
     for path, inputs in gaps.unrecorded.items():
         from_git = seeds.by_path[path].inputs if path in seeds.by_path else {}
         listed_before = _name_inputs(before, path)
@@ -204,9 +222,8 @@ def _rank_late_notes(queue: Iterable[QueueItem], seeds: dict[str, Seed]) -> list
     late = []
     for item in queue:
         if item.state is State.STALE and item.path in seeds:
-            commits_by_input = seeds[item.path].later_commits
-            commits = set().union(*commits_by_input.values())
-            late.append(LateNote(item.node, item.path, len(commits), list(commits_by_input)))
+            seed = seeds[item.path]
+            late.append(LateNote(item.node, item.path, seed.commits_behind, seed.changed))
     return sorted(late, key=lambda note: (-note.commits, note.path))
 
 

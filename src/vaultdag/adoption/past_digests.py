@@ -1,0 +1,62 @@
+"""The digests of files' earlier versions, which are read from git."""
+
+from collections.abc import Mapping
+
+from vaultdag.adoption.file_histories import FileHistories
+from vaultdag.freshness.tracker import Tracker
+from vaultdag.ledger.digest_jobs import read_parts
+from vaultdag.ledger.digests import WHOLE_FILE, digest_glob, recipe_for
+from vaultdag.sources.blobs import hash_for_lfs, read_lfs_hash
+from vaultdag.syntax.content import DIGEST_LENGTH
+from vaultdag.text import nfc
+
+
+class PastDigests:
+    """Digests blobs, and keeps the texts from which their diffs can be shown.
+
+    Attributes:
+        texts: The earlier texts of inputs, by digest.
+        listings: The earlier members of globs with their digests, by the glob's digest.
+    """
+
+    def __init__(self, tracker: Tracker, past: FileHistories) -> None:
+        self._tracker = tracker
+        self._past = past
+        self._digests: dict[tuple[str, str, str], str | None] = {}  # by blob, path and anchor
+        self.texts: dict[str, bytes] = {}
+        self.listings: dict[str, dict[str, str]] = {}
+
+    def of_file(self, blob: str, path: str, anchor: str = WHOLE_FILE) -> str | None:
+        """Return the digest of a version of the file at a path, or None if it lacks that part.
+
+        Raise CannotSayError or MissingObjectError if git cannot show that version.
+        """
+        if self._past.is_on_disk(path, blob):
+            return self._tracker.digests.of(path, anchor)
+        if (blob, path, anchor) not in self._digests:
+            self._digests[blob, path, anchor] = self._read_digest(blob, path, anchor)
+        return self._digests[blob, path, anchor]
+
+    def of_glob(self, blobs: Mapping[str, str], present_digest: str | None) -> str:
+        """Return the digest of a glob that had these members, keeping them if it differs now."""
+        listing = {nfc(path): self.of_file(blob, path) or "" for path, blob in blobs.items()}
+        digest = digest_glob(listing)
+        if digest != present_digest:
+            self.listings[digest] = listing
+        return digest
+
+    def _read_digest(self, blob: str, path: str, anchor: str) -> str | None:
+        """Return the digest of a blob that is not the file on disk, and keep its text."""
+        exists = self._past.files.exists(path)
+        if exists:
+            self._past.refuse_filter(path, "one of their inputs", allow_lfs=True)
+        data = self._past.read_blob(blob)
+        if lfs_hash := read_lfs_hash(data):
+            if exists and lfs_hash == hash_for_lfs(self._past.files.source(path)):
+                return self._tracker.digests.of(path, anchor)
+            texts = {lfs_hash[:DIGEST_LENGTH]: b""}  # as for any binary file
+        else:
+            texts = read_parts(recipe_for(self._tracker.index, path), data, path, (anchor,))
+        self.texts.update(texts)
+        # There is one text, under its digest, or none if that version lacks the section.
+        return next(iter(texts), None)
