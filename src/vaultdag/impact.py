@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from vaultdag.errors import StateError, UsageError
+from vaultdag.freshness.retirement import find_retired
 from vaultdag.groups import group_by_key
 from vaultdag.index.entry import Entry
 from vaultdag.index.index import Index
@@ -198,6 +199,7 @@ class _DependentFinder:
         self._index = index
         self._earlier_texts = earlier_texts
         self._changed_parts: dict[tuple[str, str], bool] = {}  # by path and anchor
+        self._retired = find_retired(index)  # these are never stale, so nothing passes through them
         self._ledger: Ledger | None = None
         with suppress(StateError):  # The ledger only adds dates, so a damaged one is no obstacle.
             self._ledger = load_ledger(index)
@@ -287,7 +289,7 @@ class _DependentFinder:
             _ReaderEntry(reader, entry)
             for reader in self._index.readers(path)
             for entry in self._index.inputs(reader)
-            if entry.resolved_path == path
+            if entry.resolved_path == path and reader not in self._retired
         ]
 
     def _find_broken_entries(self, target: str) -> list[_ReaderEntry]:
@@ -301,6 +303,8 @@ class _DependentFinder:
         folder = f"{fold(target)}/"
         broken = []
         for reader in _list_notes_with_unresolved_entries(self._index):
+            if reader in self._retired:
+                continue
             for entry in self._index.entries(reader):
                 if entry.resolved_path:
                     continue

@@ -183,6 +183,8 @@ class _Seeder:
     def _list_commits_after(self, commit: int, path: str) -> list[int]:
         """Return the commits after `commit` that changed a file."""
         if path not in self._commits:
-            self._commits[path] = sorted(version.commit for version in self._past.list_versions(path))
+            self._commits[path] = sorted(
+                version.commit for version in self._past.list_versions(path)
+            )
         commits = self._commits[path]
         return commits[bisect_right(commits, commit) :]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from vaultdag.adoption.file_histories import FileHistories
+from vaultdag.diffs.snapshots import link_to_whole
 from vaultdag.freshness.tracker import Tracker
 from vaultdag.ledger.digest_jobs import read_parts
 from vaultdag.ledger.digests import WHOLE_FILE, digest_glob, recipe_for
@@ -54,9 +55,14 @@ class PastDigests:
         if lfs_hash := read_lfs_hash(data):
             if exists and lfs_hash == hash_for_lfs(self._past.files.source(path)):
                 return self._tracker.digests.of(path, anchor)
-            texts = {lfs_hash[:DIGEST_LENGTH]: b""}  # as for any binary file
-        else:
-            texts = read_parts(recipe_for(self._tracker.index, path), data, path, (anchor,))
+            digest = lfs_hash[:DIGEST_LENGTH]  # as for any binary file
+            self.texts[digest] = b""
+            return digest
+
+        recipe = recipe_for(self._tracker.index, path)
+        texts = read_parts(recipe, data, path, (anchor,))
         self.texts.update(texts)
+        if anchor and texts:  # masking a part needs the whole of its note
+            self.texts.update(link_to_whole(texts, read_parts(recipe, data, path, (WHOLE_FILE,))))
         # There is one text, under its digest, or none if that version lacks the section.
         return next(iter(texts), None)

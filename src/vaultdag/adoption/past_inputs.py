@@ -59,7 +59,9 @@ class PastInputs:
             blobs = self._list_glob(current.path, entries)
             return self._digests.of_glob(blobs, current.digest)
         if not named:
-            return self._digests.of_file(self._trace_file(current.path), current.path, current.anchor)
+            return self._digests.of_file(
+                self._trace_file(current.path), current.path, current.anchor
+            )
 
         # If the heading has been renamed since, the note read that section under its old name.
         [blob, *_] = named[0].blobs.values()
@@ -164,7 +166,9 @@ class PastInputs:
             if entry.is_glob:
                 return self._digests.of_glob(entry.blobs, present_digest=None)
             [(path, blob)] = entry.blobs.items()
-            return self._digests.of_file(blob, path, entry.anchor) or self._digests.of_file(blob, path)
+            return self._digests.of_file(blob, path, entry.anchor) or self._digests.of_file(
+                blob, path
+            )
         return UNKNOWN
 
     def _is_unchanged(self, entry: PastEntry) -> bool:

@@ -160,7 +160,8 @@ def _find_gaps(tracker: Tracker, before: Tracker) -> _Gaps:
     gaps = _Gaps(unreviewed=[], unrecorded={}, untracked=[])
     for path in index.checked_files_with(Trait.HAS_UNTRACKED_ENTRY):
         record = tracker.record_of(path)
-        if not (record and record.reviewed or tracker.needs_review(path) or path in index.broken):
+        is_reviewed = record is not None and bool(record.reviewed)
+        if not (is_reviewed or tracker.needs_review(path) or path in index.broken):
             gaps.untracked.append(path)
 
     for path in tracker.paths_to_check:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from vaultdag.diffs.disk_texts import TextRequest
+from vaultdag.diffs.snapshots import link_to_whole
 from vaultdag.index.index import Index
 from vaultdag.ledger.digests import WHOLE_FILE, digest_glob, recipe_for
 from vaultdag.ledger.records import FORMAT_1_PREFIX
@@ -35,15 +36,13 @@ class GitTexts:
         history = self._history
         if not history:
             return {}
-        texts = {}
+        texts: dict[str, bytes] = {}
         with history.git.open_blob_reader() as read_blob:
             for request in requests:
                 for blob in _list_recent_blobs(history, request):
-                    parts = {}
                     with self._note_failure():
-                        parts = self._read_part(read_blob(blob), request)
-                    if request.digest in parts:
-                        texts[request.digest] = parts[request.digest]
+                        texts |= self._read_if_it_fits(read_blob(blob), request)
+                    if request.digest in texts:
                         break
         return texts
 
@@ -72,11 +71,24 @@ class GitTexts:
                         continue
                     if blob not in digest_by_blob:
                         request = TextRequest(digest, path, WHOLE_FILE)
-                        [digest_by_blob[blob]] = self._read_part(read_blob(blob), request).keys()
+                        [digest_by_blob[blob]] = read_past_part(self._index, read_blob(blob), request).keys()
                     members[path] = digest_by_blob[blob]
                 if digest_glob(members) == digest.removeprefix(FORMAT_1_PREFIX):
                     return members
         return None
+
+    def _read_if_it_fits(self, data: bytes, request: TextRequest) -> dict[str, bytes]:
+        """Return the requested text by its digest, or nothing if this version has another.
+
+        A part comes with the whole of its note, which masking needs.
+        """
+        parts = read_past_part(self._index, data, request)
+        if request.digest not in parts:
+            return {}
+        if request.anchor:
+            whole = read_past_part(self._index, data, request._replace(anchor=WHOLE_FILE))
+            parts |= link_to_whole([request.digest], whole)
+        return parts
 
     @cached_property
     def _history(self) -> History | None:
@@ -95,16 +107,17 @@ class GitTexts:
         except GitError as error:
             self.failure = str(error)
 
-    def _read_part(self, data: bytes, request: TextRequest) -> dict[str, bytes]:
-        """Return the requested part of one version by its digest, made in the request's format."""
-        # The parsers are slow to import.
-        from vaultdag.ledger.digest_jobs import read_parts
-        from vaultdag.ledger.format1 import read_old_part
 
-        if request.digest.startswith(FORMAT_1_PREFIX):
-            return read_old_part(self._index.config, data, request.path, request.anchor)
-        recipe = recipe_for(self._index, request.path)
-        return read_parts(recipe, data, request.path, (request.anchor,))
+def read_past_part(index: Index, data: bytes, request: TextRequest) -> dict[str, bytes]:
+    """Return the requested part of one version by its digest, made in the request's format."""
+    # The parsers are slow to import.
+    from vaultdag.ledger.digest_jobs import read_parts
+    from vaultdag.ledger.format1 import read_old_part
+
+    if request.digest.startswith(FORMAT_1_PREFIX):
+        return read_old_part(index.config, data, request.path, request.anchor)
+    recipe = recipe_for(index, request.path)
+    return read_parts(recipe, data, request.path, (request.anchor,))
 
 
 def _list_recent_blobs(history: History, request: TextRequest) -> list[str]:

@@ -173,7 +173,9 @@ class PastIndex(Index):
         """Return an entry with the files that it names, other than its own note."""
         paths: Collection[str] = ()
         if entry.resolved_path is not None:
-            paths = self.glob_members(entry.resolved_path) if entry.is_glob else [entry.resolved_path]
+            paths = (
+                self.glob_members(entry.resolved_path) if entry.is_glob else [entry.resolved_path]
+            )
         blobs = {
             self._to_present_path(path): self._blobs[path]
             for path in paths

@@ -10,6 +10,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from vaultdag.index.store import Table
+from vaultdag.sources.dot_globs import match_dot_glob
 from vaultdag.sources.files import DELETED, Files, Signature
 from vaultdag.sources.walk import walk
 
@@ -26,6 +27,7 @@ class ProbeKind(Enum):
 
     FILE = "file"  # the contents of one file
     FOLDER = "folder"  # the contents of every file beneath a folder
+    GLOB = "glob"  # the contents of every file that a glob for dot files matches
     EXISTS = "exists"  # only whether a file or a folder is there
     TODAY = "today"  # the date
     GIT = "git"  # the state of the repository whose top folder is the path
@@ -83,7 +85,7 @@ class Probes:
                 path for path in (*old, *new) if new.get(path) is None or new[path] != old.get(path)
             }
             if differing:
-                watches_contents = probe.kind in (ProbeKind.FILE, ProbeKind.FOLDER)
+                watches_contents = probe.kind in (ProbeKind.FILE, ProbeKind.FOLDER, ProbeKind.GLOB)
                 edited = differing if watches_contents else set()
                 changes.append(ProbeChange(probe, edited, old.keys() ^ new.keys()))
         return changes
@@ -96,6 +98,8 @@ class Probes:
                     return {probe.path: self._files.signature(probe.path)}
                 case ProbeKind.FOLDER:
                     return self._list_folder(probe.path)
+                case ProbeKind.GLOB:
+                    return match_dot_glob(self._files, probe.path)
                 case ProbeKind.EXISTS:
                     return {probe.path: 0} if self._files.exists(probe.path) else {}
                 case ProbeKind.TODAY:
