@@ -219,7 +219,9 @@ def shallow(vault):
             "does not hold them",
         ),
         (
-            lambda vault: vault.git("rm", "--cached", "S.md").git("commit", "-m", "out"),
+            lambda vault: vault.history(
+                {".gitignore": "T.md", "T.md": "t", "N.md": reads("[[T]]")}
+            ),
             "one of their inputs",
         ),
         (

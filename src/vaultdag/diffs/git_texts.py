@@ -71,7 +71,9 @@ class GitTexts:
                         continue
                     if blob not in digest_by_blob:
                         request = TextRequest(digest, path, WHOLE_FILE)
-                        [digest_by_blob[blob]] = read_past_part(self._index, read_blob(blob), request).keys()
+                        [digest_by_blob[blob]] = read_past_part(
+                            self._index, read_blob(blob), request
+                        ).keys()
                     members[path] = digest_by_blob[blob]
                 if digest_glob(members) == digest.removeprefix(FORMAT_1_PREFIX):
                     return members
