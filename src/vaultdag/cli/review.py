@@ -2,16 +2,21 @@
 
 examples:
   vaultdag review "Planting plan"
+  vaultdag review --input "Seed prices" --reason "only a new supplier"
+  vaultdag review --commit HEAD
   vaultdag review --only formatting,links
   vaultdag review --all
 """
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Mapping
 
 from vaultdag.cli.exit_code import ExitCode
 from vaultdag.cli.options import add_common_options, add_today_option, parse_names
 from vaultdag.cli.output import print_notice, print_result
-from vaultdag.cli.paths import open_workspace_of_notes
+from vaultdag.cli.paths import make_command_formatter, open_workspace_of_notes
+from vaultdag.diffs.causes import Cause
+from vaultdag.groups import group_by_key
 from vaultdag.reports.diff_text import format_diff
 from vaultdag.reports.paint import Lines, paint_plain
 from vaultdag.reports.payloads.queue import serialize_review
@@ -34,10 +39,19 @@ def configure(parser: ArgumentParser) -> None:
         default=[],
         help=f"stale by no more than {format_list(TRIVIAL_CLASSES)}",
     )
+    add("--input", metavar="INPUT", help="only this input, for these notes or all it made stale")
+    add(
+        "--commit",
+        metavar="REV",
+        action="append",
+        default=[],
+        help="only the changes that come from this commit alone; repeat it for several",
+    )
+    add("--reason", metavar="TEXT", default="", help="store a reason, which `why` will show")
     add(
         "--seen",
         metavar="TOKEN",
-        help="refuse if the inputs have moved since `why` gave this token",
+        help="refuse if the inputs have moved since `why` or `stale --by-change` gave this token",
     )
     add_today_option(parser)
     add_common_options(parser)
@@ -45,13 +59,21 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> ExitCode:
     """Record the reviews and print them, or show the change for which they were refused."""
-    workspace, notes = open_workspace_of_notes(arguments, arguments.notes)
+    if arguments.input is None:
+        workspace, notes = open_workspace_of_notes(arguments, arguments.notes)
+        input = None
+    else:
+        names = [arguments.input, *arguments.notes]
+        workspace, [input, *notes] = open_workspace_of_notes(arguments, names)
     try:
         review = workspace.review(
             *notes,
             all=arguments.all,
             only=arguments.only,
+            input=input,
+            commits=arguments.commit,
             seen=arguments.seen,
+            reason=arguments.reason,
             today=arguments.today,
         )
     except UnseenChangeError as error:
@@ -61,8 +83,16 @@ def run(arguments: Namespace) -> ExitCode:
     print_result(serialize_review(review), _format_review(review), as_json=arguments.json)
     for key, inputs in review.waiting.items():
         print_notice(f"{key} stays in the queue while it waits on {format_list(inputs)}.")
+    for line in _format_causes(review.remaining):
+        print_notice(f"Still to review in {line}")
+    if arguments.commit and (review.remaining or not review.reviewed):
+        command = make_command_formatter(workspace)("stale", "--by-change")
+        print_notice(
+            "A change is recorded only if git shows that these commits alone made it. "
+            f"To see the commits behind each: {command}"
+        )
     if review.skipped:
-        print_notice(f"Skipped until what is unreadable is mended: {format_list(review.skipped)}.")
+        print_notice(f"Skipped until what is unreadable is fixed: {format_list(review.skipped)}.")
     return ExitCode.CLEAN
 
 
@@ -70,11 +100,19 @@ def _format_review(review: Review) -> Lines:
     """Yield a line that names the reviewed notes, and one for each change that was recorded."""
     names = make_printable(format_list(review.reviewed))
     if not review.reviewed:
-        yield "Nothing to review."
+        yield "Nothing was recorded." if review.remaining else "Nothing to review."
     elif len(review.reviewed) > _MOST_NAMED:
         yield f"Reviewed {format_count(len(review.reviewed), 'note')}: {names}."
     else:
         yield f"Reviewed {names}."
-    for key, causes in review.causes.items():
-        for cause in causes:
-            yield make_printable(f"  {key}: {cause.text}")
+    for line in _format_causes(review.causes):
+        yield make_printable(f"  {line}")
+
+
+def _format_causes(causes_by_note: Mapping[str, Iterable[Cause]]) -> Lines:
+    """Yield a line for each distinct cause, which names the notes that have it."""
+    notes_by_text = group_by_key(
+        (cause.text, key) for key, causes in causes_by_note.items() for cause in causes
+    )
+    for text, keys in notes_by_text.items():
+        yield f"{format_list(keys, _MOST_NAMED)}: {text}"

@@ -1,12 +1,15 @@
-"""List the notes to revisit, upstream first.
+"""List the notes to revisit, the likeliest to need revising first.
 
 examples:
   vaultdag stale
+  vaultdag stale --by-change
   vaultdag stale --update
   vaultdag stale --history
 """
 
+import shutil
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
 from vaultdag.cli.exit_code import ExitCode, exit_code_for
 from vaultdag.cli.options import (
@@ -18,8 +21,10 @@ from vaultdag.cli.options import (
 from vaultdag.cli.output import choose_paint, print_json, print_lines, print_result
 from vaultdag.cli.paths import locate_path, make_command_formatter, open_workspace
 from vaultdag.errors import UsageError
+from vaultdag.index.note_lookup import parse_typed_path
 from vaultdag.reports.payloads.queue import serialize_queue
 from vaultdag.reports.queue_text import format_queue
+from vaultdag.reviews.items import Queue, order_by_relevance
 from vaultdag.text import format_count, format_list, make_printable
 from vaultdag.workspace import Workspace
 
@@ -27,6 +32,12 @@ from vaultdag.workspace import Workspace
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     add = parser.add_argument
+    add(
+        "--by-change",
+        action="store_true",
+        help="list each changed input once, with its commits and the notes that it made stale",
+    )
+    add("--sort", choices=["relevance"], help="rank the notes that wait on another too")
     add("--update", action="store_true", help="report, then record everything as reviewed")
     add(
         "--history",
@@ -52,16 +63,59 @@ def run(arguments: Namespace) -> ExitCode:
     paths = [locate_path(workspace, arguments, arguments.path)] if arguments.path else []
     if arguments.tracked:
         workspace = workspace.as_git_sees_it()
+    if arguments.by_change:
+        return _run_by_change(workspace, paths, arguments)
     queue = workspace.stale(paths, update=arguments.update, today=arguments.today)
-    lines = format_queue(queue, workspace.name, choose_paint(), make_command_formatter(workspace))
-    print_result(serialize_queue(queue), lines, as_json=arguments.json)
+    lines = format_queue(
+        queue,
+        workspace.name,
+        choose_paint(),
+        make_command_formatter(workspace),
+        by_relevance=bool(arguments.sort),
+        width=_measure_terminal(),
+    )
+    print_result(serialize_queue(_sort(queue, arguments)), lines, as_json=arguments.json)
     return exit_code_for(has_found=bool(queue.nodes))
+
+
+def _run_by_change(workspace: Workspace, paths: list[str], arguments: Namespace) -> ExitCode:
+    """Print each changed input, with its commits and the notes that it made stale."""
+    from vaultdag.reports.change_text import format_changes  # Few runs need it.
+
+    if arguments.update:
+        raise UsageError("--by-change does not go with --update")
+    queue = workspace.stale(paths, today=arguments.today)
+    changes = workspace.changes(paths, today=arguments.today)
+    lines = format_changes(
+        changes,
+        queue,
+        workspace.name,
+        choose_paint(),
+        make_command_formatter(workspace),
+        is_narrowed=any(parse_typed_path(workspace.root, path) for path in paths),
+        width=_measure_terminal(),
+    )
+    payload = serialize_queue(_sort(queue, arguments), changes=changes)
+    print_result(payload, lines, as_json=arguments.json)
+    return exit_code_for(has_found=bool(queue.nodes))
+
+
+def _sort(queue: Queue, arguments: Namespace) -> Queue:
+    """Return the queue in the order that `--sort` asks for, or else upstream first."""
+    if not arguments.sort:
+        return queue
+    return replace(queue, nodes=tuple(order_by_relevance(queue.nodes, ready_only=False)))
+
+
+def _measure_terminal() -> int | None:
+    """Return the width of the terminal, or of `COLUMNS`. A pipe or a file has no width."""
+    return shutil.get_terminal_size(fallback=(0, 0)).columns or None
 
 
 def _run_history(workspace: Workspace, arguments: Namespace) -> ExitCode:
     """Print the never-reviewed notes whose inputs have newer commits than they do."""
-    if arguments.update:
-        raise UsageError("--history does not go with --update")
+    if arguments.update or arguments.by_change:
+        raise UsageError("--history does not go with --update or --by-change")
     pinned = workspace.pinned()
     late_notes = pinned.history()
     if arguments.json:

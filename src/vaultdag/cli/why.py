@@ -1,7 +1,8 @@
-"""Show the chain from a note to the changes behind it, with diffs.
+"""Show what changed in a note's inputs, and which of its passages that affects.
 
 examples:
   vaultdag why "Planting plan"
+  vaultdag why "Planting plan" --upstream
   vaultdag why Plans/Spring.md --json --budget 2000
 """
 
@@ -14,7 +15,7 @@ from vaultdag.cli.paths import make_command_formatter, open_workspace_of_notes
 from vaultdag.errors import UsageError
 from vaultdag.freshness.states import State
 from vaultdag.reports.payloads.queue import serialize_explanation
-from vaultdag.reports.queue_text import format_explanation
+from vaultdag.reports.why_text import format_explanation
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,6 +23,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("note", metavar="NOTE", help="a key, a path or a unique name")
     parser.add_argument(
         "--budget", metavar="TOKENS", type=int, help="trim to about this size, and name cuts"
+    )
+    parser.add_argument(
+        "--upstream", action="store_true", help="also show the diffs of the notes that it waits on"
     )
     add_today_option(parser)
     add_common_options(parser)
@@ -33,6 +37,11 @@ def run(arguments: Namespace) -> ExitCode:
         raise UsageError("--budget must be at least 1")
     workspace, [note] = open_workspace_of_notes(arguments, [arguments.note])
     explanation = workspace.why(note, budget=arguments.budget, today=arguments.today)
-    lines = format_explanation(explanation, choose_paint(), make_command_formatter(workspace))
+    lines = format_explanation(
+        explanation,
+        choose_paint(),
+        make_command_formatter(workspace),
+        with_upstream_diffs=arguments.upstream,
+    )
     print_result(serialize_explanation(explanation), lines, as_json=arguments.json)
     return exit_code_for(has_found=explanation.entry.state is not State.FRESH)

@@ -196,7 +196,7 @@ def _split_diff(diff: str) -> list[str]:
 def _split_blocks(lines: list[str]) -> Iterator[_Block]:
     """Yield the lines of one or more files' diffs, with those that change together as one block."""
     # A removed line may begin with "--- " too, so a file's header is known by the lines after it.
-    headers = set()
+    headers: set[int] = set()
     for number, (first, second, third) in enumerate(zip(lines, lines[1:], lines[2:], strict=False)):
         if first.startswith("--- ") and second.startswith("+++ ") and third.startswith("@@"):
             headers.update((number, number + 1))

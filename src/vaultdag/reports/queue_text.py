@@ -1,18 +1,21 @@
-"""The review queue and its explanations, for a terminal or a mail."""
+"""The review queue, for a terminal or a mail."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from enum import StrEnum
 
 from vaultdag.freshness.states import QUEUE_STATES, State
 from vaultdag.index.provenance import PropertyUsage
-from vaultdag.reports.diff_text import format_diff
+from vaultdag.reports.columns import cut_end, cut_start, measure, pad
 from vaultdag.reports.paint import FormatCommand, Lines, Paint
-from vaultdag.reviews.items import Explanation, Queue, QueueItem, Unwatched
+from vaultdag.reviews.items import Queue, QueueItem, Unwatched, order_by_relevance
 from vaultdag.syntax.content import TRIVIAL_CLASSES
-from vaultdag.text import format_count, format_list
+from vaultdag.syntax.file_names import name_of
+from vaultdag.text import format_count, format_list, make_printable
 
 _MAX_NAME_WIDTH = 44  # a longer name pushes its own reason to the right, and no other
+_MIN_REASON_WIDTH = 16
+_MANY_READERS = 3  # when one input has made this many notes stale, `--by-change` is suggested
 
 
 class _Section(StrEnum):
@@ -20,6 +23,7 @@ class _Section(StrEnum):
 
     CHANGED = "Changed"
     UNREADABLE = "Cannot be read"
+    BY_RELEVANCE = "Most relevant first"  # with `--sort relevance`, in place of the next two
     READY = "Ready to review"
     LATER = "Later"
 
@@ -56,15 +60,22 @@ def format_queue(
     format_command: FormatCommand,
     *,
     advise: bool = True,
+    by_relevance: bool = False,
+    width: int | None = None,
 ) -> Lines:
-    """Yield the output of `stale`. With `advise`, it ends with the commands to run next."""
+    """Yield the output of `stale`, with each note's line fitted to `width` columns.
+
+    With `advise`, it ends with the commands to run next. With `by_relevance`, the notes that wait
+    on another are ranked together with those that are ready.
+    """
     if queue.baseline:
         for line in _describe_missing_reviews(queue, vault_name, format_command):
             yield paint(line)
         return
 
-    yield from _format_sections(queue.nodes, paint)
-    yield from _format_totals(queue, vault_name, paint)
+    items = order_by_relevance(drop_named_inputs(queue.nodes), ready_only=not by_relevance)
+    yield from _format_sections(items, paint, width, by_relevance=by_relevance)
+    yield from format_totals(queue, vault_name, paint)
     if not queue.node_count:
         yield paint(suggest_first_input(queue.adoptable, format_command))
     if queue.updated and queue.nodes:
@@ -74,15 +85,64 @@ def format_queue(
             yield paint(line)
 
 
-def format_queue_items(items: Collection[QueueItem], paint: Paint) -> Lines:
-    """Yield an indented line for each item, with its state, name and reason in columns."""
-    longest_name = max((len(item.node) for item in items), default=0)
-    name_width = min(longest_name, _MAX_NAME_WIDTH)
+def format_queue_items(
+    items: Collection[QueueItem], paint: Paint, width: int | None = None
+) -> Lines:
+    """Yield an indented line for each item, with its state, name and reason in columns.
+
+    A line is shortened to fit `width` columns: its reason first, and its name only if need be.
+    """
+    names = [make_printable(item.node) for item in items]
+    name_width = min(max(map(measure, names), default=0), _MAX_NAME_WIDTH)
     state_width = max((len(item.state) for item in items), default=0)
-    for item in items:
+    for item, name in zip(items, names, strict=True):
+        if width is None:
+            name = pad(name, name_width)
+            reason = next(_list_reasons(item))
+        else:
+            room = width - state_width - 3 * len("  ")  # the indent and the two gaps
+            name_room = max(room - _MIN_REASON_WIDTH, room // 2)
+            name = pad(cut_start(name, name_room), min(name_width, name_room))
+            reason = _choose_reason(_list_reasons(item), room - measure(name))
         state = paint(item.state.ljust(state_width), item.state)
-        name = paint(item.node.ljust(name_width))
-        yield f"  {state}  {name}  {paint(explain_state(item), 'dim')}"
+        yield f"  {state}  {paint(name)}  {paint(reason, 'dim')}"
+
+
+def drop_named_inputs(items: Collection[QueueItem]) -> list[QueueItem]:
+    """Return the items without the changed inputs that some note's causes already name."""
+    named = {cause.input for item in items for cause in item.causes}
+    named |= {name.partition("#")[0] for name in named}
+    return [item for item in items if item.state != State.CHANGED or item.node not in named]
+
+
+def _list_reasons(item: QueueItem) -> Iterator[str]:
+    """Yield ever shorter ways to say why a node is in its state."""
+    prefix = "revised; " if item.revised else ""
+    yield prefix + explain_state(item)
+    yield prefix + explain_state(item, _drop_folders)
+    if item.causes:
+        first, *others = item.causes
+        verb = f"and {len(others):,} more changed" if others else first.verb
+        yield f"{prefix}{_drop_folders(first.input)} {verb}"
+        yield f"{prefix}{format_count(len(item.causes), 'input')} changed"
+    elif item.state == State.WAITING and item.waiting_on:
+        yield f"waits on {format_count(len(item.waiting_on), 'note')}"
+
+
+def _drop_folders(name: str) -> str:
+    """Return an input's name without its folders, unless it is a folder or a glob."""
+    key, separator, anchor = name.partition("#")
+    if key.endswith("/") or "*" in key:
+        return name
+    return name_of(key) + separator + anchor
+
+
+def _choose_reason(reasons: Iterable[str], room: int) -> str:
+    """Return the first reason that fits in `room` columns, or else the start of the last."""
+    for reason in map(make_printable, reasons):
+        if measure(reason) <= room:
+            break
+    return cut_end(reason, room)
 
 
 def suggest_first_input(adoptable: Sequence[PropertyUsage], format_command: FormatCommand) -> str:
@@ -114,15 +174,20 @@ def _describe_missing_reviews(
         yield suggest_first_input(queue.adoptable, format_command)
 
 
-def _format_sections(items: Iterable[QueueItem], paint: Paint) -> Lines:
+def _format_sections(
+    items: Iterable[QueueItem], paint: Paint, width: int | None, *, by_relevance: bool
+) -> Lines:
     """Yield the items under their headings, leaving out the headings that have none."""
     sections: dict[_Section, list[QueueItem]] = {section: [] for section in _Section}
     for item in items:
-        sections[_choose_section(item)].append(item)
+        section = _choose_section(item)
+        if by_relevance and section in (_Section.READY, _Section.LATER):
+            section = _Section.BY_RELEVANCE
+        sections[section].append(item)
     for heading, members in sections.items():
         if members:
             yield paint(heading, "bold")
-            yield from format_queue_items(members, paint)
+            yield from format_queue_items(members, paint, width)
             yield ""
 
 
@@ -135,7 +200,7 @@ def _choose_section(item: QueueItem) -> _Section:
     return _Section.READY if item.is_ready else _Section.LATER
 
 
-def _format_totals(queue: Queue, vault_name: str, paint: Paint) -> Lines:
+def format_totals(queue: Queue, vault_name: str, paint: Paint) -> Lines:
     """Yield a line that counts the nodes by state, and one for anything that was not looked at."""
     nodes = format_count(queue.node_count, "node")
     unwatched = _describe_unwatched(queue.unwatched)
@@ -147,6 +212,8 @@ def _format_totals(queue: Queue, vault_name: str, paint: Paint) -> Lines:
         verdict = f"nothing to review, {nodes}"
     else:
         verdict = f"all fresh, {nodes}"
+    if queue.retired:
+        verdict += f", {queue.retired:,} retired"
     yield paint(f"{vault_name}: {verdict}", "bold")
     if unwatched:
         yield f"Not looked at: {', '.join(unwatched)}."
@@ -170,16 +237,33 @@ def _describe_update(queue: Queue) -> str:
     if not queue.skipped:
         return "Recorded as reviewed."
     skipped = format_list(queue.skipped)
-    return f"Recorded as reviewed, except {skipped}, until what is unreadable is mended."
+    return f"Recorded as reviewed, except {skipped}, until what is unreadable is fixed."
+
+
+def suggest_for_new_notes(items: Iterable[QueueItem], format_command: FormatCommand) -> Lines:
+    """Yield the ways to give notes their first reviews, or nothing if no note is new."""
+    new = [item for item in items if item.state == State.NEW]
+    if len(new) == 1:
+        command = format_command("review", note=new[0].node)
+        yield f"1 note was never reviewed. Once it agrees with its inputs: {command}"
+    elif new:
+        init = format_command("init")
+        review = format_command("review", note="NOTE")
+        yield f"{len(new):,} notes were never reviewed. Once one agrees with its inputs: {review}"
+        yield f"If git has their history, this finds which are late: {init}"
 
 
 def _suggest_next_review(queue: Queue, format_command: FormatCommand) -> Lines:
-    """Yield the commands that review the first ready note, or nothing if no note is ready."""
-    first = next((item for item in queue.nodes if item.is_ready), None)
-    if first is None:
-        return
-    yield f"Next: {format_command('why', note=first.node)}"
-    yield f"Then: {format_command('review', note=first.node)}"
+    """Yield the commands that review the most relevant ready note, and any that clear many."""
+    ready = [item for item in order_by_relevance(queue.nodes) if item.is_ready]
+    if ready:
+        yield f"Next: {format_command('why', note=ready[0].node)}"
+        yield f"Then: {format_command('review', note=ready[0].node)}"
+    yield from suggest_for_new_notes(queue.nodes, format_command)
+
+    readers = Counter(cause.input for item in queue.nodes for cause in item.causes)
+    if max(readers.values(), default=0) >= _MANY_READERS:
+        yield f"To take one change at a time: {format_command('stale', '--by-change')}"
 
     trivial = [item for item in queue.nodes if _has_only_trivial_causes(item)]
     if trivial:
@@ -190,47 +274,3 @@ def _suggest_next_review(queue: Queue, format_command: FormatCommand) -> Lines:
 
 def _has_only_trivial_causes(item: QueueItem) -> bool:
     return bool(item.causes) and all(cause.change in TRIVIAL_CLASSES for cause in item.causes)
-
-
-def format_explanation(
-    explanation: Explanation, paint: Paint, format_command: FormatCommand
-) -> Lines:
-    """Yield the output of `why`: the note, what it waits on, and the command to run next."""
-    shown_diffs: set[str] = set()
-    for item in (explanation.entry, *explanation.upstream):
-        name = paint(item.node, "bold")
-        yield f"{name} is {paint(item.state, item.state)}: {paint(explain_state(item))}"
-        if item is explanation.entry:
-            facts = [fact for fact in (item.path, explanation.when, explanation.basis) if fact]
-            yield paint("  " + " · ".join(facts), "dim")
-        yield from _format_causes(item, paint, shown_diffs)
-        yield ""
-    for cut in explanation.trimmed:
-        yield paint(f"Trimmed to fit the budget: {cut}", "dim")
-    if advice := _suggest_where_to_begin(explanation, format_command):
-        yield paint(advice)
-
-
-def _format_causes(item: QueueItem, paint: Paint, shown_diffs: set[str]) -> Lines:
-    """Yield an item's causes, with each diff that is not in `shown_diffs`, and add it there."""
-    for cause in item.causes:
-        if cause.pending or len(item.causes) > 1:
-            yield ""
-            yield paint(f"  {cause.text}", "bold")
-        if cause.diff and cause.diff not in shown_diffs:
-            shown_diffs.add(cause.diff)
-            yield ""
-            for line in format_diff(cause.diff, paint):
-                yield f"  {line}"
-
-
-def _suggest_where_to_begin(explanation: Explanation, format_command: FormatCommand) -> str | None:
-    """Return advice to review the note if it is ready, or else the farthest upstream that is."""
-    note = explanation.entry
-    if note.is_ready:
-        command = format_command("review", "--seen", explanation.seen, note=note.node)
-        return f"Once it is up to date: {command}"
-    for item in reversed(explanation.upstream):
-        if item.is_ready:
-            return f"Begin with {item.node}, and then: {format_command('review', note=item.node)}"
-    return None

@@ -1,8 +1,9 @@
 """The ledger as it will be after some reviews, before any of it is written."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from vaultdag.diffs.retention import collect_diff_digests
+from vaultdag.freshness.inputs import InputChange
 from vaultdag.graph.dag import NodeKind
 from vaultdag.ledger.records import InputDigests, Record
 from vaultdag.reviews.queue import Freshness
@@ -14,10 +15,12 @@ class LedgerDraft:
     """Collects new records, and turns them into an `Edit`. It records whatever it is told to.
 
     A draft starts from the present ledger, with the renames that the tracker has followed made
-    permanent.
+    permanent. Each review in it is stored with `reason`, and as an agent's if `by_agent` is set.
     """
 
-    def __init__(self, freshness: Freshness) -> None:
+    def __init__(self, freshness: Freshness, *, reason: str = "", by_agent: bool = False) -> None:
+        self._reason = reason
+        self._by_agent = by_agent
         tracker = freshness.tracker
         self._tracker = tracker
         self._snapshots = freshness.snapshots
@@ -40,14 +43,27 @@ class LedgerDraft:
 
         `commit` marks it as no real review, but the note's last real edit in git.
         """
-        self._records[path] = self._build_record(path, date or self._today, inputs, commit)
+        self._records[path] = self._build_record(path, inputs)._replace(
+            reviewed=date or self._today, commit=commit, reason=self._reason, agent=self._by_agent
+        )
         self._track_sources_of(path)
 
-    def approve_inputs(self, path: str, inputs: InputDigests) -> None:
-        """Record new digests for some inputs of a stale note, and keep the date of its review."""
+    def approve_changes(self, path: str, changes: Iterable[InputChange]) -> None:
+        """Record some of a stale note's changes as seen. Its own digest and its date are kept."""
         record = self._records[path]
+        inputs = dict(record.inputs)
+        for change in changes:
+            recorded_name, _, current = change.pair
+            if recorded_name:
+                inputs.pop(recorded_name, None)
+            if current:
+                inputs[current.name] = current.digest
         self._records[path] = record._replace(
-            inputs=record.inputs | inputs, counter=record.counter + 1, moves=0
+            inputs=inputs,
+            counter=record.counter + 1,
+            moves=0,
+            reason=self._reason,
+            agent=self._by_agent,
         )
         self._track_sources_of(path)
 
@@ -112,14 +128,17 @@ class LedgerDraft:
         """Make sure that a node has a record with its present digest, without reviewing it."""
         record = self._get_latest(path)
         if record is None:
-            self._records[path] = self._build_record(path, reviewed=None, inputs={})
+            self._records[path] = self._build_record(path, inputs={})
         elif record.digest != self._tracker.digests.of(path):
-            self._records[path] = self._build_record(path, record.reviewed, {}, record.commit)
+            self._records[path] = self._build_record(path, inputs={})._replace(
+                reviewed=record.reviewed,
+                commit=record.commit,
+                reason=record.reason,
+                agent=record.agent,
+            )
 
-    def _build_record(
-        self, path: str, reviewed: str | None, inputs: InputDigests, commit: str = ""
-    ) -> Record:
-        """Return a record of a node as it is now, which outranks its record in the ledger."""
+    def _build_record(self, path: str, inputs: InputDigests) -> Record:
+        """Return an unreviewed record of a node as it is now, which outranks the ledger's."""
         tracker = self._tracker
         old_record = tracker.record_of(path)
         return Record(
@@ -127,10 +146,10 @@ class LedgerDraft:
             path=nfc(path),
             kind=tracker.index.kind_of(path),
             digest=tracker.digests.of(path) or "",
-            reviewed=reviewed,
+            reviewed=None,
             counter=old_record.counter + 1 if old_record else 1,
             inputs=inputs,
-            commit=commit,
+            unknown_fields=old_record.unknown_fields if old_record else {},
         )
 
     def _apply_renames(self, path: str, record: Record) -> Record:

@@ -7,14 +7,22 @@ from typing import TYPE_CHECKING
 
 from vaultdag.diffs.causes import Cause
 from vaultdag.errors import RefusedError, UsageError
+from vaultdag.freshness.inputs import InputChange
 from vaultdag.freshness.states import State
 from vaultdag.index.note_lookup import PathLike
 from vaultdag.ledger.records import InputDigests
+from vaultdag.reviews.by_change import (
+    check_change_token,
+    find_input_name,
+    group_changes_by_input,
+    remember_changes_shown,
+)
 from vaultdag.reviews.draft import LedgerDraft
 from vaultdag.reviews.items import Queue, QueueItem
 from vaultdag.reviews.queue import Freshness
-from vaultdag.reviews.shown import load_shown, save_shown
-from vaultdag.syntax.content import TRIVIAL_CLASSES
+from vaultdag.reviews.request import ReviewRequest
+from vaultdag.reviews.shown import ShownBy, load_shown, save_shown
+from vaultdag.sources.git import Git
 from vaultdag.text import format_list
 from vaultdag.write.edit import Edit
 
@@ -32,39 +40,25 @@ class Review:
     Attributes:
         reviewed: The notes that were recorded.
         skipped: The notes that were left out, as unreadable or reading something that is.
-        causes: For each note that was asked for by name, the changes that it took as seen.
+        causes: For each note that was chosen by name, by input or by commit, the changes that it
+            took as seen.
         waiting: For each such note that still waits on inputs, those inputs.
+        remaining: For each note that was looked at for an input or a commit, the causes that stay.
     """
 
     reviewed: tuple[str, ...]
     skipped: tuple[str, ...] = ()
     causes: Mapping[str, tuple[Cause, ...]] = field(default_factory=dict)
     waiting: Mapping[str, list[str]] = field(default_factory=dict)
+    remaining: Mapping[str, tuple[Cause, ...]] = field(default_factory=dict)
 
 
 class UnseenChangeError(RefusedError):
-    """An input changed after `why` showed it. `causes` say how."""
+    """An input changed after it was shown. `causes` say how."""
 
-    def __init__(self, path: str, causes: list[Cause]) -> None:
-        super().__init__(
-            f"the inputs of {path} moved after `why` showed them; check that, then review again"
-        )
+    def __init__(self, message: str, causes: list[Cause]) -> None:
+        super().__init__(f"{message}; check that, then review again")
         self.causes = causes
-
-
-def check_review_request(
-    note_count: int, *, all: bool, only: Collection[str], seen: str | Mapping[str, str] | None
-) -> None:
-    """Raise `UsageError` if the arguments of `review` do not go together."""
-    if not (note_count or all or only):
-        raise UsageError("name the notes that you have reviewed, or give --all or --only")
-    if note_count and all:
-        raise UsageError("give notes or --all, not both")
-    if isinstance(seen, str) and note_count != 1:
-        raise UsageError("--seen goes with exactly one note")
-    for name in only:
-        if name not in TRIVIAL_CLASSES:
-            raise UsageError(f'--only takes {", ".join(TRIVIAL_CLASSES)}, not "{name}"')
 
 
 class ReviewBatch:
@@ -73,16 +67,19 @@ class ReviewBatch:
     The ledger is not written until `commit`, or until the edit from `to_edit` is applied.
     """
 
-    def __init__(self, freshness: Freshness) -> None:
+    def __init__(self, freshness: Freshness, *, reason: str = "", by_agent: bool = False) -> None:
         self._freshness = freshness
         self._assessment = freshness.assessment
         self._tracker = freshness.tracker
         self._index = freshness.tracker.index
-        self._draft = LedgerDraft(freshness)
+        self._draft = LedgerDraft(freshness, reason=reason.strip(), by_agent=by_agent)
         self._reviewed_paths: list[str] = []
         self._skipped_paths: list[str] = []
-        # The notes that were asked for by name, as they were before their reviews.
+        # The notes to report on, as they were before their reviews, with the recorded causes.
         self._named_items: list[QueueItem] = []
+        self._remaining_causes: dict[str, tuple[Cause, ...]] = {}
+        # For each note that is reviewed only in part, the changes that are recorded.
+        self._approved_changes: dict[str, list[InputChange]] = {}
         self._covers_whole_queue = False
 
     @property
@@ -91,35 +88,32 @@ class ReviewBatch:
         reviewed = tuple(self._tracker.key_of(path) for path in self._reviewed_paths)
         skipped = tuple(self._tracker.key_of(path) for path in self._skipped_paths)
         causes = {item.node: item.causes for item in self._named_items}
-        settled = set(reviewed)
+        settled = set(reviewed) - self._remaining_causes.keys()
         waiting = {}
         for item in self._named_items:
             unsettled = [key for key in item.waiting_on if key not in settled]
             if unsettled:
                 waiting[item.node] = unsettled
-        return Review(reviewed, skipped, causes, waiting)
+        return Review(reviewed, skipped, causes, waiting, self._remaining_causes)
 
-    def review(
-        self,
-        notes: Iterable[PathLike],
-        tokens: Mapping[str, str],
-        *,
-        all: bool,
-        only: Collection[str],
-    ) -> Review:
-        """Review the named notes, the whole queue, or `only` some classes of change.
+    def review(self, request: ReviewRequest) -> Review:
+        """Review what a request names: notes, the queue, an input, commits or classes of change.
 
-        `tokens` holds what `why` gave as `seen`, by note. Raise `RefusedError` if one is out of
-        date, or, with no tokens, if a named note's inputs have changed since `why` showed them.
+        Raise `RefusedError` if a token is out of date, or, with no token, if an input has changed
+        since it was shown.
         """
-        paths = [self._freshness.find_note(note) for note in notes]
-        self._refuse_outdated_tokens(tokens)
-        if only:
-            self._review_change_classes(only, paths)
-        elif all:
+        paths = [self._freshness.find_note(note) for note in request.notes]
+        self._refuse_outdated_tokens(request.note_tokens)
+        if request.input is not None:
+            self._review_input(request.input, paths, request.change_token)
+        elif request.commits:
+            self._review_commits(request.commits, paths)
+        elif request.only:
+            self._review_change_classes(request.only, paths)
+        elif request.all:
             self._review_all(has_path=lambda path: True)
         else:
-            if not tokens:
+            if not request.note_tokens:
                 self._refuse_if_changed_since_shown(paths)
             self.review_notes(paths)
         return self.result
@@ -154,17 +148,26 @@ class ReviewBatch:
             return
         writer.commit(edit)
 
-        shown = load_shown(self._index.root)
-        for path in self._reviewed_paths:
-            shown.pop(path, None)
-        save_shown(self._index.root, shown)
-
+        shown_digests = set()
+        for shown_by in ShownBy:
+            shown_digests |= self._settle_shown(shown_by)
         if edit.snapshots:  # the ledger has stopped naming some digests
             ledger_text = (edit.changes[0].after or b"").decode()
             needed = set(re.findall(_DIGEST, ledger_text)) | writer.journal.list_snapshots()
-            for inputs in shown.values():
-                needed.update(digest for digest in inputs.values() if digest)
-            self._freshness.snapshots.delete_all_but(needed)
+            self._freshness.snapshots.delete_all_but(needed | shown_digests)
+
+    def _settle_shown(self, shown_by: ShownBy) -> set[str]:
+        """Forget that the recorded inputs were shown, and return the digests of all the others."""
+        shown = load_shown(self._index.root, shown_by)
+        for path in self._reviewed_paths:
+            inputs = shown.pop(path, {})
+            if path in self._approved_changes:
+                for change in self._approved_changes[path]:
+                    inputs.pop(change.name, None)
+                if inputs:
+                    shown[path] = inputs
+        save_shown(self._index.root, shown, shown_by)
+        return {digest for inputs in shown.values() for digest in inputs.values() if digest}
 
     def _review_all(self, has_path: Callable[[str], bool]) -> None:
         """Review each queued note that `has_path` accepts, and drop records of deleted notes."""
@@ -214,15 +217,91 @@ class ReviewBatch:
         candidates = paths if paths else list(assessment.statuses)
         stale = [path for path in candidates if assessment.status_of(path).state is State.STALE]
         for item in self._freshness.describe(stale):
-            if any(cause.change not in classes for cause in item.causes):
-                continue
-            if self._tracker.find_blocker(item.path):
-                self._skipped_paths.append(item.path)
-                continue
-            inputs = [change.pair.current for change in assessment.status_of(item.path).changes]
-            digests = {current.name: current.digest for current in inputs if current}
-            self._draft.approve_inputs(item.path, digests)
-            self._reviewed_paths.append(item.path)
+            if all(cause.change in classes for cause in item.causes):
+                self._approve(item.path, assessment.status_of(item.path).changes)
+
+    def _review_input(self, typed: PathLike, paths: list[str], token: str | None) -> None:
+        """Record one input as seen, for these notes or else for all that it has made stale."""
+        changes_by_input = group_changes_by_input(self._freshness)
+        name = find_input_name(self._freshness, typed, changes_by_input)
+        changes = changes_by_input.get(name, {})
+        for path in paths:
+            if path not in changes:
+                self._refuse_unaffected(path, name)
+        chosen = {path: changes[path] for path in paths if path in changes} if paths else changes
+        if not chosen:
+            return
+        if token is None:
+            self._refuse_if_input_changed_since_shown(name, changes)
+        else:
+            check_change_token(self._freshness, name, changes, token, are_named=bool(paths))
+        self._approve_and_report({path: [change] for path, change in chosen.items()})
+
+    def _review_commits(self, revisions: Iterable[str], paths: list[str]) -> None:
+        """Record each change that these commits alone have made, for these notes or for all."""
+        from vaultdag.reviews.commits import open_tracer  # the parsers are slow to import
+
+        git = Git(self._index.root)
+        named = {git.resolve_commit(revision) for revision in revisions}
+        approved: dict[str, list[InputChange]] = {}
+        with open_tracer(self._freshness) as tracer:
+            for path in paths or self._assessment.statuses:
+                for change in self._assessment.status_of(path).changes:
+                    origin = tracer.trace(path, change)
+                    if origin.is_within(named):
+                        approved.setdefault(path, []).append(change)
+                    elif origin.hashes & named:
+                        approved.setdefault(path, [])  # so that the cause is named as remaining
+        self._approve_and_report(approved)
+
+    def _approve_and_report(self, changes_by_path: Mapping[str, list[InputChange]]) -> None:
+        """Record some changes of some stale notes, and note which causes go and which stay."""
+        for item in self._freshness.describe(list(changes_by_path)):
+            changes = changes_by_path[item.path]
+            if changes:
+                self._approve(item.path, changes)
+            names = {change.name for change in self._approved_changes.get(item.path, ())}
+            recorded = tuple(cause for cause in item.causes if cause.input in names)
+            remaining = tuple(cause for cause in item.causes if cause.input not in names)
+            if recorded:
+                self._named_items.append(replace(item, causes=recorded))
+            if remaining:
+                self._remaining_causes[item.node] = remaining
+
+    def _approve(self, path: str, changes: list[InputChange]) -> None:
+        """Record some of a stale note's changes, or skip it if it reads something unreadable."""
+        if self._tracker.find_blocker(path):
+            self._skipped_paths.append(path)
+            return
+        self._draft.approve_changes(path, changes)
+        self._approved_changes[path] = changes
+        self._reviewed_paths.append(path)
+
+    def _refuse_unaffected(self, path: str, name: str) -> None:
+        """Raise `UsageError` for a note that has no reviewed input of this name."""
+        if name not in self._tracker.input_digests_of(path):
+            raise UsageError(f"{name} is not an input of {path}")
+        if self._assessment.status_of(path).state is State.NEW:
+            raise UsageError(f"{path} was never reviewed; review all of it, without --input")
+
+    def _refuse_if_input_changed_since_shown(self, name: str, readers: Collection[str]) -> None:
+        """Raise `UnseenChangeError` if an input was shown, but never as it is now.
+
+        This refuses only once, since the refusal shows the change.
+        """
+        causes: list[Cause] = []
+        for shown_by in ShownBy:
+            shown = load_shown(self._index.root, shown_by)
+            for path in readers:
+                if name not in shown.get(path, {}):
+                    continue
+                digest = shown[path][name]
+                if digest == self._tracker.input_digests_of(path).get(name, digest):
+                    return
+                causes = causes or self._freshness.describe_changes_since(path, {name: digest})
+        if causes:
+            remember_changes_shown(self._freshness, {name: readers})
+            raise UnseenChangeError(f"{name} changed again after it was shown", causes)
 
     def _refuse_outdated_tokens(self, tokens: Mapping[str, str]) -> None:
         """Raise `RefusedError` if a note's inputs are not those that its token stands for."""
@@ -245,7 +324,8 @@ class ReviewBatch:
             causes = self._freshness.describe_changes_since(path, shown[path])
             if causes:
                 self._freshness.remember_shown(path)
-                raise UnseenChangeError(path, causes)
+                message = f"the inputs of {path} moved after `why` showed them"
+                raise UnseenChangeError(message, causes)
 
     def _refuse_unreviewable(self, path: str) -> None:
         """Raise an error that says why a file cannot be reviewed, if it cannot."""

@@ -41,17 +41,30 @@ class Commands(Queries):
 
     @retry_if_cache_is_damaged
     def init(
-        self, *, properties: Names = (), dry_run: bool = False, today: date | None = None
+        self,
+        *,
+        properties: Names = (),
+        ignore_properties: Names = (),
+        ignore_sections: Names = (),
+        dry_run: bool = False,
+        today: date | None = None,
     ) -> InitResult:
         """Take the inputs that notes already list, and work out their first reviews from git.
 
-        `properties` names further properties to take as inputs. No note is edited.
+        `properties` names further properties to take as inputs. `ignore_properties` and
+        `ignore_sections` are added to those settings, and no note goes stale for it. No note is
+        edited.
         """
         from vaultdag.adoption.plan import plan_init
 
         names = [name.lower() for name in as_list(properties)]
         with self._transaction(dry_run=dry_run) as transaction:
-            edit, result = plan_init(transaction.view.freshness(today), names)
+            edit, result = plan_init(
+                transaction.view.freshness(today),
+                names,
+                ignored_properties=[name.lower() for name in as_list(ignore_properties)],
+                ignored_sections=as_list(ignore_sections),
+            )
             transaction.commit(edit)
         return result
 
@@ -81,23 +94,33 @@ class Commands(Queries):
         *notes: PathLike,
         all: bool = False,
         only: Names = (),
+        input: PathLike | None = None,
+        commits: Names = (),
         seen: str | Mapping[str, str] | None = None,
+        reason: str = "",
+        by_agent: bool = False,
         today: date | None = None,
     ) -> Review:
         """Record that notes were checked against their inputs.
 
         `all` takes every note in the queue, and `only` those that are stale by nothing but the
-        named classes of change. `seen` is one note's token from `why`, or a token for each note:
-        the review is refused if the inputs have changed since the token was made.
-        """
-        from vaultdag.reviews.review import ReviewBatch, check_review_request
+        named classes of change. `input` records only that input, and `commits` only the changes
+        that those commits alone made, for `notes` or else for every stale note.
 
-        classes = as_list(only)
-        check_review_request(len(notes), all=all, only=classes, seen=seen)
-        tokens = {os.fspath(notes[0]): seen} if isinstance(seen, str) else seen
+        `seen` is one note's token from `why`, a token for each note, or the token of `input` from
+        `changes`: the review is refused if the inputs have changed since the token was made.
+        `reason` is stored with each review, and `by_agent` marks it as made by an agent.
+        """
+        from vaultdag.reviews.request import ReviewRequest
+        from vaultdag.reviews.review import ReviewBatch
+
+        request = ReviewRequest(
+            notes, all=all, only=as_list(only), input=input, commits=as_list(commits), seen=seen
+        )
         with self._transaction() as transaction:
-            batch = ReviewBatch(transaction.view.freshness(today))
-            review = batch.review(notes, tokens or {}, all=all, only=classes)
+            freshness = transaction.view.freshness(today)
+            batch = ReviewBatch(freshness, reason=reason, by_agent=by_agent)
+            review = batch.review(request)
             batch.commit(transaction.writer)
         return review
 
@@ -216,17 +239,21 @@ class Commands(Queries):
         *,
         defaults: DiagramOptions | None = None,
         force: bool = False,
+        unattended: bool = False,
         dry_run: bool = False,
     ) -> DiagramResult:
         """Redraw the diagram blocks of one file, or of the whole vault.
 
-        A block that was edited by hand is left alone unless `force` is given.
+        A block that was edited by hand is left alone unless `force` is given. An `unattended`
+        run replaces only the blocks that are empty or match their checksum.
         """
         from vaultdag.diagrams.plan import plan_diagrams
 
         path = None if file is None else parse_typed_path(self.root, file)
         with self._transaction(dry_run=dry_run) as transaction:
-            edit, result = plan_diagrams(transaction.index, path, defaults, force=force)
+            edit, result = plan_diagrams(
+                transaction.index, path, defaults, force=force, unattended=unattended
+            )
             transaction.commit(edit)
         return result
 

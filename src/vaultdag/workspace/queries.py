@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from vaultdag.diagrams.options import DiagramOptions
     from vaultdag.impact import Dependent
     from vaultdag.index.links import LinkCounts, NoteLinks
+    from vaultdag.reviews.by_change import QueueChange
     from vaultdag.reviews.items import Explanation
 
 
@@ -106,6 +107,32 @@ class Queries(WorkspaceBase):
             explanation = freshness.explain(path)
             freshness.remember_shown(path)
         return explanation if budget is None else fit_to_budget(explanation, budget)
+
+    @retry_if_cache_is_damaged
+    def changes(
+        self,
+        paths: Paths = (),
+        *,
+        with_diffs: bool = False,
+        with_commits: bool = True,
+        remember: bool = True,
+        today: date | None = None,
+    ) -> list[QueueChange]:
+        """Return each changed input once, with its commits and the notes that it made stale.
+
+        With `remember`, this machine remembers that they were shown, as it does for `why`.
+        """
+        from vaultdag.reviews.by_change import list_changes, remember_changes_shown
+
+        scope = self._make_scope(paths)
+        with self._reading() as view:
+            freshness = view.freshness(today)
+            changes = list_changes(
+                freshness, scope.has_path, with_diffs=with_diffs, with_commits=with_commits
+            )
+            if remember:
+                remember_changes_shown(freshness, {found.input: found.notes for found in changes})
+        return changes
 
     @retry_if_cache_is_damaged
     def impact(self, *paths: PathLike, since: str | None = None) -> list[Dependent]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 if TYPE_CHECKING:
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from vaultdag.freshness.inputs import ChangeKind
     from vaultdag.freshness.states import State
     from vaultdag.index.provenance import PropertyUsage
+    from vaultdag.passages.records import Passage
+    from vaultdag.reviews.by_change import QueueChange
     from vaultdag.reviews.items import Explanation, Queue, QueueItem
     from vaultdag.reviews.review import Review
     from vaultdag.syntax.content import ChangeClass
@@ -35,6 +37,37 @@ class QueueItemPayload(TypedDict):
     waitingOn: list[str]
     causes: list[CausePayload]
     detail: NotRequired[str]  # why it is due or unreadable
+    relevance: NotRequired[float]  # only if it is stale, and the queue is ranked
+    revised: NotRequired[bool]  # only if it is stale
+
+
+class PassagePayload(TypedDict):
+    """Some lines of a stale note that the change to an input most likely affects."""
+
+    line: int
+    endLine: int
+    input: str
+    text: str
+    shared: list[str]
+
+
+class CommitPayload(TypedDict):
+    """One commit behind a change."""
+
+    hash: str
+    author: str
+    date: str
+    subject: str
+
+
+class ChangePayload(TypedDict):
+    """One changed input, with the paths of the notes that it made stale."""
+
+    input: str
+    seen: str
+    notes: list[str]
+    commits: list[CommitPayload]
+    causes: NotRequired[list[CausePayload]]  # only where diffs are asked for
 
 
 class UnwatchedPayload(TypedDict):
@@ -64,6 +97,8 @@ class QueuePayload(TypedDict):
     nodes: list[QueueItemPayload]
     unwatched: NotRequired[UnwatchedPayload]  # left out if every count is 0
     history: NotRequired[list[LagPayload]]  # with --history
+    changes: NotRequired[list[ChangePayload]]  # with --by-change
+    retired: NotRequired[int]  # left out if no note is retired
 
 
 class ExplanationPayload(QueueItemPayload):
@@ -75,6 +110,16 @@ class ExplanationPayload(QueueItemPayload):
     basis: str
     upstream: list[QueueItemPayload]
     trimmed: list[str]
+    passages: list[PassagePayload]
+    reason: str | None
+    agent: bool
+    retired: bool
+
+
+class NoteCausePayload(CausePayload):
+    """A cause, with the key of the note that has it."""
+
+    node: str
 
 
 class ReviewPayload(TypedDict):
@@ -82,6 +127,8 @@ class ReviewPayload(TypedDict):
 
     reviewed: list[str]
     skipped: list[str]
+    recorded: list[NoteCausePayload]
+    remaining: list[NoteCausePayload]
 
 
 class UsagePayload(TypedDict):
@@ -132,11 +179,52 @@ def serialize_queue_item(item: QueueItem, *, with_diffs: bool = False) -> QueueI
     }
     if item.detail:
         payload["detail"] = item.detail
+    if item.relevance is not None:
+        payload["relevance"] = item.relevance
+    if item.state == "stale":
+        payload["revised"] = item.revised
     return payload
 
 
-def serialize_queue(queue: Queue, *, history: Iterable[LateNote] | None = None) -> QueuePayload:
-    """Return the JSON of `stale`. `history` is what `--history` found."""
+def serialize_passage(passage: Passage) -> PassagePayload:
+    """Return one passage of a stale note as JSON."""
+    return {
+        "line": passage.line,
+        "endLine": passage.end_line,
+        "input": passage.input,
+        "text": passage.text,
+        "shared": list(passage.shared),
+    }
+
+
+def serialize_change(change: QueueChange, *, with_diffs: bool = False) -> ChangePayload:
+    """Return one changed input as JSON."""
+    payload: ChangePayload = {
+        "input": change.input,
+        "seen": change.seen,
+        "notes": change.notes,
+        "commits": [
+            {
+                "hash": commit.hash,
+                "author": commit.author,
+                "date": commit.date,
+                "subject": commit.subject,
+            }
+            for commit in change.commits
+        ],
+    }
+    if with_diffs:
+        payload["causes"] = [_serialize_cause(cause, with_diff=True) for cause in change.causes]
+    return payload
+
+
+def serialize_queue(
+    queue: Queue,
+    *,
+    history: Iterable[LateNote] | None = None,
+    changes: Iterable[QueueChange] | None = None,
+) -> QueuePayload:
+    """Return the JSON of `stale`, with what `--history` or `--by-change` found."""
     payload: QueuePayload = {
         "baseline": queue.baseline,
         "drifted": queue.drifted,
@@ -153,10 +241,16 @@ def serialize_queue(queue: Queue, *, history: Iterable[LateNote] | None = None) 
         }
     if history is not None:
         payload["history"] = [_serialize_lag(lag) for lag in history]
+    if changes is not None:
+        payload["changes"] = [serialize_change(change) for change in changes]
+    if queue.retired:
+        payload["retired"] = queue.retired
     return payload
 
 
-def serialize_explanation(explanation: Explanation) -> ExplanationPayload:
+def serialize_explanation(
+    explanation: Explanation, *, with_upstream_diffs: bool = True
+) -> ExplanationPayload:
     """Return the JSON of `why`."""
     return {
         **serialize_queue_item(explanation.entry, with_diffs=True),
@@ -164,14 +258,26 @@ def serialize_explanation(explanation: Explanation) -> ExplanationPayload:
         "reviewed": explanation.reviewed,
         "commit": explanation.commit or None,
         "basis": explanation.basis,
-        "upstream": [serialize_queue_item(item, with_diffs=True) for item in explanation.upstream],
+        "upstream": [
+            serialize_queue_item(item, with_diffs=with_upstream_diffs)
+            for item in explanation.upstream
+        ],
         "trimmed": list(explanation.trimmed),
+        "passages": [serialize_passage(passage) for passage in explanation.passages],
+        "reason": explanation.reason or None,
+        "agent": explanation.by_agent,
+        "retired": explanation.retired,
     }
 
 
 def serialize_review(review: Review) -> ReviewPayload:
     """Return the JSON of `review`."""
-    return {"reviewed": list(review.reviewed), "skipped": list(review.skipped)}
+    return {
+        "reviewed": list(review.reviewed),
+        "skipped": list(review.skipped),
+        "recorded": _serialize_causes_by_note(review.causes),
+        "remaining": _serialize_causes_by_note(review.remaining),
+    }
 
 
 def serialize_adoption(adoption: InitResult) -> AdoptionPayload:
@@ -201,6 +307,14 @@ def _serialize_cause(cause: Cause, *, with_diff: bool) -> CausePayload:
         payload["diff"] = cause.diff
         payload["pending"] = cause.pending
     return payload
+
+
+def _serialize_causes_by_note(causes: Mapping[str, Iterable[Cause]]) -> list[NoteCausePayload]:
+    return [
+        {"node": key, "input": cause.input, "change": cause.change}
+        for key in causes
+        for cause in causes[key]
+    ]
 
 
 def _serialize_lag(lag: LateNote) -> LagPayload:
