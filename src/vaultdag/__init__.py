@@ -43,6 +43,8 @@ _NAMES_BY_MODULE = {
     "passages.records": ["Passage"],
     "refactor.results": ["InputsResult", "Mention", "MoveResult", "RemoveResult"],
     "refactor.trash": ["StillUsedError"],
+    "reviews.ancestry": ["CommitSummary"],
+    "reviews.by_change": ["QueueChange"],
     "reviews.items": ["Explanation", "Queue", "QueueItem"],
     "reviews.review": ["Review", "UnseenChangeError"],
     "sources.config": ["Severity"],
@@ -87,6 +89,8 @@ if TYPE_CHECKING:
     from vaultdag.passages.records import Passage
     from vaultdag.refactor.results import InputsResult, Mention, MoveResult, RemoveResult
     from vaultdag.refactor.trash import StillUsedError
+    from vaultdag.reviews.ancestry import CommitSummary
+    from vaultdag.reviews.by_change import QueueChange
     from vaultdag.reviews.items import Explanation, Queue, QueueItem
     from vaultdag.reviews.review import Review, UnseenChangeError
     from vaultdag.sources.config import Severity
@@ -107,6 +111,7 @@ __all__ = [
     "ChangeClass",
     "ChangeKind",
     "ChecklistResult",
+    "CommitSummary",
     "ConfigError",
     "Dag",
     "Dependent",
@@ -131,6 +136,7 @@ __all__ = [
     "Passage",
     "PinnedWorkspace",
     "Queue",
+    "QueueChange",
     "QueueItem",
     "RefusedError",
     "RemoveResult",

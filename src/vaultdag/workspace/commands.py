@@ -328,7 +328,7 @@ class Commands(Queries):
     @retry_if_cache_is_damaged
     def _warn_of_links_left(self, undone: Edit) -> None:
         """Name the links that were written after a move, and that undoing it has broken."""
-        from vaultdag.refactor.mentions import find_links_broken_by_undo
+        from vaultdag.refactor.loose_ends import find_links_broken_by_undo
 
         with self._reading_disk() as view:
             for file, link, _ in find_links_broken_by_undo(view.index, undone):
