@@ -28,6 +28,8 @@ class Note:
     kind: str
     inputs: list
     word: str = "one"
+    backlinks: str = ""  # the word in its ignored section, if it has one
+    is_retired: bool = False
     is_broken: bool = False
     is_present: bool = True
     # False once it has changed in a way that the ledger may be unable to follow.
@@ -61,7 +63,7 @@ class Reviews(RuleBasedStateMachine):
                 inputs = data.draw(st.lists(st.integers(0, index - 1), unique=True, max_size=2))
             kind = data.draw(st.sampled_from(["plain", "derived" if inputs else "source"]))
             self.notes.append(Note(f"Note {index}", kind, inputs))
-        self.vault.write({"Anchor.md": ""})
+        self.vault.write({"Anchor.md": "", "vaultdag.toml": 'ignore-sections = ["Backlinks"]'})
         self.save()
         self.vault.baseline()
         self.memory = {}
@@ -78,7 +80,11 @@ class Reviews(RuleBasedStateMachine):
         note = self.notes[index]
         entries = [self.entry_for(source) for source in note.inputs]
         body = f"{index} {note.word}"
-        extra = "a: b: c\n" if note.is_broken else ""
+        if note.backlinks:
+            body += f"\n\n## Backlinks\n{note.backlinks}"
+        extra = "vaultdag-ignore: [stale]\n" if note.is_retired else ""
+        if note.is_broken:
+            extra += "a: b: c\n"
         if note.kind == "plain":
             return reads(*entries, body=body, extra=extra)
         return declares(f"key{index}", note.kind, *entries, body=body, extra=extra)
@@ -129,7 +135,7 @@ class Reviews(RuleBasedStateMachine):
         if seen is DISPUTED:
             return True
         source_note = self.notes[source]
-        if source_note.kind == "derived" and source_note.is_present:
+        if source_note.kind == "derived" and source_note.is_present and not source_note.is_retired:
             has_reviewed_edit = seen != self.memory[source].content
             return seen != self.content_of(source) and has_reviewed_edit
         return seen != self.content_of(source)
@@ -150,6 +156,17 @@ class Reviews(RuleBasedStateMachine):
     @rule(index=NOTES, word=WORDS)
     def edit_or_revert(self, index, word):
         self.notes[index].word = word
+        self.save()
+
+    @rule(index=NOTES, word=WORDS | st.just(""))
+    def edit_an_ignored_section(self, index, word):
+        self.notes[index].backlinks = word
+        self.save()
+
+    @rule(index=NOTES)
+    def retire_or_bring_back(self, index):
+        note = self.notes[index]
+        note.is_retired = not note.is_retired
         self.save()
 
     @rule(index=NOTES, source=NOTES)
@@ -241,6 +258,9 @@ class Reviews(RuleBasedStateMachine):
             if not note.is_present or not (note.inputs or note.is_exact):
                 continue
             state = states.get(f"{note.name}.md", "fresh")
+            if note.is_retired:
+                assert state == "fresh" or note.is_broken, (index, states)
+                continue
             needs_attention = self.is_stale(index) or (note.inputs and self.is_blocked(index))
             if needs_attention and (note.is_exact or self.is_in_graph(index)):
                 assert state in ("stale", "waiting", "new", "unreadable"), (index, states)

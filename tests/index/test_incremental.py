@@ -29,6 +29,7 @@ PATHS = [
     "pot.png",
     "../out/Alpha.md",  # seen only when `roots` is set
     ".hidden/a.md",  # seen only by a probe
+    "x/.env",  # seen only by a glob's probe
 ]
 
 ENTRIES = [
@@ -45,6 +46,9 @@ ENTRIES = [
     "pot.png",
     "../out/Alpha.md",
     ".hidden/a.md",
+    "x/.env*",
+    "[[Gamma]], Alpha",  # a name beside a link
+    "pot.png#L2",
 ]
 
 # Properties besides `inputs`. Having none is listed twice, to make it more likely.
@@ -66,6 +70,8 @@ PROPERTIES = [
     "node: Alpha\nkind: projection\n",
     "node: Alpha\nkind: other\n",
     "vaultdag-report: true\n",
+    "vaultdag-ignore: [stale]\n",
+    "node: k\nkind: derived\nvaultdag-ignore: stale\n",
     "tgas: clay\n",  # a misspelled name
 ]
 
@@ -75,6 +81,7 @@ BODIES = [
     "# One\nten #clay",
     "# One\neleven #Clay",
     "# Two\n![[pot.png]]",
+    "same\n# Two\nten",  # equals "same" where that section is ignored
     "pot.png",
     "[[Alpha]]",
     "[[Alpha#One]] [[Gamma]]",
@@ -90,6 +97,7 @@ VAULTDAG_SETTINGS = [
     "",
     "input-properties = ['sources']\nallow-unwritten = true",
     "ignore-properties = ['year']\nroots = ['../out']\nexclude = ['y/']",
+    "ignore-sections = ['Two']",
     "roots = ['../out']\n[[folder]]\npath = 'x'\nrequire = ['year']\nmirrors = 'y'",
 ]
 OBSIDIAN_SETTINGS = ['{"userIgnoreFilters": ["x/"]}', "{}"]
@@ -104,6 +112,7 @@ COMMANDS = [
     "mermaid --write",
     "lint --fix",
     "mv Gamma.md x/Gamma.md",
+    "inputs Gamma --add Alpha",
     "undo",
 ]
 

@@ -255,3 +255,59 @@ def test_a_folder_is_edited_in_one_step_or_not_at_all(vault):
 
     vault.api.undo()
     assert vault.everything() == before
+
+
+@pytest.mark.parametrize(
+    ("entry", "paths"),
+    [
+        ("[[T]], S.md", ["T.md", "S.md"]),
+        ("S; [[T]] (2nd edition)", ["S.md", "T.md"]),
+        ("[[T]] and S.md.", ["T.md", "S.md"]),
+        ("[[T|a, S.md]], page 3", ["T.md"]),
+        ("[[T]] S", ["T.md"]),
+        ("[[T]], k", ["T.md", "K.md"]),
+        ("https://example.org, S.md", ["S.md"]),
+        ("[a, b](https://example.org/T.md), My file.md", ["My file.md"]),
+        ("https://example.org/a,S.md", []),
+        ("S.md, Kuhn 1962", ["S.md"]),
+    ],
+)
+def test_a_file_beside_a_link_or_a_web_address_is_tracked(vault, entry, paths):
+    files = {"S.md": "", "T.md": "", "My file.md": "", "K.md": declares("k", "source")}
+
+    vault.write(files | {"R.md": reads(entry)})
+
+    assert tracked(vault, "R.md") == paths
+
+
+def test_a_file_beside_a_link_follows_a_move_and_is_missed_when_it_goes(vault):
+    vault.write({"S.md": "s", "T.md": "t", "R.md": reads("[[T]], S.md")}).baseline()
+
+    vault.run("mv", "S.md", "U.md")
+    after_move = vault.states()
+    vault.delete("U.md")
+
+    assert "[[T]], U.md" in vault.read("R.md")
+    assert after_move == {}
+    assert vault.causes("R") == {"U": "missing"}
+    assert ("unknown-input", "R.md") in vault.faults()
+
+
+@pytest.mark.parametrize("glob", ["d/.env*", "d/.ENV*", "*/.env*", "**/.env*"])
+def test_a_glob_that_asks_for_dot_files_tracks_them(vault, glob):
+    vault.write({"d/.env": "A=1", "d/.other": "", "R.md": reads(glob)}).baseline()
+
+    after_other = vault.write({"d/.other": "x"}).late()
+    after_edit = vault.write({"d/.env": "A=2"}).late()
+    after_addition = vault.baseline().write({"d/.env.local": "B=1"}).late()
+
+    assert (after_other, after_edit, after_addition) == (set(), {"R.md"}, {"R.md"})
+
+
+@pytest.mark.parametrize("part", ["#L40-L60", ":12"])
+def test_it_is_said_that_lines_are_not_tracked_apart(vault, part):
+    vault.write({"a.py": "x = 1\n", "R.md": reads(f"a.py{part}")})
+    notice = f"the whole file a.py is tracked, and not only {part}"
+
+    assert notice in vault.run("inputs", "R").out
+    assert notice in [finding.message for finding in vault.api.lint().findings]
