@@ -15,7 +15,8 @@ from vaultdag.syntax.blocks import BlockSpans
 from vaultdag.syntax.content import Content, Recipe
 from vaultdag.syntax.document import Document
 from vaultdag.syntax.file_names import NOTE_ENDING
-from vaultdag.syntax.markers import looks_generated, pair_markers
+from vaultdag.syntax.flowchart import is_generated
+from vaultdag.syntax.markers import pair_markers
 from vaultdag.syntax.obsidian_fences import find_display_math
 from vaultdag.syntax.positions import Span, is_inside
 from vaultdag.syntax.property_reduction import reduce_properties, remove_properties
@@ -75,6 +76,11 @@ class Contents:
         math = find_display_math(document.data, passed_over)
         return BlockSpans(document.data, document.body_start, math)
 
+    @property
+    def left_out_spans(self) -> list[Span]:
+        """The spans of the ignored sections and the generated diagrams, which may overlap."""
+        return sorted([*self._ignored_sections, *self._generated_blocks])
+
     def extract(self, anchor: str) -> Content | None:
         """Return the content of the part that an anchor names, or None if it names nothing.
 
@@ -124,7 +130,7 @@ class Contents:
 
     def is_generated(self, inside: str) -> bool:
         """Return whether the text between two diagram markers is a program's, not a person's."""
-        return looks_generated(inside)
+        return is_generated(inside)
 
     def _extract_whole(self) -> Content:
         """Return the content of the whole note. Broken properties are text like any other."""
