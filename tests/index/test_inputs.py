@@ -200,7 +200,7 @@ def test_a_translation_reads_its_original(vault):
     [
         ("inputs: [A, '[[B]]', C]\n", "inputs: [A, C]\n"),
         ("inputs: [B, C] # why\n", "inputs: [C] # why\n"),
-        ("inputs:\n- A # first\n- B # second\nz: 1\n", "inputs:\n- A # first\nz: 1\n"),
+        ("inputs:\n- A # first\n- B # second\nz: 1\n", "inputs:\n- A # first\n# second\nz: 1\n"),
         ("inputs:\n  - path: B.md\n    type: x\n  - C\n", "inputs:\n  - C\n"),
         ("a: 1\ninputs: B\n", "a: 1\n"),
         ('inputs: "[[A]], [[B]]"\n', 'inputs: "[[A]]"\n'),
@@ -245,7 +245,7 @@ def test_a_folder_is_edited_in_one_step_or_not_at_all(vault):
     vault.run("inputs", "K", "--add", "S.md", code=2)
     vault.run("inputs", "T", "--remove", "S", code=2)
     dry_run = vault.run("inputs", "p", "--add", "S.md", "--dry-run")
-    assert "+  - S.md" in dry_run.out
+    assert '+  - "[[S]]"' in dry_run.out
     assert vault.everything() == before
 
     result = vault.json("inputs", "p/", "--add", "S.md", "--add", "[[A]]")

@@ -36,7 +36,12 @@ def work_on_two_branches_and_merge(vault, ours, theirs, *, union):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "words"), [('"v":2', '"v":3', "newer"), ("{", "{{", "damaged")]
+    ("old", "new", "words"),
+    [
+        ('"v":2', '"v":3', "newer"),
+        ("{", "{{", "damaged"),
+        ('"digest":"', '"digest":"\\ud800', "damaged"),
+    ],
 )
 def test_a_ledger_that_cannot_be_read_is_left_alone(vault, old, new, words):
     vault.write(CHAIN).baseline()

@@ -162,8 +162,8 @@ def _check_fields(record: Record) -> None:
             raise TypeError(number)
     if not isinstance(record.agent, bool):
         raise TypeError(record.agent)
-    for digest in record.inputs.values():
-        if digest is not None and not isinstance(digest, str):
+    for digest in (record.digest, *record.inputs.values()):
+        if digest is not None and not (isinstance(digest, str) and digest.isascii()):
             raise TypeError(digest)
     if record.reviewed is not None:
         date.fromisoformat(record.reviewed)

@@ -70,11 +70,6 @@ def classify(old: Content, new: Content, is_rename: IsRename) -> ChangeClass:
     return ChangeClass.CONTENT
 
 
-def is_real_edit(old: str, new: str, is_rename: IsRename) -> bool:
-    """Return whether a body changed in more than its formatting and its links."""
-    return not _differ_only_in_links(old, new, is_rename, ignore_formatting=True)
-
-
 def _split_broken_properties(content: Content) -> Content:
     """Return content whose broken properties, if it has any, are properties and not body."""
     match = None if content.properties else re.match(_BROKEN_PROPERTIES, content.body)
@@ -100,15 +95,13 @@ def _list_bound_to_lines(text: str) -> list[list[str]]:
     return [(field or block_id).split() for field, block_id in re.findall(_BOUND_TO_LINE, text)]
 
 
-def _differ_only_in_links(
-    old: str, new: str, is_rename: IsRename, *, ignore_formatting: bool = False
-) -> bool:
+def _differ_only_in_links(old: str, new: str, is_rename: IsRename) -> bool:
     """Return whether two texts are the same but for harmless changes to their links."""
     if old == new:
         return True
     old_text, old_links = _extract_links(old)
     new_text, new_links = _extract_links(new)
-    if old_text != new_text and not (ignore_formatting and _render_the_same(old_text, new_text)):
+    if old_text != new_text:
         return False
     return len(old_links) == len(new_links) and all(
         _is_harmless(old_link, new_link, is_rename)
