@@ -107,3 +107,12 @@ def test_a_property_with_a_meaning_of_its_own_is_not_added_to(vault):
     assert [entry.resolved_path for entry in result.inputs["R.md"]] == ["A.md", "a.py"]
     assert vault.read("R.md") == note.replace('"\n', '"\ninputs:\n  - a.py\n')
     assert vault.read("vaultdag.toml") == settings.replace('"]', '", "inputs"]')
+
+
+def test_adding_some_lines_says_that_the_whole_file_is_tracked(vault):
+    vault.write({"a.py": "", "R.md": ""})
+
+    added = vault.run("inputs", "R", "--add", "a.py#L40-L60", code=0)
+
+    assert "the whole file a.py is tracked" in added.out
+    assert "the whole file a.py is tracked" in vault.run("inputs", "R").out

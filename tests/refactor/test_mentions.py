@@ -158,7 +158,7 @@ def test_a_folder_that_is_used_is_not_removed(vault, user):
 
 
 def test_nothing_is_removed_while_another_note_cannot_be_read(vault):
-    vault.write({"A.md": "a", "Bad.md": "[[A]]".encode("utf-16")})
+    vault.write({"A.md": "a", "Bad.md": b"\xff"})
 
     with pytest.raises(RefusedError, match=r"Bad\.md cannot be read"):
         vault.api.remove("A.md")

@@ -46,9 +46,21 @@ def run(arguments: Namespace) -> ExitCode:
         if result.settings_edits:
             summary += ', and vaultdag.toml to make "inputs" an input property'
         print_lines([*format_diff(diff or "", choose_paint()), f"{summary}."])
+        print_lines(_format_whole_file_notices(result, arguments.add, choose_paint()))
     else:
         print_lines(_format_inputs(result, choose_paint()))
     return ExitCode.CLEAN
+
+
+def _format_whole_file_notices(result: InputsResult, added: list[str], paint: Paint) -> Lines:
+    """Yield a sentence for each added entry that names part of a file, but tracks all of it."""
+    texts = set(added)
+    entries = [entry for listed in result.inputs.values() for entry in listed]
+    for notice in dict.fromkeys(
+        entry.whole_file_notice for entry in entries if entry.text in texts
+    ):
+        if notice:
+            yield paint(f"Note that {notice}.")
 
 
 def _format_inputs(result: InputsResult, paint: Paint) -> Lines:
@@ -59,7 +71,8 @@ def _format_inputs(result: InputsResult, paint: Paint) -> Lines:
         for entry in entries:
             status = classify_entry(entry)
             if status is EntryStatus.TRACKED:
-                yield paint(f"  {entry.text} -> {entry.resolved_path}")
+                notice = f" ({entry.whole_file_notice})" if entry.whole_file_notice else ""
+                yield paint(f"  {entry.text} -> {entry.resolved_path}{notice}")
             else:
                 style = "red" if status is EntryStatus.UNKNOWN else "dim"
                 yield paint(f"  {entry.text} ({status})", style)

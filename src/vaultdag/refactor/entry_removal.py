@@ -88,6 +88,6 @@ def _cut_text(whole: str, text: str) -> str:
     rest_of_line, _, later_lines = after.partition("\n")
     if _NO_WORDS.fullmatch(before[line_start:] + rest_of_line):
         return before[:line_start] + later_lines
-    if not rest_of_line.strip():
+    if _NO_WORDS.fullmatch(rest_of_line):
         return before.rstrip(" \t,;") + after
     return before + re.sub(_SEPARATOR, "", after, count=1)

@@ -51,6 +51,8 @@ def plan_append(document: Document, name: str, *entries: str) -> Splice:
     are_links = all(entry.startswith("[[") for entry in entries)
     if value.style in BLOCK_SCALAR_STYLES and "[[" in value.text and are_links:
         return _append_lines(properties, value, entries, newline)
+    if value.style in BLOCK_SCALAR_STYLES:
+        return _convert_lines_to_list(properties, key, value, texts, newline)
     if value.style is YamlStyle.MAPPING and properties.block[value.start] != "{":
         return _convert_mapping_to_list(properties, value, texts, newline)
     if not value.is_list or properties.is_unquoted_link(value):
@@ -135,6 +137,18 @@ def _append_lines(
     indent = first_line["indent"] if first_line else _DEFAULT_INDENT
     text = "".join(newline + indent + line for line in lines)
     return _insert(properties, _find_text_end(properties.block, value), text)
+
+
+def _convert_lines_to_list(
+    properties: Properties, key: YamlItem, value: YamlItem, texts: list[str], newline: str
+) -> Splice:
+    """Return the splice that turns the text under a `|` or `>` into a list of it and `texts`."""
+    block = properties.block
+    after_colon = block.index(":", key.end) + 1
+    end = _find_text_end(block, value)
+    indented = block[value.start : end].replace("\n", f"\n{_DEFAULT_INDENT}")
+    items = _format_items([indented, *texts], _DEFAULT_INDENT, newline)
+    return _replace(properties, after_colon, end, block[after_colon : value.start].rstrip() + items)
 
 
 def _convert_mapping_to_list(

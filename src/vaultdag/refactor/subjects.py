@@ -31,6 +31,8 @@ _REFERENCE_CLOSING = re.compile(r"""["'\]|#\\]""")
 # What comes before a tag in a search, and before one in a note's words.
 _TAG_SEARCH = re.compile(r"\btag: ?#?\Z")
 _TAG_OPENING = re.compile(r"(?<![\w&/#])#\Z")
+# What ends a tag in quotes: a child's name, or the quote, unless that closes a key of JSON.
+_TAG_CLOSING = re.compile(r"""/|["'](?!:)""")
 # What comes before an anchor that has no file's name in front of it.
 _NO_FILE = re.compile(r"""(?:\A|[\s"'`(\[=])\Z""")
 
@@ -195,9 +197,7 @@ class TagSubject:
             # In a script or a style sheet, `#` means something else.
             is_foreign = excerpt.place is MentionPlace.OTHER_FILE and not is_about_tags
             return None if is_foreign else Evidence.CLEAR
-        is_quoted = occurrence.before.endswith(('"', "'")) and occurrence.after.startswith(
-            ('"', "'", "/")
-        )
+        is_quoted = occurrence.before.endswith(('"', "'")) and _TAG_CLOSING.match(occurrence.after)
         # A list of tags in settings has its name on an earlier line.
         is_list_item = excerpt.place is MentionPlace.SETTINGS and occurrence.before.strip() == '"'
         if is_quoted and (is_about_tags or is_list_item or excerpt.place is MentionPlace.BASE):

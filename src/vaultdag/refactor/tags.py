@@ -73,6 +73,8 @@ def rewrite_tag(data: bytes, tag: Tag, old: str, new: str) -> Splice:
 def _drop_repeats(data: bytes, path: str, new: str) -> bytes:
     """Return a note without the repeats that merging a tag into `new` left in its `tags`."""
     document = Document(data, path)
+    if not document.has_valid_properties:
+        return data  # Where the items begin and end could only be guessed.
     seen = set()
     cuts = []
     for number, value in enumerate(document.properties.entries(PropertyName.TAGS)):

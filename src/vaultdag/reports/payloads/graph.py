@@ -75,6 +75,7 @@ class EntryPayload(TypedDict):
     status: EntryStatus
     target: str | None
     anchor: str | None
+    ignoredPart: NotRequired[str]  # such as `#L40-L60`, where the whole file is tracked instead
 
 
 class NoteInputsPayload(TypedDict):
@@ -147,7 +148,7 @@ def serialize_inputs(result: InputsResult, *, diff: str | None = None) -> Inputs
             {"path": path, "inputs": [_serialize_entry(entry) for entry in entries]}
             for path, entries in result.inputs.items()
         ],
-        "edited": [change.path for change in result.edits],
+        "edited": [change.path for change in (*result.edits, *result.settings_edits)],
     }
     if diff is not None:
         payload["diff"] = diff
@@ -188,10 +189,13 @@ def _serialize_link(edge: Edge) -> LinkPayload:
 
 
 def _serialize_entry(entry: Entry) -> EntryPayload:
-    return {
+    payload: EntryPayload = {
         "entry": entry.text,
         "line": entry.line,
         "status": classify_entry(entry),
         "target": entry.resolved_path,
         "anchor": entry.anchor or None,
     }
+    if entry.ignored_part:
+        payload["ignoredPart"] = entry.ignored_part
+    return payload
