@@ -99,3 +99,14 @@ def test_a_command_keeps_every_word_in_its_file_and_order(command, note):
         vault.run(*command, code=...)
 
         assert list_words(vault) == before
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=" ".join)
+def test_each_command_does_write_in_such_a_vault(vault, command):
+    note = "\n".join(["---", INPUTS[0], TAGS[0], OTHER_PROPERTIES[0], "---", LINES[0], LINES[-1]])
+    vault.write(fill_in_words(OTHER_FILES | {"R.md": note}))
+    before = vault.everything()
+
+    vault.run(*command)
+
+    assert vault.everything() != before

@@ -11,11 +11,9 @@ from typing import NamedTuple, Protocol
 
 from vaultdag.groups import group_by_key
 from vaultdag.index.index import Index
-from vaultdag.index.links import Edge
 from vaultdag.refactor.excerpts import Excerpt, read_excerpts
 from vaultdag.refactor.results import Mention
 from vaultdag.text import fold
-from vaultdag.write.edit import Edit
 
 # Up to this many names, searching a file for each is quicker than first listing the file's words.
 _FEW_NAMES = 30
@@ -101,10 +99,3 @@ class _NameFinder:
                     yield Occurrence(excerpt, before, text[start:end], text[end : end + _CONTEXT])
                     covered_until = end
                     break
-
-
-def find_links_broken_by_undo(index: Index, undone: "Edit") -> "list[Edge]":  # OLD-API
-    """Call the function of this name in `loose_ends.py`."""
-    from vaultdag.refactor import loose_ends
-
-    return loose_ends.find_links_broken_by_undo(index, undone)
