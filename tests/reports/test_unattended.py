@@ -26,7 +26,7 @@ def test_an_item_is_told_once_and_again_only_after_it_has_cleared(vault):
 
     vault.write({"Gone.md": "", "Tide.md": "private thoughts"})
     mail = vault.run("nightly", ".").out
-    assert "stale    Plan" in mail
+    assert "stale  Plan" in mail
     assert "private" not in mail
 
     vault.delete("Gone.md")

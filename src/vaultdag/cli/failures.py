@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from vaultdag.cli.output import print_problem
 from vaultdag.errors import VaultdagError
+from vaultdag.masking.secrets import mask_secrets
 
 
 class Failures:
@@ -19,6 +20,9 @@ class Failures:
         try:
             yield
         except VaultdagError as error:
+            # An error may quote a file, and this one is bound for a mail or a report.
             message = error.message_about(subject)
+            prefix = subject if message.startswith(subject) else ""
+            message = prefix + mask_secrets(message.removeprefix(prefix))
             self.messages.append(message)
             print_problem(message)

@@ -1,4 +1,4 @@
-"""For cron: print only what has not been told before. With no news it prints nothing and exits 0.
+"""For cron: print only the problems that are new. With none, it prints nothing and exits 0.
 
 examples:
   vaultdag nightly ~/Notes ~/Work
@@ -18,24 +18,22 @@ from vaultdag.cli.paths import open_workspace
 from vaultdag.errors import StateError
 from vaultdag.garbage_collector import collector_paused
 from vaultdag.masking.results import Masker
-from vaultdag.reports.news import ProblemKey, Problems, collect_problems, format_problems
+from vaultdag.reports.news import ProblemKey, collect_problems
+from vaultdag.reports.nightly_news import find_news
 from vaultdag.reports.nightly_state import HAD_LEDGER, Reported, lock_reported
+from vaultdag.reports.nightly_text import VaultNews, format_mail
 from vaultdag.reports.overview import Overview, build_overview
-from vaultdag.reports.paint import Lines, Paint
 from vaultdag.reports.payloads.unattended import serialize_nightly
-from vaultdag.reports.report_file import save_report
+from vaultdag.reports.report_file import is_markdown_report, save_report
 from vaultdag.sources.config import load_config
 from vaultdag.sources.shared_state import REVIEWS
-from vaultdag.text import format_command, format_count
 from vaultdag.workspace import Workspace
 
 
 class _VaultCheck(NamedTuple):
     """What one night found in one vault."""
 
-    root: str
-    new_problems: Problems  # Masked, and without those that were reported before.
-    open_count: int  # All of its problems, new or not.
+    news: VaultNews
     reported: Reported  # What earlier nights reported.
     keys_to_save: set[ProblemKey]  # What counts as reported once tonight's output is written.
     overview: Overview | None  # Only for `--report`.
@@ -61,14 +59,12 @@ def run(arguments: Namespace) -> ExitCode:
             with failures.caught(workspace.root), collector_paused():
                 reported = locks.enter_context(lock_reported(real_root))
                 _write_what_was_asked(workspace, arguments, failures)
-                checks.append(
-                    _check_vault(workspace, reported, with_overview=bool(arguments.report))
-                )
-        with_news = [check for check in checks if check.new_problems]
+                checks.append(_check_vault(workspace, reported, arguments.report))
+        with_news = [check.news for check in checks if check.news.problems]
         if with_news:
             _print_news(with_news, as_json=arguments.json)
         for check in checks:
-            with failures.caught(os.path.realpath(check.root)):
+            with failures.caught(os.path.realpath(check.news.root)):
                 check.reported.save(check.keys_to_save)
     if arguments.report:
         overviews = [check.overview for check in checks if check.overview]
@@ -93,58 +89,35 @@ def _write_what_was_asked(workspace: Workspace, arguments: Namespace, failures: 
     """Redraw the diagrams and keep the checklist, where those are turned on."""
     if arguments.write_diagrams:
         with failures.caught(workspace.root):
-            workspace.write_diagrams()
+            workspace.write_diagrams(unattended=True)
     if load_config(workspace.root).checklist:
         with failures.caught(workspace.root):
             workspace.checklist()
 
 
-def _check_vault(workspace: Workspace, reported: Reported, *, with_overview: bool) -> _VaultCheck:
+def _check_vault(workspace: Workspace, reported: Reported, report: str | None) -> _VaultCheck:
     """Find a vault's problems. Raise `StateError` if it had reviews, and they have vanished."""
     pinned = workspace.pinned()
     problems = collect_problems(pinned)
-    keys_to_save = set(problems.keys)
-    if not pinned.stale().baseline:
+    freshness = pinned.view.freshness()
+    news = find_news(problems, freshness, reported.keys)
+    keys_to_save = set(news.keys)
+    if not freshness.assessment.is_baseline:
         keys_to_save.add(HAD_LEDGER)
     elif HAD_LEDGER in reported.keys:
         raise StateError(f"{REVIEWS} has vanished; restore it, or run `vaultdag init` again")
+    masked = news.problems.mask(Masker(pinned.index))
     return _VaultCheck(
-        root=workspace.root,
-        new_problems=problems.without(reported.keys).mask(Masker(pinned.index)),
-        open_count=len(problems.keys),
+        news=VaultNews(workspace.root, masked, news.reported_before, reported.is_first_run),
         reported=reported,
         keys_to_save=keys_to_save,
-        overview=build_overview(pinned) if with_overview else None,
+        overview=build_overview(pinned, for_note=is_markdown_report(report)) if report else None,
     )
 
 
-def _print_news(checks: list[_VaultCheck], *, as_json: bool) -> None:
-    """Print the new problems of some vaults, with a blank line between vaults."""
+def _print_news(vaults: list[VaultNews], *, as_json: bool) -> None:
+    """Print the new problems of some vaults. Only the text is ever cut down to a summary."""
     if as_json:
-        print_json(serialize_nightly({check.root: check.new_problems for check in checks}))
-        return
-    lines: list[str] = []
-    for check in checks:
-        if lines:
-            lines.append("")
-        lines.extend(_format_news(check, choose_paint()))
-    print_lines(lines)
-
-
-def _format_news(check: _VaultCheck, paint: Paint) -> Lines:
-    """Yield one vault's headline, its new problems, and the command for going through them."""
-    problems = check.new_problems
-    counts = []
-    if problems.queue_items:
-        counts.append(f"{len(problems.queue_items):,} new in the review queue")
-    if problems.findings:
-        counts.append(format_count(len(problems.findings), "new finding"))
-    yield paint(f"{os.path.basename(check.root) or check.root}: {', '.join(counts)}", "bold")
-    yield ""
-    for line in format_problems(problems, paint):
-        yield f"  {line}"
-    yield ""
-    reported_before = check.open_count - len(problems.keys)
-    if reported_before:
-        yield f"  Still open, and told before: {reported_before:,}."
-    yield paint(f"  To go through them: {format_command(['vaultdag', 'tui', check.root])}")
+        print_json(serialize_nightly({news.root: news.problems for news in vaults}))
+    else:
+        print_lines(format_mail(vaults, choose_paint()))

@@ -58,6 +58,11 @@ def collect_problems(workspace: InMemoryWorkspace) -> Problems:
     return Problems(_collect_findings(workspace), _collect_queue_items(workspace))
 
 
+def make_node_key(node: str, state: State, review_count: int = 0) -> ProblemKey:
+    """Return the key of a node in the review queue."""
+    return ("node", node, state, str(review_count))
+
+
 def format_problems(problems: Problems, paint: Paint) -> Lines:
     """Yield the queue items and then the findings, as `watch` and `nightly` print them."""
     for line in format_queue_items(problems.queue_items.values(), paint):
@@ -96,10 +101,10 @@ def _collect_queue_items(workspace: InMemoryWorkspace) -> dict[ProblemKey, Queue
     A stale note's key counts its reviews, so that a note that was reviewed and went stale again
     between two checks is a new problem.
     """
-    tracker = workspace.view.freshness().tracker
+    freshness = workspace.view.freshness()
     items: dict[ProblemKey, QueueItem] = {}
-    for item in workspace.stale().nodes:
-        record = tracker.record_of(item.path) if item.state == State.STALE else None
+    for item in freshness.queue.nodes:
+        record = freshness.tracker.record_of(item.path) if item.state == State.STALE else None
         review_count = record.counter if record else 0
-        items["node", item.node, item.state, str(review_count)] = item
+        items[make_node_key(item.node, item.state, review_count)] = item
     return items

@@ -26,13 +26,14 @@ class Reported:
 
     location: str
     keys: set[ProblemKey]
+    is_first_run: bool
 
     def save(self, keys: set[ProblemKey]) -> None:
         """Store these keys in place of the old ones.
 
         A problem that has cleared is thus forgotten, and is reported again if it returns.
         """
-        if keys == self.keys:
+        if keys == self.keys and not self.is_first_run:
             return
         with StateError.for_os_errors(f"cannot write {self.location}"):
             atomic.replace(self.location, json.dumps(sorted(keys)).encode(), private=True)
@@ -50,4 +51,5 @@ def lock_reported(root: str) -> Iterator[Reported]:
     with locked(folder):
         rows = load_local(root, _FILE_NAME, list)
         keys = {tuple(str(part) for part in row) for row in rows if isinstance(row, list)}
-        yield Reported(os.path.join(folder, _FILE_NAME), keys)
+        location = os.path.join(folder, _FILE_NAME)
+        yield Reported(location, keys, is_first_run=not os.path.exists(location))

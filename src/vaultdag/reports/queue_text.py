@@ -14,7 +14,7 @@ from vaultdag.syntax.file_names import name_of
 from vaultdag.text import format_count, format_list, make_printable
 
 _MAX_NAME_WIDTH = 44  # a longer name pushes its own reason to the right, and no other
-_MIN_REASON_WIDTH = 16
+_MIN_REASON_WIDTH = 18
 _MANY_READERS = 3  # when one input has made this many notes stale, `--by-change` is suggested
 
 
@@ -101,7 +101,7 @@ def format_queue_items(
             reason = next(_list_reasons(item))
         else:
             room = width - state_width - 3 * len("  ")  # the indent and the two gaps
-            name_room = max(room - _MIN_REASON_WIDTH, room // 2)
+            name_room = max(room - _MIN_REASON_WIDTH, room // 3)
             name = pad(cut_start(name, name_room), min(name_width, name_room))
             reason = _choose_reason(_list_reasons(item), room - measure(name))
         state = paint(item.state.ljust(state_width), item.state)

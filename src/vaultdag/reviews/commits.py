@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from vaultdag.diffs.causes import FileEdit
 from vaultdag.diffs.disk_texts import TextRequest
+from vaultdag.diffs.git_texts import read_past_part
 from vaultdag.freshness.inputs import InputChange
-from vaultdag.ledger.digest_jobs import read_parts
-from vaultdag.ledger.digests import recipe_for
 from vaultdag.ledger.records import FORMAT_1_PREFIX
 from vaultdag.reviews.ancestry import Ancestry
 from vaultdag.reviews.queue import Freshness
@@ -199,9 +198,7 @@ class CommitTracer:
         if (version.blob, request) not in self._parts:
             data = self._read_blob(version.blob)
             index = self._freshness.tracker.index
-            self._parts[version.blob, request] = read_parts(
-                recipe_for(index, edit.path), data, edit.path, (edit.anchor,)
-            )
+            self._parts[version.blob, request] = read_past_part(index, data, request)
         return self._parts[version.blob, request]
 
     def _compare(
