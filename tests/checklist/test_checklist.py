@@ -44,7 +44,7 @@ def test_a_line_names_the_note_and_quotes_the_change(listed):
     text = listed.read(CHECKLIST)
 
     assert "- [ ] [[R]]: [[S]] changed %% vaultdag " in text
-    assert "  > +eleven" in text
+    assert "  > ~~ten~~ ==eleven==\n" in text
 
 
 def test_a_tick_is_a_review_once(listed):

@@ -1,17 +1,18 @@
 """The text of the checklist's notes: writing a line for a review, and reading the ticks."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
+from vaultdag.checklist.quotes import quote_change, quote_passage, shorten
 from vaultdag.diffs.causes import Cause
-from vaultdag.diffs.diff import truncate_diff
 from vaultdag.errors import RefusedError
 from vaultdag.freshness.states import State
 from vaultdag.index.index import Index
 from vaultdag.index.terms import HasProperty
 from vaultdag.reviews.items import QueueItem
-from vaultdag.syntax.escapes import escape_markdown, format_code_block, format_wikilink
+from vaultdag.syntax.escapes import escape_markdown, format_wikilink
 from vaultdag.syntax.positions import newline_of
 from vaultdag.syntax.properties import PropertyName
 from vaultdag.write.edit import Change
@@ -22,10 +23,12 @@ _NEW_NOTE = (
     "Unfold a change, bring the note up to date, and tick its line. "
     "vaultdag only ever adds to this list.\n\n"
 )
-# A task line with a token. The groups are what stands in its box, and the token. A quoted diff
-# never begins a line with a bullet, so nothing in one can pass for a tick.
-_TASK_LINE = re.compile(rb"(?m)^[ \t]*+[-*+] \[(.)\] .*%% vaultdag (\w++) %%")
-_MAX_DIFF_LINES = 60
+# A task's box, with what stands in it, or a token. Quoted text is escaped, so it holds no token.
+_BOX_OR_TOKEN = re.compile(
+    r"[-*+.)][ \t]++\[(?P<box>[^\[\]]{0,4})\]|%% vaultdag (?P<token>\w++) %%"
+)
+# What people and their keyboards put in a box to tick it. A mark such as `-` or `/` is no tick.
+_TICKS = frozenset("xX✓✔✅☑☒√×🗸🗹ｘＸхХ")
 
 
 def read_ticks(index: Index) -> dict[str, bool]:
@@ -36,14 +39,28 @@ def read_ticks(index: Index) -> dict[str, bool]:
     ticks: dict[str, bool] = {}
     for path in index.files_with(_IS_CHECKLIST):
         with suppress(OSError):
-            for box, raw_token in _TASK_LINE.findall(index.files.read(path)):
-                token = raw_token.decode()
-                ticks[token] = ticks.get(token, False) or box in (b"x", b"X")
+            for line in index.files.read(path).splitlines():
+                for token, is_ticked in _read_line(line.decode(errors="replace")):
+                    ticks[token] = ticks.get(token, False) or is_ticked
     return ticks
 
 
+def _read_line(line: str) -> Iterator[tuple[str, bool]]:
+    """Yield each token on a line, and whether it is ticked.
+
+    Lines may have been joined, so a box counts only for the first token after it.
+    """
+    is_ticked = False
+    for match in _BOX_OR_TOKEN.finditer(line):
+        if match["token"]:
+            yield match["token"], is_ticked
+            is_ticked = False
+        else:
+            is_ticked = not _TICKS.isdisjoint(match["box"])
+
+
 def format_task(index: Index, item: QueueItem, token: str) -> str:
-    """Return the task line for one review, with its diffs folded into a callout beneath it.
+    """Return the task line for one review, with its diffs and passages folded beneath it.
 
     The item must already be masked.
     """
@@ -51,9 +68,16 @@ def format_task(index: Index, item: QueueItem, token: str) -> str:
     if causes:
         reasons = "; ".join(_format_cause(index, cause) for cause in causes)
     else:
-        reasons = escape_markdown(item.detail or "never reviewed")
+        reasons = escape_markdown(shorten(item.detail) or "never reviewed")
     note = _format_node(index, item.node, item.path)
-    lines = [f"- [ ] {note}: {reasons} %% vaultdag {token} %%", *_format_diffs(causes)]
+    has_several_causes = len(causes) > 1
+    changes = [
+        line for cause in causes for line in quote_change(cause, with_names=has_several_causes)
+    ]
+    lines = [
+        f"- [ ] {note}: {reasons} %% vaultdag {token} %%",
+        *_format_callout(changes, [quote_passage(passage) for passage in item.passages]),
+    ]
     return "".join(f"{line}\n" for line in lines)
 
 
@@ -63,7 +87,7 @@ def _format_node(index: Index, key: str, path: str | None) -> str:
         target = index.resolver.spell(path, "")
         if target and (link := format_wikilink(path, target)):
             return link
-    return escape_markdown(key)
+    return escape_markdown(shorten(key))
 
 
 def _format_cause(index: Index, cause: Cause) -> str:
@@ -73,22 +97,22 @@ def _format_cause(index: Index, cause: Cause) -> str:
     return _format_node(index, key, index.path_of(key)) + escape_markdown(f"{section} {cause.verb}")
 
 
-def _format_diffs(causes: tuple[Cause, ...]) -> list[str]:
-    """Return the lines of a folded callout with the causes' diffs, or none if there is no diff."""
-    lines = []
-    for cause in causes:
-        if cause.diff:
-            lines.extend(format_code_block(truncate_diff(cause.diff, _MAX_DIFF_LINES), "diff"))
-    if not lines:
+def _format_callout(changes: list[str], passages: list[str]) -> list[str]:
+    """Return a folded callout with these lines of Markdown, or no lines if there is no change."""
+    if not changes:
         return []
-    return [f"  > {line}" for line in ("[!quote]- What changed", *lines)]
+    lines = ["[!quote]- What changed", *changes]
+    if passages:
+        lines += ["", "**Where to look in this note**", *(f"- {line}" for line in passages)]
+    return [f"  > {line}".rstrip() for line in lines]
 
 
-def plan_append_tasks(index: Index, today: date, tasks: list[str]) -> Change:
+def plan_append_tasks(index: Index, today: date, tasks: list[str], *, is_private: bool) -> Change:
     """Return the change that adds tasks to the end of this month's note, creating it if need be.
 
     Lines are only ever added, because a sync tool's merge of a rewritten list can put ticks on the
-    wrong notes. Raises `RefusedError` if the note has text but is not marked as a checklist.
+    wrong notes. With `is_private`, the note is left readable by this user alone. Raises
+    `RefusedError` if it has text but is not marked as a checklist.
     """
     wanted = f"{index.config.checklist}Checklist {today:%Y-%m}.md"
     path = index.resolver.file_at(wanted) or wanted
@@ -105,4 +129,4 @@ def plan_append_tasks(index: Index, today: date, tasks: list[str]) -> Change:
     added = "".join(tasks).encode("utf-8", "replace")
     if not start.endswith(b"\n"):
         added = b"\n" + added
-    return Change(path, before, start + added.replace(b"\n", newline_of(start)))
+    return Change(path, before, start + added.replace(b"\n", newline_of(start)), is_private)

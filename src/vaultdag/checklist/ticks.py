@@ -14,7 +14,9 @@ from vaultdag.checklist.lines import format_task, plan_append_tasks, read_ticks
 from vaultdag.errors import UsageError
 from vaultdag.freshness.states import REVIEWABLE_STATES
 from vaultdag.index.refresh import preview_edit
+from vaultdag.masking.private_files import may_be_private
 from vaultdag.masking.results import Masker
+from vaultdag.reviews.items import QueueItem
 from vaultdag.reviews.queue import Freshness, load_freshness
 from vaultdag.reviews.review import ReviewBatch
 from vaultdag.sources.config import FILE_NAME
@@ -76,10 +78,11 @@ def plan_checklist(
     if not tokens:
         return edit, ChecklistResult(reviewed, added=(), path=None, spent=spent)
 
-    masker = Masker(index)
-    items = freshness.describe(list(tokens), with_diffs=True, with_pending=True)
+    masker = Masker(index, for_note=True)
+    items = freshness.describe(list(tokens), with_diffs=True, with_pending=True, with_passages=True)
     tasks = [format_task(index, masker.mask_queue_item(item), tokens[item.path]) for item in items]
-    change = plan_append_tasks(index, today, tasks)
+    is_private = any(may_be_private(index, path) for path in _list_quoted_files(items))
+    change = plan_append_tasks(index, today, tasks, is_private=is_private)
     added = tuple(item.node for item in items)
     return edit.then(Edit("", (change,))), ChecklistResult(reviewed, added, change.path, spent)
 
@@ -91,6 +94,14 @@ def save_spent_ticks(root: str, result: ChecklistResult) -> None:
     recorded again from the same tick.
     """
     save_local(root, _SPENT_TICKS_FILE, sorted(result.spent))
+
+
+def _list_quoted_files(items: list[QueueItem]) -> set[str]:
+    """Return the files whose text these items' lines may quote."""
+    paths = {item.path for item in items if item.passages}
+    for item in items:
+        paths.update(diff.path for cause in item.causes for diff in cause.diffs)
+    return paths
 
 
 def _match_ticks(

@@ -1,95 +1,260 @@
 """Making results safe to leave the machine, in a report, a notification or an assistant's chat."""
 
+import re
+from collections.abc import Set
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
+from typing import NamedTuple
 
 from vaultdag.diffs.causes import Cause, FileDiff
-from vaultdag.diffs.diff import unified_diff
+from vaultdag.diffs.diff import MASK, unified_diff
+from vaultdag.diffs.snapshots import Snapshots
 from vaultdag.findings.finding import Finding
 from vaultdag.index.index import Index
-from vaultdag.masking.secrets import mask_secrets
+from vaultdag.masking.file_secrets import FileSecrets, mask_words
+from vaultdag.masking.lines import cover_lines, split_lines
+from vaultdag.masking.private_files import IgnoredFiles
+from vaultdag.masking.secrets import mask_secrets, replace_spans
+from vaultdag.passages.records import Passage
 from vaultdag.reviews.items import Explanation, QueueItem
+from vaultdag.syntax.content import Content
 
-_WITHHELD = "its text lies outside the vault, and is not quoted"
+_FOREIGN = "its text lies outside the vault, and is not quoted"
+_IGNORED = "its text is kept out of git, and is not quoted"
+_SECRET = "the text here may be a secret, and is not quoted"
+
+# Where a message quotes a file: between quotes of any kind, or in a wikilink.
+_QUOTATION = re.compile(r"""(["'`])(?:(?!\1).)++\1|\[\[[^\[\]]++\]\]""")
+# What an entry that names no file may hold, but a file's name hardly does.
+_UNLIKE_A_NAME = re.compile("[:=]")
+
+
+class _MaskedDiff(NamedTuple):
+    """One file's diff made safe, with the secrets of the versions that it was made from."""
+
+    diff: FileDiff
+    sources: tuple[FileSecrets, ...] = ()
+    is_withheld: bool = False
 
 
 class Masker:
-    """Copies results with their secrets masked, and without the text of foreign files.
+    """Copies results with their secrets masked. What is secret is decided on each whole file.
 
-    A foreign file is one that really lies outside the vault and its `roots`, such as the target
-    of a symlink. A masker caches its work, since many results quote the same text, so make a new
-    one when the vault has changed.
+    It never quotes a foreign file, which is one that really lies outside the vault and its
+    `roots`. With `for_note`, it does not quote a file that is kept out of git either. A masker
+    caches its work, so make a new one when the vault has changed.
     """
 
     def __init__(self, index: Index, *, for_note: bool = False) -> None:
-        self._is_foreign = cache(index.is_foreign)
-        self._mask = cache(mask_secrets)
-        self._make_masked_diff = cache(partial(unified_diff, hide=self._mask))
+        self._index = index
+        self._ignored = IgnoredFiles(index) if for_note else ()
+        self._snapshots = Snapshots(index.root)
+        # Many results quote the same files.
+        self._get_notice = cache(self._find_notice)
+        self._get_secrets = cache(self._read_secrets)
+        self._get_masked_diff = cache(self._mask_diff)
 
     def mask_finding(self, finding: Finding) -> Finding:
-        """Return a finding with its message, help, group and suggestion made safe."""
-        if self._is_foreign(finding.path):
-            return finding._replace(
-                message=_WITHHELD, help=None, group=None, suggestion=None, can_be_relinked=False
-            )
-        if finding.quoted_path is not None and self._is_foreign(finding.quoted_path):
-            finding = finding._replace(help=None, suggestion=None)
-        return finding._replace(
-            message=self._mask(finding.message),
-            help=self._mask_optional(finding.help),
-            group=self._mask_optional(finding.group),
-            suggestion=self._mask_optional(finding.suggestion),
-        )
+        """Return a finding with all of its text made safe."""
+        if notice := self._get_notice(finding.path):
+            return _withhold(finding, notice)
+        sources = []
+        if not finding.is_about_whole_file:
+            secrets = self._get_secrets(finding.path)
+            if secrets is None or secrets.overlaps(finding.start, finding.end):
+                return _withhold(finding, _SECRET)
+            sources.append(secrets)
+        if finding.quoted_path is not None:
+            is_withheld = self._get_notice(finding.quoted_path) is not None
+            quoted = None if is_withheld else self._get_secrets(finding.quoted_path)
+            if quoted is None:
+                finding = finding._replace(help=None, suggestion=None)
+            else:
+                sources.append(quoted)
+        for secrets in sources:
+            finding = _mask_finding_words(finding, secrets)
+        return finding
 
     def mask_explanation(self, explanation: Explanation) -> Explanation:
-        """Return an explanation with its note, its basis and the notes upstream made safe."""
+        """Return an explanation with its note, basis, reason and the notes upstream made safe."""
         return replace(
             explanation,
             entry=self.mask_queue_item(explanation.entry),
             basis=self.mask_text(explanation.entry.path, explanation.basis),
+            reason=mask_secrets(explanation.reason),
             upstream=tuple(self.mask_queue_item(item) for item in explanation.upstream),
         )
 
     def mask_queue_item(self, item: QueueItem) -> QueueItem:
-        """Return an item of the review queue with its causes, diffs and detail made safe."""
-        if not item.causes and not item.detail:
+        """Return an item of the review queue with its causes, passages and detail made safe.
+
+        A passage is left out unless the item has the diff that tells what to mask in it.
+        """
+        if not item.causes and not item.detail and not item.passages:
             return item
         return replace(
             item,
             causes=tuple(self._mask_cause(cause) for cause in item.causes),
+            passages=self._mask_passages(item),
             detail=self.mask_text(item.path, item.detail),
         )
 
     def mask_text(self, path: str, text: str) -> str:
-        """Return text from the file at `path` with its secrets masked, or a notice if foreign."""
+        """Return text from the file at `path` with its secrets masked, or why it is not quoted."""
         if not text:
             return text
-        return _WITHHELD if self._is_foreign(path) else self._mask(text)
+        if notice := self._get_notice(path):
+            return notice
+        secrets = self._get_secrets(path)
+        if secrets is None:
+            return mask_secrets(text)
+        return mask_words(secrets.mask_excerpt(text), secrets.random_words)
 
     def mask_name(self, name: str) -> str:
-        """Return an input's name made safe."""
-        return self._mask(name)
+        """Return an input's name made safe. A file's name is kept, but not always a heading."""
+        key, sign, anchor = name.partition("#")
+        if _UNLIKE_A_NAME.search(key) and not self._index.path_of(key):
+            key = mask_secrets(key)
+        return key + sign + (anchor if anchor.startswith("^") else mask_secrets(anchor))
 
-    def _mask_optional(self, text: str | None) -> str | None:
-        return None if text is None else self._mask(text)
+    def _find_notice(self, path: str) -> str | None:
+        """Return what to say in place of a file's text, or None if it may be quoted."""
+        if self._index.is_foreign(path):
+            return _FOREIGN
+        return _IGNORED if path and path in self._ignored else None
+
+    def _read_secrets(self, path: str) -> FileSecrets | None:
+        """Return the secrets of a file as it is now, or None if it cannot be read."""
+        try:
+            data = self._index.files.read(path)
+        except OSError:
+            return None
+        return FileSecrets(data.decode("utf-8", "surrogateescape"))
 
     def _mask_cause(self, cause: Cause) -> Cause:
         """Return a cause with its input's name and its diffs made safe."""
-        diffs = tuple(self._mask_diff(diff) for diff in cause.diffs)
-        return replace(cause, input=self._mask(cause.input), diffs=diffs)
+        diffs = tuple(self._get_masked_diff(diff, cause.input).diff for diff in cause.diffs)
+        return replace(cause, input=self.mask_name(cause.input), diffs=diffs)
 
-    def _mask_diff(self, diff: FileDiff) -> FileDiff:
-        """Return one file's diff made safe, and without the two full texts that it came from.
+    def _mask_diff(self, diff: FileDiff, name: str) -> _MaskedDiff:
+        """Return one file's diff made safe, for the input that has this name.
 
-        The diff is made again from those texts, since what marks a line as secret, such as a
-        table's header, may lie outside the hunks.
+        The diff is made again from its two texts, since a label may lie outside the hunks.
         """
-        if diff.is_foreign:
-            return FileDiff(diff.path, f"{diff.path}: {_WITHHELD}.\n")
+        notice = _FOREIGN if diff.is_foreign else self._get_notice(diff.path)
+        if notice:
+            return _MaskedDiff(FileDiff(diff.path, f"{diff.path}: {notice}.\n"), is_withheld=True)
         if not diff.text.startswith("--- "):  # it only says why there is no diff
-            return FileDiff(diff.path, self._mask(diff.text))
-        old_header, new_header, *_ = diff.text.split("\n", 2)
-        old_name = self._mask(old_header.removeprefix("--- "))
-        new_name = self._mask(new_header.removeprefix("+++ "))
-        old_text, new_text = diff.versions
-        return FileDiff(diff.path, self._make_masked_diff(old_text, new_text, old_name, new_name))
+            return _MaskedDiff(FileDiff(diff.path, self._mask_name_in(diff.text, name)))
+
+        old, new = diff.versions
+        if "#" in name:
+            sources, masked = self._mask_parts(diff, is_block="#^" in name)
+        else:
+            sources = (FileSecrets(old), FileSecrets(new))
+            masked = {old: sources[0].masked, new: sources[1].masked}
+        # A value may have lost its label in the edit, or have gained one.
+        words = {word for secrets in sources for word in secrets.random_words}
+        old_header, new_header, _ = diff.text.split("\n", 2)
+        text = unified_diff(
+            old,
+            new,
+            self._mask_name_in(old_header.removeprefix("--- "), name),
+            self._mask_name_in(new_header.removeprefix("+++ "), name),
+            hide=lambda version: mask_words(masked[version], words),
+        )
+        return _MaskedDiff(FileDiff(diff.path, text), sources)
+
+    def _mask_parts(
+        self, diff: FileDiff, *, is_block: bool
+    ) -> tuple[tuple[FileSecrets, ...], dict[str, str]]:
+        """Return the secrets around two versions of a section or block, and each one masked."""
+        old, new = diff.versions
+        now = self._get_secrets(diff.path) or FileSecrets(new)
+        masked_new = now.mask_excerpt(new)
+        then = self._find_earlier_secrets(old)
+        if then is not None:
+            return (then, now), {old: then.mask_excerpt(old), new: masked_new}
+
+        # The earlier note is unknown, so it is taken to have had the labels that it has now.
+        is_in_doubt = masked_new != mask_secrets(new) or (is_block and not new)
+        masked_old = _mask_every_line(old) if is_in_doubt else now.mask_excerpt(old)
+        return (FileSecrets(old), now), {old: masked_old, new: masked_new}
+
+    def _find_earlier_secrets(self, part: str) -> FileSecrets | None:
+        """Return the secrets of the whole note that a part was cut from, if a snapshot has it."""
+        links = self._snapshots.get_links([Content("", part).digest])
+        for whole in self._snapshots.get(links.values()).values():
+            return FileSecrets(Content.decode(whole).text)
+        return None
+
+    def _mask_name_in(self, text: str, name: str) -> str:
+        """Return a diff's header or remark, with the input's key and anchor made safe."""
+        masked_pieces = self.mask_name(name).split("#", 1)
+        for piece, masked in zip(name.split("#", 1), masked_pieces, strict=True):
+            text = text.replace(piece, masked)
+        return text
+
+    def _mask_passages(self, item: QueueItem) -> tuple[Passage, ...]:
+        """Return an item's passages, masked for its own secrets and for those of its changes."""
+        if not item.passages or self._get_notice(item.path):
+            return ()
+        own = self._get_secrets(item.path)
+        if own is None:
+            return ()
+        words = set(own.random_words)
+        quotable_inputs = set()
+        for cause in item.causes:
+            diffs = [self._get_masked_diff(diff, cause.input) for diff in cause.diffs]
+            if diffs and not any(diff.is_withheld for diff in diffs):
+                quotable_inputs.add(cause.input)
+            for diff in diffs:
+                for secrets in diff.sources:
+                    words.update(secrets.telling_words)
+        return tuple(
+            self._mask_passage(passage, own, words)
+            for passage in item.passages
+            if passage.input in quotable_inputs
+        )
+
+    def _mask_passage(self, passage: Passage, own: FileSecrets, words: Set[str]) -> Passage:
+        """Return a passage of the note whose secrets are `own`, with those and `words` masked."""
+        text = mask_words(own.mask_excerpt(passage.text), words)
+        shared = tuple(
+            phrase
+            for phrase in passage.shared
+            if phrase in text and MASK not in mask_words(phrase, words)
+        )
+        return passage._replace(input=self.mask_name(passage.input), text=text, shared=shared)
+
+
+def _mask_every_line(text: str) -> str:
+    """Return a text with a mask in place of the words on each line."""
+    lines = [line for line in split_lines(text) if not line.is_blank]
+    return replace_spans(text, cover_lines(lines))
+
+
+def _withhold(finding: Finding, notice: str) -> Finding:
+    """Return a finding that gives a notice in place of all that it quotes."""
+    return finding._replace(
+        message=notice, help=None, subject="", group=None, suggestion=None, can_be_relinked=False
+    )
+
+
+def _mask_finding_words(finding: Finding, secrets: FileSecrets) -> Finding:
+    """Return a finding without the words that are secret in a file that it may quote."""
+
+    def mask_sentence(text: str) -> str:
+        text = _QUOTATION.sub(lambda quotation: mask_value(quotation[0]), text)
+        return mask_words(text, secrets.random_words)
+
+    def mask_value(text: str) -> str:
+        return mask_words(text, secrets.telling_words)
+
+    return finding._replace(
+        message=mask_sentence(finding.message),
+        help=finding.help and mask_sentence(finding.help),
+        subject=mask_value(finding.subject),
+        group=finding.group and mask_value(finding.group),
+        suggestion=finding.suggestion and mask_value(finding.suggestion),
+    )

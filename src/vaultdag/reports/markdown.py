@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from vaultdag.checklist.quotes import quote_passage, shorten
 from vaultdag.diagrams.mermaid import Picture, render
 from vaultdag.diffs.diff import truncate_diff
 from vaultdag.findings.finding import Finding
@@ -91,13 +92,16 @@ class _VaultSection:
         return render(Picture(boxes, arrows[:_MAX_ARROWS], states=states))
 
     def _format_queue_item(self, item: QueueItem) -> Lines:
-        """Yield a list item for one note, with its diffs indented beneath it."""
+        """Yield a list item for one note, with its passages and diffs indented beneath it."""
         reason = escape_markdown(explain_state(item))
         yield f"- **{item.state}** {self._format_link(item.path)}: {reason}"
+        for passage in item.passages:
+            yield f"  - {quote_passage(passage)}"
         for cause in item.causes:
             if cause.diff:
+                lines = [shorten(line) for line in truncate_diff(cause.diff).split("\n")]
                 yield ""
-                for line in format_code_block(truncate_diff(cause.diff), "diff"):
+                for line in format_code_block("\n".join(lines), "diff"):
                     yield f"  {line}"
                 yield ""
 
@@ -120,7 +124,7 @@ class _VaultSection:
     def _format_finding(self, finding: Finding) -> str:
         """Return a list item for one finding."""
         link = self._format_link(finding.path)
-        row = f"- {link}, line {finding.line}: {escape_markdown(finding.message)}"
+        row = f"- {link}, line {finding.line}: {escape_markdown(shorten(finding.message))}"
         return f"{row} ({escape_markdown(finding.help)})" if finding.help else row
 
     def _format_link(self, path: str) -> str:

@@ -90,7 +90,8 @@ def build_overview(workspace: PinnedWorkspace, *, for_note: bool = False) -> Ove
     queue = freshness.queue
 
     paths_to_diff = [item.path for item in queue.nodes if item.causes][:MAX_ITEMS_WITH_DIFFS]
-    with_diffs = {item.path: item for item in freshness.describe(paths_to_diff, with_diffs=True)}
+    described = freshness.describe(paths_to_diff, with_diffs=True, with_passages=for_note)
+    with_diffs = {item.path: item for item in described}
     items = [
         masker.mask_queue_item(with_diffs.get(item.path, item)) for item in queue.nodes[:MAX_ITEMS]
     ]

@@ -1,0 +1,94 @@
+"""The words that label a secret, and what each hides on its own line.
+
+A *strong* label, such as "password", hides whatever follows it. A *weak* one, such as "token", is
+also an everyday word, and hides only what looks random.
+"""
+
+import re
+
+_STRONG = re.compile(
+    r"""
+    (?:
+        (?i: pass [ _-]? (?:word|wd|phrase|code) | credential | seed [ _-]? phrase | _key
+           | (?:api|access|private|secret|licen[sc]e|auth|recovery|encryption|signing) [ _-]* key
+           | (?:recovery|backup) [ _-]* (?:code|phrase) | pin [ _-]? (?:code|number)
+           | passwort | kennwort | wachtwoord | mot\ de\ passe | contraseña | пароль
+           | (?<![a-z]) (?:pwd|pw|senha)
+        )
+        | (?<![A-Z]) PIN (?![A-Z]) | _PASS (?![A-Z]) | _SECRET (?![A-Z])
+    )
+    s? (?! [a-z]{1,40}+ (?! ["']? [ \t]? [:=] ) )  # not `passwordless`, but `passwordfile:`
+    | 密[码碼] | パスワード | 비밀번호
+    # In small letters, "pin" is a label unless it is plainly the thing or the verb.
+    | (?i: (?<![a-z]) (?<!rolling\ ) (?<!safety\ ) (?<!bowling\ ) (?<!hair\ )
+        pin (?![a-z]) (?! \ (?:the|it|them|an?|this|that|your|each|down|up|and) \b [^\d:=]{0,80}+
+                              (?![\d:=]) )
+      )
+    | (?<=[a-z]) Pin (?![a-z])
+    """,
+    re.VERBOSE,
+)
+# In `API_TOKEN` and `apiToken` too, but not in `compass` or `keyboard`.
+_WEAK = re.compile(
+    r"(?:(?i:token|secret|(?<![a-z])(?:key|pass))|(?<=[a-z])(?:Key|Pass))(?i:s)?(?![a-z])"
+)
+# The rest of a wikilink that only names a note, as in `[[Password policy]]`.
+_REST_OF_NAME = re.compile(r"(?:[^\W\d]| (?!-)|[/|]){0,80}+\]\]")
+_MAX_NAME_LENGTH = 200
+
+# What may stay in view between a label and its value: closing markup, and a sign such as `:`.
+_SEPARATOR = re.compile(
+    r"""
+    (?: ["'*_`]{1,3} (?=[\s:=]|\Z) )? [ \t]*+
+    (?: [:=：|>–—-]{1,2} [*_]{0,2} (?=\s|\Z) | [:=：,] )? [ \t]*+
+    """,
+    re.VERBOSE,
+)
+# What can follow a label without being its value: a tag, a block's id, the marks that open a fence
+# or a block of YAML, or a comment.
+_MARKUP = re.compile(r"</?\w{1,10}>|\^[\w-]++\Z|(?:```|~~~)\w*+\Z|[|>][-+]?\d\Z| # .*")
+# Words that only say what a label is for, as in "Password (bank)" or "the PIN for the door is".
+_QUALIFIER = re.compile(
+    r"""(?ix) [^\w(]*+ (?: \( [^()]*+ \) | (?:for|to|of|at|on) \b (?: (?!\ -\ |\ is\ ) [^:=] )*+ )?
+    \W*+ (?: (?:is|are|was|below|follows|here|as) \b \W*+ )*+ _*+"""
+)
+
+
+def find_strong_label(line: str) -> int | None:
+    """Return the column at which a line's first strong label ends, or None if it has none."""
+    label = _STRONG.search(line)
+    if label is None:
+        return None
+    before = line[max(0, label.start() - _MAX_NAME_LENGTH) : label.start()]
+    name = _REST_OF_NAME.match(line, label.end())
+    if name and before.rfind("[[") > before.rfind("]]"):
+        return name.end()
+    return label.end()
+
+
+def find_weak_label(line: str) -> int | None:
+    """Return the column at which a line's first weak label ends, or None if it has none."""
+    label = _WEAK.search(line)
+    return None if label is None else label.end()
+
+
+def skip_separator(line: str, label_end: int) -> int:
+    """Return the column at which the value after a label begins."""
+    separator = _SEPARATOR.match(line, label_end)
+    return separator.end() if separator else label_end
+
+
+def is_value_below(line: str, label_end: int) -> bool:
+    """Return whether a line with a label leaves its value to the lines below.
+
+    It does if it ends in a colon, or if its last label is followed only by what it is for.
+    """
+    if announces_more(line):
+        return True
+    last_end = max((label.end() for label in _STRONG.finditer(line)), default=label_end)
+    return any(_QUALIFIER.fullmatch(_MARKUP.sub("", line[end:])) for end in {label_end, last_end})
+
+
+def announces_more(line: str) -> bool:
+    """Return whether a line ends in a colon or the like, whatever markup closes after that."""
+    return line.rstrip(" \t*_`\"'").endswith((":", "：", "\\"))

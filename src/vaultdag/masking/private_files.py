@@ -1,0 +1,74 @@
+"""Telling which files are kept from git or from other users, which no note may expose."""
+
+import os
+import posixpath
+import stat
+from collections.abc import Callable
+from functools import cache
+
+from vaultdag.index.index import Index
+from vaultdag.sources.gitignore import compile_gitignore
+from vaultdag.syntax.file_names import name_of
+from vaultdag.text import fold
+
+
+class IgnoredFiles:
+    """The files that are kept out of git: those that its ignore files name, and any `.env`.
+
+    It reads those files itself, so that it also knows a file that is gone, and needs no git.
+    """
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._top = os.path.normpath(os.path.join(index.root, index.settings.repository or ""))
+        self._get_matcher = cache(_read_ignore_file)
+
+    def __contains__(self, path: str) -> bool:
+        name = fold(name_of(path))
+        if name.startswith(".env") or name.endswith(".env"):
+            return True
+        # If git ignores the whole vault, no note can carry anything into it.
+        return self._is_ignored(path) and not self._is_ignored("")
+
+    def _is_ignored(self, path: str) -> bool:
+        """Return whether any ignore file names a path. The empty path is the vault's folder."""
+        location = os.path.relpath(self._index.files.locate(path), self._top)
+        from_top = location.replace(os.sep, "/") + ("" if path else "/")
+        if from_top == "./" or from_top.startswith("../"):
+            return False
+        settings_folder = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+        ignore_files = [
+            (os.path.join(settings_folder, "git", "ignore"), from_top),
+            (os.path.join(self._top, ".git", "info", "exclude"), from_top),
+        ]
+        names = from_top.split("/")
+        for depth in range(len(names) - (0 if path else 1)):
+            ignore_file = os.path.join(self._top, *names[:depth], ".gitignore")
+            ignore_files.append((ignore_file, posixpath.join(*names[depth:])))
+        return any(self._get_matcher(file)(fold(relative)) for file, relative in ignore_files)
+
+
+def may_be_private(index: Index, path: str) -> bool:
+    """Return whether some users may not read a file, or that is unknown since the file is gone."""
+    try:
+        if not os.stat(index.files.locate(path)).st_mode & stat.S_IROTH:
+            return True
+        folder = posixpath.dirname(path)
+        while folder:
+            if not os.stat(index.files.locate(folder)).st_mode & stat.S_IXOTH:
+                return True
+            folder = posixpath.dirname(folder)
+    except (OSError, ValueError):
+        return True
+    return False
+
+
+def _read_ignore_file(location: str) -> Callable[[str], bool]:
+    """Return a function that says whether an ignore file names a folded path."""
+    if not os.path.isfile(location):
+        return lambda _: False
+    try:
+        with open(location, encoding="utf-8-sig", errors="surrogateescape") as file:
+            return compile_gitignore(file.read().splitlines())
+    except (OSError, ValueError):
+        return lambda _: True  # it may name anything

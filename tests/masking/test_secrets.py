@@ -1,0 +1,140 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from vaultdag.masking.secrets import mask_secrets
+
+HEX = "0123456789abcdef" * 2
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "Password for [[Router]]: {}",
+        "[[Router password]] {}",
+        "[[Password: {}]]",
+        "PIN code: {}",
+        "my pin is {}",
+        "pin the card: {}",
+        "Wi-Fi password - {}",
+        "passphrase → {}",
+        "Recovery codes {} and more",
+        "dbPassword = '{}'",
+        "DB_PWD={}",
+        "DB_PASS={}",
+        "STRIPE_KEY={}",
+        "passwordfile: {}",
+        "Seed phrase: one two {}",
+        "Senha do banco: {}",
+        "密码：{}",
+        "password:\n\n{}",
+        "password:\n```text\none\n\n{}\n```",
+        "password: ```\none\n\n{}\n```",
+        "```password\none\n\n{}\n```",
+        "```yaml\npassword: |\n  one\n\n  {}\n```",
+        'password = """\n{}\n"""',
+        "password: one\n  {}",
+        "password: # the old one\n  {}",
+        "Password (bank)\n\n{}",
+        "The password for the door is\n{}",
+        "The API key is not the PIN\n\n{}",
+        "## Password\n\n{}",
+        "## Passwords that I use\n\nFor the router:\n\n{}",
+        "## Passwords\n\n### Bank\n\n{}",
+        "Passwords I use\n===\n\n{}",
+        "**Password we share**\n{}",
+        "<h2>Password</h2>\n<p>{}</p>",
+        "<td>Password</td>\n<td>{}</td>",
+        "> [!note] Password hints\n>\n> {}",
+        "Password: ^label\n\n%%\n\n{}\n%%",
+        "Recovery codes:\n\n1. one\n\n2. {}",
+        "Recovery codes:\n- one\n\n  {}",
+        "- Password\n- {}",
+        "password:\n\nPIN:\n\n{}",
+        "| Password | {} |\n|---|---|\n| User | me |",
+        "| Site | Password |\n|---|---|\n| [[a|b]] | {} |",
+        'site,notes,password\nbank,"one\n\ntwo",old\nshop,,{}',
+        'site,password,notes\nbank,"one\n\n{}",x',
+        "site;password\n\nbank;one\n\nshop;{}",
+        'site,notes,password\nbank,"stray,{0}\nshop,a,{0}\nbar,b",one',
+        "Text\n\n```csv\nsite,password (old),user\nbank,{},me\n```",
+    ],
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_plain_word_after_a_strong_label_is_masked(layout, newline):
+    text = layout.format("sourdough").replace("\n", newline)
+
+    masked = mask_secrets(text)
+
+    assert "sourdough" not in masked
+    assert masked.count(newline) == text.count(newline)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "password: one\n{}",
+        "password:\n\none\n\n{}",
+        "password:\n  one\nuser: {}",
+        "password:\n```\none\n```\n{}",
+        "## Password\n\n## Next\n\n{}",
+        "## Password\none\n## {}",
+        "| Site | Password |\n|---|---|\n| {} | one |",
+        "site,user,password\nbank,{},one",
+        "Text\n\nsite,password\nbank,one\n\n{}",
+        "```\npassword:\none\n```\n{}",
+    ],
+)
+def test_what_lies_past_the_secret_is_shown(layout):
+    masked = mask_secrets(layout.format("sourdough"))
+
+    assert "sourdough" in masked
+    assert "one" not in masked
+
+
+@pytest.mark.parametrize(
+    "layout",
+    ["token: {}", "The key is {}.", "apiToken={}", "secret:\n  {}", "| Token |\n|---|\n| {} |"],
+)
+@pytest.mark.parametrize("value", ["hunter2", "xKqPzRtWbN", "83920174650", "p@ss!word", "9f8e7d6c"])
+def test_a_random_value_after_a_weak_label_is_masked(layout, value):
+    assert value not in mask_secrets(layout.format(value))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "max_tokens: 10",
+        "max_tokens: 128000",
+        "The secret: rest the dough",
+        "Key: B-flat, since 2031-04-09",
+        "| Test | Pass | Fail |\n|---|---|---|\n| glaze | yes | no |",
+        "| Test | Pass/Fail |\n|---|---|\n| glaze | Pass |",
+        "Use a rolling pin: wood is best. Pin the recipe up. Spinning pinot.",
+        "A passwordless login",
+        "See [[Password policy]]",
+        f"![[{HEX}.png]] ![]({HEX}.png) ![[{HEX}]] <img src='img/{HEX}.JPG'>",
+        f"key: [[Page {HEX}]], Page%20{HEX}/scan1a2b3c.pdf",
+    ],
+)
+def test_everyday_text_and_names_of_files_are_shown(text):
+    assert mask_secrets(text) == text
+
+
+@pytest.mark.parametrize(
+    "piece",
+    ["a pin:", "password:\n", "token ", "key,a\n", '"pass,', "[[", "://a:", "-u ", ": ```", "> "],
+)
+def test_a_long_text_of_one_repeated_piece_is_masked_to_its_end(piece):
+    text = piece * 30_000 + " password: sourdough"
+
+    assert "sourdough" not in mask_secrets(text)
+
+
+PIECES = ["password", "token", ":", "\n", "\r\n", " ", "|", "---", ",", '"', "```", "# ", "> ", "a1"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+@settings(max_examples=300)
+def test_masking_keeps_every_line(text):
+    assert mask_secrets(text).count("\n") == text.count("\n")
