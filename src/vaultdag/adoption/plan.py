@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from vaultdag.adoption.git_reviews import Seed, Seeds, find_seeds
+from vaultdag.adoption.ignoring import find_noise, restate_stale_inputs
 from vaultdag.adoption.results import InitResult, LateNote
 from vaultdag.adoption.settings_file import plan_settings_change
 from vaultdag.errors import UsageError
@@ -26,6 +27,7 @@ from vaultdag.reviews.queue import Freshness, load_freshness
 from vaultdag.rules.cycle import cycle
 from vaultdag.similarity import did_you_mean
 from vaultdag.sources.config import Config, Severity
+from vaultdag.syntax.anchors import heading_key
 from vaultdag.write.edit import Edit, Moves, contents_after
 
 # A top-level folder with one of these names is taken to hold raw sources.
@@ -43,8 +45,7 @@ class _Preview(NamedTuple):
     """The edit that `init` makes, and the vault as the edit would leave it."""
 
     edit: Edit
-    later: Index
-    provenance: Provenance
+    later: Freshness
     seeded_count: int  # of the notes that get their first review
     queue: tuple[QueueItem, ...]
     verdict: GitVerdict
@@ -69,16 +70,24 @@ def plan_init(
     """Plan to take the properties that already list inputs, and to record first reviews from git.
 
     `asked` are the names of more properties to take. Raise UsageError if no note has one of them.
+    The other names are added to the settings that leave things out of digests.
     """
-    preview = _preview_init(before, asked)
-    later = preview.later
+    index = before.tracker.index
+    _check_properties_exist(index, asked)
+    _check_ignorable(index, ignored_properties, ignored_sections)
+    provenance = find_provenance(index, asked)
+    config = _extend_config(index.config, provenance)
+    config = _extend_ignored(config, ignored_properties, ignored_sections)
+
+    preview = _preview_init(before, config)
+    later = preview.later.tracker.index
     findings = Linter(later).lint(Scope()).findings
     problems = [finding for finding in findings if finding.severity is not Severity.HINT]
     result = InitResult(
-        properties=preview.provenance.properties,
-        offered=preview.provenance.offered,
-        roots=preview.provenance.roots,
-        languages=preview.provenance.languages,
+        properties=provenance.properties,
+        offered=provenance.offered,
+        roots=provenance.roots,
+        languages=provenance.languages,
         seeded=preview.seeded_count,
         written=[change.path for change in preview.edit.changes],
         nodes=preview.queue,
@@ -87,27 +96,23 @@ def plan_init(
         late=preview.verdict.late,
         exclude=_find_raw_folder(later, problems),
         on_cycles=sum(finding.rule == cycle.name for finding in problems),
+        noise=find_noise(preview.later),
     )
     return preview.edit, result
 
 
 def find_late_notes(freshness: Freshness) -> GitVerdict:
     """Return which of the notes that were never reviewed would be stale after `init`."""
-    return _preview_init(freshness, []).verdict
+    index = freshness.tracker.index
+    config = _extend_config(index.config, find_provenance(index, [], with_offers=False))
+    return _preview_init(freshness, config).verdict
 
 
-def _preview_init(before: Freshness, asked: list[str]) -> _Preview:
-    """Work out the edit that `init` makes, and the review queue that it leaves."""
+def _preview_init(before: Freshness, config: Config) -> _Preview:
+    """Work out the edit that `init` makes with these settings, and the queue that it leaves."""
     index = before.tracker.index
     today = before.assessment.today
-    _check_properties_exist(index, asked)
-    provenance = find_provenance(index, asked)
-    config = _extend_config(index.config, provenance)
-
-    # The new settings alone must make no reviewed note stale.
-    configured = fork_with_settings(index, index.settings._replace(config=config))
-    preserved = preserve_reviews(before.tracker, configured, Moves())
-    configured = preview_edit(configured, contents_after(preserved.changes))
+    configured, preserved = _apply_config(before, config)
 
     freshness = load_freshness(configured, today)
     draft = LedgerDraft(freshness)
@@ -132,7 +137,22 @@ def _preview_init(before: Freshness, asked: list[str]) -> _Preview:
         (seeds.unknown[path], path) for path in gaps.unreviewed if path in seeds.unknown
     )
     verdict = GitVerdict(_rank_late_notes(queue, seeded), unknown)
-    return _Preview(edit, later, provenance, len(seeded), queue, verdict)
+    return _Preview(edit, freshness, len(seeded), queue, verdict)
+
+
+def _apply_config(before: Freshness, config: Config) -> tuple[Index, Edit]:
+    """Return the index under new settings, and the edit by which those make no note stale."""
+    index = before.tracker.index
+    configured = fork_with_settings(index, index.settings._replace(config=config))
+    edit = preserve_reviews(before.tracker, configured, Moves())
+    configured = preview_edit(configured, contents_after(edit.changes))
+
+    ignored_before = (index.config.ignore_properties, index.config.ignore_sections)
+    if (config.ignore_properties, config.ignore_sections) != ignored_before:
+        restated = restate_stale_inputs(before, load_freshness(configured, before.assessment.today))
+        configured = preview_edit(configured, contents_after(restated.changes))
+        edit = edit.then(restated)
+    return configured, edit
 
 
 def _check_properties_exist(index: Index, names: list[str]) -> None:
@@ -141,6 +161,30 @@ def _check_properties_exist(index: Index, names: list[str]) -> None:
     for name in names:
         if name not in known:
             raise UsageError(f'no note has the property "{name}"{did_you_mean(name, known)}')
+
+
+def _check_ignorable(index: Index, properties: Sequence[str], sections: Sequence[str]) -> None:
+    """Raise UsageError if a name to ignore is empty, or is a misspelling of a property."""
+    if not all(name.strip() for name in properties) or not all(map(heading_key, sections)):
+        raise UsageError("give the name of the property or the heading to ignore")
+    # One that no note has is allowed, since it may have been removed, or be in a file under roots.
+    known = group_notes_by_property(index)
+    for name in properties:
+        suggestion = "" if name in known else did_you_mean(name, known)
+        if suggestion:
+            raise UsageError(f'no note has the property "{name}"{suggestion}')
+
+
+def _extend_ignored(config: Config, properties: Sequence[str], sections: Sequence[str]) -> Config:
+    """Return `config` with more properties and sections left out of digests."""
+    headings = list(config.ignore_sections)
+    for heading in sections:
+        if heading_key(heading) not in map(heading_key, headings):
+            headings.append(heading.lstrip("# "))
+    return config._replace(
+        ignore_properties=tuple(dict.fromkeys([*config.ignore_properties, *properties])),
+        ignore_sections=tuple(headings),
+    )
 
 
 def _extend_config(config: Config, provenance: Provenance) -> Config:

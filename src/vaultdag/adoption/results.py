@@ -1,6 +1,7 @@
 """What `init` reports."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from vaultdag.index.provenance import PropertyUsage
 from vaultdag.reviews.items import QueueItem
@@ -23,15 +24,37 @@ class LateNote:
     inputs: list[str]
 
 
+class NoiseKind(StrEnum):
+    """The parts of a note that a setting can leave out of its digest."""
+
+    PROPERTY = "property"
+    SECTION = "section"
+
+
+@dataclass(frozen=True)
+class Noise:
+    """A property or a section whose changes are all that makes some notes stale.
+
+    Attributes:
+        kind: Whether it is a property or a section.
+        name: The property's name, or the section's heading.
+        notes: How many notes would be fresh if it were ignored.
+    """
+
+    kind: NoiseKind
+    name: str
+    notes: int
+
+
 @dataclass(frozen=True)
 class InitResult:
     """What `init` found and wrote, or would write in a dry run.
 
     Attributes:
         properties: The properties that list inputs from now on, with how well each resolves.
-        offered: Other properties that mostly name notes, and so may list inputs too.
+        offered: Other properties whose names suggest a source, and that mostly name notes.
         roots: The files and folders outside the vault that inputs may name.
-        languages: Sibling folders that look like translations of each other.
+        languages: Sibling folders that look like translations, starting with the original.
         seeded: How many notes were recorded as reviewed at their last edit in git.
         written: The paths of the settings and state files that changed. No note is edited.
         nodes: The review queue afterwards, as `stale` gives it.
@@ -40,6 +63,7 @@ class InitResult:
         late: The seeded notes that are stale, starting with the one that is most commits behind.
         exclude: A folder of raw sources that holds most findings, and may be worth excluding.
         on_cycles: How many notes are, through their inputs, inputs of themselves.
+        noise: The properties and sections that alone make three or more notes stale.
     """
 
     properties: list[PropertyUsage]
@@ -54,3 +78,4 @@ class InitResult:
     late: list[LateNote]
     exclude: str | None
     on_cycles: int
+    noise: list[Noise]

@@ -4,6 +4,7 @@ edits no note.
 examples:
   vaultdag init --dry-run
   vaultdag init ~/Wiki --property informed_by
+  vaultdag init --ignore-property views --ignore-section Backlinks
 """
 
 from argparse import ArgumentParser, Namespace
@@ -25,6 +26,20 @@ def configure(parser: ArgumentParser) -> None:
         default=[],
         help="take this property as inputs too",
     )
+    parser.add_argument(
+        "--ignore-property",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="let changes to this property make no note stale",
+    )
+    parser.add_argument(
+        "--ignore-section",
+        metavar="HEADING",
+        action="append",
+        default=[],
+        help="let changes under this heading make no note stale",
+    )
     add_vault_argument(parser)
     add_dry_run_option(parser)
     add_common_options(parser)
@@ -33,7 +48,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> ExitCode:
     """Set the vault up, and print what was found."""
     workspace = open_workspace(arguments, [arguments.path])
-    result = workspace.init(properties=arguments.property, dry_run=arguments.dry_run)
+    result = workspace.init(properties=arguments.property, ignore_properties=arguments.ignore_property, ignore_sections=arguments.ignore_section, dry_run=arguments.dry_run,)
     if arguments.json:
         print_json(serialize_adoption(result))
         for line in describe_unknown_history(result):

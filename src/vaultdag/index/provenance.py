@@ -13,14 +13,20 @@ from vaultdag.index.terms import ANY_PROPERTY
 from vaultdag.sources.discovery import is_hidden, is_outside, is_under
 from vaultdag.syntax.file_names import folder_of, is_note, name_of
 
-# Property names are compared with these two after dropping `-`, `_` and spaces.
-# Names that say that a property lists inputs.
+# Names that say that a property lists inputs, once `-`, `_` and spaces are dropped.
 _INPUT_NAMES = ("sources", "source", "dependson", "basedon", "derivedfrom", "translationof")
-# Names that often hold links, but not to what a note was written from.
-_OTHER_NAMES = re.compile(
-    r"tags?|related.*|up|down|links?|authors?|categor(y|ies)|alias(es)?|title|name|id|type|kind"
-    r"|node|status|topics?|parents?|child(ren)?|next|prev(ious)?|seealso|indexof|permalink|slug"
-    r"|cssclass(es)?|layout|genres?"
+# A name that suggests as much, with a space before each of its words: one that has a word such as
+# "references" or "informed", or that ends in "from".
+_SUGGESTS_SOURCE = re.compile(
+    r" (?:source|src|input|depend|deps|base[ds] ?on|basis|deriv|inform|inspired|origin|provenance"
+    r"|upstream|evidence|referenc|refs?\b|cites|citation|bibliograph|requires|prereq|uses\b"
+    r"|builds ?on|draws ?on|implements|summari[sz]es|summary ?of|translat(?:es|ion ?of)|raw\b"
+    r"|fuente|fonte|quelle|bronnen)|from$|来源|來源|出典|参考|источник"
+)
+# A name that points the other way, from a source to what was written from it.
+_SUGGESTS_READER = re.compile(
+    r" (?:(?:referenced|cited|sourced) ?(?:by|in)|depend[ae]nts|depended|informs|derivatives"
+    r"|(?:source|input|basis|evidence|prerequisite)s? ?(?:of|for|to))\b"
 )
 
 # How many notes are looked at to decide whether to offer a property.
@@ -50,9 +56,9 @@ class Provenance(NamedTuple):
     """What a vault's notes already say about their inputs."""
 
     properties: list[PropertyUsage]  # those to take as input properties, or taken before
-    offered: list[PropertyUsage]  # others that mostly name notes, which the user may want to take
+    offered: list[PropertyUsage]  # others that may list inputs, which the user may want to take
     roots: list[str]  # the configured roots, and then more that those properties lead into
-    languages: list[str]  # sibling folders that may be translations of each other
+    languages: list[str]  # sibling folders that may be translations, the original first
 
 
 def find_provenance(index: Index, asked: list[str], *, with_offers: bool = True) -> Provenance:
@@ -88,7 +94,7 @@ def find_provenance(index: Index, asked: list[str], *, with_offers: bool = True)
         properties=taken,
         offered=offered,
         roots=[*index.config.roots, *new_roots],
-        languages=_find_language_folders(index),
+        languages=_find_language_folders(index, entries),
     )
 
 
@@ -140,11 +146,12 @@ def _count_usage(name: str, by_note: _EntriesByNote) -> PropertyUsage:
 
 
 def _is_worth_offering(index: Index, name: str, notes: list[str]) -> bool:
-    """Return whether a property has no other well-known meaning, and mostly names notes.
+    """Return whether a property has a name that suggests a source, and mostly names notes.
 
     A daily note does not count, since any date names one.
     """
-    if _OTHER_NAMES.fullmatch(_squeeze(name)):
+    words = " " + re.sub("[-_]", " ", name)
+    if not _SUGGESTS_SOURCE.search(words) or _SUGGESTS_READER.search(words):
         return False
     entries = _flatten(_resolve_property(index, name, notes[:_SAMPLE_SIZE]))
     paths = [entry.resolved_path for entry in entries if entry.resolved_path and entry.resolves]
@@ -191,14 +198,36 @@ def _keep_used_roots(roots: list[str], properties: list[_EntriesByNote]) -> list
     return [root for root in roots if any(is_under(path, root) for path in outside)]
 
 
-def _find_language_folders(index: Index) -> list[str]:
+def _find_language_folders(index: Index, by_property: dict[str, _EntriesByNote]) -> list[str]:
     """Return the largest set of two or more sibling folders that are named for languages.
 
-    There is nothing to suggest if the settings already make some folder a translation.
+    The original comes first: the folder that notes name most as their input, or else the English
+    one, or else the largest. There is nothing to suggest if the settings already make some folder
+    a translation.
     """
     if index.config.mirrors:
         return []
     folders = [folder for folder in index.folders if _LANGUAGE_FOLDER.fullmatch(name_of(folder))]
     by_parent = group_by_key((folder_of(folder), f"{folder}/") for folder in folders)
     siblings = max(by_parent.values(), key=len, default=[])
-    return siblings if len(siblings) > 1 else []
+    if len(siblings) < 2:
+        return []
+    originals = [
+        entry.resolved_path
+        for by_note in by_property.values()
+        for note, entries in by_note.items()
+        for entry in entries
+        if entry.resolved_path and _crosses_folders(note, entry.resolved_path, siblings)
+    ]
+
+    def rank(folder: str) -> tuple[int, bool, int]:
+        is_english = name_of(folder.rstrip("/")).lower().startswith("en")
+        size = sum(path.startswith(folder) for path in index.paths)
+        return sum(path.startswith(folder) for path in originals), is_english, size
+
+    return sorted(siblings, key=rank, reverse=True)
+
+
+def _crosses_folders(reader: str, path: str, folders: list[str]) -> bool:
+    """Return whether a note in one of these folders reads a file that is outside that folder."""
+    return any(reader.startswith(folder) and not path.startswith(folder) for folder in folders)

@@ -1,6 +1,6 @@
 """What `init` found, for a terminal."""
 
-from vaultdag.adoption.results import InitResult
+from vaultdag.adoption.results import InitResult, Noise
 from vaultdag.index.provenance import PropertyUsage
 from vaultdag.reports.paint import FormatCommand, Lines, Paint
 from vaultdag.reports.queue_text import format_queue, suggest_first_input
@@ -35,6 +35,8 @@ def format_init(
     yield ""
     queue = Queue(result.nodes, result.node_count, baseline=False)
     yield from format_queue(queue, vault_name, paint, format_command, advise=False)
+    for noise in result.noise:
+        yield paint(_suggest_ignoring(noise, format_command))
     yield paint(_suggest_next_step(result, format_command, is_dry_run=is_dry_run))
 
 
@@ -73,14 +75,19 @@ def _describe_discoveries(result: InitResult, format_command: FormatCommand) -> 
         yield f"Most findings lie in raw sources. To leave them be, add to vaultdag.toml: {setting}"
 
 
-def _suggest_mirroring(folders: list[str]) -> Lines:
-    """Yield an example setting that tracks one language's folder as a translation of another.
+def _suggest_ignoring(noise: Noise, format_command: FormatCommand) -> str:
+    """Return a line with the command that stops a property or a section making notes stale."""
+    notes = format_count(noise.notes, "note")
+    command = format_command("init", f"--ignore-{noise.kind}", noise.name)
+    return (
+        f"{notes} are stale only because the {noise.kind} `{noise.name}` changed. "
+        f"If it never matters: {command}"
+    )
 
-    The English folder, or else the first, is taken to be the original.
-    """
-    english = [folder for folder in folders if folder.lower().endswith("en/")]
-    original = english[0] if english else folders[0]
-    translations = [folder for folder in folders if folder != original]
+
+def _suggest_mirroring(folders: list[str]) -> Lines:
+    """Yield an example setting that tracks a language's folder as a translation of the first."""
+    original, *translations = folders
     yield (
         f"{format_list(folders)} look like translations. "
         "To track them, add this to vaultdag.toml and run init again:"
