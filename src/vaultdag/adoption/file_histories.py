@@ -40,15 +40,20 @@ class FileHistories:
     def list_versions(self, path: str) -> list[Version]:
         """Return a file's committed versions, newest first. There are none if git lacks it."""
         if path not in self._versions:
-            committed_path = self._committed_paths.get(path, nfc(path))
-            self._versions[path] = list(self.history.trace_versions(committed_path))
+            self._versions[path] = list(self.history.trace_versions(self._to_committed_path(path)))
         return self._versions[path]
 
     def find_names(self, path: str) -> dict[str, int]:
         """Return each path that a file has had, newest first, with the commit that gave it that."""
         if path not in self._names:
-            versions = self.list_versions(path)
-            self._names[path] = {version.path: version.commit for version in versions}
+            names = {}
+            later_name = self._to_committed_path(path)
+            for version in self.list_versions(path):
+                # The two differ where a subtree was imported, which is no version of its own.
+                names[later_name] = version.commit
+                names[version.path] = version.commit
+                later_name = version.old_path
+            self._names[path] = names
         return self._names[path]
 
     def find_name_in(self, tree: Tree, path: str) -> str | None:
@@ -83,6 +88,10 @@ class FileHistories:
         name = self._filters.get(nfc(path))
         if name is not None and not (allow_lfs and name == LFS_FILTER):
             raise CannotSayError(f"{explain_filter(subject, name)}; {REVIEW_BY_HAND}")
+
+    def _to_committed_path(self, path: str) -> str:
+        """Return the path that a file on disk has in the last commit."""
+        return self._committed_paths.get(path, nfc(path))
 
     @cached_property
     def _past_paths(self) -> PathIndex:

@@ -4,7 +4,6 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
-from os.path import commonprefix
 
 from vaultdag.adoption.results import Noise, NoiseKind
 from vaultdag.diffs.disk_texts import TextRequest
@@ -13,7 +12,6 @@ from vaultdag.freshness.inputs import ChangeKind, InputChange, InputPair
 from vaultdag.ledger.digests import digest_glob, recipe_for
 from vaultdag.ledger.records import FORMAT_1_PREFIX
 from vaultdag.reviews.queue import Freshness
-from vaultdag.syntax.anchors import heading_key
 from vaultdag.syntax.content import Content, Recipe
 from vaultdag.syntax.document import Document
 from vaultdag.syntax.file_names import NOTE_ENDING, can_have_properties
@@ -157,14 +155,20 @@ def _list_suspects(old: Content, new: Content) -> Iterator[_Culprit]:
         escaped_name, _, _ = max(lines).partition(": ")
         yield NoiseKind.PROPERTY, json.loads(f'"{escaped_name}"')
         return
-    common = commonprefix([old.body, new.body])
-    titles = {}
+    old_lines = old.body.splitlines(keepends=True)
+    new_lines = new.body.splitlines(keepends=True)
+    shared_length = 0
+    for old_line, new_line in zip(old_lines, new_lines, strict=False):
+        if old_line != new_line:
+            break
+        shared_length += len(old_line)
+
+    titles = []
     for body in (new.body, old.body):
         # The difference begins at its first word, which may be the heading of an added section.
-        rest = body[len(common) :].lstrip()
-        offset = len(body.encode()) - len(rest.encode())
-        titles |= {heading_key(title): title for title in _list_titles_around(body, offset)}
-    for title in titles.values():
+        rest = body[shared_length:].lstrip()
+        titles += _list_titles_around(body, len(body.encode()) - len(rest.encode()))
+    for title in dict.fromkeys(titles):
         yield NoiseKind.SECTION, title
 
 

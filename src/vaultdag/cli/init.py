@@ -48,7 +48,12 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> ExitCode:
     """Set the vault up, and print what was found."""
     workspace = open_workspace(arguments, [arguments.path])
-    result = workspace.init(properties=arguments.property, ignore_properties=arguments.ignore_property, ignore_sections=arguments.ignore_section, dry_run=arguments.dry_run,)
+    result = workspace.init(
+        properties=arguments.property,
+        ignore_properties=arguments.ignore_property,
+        ignore_sections=arguments.ignore_section,
+        dry_run=arguments.dry_run,
+    )
     if arguments.json:
         print_json(serialize_adoption(result))
         for line in describe_unknown_history(result):
