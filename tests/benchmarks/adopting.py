@@ -13,25 +13,39 @@ from pathlib import Path
 from measure import VAULTDAG, run
 
 
-def history(root, notes, commits):
+def page(number, version, sources):
+    properties = f"---\nsources: [{sources}]\n---\n" if sources else ""
+    return f"{properties}# Note {number}\n\n{'Some words. ' * 40}\n\nEdit {version}.\n"
+
+
+def wiki(notes, commits):
     """Half of the notes are pages with two sources each. Every later commit edits three notes."""
-    rng, stream = random.Random(1), []
-
-    def text(number, version):
-        sources = f"---\nsources: [n{number - 1}, n{number // 4 * 2}]\n---\n" * (number % 2)
-        return f"{sources}# Note {number}\n\n{'Some words. ' * 40}\n\nEdit {version}.\n".encode()
-
+    rng = random.Random(1)
     for version in range(commits):
+        files = {}
+        for number in rng.sample(range(notes), 3) if version else range(notes):
+            sources = f"n{number - 1}, n{number // 4 * 2}" if number % 2 else ""
+            files[f"f{number % 97}/n{number}.md"] = page(number, version, sources)
+        yield files
+
+
+def journal(commits):
+    """One note is edited in every commit. It reads a source, and is read itself."""
+    yield {"Source.md": page(0, 0, ""), "Summary.md": page(1, 0, "Journal")}
+    for version in range(commits):
+        yield {"Journal.md": page(2, version, "Source")}
+
+
+def build(root, commits):
+    """Make a repository, given the files that each commit writes."""
+    stream = []
+    for number, files in enumerate(commits):
         stream.append(
             b"commit refs/heads/main\ncommitter a <a@example.org> %d +0000\ndata 0\n"
-            % (10**9 + version)
+            % (10**9 + number)
         )
-        for number in rng.sample(range(notes), 3) if version else range(notes):
-            data = text(number, version)
-            stream.append(
-                b"M 100644 inline f%d/n%d.md\ndata %d\n%b\n"
-                % (number % 97, number, len(data), data)
-            )
+        for path, text in files.items():
+            stream.append(f"M 100644 inline {path}\ndata {len(text)}\n{text}\n".encode())
     subprocess.run(["git", "init", "-qb", "main", root], check=True)
     subprocess.run(["git", "fast-import", "--quiet"], cwd=root, input=b"".join(stream), check=True)
     subprocess.run(["git", "reset", "-q", "--hard"], cwd=root, check=True)
@@ -47,9 +61,15 @@ def main(scratch):
     if sys.argv[1:]:
         subprocess.run(["git", "clone", "-q", sys.argv[1], scratch / "real"], check=True)
         compare(Path(sys.argv[1]).name, scratch / "real")
-    for notes, commits in ((2500, 1250), (2500, 5000), (10_000, 5000)):
-        history(root := scratch / f"{notes}-{commits}", notes, commits)
-        compare(f"{notes:,} notes, {commits:,} commits", root)
+    histories = {
+        "1,000 notes, 500 commits": wiki(1000, 500),
+        "10,000 notes, 5,000 commits": wiki(10_000, 5000),
+        "2,000 commits to one note": journal(2000),
+        "20,000 commits to one note": journal(20_000),
+    }
+    for number, (name, commits) in enumerate(histories.items()):
+        build(scratch / str(number), commits)
+        compare(name, scratch / str(number))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from vaultdag.adoption.file_histories import REVIEW_BY_HAND, CannotSayError, FileHistories
 from vaultdag.adoption.wording import Wording, read_wording
-from vaultdag.sources.history import Version
+from vaultdag.sources.history import FileChange, Version
 from vaultdag.syntax.file_names import is_note
 from vaultdag.syntax.reduction import reduce_body
 
@@ -20,8 +20,6 @@ _UNREADABLE_VERSION = (
     f"an earlier version is not UTF-8 or never closes its properties; {REVIEW_BY_HAND}"
 )
 
-# How many of the notes that one commit deleted are read in search of a rename that git missed.
-_MAX_RENAME_CANDIDATES = 50
 _REMEMBERED_VERSIONS = 256
 
 
@@ -33,6 +31,7 @@ class LastEditFinder:
         self._history = past.history
         self._ignored_sections = ignored_sections
         self._read_version = lru_cache(_REMEMBERED_VERSIONS)(self._read_blob)
+        self._deleted_notes: dict[int, dict[int, list[FileChange]]] = {}  # by commit
 
     def find(self, path: str) -> Version | None:
         """Return the version that a note's last real edit made, or None if that is not committed.
@@ -94,16 +93,28 @@ class LastEditFinder:
 
     def _trace_missed_rename(self, first: Version) -> list[Version]:
         """Return the versions of a note with the same words that was deleted as `first` came."""
-        deleted = self._history.list_deletions(first.commit)
+        deleted = self._group_deleted_notes(first.commit)
         wording = self._read_version(first.blob) if deleted else None
         if wording is None or not wording.text:
             return []
-        for old in deleted[:_MAX_RENAME_CANDIDATES]:
-            if old.old_blob and is_note(old.path) and self._has_words(old.old_blob, wording):
+        for old in deleted.get(hash(wording.letters), []):
+            if old.old_blob and self._has_words(old.old_blob, wording):
                 lineage = self._history.trace_versions(old.path, old.old_blob, first.commit)
                 versions = self._add_other_branches(list(lineage))
                 return [version for version in versions if version.commit < first.commit]
         return []
+
+    def _group_deleted_notes(self, commit: int) -> dict[int, list[FileChange]]:
+        """Return the changes by which a commit deleted notes, by a hash of each note's letters."""
+        if commit not in self._deleted_notes:
+            by_letters: dict[int, list[FileChange]] = {}
+            for change in self._history.commits[commit].changes:
+                if change.blob or not change.old_blob or not is_note(change.path):
+                    continue
+                if wording := self._read_version(change.old_blob):
+                    by_letters.setdefault(hash(wording.letters), []).append(change)
+            self._deleted_notes[commit] = by_letters
+        return self._deleted_notes[commit]
 
     def _add_other_branches(self, lineage: list[Version]) -> list[Version]:
         """Return, oldest first, the versions on any branch under the names that a file has had.

@@ -84,7 +84,6 @@ class History:
         self.head = git.resolve_commit("HEAD")
         self.commits = _read_commits(git, f"{since}..{self.head}" if since else self.head)
         self._changes_by_path = _group_changes_by_path(self.commits)
-        self._deletions: dict[int, list[FileChange]] = {}  # by commit
 
     @cached_property
     def files(self) -> dict[str, str]:
@@ -99,13 +98,6 @@ class History:
     def list_changes(self, path: str) -> list[FileChange]:
         """Return every change at a path, oldest first. A move away is listed as a deletion."""
         return self._changes_by_path.get(path, [])
-
-    def list_deletions(self, commit: int) -> list[FileChange]:
-        """Return the changes by which a commit deleted files."""
-        if commit not in self._deletions:
-            changes = self.commits[commit].changes
-            self._deletions[commit] = [change for change in changes if not change.blob]
-        return self._deletions[commit]
 
     def trace_versions(
         self, path: str, blob: str | None = None, before: int | None = None
