@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from vaultdag.diffs.causes import Cause, FileDiff
+from vaultdag.diffs.diff import cut_diff
+from vaultdag.passages.records import Passage
 from vaultdag.reviews.items import Explanation, QueueItem
 from vaultdag.text import format_count
 
@@ -15,10 +17,12 @@ def fit_to_budget(explanation: Explanation, tokens: int) -> Explanation:
     """Return an explanation cut down to about this many tokens, with each cut named in `trimmed`.
 
     Diffs are cut before notes are dropped, and what is furthest upstream goes first. The note
-    itself and its causes always stay.
+    itself and its causes always stay. Its passages may take up to half of the room.
     """
     room = tokens * _CHARACTERS_PER_TOKEN - 2 * _JSON_OVERHEAD - len(explanation.basis)
     room -= _estimate_size(explanation.entry)
+    passages = _keep_passages(explanation.passages, room // 2)
+    room -= sum(_estimate_passage_size(passage) for passage in passages)
     upstream = []
     for item in explanation.upstream:
         room -= _estimate_size(item)
@@ -27,10 +31,13 @@ def fit_to_budget(explanation: Explanation, tokens: int) -> Explanation:
         upstream.append(item)
 
     trimmer = _DiffTrimmer(room)
-    entry = trimmer.trim(explanation.entry)
+    entry = trimmer.trim(replace(explanation.entry, passages=passages))
     trimmed_upstream = tuple(trimmer.trim(item) for item in upstream)
 
     cuts = list(trimmer.cuts)
+    if len(passages) < len(explanation.passages):
+        lines = [str(passage.line) for passage in explanation.passages[len(passages) :]]
+        cuts.append(f"{format_count(len(lines), 'passage')}, from line {' and '.join(lines)}")
     dropped = explanation.upstream[len(upstream) :]
     if dropped:
         count = format_count(len(dropped), "note")
@@ -80,15 +87,39 @@ def _estimate_size(item: QueueItem) -> int:
     return size
 
 
+def _estimate_passage_size(passage: Passage) -> int:
+    """Return about how many characters a passage takes in JSON."""
+    return _JSON_OVERHEAD + sum(
+        len(text) for text in (passage.input, passage.text, *passage.shared)
+    )
+
+
+def _keep_passages(passages: tuple[Passage, ...], room: int) -> tuple[Passage, ...]:
+    """Return the first passages, as many as fit in `room` characters."""
+    for count, passage in enumerate(passages):
+        room -= _estimate_passage_size(passage)
+        if room < 0:
+            return passages[:count]
+    return passages
+
+
 def _cut_diffs(diffs: tuple[FileDiff, ...], room: int) -> tuple[FileDiff, ...]:
-    """Return the first whole lines of each diff in turn, in at most `room` characters in all."""
+    """Return the start of each diff in turn, in at most `room` characters in all."""
     kept = []
     for diff in diffs:
-        text = diff.text
-        if len(text) > room:
-            end_of_last_line = text.rfind("\n", 0, room) + 1
-            text = text[:end_of_last_line]
-        if text:
+        if text := _cut_to_length(diff.text, room):
             kept.append(diff._replace(text=text))
             room -= len(text)
     return tuple(kept)
+
+
+def _cut_to_length(diff: str, room: int) -> str:
+    """Return as many lines of a diff as fit in `room` characters, cut as `cut_diff` does."""
+    if len(diff) <= room:
+        return diff
+    line_count = diff.count("\n", 0, room)
+    text = cut_diff(diff, line_count).text
+    while len(text) > room:  # the new lines that it kept are longer than the old ones it left out
+        line_count = line_count * room // len(text)
+        text = cut_diff(diff, line_count).text
+    return text

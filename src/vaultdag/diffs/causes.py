@@ -56,12 +56,15 @@ class Cause:
         change: The class of the edit, or else whether the input was added, removed or is missing.
         diffs: A diff for each file that changed, if diffs were asked for.
         pending: Whether it does not make the note stale yet, although a review would record it.
+        unshown: For an input that is no longer listed, the loss of its text as diffs. They are
+            not shown, but passages come from them, so masking must know them.
     """
 
     input: str
     change: ChangeClass | ChangeKind
     diffs: tuple[FileDiff, ...] = ()
     pending: bool = False
+    unshown: tuple[FileDiff, ...] = ()
 
     @property
     def verb(self) -> str:
@@ -149,7 +152,7 @@ class CauseBuilder:
         for reader, changes in changes_by_reader.items():
             for change in changes:
                 if with_diffs or change.kind is ChangeKind.EDITED:
-                    edits.update(self.list_edits(reader, change) or ())
+                    edits.update(self._list_edits_or_losses(reader, change) or ())
         self._texts.load(
             TextRequest(digest, edit.path, edit.anchor, edit.former_path)
             for edit in edits
@@ -162,7 +165,7 @@ class CauseBuilder:
     ) -> Cause:
         """Return the cause that describes one change to an input of `reader`."""
         is_edit = change.kind is ChangeKind.EDITED
-        edits = self.list_edits(reader, change) if with_diffs or is_edit else []
+        edits = self._list_edits_or_losses(reader, change) if with_diffs or is_edit else []
 
         diffs: tuple[FileDiff, ...]
         if not with_diffs:
@@ -173,6 +176,8 @@ class CauseBuilder:
         else:
             diffs = tuple(self._make_diff(edit) for edit in edits)
 
+        if change.kind is ChangeKind.REMOVED:
+            return Cause(change.name, change.kind, pending=pending, unshown=diffs)
         if not is_edit:
             return Cause(change.name, change.kind, diffs, pending)
         classes = {self._classify(edit) for edit in edits or ()}
@@ -191,7 +196,7 @@ class CauseBuilder:
 
     def _read_change(self, reader: str, change: InputChange) -> ChangeTexts:
         """Return the texts behind one change, which must have been loaded."""
-        edits = self.list_edits(reader, change)
+        edits = self._list_edits_or_losses(reader, change)
         if edits is None:
             return ChangeTexts([], lost_count=1, is_whole=False)
         readable = []
@@ -238,6 +243,23 @@ class CauseBuilder:
         edit = self._find_file_edit(current, change.pair.recorded_name or "", old_digest)
         return [edit] if edit else []
 
+    def _list_edits_or_losses(self, reader: str, change: InputChange) -> list[FileEdit] | None:
+        """Return `list_edits`, with an input that is no longer listed taken as deleted."""
+        name = change.name
+        old_digest = change.pair.recorded_digest
+        if change.kind is not ChangeKind.REMOVED or not old_digest:
+            return self.list_edits(reader, change)
+        if _is_glob_name(name):
+            listing = self._texts.find_listing(name, old_digest, reader)
+            if listing is None:
+                return None
+            edits = _compare_members(decode_listing(listing), {})
+            return [edit for edit in edits if edit.path != nfc(reader)]
+        key, _, anchor = name.partition("#")
+        index = self._tracker.index
+        path = index.path_of(key) or self._recorded_paths.get(key) or index.file_at(f"{key}.md")
+        return [FileEdit(path or key, anchor, old_digest, new_digest=None)]
+
     def _find_file_edit(
         self, current: CurrentInput, recorded_name: str, old_digest: str | None
     ) -> FileEdit | None:
@@ -247,7 +269,7 @@ class CauseBuilder:
         if current.path:
             former_path = recorded_path if recorded_path != current.path else None
             return FileEdit(current.path, current.anchor, old_digest, current.digest, former_path)
-        if not recorded_path and ("*" in recorded_key or recorded_key.endswith("/")):
+        if not recorded_path and _is_glob_name(recorded_key):
             return None
         return FileEdit(recorded_path or recorded_key, current.anchor, old_digest, None)
 
@@ -330,6 +352,11 @@ class CauseBuilder:
         """Return the content that has a digest, or None if it is unknown or not text."""
         text = self._texts.get(digest) if digest else None
         return Content.decode(text) if text else None
+
+
+def _is_glob_name(name: str) -> bool:
+    """Return whether an input's name in a record is that of a glob or a folder."""
+    return "*" in name or name.endswith("/")
 
 
 def _compare_members(old: Mapping[str, str], new: Mapping[str, str]) -> list[FileEdit]:

@@ -5,12 +5,15 @@ from enum import Enum
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
+from vaultdag.syntax.content import Recipe
 from vaultdag.syntax.document import Document
 from vaultdag.syntax.markdown import parse_events
-from vaultdag.syntax.markers import looks_generated, pair_markers
+from vaultdag.syntax.reduction import Contents
 
 # A longer block is cut into pieces, so that a passage is always quick to read through.
 _MOST_LINES = 40
+# A table for `bytes.translate` that blanks out text, and leaves each line where it was.
+_BLANK_BUT_LINE_FEEDS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 class BlockKind(Enum):
@@ -54,13 +57,20 @@ class Block(NamedTuple):
     label: str = ""
 
 
-def split_note(document: Document) -> list[Block]:
-    """Return the properties and the blocks of a readable note, without its generated diagrams."""
+def split_note(document: Document, recipe: Recipe) -> list[Block]:
+    """Return a readable note's properties and blocks, without those that are not its content.
+
+    Those are its lists of inputs, its generated diagrams, and whatever the recipe ignores.
+    """
     data = document.data
-    body = data[document.body_start :].decode().replace("\r\n", "\n")
-    blocks = split_markdown(body, first_line=data.count(b"\n", 0, document.body_start))
-    generated = _find_generated_lines(document)
-    return _split_properties(document) + [block for block in blocks if block.start not in generated]
+    left_out = {*recipe.input_properties, *recipe.ignored_properties}
+    properties = [block for block in _split_properties(document) if block.label not in left_out]
+
+    body = bytearray(data)
+    for start, end in Contents(document, recipe).left_out_spans:
+        body[start:end] = data[start:end].translate(_BLANK_BUT_LINE_FEEDS)
+    text = body[document.body_start :].decode().replace("\r\n", "\n")
+    return properties + split_markdown(text, data.count(b"\n", 0, document.body_start))
 
 
 def split_markdown(text: str, first_line: int = 0) -> list[Block]:
@@ -133,15 +143,3 @@ def _split_properties(document: Document) -> list[Block]:
         name = names_by_start[start]
         blocks += _make_blocks(BlockKind.PROPERTY, lines[start:end], first_line + start, name)
     return blocks
-
-
-def _find_generated_lines(document: Document) -> set[int]:
-    """Return the indexes of the lines that hold a diagram which vaultdag drew."""
-    if b"<!--" not in document.data:  # which spares parsing the body again
-        return set()
-    lines: set[int] = set()
-    pairs, _ = pair_markers(document.markers)
-    for pair in pairs:
-        if looks_generated(pair.read_inside(document.data)):
-            lines.update(range(pair.opening.line - 1, pair.closing.line))
-    return lines

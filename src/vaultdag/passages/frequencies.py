@@ -32,6 +32,7 @@ class Frequencies:
         tables = index.open_tables(PassageTables)
         self._sample = tables.sample
         self._terms_by_path = tables.sampled_terms
+        self._weights: dict[str, int] = {}
 
     def catch_up(self, delta: Delta | None) -> set[str] | None:
         """Bring the sample up to date, and return the terms whose weights may have changed.
@@ -57,10 +58,10 @@ class Frequencies:
 
     def weight_of(self, term: str) -> int:
         """Return the square of a term's inverse document frequency, or 0 for a filler word."""
-        if self._is_filler(term):
-            return 0
-        rarity = math.log(1 + len(self._sample.get()) / max(1, self._counts[term]))
-        return round(WEIGHT_SCALE * rarity**2)
+        if term not in self._weights:
+            rarity = math.log(1 + len(self._sample.get()) / max(1, self._counts[term]))
+            self._weights[term] = 0 if self._is_filler(term) else round(WEIGHT_SCALE * rarity**2)
+        return self._weights[term]
 
     def _is_filler(self, term: str) -> bool:
         """Return whether a term is a word such as "the" in the vault's language, or two of them."""

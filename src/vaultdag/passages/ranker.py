@@ -19,12 +19,14 @@ class _Score(NamedTuple):
     """A note's score, as it is stored.
 
     Attributes:
+        checksum: That of the note's bytes, from its facts.
         changes: The changes that were scored, as `_list_changes` gives them.
         value: The score of its best passage.
         lost_count: How many of the earlier texts could not be found. They may turn up later.
         is_partial: Whether any change could not be read, for that reason or as it is not text.
     """
 
+    checksum: bytes
     changes: tuple[Row, ...]
     value: int
     lost_count: int
@@ -94,9 +96,11 @@ class Ranker:
         self._index.mark_caught_up(Subscriber.PASSAGES)
 
     def _is_in_doubt(self, path: str, delta: Delta, reweighed: set[str]) -> bool:
-        """Return whether a note's text or list of inputs has changed, or a weight in its score."""
-        if path in delta.edited or path in delta.nodes:
-            return True
+        """Return whether a scored note's text has changed, or a weight in its score."""
+        if path in delta.edited:  # which it also is if it was only touched
+            stored = _Score(*self._tables.scores[path])
+            if stored.checksum != self._index.facts(path).checksum:
+                return True
         if not reweighed:
             return False
         return not reweighed.isdisjoint(self._tables.weighed_terms[path].splitlines())
@@ -128,9 +132,9 @@ class Ranker:
         return stored if stored and stored.changes == self._list_changes(path) else None
 
     def _list_changes(self, path: str) -> tuple[Row, ...]:
-        """Return each changed input of a note as its name, its old digest and its new one."""
+        """Return each changed input of a note as its name, its old digest and what it is now."""
         return tuple(
-            (name, pair.recorded_digest, pair.current.digest if pair.current else None)
+            (name, pair.recorded_digest, tuple(pair.current or ()))
             for name, _, pair in self._assessment.status_of(path).changes
         )
 
@@ -139,7 +143,8 @@ class Ranker:
         edits_by_input = {name: texts.edits for name, texts in texts_by_input.items()}
         result = self._search.search(path, edits_by_input)
         is_partial = not all(texts.is_whole for texts in texts_by_input.values())
-        score = _Score(self._list_changes(path), result.score, lost_count, is_partial)
+        checksum = self._index.facts(path).checksum
+        score = _Score(checksum, self._list_changes(path), result.score, lost_count, is_partial)
         self._tables.scores[path] = tuple(score)
         self._tables.passages[path] = tuple(tuple(passage) for passage in result.passages)
         self._tables.weighed_terms[path] = "\n".join(result.weighed_terms)

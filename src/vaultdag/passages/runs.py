@@ -21,15 +21,18 @@ class Strength(IntEnum):
     REMOVED = 500  # a number or a name that the change took away
     CHANGED = 100  # it came or went
     NEARBY = 50  # it stayed, in a line whose other words changed
-    FAINT = 5  # it is in a fenced block, or in lines where no word changed
+    FAINT = 5  # it is in a faint run, or in lines where no word changed
 
 
 class Run(NamedTuple):
-    """Some consecutive lines of an input as they were, and the lines that have replaced them."""
+    """Some consecutive lines of an input as they were, and the lines that have replaced them.
+
+    A run is faint if its lines are in a fenced block, or have only been moved.
+    """
 
     old: str
     new: str
-    is_fenced: bool = False
+    is_faint: bool = False
 
 
 class Edit:
@@ -75,36 +78,49 @@ class Edit:
         return uses_by_term
 
     def _list_body_runs(self) -> Iterator[Run]:
-        """Yield the runs of the body, with the lines inside fences apart from the others."""
-        old_fenced = self._find_fenced_lines(self.texts.old.body)
-        new_fenced = self._find_fenced_lines(self.texts.new.body)
+        """Yield the runs of the body, with the faint lines apart from the others."""
+        old_faint = self._find_faint_lines(self.old_lines)
+        new_faint = self._find_faint_lines(self.new_lines)
         for opcode in self.changed_lines:
-            old = _sort_lines(self.old_lines, range(opcode.old_start, opcode.old_end), old_fenced)
-            new = _sort_lines(self.new_lines, range(opcode.new_start, opcode.new_end), new_fenced)
-            for is_fenced in (False, True):
-                if old[is_fenced] or new[is_fenced]:
-                    yield Run("\n".join(old[is_fenced]), "\n".join(new[is_fenced]), is_fenced)
+            old = _sort_lines(self.old_lines, range(opcode.old_start, opcode.old_end), old_faint)
+            new = _sort_lines(self.new_lines, range(opcode.new_start, opcode.new_end), new_faint)
+            for is_faint in (False, True):
+                if old[is_faint] or new[is_faint]:
+                    yield Run("\n".join(old[is_faint]), "\n".join(new[is_faint]), is_faint)
 
-    def _find_fenced_lines(self, body: str) -> set[int]:
-        """Return the indexes of the lines in fenced blocks. Only a note has any."""
-        if not is_note(self.texts.path) or ("```" not in body and "~~~" not in body):
-            return set()
-        code = [block for block in split_markdown(body) if block.kind is BlockKind.CODE]
-        return {line for block in code for line in range(block.start, block.end)}
+    @cached_property
+    def _moved_lines(self) -> set[str]:
+        """The lines that were removed in one place and added in another."""
+        removed = set()
+        added = set()
+        for opcode in self.changed_lines:
+            removed.update(self.old_lines[opcode.old_start : opcode.old_end])
+            added.update(self.new_lines[opcode.new_start : opcode.new_end])
+        return removed & added
+
+    def _find_faint_lines(self, lines: list[str]) -> set[int]:
+        """Return the indexes of a version's lines that have moved or, in a note, are fenced."""
+        faint = {number for number, line in enumerate(lines) if line in self._moved_lines}
+        body = "\n".join(lines)
+        if is_note(self.texts.path) and ("```" in body or "~~~" in body):
+            for block in split_markdown(body):
+                if block.kind is BlockKind.CODE:
+                    faint.update(range(block.start, block.end))
+        return faint
 
     def _rate_terms(self, run: Run) -> dict[str, Strength]:
         """Return the strength of each term of a run."""
         old_text = self._set_cells_apart(run.old)
         old = find_terms(old_text)
         new = find_terms(self._set_cells_apart(run.new))
-        if run.is_fenced or old == new:
+        if run.is_faint or old == new:
             strengths = dict.fromkeys(old | new, Strength.FAINT)
         else:
             strengths = dict.fromkeys(old & new, Strength.NEARBY)
             strengths.update(dict.fromkeys(old ^ new, Strength.CHANGED))
 
         removed = old - new
-        if run.is_fenced:
+        if run.is_faint:
             # A redrawn diagram moves its words about. Only what is gone for good tells anything.
             removed = {term for term in removed if term not in self._remaining_terms}
             strengths.update(dict.fromkeys(removed, Strength.CHANGED))
@@ -141,9 +157,9 @@ def _read_properties(properties: str) -> dict[str, str]:
     return values
 
 
-def _sort_lines(lines: list[str], numbers: range, fenced: set[int]) -> dict[bool, list[str]]:
-    """Return the lines with these indexes, by whether they are fenced."""
+def _sort_lines(lines: list[str], numbers: range, faint: set[int]) -> dict[bool, list[str]]:
+    """Return the lines with these indexes, by whether they are faint."""
     sorted_lines: dict[bool, list[str]] = {False: [], True: []}
     for number in numbers:
-        sorted_lines[number in fenced].append(lines[number])
+        sorted_lines[number in faint].append(lines[number])
     return sorted_lines

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from vaultdag.diffs.causes import EditTexts
 from vaultdag.index.index import Index
-from vaultdag.passages.blocks import Block, BlockKind, split_note
+from vaultdag.ledger.digests import recipe_for
+from vaultdag.passages.blocks import Block, split_note
 from vaultdag.passages.frequencies import Frequencies
 from vaultdag.passages.records import Passage
 from vaultdag.passages.runs import Edit
@@ -72,20 +73,14 @@ class PassageSearch:
         return SearchResult(passages, score, matcher.weighed_terms)
 
     def _read_blocks(self, path: str) -> list[Block]:
-        """Return a note's blocks, without its lists of inputs and its housekeeping properties."""
+        """Return the blocks of a note that can be passages. A manifest has none."""
         try:
             document = Document(self._index.files.read(path), path)
         except OSError:  # it has gone since the index saw it
             return []
         if not document.is_readable or not is_note(path):
             return []
-        config = self._index.config
-        left_out = {*config.input_properties, *config.ignore_properties}
-        return [
-            block
-            for block in split_note(document)
-            if block.kind is not BlockKind.PROPERTY or block.label not in left_out
-        ]
+        return split_note(document, recipe_for(self._index, path))
 
 
 def _make_passage(match: Match, input_name: str) -> Passage:

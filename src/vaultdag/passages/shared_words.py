@@ -14,7 +14,7 @@ from vaultdag.passages.words import Word, find_terms, is_unspaced, locate_words
 _KINDS_FOR_REMOVALS = (BlockKind.HEADING, BlockKind.PROPERTY)
 _MOST_SHARED = 6
 # A term is worth showing if it adds at least this share of what the most telling one does.
-_LEAST_SHARE_SHOWN = 1 / 10
+_LEAST_SHARE_SHOWN = 1 / 50
 
 
 class Match(NamedTuple):
@@ -83,8 +83,9 @@ def spell_shared(match: Match) -> tuple[str, ...]:
         spellings.setdefault(phrase.term, spelling)
         scores[phrase.term] = max(scores[phrase.term], score)
     least_score = max(scores.values(), default=0) * _LEAST_SHARE_SHOWN
-    best = scores.most_common(_MOST_SHARED)
-    return tuple(spellings[term] for term, score in best if score >= least_score)
+    telling = [term for term, score in scores.items() if score >= least_score]
+    telling.sort(key=lambda term: (scores[term], len(term)), reverse=True)
+    return tuple(spellings[term] for term in telling[:_MOST_SHARED])
 
 
 def _list_phrases(words: list[Word], scores: Mapping[str, int]) -> list[tuple[Word, int]]:
