@@ -44,7 +44,6 @@ _SELECT = "SELECT CAST(packed AS BLOB) FROM shards WHERE name = ? AND shard = ?"
 _INSERT = "INSERT OR REPLACE INTO shards VALUES (?, ?, ?)"
 
 
-
 class DamagedStoreError(Exception):
     """The copy on disk cannot be read, or is not what its manifest says."""
 
