@@ -4,20 +4,21 @@ from collections.abc import Iterator
 
 from vaultdag.findings.finding import Finding
 from vaultdag.freshness.states import REVIEWABLE_STATES
-from vaultdag.lsp.capabilities import REVIEW_COMMAND
+from vaultdag.lsp.capabilities import Client, CommandName
 from vaultdag.lsp.cursor import find_reference
 from vaultdag.lsp.diagnostics import diagnose_finding, locate_finding
 from vaultdag.lsp.messages import (
     CodeAction,
     CodeActionKind,
     CodeActionParams,
+    Command,
     CreateFile,
     WorkspaceEdit,
 )
 from vaultdag.lsp.vault import Note
 
 
-def list_code_actions(note: Note, params: CodeActionParams) -> list[CodeAction]:
+def list_code_actions(note: Note, params: CodeActionParams) -> list[CodeAction] | list[Command]:
     """Return what the user can do at the selection, of the kinds that the editor asks for."""
     start, end = note.text.to_span(params["range"])
     actions: list[CodeAction] = []
@@ -31,9 +32,24 @@ def list_code_actions(note: Note, params: CodeActionParams) -> list[CodeAction]:
         actions.append(review)
 
     wanted_kinds = params.get("context", {}).get("only")
-    if not wanted_kinds:
-        return actions
-    return [action for action in actions if action["kind"].startswith(tuple(wanted_kinds))]
+    if wanted_kinds:
+        actions = [action for action in actions if action["kind"].startswith(tuple(wanted_kinds))]
+    client = note.vault.client
+    return actions if client.takes_action_literals else _convert_to_commands(actions, client)
+
+
+def _convert_to_commands(actions: list[CodeAction], client: Client) -> list[Command]:
+    """Return actions in the form that older editors take, without those that they cannot do."""
+    commands = []
+    for action in actions:
+        if "command" in action:
+            commands.append(action["command"])
+        elif client.can_apply_edits:
+            title = action["title"]
+            commands.append(
+                Command(title=title, command=CommandName.APPLY_EDIT, arguments=[action["edit"]])
+            )
+    return commands
 
 
 def _offer_fixes(note: Note, finding: Finding) -> Iterator[CodeAction]:
@@ -89,5 +105,5 @@ def _offer_review(note: Note) -> CodeAction | None:
     return {
         "title": title,
         "kind": CodeActionKind.QUICK_FIX,
-        "command": {"title": title, "command": REVIEW_COMMAND, "arguments": arguments},
+        "command": {"title": title, "command": CommandName.REVIEW, "arguments": arguments},
     }

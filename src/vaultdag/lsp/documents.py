@@ -35,6 +35,13 @@ class VaultPath(NamedTuple):
     path: str
 
 
+class _Watcher(NamedTuple):
+    """The thread that watches one vault, and the event that stops it."""
+
+    thread: Thread
+    stop: Event
+
+
 class Documents:
     """The editor's buffers. A vault is opened and watched once a document in it is needed."""
 
@@ -48,8 +55,7 @@ class Documents:
         self._warn = warn
         self._uses_cache = cache
         self._buffer_paths: dict[str, VaultPath] = {}  # by URI, for the buffers that are checked
-        self._stop = Event()
-        self._watchers: list[Thread] = []
+        self._watchers: dict[str, _Watcher] = {}  # by root
 
     def open(self, params: DidOpenParams) -> None:
         """Begin to follow a document that the editor has opened."""
@@ -86,6 +92,36 @@ class Documents:
         for uri in list(self.failed_uris):
             self._set_buffer(self.buffers[uri])
 
+    def change_folders(self, added: list[str], removed: list[str]) -> None:
+        """Follow a change to the editor's folders, and close the vaults that it leaves unused."""
+        self.folders = [folder for folder in self.folders if folder not in removed] + added
+        self.relocate_buffers()
+        used = {place.vault for place in self._buffer_paths.values()}
+        for root, vault in list(self.vaults.items()):
+            if vault not in used and any(is_within(root, folder) for folder in removed):
+                del self.vaults[root]
+                self._watchers.pop(root).stop.set()
+
+    def relocate_buffers(self) -> None:
+        """Hand each buffer to the vault that it now lies in, as after `init` in a folder above."""
+        for uri, buffer in list(self.buffers.items()):
+            location = uri_to_location(uri)
+            root = self._find_root(os.path.dirname(location)) if location else None
+            place = self._buffer_paths.get(uri)
+            if place and place.vault.workspace.root == root:
+                continue
+            self.close(uri)
+            self.buffers[uri] = buffer
+            if root is not None:
+                self._set_buffer(buffer)
+
+    def open_folders(self) -> list[OpenVault]:
+        """Return the vaults that are open, and the vault of each folder that holds none of them."""
+        for folder in self.folders:
+            if not any(is_within(root, folder) for root in self.vaults):
+                self.open_vault(self._find_root(folder) or folder)
+        return list(self.vaults.values())
+
     def find_note(self, uri: str) -> Note | None:
         """Return the note or canvas at a URI, open or not. Its vault is opened if need be."""
         place = self._buffer_paths.get(uri) or self._locate_file(uri)
@@ -105,7 +141,7 @@ class Documents:
         location = uri_to_location(uri)
         if location is None:
             return None
-        root = self._find_root(location)
+        root = self._find_root(os.path.dirname(location))
         if root is None:
             return None
         return VaultPath(self.open_vault(root), to_vault_path(root, location))
@@ -120,16 +156,18 @@ class Documents:
             self._connection.start_reader()  # only now, since reading a vault may fork workers
         vault = OpenVault(workspace, self.client)
         self.vaults[root] = vault
-        watcher = Thread(target=self._watch, args=[workspace], daemon=True)
-        self._watchers.append(watcher)
-        watcher.start()
+        stop = Event()
+        thread = Thread(target=self._watch, args=[workspace, stop], daemon=True)
+        self._watchers[root] = _Watcher(thread, stop)
+        thread.start()
         return vault
 
     def stop_watching(self) -> None:
         """Stop the threads that watch the vaults, and wait briefly for them to end."""
-        self._stop.set()
-        for watcher in self._watchers:
-            watcher.join(_WATCHER_EXIT_SECONDS)
+        for watcher in self._watchers.values():
+            watcher.stop.set()
+        for watcher in self._watchers.values():
+            watcher.thread.join(_WATCHER_EXIT_SECONDS)
 
     def _apply_change(self, data: bytes, change: ContentChange) -> bytes:
         """Return a buffer's bytes after one of the editor's changes."""
@@ -178,8 +216,8 @@ class Documents:
         return VaultPath(place.vault, index.file_at(place.path) or place.path)
 
     def _find_root(self, location: str) -> str | None:
-        """Return the marked vault around a location, or else the editor's innermost folder."""
-        root = find_vault(find_nearest_existing(os.path.dirname(location)))
+        """Return the marked vault around a folder, or else the editor's innermost folder."""
+        root = find_vault(find_nearest_existing(location))
         if has_vault_marker(root):
             return root
         folders = [folder for folder in self.folders if is_within(location, folder)]
@@ -192,7 +230,7 @@ class Documents:
         with collector_paused(keep=True):
             return workspace.live()
 
-    def _watch(self, workspace: LiveWorkspace) -> None:
+    def _watch(self, workspace: LiveWorkspace, stop: Event) -> None:
         """Hand the server's thread an update for each change on disk. This runs on a watcher."""
-        for paths in workspace.watch(self._stop):
+        for paths in workspace.watch(stop):
             self._connection.post(partial(workspace.update, paths))

@@ -2,9 +2,10 @@
 
 from vaultdag.diffs.diff import truncate_diff
 from vaultdag.index.entry import Entry
+from vaultdag.lsp.capabilities import CommandName
 from vaultdag.lsp.cursor import Reference, find_reference
 from vaultdag.lsp.diagnostics import find_written_entry
-from vaultdag.lsp.messages import CodeLens, Hover, PositionParams, TextDocumentParams
+from vaultdag.lsp.messages import CodeLens, Command, Hover, MarkupKind, PositionParams, TextDocumentParams
 from vaultdag.lsp.vault import Note, OpenVault
 from vaultdag.syntax.escapes import escape_markdown, format_code_block
 from vaultdag.syntax.positions import Span
@@ -43,18 +44,48 @@ def list_code_lenses(note: Note, params: TextDocumentParams) -> list[CodeLens]:
         parts.append(note.status.item.state)
     parts.append(format_count(len(readers), "reader"))
     parts.append(format_count(len(index.files_linking_to(note.path)), "backlink"))
-    top = note.text.to_range((0, 0))
-    return [{"range": top, "command": {"title": " · ".join(parts), "command": ""}}]
+    command = Command(
+        title=" · ".join(parts),
+        command=CommandName.SHOW_STATE,
+        arguments=[note.vault.to_uri(note.path)],
+    )
+    return [{"range": note.text.to_range((0, 0)), "command": command}]
+
+
+def describe_state(note: Note) -> str:
+    """Return a sentence that gives a note's state and its causes, for a click on its lens."""
+    if note.status is None:
+        return f"{note.path} has no review to keep track of."
+    item = note.status.item
+    reasons = format_list([cause.text for cause in item.causes]) or item.detail
+    if not reasons:
+        return f"{note.path} is {item.state}."
+    return f"{note.path} is {item.state}: {reasons}."
 
 
 def _make_hover(note: Note, span: Span, lines: list[str]) -> Hover | None:
-    """Return lines of Markdown as a hover over a span, or None if there are no lines."""
+    """Return lines in the editor's format as a hover over a span, or None if there are none."""
     if not lines:
         return None
     return {
-        "contents": {"kind": "markdown", "value": "\n".join(lines)},
+        "contents": {"kind": note.vault.client.hover_format, "value": "\n".join(lines)},
         "range": note.text.to_range(span),
     }
+
+
+def _format_title(vault: OpenVault, title: str) -> str:
+    """Return a hover's title, which is bold if the editor shows Markdown."""
+    if vault.client.hover_format == MarkupKind.MARKDOWN:
+        return f"**{escape_markdown(title)}**"
+    return make_printable(title)
+
+
+def _format_diff(vault: OpenVault, diff: str) -> list[str]:
+    """Return the first lines of a diff, in a code block if the editor shows Markdown."""
+    shown = truncate_diff(diff)
+    if vault.client.hover_format == MarkupKind.MARKDOWN:
+        return format_code_block(shown, "diff")
+    return [make_printable(line) for line in shown.split("\n")]
 
 
 def _describe_reference(note: Note, reference: Reference) -> list[str]:
@@ -73,18 +104,18 @@ def _format_causes(note: Note, entry: Entry | None) -> list[str]:
     lines = []
     for cause in note.vault.session.diff_causes(note.path):
         if find_written_entry(note, cause) == entry:
-            lines += [f"**{escape_markdown(cause.text)}**", ""]
+            lines += [_format_title(note.vault, cause.text), ""]
             if cause.diff:
-                lines += format_code_block(truncate_diff(cause.diff), "diff")
+                lines += _format_diff(note.vault, cause.diff)
     return lines
 
 
 def _format_preview(vault: OpenVault, path: str, anchor: str) -> list[str]:
     """Return a file's path with the beginning of its text, or a glob with its first members."""
-    title = f"**{escape_markdown(path)}**"
     if vault.index.is_glob(path):
         members = format_list(list(vault.index.glob_members(path)), _MAX_GLOB_MEMBERS)
-        return [f"{title}: {escape_markdown(members)}"]
+        return [_format_title(vault, f"{path}: {members}")]
+    title = _format_title(vault, path)
     text = vault.session.read_section(path, anchor)
     if text is None:
         return [title]

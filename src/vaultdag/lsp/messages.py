@@ -5,7 +5,7 @@ these types; the server answers a malformed one with an error when reading it fa
 """
 
 from enum import IntEnum, StrEnum
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 # Places in documents
 
@@ -58,6 +58,25 @@ class PositionParams(TextDocumentParams):
     position: Position
 
 
+class WorkspaceFolder(TypedDict):
+    """A folder that the editor has open."""
+
+    uri: str
+
+
+class WorkspaceFoldersChangeEvent(TypedDict):
+    """The folders that the user has added to the editor's workspace, and removed from it."""
+
+    added: list[WorkspaceFolder]
+    removed: list[WorkspaceFolder]
+
+
+class DidChangeWorkspaceFoldersParams(TypedDict):
+    """The parameters of `workspace/didChangeWorkspaceFolders`."""
+
+    event: WorkspaceFoldersChangeEvent
+
+
 # Keeping documents in step
 
 
@@ -94,6 +113,7 @@ class DiagnosticSeverity(IntEnum):
 
     ERROR = 1
     WARNING = 2
+    INFORMATION = 3
     HINT = 4
 
 
@@ -119,6 +139,7 @@ class MessageType(IntEnum):
     """How an editor shows a message to the user."""
 
     WARNING = 2
+    INFO = 3
 
 
 class ShowMessageParams(TypedDict):
@@ -203,7 +224,7 @@ class ExecuteCommandParams(TypedDict):
     """The name of one of the server's commands, and its arguments."""
 
     command: str
-    arguments: NotRequired[list[str]]
+    arguments: NotRequired[list[Any]]
 
 
 class Command(ExecuteCommandParams):
@@ -279,10 +300,17 @@ class CompletionList(TypedDict):
     items: list[CompletionItem]
 
 
+class MarkupKind(StrEnum):
+    """The format of a text that the editor shows."""
+
+    PLAIN_TEXT = "plaintext"
+    MARKDOWN = "markdown"
+
+
 class MarkupContent(TypedDict):
     """Text for the editor to render."""
 
-    kind: Literal["markdown"]
+    kind: MarkupKind
     value: str
 
 

@@ -121,9 +121,12 @@ class Connection:
         """Send a message that gets no answer."""
         self._send({"method": method, "params": params})
 
-    def send_request(self, method: str) -> None:
-        """Send a request that has no parameters, and do not wait for its answer."""
-        self._send({"id": next(self._request_ids), "method": method})
+    def send_request(self, method: str, params: Mapping[str, object] | None = None) -> None:
+        """Send a request, and do not wait for its answer."""
+        request: Message = {"id": next(self._request_ids), "method": method}
+        if params is not None:
+            request["params"] = params
+        self._send(request)
 
     def send_result(self, request_id: RequestId, result: object) -> None:
         """Answer a request that succeeded."""
@@ -134,7 +137,12 @@ class Connection:
         self._send({"id": request_id, "error": {"code": code, "message": message}})
 
     def _send(self, message: Message) -> None:
-        body = json.dumps({"jsonrpc": "2.0", **message}, separators=(",", ":")).encode()
+        """Write one message, with `?` for each byte of a file's name that is not UTF-8.
+
+        JSON can escape such a byte, but a strict editor then drops the server.
+        """
+        text = json.dumps({"jsonrpc": "2.0", **message}, separators=(",", ":"), ensure_ascii=False)
+        body = text.encode("utf-8", "replace")
         self._outgoing.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
         self._outgoing.flush()
 

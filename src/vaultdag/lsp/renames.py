@@ -3,15 +3,18 @@
 A rename on a link renames the link's target, and never the note that holds the link.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, cast
 
 from vaultdag.errors import RefusedError, UsageError
 from vaultdag.lsp.cursor import find_heading_anchor, find_reference, find_tag, is_on_anchor
-from vaultdag.lsp.messages import PositionParams, PrepareRenameResult, RenameParams, WorkspaceEdit
+from vaultdag.lsp.documents import Documents
+from vaultdag.sources.discovery import is_hidden
+from vaultdag.lsp.messages import PositionParams, PrepareRenameResult, RenameFilesParams, RenameParams, TextDocumentEdit, WorkspaceEdit
 from vaultdag.lsp.vault import Note, OpenVault
 from vaultdag.syntax.file_names import name_of, without_md
 from vaultdag.syntax.positions import Span
-from vaultdag.write.edit import Moves
+from vaultdag.write.edit import Move, Moves
 
 # What can be renamed. Each `span` is the text under the cursor, and each `name` is what the user
 # is given to edit.
@@ -54,13 +57,56 @@ def rename(note: Note, params: RenameParams) -> WorkspaceEdit:
         edit = vault.session.plan_file_rename(subject.path, new_name)
     else:
         raise RefusedError("this editor cannot rename files; run `vaultdag mv`")
-    return vault.offer_edit(edit)
+    return vault.offer_rename(edit)
 
 
-def update_links_for_moves(vault: OpenVault, moves: Moves) -> WorkspaceEdit | None:
-    """Return the edit that keeps links working across moves that the editor is about to make."""
-    edit = vault.session.plan_editor_moves(moves)
-    return None if edit is None else vault.offer_edit(edit, with_moves=False)
+def update_links_for_moves(
+    documents: Documents, params: RenameFilesParams, warn: Callable[[str], None]
+) -> WorkspaceEdit | None:
+    """Return the edit that keeps links working across moves that the editor is about to make.
+
+    The editor makes them whatever the answer is, so a refusal in one vault is only a warning
+    while another has links to update.
+    """
+    edits = []
+    refusal = None
+    for vault, moves in _group_moves(documents, params).items():
+        vault.workspace.update()
+        try:
+            edit = vault.session.plan_editor_moves(Moves(moves))
+            if edit is not None:
+                edits.append(vault.offer_rename(edit, with_moves=False))
+        except RefusedError as error:
+            warn(f"the links in {vault.workspace.name} were not updated: {error}")
+            refusal = error
+    if refusal and not edits:
+        raise refusal
+    return _merge_text_edits(edits) if edits else None
+
+
+def _group_moves(documents: Documents, params: RenameFilesParams) -> dict[OpenVault, list[Move]]:
+    """Return the moves that stay within a vault and outside its hidden folders, by vault."""
+    moves_by_vault: dict[OpenVault, list[Move]] = {}
+    for file in params["files"]:
+        old = documents.locate(file["oldUri"])
+        new = documents.locate(file["newUri"])
+        if old is None or new is None or old.vault is not new.vault:
+            continue
+        if not is_hidden(old.path) and not is_hidden(new.path):
+            moves_by_vault.setdefault(old.vault, []).append(Move(old.path, new.path))
+    return moves_by_vault
+
+
+def _merge_text_edits(edits: list[WorkspaceEdit]) -> WorkspaceEdit:
+    """Return several vaults' edits as one. A file that two vaults share is edited only once."""
+    if "changes" in edits[0]:
+        return {"changes": {uri: own for edit in edits for uri, own in edit["changes"].items()}}
+    changes_by_uri = {
+        change["textDocument"]["uri"]: change
+        for edit in edits
+        for change in cast(list[TextDocumentEdit], edit["documentChanges"])
+    }
+    return {"documentChanges": list(changes_by_uri.values())}
 
 
 def _find_subject(note: Note, offset: int) -> _File | _Heading | _Tag:

@@ -10,18 +10,20 @@ from vaultdag.garbage_collector import collector_paused
 from vaultdag.lsp import navigation, renames
 from vaultdag.lsp.actions import list_code_actions
 from vaultdag.lsp.capabilities import (
-    REVIEW_COMMAND,
+    CommandName,
     InitializeParams,
     InitializeResult,
     describe_server,
+    locate_folders,
     read_client,
     read_folders,
 )
 from vaultdag.lsp.completion import complete
 from vaultdag.lsp.diagnostics import list_diagnostics
 from vaultdag.lsp.documents import Documents
-from vaultdag.lsp.hover import list_code_lenses, show_hover
+from vaultdag.lsp.hover import describe_state, list_code_lenses, show_hover
 from vaultdag.lsp.messages import (
+    DidChangeWorkspaceFoldersParams,
     DidOpenParams,
     ExecuteCommandParams,
     MessageType,
@@ -34,10 +36,8 @@ from vaultdag.lsp.messages import (
     WorkspaceSymbolParams,
 )
 from vaultdag.lsp.protocol import Connection, ErrorCode, Incoming, Message, ProtocolError, Task
-from vaultdag.lsp.vault import Note, OpenVault
-from vaultdag.sources.discovery import is_hidden
+from vaultdag.lsp.vault import Note
 from vaultdag.text import make_printable
-from vaultdag.write.edit import Move, Moves
 
 _PAUSE_SECONDS = 0.25  # how long typing must stop before the whole vault is checked
 _RETRY_SECONDS = 2.0  # between attempts to open a vault that could not be opened
@@ -74,6 +74,7 @@ class Server:
             "textDocument/didChange": self._documents.change,
             "textDocument/didSave": self._reread_saved_document,
             "textDocument/didClose": self._close_document,
+            "workspace/didChangeWorkspaceFolders": self._change_folders,
             "workspace/symbol": self._search_symbols,
             "workspace/willRenameFiles": self._prepare_for_moves,
             "workspace/didRenameFiles": self._reread_moved_files,
@@ -135,6 +136,8 @@ class Server:
             raise ProtocolError(ErrorCode.INVALID_REQUEST, reason)
         if not self._is_initialized and method != "initialize":
             raise ProtocolError(ErrorCode.SERVER_NOT_INITIALIZED, "initialize comes first")
+        if self._is_initialized and method == "initialize":
+            raise ProtocolError(ErrorCode.INVALID_REQUEST, "initialize comes only once")
 
         params: Any = request.get("params") or {}
         if method in self._handlers:
@@ -172,6 +175,7 @@ class Server:
         for uri, buffer in self._documents.buffers.items():
             note = self._documents.find_open_note(uri)
             if note is None:
+                self._clear_diagnostics(uri)
                 continue
             params = PublishDiagnosticsParams(
                 uri=uri, version=buffer.version, diagnostics=list_diagnostics(note)
@@ -179,6 +183,12 @@ class Server:
             if params != self._published.get(uri):
                 self._published[uri] = params
                 self._connection.send_notification("textDocument/publishDiagnostics", params)
+
+    def _clear_diagnostics(self, uri: str) -> None:
+        """Take back the diagnostics of a document that is no longer checked."""
+        if self._published.pop(uri, None):
+            cleared = PublishDiagnosticsParams(uri=uri, diagnostics=[])
+            self._connection.send_notification("textDocument/publishDiagnostics", cleared)
 
     @contextmanager
     def _warning_of_errors(self) -> Iterator[None]:
@@ -195,8 +205,12 @@ class Server:
         if message == self._last_warning:
             return
         self._last_warning = message
-        text = make_printable(f"vaultdag: {message}")
-        params = ShowMessageParams(type=MessageType.WARNING, message=text)
+        self._show_message(MessageType.WARNING, message)
+
+    def _show_message(self, message_type: MessageType, message: str) -> None:
+        params = ShowMessageParams(
+            type=message_type, message=make_printable(f"vaultdag: {message}")
+        )
         self._connection.send_notification("window/showMessage", params)
 
     # The handlers of messages that are not about one note
@@ -224,42 +238,31 @@ class Server:
         self._catch_up()
 
     def _reread_saved_document(self, params: TextDocumentParams) -> None:
+        self._documents.relocate_buffers()
         self._documents.reread([params["textDocument"]["uri"]])
 
     def _close_document(self, params: TextDocumentParams) -> None:
         """Forget a document's buffer, and clear its diagnostics in the editor."""
         uri = params["textDocument"]["uri"]
         self._documents.close(uri)
-        if self._published.pop(uri, None):
-            cleared = PublishDiagnosticsParams(uri=uri, diagnostics=[])
-            self._connection.send_notification("textDocument/publishDiagnostics", cleared)
+        self._clear_diagnostics(uri)
+
+    def _change_folders(self, params: DidChangeWorkspaceFoldersParams) -> None:
+        """Follow the folders that the user adds to the editor's workspace, or removes from it."""
+        event = params["event"]
+        self._documents.change_folders(
+            added=locate_folders(event["added"]), removed=locate_folders(event["removed"])
+        )
 
     def _search_symbols(self, params: WorkspaceSymbolParams) -> list[SymbolInformation]:
-        """Search every open vault. If none is open yet, the editor's folders are opened."""
-        roots = list(self._documents.vaults) or self._documents.folders
+        """Search every vault that the editor has open."""
         symbols = []
-        for root in roots:
-            symbols += navigation.search_symbols(self._documents.open_vault(root), params["query"])
+        for vault in self._documents.open_folders():
+            symbols += navigation.search_symbols(vault, params["query"])
         return symbols
 
     def _prepare_for_moves(self, params: RenameFilesParams) -> WorkspaceEdit | None:
-        """Return the edit that keeps links working when the user moves files in the editor.
-
-        Only moves within a vault and outside hidden folders count, and only the first vault's.
-        """
-        moves_by_vault: dict[OpenVault, list[Move]] = {}
-        for file in params["files"]:
-            old = self._documents.locate(file["oldUri"])
-            new = self._documents.locate(file["newUri"])
-            if old is None or new is None or old.vault is not new.vault:
-                continue
-            if not is_hidden(old.path) and not is_hidden(new.path):
-                moves_by_vault.setdefault(old.vault, []).append(Move(old.path, new.path))
-        if not moves_by_vault:
-            return None
-        vault = next(iter(moves_by_vault))
-        vault.workspace.update()
-        return renames.update_links_for_moves(vault, Moves(moves_by_vault[vault]))
+        return renames.update_links_for_moves(self._documents, params, self._warn)
 
     def _reread_moved_files(self, params: RenameFilesParams) -> None:
         """Read both ends of the moves that the editor has made from the disk again."""
@@ -269,14 +272,27 @@ class Server:
         self._documents.reread(uris)
 
     def _execute_command(self, params: ExecuteCommandParams) -> None:
-        """Run the server's one command, which marks a note reviewed."""
-        if params["command"] != REVIEW_COMMAND:
-            raise ProtocolError(ErrorCode.INVALID_PARAMS, f"unknown command {params['command']}")
-        uri, seen_token = params["arguments"]
+        """Run one of the server's commands."""
+        command = params["command"]
+        if command == CommandName.REVIEW:
+            uri, seen_token = params["arguments"]
+            note = self._require_note(uri)
+            note.vault.review(note.path, seen_token)
+        elif command == CommandName.SHOW_STATE:
+            [uri] = params["arguments"]
+            self._show_message(MessageType.INFO, describe_state(self._require_note(uri)))
+        elif command == CommandName.APPLY_EDIT:
+            [edit] = params["arguments"]
+            self._connection.send_request("workspace/applyEdit", {"edit": edit})
+        else:
+            raise ProtocolError(ErrorCode.INVALID_PARAMS, f"unknown command {command}")
+
+    def _require_note(self, uri: str) -> Note:
+        """Return the note at a URI. Raise `UsageError` if there is none."""
         note = self._documents.find_note(uri)
         if note is None:
             raise UsageError(f"{uri} is no note of a vault")
-        note.vault.review(note.path, seen_token)
+        return note
 
 
 def _choose_error_code(error: Exception) -> ErrorCode:

@@ -38,8 +38,9 @@ def uri_to_location(uri: str) -> str | None:
     location = unquote(parts.path, errors="surrogateescape")
     if parts.scheme != "file" or "\0" in location:
         return None
-    if parts.netloc not in ("", "localhost"):
-        location = f"//{parts.netloc}{location}"
+    host = unquote(parts.netloc)
+    if host.lower() not in ("", "localhost"):
+        location = f"//{host}{location}"
     elif sys.platform == "win32" and (match := re.match(_WINDOWS_DRIVE, location, re.DOTALL)):
         drive, rest = match.groups()
         location = drive.upper() + rest

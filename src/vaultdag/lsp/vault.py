@@ -115,13 +115,18 @@ class OpenVault:
         self.session.review(path, seen_token, texts)
         self.catch_up()
 
+    def offer_rename(self, edit: Edit, *, with_moves: bool = True) -> WorkspaceEdit:
+        """Offer an edit of many files, some of which may be one file under several names."""
+        checked = self.session.check_rename(edit, open_paths=self._buffers)
+        return self.offer_edit(checked, with_moves=with_moves)
+
     def offer_edit(self, edit: Edit, *, with_moves: bool = True) -> WorkspaceEdit:
         """Return an edit in the form that the editor takes, and remember that it was offered.
 
         Its changes to `.vaultdag/` are left out, and are written once the editor has made the
         rest. Without `with_moves`, so are its moves, which the editor is making anyway.
         """
-        self.session.remember_offer(edit, with_moves=with_moves)
+        self.session.remember_offer(edit)
         text_edits = self._compute_text_edits(edit)
         if not self.client.takes_document_changes:
             return {"changes": {self.to_uri(path): edits for path, edits in text_edits.items()}}

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from threading import Event
+from typing import NamedTuple
 
 from vaultdag.sources.discovery import is_within
 
@@ -20,8 +21,21 @@ _QUIET_SECONDS = 0.1
 _QUIET_SECONDS_AFTER_DELETION = 0.6
 _LONGEST_BURST_SECONDS = 3.0
 
-# Parts of the paths that git and Obsidian write all the time, and that mean nothing to vaultdag.
-_IGNORED_PARTS = ("/.git/objects/", "/workspace.json", "/workspace-mobile.json")
+# When events come faster than they are read, the system drops some, and `watchfiles` does not say
+# so. The signs of it are a flood of events, or a tick that comes late because this process was
+# not running. In case there was neither, the whole vault is also looked at now and then.
+_FLOOD_EVENTS = 1000
+_LATE_TICK_SECONDS = 0.25
+_FULL_LOOK_SECONDS = 300.0
+
+_GIT_OBJECTS = "/.git/objects/"  # git writes there all the time, and that alone means nothing
+
+
+class _Tick(NamedTuple):
+    """What the system has reported since the last tick."""
+
+    locations: list[str]
+    may_have_lost_events: bool
 
 
 class _Burst:
@@ -56,8 +70,9 @@ def watch_changes(
     It yields None as soon as the watch is in place. After that it yields at the end of each burst
     of changes, at midnight, and whenever nothing is changing and `is_due` returns True.
 
-    The watch starts again when `list_folders` gives other folders, or when one is replaced. Where
-    the system's own watch fails, as on a name that is not UTF-8, it yields None every second.
+    The watch starts again when `list_folders` gives other folders, when one is replaced, and when
+    events may have been lost, since a new folder would then be left unwatched. Where the system's
+    own watch fails, as on a name that is not UTF-8, it yields None every second.
     """
     while not stop.is_set():
         try:
@@ -70,7 +85,7 @@ def watch_changes(
 def _watch_while_folders_last(
     list_folders: FolderLister, stop: Event, is_due: Callable[[], bool] | None
 ) -> Iterator[ChangedLocations]:
-    """Yield as `watch_changes` does, until the folders are no longer the same or `stop` is set.
+    """Yield as `watch_changes` does, until the watch must start again or `stop` is set.
 
     Raise OSError or RuntimeError if they cannot be watched.
     """
@@ -81,14 +96,24 @@ def _watch_while_folders_last(
         raise FileNotFoundError("none of the folders exists")
     burst = _Burst()
     last_reported_day = None
-    for locations in _watch_ticks([folder for folder in folders if folder in inodes], stop):
+    next_full_look = time.monotonic()
+    may_have_lost_events = False
+    for tick in _watch_ticks([folder for folder in folders if folder in inodes], stop):
         now = time.monotonic()
-        for location in locations:
+        for location in tick.locations:
             burst.add(_respell_from_root(location, root), now)
-        if _should_report(burst, now, is_due) or last_reported_day != date.today():
-            yield None if last_reported_day is None else burst.locations
+        if now >= next_full_look and (last_reported_day is None or not burst.locations):
+            yield None
+            next_full_look = time.monotonic() + _FULL_LOOK_SECONDS
             last_reported_day = date.today()
             burst = _Burst()
+        elif _should_report(burst, now, is_due) or last_reported_day != date.today():
+            yield burst.locations
+            last_reported_day = date.today()
+            burst = _Burst()
+        may_have_lost_events = may_have_lost_events or tick.may_have_lost_events
+        if may_have_lost_events and not burst.locations:
+            return
         if _read_inodes(list_folders()) != inodes:
             return
     if not stop.is_set():
@@ -102,24 +127,29 @@ def _should_report(burst: _Burst, now: float, is_due: Callable[[], bool] | None)
     return is_due is not None and is_due()
 
 
-def _watch_ticks(folders: list[str], stop: Event) -> Iterator[list[str]]:
-    """Yield, many times a second, the locations that the system has reported since last time."""
+def _watch_ticks(folders: list[str], stop: Event) -> Iterator[_Tick]:
+    """Yield, many times a second, what the system has reported since last time."""
     import watchfiles  # slow to import
-
-    def is_relevant(change: watchfiles.Change, location: str) -> bool:
-        return _is_relevant(location, is_modified=change == watchfiles.Change.modified)
 
     ticks = watchfiles.watch(
         *folders,
-        watch_filter=is_relevant,
+        watch_filter=None,
         step=_TICK_MS,
         rust_timeout=1,
         yield_on_timeout=True,
         stop_event=stop,
         ignore_permission_denied=True,
     )
+    asked_at = None  # the first tick is always late, since it waits for the watch to be set up
     for events in ticks:
-        yield [location for _change, location in events]
+        is_late = asked_at is not None and time.monotonic() - asked_at > _LATE_TICK_SECONDS
+        locations = [
+            location
+            for change, location in events
+            if _is_relevant(location, is_modified=change == watchfiles.Change.modified)
+        ]
+        yield _Tick(locations, may_have_lost_events=is_late or len(events) >= _FLOOD_EVENTS)
+        asked_at = time.monotonic()
 
 
 def _read_inodes(folders: Sequence[str]) -> dict[str, int]:
@@ -140,8 +170,7 @@ def _is_relevant(location: str, *, is_modified: bool) -> bool:
     """
     if is_modified and os.path.isdir(location) and os.access(location, os.R_OK | os.X_OK):
         return False
-    with_slashes = location.replace(os.sep, "/")
-    return not any(part in with_slashes for part in _IGNORED_PARTS)
+    return _GIT_OBJECTS not in location.replace(os.sep, "/")
 
 
 def _respell_from_root(location: str, root: str) -> str:
