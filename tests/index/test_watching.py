@@ -2,12 +2,16 @@
 
 import os
 import shutil
+import signal
+import subprocess
+import sys
 import time
 from contextlib import contextmanager
-from threading import Event, Thread
+from pathlib import Path
+from threading import Event, Thread, Timer
 
 import pytest
-from support import needs_symlinks, not_on_windows
+from support import VAULTDAG, needs_symlinks, not_on_windows, reads
 
 
 @contextmanager
@@ -85,3 +89,51 @@ def test_it_outlives_a_loop_and_a_name_that_is_not_utf8(vault, monkeypatch, poll
 
         vault.write({"N.md": "[[Second]]"})
         wait_for_broken_link("Second")
+
+
+@contextmanager
+def running_watch(vault):
+    """Run `watch`, and yield its process with a function that waits until it prints a text."""
+    command = [*VAULTDAG, "watch", str(vault.root)]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as process:
+
+        def wait_for(text):
+            assert any(text in line for line in process.stdout)
+
+        timeout = Timer(60, process.kill)
+        timeout.start()
+        try:
+            wait_for("Watching")
+            yield process, wait_for
+        finally:
+            timeout.cancel()
+            process.kill()
+
+
+def test_an_input_that_is_named_like_obsidians_layout(vault):
+    vault.write({"workspace.json": "1", "R.md": reads("workspace.json")}).baseline()
+
+    with running_watch(vault) as (_, wait_for):
+        vault.write({"workspace.json": "2"})
+        wait_for("R.md")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it overflows the queue of inotify")
+def test_edits_that_the_system_failed_to_report(vault):
+    vault.write({"a.txt": "", "b.txt": "", "N.md": "x"})
+    queue_length = int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())
+
+    with running_watch(vault) as (process, wait_for):
+        process.send_signal(signal.SIGSTOP)
+        for _ in range(queue_length):
+            os.utime(vault.root / "a.txt")
+            os.utime(vault.root / "b.txt")
+        vault.write({"new/N.md": "[[First]]"})
+        time.sleep(0.3)
+        process.send_signal(signal.SIGCONT)
+        wait_for("First")
+
+        vault.write({"new/N.md": "[[Second]]"})
+        wait_for("Second")

@@ -13,7 +13,12 @@ from support import VAULTDAG
 FULL_CAPABILITIES = {
     "workspace": {
         "workspaceEdit": {"documentChanges": True, "resourceOperations": ["create", "rename"]}
-    }
+    },
+    "textDocument": {
+        "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}},
+        "hover": {"contentFormat": ["markdown", "plaintext"]},
+        "rename": {"prepareSupport": True},
+    },
 }
 HINT_SEVERITY = 4
 BOM = "\ufeff"
@@ -34,7 +39,7 @@ class Editor:
         self._numbers = count(1)
         threading.Thread(target=self._listen, daemon=True).start()
         reply = self.ask("initialize", rootUri=vault.root.as_uri(), capabilities=capabilities)
-        assert "result" in reply
+        self.server_capabilities = reply["result"]["capabilities"]
 
     def send_bytes(self, *bodies):
         """Send these message bodies in one write."""
@@ -139,7 +144,9 @@ class Editor:
             while header := stream.readline():
                 _, length = header.split()
                 stream.readline()
-                self._inbox.put(json.loads(stream.read(int(length))))
+                message = json.loads(stream.read(int(length)))
+                json.dumps(message, ensure_ascii=False).encode()  # as strict as Helix is
+                self._inbox.put(message)
 
 
 def index_of(text, position):

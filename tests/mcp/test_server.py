@@ -2,7 +2,7 @@ import asyncio
 import os
 
 from mcp import Client, StdioServerParameters
-from support import VAULTDAG, reads
+from support import VAULTDAG, not_on_windows, reads
 
 
 def talk(vault, conversation, *flags):
@@ -116,6 +116,33 @@ def test_a_review_needs_the_token_of_what_was_seen(vault):
     talk(vault, conversation, "--allow-review")
 
     assert vault.states() == {}
+
+
+def test_an_unknown_argument_is_an_error(vault):
+    vault.write({"A.md": "a"})
+
+    async def conversation(client):
+        refusal = await client.call_tool("lint", {"path": "A.md"})
+        assert refusal.is_error
+        assert 'no argument "path"; it takes paths' in refusal.content[0].text
+
+    talk(vault, conversation)
+
+
+@not_on_windows("its file names are always Unicode")
+def test_it_outlives_a_name_that_is_not_utf8(vault):
+    name = os.fsdecode(b"caf\xe9")
+    vault.write({"S.md": "old", f"{name}/R.md": reads("[[S]]", body="[[No]]"), "b/R.md": "r"})
+    vault.baseline().write({"S.md": "new", f"{name}/Twin.md": "1", f"{name}2/Twin.md": "2"})
+
+    async def conversation(client):
+        refusal = await client.call_tool("why", {"note": "Twin"})
+        assert refusal.is_error
+        assert "caf?/R.md" in str(await call(client, "lint"))
+        assert "caf?/R.md" in str(await call(client, "stale"))
+        assert "caf?/R.md" in str(await call(client, "impact", paths=["S.md"]))
+
+    talk(vault, conversation)
 
 
 def test_without_the_extra_it_says_how_to_install_it(vault, monkeypatch):

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from vaultdag.lsp.choices import MAX_CHOICES, Choice, Suggestions, search_names
-from vaultdag.lsp.link_completion import suggest_links
 
 from vaultdag.index.index import Index
+from vaultdag.lsp.choices import MAX_CHOICES, Choice, Suggestions, search_names
+from vaultdag.lsp.link_completion import suggest_links
 from vaultdag.lsp.messages import (
     CompletionItem,
     CompletionItemKind,

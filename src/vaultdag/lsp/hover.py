@@ -5,7 +5,14 @@ from vaultdag.index.entry import Entry
 from vaultdag.lsp.capabilities import CommandName
 from vaultdag.lsp.cursor import Reference, find_reference
 from vaultdag.lsp.diagnostics import find_written_entry
-from vaultdag.lsp.messages import CodeLens, Command, Hover, MarkupKind, PositionParams, TextDocumentParams
+from vaultdag.lsp.messages import (
+    CodeLens,
+    Command,
+    Hover,
+    MarkupKind,
+    PositionParams,
+    TextDocumentParams,
+)
 from vaultdag.lsp.vault import Note, OpenVault
 from vaultdag.syntax.escapes import escape_markdown, format_code_block
 from vaultdag.syntax.positions import Span

@@ -116,7 +116,9 @@ class _UnfinishedLink:
             return True  # even if the rest of the table has not been typed yet
         end = self._offset + len(self.rest.encode())
         facts = parse(data[:start] + b"[[x]]" + data[end:], self._note.path)
-        return any(link.start <= start < link.end and link.has(LinkFlag.IN_TABLE) for link in facts.links)
+        return any(
+            link.start <= start < link.end and link.has(LinkFlag.IN_TABLE) for link in facts.links
+        )
 
 
 def _search_anchors(index: Index, path: str, typed: str) -> Iterator[Choice]:

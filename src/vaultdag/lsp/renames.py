@@ -9,9 +9,16 @@ from typing import NamedTuple, cast
 from vaultdag.errors import RefusedError, UsageError
 from vaultdag.lsp.cursor import find_heading_anchor, find_reference, find_tag, is_on_anchor
 from vaultdag.lsp.documents import Documents
-from vaultdag.sources.discovery import is_hidden
-from vaultdag.lsp.messages import PositionParams, PrepareRenameResult, RenameFilesParams, RenameParams, TextDocumentEdit, WorkspaceEdit
+from vaultdag.lsp.messages import (
+    PositionParams,
+    PrepareRenameResult,
+    RenameFilesParams,
+    RenameParams,
+    TextDocumentEdit,
+    WorkspaceEdit,
+)
 from vaultdag.lsp.vault import Note, OpenVault
+from vaultdag.sources.discovery import is_hidden
 from vaultdag.syntax.file_names import name_of, without_md
 from vaultdag.syntax.positions import Span
 from vaultdag.write.edit import Move, Moves

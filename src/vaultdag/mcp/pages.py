@@ -126,11 +126,8 @@ def _clip_value(value: object, *, is_diff: bool = False) -> object:
         return clip(value)
     if isinstance(value, list):
         return [_clip_value(member) for member in value[:_MAX_LIST_LENGTH]]
-    if isinstance(value, str):
-        if len(value) > _MAX_TEXT_LENGTH and not is_diff:
-            value = f"{value[:_MAX_TEXT_LENGTH]}…"
-        # A file's name may not be valid UTF-8, which the protocol cannot carry.
-        return value.encode("utf-8", "replace").decode()
+    if isinstance(value, str) and len(value) > _MAX_TEXT_LENGTH and not is_diff:
+        return f"{value[:_MAX_TEXT_LENGTH]}…"
     return value
 
 

@@ -4,19 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from threading import Lock
-from typing import Any
 
-from mcp.server import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from vaultdag import __version__
 from vaultdag.budget import fit_to_budget
-from vaultdag.errors import VaultdagError
 from vaultdag.findings.finding import Group, group_findings
 from vaultdag.garbage_collector import collector_paused
 from vaultdag.masking.results import Masker
-from vaultdag.masking.secrets import mask_secrets
 from vaultdag.mcp.pages import (
     PAGE_SIZE,
     JsonObject,
@@ -25,6 +20,7 @@ from vaultdag.mcp.pages import (
     take_explanation_page,
     take_page,
 )
+from vaultdag.mcp.transport import StrictServer
 from vaultdag.reports.payloads.findings import (
     GroupPayload,
     serialize_finding,
@@ -55,18 +51,18 @@ _SIZE_FOR_GROUPS = PAGE_SIZE // 3  # of the first page of `lint`
 _SIZE_FOR_NODES = PAGE_SIZE * 3 // 4  # of a page of `stale`; the rest is for `drifted`
 
 
-def build_server(workspace: Workspace, *, allow_review: bool) -> MCPServer[Any]:
+def build_server(workspace: Workspace, *, allow_review: bool) -> StrictServer:
     """Return a server for one vault. Without `allow_review`, none of its tools writes."""
-    server: MCPServer[Any] = MCPServer(
+    server = StrictServer(
         "vaultdag", instructions=_INSTRUCTIONS, version=__version__, log_level="ERROR"
     )
     tools = _Tools(workspace)
-    server.add_tool(tools.lint, annotations=_READS)
-    server.add_tool(tools.stale, annotations=_READS)
-    server.add_tool(tools.why, annotations=_READS)
-    server.add_tool(tools.impact, annotations=_READS)
+    server.add_vault_tool(tools.lint, annotations=_READS)
+    server.add_vault_tool(tools.stale, annotations=_READS)
+    server.add_vault_tool(tools.why, annotations=_READS)
+    server.add_vault_tool(tools.impact, annotations=_READS)
     if allow_review:
-        server.add_tool(tools.review, annotations=_WRITES)
+        server.add_vault_tool(tools.review, annotations=_WRITES)
     return server
 
 
@@ -141,16 +137,13 @@ class _Tools:
 
     @contextmanager
     def _using_vault(self) -> Iterator[LiveWorkspace]:
-        """Give one tool at a time an up-to-date workspace, and mask any error that it raises."""
-        try:
-            with self._lock, collector_paused():
-                if self._live is None:
-                    with collector_paused(keep=True):
-                        self._live = self._workspace.live()
-                self._live.update()
-                yield self._live
-        except VaultdagError as error:
-            raise ToolError(mask_secrets(str(error))) from None
+        """Give one tool at a time an up-to-date workspace."""
+        with self._lock, collector_paused():
+            if self._live is None:
+                with collector_paused(keep=True):
+                    self._live = self._workspace.live()
+            self._live.update()
+            yield self._live
 
 
 def _summarize_groups(groups: list[Group], masker: Masker) -> JsonObject:

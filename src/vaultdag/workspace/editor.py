@@ -9,9 +9,6 @@ from collections import deque
 from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from vaultdag.groups import group_by_key
-from vaultdag.write.disk import Disk
-from vaultdag.syntax.positions import BOM
 from typing import NamedTuple
 
 from vaultdag.diffs.causes import Cause
@@ -20,6 +17,7 @@ from vaultdag.findings.finding import Finding
 from vaultdag.findings.ignore_comments import plan_silence
 from vaultdag.freshness.inputs import ChangeKind
 from vaultdag.graph.dag import NodeKind
+from vaultdag.groups import group_by_key
 from vaultdag.index.entry import Entry
 from vaultdag.index.index import Index
 from vaultdag.index.links import unwritten_path
@@ -36,9 +34,11 @@ from vaultdag.sources.shared_state import STATE_FOLDER
 from vaultdag.syntax.content import Recipe
 from vaultdag.syntax.facts import checksum
 from vaultdag.syntax.file_names import folder_of, with_anchor
+from vaultdag.syntax.positions import BOM
 from vaultdag.syntax.reduction import Contents
 from vaultdag.text import fold
 from vaultdag.workspace.modes import LiveWorkspace
+from vaultdag.write.disk import Disk
 from vaultdag.write.edit import Change, Edit, Move, Moves, plan_change
 
 _MAX_OFFERS = 20
