@@ -100,9 +100,13 @@ def running_watch(vault):
     ) as process:
 
         def wait_for(text):
-            assert any(text in line for line in process.stdout)
+            printed = ""
+            while text not in printed:
+                line = process.stdout.readline()
+                assert line, printed
+                printed += line
 
-        timeout = Timer(60, process.kill)
+        timeout = Timer(20, process.kill)
         timeout.start()
         try:
             wait_for("Watching")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from vaultdag.errors import RefusedError
 from vaultdag.findings.finding import Finding
 from vaultdag.freshness.states import REVIEWABLE_STATES
 from vaultdag.lsp.capabilities import Client, CommandName
@@ -88,11 +89,11 @@ def _offer_to_add_input(note: Note, offset: int) -> CodeAction | None:
     edit = note.vault.session.plan_add_input(note.path, link.path, link.anchor)
     if edit is None:
         return None
-    return {
-        "title": edit.summary,
-        "kind": CodeActionKind.REFACTOR,
-        "edit": note.vault.offer_edit(edit),
-    }
+    try:
+        offered = note.vault.offer_edit(edit)
+    except RefusedError:  # it needs a vaultdag.toml, which this editor cannot create
+        return None
+    return {"title": edit.summary, "kind": CodeActionKind.REFACTOR, "edit": offered}
 
 
 def _offer_review(note: Note) -> CodeAction | None:

@@ -83,9 +83,11 @@ def _suggest(note: Note, offset: int) -> Suggestions | None:
         is_quoted = before.removesuffix(value).endswith(('"', "'"))
         return Suggestions(value, rest, _suggest_entries(note, value, is_quoted=is_quoted))
     if property_name == PropertyName.TAGS:
-        return None if value is None else Suggestions(value, rest, _suggest_tags(index, value))
+        return (
+            None if value is None else Suggestions(value, rest, _suggest_tags(index, value, rest))
+        )
     if tag := re.search(_OPEN_TAG, before):
-        return Suggestions(tag.group(), rest, _suggest_tags(index, tag.group()))
+        return Suggestions(tag.group(), rest, _suggest_tags(index, tag.group(), rest))
     return None
 
 
@@ -129,11 +131,11 @@ def _suggest_entries(note: Note, typed: str, *, is_quoted: bool) -> Iterator[Cho
         yield Choice(label, entry, path, CompletionItemKind.FILE)
 
 
-def _suggest_tags(index: Index, typed: str) -> Iterator[Choice]:
+def _suggest_tags(index: Index, typed: str, rest: str) -> Iterator[Choice]:
     """Yield the tags that contain the typed text, the most used first."""
     query = fold(typed)
     counts = {tag: len(paths) for tag, paths in index.notes_by_tag().items() if query in fold(tag)}
     for tag in sorted(counts, key=lambda tag: (-counts[tag], tag)):
-        if tag == typed and counts[tag] <= 1:
+        if tag == typed + rest and counts[tag] <= 1:
             continue  # the half-typed text is itself in the index as a tag by now
         yield Choice(tag, tag, format_count(counts[tag], "note"), CompletionItemKind.KEYWORD)

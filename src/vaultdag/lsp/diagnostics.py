@@ -1,4 +1,4 @@
-"""An open note's findings, and the inputs that have made it stale."""
+"""An open note's findings, the inputs that have made it stale, and the passages to revise."""
 
 from vaultdag.diffs.causes import Cause
 from vaultdag.findings.finding import Finding
@@ -6,8 +6,10 @@ from vaultdag.freshness.states import State
 from vaultdag.index.entry import Entry
 from vaultdag.lsp.messages import Diagnostic, DiagnosticSeverity
 from vaultdag.lsp.vault import Note
+from vaultdag.passages.records import Passage
 from vaultdag.sources.config import Severity
 from vaultdag.syntax.positions import Span
+from vaultdag.text import format_list
 
 _SOURCE = "vaultdag"
 _SEVERITIES = {
@@ -18,11 +20,12 @@ _SEVERITIES = {
 
 
 def list_diagnostics(note: Note) -> list[Diagnostic]:
-    """Return a diagnostic for each of a note's findings, and for each cause of its being stale."""
+    """Return a diagnostic for each of a note's findings and, if stale, each cause and passage."""
     findings = note.vault.session.lint_note(note.path)
     diagnostics = [diagnose_finding(note, finding) for finding in findings]
     if note.status and note.status.item.state == State.STALE:
         diagnostics += [_diagnose_cause(note, cause) for cause in note.status.item.causes]
+        diagnostics += [_diagnose_passage(note, passage) for passage in note.status.item.passages]
     return diagnostics
 
 
@@ -45,6 +48,15 @@ def locate_finding(note: Note, finding: Finding) -> Span:
     return finding.start, line_end
 
 
+def locate_passage(note: Note, passage: Passage) -> Span:
+    """Return the whole lines of a passage."""
+    start = note.text.to_offset({"line": passage.line - 1, "character": 0})
+    _, end = note.text.find_line(
+        note.text.to_offset({"line": passage.end_line - 1, "character": 0})
+    )
+    return start, end
+
+
 def find_written_entry(note: Note, cause: Cause) -> Entry | None:
     """Return the entry that a cause is about, if that entry is written in the note.
 
@@ -63,4 +75,19 @@ def _diagnose_cause(note: Note, cause: Cause) -> Diagnostic:
         "code": "stale",
         "source": _SOURCE,
         "message": f"{cause.text} since this note was last reviewed",
+    }
+
+
+def _diagnose_passage(note: Note, passage: Passage) -> Diagnostic:
+    """Return a mark on a passage that a change may affect, with the reason to think so."""
+    if passage.shared:
+        reason = "Both have " + format_list([f'"{words}"' for words in passage.shared])
+    else:
+        reason = "It is at the same place in the translation"
+    return {
+        "range": note.text.to_range(locate_passage(note, passage)),
+        "severity": DiagnosticSeverity.INFORMATION,
+        "code": "passage",
+        "source": _SOURCE,
+        "message": f"The change to {passage.input} may affect this passage. {reason}.",
     }

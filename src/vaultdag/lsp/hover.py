@@ -1,10 +1,11 @@
 """What the editor shows beside a note: previews, diffs, and the line at its top."""
 
+from vaultdag.diffs.causes import Cause
 from vaultdag.diffs.diff import truncate_diff
 from vaultdag.index.entry import Entry
 from vaultdag.lsp.capabilities import CommandName
 from vaultdag.lsp.cursor import Reference, find_reference
-from vaultdag.lsp.diagnostics import find_written_entry
+from vaultdag.lsp.diagnostics import find_written_entry, locate_passage
 from vaultdag.lsp.messages import (
     CodeLens,
     Command,
@@ -26,15 +27,23 @@ _MAX_GLOB_MEMBERS = 10
 def show_hover(note: Note, params: PositionParams) -> Hover | None:
     """Return the diff of the changed input under the cursor, or a preview of a link's target.
 
-    On the note's first line, it returns the diffs of the causes that have no entry to hover over.
+    On a passage, it returns the diff that may affect it. On the note's first line, it returns the
+    diffs of the causes that have no entry to hover over.
     """
     offset = note.text.to_offset(params["position"])
     reference = find_reference(note, offset)
     if reference:
         return _make_hover(note, reference.span, _describe_reference(note, reference))
+    passages = note.status.item.passages if note.status else ()
+    for passage in passages:
+        start, end = locate_passage(note, passage)
+        if start <= offset <= end:
+            causes = note.vault.session.diff_causes(note.path)
+            own = [cause for cause in causes if cause.input == passage.input]
+            return _make_hover(note, (start, end), _format_causes(note.vault, own))
     start, end = note.text.find_line(0)
     if start <= offset <= end:
-        return _make_hover(note, (start, end), _format_causes(note, entry=None))
+        return _make_hover(note, (start, end), _describe_entry(note, entry=None))
     return None
 
 
@@ -97,23 +106,29 @@ def _format_diff(vault: OpenVault, diff: str) -> list[str]:
 
 def _describe_reference(note: Note, reference: Reference) -> list[str]:
     """Return the diffs of an input that has changed, or else a preview of what is referred to."""
-    if reference.entry and (causes := _format_causes(note, reference.entry)):
+    if reference.entry and (causes := _describe_entry(note, reference.entry)):
         return causes
     if reference.path:
         return _format_preview(note.vault, reference.path, reference.anchor)
     return []
 
 
-def _format_causes(note: Note, entry: Entry | None) -> list[str]:
+def _describe_entry(note: Note, entry: Entry | None) -> list[str]:
     """Return the causes that are about an entry, with their diffs. None asks for the others."""
     if note.status is None:
         return []
+    causes = note.vault.session.diff_causes(note.path)
+    own = [cause for cause in causes if find_written_entry(note, cause) == entry]
+    return _format_causes(note.vault, own)
+
+
+def _format_causes(vault: OpenVault, causes: list[Cause]) -> list[str]:
+    """Return each cause as a title, with its diff."""
     lines = []
-    for cause in note.vault.session.diff_causes(note.path):
-        if find_written_entry(note, cause) == entry:
-            lines += [_format_title(note.vault, cause.text), ""]
-            if cause.diff:
-                lines += _format_diff(note.vault, cause.diff)
+    for cause in causes:
+        lines += [_format_title(vault, cause.text), ""]
+        if cause.diff:
+            lines += _format_diff(vault, cause.diff)
     return lines
 
 

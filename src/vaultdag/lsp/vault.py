@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from vaultdag.errors import RefusedError
 from vaultdag.index.delta import Subscriber
 from vaultdag.index.index import Index
 from vaultdag.index.links import reference_spans
@@ -128,10 +129,14 @@ class OpenVault:
         """
         self.session.remember_offer(edit)
         text_edits = self._compute_text_edits(edit)
+        new_paths = [change.path for change in edit.changes if change.before is None]
+        created_uris = [self.to_uri(path) for path in new_paths if path in text_edits]
+        if created_uris and not self.client.can_create_files:
+            raise RefusedError("this needs a new file, which this editor cannot create")
         if not self.client.takes_document_changes:
             return {"changes": {self.to_uri(path): edits for path, edits in text_edits.items()}}
 
-        changes: list[DocumentChange] = []
+        changes: list[DocumentChange] = [{"kind": "create", "uri": uri} for uri in created_uris]
         for path, edits in text_edits.items():
             version = self._buffers[path].version if path in self._buffers else None
             uri = self.to_uri(path)

@@ -42,7 +42,7 @@ class StrictServer(MCPServer[Any]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        """Call a tool. The library would drop a misspelled argument, and answer another question."""
+        """Call a tool, unless an argument is unknown, which the library would only drop."""
         for tool in await self.list_tools():
             if tool.name == name:
                 _refuse_unknown_arguments(tool, arguments)

@@ -216,10 +216,11 @@ class EditorSession:
         if freshness.assessment.is_baseline:
             return {}
         nodes = [path for path in paths if freshness.tracker.has_state(path)]
-        return {
-            item.path: NoteStatus(item, freshness.seen_token_of(item.path))
+        items = [
+            replace(item, passages=freshness.passages_of(item.path))
             for item in freshness.describe(nodes)
-        }
+        ]
+        return {item.path: NoteStatus(item, freshness.seen_token_of(item.path)) for item in items}
 
     def diff_causes(self, path: str) -> tuple[Cause, ...]:
         """Return the causes of a note's present state, each with its diff."""
