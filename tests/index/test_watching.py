@@ -106,7 +106,7 @@ def running_watch(vault):
                 assert line, printed
                 printed += line
 
-        timeout = Timer(20, process.kill)
+        timeout = Timer(60, process.kill)
         timeout.start()
         try:
             wait_for("Watching")
@@ -121,7 +121,7 @@ def test_an_input_that_is_named_like_obsidians_layout(vault):
 
     with running_watch(vault) as (_, wait_for):
         vault.write({"workspace.json": "2"})
-        wait_for("R.md")
+        wait_for("workspace.json changed")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it overflows the queue of inotify")

@@ -271,6 +271,33 @@ def test_a_review_covers_only_what_was_shown_and_saved(vault, editor):
     assert vault.states() == {}
 
 
+def test_a_passage_that_a_change_affects_is_marked_and_shows_the_diff(vault, editor):
+    body = "Nothing here.\n\nFire the stoneware\nat 1240 degrees.\n"
+    vault.write({"S.md": "Stoneware needs 1240 degrees.\n", "R.md": reads("[[S]]", body=body)})
+    vault.baseline().write({"S.md": "Stoneware needs 1260 degrees.\n"})
+
+    editor.open("R.md")
+    editor.until(lambda: editor.codes("R.md") == ["stale", "passage"])
+
+    passage = editor.published["R.md"][-1]
+    start, end = (index_of(vault.read("R.md"), passage["range"][side]) for side in ("start", "end"))
+    assert vault.read("R.md")[start:end] == "Fire the stoneware\nat 1240 degrees."
+    assert "1240" in passage["message"]
+    assert "1260" in str(editor.at("hover", "R.md", **passage["range"]["start"]))
+
+
+def test_a_vault_inside_the_folder_where_init_ran_has_that_folders_reviews(vault, editor):
+    vault.write({"wiki/.obsidian/app.json": "{}", "a.py": "1", "wiki/R.md": reads("../a.py")})
+    editor.open("wiki/R.md")
+    editor.until(lambda: "wiki/R.md" in editor.published)
+    vault.run("init")
+    vault.baseline().write({"a.py": "2"})
+
+    editor.tell("textDocument/didSave", textDocument={"uri": editor.uri("wiki/R.md")})
+
+    editor.until(lambda: editor.codes("wiki/R.md") == ["stale"])
+
+
 def test_it_outlives_bad_input(vault, editor):
     vault.write({"vaultdag.toml": "rots = 1", "N.md": "[[Gone]]"})
     editor.open("N.md")

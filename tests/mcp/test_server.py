@@ -118,6 +118,70 @@ def test_a_review_needs_the_token_of_what_was_seen(vault):
     assert vault.states() == {}
 
 
+def test_why_has_masked_passages_and_upstream_diffs_only_if_asked(vault):
+    body = "Nothing here.\n\nThe router zebra takes hunter2x.\n"
+    vault.write(
+        {"U.md": "one", "S.md": reads("[[U]]", body="old\n"), "R.md": reads("[[S]]", body=body)}
+    )
+    vault.baseline()
+    vault.write({"U.md": "two", "S.md": reads("[[U]]", body="router zebra\npassword: hunter2x\n")})
+
+    async def conversation(client):
+        why = await call(client, "why", note="R")
+        assert "router zebra" in why["passages"][0]["text"]
+        assert "hunter2x" not in str(why)
+        assert why["relevance"] > 0
+        assert why["upstream"]
+        assert "+two" not in str(why)
+
+        assert "+two" in str(await call(client, "why", note="R", upstream=True))
+
+        stale = await call(client, "stale", sort="relevance")
+        assert stale["nodes"][0]["path"] == "R.md"
+
+    talk(vault, conversation)
+
+
+def test_a_change_is_reviewed_by_its_token_and_as_an_agents(vault):
+    readers = {f"{'long name ' * 9}{n}.md": reads("[[S]]") for n in range(300)}
+    vault.write({"S.md": "1", "T.md": "1", "Both.md": reads("[[S]]", "[[T]]"), **readers})
+    vault.baseline().write({"S.md": "2", "T.md": "2"})
+
+    async def conversation(client):
+        pages = await fetch_pages(client, "stale", by_change=True)
+        of_s = [change for page in pages for change in page["changes"] if change["input"] == "S"]
+        assert len(of_s) > 1
+        assert {note for change in of_s for note in change["notes"]} == {"Both.md", *readers}
+
+        for token in ({}, {"seen": ""}, {"seen": "wrong"}):
+            refusal = await client.call_tool("review", {"input": "S", **token})
+            assert refusal.is_error
+
+        await call(client, "review", input="S", seen=of_s[0]["seen"], reason="Only a counter.")
+        why = await call(client, "why", note="Both")
+        assert [cause["input"] for cause in why["causes"]] == ["T"]
+        assert why["reason"] == "Only a counter."
+        assert why["agent"]
+
+    talk(vault, conversation, "--allow-review")
+
+
+def test_a_commit_is_reviewed_and_its_subject_is_masked(vault):
+    vault.write({"S.md": "1", "R.md": reads("[[S]]")}).baseline().commit()
+    vault.write({"S.md": "2"}).commit("Set password: hunter2")
+
+    async def conversation(client):
+        [change] = (await call(client, "stale", by_change=True))["changes"]
+        [commit] = change["commits"]
+        assert "hunter2" not in commit["subject"]
+
+        await call(client, "review", commit=commit["hash"])
+
+    talk(vault, conversation, "--allow-review")
+
+    assert vault.states() == {}
+
+
 def test_an_unknown_argument_is_an_error(vault):
     vault.write({"A.md": "a"})
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypedDict, TypeVar
 from zlib import crc32
 
 from vaultdag.errors import UsageError
-from vaultdag.reports.payloads.queue import CausePayload, ExplanationPayload
+from vaultdag.reports.payloads.queue import CausePayload, ChangePayload, ExplanationPayload
 
 Row = TypeVar("Row")
 
@@ -88,8 +88,9 @@ def take_explanation_page(explanation: ExplanationPayload, cursor: str | None) -
     """Return one page of `why`. Its rows are pieces of diffs, the note's own and then upstream.
 
     Every page has the note's own fields, and the upstream nodes whose pieces are on that page.
+    Only the first has the passages.
     """
-    note = {key: value for key, value in explanation.items() if key != "upstream"}
+    note = {key: value for key, value in explanation.items() if key not in ("upstream", "passages")}
     upstream = explanation["upstream"]
     nodes_without_causes = [{**node, "causes": []} for node in (note, *upstream)]
     pieces = []
@@ -100,14 +101,34 @@ def take_explanation_page(explanation: ExplanationPayload, cursor: str | None) -
         number = piece.node_number
         return {"number": number, "cause": piece.cause, "entry": nodes_without_causes[number]}
 
-    page = take_page(pieces, serialize, cursor)
+    passages = clip({"passages": [] if cursor else explanation["passages"]})
+    page = take_page(pieces, serialize, cursor, PAGE_SIZE - measure(passages))
     shown_nodes = {0: clip(nodes_without_causes[0])}
     for row in page.rows:
         shown_node = shown_nodes.setdefault(row["number"], row["entry"])
         if row["cause"]:
             _append_piece(shown_node["causes"], row["cause"])
     shown_note, *shown_upstream = shown_nodes.values()
-    return {**shown_note, "upstream": shown_upstream, **page.paging}
+    return {**shown_note, **passages, "upstream": shown_upstream, **page.paging}
+
+
+def take_changes_page(changes: list[ChangePayload], cursor: str | None) -> JsonObject:
+    """Return one page of the queue by change. A long list of notes goes on in the next page."""
+    pieces = []
+    for change in changes:
+        for start in range(0, len(change["notes"]), _MAX_LIST_LENGTH):
+            piece = change.copy()
+            piece["notes"] = change["notes"][start : start + _MAX_LIST_LENGTH]
+            pieces.append(piece)
+
+    page = take_page(pieces, dict, cursor)
+    shown: list[JsonObject] = []
+    for row in page.rows:
+        if shown and shown[-1]["seen"] == row["seen"]:
+            shown[-1]["notes"] += row["notes"]
+        else:
+            shown.append(row)
+    return {"changes": shown, "total": len(changes), "cursor": page.paging["cursor"]}
 
 
 def _parse_cursor(cursor: str, checksum: str) -> int:
@@ -137,6 +158,9 @@ def _split_diffs(node_number: int, causes: list[CausePayload]) -> list[_DiffPiec
         return [_DiffPiece(node_number, None)]
     pieces = []
     for cause in causes:
+        if "diff" not in cause:
+            pieces.append(_DiffPiece(node_number, cause))
+            continue
         diff = cause["diff"]
         for start in range(0, max(len(diff), 1), _DIFF_PIECE_LENGTH):
             piece = cause.copy()
@@ -147,7 +171,7 @@ def _split_diffs(node_number: int, causes: list[CausePayload]) -> list[_DiffPiec
 
 def _append_piece(causes: list[CausePayload], piece: CausePayload) -> None:
     """Add a piece to a node's causes, joining its diff to the last one's if it continues that."""
-    if causes and causes[-1]["input"] == piece["input"]:
+    if "diff" in piece and causes and causes[-1]["input"] == piece["input"]:
         causes[-1]["diff"] += piece["diff"]
     else:
         causes.append(piece)

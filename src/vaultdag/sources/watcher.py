@@ -22,7 +22,7 @@ _QUIET_SECONDS_AFTER_DELETION = 0.6
 _LONGEST_BURST_SECONDS = 3.0
 
 # When events come faster than they are read, the system drops some, and `watchfiles` does not say
-# so. The signs of it are a flood of events, or a tick that comes late because this process was
+# so. The signs of it are a flood of events, or events that came while this process was
 # not running. In case there was neither, the whole vault is also looked at now and then.
 _FLOOD_EVENTS = 1000
 _LATE_TICK_SECONDS = 0.25
@@ -140,16 +140,21 @@ def _watch_ticks(folders: list[str], stop: Event) -> Iterator[_Tick]:
         stop_event=stop,
         ignore_permission_denied=True,
     )
-    asked_at = None  # the first tick is always late, since it waits for the watch to be set up
+    last_idle_time = None  # the first tick is always late, since the watch must be set up
+    was_late = False
     for events in ticks:
-        is_late = asked_at is not None and time.monotonic() - asked_at > _LATE_TICK_SECONDS
+        idle_time = time.monotonic() - time.process_time()  # time spent at work is no pause
+        is_late = last_idle_time is not None and idle_time - last_idle_time > _LATE_TICK_SECONDS
+        last_idle_time = idle_time
+        # What happened during a pause comes in the late tick, or in the one after it.
+        is_after_pause = bool(events) and (is_late or was_late)
+        was_late = is_late
         locations = [
             location
             for change, location in events
             if _is_relevant(location, is_modified=change == watchfiles.Change.modified)
         ]
-        yield _Tick(locations, may_have_lost_events=is_late or len(events) >= _FLOOD_EVENTS)
-        asked_at = time.monotonic()
+        yield _Tick(locations, may_have_lost_events=is_after_pause or len(events) >= _FLOOD_EVENTS)
 
 
 def _read_inodes(folders: Sequence[str]) -> dict[str, int]:
