@@ -168,7 +168,7 @@ def test_a_change_is_reviewed_by_its_token_and_as_an_agents(vault):
 
 def test_a_commit_is_reviewed_and_its_subject_is_masked(vault):
     vault.write({"S.md": "1", "R.md": reads("[[S]]")}).baseline().commit()
-    vault.write({"S.md": "2"}).commit("Set password: hunter2")
+    vault.write({"S.md": "2"}).git("commit", "-am", "Set password: hunter2")
 
     async def conversation(client):
         [change] = (await call(client, "stale", by_change=True))["changes"]
