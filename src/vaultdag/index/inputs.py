@@ -30,8 +30,9 @@ _WEB_ADDRESS = (
 )
 # Stands in for each character of a link or a web address, while the text around it is read.
 _BLANK = "\0"
-# One word of such text, without the brackets or the full stop around it.
-_WORD = r"[^\s\0()]*[^\s\0().]"
+# One word of such text, without the brackets or the full stop around it. It never begins
+# after a dot, which would take quadratic time in a long row of them.
+_WORD = r"(?<!\.)(?:\.*+[^\s\0().]++)++"
 
 # The flags of a link in a property, as plain numbers, since `|` on the flags themselves is slow.
 _QUOTED_LINK_BITS = int(LinkFlag.PROPERTY)
