@@ -182,3 +182,53 @@ def test_watch_records_ticks_and_adds_one_line_for_a_burst_of_saves(listed):
 
     assert listed.read(CHECKLIST).count("draft") == 1
     assert listed.read(CHECKLIST).count("draft 3") == 1
+
+
+@pytest.mark.parametrize(
+    ("box", "is_tick"),
+    [("✓", True), ("✔️", True), ("✅", True), ("X", True), (" x", True), ("-", False), ("", False)],
+)
+def test_a_check_mark_is_a_tick_and_no_mark_doubles_the_line(listed, box, is_tick):
+    listed.replace(CHECKLIST, "[ ]", f"[{box}]")
+
+    result = listed.api.checklist()
+
+    assert result.reviewed == (("R",) if is_tick else ())
+    assert result.added == ()
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "reviewed"),
+    [("- [x]", " - [ ]", ("Q",)), ("- [ ]", "- [x]", ("R",)), ("- [x]", "", ("Q",))],
+)
+def test_on_joined_lines_a_tick_counts_only_for_its_own_note(vault, first, second, reviewed):
+    vault.write(CONFIG | {"S.md": "ten", "Q.md": reads("[[S]]"), "R.md": reads("[[S]]")}).baseline()
+    vault.write({"S.md": "eleven"}).run("checklist")
+    header, one, two = vault.read(CHECKLIST).split("- [ ]")
+    vault.write({CHECKLIST: header + first + one.splitlines()[0] + second + two})
+
+    result = vault.api.checklist()
+
+    assert (result.reviewed, result.added) == (reviewed, ())
+
+
+def test_a_very_long_line_is_cut_around_its_change(vault):
+    line = "clay and " * 25_000 + "{} " + "slip " * 43_000
+    vault.write(CONFIG | {"S.md": line.format("ten"), "R.md": reads("[[S]]", body=line)}).baseline()
+    vault.write({"S.md": line.format("eleven")})
+
+    vault.run("checklist")
+
+    assert "~~ten~~ ==eleven==" in vault.read(CHECKLIST)
+    assert len(vault.read(CHECKLIST)) < 5000
+
+
+@pytest.mark.parametrize("note", [CHECKLIST, "Health.md"])
+def test_the_passage_to_look_at_is_quoted_with_its_shared_words_marked(vault, note):
+    reader = reads("[[S]]", body="Unrelated.\n\nFire to *cone* [[Six]] with celadon.")
+    vault.write(CONFIG | {"S.md": "Glazes\n", "R.md": reader}).baseline()
+    vault.write({"S.md": "Glazes\n\nCeladon runs.\n"})
+
+    vault.run("nightly", ".", "--report", "Health.md")
+
+    assert r"- Line 6: Fire to \*cone\* \[\[Six\]\] with ==celadon==." in vault.read(note)

@@ -19,18 +19,23 @@ _STRONG = re.compile(
     )
     s? (?! [a-z]{1,40}+ (?! ["']? [ \t]? [:=] ) )  # not `passwordless`, but `passwordfile:`
     | 密[码碼] | パスワード | 비밀번호
-    # In small letters, "pin" is a label unless it is plainly the thing or the verb.
-    | (?i: (?<![a-z]) (?<!rolling\ ) (?<!safety\ ) (?<!bowling\ ) (?<!hair\ )
-        pin (?![a-z]) (?! \ (?:the|it|them|an?|this|that|your|each|down|up|and) \b [^\d:=]{0,80}+
-                              (?![\d:=]) )
-      )
-    | (?<=[a-z]) Pin (?![a-z])
+    # In small letters "pin" is an everyday word, unless a sign or a number follows it.
+    | (?: (?<![A-Za-z]) [Pp]in | (?<=[a-z]) Pin | (?<=[a-z]_) pin )
+      (?<!olling\ pin) (?<!afety\ pin) (?![a-z])
+      (?= ["'*_`]{0,3}+ \ ? [:=：|] | \ (?:-|is|was|for) \ \S++ \Z
+        | .{0,40}? (?<![\w/.#-]) \d{4,}+ (?![-/\w]) )
     """,
     re.VERBOSE,
 )
+# A short line that ends in "pin", as a heading does.
+_PIN_ALONE = re.compile(r"(?i)\W*+(?:(?!rolling|safety)\w++ ){0,2}pin(?=\W*+\Z)")
+# A quick first test, on a line in small letters. Every label has one of these, and few lines do.
+_MAY_HAVE_LABEL = re.compile(
+    "pass|pw|pin|key|secret|token|credential|phrase|code|wort|woord|contrase|senha|пароль|密|パス|비밀"
+)
 # In `API_TOKEN` and `apiToken` too, but not in `compass` or `keyboard`.
 _WEAK = re.compile(
-    r"(?:(?i:token|secret|(?<![a-z])(?:key|pass))|(?<=[a-z])(?:Key|Pass))(?i:s)?(?![a-z])"
+    r"(?:(?i:token|secret|(?<![a-z])(?:key|pass|pin))|(?<=[a-z])(?:Key|Pass))(?i:s)?(?![a-z])"
 )
 # The rest of a wikilink that only names a note, as in `[[Password policy]]`.
 _REST_OF_NAME = re.compile(r"(?:[^\W\d]| (?!-)|[/|]){0,80}+\]\]")
@@ -56,7 +61,9 @@ _QUALIFIER = re.compile(
 
 def find_strong_label(line: str) -> int | None:
     """Return the column at which a line's first strong label ends, or None if it has none."""
-    label = _STRONG.search(line)
+    if not _MAY_HAVE_LABEL.search(line.lower()):
+        return None
+    label = _STRONG.search(line) or _PIN_ALONE.match(line)
     if label is None:
         return None
     before = line[max(0, label.start() - _MAX_NAME_LENGTH) : label.start()]
@@ -68,7 +75,7 @@ def find_strong_label(line: str) -> int | None:
 
 def find_weak_label(line: str) -> int | None:
     """Return the column at which a line's first weak label ends, or None if it has none."""
-    label = _WEAK.search(line)
+    label = _WEAK.search(line) if _MAY_HAVE_LABEL.search(line.lower()) else None
     return None if label is None else label.end()
 
 
@@ -87,6 +94,11 @@ def is_value_below(line: str, label_end: int) -> bool:
         return True
     last_end = max((label.end() for label in _STRONG.finditer(line)), default=label_end)
     return any(_QUALIFIER.fullmatch(_MARKUP.sub("", line[end:])) for end in {label_end, last_end})
+
+
+def is_assigned(line: str, label_end: int) -> bool:
+    """Return whether a sign such as `:` gives a label its value, which may then run on below."""
+    return any(sign in line[label_end:] for sign in ":=：")
 
 
 def announces_more(line: str) -> bool:

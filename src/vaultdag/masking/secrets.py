@@ -63,19 +63,25 @@ def _find_labelled(
         if number < covered_until - 1:
             continue  # only the last line of a covered block can lead on to another
         label_end = find_label(line.text)
-        if label_end is not None:
+        if label_end is None:
+            if number >= covered_until or not labels.announces_more(line.text):
+                continue
+            covered_until = blocks.find_end_of_next(number)
+        else:
             yield line.span_from(labels.skip_separator(line.text, label_end))
             if line.start in table_headers:
                 continue
-            leads_on = labels.is_value_below(line.text, label_end) or blocks.is_heading(number)
-        elif number < covered_until and labels.announces_more(line.text):
-            leads_on = True
-        else:
-            continue
-        covered_until = (
-            blocks.find_end_of_next(number) if leads_on else blocks.find_end_of_indented(number)
-        )
+            covered_until = _find_end_of_value(blocks, number, line.text, label_end)
         yield from blocks.cover(number + 1, covered_until)
+
+
+def _find_end_of_value(blocks: Blocks, number: int, line: str, label_end: int) -> int:
+    """Return the index of the line after all those that go with the label on line `number`."""
+    if labels.is_value_below(line, label_end) or blocks.is_heading(number):
+        return blocks.find_end_of_next(number)
+    if labels.is_assigned(line, label_end):
+        return blocks.find_end_of_indented(number)
+    return number + 1
 
 
 def _merge(spans: list[Span]) -> list[Span]:

@@ -62,9 +62,9 @@ _UNLIKE_A_WORD = re.compile(
     (?<![A-Za-z0-9]) (?=[A-Za-z0-9]{6}) (?!\d++[A-Za-z]++(?!\d))  # six mixed, but not `100000th`
         (?: [A-Za-z]++\d | \d++[A-Za-z] )
     | \d{10}
-    | [A-Za-z][!@$%^+]++[A-Za-z0-9]  # a symbol among letters
-    | [b-df-hj-np-tv-xz]{7}          # more consonants than can be said
-    | [A-Za-z]{24}
+    | [A-Za-z][!@$%^]++[A-Za-z0-9]  # a symbol among letters
+    | [b-df-hj-np-tv-xz]{7}         # more consonants than can be said
+    | [a-z]{24} | [A-Z]{24}
     """,
     re.VERBOSE,
 )
