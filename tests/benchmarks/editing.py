@@ -2,24 +2,26 @@
 
 usage: python tests/benchmarks/editing.py [FILES]    (the larger size; 3,000 by default)
 
-Times are of the processor, for a dry run in a vault that is already indexed.
+Times are of the processor, for a dry run from the command line in a vault that is already indexed.
 """
 
+import io
 import json
 import os
 import sys
 import tempfile
 import time
+from contextlib import chdir, redirect_stdout
 from pathlib import Path
 
-from vaultdag import Workspace
+from vaultdag.cli.main import main as vaultdag
 
 STEP = 10
 
 
 def build(root, count):
-    """Write notes that each read one source, show a picture, and have a namesake-ridden folder."""
-    files = {"S.md": "source", "T.md": "another", "Empty.md": ""}
+    """Write `count` each of notes that read a source, pictures, namesakes and data files."""
+    files = {"S.md": "source", "T.md": "another", "Empty.md": "", "vaultdag.toml": ""}
     for number in range(count):
         files[f"d/note {number}.md"] = (
             f'---\ninputs: ["[[S]]", data/]\n---\n<img src="../art/pot {number}.png">\n'
@@ -37,35 +39,35 @@ def list_notes(count):
     return [f"d/note {number}.md" for number in range(count)]
 
 
-def list_cases(vault, count):
+def list_cases(count):
     notes = list_notes(count)
     pictures = [f"art/pot {number}.png" for number in range(count)]
     namesakes = [f"pages/{number}/index.md" for number in range(count)]
     return {
-        "mv many notes": lambda: vault.move(notes, "e/", dry_run=True),
-        "mv many pictures": lambda: vault.move(pictures, "e/", dry_run=True),
-        "mv a folder": lambda: vault.move("d", "e", dry_run=True),
-        "rm many pictures": lambda: vault.remove(*pictures, force=True, dry_run=True),
-        "rm many namesakes": lambda: vault.remove(*namesakes, force=True, dry_run=True),
-        "rm a folder that is read": lambda: vault.remove("data", force=True, dry_run=True),
-        "inputs d/ --add": lambda: vault.inputs("d/", add="T", dry_run=True),
-        "inputs d/ --remove": lambda: vault.inputs("d/", remove="S", dry_run=True),
-        "inputs NOTE... --add": lambda: vault.inputs(*notes, add="T", dry_run=True),
-        "inputs --add many": lambda: vault.inputs("Empty", add=notes, dry_run=True),
-        "inputs --remove many": lambda: vault.inputs("All", remove=notes[1:], dry_run=True),
+        "mv many notes": ["mv", *notes, "e/"],
+        "mv many pictures": ["mv", *pictures, "e/"],
+        "mv a folder": ["mv", "d", "e"],
+        "rm many pictures": ["rm", *pictures, "--force"],
+        "rm many namesakes": ["rm", *namesakes, "--force"],
+        "rm a folder that is read": ["rm", "data", "--force"],
+        "inputs d/ --remove": ["inputs", "d/", "--remove", "S"],
+        "inputs NOTE... --add": ["inputs", *notes, "--add", "T"],
+        "inputs --add many": ["inputs", "Empty", *(f"--add={note}" for note in notes)],
+        "inputs --remove many": ["inputs", "All", *(f"--remove={note}" for note in notes[1:])],
     }
 
 
 def measure(root, count):
     build(root, count)
     time.sleep(2)  # A file that was written just now is read again by every command.
-    vault = Workspace(root)
-    vault.lint()
     seconds = {}
-    for name, run in list_cases(vault, count).items():
-        start = time.process_time()
-        run()
-        seconds[name] = time.process_time() - start
+    with chdir(root), redirect_stdout(io.StringIO()):
+        vaultdag(["lint"])
+        for name, arguments in list_cases(count).items():
+            start = time.process_time()
+            code = vaultdag([*arguments, "--dry-run"])
+            seconds[name] = time.process_time() - start
+            assert code == 0, name
     return seconds
 
 
