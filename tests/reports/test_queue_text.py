@@ -59,7 +59,7 @@ def test_why_only_names_what_is_upstream_unless_asked(chain):
     plain = chain.run("why", "Poster").out
     with_upstream = chain.run("why", "Poster", "--upstream").out
 
-    assert "Plan is stale: S changed" in plain
+    assert "stale  Plan  S changed" in plain
     assert "+porcelain" not in plain
     assert "+porcelain" in with_upstream
 

@@ -7,7 +7,6 @@ examples:
   vaultdag stale --history
 """
 
-import shutil
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
@@ -22,6 +21,7 @@ from vaultdag.cli.output import choose_paint, print_json, print_lines, print_res
 from vaultdag.cli.paths import locate_path, make_command_formatter, open_workspace
 from vaultdag.errors import UsageError
 from vaultdag.index.note_lookup import parse_typed_path
+from vaultdag.reports.columns import measure_terminal
 from vaultdag.reports.payloads.queue import serialize_queue
 from vaultdag.reports.queue_text import format_queue
 from vaultdag.reviews.items import Queue, order_by_relevance
@@ -72,7 +72,7 @@ def run(arguments: Namespace) -> ExitCode:
         choose_paint(),
         make_command_formatter(workspace),
         by_relevance=bool(arguments.sort),
-        width=_measure_terminal(),
+        width=measure_terminal(),
     )
     print_result(serialize_queue(_sort(queue, arguments)), lines, as_json=arguments.json)
     return exit_code_for(has_found=bool(queue.nodes))
@@ -93,7 +93,7 @@ def _run_by_change(workspace: Workspace, paths: list[str], arguments: Namespace)
         choose_paint(),
         make_command_formatter(workspace),
         is_narrowed=any(parse_typed_path(workspace.root, path) for path in paths),
-        width=_measure_terminal(),
+        width=measure_terminal(),
     )
     payload = serialize_queue(_sort(queue, arguments), changes=changes)
     print_result(payload, lines, as_json=arguments.json)
@@ -105,11 +105,6 @@ def _sort(queue: Queue, arguments: Namespace) -> Queue:
     if not arguments.sort:
         return queue
     return replace(queue, nodes=tuple(order_by_relevance(queue.nodes, ready_only=False)))
-
-
-def _measure_terminal() -> int | None:
-    """Return the width of the terminal, or of `COLUMNS`. A pipe or a file has no width."""
-    return shutil.get_terminal_size(fallback=(0, 0)).columns or None
 
 
 def _run_history(workspace: Workspace, arguments: Namespace) -> ExitCode:

@@ -14,6 +14,7 @@ from vaultdag.cli.output import choose_paint, print_result
 from vaultdag.cli.paths import make_command_formatter, open_workspace_of_notes
 from vaultdag.errors import UsageError
 from vaultdag.freshness.states import State
+from vaultdag.reports.columns import measure_terminal
 from vaultdag.reports.payloads.queue import serialize_explanation
 from vaultdag.reports.why_text import format_explanation
 
@@ -42,6 +43,7 @@ def run(arguments: Namespace) -> ExitCode:
         choose_paint(),
         make_command_formatter(workspace),
         with_upstream_diffs=arguments.upstream,
+        width=measure_terminal(),
     )
     print_result(serialize_explanation(explanation), lines, as_json=arguments.json)
     return exit_code_for(has_found=explanation.entry.state is not State.FRESH)

@@ -1,6 +1,13 @@
 """Fitting text to a terminal's columns, of which a Chinese character or an emoji takes two."""
 
+import shutil
+
 _ELLIPSIS = "…"
+
+
+def measure_terminal() -> int | None:
+    """Return the width of the terminal, or of `COLUMNS`. A pipe or a file has no width."""
+    return shutil.get_terminal_size(fallback=(0, 0)).columns or None
 
 
 def measure(text: str) -> int:

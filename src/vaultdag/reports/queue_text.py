@@ -13,7 +13,7 @@ from vaultdag.syntax.content import TRIVIAL_CLASSES
 from vaultdag.syntax.file_names import name_of
 from vaultdag.text import format_count, format_list, make_printable
 
-_MAX_NAME_WIDTH = 44  # a longer name pushes its own reason to the right, and no other
+_MAX_NAME_PADDING = 20  # for a name of middling length
 _MIN_REASON_WIDTH = 18
 _MANY_READERS = 3  # when one input has made this many notes stale, `--by-change` is suggested
 
@@ -93,7 +93,7 @@ def format_queue_items(
     A line is shortened to fit `width` columns: its reason first, and its name only if need be.
     """
     names = [make_printable(item.node) for item in items]
-    name_width = min(max(map(measure, names), default=0), _MAX_NAME_WIDTH)
+    name_width = _choose_name_width(names)
     state_width = max((len(item.state) for item in items), default=0)
     for item, name in zip(items, names, strict=True):
         if width is None:
@@ -115,6 +115,14 @@ def drop_named_inputs(items: Collection[QueueItem]) -> list[QueueItem]:
     return [item for item in items if item.state != State.CHANGED or item.node not in named]
 
 
+def _choose_name_width(names: list[str]) -> int:
+    """Return the width of the column of names. A rare long one pushes only its own reason aside."""
+    widths = sorted(measure(name) for name in names)
+    if not widths:
+        return 0
+    return min(widths[-1], widths[len(widths) // 2] + _MAX_NAME_PADDING)
+
+
 def _list_reasons(item: QueueItem) -> Iterator[str]:
     """Yield ever shorter ways to say why a node is in its state."""
     prefix = "revised; " if item.revised else ""
@@ -124,7 +132,11 @@ def _list_reasons(item: QueueItem) -> Iterator[str]:
         first, *others = item.causes
         verb = f"and {len(others):,} more changed" if others else first.verb
         yield f"{prefix}{_drop_folders(first.input)} {verb}"
-        yield f"{prefix}{format_count(len(item.causes), 'input')} changed"
+        inputs = format_count(len(item.causes), "input")
+        if _has_only_trivial_causes(item):
+            yield f"{prefix}{inputs}, trivial"
+        else:
+            yield f"{prefix}{inputs} {'changed' if others else first.verb}"
     elif item.state == State.WAITING and item.waiting_on:
         yield f"waits on {format_count(len(item.waiting_on), 'note')}"
 

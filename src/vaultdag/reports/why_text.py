@@ -4,7 +4,7 @@ from vaultdag.freshness.states import State
 from vaultdag.passages.records import Passage
 from vaultdag.reports.diff_text import format_diff
 from vaultdag.reports.paint import FormatCommand, Lines, Paint
-from vaultdag.reports.queue_text import explain_state
+from vaultdag.reports.queue_text import explain_state, format_queue_items
 from vaultdag.reviews.items import Explanation, QueueItem
 from vaultdag.text import format_list
 
@@ -12,6 +12,7 @@ from vaultdag.text import format_list
 _MAX_EXCERPT_LENGTH = 320
 _MAX_EXCERPT_LINES = 5
 _MOST_SHARED_NAMED = 4
+_MOST_UPSTREAM_NAMED = 10
 
 
 def format_explanation(
@@ -20,6 +21,7 @@ def format_explanation(
     format_command: FormatCommand,
     *,
     with_upstream_diffs: bool = False,
+    width: int | None = None,
 ) -> Lines:
     """Yield a note's state, its diffs and passages, what it waits on, and what to run next."""
     note = explanation.entry
@@ -35,15 +37,13 @@ def format_explanation(
         yield from _format_passages(note, paint)
         yield ""
 
-    for item in explanation.upstream:
-        yield _format_state(item, paint)
-        if with_upstream_diffs:
+    if with_upstream_diffs:
+        for item in explanation.upstream:
+            yield _format_state(item, paint)
             yield from _format_causes(item, paint, shown_diffs)
             yield ""
-    if explanation.upstream and not with_upstream_diffs:
-        if any(item.causes for item in explanation.upstream):
-            command = format_command("why", "--upstream", note=note.node)
-            yield paint(f"To see the diffs upstream too: {command}", "dim")
+    elif explanation.upstream:
+        yield from _name_upstream(explanation, paint, format_command, width)
         yield ""
 
     for cut in explanation.trimmed:
@@ -56,6 +56,19 @@ def _format_state(item: QueueItem, paint: Paint) -> str:
     """Return a sentence with a node's name, its state and the reason for it."""
     state = paint(item.state, item.state)
     return f"{paint(item.node, 'bold')} is {state}: {paint(explain_state(item))}"
+
+
+def _name_upstream(
+    explanation: Explanation, paint: Paint, format_command: FormatCommand, width: int | None
+) -> Lines:
+    """Yield a line for each of the nearest notes upstream, and the command that shows more."""
+    upstream = explanation.upstream
+    yield paint("Upstream", "bold")
+    yield from format_queue_items(upstream[:_MOST_UPSTREAM_NAMED], paint, width)
+    if len(upstream) > _MOST_UPSTREAM_NAMED:
+        yield f"  and {len(upstream) - _MOST_UPSTREAM_NAMED:,} more"
+    command = format_command("why", "--upstream", note=explanation.entry.node)
+    yield paint(f"To see them with their diffs: {command}", "dim")
 
 
 def _format_facts(explanation: Explanation, paint: Paint) -> Lines:
