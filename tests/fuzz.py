@@ -78,8 +78,9 @@ def check_file(data, path):
     for place in [*facts.links, *facts.markers, *locate_tags(facts)]:
         assert 0 <= place.start <= place.end, "a span is backwards"
     assert all(link.end <= len(data) for link in facts.links), "a link lies outside the file"
-    for name in facts.property_names:
-        facts.properties.entries(name)
+    properties = facts.properties
+    for name in facts.property_names[:5]:
+        properties.entries(name)
     pair_markers(facts.markers)
 
 

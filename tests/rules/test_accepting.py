@@ -36,3 +36,88 @@ def test_a_narrowed_accept_keeps_the_rest(vault):
     vault.api.accept(["B.md"], select=["broken-link"])
 
     assert vault.faults() == [("broken-embed", "B.md")]
+
+
+ACCEPTED_IN_A_FOLDER = {
+    ".obsidian/app.json": "{}",
+    "Old/A.md": "[[No]] [[B#No]]",
+    "Old/B.md": "words",
+    "Old/deep/A.md": "[[No]] other words",
+    "Old/empty.md": "",
+    "Old/pot.png": "",
+}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Old", "New"),
+        ("Old", "old"),
+        ("Old", "Archive/Cafe\u0301"),
+        ("Old/A.md", "Old/Renamed.md"),
+        ("Old/B.md", "B.md"),
+        ("Old/pot.png", "art/pot.png"),
+    ],
+)
+def test_findings_stay_accepted_after_a_rename_elsewhere(vault, old, new):
+    vault.write(ACCEPTED_IN_A_FOLDER)
+    count = vault.api.accept()
+
+    vault.rename(old, new)
+
+    result = vault.api.lint()
+    assert (result.findings, result.accepted) == ([], count)
+
+
+def test_a_renamed_folder_is_followed_although_its_notes_were_edited(vault):
+    vault.write(ACCEPTED_IN_A_FOLDER).api.accept()
+
+    vault.rename("Old", "New").write({"New/A.md": "[[No]] [[B#No]] [[Fresh]]"})
+    assert [finding.subject for finding in vault.api.lint().findings] == ["fresh"]
+
+    vault.run("lint", "--accept", "--group", "Fresh")
+    vault.api.move("New", "Newer")
+    assert vault.api.lint().findings == []
+
+
+def test_the_renamed_target_of_an_accepted_anchor_is_followed(vault):
+    vault.write({"A.md": "[[B#No]]", "B.md": "words"}).api.accept()
+
+    vault.rename("B.md", "C.md").write({"A.md": "[[C#No]]"})
+
+    assert vault.faults() == []
+
+
+def test_git_follows_a_note_that_was_renamed_and_then_edited(vault):
+    vault.history({"A.md": "![[No]]", "B.md": "[[A]]"}).api.accept()
+
+    vault.rename("A.md", "C.md").write({"B.md": "[[C]]"}).commit().write({"C.md": "![[No]] more"})
+
+    assert vault.faults() == []
+
+
+@pytest.mark.parametrize("new", ["a/Other.md", "b/Note.md"])
+def test_another_note_does_not_inherit_what_a_deleted_one_had_accepted(vault, new):
+    vault.write({"a/Note.md": "[[No]]", "a/Stays.md": ""}).api.accept()
+
+    vault.delete("a/Note.md").write({new: "Quite new. [[No]]"})
+
+    assert vault.faults() == [("broken-link", new)]
+
+
+def test_a_copy_does_not_inherit_what_its_original_has_accepted(vault):
+    vault.write({"a/Note.md": "[[No]]"}).api.accept()
+
+    vault.write({"b/Note.md": "[[No]]"})
+
+    assert vault.faults() == [("broken-link", "b/Note.md")]
+
+
+def test_what_was_just_fixed_is_not_accepted(vault):
+    vault.write({"A.md": "[[Oven]] [[Lost]]", "Kiln.md": "---\naliases: [Oven]\n---\n"})
+
+    result = vault.run("lint", "--fix", "--accept", "--group", "broken-link")
+    vault.write({"A.md": "[[Oven]] [[Lost]]"})
+
+    assert "Accepted 1 finding." in result.err
+    assert vault.faults() == [("broken-link", "A.md")]

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vaultdag.syntax.document import parse
+from vaultdag.syntax.document import Document, parse
 from vaultdag.syntax.facts import LinkFlag, MarkerRole
+from vaultdag.syntax.yaml12 import find_disagreement
 
 
 def facts(block):
@@ -123,3 +124,9 @@ def test_it_works_without_libyaml(vault):
 
     assert done.returncode == 1
     assert done.stdout.count("unknown-input") == 1
+
+
+def test_both_yaml_readers_agree_on_a_folded_value():
+    document = Document(b"---\na: >\n  x\n  y\n---\n", "a.md")
+
+    assert find_disagreement(document.properties) is None

@@ -108,13 +108,12 @@ def run(arguments: Namespace) -> ExitCode:
         )
 
     command = _LintCommand(workspace, arguments)
-    group = command.find_group_to_change()
     if arguments.dry_run:
-        return command.preview_fixes(group)
+        return command.preview_fixes()
     if arguments.fix:
-        command.fix(group)
+        command.fix()
     if arguments.accept:
-        command.accept(group)
+        command.accept()
     result = command.lint(only_tracked=arguments.tracked)
     command.print_findings(result)
     return exit_code_for(has_found=result.failed and not arguments.accept)
@@ -148,26 +147,23 @@ class _LintCommand:
         fail_on = FailOn(arguments.fail_on) if arguments.fail_on else None
         return result.narrow_to_group(arguments.group).with_fail_level(fail_on)
 
-    def find_group_to_change(self) -> list[Finding] | None:
-        """Return the findings that `--group` limits `--fix` and `--accept` to, if it does."""
-        arguments = self._arguments
-        if not arguments.group or not (arguments.fix or arguments.accept):
-            return None
-        return self._workspace.find_group(arguments.group, self._paths, **self._rules)
-
-    def fix(self, group: list[Finding] | None) -> None:
+    def fix(self) -> None:
         """Apply the fixes, and say how many there were."""
-        fixes = self._run_fixes(group)
+        fixes = self._run_fixes()
         if fixes.count:
             print_notice(f"Fixed {_count_fixes(fixes)}. `vaultdag undo` takes that back.")
+        elif self._arguments.group and not fixes.skipped:
+            print_notice(
+                f'Nothing was fixed: no finding of "{self._arguments.group}" has a sure fix.'
+            )
 
-    def preview_fixes(self, group: list[Finding] | None) -> ExitCode:
+    def preview_fixes(self) -> ExitCode:
         """Print the diff of `--fix`, and return the exit code of the vault as it stands."""
         # Imported here so that a plain `lint` does not pay for them.
         from vaultdag.reports.diff_text import diff_changes, format_diff
         from vaultdag.reports.payloads.findings import serialize_lint
 
-        fixes = self._run_fixes(group)
+        fixes = self._run_fixes()
         result = self.lint(only_tracked=False)
         diff = diff_changes(fixes.edits)
         if self._arguments.format is Format.JSON:
@@ -177,8 +173,9 @@ class _LintCommand:
         print_notice(f"Would fix {_count_fixes(fixes)}.")
         return exit_code_for(has_found=result.failed)
 
-    def accept(self, group: list[Finding] | None) -> None:
+    def accept(self) -> None:
         """Accept the findings, and say how many there were."""
+        group = self._find_group(accepted_too=False)
         if group is None:
             count = self._workspace.accept(self._paths, **self._rules)
         else:
@@ -225,12 +222,19 @@ class _LintCommand:
             format_path = make_path_formatter(workspace.root)
             print_lines(format_lint(result, workspace.name, choose_paint(), format_path, selected))
 
-    def _run_fixes(self, group: list[Finding] | None) -> "FixResult":
+    def _find_group(self, *, accepted_too: bool) -> list[Finding] | None:
+        """Return the present findings that `--group` limits a change to, or None without it."""
+        if not self._arguments.group:
+            return None
+        result = self._workspace.lint(self._paths, **self._rules, show_accepted=accepted_too)
+        return result.narrow_to_group(self._arguments.group).findings
+
+    def _run_fixes(self) -> "FixResult":
         """Apply the fixes, or in a dry run plan them, and name any file that had to be left."""
         fixes = self._workspace.fix(
             self._paths,
             **self._rules,
-            findings=group,
+            findings=self._find_group(accepted_too=self._arguments.all),
             accepted_too=self._arguments.all,
             dry_run=self._arguments.dry_run,
         )

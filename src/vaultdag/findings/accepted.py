@@ -1,17 +1,15 @@
 """The findings that a vault's owner has accepted, which are kept in .vaultdag/accepted.jsonl."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from vaultdag.findings.finding import Finding
-from vaultdag.sources.files import Files
 from vaultdag.sources.shared_state import (
     ACCEPTED,
     decode_records,
     encode_records,
     get_text_field,
-    read_state,
 )
 from vaultdag.text import nfc
 
@@ -23,12 +21,35 @@ ANY_NUMBER = 1 << 62
 _SPLIT_SINCE_FORMAT_1 = {"outdated-diagram": "edited-diagram"}
 
 
+# The rules whose subject is a file's path, with or without an `#anchor`, and so follows a move.
+_RULES_ABOUT_A_FILE = ("ambiguous-link", "broken-anchor", "incomplete-index")
+_RULES_ABOUT_A_FILE_IF_ANCHORED = ("unknown-input",)
+
+
 class Identity(NamedTuple):
     """What makes a finding the same one after its line has moved. Findings may share one."""
 
     path: str
     rule: str
     subject: str
+
+    @property
+    def subject_path(self) -> str | None:
+        """The file that the subject names, if the rule's subjects are files."""
+        path, hash_sign, _ = self.subject.partition("#")
+        is_anchored_path = hash_sign and self.rule in _RULES_ABOUT_A_FILE_IF_ANCHORED
+        return path if is_anchored_path or self.rule in _RULES_ABOUT_A_FILE else None
+
+    def move_subject(self, path_after: Callable[[str], str]) -> "Identity":
+        """Return the identity after a move of the file that its subject names, if it names one."""
+        path = self.subject_path
+        if path is None:
+            return self
+        return self._replace(subject=nfc(path_after(path)) + self.subject.removeprefix(path))
+
+    def move(self, path_after: Callable[[str], str]) -> "Identity":
+        """Return the identity after moves of its own file and of its subject."""
+        return self.move_subject(path_after)._replace(path=nfc(path_after(self.path)))
 
 
 def identify(finding: Finding) -> Identity:
@@ -53,7 +74,7 @@ def number_findings(findings: Iterable[Finding]) -> Iterator[NumberedFinding]:
         yield NumberedFinding(finding, identity, seen[identity])
 
 
-class Accepted:
+class Accepted(NamedTuple):
     """The contents of the file of accepted findings.
 
     Each identity is accepted a number of times, so one more finding of the same kind is new.
@@ -61,17 +82,27 @@ class Accepted:
     Attributes:
         data: The file's bytes, or None if there is no file.
         counts: How many findings of each identity are accepted.
+        fingerprints: The fingerprint that each note had when its findings were accepted, by which
+            it is recognized after a rename. A note with no text has none.
     """
 
-    def __init__(self, data: bytes | None) -> None:
-        self.data = data
-        self.counts: dict[Identity, int] = {}
-        for identity, count in decode_records(ACCEPTED, data, _decode_record):
-            # A merge can leave two records of one identity.
-            self.counts[identity] = max(count, self.counts.get(identity, 0))
-            if count == ANY_NUMBER and identity.rule in _SPLIT_SINCE_FORMAT_1:
-                other_half = identity._replace(rule=_SPLIT_SINCE_FORMAT_1[identity.rule])
-                self.counts.setdefault(other_half, count)
+    data: bytes | None
+    counts: dict[Identity, int]
+    fingerprints: dict[str, str]
+
+    @property
+    def paths(self) -> set[str]:
+        """The files that the accepted findings are in or are about."""
+        paths = {identity.path for identity in self.counts}
+        return paths.union(filter(None, (identity.subject_path for identity in self.counts)))
+
+    def move(self, path_after: Callable[[str], str]) -> "Accepted":
+        """Return what is accepted once some files have moved."""
+        return Accepted(
+            self.data,
+            {identity.move(path_after): count for identity, count in self.counts.items()},
+            {nfc(path_after(path)): value for path, value in self.fingerprints.items()},
+        )
 
     def select_new(self, findings: list[Finding]) -> list[Finding]:
         """Return those of the findings that are not accepted."""
@@ -87,34 +118,55 @@ class Accepted:
                 new.append(finding)
         return new
 
-    def encode(self, counts: Mapping[Identity, int]) -> bytes | None:
-        """Return what the file must hold to accept `counts` instead.
+    def encode(self) -> bytes | None:
+        """Return what the file must hold to accept `counts`.
 
         It is None if there is no file yet and nothing to accept, so that none is made.
         """
-        if not counts and self.data is None:
+        if not self.counts and self.data is None:
             return None
-        return encode_records(_encode_record(identity, count) for identity, count in counts.items())
+        return encode_records(self._encode_record(identity) for identity in self.counts)
+
+    def _encode_record(self, identity: Identity) -> dict[str, str | int]:
+        """Return the fields of the line that accepts an identity."""
+        fields: dict[str, str | int] = identity._asdict()
+        if self.counts[identity] != ANY_NUMBER:
+            fields["count"] = self.counts[identity]
+        for name, path in _list_fingerprint_fields(identity):
+            if fingerprint := self.fingerprints.get(path):
+                fields[name] = fingerprint
+        return fields
 
 
-def load_accepted(files: Files) -> Accepted:
-    """Read a vault's accepted findings."""
-    return Accepted(read_state(files, ACCEPTED))
+def decode_accepted(data: bytes | None) -> Accepted:
+    """Return what the bytes of the file accept. Raise `StateError` if they are damaged."""
+    counts: dict[Identity, int] = {}
+    fingerprints: dict[str, str] = {}
+    for identity, count, fields in decode_records(ACCEPTED, data, _decode_record):
+        # A merge can leave two records of one identity.
+        counts[identity] = max(count, counts.get(identity, 0))
+        if count == ANY_NUMBER and identity.rule in _SPLIT_SINCE_FORMAT_1:
+            other_half = identity._replace(rule=_SPLIT_SINCE_FORMAT_1[identity.rule])
+            counts.setdefault(other_half, count)
+        for name, path in _list_fingerprint_fields(identity):
+            if name in fields:
+                fingerprints[path] = str(fields[name])
+    return Accepted(data, counts, fingerprints)
 
 
-def _decode_record(fields: Mapping[str, Any]) -> tuple[Identity, int]:
-    """Return the identity that one line of the file accepts, and how many times."""
+def _decode_record(fields: Mapping[str, Any]) -> tuple[Identity, int, Mapping[str, Any]]:
+    """Return the identity that one line of the file accepts, how many times, and all its fields."""
     identity = Identity(
         path=get_text_field(fields, "path"),
         rule=get_text_field(fields, "rule"),
         subject=get_text_field(fields, "subject"),
     )
-    return identity, int(fields.get("count", ANY_NUMBER))
+    return identity, int(fields.get("count", ANY_NUMBER)), fields
 
 
-def _encode_record(identity: Identity, count: int) -> dict[str, str | int]:
-    """Return the fields of the line that accepts an identity `count` times."""
-    fields: dict[str, str | int] = identity._asdict()
-    if count != ANY_NUMBER:
-        fields["count"] = count
+def _list_fingerprint_fields(identity: Identity) -> list[tuple[str, str]]:
+    """Return the name of each field of a record that holds a fingerprint, and whose it is."""
+    fields = [("fingerprint", identity.path)]
+    if subject_path := identity.subject_path:
+        fields.append(("subjectFingerprint", subject_path))
     return fields

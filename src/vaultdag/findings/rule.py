@@ -7,7 +7,6 @@ tests run.
 
 from collections.abc import Callable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
-from enum import Enum, auto
 from textwrap import dedent
 from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack
 
@@ -30,14 +29,6 @@ class Fix(NamedTuple):
     splices: list[Splice]
 
 
-class SubjectKind(Enum):
-    """What the `subject` of a rule's findings holds, which says whether it must follow a move."""
-
-    TEXT = auto()
-    PATH = auto()  # a file's path, with or without an `#anchor`
-    PATH_IF_ANCHORED = auto()  # `path#anchor`, or else text
-
-
 Findings = Iterator[Finding]
 FileCheck = Callable[[Context, str], Findings]
 VaultCheck = Callable[[Context], Findings]
@@ -58,14 +49,15 @@ class RuleOptions(TypedDict, total=False):
             can only be guessed at.
         checks_conflict_copies: Whether it also checks sync conflict copies and vaultdag's own
             reports. Other rules leave those alone.
-        subject_kind: What its findings' `subject` holds. The default is `TEXT`.
+        fixes_when_chosen: Whether a finding that is not `fixable` gets its first fix all the same
+            when it is picked out, as by `--group NAME --fix`.
     """
 
     fixes: Callable[[Context, Finding, bytes], list[Fix]]
     plan_state_change: Callable[[Context, list[Finding]], "Change"]
     needs_valid_properties: bool
     checks_conflict_copies: bool
-    subject_kind: SubjectKind
+    fixes_when_chosen: bool
 
 
 class Rule:
@@ -81,7 +73,7 @@ class Rule:
         self.plan_state_change = options.get("plan_state_change")
         self.needs_valid_properties = options.get("needs_valid_properties", False)
         self.checks_conflict_copies = options.get("checks_conflict_copies", False)
-        self.subject_kind = options.get("subject_kind", SubjectKind.TEXT)
+        self.fixes_when_chosen = options.get("fixes_when_chosen", False)
 
     @property
     def explanation(self) -> str:

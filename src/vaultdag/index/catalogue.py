@@ -22,6 +22,7 @@ from vaultdag.index.terms import (
     value_term,
 )
 from vaultdag.sources.discovery import is_hidden, is_outside, is_within
+from vaultdag.sources.dot_globs import is_dot_glob
 from vaultdag.sources.files import Files
 from vaultdag.sources.patterns import PathIndex, base_folder_of
 from vaultdag.sources.settings import Settings
@@ -172,6 +173,10 @@ class Catalogue:
     def _match_glob(self, pattern: str) -> list[str]:
         """Search for the files that a glob matches, and return them sorted."""
         folder = base_folder_of(pattern)
+        if is_dot_glob(pattern):
+            if not self._may_look_at(folder):
+                return []
+            return sorted(self._state.probes.watch(Probe(ProbeKind.GLOB, pattern)))
         if is_hidden(folder):
             candidates = self.hidden_files_in(folder) if self._may_look_at(folder) else []
             return PathIndex(candidates).match(pattern)
@@ -377,9 +382,9 @@ class Catalogue:
         """Return the notes that use each tag. Each spelling of a tag is a separate key."""
         return self._tables.by_tag.whole()
 
-    def notes_with_same_text(self, path: str) -> AbstractSet[str]:
-        """Return the checked notes that have this note's fingerprint, itself included."""
-        return self._tables.by_fingerprint.of(self.facts(path).fingerprint)
+    def notes_with_fingerprint(self, fingerprint: str) -> AbstractSet[str]:
+        """Return the checked notes that have a fingerprint."""
+        return self._tables.by_fingerprint.of(fingerprint)
 
     def files_linking_to(self, path: str) -> AbstractSet[str]:
         """Return the other files that link to a file."""

@@ -11,8 +11,8 @@ from vaultdag.graph.dag import DECLARED_KINDS
 from vaultdag.index.terms import Trait, value_term
 from vaultdag.sources.config import FILE_NAME
 from vaultdag.sources.discovery import is_outside
+from vaultdag.sources.gitignore import compile_gitignore
 from vaultdag.sources.obsidian import compile_exclusion
-from vaultdag.sources.patterns import compile_gitignore
 from vaultdag.sources.settings import Settings
 from vaultdag.syntax.facts import FAULT_ROLES, FileFacts, LinkFlag, MarkerRole
 from vaultdag.syntax.file_names import MEDIA_ENDINGS, is_note, name_of

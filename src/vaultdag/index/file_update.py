@@ -14,7 +14,7 @@ from vaultdag.index.state import Layout
 from vaultdag.index.terms import HasProperty, Trait, join_names, stem
 from vaultdag.sources.discovery import is_outside
 from vaultdag.syntax.facts import FileFacts, MarkerRole
-from vaultdag.syntax.file_names import is_note, name_of
+from vaultdag.syntax.file_names import MKDOCS_FILES, is_note, name_of
 from vaultdag.syntax.properties import PropertyName
 from vaultdag.text import fold
 
@@ -121,6 +121,9 @@ class FileUpdate:
         for change in self._state.probes.update():
             self._delta.add_subjects(change.probe)
             self._delta.edited.update(change.edited)
+            if name_of(change.probe.path) in MKDOCS_FILES:  # it decides anchors and navigation
+                affected = self._index.files_with(Trait.HAS_ANCHOR_LINK, Trait.LINKS_TO_NO_FILE)
+                self._delta.files.update(affected)
             self._touched.readers |= self._index.notes_listing(change.edited)
             self._touched.names.update(
                 path for path in change.added_or_removed if ".vaultdag/" not in path

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from vaultdag.index.near_miss import NearMiss, NearMissFinder, find_typo
+from vaultdag.index.near_miss import NearMiss, NearMissFinder, find_typos
 from vaultdag.index.resolver import Resolver
 from vaultdag.index.schema import IndexTables
 from vaultdag.index.terms import Trait, property_in, value_term
@@ -81,9 +81,11 @@ class Names:
         found += islice(containing, limit - len(found))
         return [NameMatch(row.name, row.path, row.is_alias) for row in found]
 
-    def near_miss(self, target: str, *, is_embed: bool = False) -> NearMiss | None:
-        """Return the files that a broken link's target was probably meant to name, if any."""
-        return self._near_misses.find(target, is_embed=is_embed)
+    def near_miss(
+        self, target: str, *, is_embed: bool = False, other_than: str | None = None
+    ) -> NearMiss | None:
+        """Return the files, besides `other_than`, that a broken link probably meant, if any."""
+        return self._near_misses.find(target, is_embed=is_embed, other_than=other_than)
 
     def key_in_other_case(self, text: str) -> str | None:
         """Return the declared key that equals the text if letter case is ignored, if any."""
@@ -91,8 +93,8 @@ class Names:
 
     def key_with_typo(self, text: str) -> str | None:
         """Return the declared key of which the text is a likely misspelling, if any."""
-        folded_key = find_typo(fold(text), self._folded_keys)
-        return self._keys_by_folded[folded_key] if folded_key else None
+        folded_keys = find_typos(fold(text), self._folded_keys)
+        return self._keys_by_folded[folded_keys[0]] if folded_keys else None
 
     def _find_notes_with_alias(self, alias: str) -> list[str]:
         """Return the notes that have an alias, in any letter case, sorted."""

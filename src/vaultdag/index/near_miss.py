@@ -1,7 +1,7 @@
 """Guesses which file a broken link was meant to name."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
@@ -60,39 +60,52 @@ class NearMissFinder:
         self._find_by_alias = find_by_alias
         self._answers: dict[tuple[str, bool], NearMiss | None] = {}
 
-    def find(self, target: str, *, is_embed: bool = False) -> NearMiss | None:
-        """Return the files that a broken link's target was probably meant to name, if any."""
+    def find(
+        self, target: str, *, is_embed: bool = False, other_than: str | None = None
+    ) -> NearMiss | None:
+        """Return the files that a broken link's target was probably meant to name, if any.
+
+        The file `other_than` is never among them.
+        """
         if "://" in target:
             return None
         if (target, is_embed) not in self._answers:
-            self._answers[target, is_embed] = self._search(target, is_embed=is_embed)
-        return self._answers[target, is_embed]
+            self._answers[target, is_embed] = self._search(target, None, is_embed=is_embed)
+        answer = self._answers[target, is_embed]
+        if answer and other_than in answer.paths:
+            return self._search(target, other_than, is_embed=is_embed)
+        return answer
 
-    def _search(self, target: str, *, is_embed: bool) -> NearMiss | None:
-        """Try each kind of near miss, the most convincing first, and return the first that fits."""
-        folded = fold(without_md(target))
-        name = name_of(folded)
-        if paths := self._find_by_alias(folded):
-            return NearMiss(NearMissKind.ALIAS, paths[:_MOST_SUGGESTIONS])
-        if name != folded and (paths := self._resolver.candidates(target)):
-            return NearMiss(NearMissKind.NAMESAKE, paths[:_MOST_SUGGESTIONS])
-        if paths := self._list_files(self._match_but_for_prefix(name)):
-            return NearMiss(NearMissKind.PREFIXED, paths)
-        if paths := self._list_files(self._match_but_for_typo(name)):
-            return NearMiss(NearMissKind.TYPO, paths)
-        # A picture is no substitute for a missing note.
-        allow_media = is_embed and not is_note(target)
-        if paths := self._list_files(self._match_but_for_extension(name, allow_media=allow_media)):
-            return NearMiss(NearMissKind.NO_EXTENSION, paths)
+    def _search(self, target: str, other_than: str | None, *, is_embed: bool) -> NearMiss | None:
+        """Return the most convincing near miss that has some file besides `other_than`."""
+        for kind, paths in self._list_guesses(target, is_embed=is_embed):
+            others = [path for path in paths if path != other_than]
+            if others:
+                return NearMiss(kind, others[:_MOST_SUGGESTIONS])
         return None
 
+    def _list_guesses(self, target: str, *, is_embed: bool) -> Iterator[NearMiss]:
+        """Yield each kind of near miss, the most convincing first. Some may have no files."""
+        folded = fold(without_md(target))
+        name = name_of(folded)
+        yield NearMiss(NearMissKind.ALIAS, self._find_by_alias(folded))
+        if name != folded:
+            yield NearMiss(NearMissKind.NAMESAKE, self._resolver.candidates(target))
+        yield NearMiss(NearMissKind.PREFIXED, self._list_files(self._match_but_for_prefix(name)))
+        for meant in find_typos(name, self._names):
+            if meant.endswith(MEDIA_ENDINGS) == name.endswith(MEDIA_ENDINGS):
+                yield NearMiss(NearMissKind.TYPO, self._list_files([meant]))
+        # A picture is no substitute for a missing note.
+        allow_media = is_embed and not is_note(target)
+        with_extension = self._match_but_for_extension(name, allow_media=allow_media)
+        yield NearMiss(NearMissKind.NO_EXTENSION, self._list_files(with_extension))
+
     def _list_files(self, names: Iterable[str]) -> list[str]:
-        """Return the first few files that links with these names would reach.
+        """Return the files that links with these names would reach.
 
         No link reaches a file that has no extension, so such a name gives none.
         """
-        paths = [path for name in names for path in self._resolver.candidates(name)]
-        return paths[:_MOST_SUGGESTIONS]
+        return [path for name in names for path in self._resolver.candidates(name)]
 
     def _match_but_for_prefix(self, name: str) -> list[str]:
         """Return the names that differ only by a prefix, like `2021-04-01 kiln` and `kiln`."""
@@ -115,13 +128,6 @@ class NearMissFinder:
             return [bare_name]
         return prefixed_names
 
-    def _match_but_for_typo(self, name: str) -> list[str]:
-        """Return the name that was misspelled, unless just one of the two is an attachment's."""
-        meant = find_typo(name, self._names)
-        if meant and meant.endswith(MEDIA_ENDINGS) == name.endswith(MEDIA_ENDINGS):
-            return [meant]
-        return []
-
     def _match_but_for_extension(self, name: str, *, allow_media: bool) -> list[str]:
         """Return the names that are this one with a single extension added."""
         start = f"{name}."
@@ -138,20 +144,25 @@ class NearMissFinder:
         return SortedNames({name.removesuffix(".md") for name in self._resolver.file_names})
 
 
-def find_typo(text: str, names: SortedNames) -> str | None:
-    """Return a name that is one edit away from some folded text, or two if the text is long.
+def find_typos(text: str, names: SortedNames) -> list[str]:
+    """Return the names that are one edit from some folded text, or two if it is long.
 
-    A different number or date makes a different name, and is never taken for a typo.
+    The nearest is first. A different number or date makes a different name, and is never taken for
+    a typo. A date adds nothing to the length.
     """
-    length = len(_strip_extension(text) or text)
-    if length < _SHORTEST_WITH_ONE_TYPO or re.search(_DATE, text):
-        return None
+    length = len(re.sub(_DATE, "", _strip_extension(text) or text).strip(" ._-"))
+    if length < _SHORTEST_WITH_ONE_TYPO:
+        return []
     edits = 1 if length < _SHORTEST_WITH_TWO_TYPOS else 2
-    numbers = re.findall(_NUMBER, text)
-    for name in find_near_names(text, names.find_neighbours(text, _NEIGHBOURS), edits):
-        if re.findall(_NUMBER, name) == numbers:
-            return name
-    return None
+    near_names = find_near_names(text, names.find_neighbours(text, _NEIGHBOURS), edits)
+    numbers = _find_dates_and_numbers(text)
+    return [name for name in near_names if _find_dates_and_numbers(name) == numbers]
+
+
+def _find_dates_and_numbers(name: str) -> list[str]:
+    """Return the dates in a name, and then its numbers."""
+    dates = [date[0] for date in re.finditer(_DATE, name)]
+    return dates + re.findall(_NUMBER, name)
 
 
 def _strip_extension(name: str) -> str:

@@ -1,15 +1,15 @@
 """Planning changes to the file of accepted findings."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
 
-from vaultdag.findings.accepted import ANY_NUMBER, Accepted, Identity, identify, load_accepted
+from vaultdag.findings.accepted import ANY_NUMBER, Accepted, decode_accepted, identify
 from vaultdag.findings.finding import Finding
 from vaultdag.index.index import Index
-from vaultdag.linter.linter import Linter
+from vaultdag.linter.linter import Linter, find_moves
+from vaultdag.linter.renames import follow_renames
 from vaultdag.linter.scope import Scope
-from vaultdag.sources.shared_state import ACCEPTED
-from vaultdag.text import format_count, nfc
+from vaultdag.sources.shared_state import ACCEPTED, read_state
+from vaultdag.text import format_count
 from vaultdag.write.edit import Change, Edit, Moves
 
 
@@ -20,7 +20,7 @@ def plan_accept_all(linter: Linter, scope: Scope) -> tuple[Edit, int]:
     """
     findings = linter.findings(scope)
     index = linter.index
-    accepted = load_accepted(index.files)
+    accepted = linter.load_accepted()
     counts = {}
     for identity, count in accepted.counts.items():
         is_in_scope = scope.has_path(identity.path) and scope.has_rule(identity.rule)
@@ -28,27 +28,23 @@ def plan_accept_all(linter: Linter, scope: Scope) -> tuple[Edit, int]:
         if not is_in_scope or identity.path in index.broken:
             counts[identity] = count
     counts.update(Counter(identify(finding) for finding in findings))
-    return _plan_counts(accepted, counts, _summarize(findings)), len(findings)
+    return _plan_accepting(index, accepted._replace(counts=counts), findings), len(findings)
 
 
 def plan_accept_findings(index: Index, findings: list[Finding]) -> tuple[Edit, int]:
     """Return the edit that adds these findings to those accepted, and how many they are."""
-    accepted = load_accepted(index.files)
+    accepted = _load_accepted(index)
     counts = dict(accepted.counts)
     for finding in findings:
         identity = identify(finding)
         counts[identity] = min(counts.get(identity, 0) + 1, ANY_NUMBER)
-    return _plan_counts(accepted, counts, _summarize(findings)), len(findings)
+    return _plan_accepting(index, accepted._replace(counts=counts), findings), len(findings)
 
 
 def plan_accepted_after_move(index: Index, moves: Moves) -> Edit:
     """Return the edit that keeps findings accepted when the files they are in or about move."""
-
-    def follow(identity: Identity) -> Identity:
-        path = nfc(moves.path_after(identity.path))
-        return Identity(path, identity.rule, _move_subject(identity, moves))
-
-    return _plan_new_identities(index, follow)
+    accepted = _load_accepted(index)
+    return _plan_update(accepted, accepted.move(moves.path_after))
 
 
 def plan_accepted_after_relink(index: Index, moves: Moves) -> Edit:
@@ -56,42 +52,36 @@ def plan_accepted_after_relink(index: Index, moves: Moves) -> Edit:
 
     No file moves, so each finding stays in the file that it is in.
     """
-
-    def follow(identity: Identity) -> Identity:
-        return identity._replace(subject=_move_subject(identity, moves))
-
-    return _plan_new_identities(index, follow)
-
-
-def _move_subject(identity: Identity, moves: Moves) -> str:
-    """Return an identity's subject after some moves, which changes it only if it holds a path."""
-    # The rules are slow to import, and most vaults have accepted nothing.
-    from vaultdag.findings.rule import SubjectKind
-    from vaultdag.rules.table import RULES
-
-    rule = RULES.get(identity.rule)
-    if rule is None or rule.subject_kind is SubjectKind.TEXT:
-        return identity.subject
-    path, hash_sign, anchor = identity.subject.partition("#")
-    if rule.subject_kind is SubjectKind.PATH_IF_ANCHORED and not hash_sign:
-        return identity.subject
-    return nfc(moves.path_after(path)) + hash_sign + anchor
+    accepted = _load_accepted(index)
+    counts = {
+        identity.move_subject(moves.path_after): count
+        for identity, count in accepted.counts.items()
+    }
+    return _plan_update(accepted, accepted._replace(counts=counts))
 
 
-def _plan_new_identities(index: Index, follow: Callable[[Identity], Identity]) -> Edit:
-    """Return the edit that replaces each accepted identity with what `follow` makes of it."""
-    accepted = load_accepted(index.files)
-    counts = {follow(identity): count for identity, count in accepted.counts.items()}
-    if counts == accepted.counts:
+def _load_accepted(index: Index) -> Accepted:
+    """Return the accepted findings under their files' present paths, without linting the vault."""
+    accepted = decode_accepted(read_state(index.files, ACCEPTED))
+    return follow_renames(index, accepted, lambda: find_moves(index))
+
+
+def _plan_update(old: Accepted, new: Accepted) -> Edit:
+    """Return the edit that stores `new`, which is empty if that accepts just what `old` does."""
+    if new.counts == old.counts:
         return Edit("")
-    return _plan_counts(accepted, counts, summary="")
+    return Edit("", (Change(ACCEPTED, old.data, new.encode()),))
 
 
-def _plan_counts(accepted: Accepted, counts: Mapping[Identity, int], summary: str) -> Edit:
-    """Return the edit that makes the file accept exactly `counts`."""
-    return Edit(summary, (Change(ACCEPTED, accepted.data, accepted.encode(counts)),))
+def _plan_accepting(index: Index, accepted: Accepted, findings: list[Finding]) -> Edit:
+    """Return the edit that stores `accepted`, with the present fingerprints of its notes.
 
-
-def _summarize(findings: list[Finding]) -> str:
-    """Return the words by which `undo` describes accepting these findings."""
-    return f"accept {format_count(len(findings), 'finding')}"
+    `findings` are those that the user asked to accept.
+    """
+    fingerprints = dict(accepted.fingerprints)
+    for path in accepted.paths:
+        if file := index.resolver.file_at(path):
+            fingerprints[path] = index.facts(file).fingerprint
+    data = accepted._replace(fingerprints=fingerprints).encode()
+    summary = f"accept {format_count(len(findings), 'finding')}"
+    return Edit(summary, (Change(ACCEPTED, accepted.data, data),))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from vaultdag.errors import RefusedError
-from vaultdag.findings.accepted import identify, load_accepted
+from vaultdag.findings.accepted import identify
 from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
 from vaultdag.findings.rule import Fix
@@ -114,7 +114,7 @@ class _FixPlanner:
         self.count = 0
         self.skipped: set[str] = set()
         self._scope = scope
-        self._accepted = load_accepted(linter.index.files)
+        self._accepted = linter.load_accepted()
         self._accepted_too = accepted_too
         self._only = None if only is None else {identify(finding) for finding in only}
         self._linter = linter
@@ -149,10 +149,18 @@ class _FixPlanner:
         findings = linter.findings(self._scope)
         if not self._accepted_too:
             findings = self._accepted.select_new(findings)
-        fixable = [finding for finding in findings if finding.fixable]
         if self._only is None:
-            return fixable
-        return [finding for finding in fixable if identify(finding) in self._only]
+            return [finding for finding in findings if finding.fixable]
+        context = linter.make_context()
+        chosen = [finding for finding in findings if identify(finding) in self._only]
+        return [finding for finding in chosen if _can_fix_chosen(context, finding)]
+
+
+def _can_fix_chosen(context: Context, finding: Finding) -> bool:
+    """Return whether a finding that the user has picked out can be fixed without asking more."""
+    if finding.fixable:
+        return True
+    return RULES[finding.rule].fixes_when_chosen and bool(suggest_fixes(context, finding))
 
 
 def _plan_edit(context: Context, findings: list[Finding], title: str | None = None) -> Edit:

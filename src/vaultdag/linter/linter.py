@@ -10,12 +10,13 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from vaultdag.errors import StateError
-from vaultdag.findings.accepted import Accepted
+from vaultdag.findings.accepted import Accepted, decode_accepted
 from vaultdag.findings.finding import Finding, LintResult
 from vaultdag.index.delta import Delta, Subscriber
 from vaultdag.index.index import Index
 from vaultdag.index.schema import LinterTables, Row
 from vaultdag.index.terms import Trait
+from vaultdag.linter.renames import follow_renames
 from vaultdag.linter.scope import Scope
 from vaultdag.linter.stored_findings import pack_by_path, unpack_rows
 from vaultdag.sources.shared_state import ACCEPTED, STATE_FOLDER, is_ledger, read_state
@@ -44,7 +45,7 @@ class Linter:
     def lint(self, scope: Scope, *, show_accepted: bool = False) -> LintResult:
         """Return the findings in a scope that are not accepted, or all of them, with the counts."""
         findings = self.findings(scope)
-        new = self._load_accepted().select_new(findings)
+        new = self.load_accepted().select_new(findings)
         return LintResult(
             findings=findings if show_accepted else new,
             note_count=self._tables.note_count.get(),
@@ -79,7 +80,7 @@ class Linter:
         wanted = {path} if is_due else set()
         self._catch_up_files(check_now=wanted, check_later=touched - wanted)
         findings = unpack_rows(self._read_rows(path))
-        return self._load_accepted().select_new(findings) if findings else []
+        return self.load_accepted().select_new(findings) if findings else []
 
     def findings_in_group(self, scope: Scope, name: str) -> list[Finding]:
         """Return the findings in a scope that are not accepted, and have this group or rule."""
@@ -110,6 +111,27 @@ class Linter:
             self._move_history = MoveHistory(self._tables.moves.get(), self.index.file_at)
         return Context(self.index, self._move_history)
 
+    def load_accepted(self) -> Accepted:
+        """Return the accepted findings, under the paths that their files have now."""
+        data = read_state(self.index.files, ACCEPTED)
+        if self._accepted is None or self._accepted.data != data:
+            self._accepted = decode_accepted(data)
+        return follow_renames(self.index, self._accepted, self._tables.moves.get)
+
+    def find_links_to_deleted(self, paths: Iterable[str]) -> list[Finding]:
+        """Return the new `broken-link` findings, if just these files are known to be deleted.
+
+        Nothing is stored, since the caller knows of deletions that the vault does not show.
+        """
+        from vaultdag.findings.context import Context
+        from vaultdag.linter.engine import apply_settings
+        from vaultdag.rules.broken_link import broken_link
+        from vaultdag.sources.renames import MoveHistory
+
+        context = Context(self.index, MoveHistory(dict.fromkeys(paths), self.index.file_at))
+        findings = apply_settings(self.index, broken_link, broken_link.check_all(context))
+        return self.load_accepted().select_new(sorted(findings))
+
     # Reading what is stored
 
     def _read_all_stored(self) -> list[Finding]:
@@ -126,13 +148,6 @@ class Linter:
         for rows_by_path in self._tables.vault_findings.whole().values():
             rows.extend(rows_by_path.get(path, ()))
         return sorted(rows)
-
-    def _load_accepted(self) -> Accepted:
-        """Return the accepted findings, parsing their file again only if it has changed."""
-        data = read_state(self.index.files, ACCEPTED)
-        if self._accepted is None or self._accepted.data != data:
-            self._accepted = Accepted(data)
-        return self._accepted
 
     # File rules
 
@@ -204,26 +219,37 @@ class Linter:
     def _update_moves(self) -> None:
         """Store where files have gone. If that is news, mark the files that it may concern.
 
-        Only a link or an input that leads nowhere needs to know, so without one nothing is asked.
+        Only a link or an input that leads nowhere needs to know, or an accepted finding, so without
+        one nothing is asked.
         """
         unresolved = self.index.files_with(Trait.HAS_BROKEN_LINK, Trait.HAS_UNKNOWN_INPUT)
-        if not unresolved:
+        if not unresolved and ACCEPTED not in self.index.hidden_files_in(f"{STATE_FOLDER}/"):
             return
-        moves = _find_moves(self.index)
+        moves = find_moves(self.index)
         if moves != self._tables.moves.get():
             self._tables.moves.set(moves)
             self._move_history = None
             self._mark_as_waiting(unresolved)
 
 
-def _find_moves(index: Index) -> "FileMoves":
-    """Return the moves and deletions that git or the review ledger knows of."""
+def find_moves(index: Index) -> "FileMoves":
+    """Return the moves and deletions that git, the review ledger or the trash shows."""
     from vaultdag.index.git_moves import find_git_moves
 
-    moves = find_git_moves(index)
+    moves = _find_trashed_notes(index) | find_git_moves(index)
     if any(is_ledger(path) for path in index.hidden_files_in(f"{STATE_FOLDER}/")):
         from vaultdag.freshness.loader import load_tracker
 
         with suppress(StateError):  # a damaged ledger is for `stale` to report
             moves |= load_tracker(index).moves
     return moves
+
+
+def _find_trashed_notes(index: Index) -> "FileMoves":
+    """Return the notes in the vault's trash as deletions, if `allow-unwritten` needs to know."""
+    if not index.config.allow_unwritten:
+        return {}
+    from vaultdag.write.edit import TRASH
+
+    trashed = index.hidden_files_in(f"{TRASH}/")
+    return {path.removeprefix(f"{TRASH}/"): None for path in trashed if is_note(path)}

@@ -2,7 +2,7 @@
 
 from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
-from vaultdag.findings.rule import Findings, SubjectKind, file_rule
+from vaultdag.findings.rule import Findings, file_rule
 from vaultdag.index.links import links_in
 from vaultdag.index.terms import Trait
 from vaultdag.sources.config import Severity
@@ -16,7 +16,6 @@ _NOT_FOLLOWED = LinkFlag.COMMENTED | LinkFlag.UNSEEN
     "ambiguous-link",
     Severity.HINT,
     files_with=[Trait.HAS_AMBIGUOUS_LINK],
-    subject_kind=SubjectKind.PATH,
 )
 def ambiguous_link(context: Context, path: str) -> Findings:
     """A link whose target is decided only by which path is shorter.

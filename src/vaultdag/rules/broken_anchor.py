@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
-from vaultdag.findings.rule import Findings, Fix, SubjectKind, file_rule
+from vaultdag.findings.rule import Findings, Fix, file_rule
 from vaultdag.index.index import Index
+from vaultdag.index.site import load_site
 from vaultdag.index.terms import Trait
 from vaultdag.similarity import find_nearest
 from vaultdag.sources.config import Severity
@@ -16,6 +17,7 @@ from vaultdag.syntax.file_names import LINE_SUFFIX, is_note, without_md
 from vaultdag.text import fold
 from vaultdag.write.splice import rewrite_anchor
 
+_TOP_OF_PAGE = "top"  # every browser knows this anchor
 _MAX_HEADINGS_COMPARED = 500
 _SHORTEST_WITH_TYPO = 5  # a shorter heading is one slip away from too many others
 _CHARACTERS_PER_EXTRA_TYPO = 12
@@ -46,14 +48,14 @@ def _link_to_nearest_heading(context: Context, finding: Finding, data: bytes) ->
     Severity.WARNING,
     files_with=[Trait.HAS_ANCHOR_LINK],
     fixes=_link_to_nearest_heading,
-    subject_kind=SubjectKind.PATH,
 )
 def broken_anchor(context: Context, path: str) -> Findings:
     """A link to a heading or block that its note does not have.
 
     Obsidian opens the top of the note instead, and an embed shows an error. Headings match
     whatever their case and punctuation; a Markdown link may also use GitHub's slug, `#L10`,
-    a `{#id}` or an `<a id>`. Shapes in an Excalidraw drawing are not checked.
+    `#top`, a `{#id}`, an `<a id>` or, where there is a mkdocs.yml, MkDocs' slug. Shapes in an
+    Excalidraw drawing are not checked.
 
     Fails:
 
@@ -76,7 +78,7 @@ def broken_anchor(context: Context, path: str) -> Findings:
         target = missing.get((link.target, link.anchor))
         if target is None:
             continue
-        if link.has(LinkFlag.MARKDOWN) and _works_on_the_web(target.outline, link.anchor):
+        if link.has(LinkFlag.MARKDOWN) and _works_on_the_web(context, target.outline, link.anchor):
             continue
         yield _report(path, link, target)
 
@@ -118,11 +120,14 @@ def _report(path: str, link: Link, target: _Target) -> Finding:
     )
 
 
-def _works_on_the_web(outline: Outline, anchor: str) -> bool:
+def _works_on_the_web(context: Context, outline: Outline, anchor: str) -> bool:
     """Return whether GitHub or MkDocs would follow an anchor: a line, an HTML id or a slug."""
-    if re.match(LINE_SUFFIX, f"#{anchor}"):
+    folded = fold(anchor)
+    if folded == _TOP_OF_PAGE or re.match(LINE_SUFFIX, f"#{anchor}"):
         return True
-    return fold(anchor) in outline.html_ids or outline.has(anchor, slugs=True)
+    if folded in outline.html_ids or outline.has(anchor, slugs=True):
+        return True
+    return context.compute_once(load_site) is not None and folded in outline.mkdocs_anchors
 
 
 def _is_shape(path: str, anchor: str) -> bool:

@@ -21,8 +21,9 @@ def broken_link(context: Context, path: str) -> Findings:
     """A link to a file that does not exist.
 
     The help names a near miss: an alias, a file that moved, a date prefix or a typo. If you
-    link to notes before you write them, set `allow-unwritten = true`. In a git repository, a
-    Markdown link may lead to any path in it, such as a folder or a dot file.
+    link to notes before you write them, set `allow-unwritten = true`; a note that is in the trash,
+    or that git or a review remembers, is still missed. In a git repository, a Markdown link may
+    lead to any path in it, such as a folder or a dot file.
 
     Fails:
 
@@ -43,12 +44,12 @@ def broken_link(context: Context, path: str) -> Findings:
     for link in find_broken_links(context, path):
         if link.has(LinkFlag.EMBED):
             continue
-        if allow_unwritten and _is_unwritten_note(context, link):
+        if allow_unwritten and _is_unwritten_note(context, path, link):
             continue
         yield report_broken_link(context, path, link, f'no file is named "{link.target}"')
 
 
-def _is_unwritten_note(context: Context, link: Link) -> bool:
+def _is_unwritten_note(context: Context, path: str, link: Link) -> bool:
     """Return whether a link looks like `[[Idea]]`, written for a note that is still to come.
 
     It must be only a name, which is close to no file's and which no file has had before.
@@ -57,4 +58,6 @@ def _is_unwritten_note(context: Context, link: Link) -> bool:
         return False
     if link.target.lower().endswith(KNOWN_ENDINGS):
         return False
-    return not find_near_miss(context, link) and not context.moves.find_former_paths(link.target)
+    if context.moves.find_former_paths(link.target):
+        return False
+    return find_near_miss(context, path, link) is None

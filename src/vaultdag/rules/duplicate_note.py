@@ -1,5 +1,6 @@
 """The `duplicate-note` rule."""
 
+import re
 from contextlib import suppress
 
 from vaultdag.findings.context import Context
@@ -9,9 +10,11 @@ from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait
 from vaultdag.sources.config import Severity
 from vaultdag.syntax.content import Recipe
-from vaultdag.syntax.file_names import without_md
+from vaultdag.syntax.file_names import name_of, without_md
 
 _WHOLE_NOTE = ""  # as an anchor
+# A note for a week, a quarter, a month or a day: `2031-W14`, `2031-Q2`, `2031-04-09 Wednesday`.
+_PERIOD = r"(?i)\d{4}-(?:w\d\d?|q[1-4]|\d\d|\d\d-\d\d[ ,_-]+(?:mon|tue|wed|thu|fri|sat|sun)\w*)"
 
 
 @file_rule("duplicate-note", Severity.HINT, files_with=[Trait.HAS_DUPLICATE])
@@ -20,6 +23,7 @@ def duplicate_note(context: Context, path: str) -> Findings:
 
     Links and edits get divided between the two. The one with the shortest path counts as the
     original. `vaultdag relink` points the copy's links at it, and `vaultdag rm` takes the copy away.
+    Daily, weekly and monthly notes that still hold only their template are exempt.
 
     Fails:
 
@@ -36,9 +40,22 @@ def duplicate_note(context: Context, path: str) -> Findings:
         Fired on Mondays.
     """  # noqa: E501 - `vaultdag rules` prints these lines as they are
     original = context.compute_once(_Originals).find(path)
-    if original != path:
+    if original != path and not _are_from_one_template(context.index, path, original):
         name = without_md(original)
         yield Finding.at(path, None, f'this note has the same content as "{name}"', group=name)
+
+
+def _are_from_one_template(index: Index, path: str, original: str) -> bool:
+    """Return whether two notes are alike only because one is a periodic note that is untouched.
+
+    One that is named after the other, as `2031-04-09 1` is, is a true copy.
+    """
+    names = [without_md(name_of(note)) for note in (path, original)]
+    is_daily = index.obsidian.is_daily(path) or index.obsidian.is_daily(original)
+    if not is_daily and not any(re.fullmatch(_PERIOD, name) for name in names):
+        return False
+    shorter, longer = sorted(names, key=len)
+    return not f"{longer} ".startswith(f"{shorter} ")
 
 
 class _Originals:
@@ -51,7 +68,8 @@ class _Originals:
     def find(self, path: str) -> str:
         """Return the note with the shortest path and the same content, which may be this one."""
         if path not in self._by_path:
-            self._compare(set(self._index.notes_with_same_text(path)))
+            fingerprint = self._index.facts(path).fingerprint
+            self._compare(set(self._index.notes_with_fingerprint(fingerprint)))
         return self._by_path[path]
 
     def _compare(self, paths: set[str]) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
-from vaultdag.findings.rule import Findings, Fix, SubjectKind, vault_rule
+from vaultdag.findings.rule import Findings, Fix, vault_rule
 from vaultdag.groups import group_by_key
 from vaultdag.index.delta import Topic
 from vaultdag.index.index import Index
@@ -52,7 +52,6 @@ def _append_link(context: Context, finding: Finding, data: bytes) -> list[Fix]:
     Severity.WARNING,
     depends_on=[Topic.NAMES, _IS_INDEX_NOTE],
     fixes=_append_link,
-    subject_kind=SubjectKind.PATH,
 )
 def incomplete_index(context: Context) -> Findings:
     """A note with `index-of: Folder/` that does not link every note in that folder.

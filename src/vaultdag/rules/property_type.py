@@ -1,6 +1,7 @@
 """The `property-type` rule."""
 
 import re
+from datetime import datetime
 from enum import StrEnum
 
 from vaultdag.findings.context import Context
@@ -20,6 +21,7 @@ class _ValueType(StrEnum):
     NUMBER = "a number"
     BOOLEAN = "true or false"
     DATE = "a date"
+    IMPOSSIBLE_DATE = "a day or a time that does not exist"
     LIST = "a list"
     MAPPING = "a mapping"
 
@@ -37,8 +39,8 @@ _EXPECTED_TYPES = {
 }
 # The other types that Obsidian takes in place of the expected one.
 _ALSO_ALLOWED = {
-    _ValueType.TEXT: (_ValueType.DATE,),
-    _ValueType.LIST: (_ValueType.TEXT, _ValueType.DATE),
+    _ValueType.TEXT: (_ValueType.DATE, _ValueType.IMPOSSIBLE_DATE),
+    _ValueType.LIST: (_ValueType.TEXT, _ValueType.DATE, _ValueType.IMPOSSIBLE_DATE),
 }
 
 # Numbers and booleans, as YAML 1.2's core schema reads them.
@@ -46,7 +48,8 @@ _NUMBER = (
     r"[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?|0o[0-7]+|0x[\da-fA-F]+|[-+]?\.(?:inf|Inf|INF)"
 )
 _BOOLEANS = ("true", "True", "TRUE", "false", "False", "FALSE")
-_DATE_PREFIX = r"\d{4}-\d\d-\d\d"
+# The year, month and day that begin a date, and then any hour, minute and second.
+_DATE_PREFIX = r"(\d{4})-(\d\d)-(\d\d++)(?:[T ](\d\d):(\d\d)(?::(\d\d))?)?"
 # A wikilink, a Markdown link, a template's placeholder or a YAML tag.
 _EXEMPT_SYNTAX = r"\[\[|\]\(|\{\{|<%|\A!"
 
@@ -64,7 +67,8 @@ def property_type(context: Context, path: str) -> Findings:
     """A value that is not of the type that its property has in Obsidian.
 
     Obsidian flags it, and bases sort and filter it wrongly. The types are those in
-    .obsidian/types.json. Empty values and links are exempt.
+    .obsidian/types.json. A date must exist, as 2031-02-30 does not. Empty values and links are
+    exempt.
 
     Fails:
 
@@ -123,4 +127,18 @@ def _type_of(item: YamlItem) -> _ValueType:
             return _ValueType.NUMBER
         if item.text in _BOOLEANS:
             return _ValueType.BOOLEAN
-    return _ValueType.DATE if re.match(_DATE_PREFIX, item.text) else _ValueType.TEXT
+    date = re.match(_DATE_PREFIX, item.text)
+    if date is None:
+        return _ValueType.TEXT
+    return _ValueType.DATE if _exists(date) else _ValueType.IMPOSSIBLE_DATE
+
+
+def _exists(date: re.Match[str]) -> bool:
+    """Return whether the calendar and the clock have the moment that `_DATE_PREFIX` matched."""
+    try:
+        year, month, day, hour, minute, second = (int(part) for part in date.groups("0"))
+        is_end_of_day = (hour, minute, second) == (24, 0, 0)
+        datetime(year, month, day, 0 if is_end_of_day else hour, minute, second)
+    except (ValueError, OverflowError):
+        return False
+    return True

@@ -15,9 +15,10 @@ _HAS_NEAR_MISS = HasPropertyWhere(lambda name: find_intended_property(name) is n
 
 
 def _rename_property(context: Context, finding: Finding, data: bytes) -> list[Fix]:
-    """Return the fix that renames the property, unless the note has one of that name already."""
+    """Return the fix that renames the property, unless another has or may want that name."""
     meant = finding.suggestion
-    if not meant or meant in context.index.facts(finding.path).property_names:
+    others = set(context.index.facts(finding.path).property_names) - {finding.subject}
+    if not meant or any(meant in (name, find_intended_property(name)) for name in others):
         return []
     return [Fix(f"rename it to {meant}", [Splice(finding.start, finding.end, meant.encode())])]
 
@@ -27,6 +28,7 @@ def _rename_property(context: Context, finding: Finding, data: bytes) -> list[Fi
     Severity.WARNING,
     files_with=[_HAS_NEAR_MISS],
     fixes=_rename_property,
+    fixes_when_chosen=True,
     needs_valid_properties=True,
 )
 def property_typo(context: Context, path: str) -> Findings:
@@ -34,7 +36,8 @@ def property_typo(context: Context, path: str) -> Findings:
 
     Those are `aliases`, `tags`, `cssclasses`, `inputs`, `review-every`, `index-of` and
     `vaultdag-ignore`. Obsidian no longer reads `alias`, `tag` and `cssclass`. `input` is a
-    typo only where it holds a link or a path.
+    typo only where it holds a link or a path. A plain `--fix` leaves these, since they are guesses;
+    `--group aliaes --fix` renames that property in every note.
 
     Fails:
 

@@ -20,6 +20,7 @@ from vaultdag.rules.missing_property import missing_property
 from vaultdag.rules.note_feeds_non_sink import note_feeds_non_sink
 from vaultdag.rules.orphan import orphan
 from vaultdag.rules.outdated_diagram import outdated_diagram
+from vaultdag.rules.property_not_list import property_not_list
 from vaultdag.rules.property_type import property_type
 from vaultdag.rules.property_typo import property_typo
 from vaultdag.rules.source_has_inputs import source_has_inputs
@@ -59,6 +60,7 @@ RULES: dict[str, Rule] = {
         missing_property,
         property_typo,
         property_type,
+        property_not_list,
         untracked_input,
         tag_variant,
         empty_note,

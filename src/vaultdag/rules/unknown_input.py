@@ -2,7 +2,7 @@
 
 from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
-from vaultdag.findings.rule import Findings, Fix, SubjectKind, file_rule
+from vaultdag.findings.rule import Findings, Fix, file_rule
 from vaultdag.graph.checks import describe_unknown_input
 from vaultdag.index.entry import Entry, EntryForm
 from vaultdag.index.index import Index
@@ -43,7 +43,6 @@ def _correct_entry(context: Context, finding: Finding, data: bytes) -> list[Fix]
     files_with=[Trait.HAS_UNKNOWN_INPUT],
     fixes=_correct_entry,
     needs_valid_properties=True,
-    subject_kind=SubjectKind.PATH_IF_ANCHORED,
 )
 def unknown_input(context: Context, path: str) -> Findings:
     """An entry of `inputs` that names no node, file or section.
@@ -116,7 +115,7 @@ def _report_missing_anchor(index: Index, path: str, entry: Entry, target: str) -
 def _report_missing_file(context: Context, path: str, entry: Entry) -> Finding:
     """Return the finding for an entry that names no file or node."""
     index = context.index
-    near_miss = find_near_miss(context, entry.link) if entry.form is EntryForm.LINK else None
+    near_miss = find_near_miss(context, path, entry.link) if entry.form is EntryForm.LINK else None
     if near_miss is None:
         help = _advise(index, path, entry)
     else:
@@ -149,15 +148,21 @@ def _advise(index: Index, path: str, entry: Entry) -> str | None:
 
 
 def _guess_entry(index: Index, path: str, entry: Entry) -> str | None:
-    """Return the key, link or folder that a bare entry of the note at `path` probably means."""
-    if key := index.names.key_in_other_case(entry.target):
+    """Return the key, link or folder that a bare entry of the note at `path` probably means.
+
+    It is never that note itself.
+    """
+    key = index.names.key_in_other_case(entry.target)
+    if key and index.path_of(key) != path:
         return key
-    if file := index.resolver.resolve(entry.target, path):
+    file = index.resolver.resolve(entry.target, path)
+    if file and file != path:
         return f"[[{index.resolver.spell(file, path)}]]"
     if entry.form is EntryForm.WORD and index.is_folder(f"{entry.target}/"):
         return f"{entry.target}/"
-    if key := index.names.key_with_typo(entry.target):
+    key = index.names.key_with_typo(entry.target)
+    if key and index.path_of(key) != path:
         return key
-    if near_miss := index.names.near_miss(entry.target):
+    if near_miss := index.names.near_miss(entry.target, other_than=path):
         return f"[[{index.resolver.spell(near_miss.paths[0], path)}]]"
     return None

@@ -5,6 +5,7 @@ from vaultdag.findings.finding import Finding
 from vaultdag.findings.rule import Findings, file_rule
 from vaultdag.index.index import Index
 from vaultdag.index.links import is_used
+from vaultdag.index.site import load_site
 from vaultdag.index.terms import Trait
 from vaultdag.sources.config import Severity
 from vaultdag.text import fold
@@ -18,8 +19,9 @@ _FRONT_PAGES = ("readme.md", "index.md", "home.md")
 def unlinked_note(context: Context, path: str) -> Findings:
     """A note that no link or input joins to another file.
 
-    It can be found only by searching. Daily notes are exempt, and so is a README, index or
-    home note at the vault's root.
+    It can be found only by searching. A link to a note that is not written yet counts as a link.
+    Daily notes are exempt, and so are a README, index or home note at the vault's root, and the
+    pages in the navigation of a MkDocs site.
 
     Fails:
 
@@ -36,7 +38,12 @@ def unlinked_note(context: Context, path: str) -> Findings:
     index = context.index
     if context.has_unopened_notes or is_used(index, path) or _reads_another_file(index, path):
         return
-    if not index.obsidian.is_daily(path) and fold(path) not in _FRONT_PAGES:
+    if index.has(path, Trait.HAS_BROKEN_LINK):
+        return
+    if index.obsidian.is_daily(path) or fold(path) in _FRONT_PAGES:
+        return
+    site = context.compute_once(load_site)
+    if site is None or not site.shows(index, path):
         yield Finding.at(path, None, "nothing links to this note, and it links to nothing")
 
 

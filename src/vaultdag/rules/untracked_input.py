@@ -18,7 +18,8 @@ def untracked_input(context: Context, path: str) -> Findings:
     """An entry that names no file, such as a citation, or a translation with no original.
 
     It is carried, and can never make its note stale. Web addresses are carried in silence, and
-    so are the entries of a note that is no node, such as a recipe's.
+    so are the entries of a note that is no node, such as a recipe's. Line numbers, as in
+    `a.py#L40-L60`, are not tracked either: an edit anywhere in that file makes the note stale.
 
     Fails:
 
@@ -37,6 +38,8 @@ def untracked_input(context: Context, path: str) -> Findings:
         ==> Survey.md <==
     """
     for entry in context.index.entries(path):
+        if entry.whole_file_notice:
+            yield Finding.at(path, entry, entry.whole_file_notice, subject=fold(entry.text))
         if not entry.is_untracked:
             continue
         # A translation's original comes from the settings, and so stands nowhere in the note.

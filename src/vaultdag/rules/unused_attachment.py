@@ -5,13 +5,15 @@ import re
 from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
 from vaultdag.findings.rule import Findings, vault_rule
-from vaultdag.index.delta import Topic
+from vaultdag.index.delta import Subject, Topic
 from vaultdag.index.index import Index
 from vaultdag.index.links import is_used
+from vaultdag.index.site import read_publishing_files, watch_publishing_files
 from vaultdag.index.terms import HasProperty, Trait
 from vaultdag.sources.config import Severity
 from vaultdag.sources.sorted_names import SortedNames
 from vaultdag.syntax.file_names import ends_with_name, name_of, without_md
+from vaultdag.syntax.mentions import find_mentions
 from vaultdag.syntax.properties import PropertyName
 from vaultdag.text import fold
 
@@ -22,16 +24,19 @@ _EXPORT = r"(?i)(?P<base>.+?)(?:\.dark|\.light)?\.(?:svg|png)"
 _DRAWING_SUFFIXES = ("", ".md", ".excalidraw", ".excalidraw.md", ".drawio")
 
 
-@vault_rule(
-    "unused-attachment",
-    Severity.HINT,
-    depends_on=[Topic.NAMES, Topic.ATTACHMENT_USES, Topic.GRAPH, _IS_DRAWING_NOTE],
-)
+def _watch_uses(index: Index) -> list[Subject]:
+    """Return all that can put an attachment to use."""
+    in_vault = [Topic.NAMES, Topic.ATTACHMENT_USES, Topic.GRAPH]
+    return [*in_vault, _IS_DRAWING_NOTE, *watch_publishing_files(index)]
+
+
+@vault_rule("unused-attachment", Severity.HINT, depends_on=_watch_uses)
 def unused_attachment(context: Context) -> Findings:
     """An image, audio, video or PDF file whose name appears in no note, canvas or base.
 
     Any mention counts, in code, HTML or a plain property too, so that what is reported is
-    safe to look at for deletion. A drawing's export beside it is in use too.
+    safe to look at for deletion. A drawing's export beside it is in use too, and so is
+    a picture that mkdocs.yml names, or that the repository's README above the vault shows.
 
     Fails:
 
@@ -63,7 +68,10 @@ def unused_attachment(context: Context) -> Findings:
 def _collect_mentions(index: Index) -> SortedNames:
     """Return all the text that ends like an attachment's name, outside vaultdag's own reports."""
     paths = index.files_with(Trait.MENTIONS_ATTACHMENT) - index.reports
-    return SortedNames({mention for path in paths for mention in index.facts(path).mentions})
+    mentions = {mention for path in paths for mention in index.facts(path).mentions}
+    for data in read_publishing_files(index):
+        mentions.update(find_mentions(data))
+    return SortedNames(mentions)
 
 
 def _is_export(index: Index, path: str) -> bool:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from unicodedata import category
 
 from vaultdag.groups import group_by_key
+from vaultdag.syntax.mkdocs_anchors import list_mkdocs_anchors
 from vaultdag.syntax.positions import Span
 from vaultdag.text import fold
 
@@ -67,6 +68,11 @@ class Outline:
             slugs.append(f"{slug}-{repeats[slug]}" if repeats[slug] else slug)
             repeats[slug] += 1
         return slugs
+
+    @cached_property
+    def mkdocs_anchors(self) -> set[str]:
+        """The folded anchors that MkDocs gives the headings."""
+        return list_mkdocs_anchors(self.titles)
 
     def has(self, anchor: str, *, slugs: bool = False) -> bool:
         """Return whether an anchor names something. With `slugs`, GitHub's slugs count too.

@@ -43,7 +43,7 @@ def parse_block(block: str) -> list[ItemRow]:
     spaced = re.sub(_NOT_INDENTATION, lambda match: match[0].replace("\t", " "), block)
     try:
         source = block if spaced == block else _restore_tabs_in_scalars(spaced, block)
-        return build_rows(YAML(pure=True).parse(source), events)
+        return build_rows(YAML(typ="safe", pure=True).parse(source), events)
     except YAMLError as error:
         raise _explain(error, spaced) from None
     except (AssertionError, OverflowError, ValueError) as error:  # `%YAML 9.9`, "\UFFFFFFFF"

@@ -43,7 +43,7 @@ def find_broken_links(context: Context, path: str) -> list[Link]:
 
 def report_broken_link(context: Context, path: str, link: Link, message: str) -> Finding:
     """Return the finding for a broken link, grouped with the others to the same place."""
-    near_miss = find_near_miss(context, link)
+    near_miss = find_near_miss(context, path, link)
     name = without_md(link.target)
     is_relative = name.startswith(("./", "../"))
     place = posixpath.normpath(folder_of(path) + name) if is_relative else name
@@ -74,11 +74,14 @@ def _names_daily_note(index: Index, name: str) -> bool:
     return index.obsidian.is_daily(f"{name}.md") and not name.lower().endswith(KNOWN_ENDINGS)
 
 
-def find_near_miss(context: Context, link: Link) -> NearMiss | None:
-    """Return the files that a broken link was probably meant to reach.
+def find_near_miss(context: Context, source: str, link: Link) -> NearMiss | None:
+    """Return the files that a broken link in `source` was probably meant to reach.
 
-    Where git or the ledger says that its file went comes first, and then a similar name.
+    Where git or the ledger says that its file went comes first, and then a similar name. A note is
+    not taken to mean itself, unless a link in its body names a heading or a block.
     """
+    may_mean_itself = link.anchor and not link.has(LinkFlag.PROPERTY)
+    other_than = None if may_mean_itself else source
     former_paths = []
     if not context.has_unopened_notes:
         former_paths = context.moves.find_former_paths(link.target)
@@ -87,11 +90,12 @@ def find_near_miss(context: Context, link: Link) -> NearMiss | None:
         later_paths = context.moves.find_later_paths(former_path)
         if later_paths and (path := context.index.resolver.file_at(later_paths[-1])):
             present_paths.add(path)
+    present_paths -= {other_than}
     if present_paths:
         return NearMiss(NearMissKind.MOVED, sorted(present_paths))
     # An embed may mean a picture and lack its extension, but not if it once reached a file.
     is_embed = link.has(LinkFlag.EMBED) and not former_paths
-    return context.index.names.near_miss(link.target, is_embed=is_embed)
+    return context.index.names.near_miss(link.target, is_embed=is_embed, other_than=other_than)
 
 
 def describe_near_miss(target: str, near_miss: NearMiss) -> str:
@@ -129,7 +133,7 @@ def link_to_near_misses(context: Context, finding: Finding, data: bytes) -> list
 def list_link_fixes(context: Context, source: str, link: Link, data: bytes) -> list[Fix]:
     """Return a fix for each near miss of a link in `source`, whose bytes are `data`."""
     index = context.index
-    near_miss = find_near_miss(context, link)
+    near_miss = find_near_miss(context, source, link)
     if near_miss is None or index.resolver.resolve(link.target, source):
         return []
     # The writer chose the alias as the words to show, so they stay. A canvas card shows no words.
