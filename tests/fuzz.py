@@ -38,7 +38,10 @@ MOST_SECONDS = 5  # of processor time, for one input
 MOST_MEMORY = 2**30
 LONGEST_INPUT = 200_000
 
-DIAGRAM = '```mermaid\ngraph LR\n  a["A"] --> b["B"]\n  class a internal-link\n```\n'
+DIAGRAM = (
+    '```mermaid\ngraph LR\n  subgraph g_1["Plans"]\n    n_a4c552409b4a["Plans/Bake schedule"]\n'
+    '  end\n  ideas["#42;"]\n  ideas --> n_a4c552409b4a\n  class ideas internal-link\n```\n'
+)
 NOTES = [
     '---\ninputs: ["[[A#B]]", c.py]\ntags: [a, b/c]\naliases:\n  - X\n---\n# A\ntext #tag ^id\n',
     "---\nup: [[A]], [[B]]\na: &x {b: 'c'}\nd: *x\ne: |\n  [f](g.md)\n? h\n: i\n---\nA\n===\n",
