@@ -160,7 +160,7 @@ class Server:
         else:
             event()
         for vault in self._documents.vaults.values():
-            vault.session.record_applied_offer()
+            vault.session.offers.record_applied()
 
     def _catch_up(self) -> None:
         """Check each whole vault, and have the editor redraw its lenses if any state changed."""
@@ -227,9 +227,9 @@ class Server:
         self._is_shut_down = True
         with self._warning_of_errors():
             for vault in self._documents.vaults.values():
-                if vault.session.has_offers:
+                if vault.session.offers:
                     vault.workspace.update()
-                    vault.session.record_applied_offer()
+                    vault.session.offers.record_applied()
 
     def _open_document(self, params: DidOpenParams) -> None:
         """Follow a newly opened document, and work out its state without waiting for a pause."""

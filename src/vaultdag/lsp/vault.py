@@ -118,7 +118,7 @@ class OpenVault:
 
     def offer_rename(self, edit: Edit, *, with_moves: bool = True) -> WorkspaceEdit:
         """Offer an edit of many files, some of which may be one file under several names."""
-        checked = self.session.check_rename(edit, open_paths=self._buffers)
+        checked = self.session.offers.check_rename(edit, open_paths=self._buffers)
         return self.offer_edit(checked, with_moves=with_moves)
 
     def offer_edit(self, edit: Edit, *, with_moves: bool = True) -> WorkspaceEdit:
@@ -127,7 +127,7 @@ class OpenVault:
         Its changes to `.vaultdag/` are left out, and are written once the editor has made the
         rest. Without `with_moves`, so are its moves, which the editor is making anyway.
         """
-        self.session.remember_offer(edit)
+        self.session.offers.remember(edit)
         text_edits = self._compute_text_edits(edit)
         new_paths = [change.path for change in edit.changes if change.before is None]
         created_uris = [self.to_uri(path) for path in new_paths if path in text_edits]

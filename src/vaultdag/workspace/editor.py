@@ -4,9 +4,7 @@ An editor makes edits itself, in text that may be unsaved. So the `plan_*` metho
 nothing, and what an edit changes in `.vaultdag/` is written once the editor has made the rest.
 """
 
-import os
-from collections import deque
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -17,7 +15,6 @@ from vaultdag.findings.finding import Finding
 from vaultdag.findings.ignore_comments import plan_silence
 from vaultdag.freshness.inputs import ChangeKind
 from vaultdag.graph.dag import NodeKind
-from vaultdag.groups import group_by_key
 from vaultdag.index.entry import Entry
 from vaultdag.index.index import Index
 from vaultdag.index.links import unwritten_path
@@ -32,16 +29,12 @@ from vaultdag.refactor.tags import plan_tag_rename
 from vaultdag.reviews.items import QueueItem
 from vaultdag.sources.shared_state import STATE_FOLDER
 from vaultdag.syntax.content import Recipe
-from vaultdag.syntax.facts import checksum
 from vaultdag.syntax.file_names import folder_of, with_anchor
-from vaultdag.syntax.positions import BOM
 from vaultdag.syntax.reduction import Contents
-from vaultdag.text import fold
 from vaultdag.workspace.modes import LiveWorkspace
-from vaultdag.write.disk import Disk
-from vaultdag.write.edit import Change, Edit, Move, Moves, plan_change
+from vaultdag.workspace.offers import Offers
+from vaultdag.write.edit import Edit, Moves, plan_change
 
-_MAX_OFFERS = 20
 _REVIEW_FOLDERS = (f"{STATE_FOLDER}/", ".neuro-pil/")  # where a ledger or neuro's stamp is kept
 
 
@@ -57,7 +50,7 @@ class EditorSession:
 
     def __init__(self, workspace: LiveWorkspace) -> None:
         self.workspace = workspace
-        self._offers: deque[Edit] = deque(maxlen=_MAX_OFFERS)  # those that have state to record
+        self.offers = Offers(workspace)
 
     @property
     def index(self) -> Index:
@@ -161,45 +154,10 @@ class EditorSession:
         Some editors also ask about the moves that they were given to make, after they have made
         the edits that go with them. That question is answered with None.
         """
-        for offer in self._offers:
-            if list(offer.moves) == list(moves) and self._has_text_of(offer):
-                return None
+        if self.offers.is_under_way(moves):
+            return None
         refuse_if_any_unreadable(self.index)
         return self._plan_moves(moves)
-
-    def check_rename(self, edit: Edit, open_paths: Container[str]) -> Edit:
-        """Return an edit with one change for each real file, however many names lead to it.
-
-        Raise RefusedError where `mv` would, as for a file that a symlink puts outside the vault.
-        """
-        disk = Disk(self.workspace.root)
-        for change in edit.changes:
-            disk.check_writable(change.path)
-        for move in edit.moves:
-            disk.resolve_for_writing(folder_of(move.old))
-            disk.resolve_for_writing(folder_of(move.new))
-        by_file = group_by_key((self._identify(change.path), change) for change in edit.changes)
-        changes = [self._choose_change(same_file, open_paths) for same_file in by_file.values()]
-        return replace(edit, changes=tuple(changes))
-
-    def _identify(self, path: str) -> str:
-        """Return a text that is the same for all the symlinks and hard links to one file."""
-        location = os.path.realpath(self.index.files.locate(path))
-        with suppress(OSError):  # an unsaved file may not be on disk yet
-            status = os.stat(location)
-            if status.st_nlink > 1:
-                return f"{status.st_dev}:{status.st_ino}"
-        return location
-
-    def _choose_change(self, changes: list[Change], open_paths: Container[str]) -> Change:
-        """Return one of the changes to one file: under the name that is open, or else its own."""
-        candidates = [change for change in changes if change.path in open_paths] or changes
-        if len({change.after for change in candidates}) > 1:
-            names = " and ".join(change.path for change in candidates)
-            raise RefusedError(
-                f"{names} are one file, but need different edits, so nothing was renamed"
-            )
-        return min(candidates, key=lambda change: change.path in self.index.symlinks)
 
     def _plan_moves(self, moves: Moves) -> Edit:
         """Return the moves with their changes to links, reviews and accepted findings."""
@@ -266,71 +224,3 @@ class EditorSession:
             return digest_file(data) != digest_file(self.index.files.locate(path))
         except OSError:
             return False
-
-    # Edits that the editor makes
-
-    @property
-    def has_offers(self) -> bool:
-        """Whether the editor has been offered an edit that has not yet been recorded."""
-        return bool(self._offers)
-
-    def remember_offer(self, edit: Edit) -> None:
-        """Note that the editor was offered an edit, so that `record_applied_offer` can find it."""
-        if edit.moves or any(change.is_shared_state for change in edit.changes):
-            self._offers.append(edit)
-
-    def record_applied_offer(self) -> None:
-        """If the editor has made an offered edit, write that edit's changes to `.vaultdag/`."""
-        edit = next((edit for edit in reversed(self._offers) if self._was_applied(edit)), None)
-        if edit is None:
-            return
-        self._offers.clear()  # the others were planned for the vault as it was before this one
-        changes = tuple(change for change in edit.changes if change.is_shared_state)
-        state_edit = Edit("keep reviews across a rename", changes, snapshots=edit.snapshots)
-        # If the ledger has changed since the offer, it is left alone: in doubt, a note is stale.
-        with suppress(RefusedError):
-            self.workspace.apply(state_edit)
-        self.workspace.update(())
-
-    def _was_applied(self, edit: Edit) -> bool:
-        """Return whether the editor has made all of an edit's moves, and any of its changes."""
-        if edit.moves:
-            if not all(self._has_moved(move) for move in edit.moves):
-                return False
-            # The user may have discarded the edit, and then moved the file in some other way.
-            return self._has_text_of(edit) or all(change.is_shared_state for change in edit.changes)
-        return any(
-            self.index.facts(change.path).checksum == checksum(change.after or b"")
-            for change in edit.changes
-        )
-
-    def _has_text_of(self, edit: Edit) -> bool:
-        """Return whether any file, moved yet or not, has the lines that an edit writes in it."""
-        return any(
-            self._has_new_lines(path, change)
-            for change in edit.changes
-            if not change.is_shared_state
-            for path in {change.path, edit.moves.path_after(change.path)}
-        )
-
-    def _has_new_lines(self, path: str, change: Change) -> bool:
-        """Return whether a file has each line that a change adds, whatever else has been typed."""
-        try:
-            present = _collect_lines(self.index.files.read(path))
-        except OSError:
-            return False
-        before = _collect_lines(change.before)
-        return present != before and _collect_lines(change.after) - before <= present
-
-    def _has_moved(self, move: Move) -> bool:
-        """Return whether a file or folder is at its new path, and no longer at its old one."""
-        if not self.index.has_file(move.new) and move.new not in self.index.folders:
-            return False
-        # Where the disk ignores letter case, the old spelling still finds the renamed file.
-        is_case_change = fold(move.old) == fold(move.new)
-        return is_case_change or not os.path.lexists(self.index.files.locate(move.old))
-
-
-def _collect_lines(data: bytes | None) -> set[bytes]:
-    """Return a file's lines as an editor shows them, with no line endings or byte-order mark."""
-    return set((data or b"").removeprefix(BOM).splitlines())
