@@ -18,7 +18,7 @@ from vaultdag.workspace import Workspace
 def open_workspace(arguments: Namespace, paths: Sequence[str | None] = ()) -> Workspace:
     """Return the workspace of `--vault`, or of the one vault that holds these existing paths."""
     given = [path for path in paths if path is not None] or ["."]
-    roots = {find_vault(path) for path in given}
+    roots = _find_vaults(given)
     as_neuro = getattr(arguments, "neuro", False)
     if getattr(arguments, "vault", None):
         roots = {require_folder(arguments.vault)}
@@ -35,6 +35,18 @@ def open_workspace(arguments: Namespace, paths: Sequence[str | None] = ()) -> Wo
         notify=print_problem,
         as_neuro=as_neuro,
     )
+
+
+def _find_vaults(paths: Sequence[str]) -> set[str]:
+    """Return the vaults of these paths. Finding one lists folders, so siblings share the search."""
+    files_by_folder = {}
+    others = []
+    for path in paths:
+        if os.path.isfile(path):
+            files_by_folder[os.path.dirname(os.path.abspath(path))] = path
+        else:
+            others.append(path)
+    return {find_vault(path) for path in (*files_by_folder.values(), *others)}
 
 
 def open_workspace_of_notes(
@@ -62,7 +74,7 @@ def open_workspace_around(arguments: Namespace, names: Sequence[str]) -> Workspa
     A folder that is being moved is not itself the vault, even where no marker says what is.
     """
     paths = [name if os.path.lexists(name) else name.partition("#")[0] for name in names]
-    parents = [os.path.dirname(os.path.abspath(path)) for path in paths if os.path.lexists(path)]
+    parents = {os.path.dirname(os.path.abspath(path)) for path in paths if os.path.lexists(path)}
     marked_parents = [parent for parent in parents if has_vault_marker(find_vault(parent))]
     files = [path for path in paths if os.path.isfile(path)]
     return open_workspace(arguments, marked_parents or files)
