@@ -4,9 +4,10 @@ import difflib
 import re
 from collections.abc import Callable, Iterator
 from enum import StrEnum
-from itertools import groupby, zip_longest
+from itertools import groupby
 from typing import Any, NamedTuple
 
+from vaultdag.diffs.changed_lines import cut_block, pair_lines, split_blocks
 from vaultdag.similarity import OpcodeTag, align
 from vaultdag.text import format_count
 
@@ -30,12 +31,6 @@ _WORD = "|".join(
 _MIN_SURE_MATCH = 20
 # A passage of at most this many characters is always compared by word, however little is shared.
 _MAX_SHORT_PASSAGE = 100
-# An old line's new version is sought among this many lines, by this many characters of each.
-_MAX_LINES_SKIPPED = 150
-_MAX_COMPARED_LENGTH = 500
-# Likeness runs from 0 to 1. Unrelated sentences reach about 0.4.
-_MIN_LIKENESS = 0.5
-_CLEAR_LEAD = 0.2
 
 
 class RunKind(StrEnum):
@@ -59,17 +54,6 @@ class CutDiff(NamedTuple):
 
     text: str
     left_out: int
-
-
-class _Block(NamedTuple):
-    """Some lines of a diff, with their signs: either changed lines that touch, or any others."""
-
-    lines: list[str]
-    is_change: bool
-
-    def list_side(self, sign: str) -> list[str]:
-        """Return the removed lines for "-", or the added lines for "+"."""
-        return [line for line in self.lines if self.is_change and line.startswith(sign)]
 
 
 class _Piece(NamedTuple):
@@ -130,10 +114,10 @@ def cut_diff(diff: str, max_lines: int) -> CutDiff:
     """
     lines = _split_diff(diff)
     kept: list[str] = []
-    for block in _split_blocks(lines):
+    for block in split_blocks(lines):
         room = max_lines - len(kept)
         if len(block.lines) > room:
-            kept += _cut_block(block, room)
+            kept += cut_block(block, room)
             break
         kept += block.lines
     return CutDiff("".join(f"{line}\n" for line in kept), len(lines) - len(kept))
@@ -153,9 +137,9 @@ def mark_changed_words(diff: str) -> list[list[Run]]:
     A line that was added, removed or rewritten as a whole has no marked words.
     """
     marked = []
-    for block in _split_blocks(_split_diff(diff)):
+    for block in split_blocks(_split_diff(diff)):
         runs_by_line = {}
-        for old_line, new_line in _pair_lines(block):
+        for old_line, new_line in pair_lines(block):
             if old_line and new_line:
                 runs_by_line[old_line], runs_by_line[new_line] = _mark_line_pair(old_line, new_line)
         for line in block.lines:
@@ -191,82 +175,6 @@ def _split_lines(text: str) -> list[str]:
 
 def _split_diff(diff: str) -> list[str]:
     return diff.removesuffix("\n").split("\n") if diff else []
-
-
-def _split_blocks(lines: list[str]) -> Iterator[_Block]:
-    """Yield the lines of one or more files' diffs, with those that change together as one block."""
-    # A removed line may begin with "--- " too, so a file's header is known by the lines after it.
-    headers: set[int] = set()
-    for number, (first, second, third) in enumerate(zip(lines, lines[1:], lines[2:], strict=False)):
-        if first.startswith("--- ") and second.startswith("+++ ") and third.startswith("@@"):
-            headers.update((number, number + 1))
-
-    def is_changed(number: int) -> bool:
-        return lines[number].startswith(("-", "+", "\\")) and number not in headers
-
-    for is_change, numbers in groupby(range(len(lines)), key=is_changed):
-        yield _Block([lines[number] for number in numbers], is_change)
-
-
-def _cut_block(block: _Block, room: int) -> list[str]:
-    """Return at most `room` of a block's lines, with no old line apart from its new version."""
-    if not block.is_change:
-        return block.lines[:room]
-    old: list[str] = []
-    new: list[str] = []
-    for old_line, new_line in _pair_lines(block):
-        room -= (old_line is not None) + (new_line is not None)
-        if room < 0:
-            break
-        if old_line is not None:
-            old.append(old_line)
-        if new_line is not None:
-            new.append(new_line)
-    return old + new
-
-
-def _pair_lines(block: _Block) -> Iterator[tuple[str | None, str | None]]:
-    """Yield each old line of a block beside the line that it became, in order.
-
-    A line that was only removed or only added has None beside it. Lines that are like no other
-    are paired as they come, since a rewritten line is not a deleted one.
-    """
-    old = block.list_side("-")
-    new = block.list_side("+")
-    old_start = 0
-    new_start = 0
-    for old_number, new_number in _match_similar_lines(old, new):
-        yield from zip_longest(old[old_start:old_number], new[new_start:new_number])
-        yield old[old_number], new[new_number]
-        old_start = old_number + 1
-        new_start = new_number + 1
-    yield from zip_longest(old[old_start:], new[new_start:])
-
-
-def _match_similar_lines(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
-    """Yield, in order, the positions of old lines and of the new lines that are most like them."""
-    start = 0
-    for old_number, line in enumerate(old):
-        match = None
-        needed = _MIN_LIKENESS
-        for new_number in range(start, min(len(new), start + _MAX_LINES_SKIPPED)):
-            likeness = _measure_likeness(line[1:], new[new_number][1:])
-            if likeness >= needed:
-                match = new_number
-                # The rows of a table are all alike, so a later one must be clearly better.
-                needed = likeness + _CLEAR_LEAD
-            if needed > 1:
-                break
-        if match is not None:
-            yield old_number, match
-            start = match + 1
-
-
-def _measure_likeness(old: str, new: str) -> float:
-    """Return how alike the beginnings of two lines are, from 0 to 1."""
-    from rapidfuzz.distance import Indel  # slow to import
-
-    return Indel.normalized_similarity(old[:_MAX_COMPARED_LENGTH], new[:_MAX_COMPARED_LENGTH])
 
 
 def _mark_line_pair(old_line: str, new_line: str) -> tuple[list[Run], list[Run]]:

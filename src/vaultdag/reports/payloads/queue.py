@@ -147,6 +147,14 @@ class UnknownHistoryPayload(TypedDict):
     paths: list[str]
 
 
+class NoisePayload(TypedDict):
+    """A property or a section whose changes are all that makes some notes stale."""
+
+    kind: str
+    name: str
+    notes: int
+
+
 class AdoptionPayload(TypedDict):
     """The output of `init`."""
 
@@ -158,6 +166,7 @@ class AdoptionPayload(TypedDict):
     nodes: list[QueueItemPayload]
     unknown: list[UnknownHistoryPayload]
     exclude: str | None
+    noise: list[NoisePayload]
 
 
 class ChecklistPayload(TypedDict):
@@ -293,6 +302,10 @@ def serialize_adoption(adoption: InitResult) -> AdoptionPayload:
             {"cause": reason, "paths": paths} for reason, paths in adoption.unknown.items()
         ],
         "exclude": adoption.exclude,
+        "noise": [
+            {"kind": noise.kind, "name": noise.name, "notes": noise.notes}
+            for noise in adoption.noise
+        ],
     }
 
 
