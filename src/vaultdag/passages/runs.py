@@ -112,18 +112,19 @@ class Edit:
         """Return the strength of each term of a run."""
         old_text = self._set_cells_apart(run.old)
         old = find_terms(old_text)
-        new = find_terms(self._set_cells_apart(run.new))
-        if run.is_faint or old == new:
-            strengths = dict.fromkeys(old | new, Strength.FAINT)
-        else:
-            strengths = dict.fromkeys(old & new, Strength.NEARBY)
-            strengths.update(dict.fromkeys(old ^ new, Strength.CHANGED))
+        new = old if run.new == run.old else find_terms(self._set_cells_apart(run.new))
+        if old == new:
+            return dict.fromkeys(old, Strength.FAINT)
 
         removed = old - new
         if run.is_faint:
             # A redrawn diagram moves its words about. Only what is gone for good tells anything.
             removed = {term for term in removed if term not in self._remaining_terms}
+            strengths = dict.fromkeys(old | new, Strength.FAINT)
             strengths.update(dict.fromkeys(removed, Strength.CHANGED))
+        else:
+            strengths = dict.fromkeys(old & new, Strength.NEARBY)
+            strengths.update(dict.fromkeys(old ^ new, Strength.CHANGED))
         for word in set(list_words(old_text)):
             if word.lower() in removed and self._is_lost_fact(word):
                 strengths[word.lower()] = Strength.REMOVED
