@@ -87,3 +87,14 @@ def test_a_later_run_names_everything_that_is_new(plan):
     mail = plan.run("nightly", ".", code=1).out
 
     assert mail.count("broken-link") == 70
+
+
+def test_a_linked_note_that_vanishes_is_reported_once_though_unwritten_notes_are_allowed(vault):
+    vault.write({"vaultdag.toml": "allow-unwritten = true\n", "A.md": "[[Kiln]] [[Idea]]"})
+    vault.write({"Kiln.md": "hot"}).run("nightly", ".", code=0)
+
+    mail = vault.delete("Kiln.md").run("nightly", ".", code=1).out
+
+    assert "broken-link" in mail and "Kiln" in mail
+    assert "Idea" not in mail
+    vault.run("nightly", ".", code=0)

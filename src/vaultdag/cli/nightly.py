@@ -25,6 +25,7 @@ from vaultdag.reports.nightly_text import VaultNews, format_mail
 from vaultdag.reports.overview import Overview, build_overview
 from vaultdag.reports.payloads.unattended import serialize_nightly
 from vaultdag.reports.report_file import is_markdown_report, save_report
+from vaultdag.reports.vanished_notes import find_vanished_notes
 from vaultdag.sources.config import load_config
 from vaultdag.sources.shared_state import REVIEWS
 from vaultdag.workspace import Workspace
@@ -98,10 +99,11 @@ def _write_what_was_asked(workspace: Workspace, arguments: Namespace, failures: 
 def _check_vault(workspace: Workspace, reported: Reported, report: str | None) -> _VaultCheck:
     """Find a vault's problems. Raise `StateError` if it had reviews, and they have vanished."""
     pinned = workspace.pinned()
-    problems = collect_problems(pinned)
+    vanished = find_vanished_notes(pinned, reported.keys)
+    problems = collect_problems(pinned, vanished.findings)
     freshness = pinned.view.freshness()
     news = find_news(problems, freshness, reported.keys)
-    keys_to_save = set(news.keys)
+    keys_to_save = news.keys | vanished.keys_to_save
     if not freshness.assessment.is_baseline:
         keys_to_save.add(HAD_LEDGER)
     elif HAD_LEDGER in reported.keys:

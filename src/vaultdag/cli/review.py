@@ -81,10 +81,8 @@ def run(arguments: Namespace) -> ExitCode:
             print_notice(line)
         raise
     print_result(serialize_review(review), _format_review(review), as_json=arguments.json)
-    for key, inputs in review.waiting.items():
-        print_notice(f"{key} stays in the queue while it waits on {format_list(inputs)}.")
-    for line in _format_causes(review.remaining):
-        print_notice(f"Still to review in {line}")
+    for line in _format_what_stays(review):
+        print_notice(line)
     if arguments.commit and (review.remaining or not review.reviewed):
         command = make_command_formatter(workspace)("stale", "--by-change")
         print_notice(
@@ -107,6 +105,18 @@ def _format_review(review: Review) -> Lines:
         yield f"Reviewed {names}."
     for line in _format_causes(review.causes):
         yield make_printable(f"  {line}")
+
+
+def _format_what_stays(review: Review) -> Lines:
+    """Yield what keeps the reviewed notes in the queue, or only a count if they are many."""
+    staying = review.waiting.keys() | review.remaining.keys()
+    if len(staying) > _MOST_NAMED:
+        yield f"{len(staying):,} notes stay in the queue, with other causes or waiting on others."
+        return
+    for key, inputs in review.waiting.items():
+        yield f"{key} stays in the queue while it waits on {format_list(inputs)}."
+    for line in _format_causes(review.remaining):
+        yield f"Still to review in {line}"
 
 
 def _format_causes(causes_by_note: Mapping[str, Iterable[Cause]]) -> Lines:

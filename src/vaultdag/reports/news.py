@@ -1,6 +1,6 @@
 """A vault's open problems, each with a key by which one check can be compared with the last."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from vaultdag.errors import StateError
@@ -49,13 +49,16 @@ class Problems:
         )
 
 
-def collect_problems(workspace: InMemoryWorkspace) -> Problems:
-    """Return a vault's errors, its warnings and its review queue. Hints are left out.
+def collect_problems(
+    workspace: InMemoryWorkspace, more_findings: Iterable[Finding] = ()
+) -> Problems:
+    """Return a vault's errors, its warnings, `more_findings` and its queue. Hints are left out.
 
     Raises `StateError` if the vault holds no notes.
     """
     refuse_if_empty(workspace)
-    return Problems(_collect_findings(workspace), _collect_queue_items(workspace))
+    findings = [*workspace.lint().findings, *more_findings]
+    return Problems(_key_findings(findings), _collect_queue_items(workspace))
 
 
 def make_node_key(node: str, state: State, review_count: int = 0) -> ProblemKey:
@@ -81,18 +84,16 @@ def refuse_if_empty(workspace: InMemoryWorkspace) -> None:
         raise StateError(f"{workspace.root} holds no notes; is it mounted and synced?")
 
 
-def _collect_findings(workspace: InMemoryWorkspace) -> dict[ProblemKey, Finding]:
+def _key_findings(findings: list[Finding]) -> dict[ProblemKey, Finding]:
     """Return the errors and warnings by key. Repeats of one finding in a file are numbered."""
-    serious = [
-        finding for finding in workspace.lint().findings if finding.severity != Severity.HINT
-    ]
-    findings = {}
+    serious = [finding for finding in findings if finding.severity != Severity.HINT]
+    keyed = {}
     for finding, identity, number in number_findings(serious):
         key: ProblemKey = ("finding", *identity)
         if number > 1:
             key = (*key, str(number))
-        findings[key] = finding
-    return findings
+        keyed[key] = finding
+    return keyed
 
 
 def _collect_queue_items(workspace: InMemoryWorkspace) -> dict[ProblemKey, QueueItem]:
