@@ -70,6 +70,14 @@ def test_words_that_may_be_a_name_are_listed_but_do_not_stop_rm(vault):
     assert removed.dependents == (("N.md", 2, "mention"),)
 
 
+def test_a_rule_that_skips_a_folder_does_not_stop_rm(vault):
+    vault.write({"Old/a.md": "x", ".gitignore": "Old/", "vaultdag.toml": 'exclude = ["Old/"]'})
+
+    removed = vault.commit().api.remove("Old")
+
+    assert [mention.path for mention in removed.dependents] == [".gitignore", "vaultdag.toml"]
+
+
 def test_the_repository_above_the_vault_is_searched(vault):
     files = {"README.md": "![](docs/logo.png)", "mkdocs.yml": "nav:\n  - Kiln: kiln.md\n"}
     files |= {"docs/logo.png": b"1", "docs/kiln.md": "", "docs/vaultdag.toml": ""}

@@ -28,6 +28,8 @@ _REFERENCE_OPENING = re.compile(
     r"""(?:\[\[|\b(?:link|file|pages?|from|infolder|folder|path|href|src)[ (:=]+["']+)\Z"""
 )
 _REFERENCE_CLOSING = re.compile(r"""["'\]|#\\]""")
+# The start of a line of settings that excludes some paths.
+_EXCLUSION = re.compile(r"\s*exclude\s*[=:]")
 # What comes before a tag in a search, and before one in a note's words.
 _TAG_SEARCH = re.compile(r"\btag: ?#?\Z")
 _TAG_OPENING = re.compile(r"(?<![\w&/#])#\Z")
@@ -64,8 +66,14 @@ class PathSubject:
     def weigh(self, occurrence: Occurrence) -> Evidence | None:
         """Return how surely a name means one of the paths, and is wrong once that has gone."""
         old = self._choose_path(occurrence)
-        if old is None:
-            return None
+        evidence = self._weigh_name(occurrence, old) if old else None
+        # A rule that only tells a tool to skip a path does no harm once the path has gone.
+        is_ignore_file = occurrence.excerpt.path.endswith("ignore")
+        is_exclusion = is_ignore_file or _EXCLUSION.match(occurrence.before)
+        return Evidence.POSSIBLE if evidence and is_exclusion else evidence
+
+    def _weigh_name(self, occurrence: Occurrence, old: OldPath) -> Evidence | None:
+        """Weigh a name by what is written around it."""
         excerpt = occurrence.excerpt
         is_folder = old.path in self._folders
         extension = _EXTENSION.match(occurrence.after)
