@@ -39,6 +39,14 @@ def test_a_reader_is_never_suggested_as_its_own_input(vault, entry):
     assert (finding.help, finding.suggestion) == (None, None)
 
 
+def test_a_link_to_a_notes_own_alias_is_still_explained(vault):
+    vault.write({"Kiln.md": "---\naliases: [Oven]\n---\n[[Oven]]"})
+
+    [finding] = find(vault, "broken-link")
+
+    assert finding.suggestion == "Kiln"
+
+
 def test_the_next_nearest_name_is_suggested_in_place_of_the_reader(vault):
     vault.write({"Glaze tests.md": reads("[[Glaze test]]"), "Glaze text.md": ""})
 

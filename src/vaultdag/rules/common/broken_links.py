@@ -78,9 +78,10 @@ def find_near_miss(context: Context, source: str, link: Link) -> NearMiss | None
     """Return the files that a broken link in `source` was probably meant to reach.
 
     Where git or the ledger says that its file went comes first, and then a similar name. A note is
-    not taken to mean itself, unless a link in its body names a heading or a block.
+    not taken to mean itself, unless a link in its body gives its alias, a heading or a block.
     """
-    may_mean_itself = link.anchor and not link.has(LinkFlag.PROPERTY)
+    is_own_alias = fold(link.target) in map(fold, context.index.facts(source).aliases)
+    may_mean_itself = (link.anchor or is_own_alias) and not link.has(LinkFlag.PROPERTY)
     other_than = None if may_mean_itself else source
     former_paths = []
     if not context.has_unopened_notes:
