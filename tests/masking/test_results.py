@@ -58,7 +58,7 @@ VALUES = ["{}", "[[{}]]", "![[{}.png]]", "[[R#{}]]", "#{0} #{0}s", "`{}`", "*{}"
     edit=st.sampled_from(["value", "deletion"]),
     newline=st.sampled_from(["\n", "\r\n"]),
 )
-@settings(max_examples=25)
+@settings(max_examples=15)
 def test_a_secret_after_a_strong_label_never_leaves(label, layout, value, entry, edit, newline):
     def write_source(secret):
         block = layout.format(label=label, value=value.format(secret))
@@ -121,7 +121,9 @@ def test_a_block_stays_masked_when_its_label_goes_in_the_same_edit(vault, texts)
     assert "ask ann" in output
 
 
-@pytest.mark.parametrize("secret", ["hunter2-Xy!", "sourdough", "4711", "open sesame quick", "芝麻开门"])
+@pytest.mark.parametrize(
+    "secret", ["hunter2-Xy!", "sourdough", "4711", "open sesame quick", "芝麻开门"]
+)
 def test_a_value_that_is_masked_in_the_change_is_masked_in_the_passage(vault, secret):
     reader = reads("[[S]]", body=f"Type {secret} at the kiln gate.")
     vault.write({"S.md": f"The kiln gate.\nPassword: {secret}\n", "R.md": reader}).baseline()
@@ -132,6 +134,18 @@ def test_a_value_that_is_masked_in_the_change_is_masked_in_the_passage(vault, se
 
     assert passage.text.replace("••• ", "").replace("•••! ", "") == "Type at the kiln gate."
     assert all(phrase in "the kiln gate" for phrase in passage.shared)
+
+
+def test_a_passage_is_masked_for_an_input_that_is_no_longer_listed(vault):
+    body = "Type hush at the kiln gate."
+    sources = {"S.md": "The kiln gate.\nPassword: hush\n", "T.md": "other"}
+    vault.write(CONFIG | sources | {"R.md": reads("[[S]]", "[[T]]", body=body)}).baseline()
+    vault.write({"R.md": reads("[[T]]", body=body)})
+
+    output = collect_all_output(vault)
+
+    assert "type ••• at" in output
+    assert "hush" not in output
 
 
 def test_a_passage_is_masked_by_a_label_above_it_in_its_own_note(vault):

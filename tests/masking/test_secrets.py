@@ -135,7 +135,22 @@ def test_a_long_text_of_one_repeated_piece_is_masked_to_its_end(piece):
     assert "sourdough" not in mask_secrets(text)
 
 
-PIECES = ["password", "token", ":", "\n", "\r\n", " ", "|", "---", ",", '"', "```", "# ", "> ", "a1"]
+PIECES = [
+    "password",
+    "token",
+    ":",
+    "\n",
+    "\r\n",
+    " ",
+    "|",
+    "---",
+    ",",
+    '"',
+    "```",
+    "# ",
+    "> ",
+    "a1",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))

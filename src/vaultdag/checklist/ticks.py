@@ -100,7 +100,8 @@ def _list_quoted_files(items: list[QueueItem]) -> set[str]:
     """Return the files whose text these items' lines may quote."""
     paths = {item.path for item in items if item.passages}
     for item in items:
-        paths.update(diff.path for cause in item.causes for diff in cause.diffs)
+        for cause in item.causes:
+            paths.update(diff.path for diff in (*cause.diffs, *cause.unshown))
     return paths
 
 

@@ -134,7 +134,7 @@ class Masker:
     def _mask_cause(self, cause: Cause) -> Cause:
         """Return a cause with its input's name and its diffs made safe."""
         diffs = tuple(self._get_masked_diff(diff, cause.input).diff for diff in cause.diffs)
-        return replace(cause, input=self.mask_name(cause.input), diffs=diffs)
+        return replace(cause, input=self.mask_name(cause.input), diffs=diffs, unshown=())
 
     def _mask_diff(self, diff: FileDiff, name: str) -> _MaskedDiff:
         """Return one file's diff made safe, for the input that has this name.
@@ -205,7 +205,8 @@ class Masker:
         words = set(own.random_words)
         quotable_inputs = set()
         for cause in item.causes:
-            diffs = [self._get_masked_diff(diff, cause.input) for diff in cause.diffs]
+            compared = (*cause.diffs, *cause.unshown)
+            diffs = [self._get_masked_diff(diff, cause.input) for diff in compared]
             if diffs and not any(diff.is_withheld for diff in diffs):
                 quotable_inputs.add(cause.input)
             for diff in diffs:

@@ -114,10 +114,3 @@ def describe_stray(marker: Marker) -> str:
     if marker.role == MarkerRole.DIAGRAM_START:
         return "DAG:START has no matching DAG:END"
     return "DAG:END has no matching DAG:START"
-
-
-def looks_generated(inside: str) -> bool:
-    """Return whether a block is blank, or is provably vaultdag's."""
-    from vaultdag.syntax.flowchart import is_generated
-
-    return is_generated(inside)
