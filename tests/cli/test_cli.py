@@ -14,7 +14,7 @@ from vaultdag.cli.main import COMMANDS, build_command_parser
 
 
 def test_lint_prints_a_place_help_and_a_summary(vault):
-    vault.write({"Kiln.md": "---\naliases: Oven\n---", "Day.md": "Load the [[Oven]] [[Kiln]]."})
+    vault.write({"Kiln.md": "---\naliases: [Oven]\n---", "Day.md": "Load the [[Oven]] [[Kiln]]."})
     assert vault.run("lint", code=1).out.splitlines() == [
         'Day.md:1:10: warning[broken-link] no file is named "Oven"',
         '  help: "Oven" is only an alias of "Kiln", and Obsidian does not follow aliases',

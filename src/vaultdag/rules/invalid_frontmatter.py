@@ -44,7 +44,7 @@ def invalid_frontmatter(context: Context, path: str) -> Findings:
     """Properties that Obsidian rejects.
 
     One fault, a repeated name included, and Obsidian drops every property of the note: its
-    aliases, tags and links too. The body is still checked. `--fix` mends one kind of fault,
+    aliases, tags and links too. The body is still checked. `--fix` fixes one kind of fault,
     `related: [[a]], [[b]]`, by making it a list.
 
     Fails:
