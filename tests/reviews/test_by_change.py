@@ -255,3 +255,12 @@ def test_an_unknown_commit_is_an_error(vault):
     result = vault.run("review", "--commit", "nonsense", code=2)
 
     assert "nonsense" in result.err
+
+
+def test_a_merge_is_clean_though_both_branches_share_an_edit(vault):
+    branch_and_edit_both_ends(vault)
+    save(vault.replace("S.md", "line 5", "fixed"), "fix")
+    vault.git("switch", "branch").git("cherry-pick", "fix").git("switch", "main")
+    vault.git("merge", "branch", "-m", "merge")
+
+    assert sorted(list_subjects(vault, "S")) == ["fix", "fix", "side", "trunk"]

@@ -148,12 +148,15 @@ class CommitTracer:
         if len(parents) != 2:
             return earlier, True
 
-        # A merge that only joins two edits is nobody's edit: it adds what the other branch added.
+        # A merge that only joins two edits is nobody's edit: it adds what only the other had.
         base = self.ancestry.find_merge_base(*parents)
         original = None if base is None else self._find_version(base, names)
         ours, theirs = earlier
         brought_in = self._compare(ours, version, edit)
-        return earlier, not brought_in or brought_in != self._compare(original, theirs, edit)
+        our_edits = self._compare(original, ours, edit)
+        their_edits = self._compare(original, theirs, edit)
+        expected = [place for place in their_edits if place not in our_edits]
+        return earlier, not brought_in or brought_in != expected
 
     def _list_names(self, edit: FileEdit) -> list[str]:
         """Return the paths under which git may know an edited file, the latest first.
