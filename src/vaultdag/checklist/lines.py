@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
-from vaultdag.checklist.quotes import quote_change, quote_passage, shorten
+from vaultdag.checklist.quotes import quote_change, quote_passages, shorten
 from vaultdag.diffs.causes import Cause
 from vaultdag.errors import RefusedError
 from vaultdag.freshness.states import State
@@ -76,7 +76,7 @@ def format_task(index: Index, item: QueueItem, token: str) -> str:
     ]
     lines = [
         f"- [ ] {note}: {reasons} %% vaultdag {token} %%",
-        *_format_callout(changes, [quote_passage(passage) for passage in item.passages]),
+        *_format_callout(changes, quote_passages(item)),
     ]
     return "".join(f"{line}\n" for line in lines)
 

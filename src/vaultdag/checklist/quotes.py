@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 
 from vaultdag.diffs.causes import Cause
 from vaultdag.diffs.diff import Run, RunKind, truncate_diff, word_diff
+from vaultdag.freshness.states import State
 from vaultdag.passages.records import Passage
+from vaultdag.reviews.items import QueueItem
 from vaultdag.syntax.escapes import escape_markdown
 from vaultdag.text import format_count
 
@@ -40,7 +42,17 @@ def quote_change(cause: Cause, *, with_names: bool) -> Iterator[str]:
                 yield _format_line(line)
 
 
-def quote_passage(passage: Passage) -> str:
+def quote_passages(item: QueueItem) -> list[str]:
+    """Return a line for each of a note's passages, or one that says that its changes gave none."""
+    if item.passages:
+        return [_quote_passage(passage) for passage in item.passages]
+    has_changed_text = any(cause.diff.startswith("--- ") for cause in item.causes)
+    if item.state is State.STALE and has_changed_text:
+        return ["vaultdag has no passage of this note to point to."]
+    return []
+
+
+def _quote_passage(passage: Passage) -> str:
     """Return one line that says where a passage is and quotes it, with its shared words lit."""
     text = passage.text.replace("\n", " ")
     runs = []

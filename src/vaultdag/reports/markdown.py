@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from vaultdag.checklist.quotes import quote_passage, shorten
+from vaultdag.checklist.quotes import quote_passages, shorten
 from vaultdag.diagrams.mermaid import Picture, render
 from vaultdag.diffs.diff import truncate_diff
 from vaultdag.findings.finding import Finding
@@ -95,8 +95,8 @@ class _VaultSection:
         """Yield a list item for one note, with its passages and diffs indented beneath it."""
         reason = escape_markdown(explain_state(item))
         yield f"- **{item.state}** {self._format_link(item.path)}: {reason}"
-        for passage in item.passages:
-            yield f"  - {quote_passage(passage)}"
+        for line in quote_passages(item):
+            yield f"  - {line}"
         for cause in item.causes:
             if cause.diff:
                 lines = [shorten(line) for line in truncate_diff(cause.diff).split("\n")]
