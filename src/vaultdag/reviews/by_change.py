@@ -68,8 +68,16 @@ def list_changes(
     ]
     if with_diffs:
         items = freshness.describe([item.path for item in items], with_diffs=True)
+    ranked = order_by_relevance(freshness.rank(items), ready_only=False)
+    return arrange_by_change(freshness, ranked, with_commits=with_commits)
+
+
+def arrange_by_change(
+    freshness: Freshness, items: Iterable[QueueItem], *, with_commits: bool
+) -> list[QueueChange]:
+    """Return the changes behind some items of the queue, keeping the order of the items."""
     items_by_input: dict[str, list[QueueItem]] = {}
-    for item in order_by_relevance(freshness.rank(items), ready_only=False):
+    for item in items:
         for cause in item.causes:
             items_by_input.setdefault(cause.input, []).append(replace(item, causes=(cause,)))
 
