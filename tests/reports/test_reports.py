@@ -52,17 +52,17 @@ def test_annotation_paths_start_where_ci_runs_and_text_cannot_become_a_command(v
 
 
 def test_sarif_paths_start_where_ci_runs_and_results_point_at_their_rules(vault):
-    vault.write(VAULT_IN_A_FOLDER)
+    vault.write(VAULT_IN_A_FOLDER | {"docs/Alone.md": "No links."})
 
     output = vault.run("lint", "docs", "--format", "sarif").out
 
     [run] = json.loads(output)["runs"]
     rules = run["tool"]["driver"]["rules"]
     assert [result["level"] for result in run["results"]] == ["note", "warning"]
-    for result in run["results"]:
+    for result, uri in zip(run["results"], ["docs/Alone.md", "docs/a%20b%3Ac.md"], strict=True):
         [location] = result["locations"]
         assert rules[result["ruleIndex"]]["id"] == result["ruleId"]
-        assert location["physicalLocation"]["artifactLocation"] == {"uri": "docs/a%20b%3Ac.md"}
+        assert location["physicalLocation"]["artifactLocation"] == {"uri": uri}
 
 
 @needs_modes
