@@ -118,7 +118,7 @@ def load_obsidian(root: str) -> ObsidianSettings:
             prefixes.append(fold(text))
             continue
         try:
-            patterns.append(_translate_javascript_regex(text[1:-1]))
+            patterns.append(compile_exclusion(translate_javascript_regex(text[1:-1])).pattern)
         except (re.error, OverflowError, RecursionError) as error:
             fault = f"the excluded-files filter {text} cannot be used: {error}"
             folder.add_fault("app.json", fault)
@@ -192,8 +192,8 @@ def _parse_types(setting: object) -> dict[str, str]:
     return {name.lower(): str(type_name) for name, type_name in setting.items()}
 
 
-def _translate_javascript_regex(pattern: str) -> str:
-    """Return a JavaScript regular expression in Python's dialect. Raise if it is invalid."""
+def translate_javascript_regex(pattern: str) -> str:
+    """Return a JavaScript regular expression in Python's dialect."""
 
     def translate(piece: re.Match[str]) -> str:
         if piece["reference"]:
@@ -206,7 +206,7 @@ def _translate_javascript_regex(pattern: str) -> str:
             return r"[\s\S]"
         return piece.group()
 
-    return compile_exclusion(re.sub(_JAVASCRIPT_PIECE, translate, pattern)).pattern
+    return re.sub(_JAVASCRIPT_PIECE, translate, pattern)
 
 
 def compile_exclusion(pattern: str) -> re.Pattern[str]:

@@ -1,0 +1,156 @@
+"""The index, as expressions see it."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, datetime, time, tzinfo
+from functools import cached_property
+
+from vaultdag.expressions.values import FileStatus, Link, Tag, Value
+from vaultdag.index.index import Index
+from vaultdag.queries import reads
+from vaultdag.queries.property_values import read_value
+from vaultdag.sources.discovery import is_outside
+from vaultdag.syntax import facts
+from vaultdag.syntax.facts import FileFacts, LinkFlag
+from vaultdag.syntax.file_names import is_note
+from vaultdag.syntax.properties import PropertyName
+from vaultdag.text import nfc
+
+_NO_FACTS = FileFacts()
+# The words of a wikilink follow its first pipe. Those of a Markdown link end at its last `](`.
+_LABEL = re.compile(r"(?s)!?(?:\[\[[^|]*+\|(?P<wikilink>.*)\]\]|\[(?P<markdown>.*)\]\(.*\))")
+
+
+class IndexedVault:
+    """Answers an expression's questions from an index, and notes each thing that it is asked.
+
+    With `today`, the clock stands at the start of that day. A `timezone` replaces this machine's,
+    for results that must be the same everywhere.
+    """
+
+    def __init__(
+        self, index: Index, *, today: date | None = None, timezone: tzinfo | None = None
+    ) -> None:
+        self.index = index
+        self.timezone = timezone
+        if today is None:
+            self._now = datetime.now(timezone).replace(tzinfo=None)
+        else:
+            self._now = datetime.combine(today, time())
+        self._keys: set[str] = set()
+
+    def take_reads(self) -> set[str]:
+        """Return the keys (see `reads.py`) of all that was read since the last call."""
+        keys = self._keys
+        self._keys = set()
+        return keys
+
+    def note_read(self, key: str) -> None:
+        """Record a read that went to the index directly."""
+        self._keys.add(key)
+
+    def list_files(self) -> list[str]:
+        """Return the files that a query can select, which include attachments."""
+        self._keys.add(reads.ALL_FILES_KEY)
+        return self.index.paths
+
+    def now(self) -> datetime:
+        """Return the present moment, in local time."""
+        self._keys.add(reads.NOW_KEY)
+        return self._now
+
+    def today(self) -> datetime:
+        """Return the start of the present day, in local time."""
+        self._keys.add(reads.today_key(self._now.date()))
+        return datetime.combine(self._now.date(), time())
+
+    def resolve(self, target: str, source: str) -> str | None:
+        """Return the file that a link's target reaches from the file `source`, if any."""
+        self._keys.add(reads.name_key(target))
+        return self.index.resolver.resolve(target, source)
+
+    def get_property(self, path: str, name: str) -> Value:
+        """Return the value of a note's property, matched exactly or else in any letter case."""
+        file_facts = self._read_facts(path)
+        lower_name = name.lower()
+        if lower_name not in file_facts.property_names or path in self.index.broken:
+            return None
+        pairs = file_facts.properties.find_pairs(lower_name)
+        _, item = min(pairs, key=lambda pair: pair[0].text != name)
+        value = read_value(item, path, self.timezone)
+        return _mark_as_tags(value) if lower_name == PropertyName.TAGS else value
+
+    def list_property_names(self, path: str) -> Sequence[str]:
+        """Return the names of a note's properties. Obsidian drops them all if they are invalid."""
+        file_facts = self._read_facts(path)
+        if path in self.index.broken:
+            return []
+        return [nfc(key.text) for key, _ in file_facts.properties.pairs]
+
+    def list_tags(self, path: str) -> Sequence[str]:
+        """Return a note's tags, each once and without its `#`."""
+        return list(dict.fromkeys(self._read_facts(path).tags))
+
+    def list_links(self, path: str) -> Sequence[Link]:
+        """Return a note's links: those in its properties, those in its body, then its embeds."""
+        links = [link for link in self._read_facts(path).links if not link.has(LinkFlag.UNSEEN)]
+        links.sort(key=lambda link: link.has(LinkFlag.EMBED))
+        return [WrittenLink(self.index, path, link) for link in links]
+
+    def list_embeds(self, path: str) -> Sequence[Link]:
+        """Return a note's embeds."""
+        links = self._read_facts(path).links
+        return [WrittenLink(self.index, path, link) for link in links if link.has(LinkFlag.EMBED)]
+
+    def list_backlinks(self, path: str) -> Sequence[str]:
+        """Return the other files that link to a file."""
+        self._keys.add(reads.backlinks_key(path))
+        return sorted(self.index.files_linking_to(path))
+
+    def read_status(self, path: str) -> FileStatus | None:
+        """Return a file's size and times. Where no time of birth is kept, it is the last change."""
+        self._keys.add(reads.file_key(path))
+        try:
+            status = os.stat(self.index.files.locate(path))
+            created = getattr(status, "st_birthtime", min(status.st_ctime, status.st_mtime))
+            return FileStatus(
+                status.st_size, self._to_local_time(created), self._to_local_time(status.st_mtime)
+            )
+        except (OSError, ValueError, OverflowError):
+            return None
+
+    def _to_local_time(self, timestamp: float) -> datetime:
+        return datetime.fromtimestamp(timestamp, self.timezone).replace(tzinfo=None)
+
+    def _read_facts(self, path: str) -> FileFacts:
+        """Return a note's facts. To Bases, no other file has properties, tags or links."""
+        self._keys.add(reads.file_key(path))
+        return self.index.facts(path) if is_note(path) and not is_outside(path) else _NO_FACTS
+
+
+class WrittenLink(Link):
+    """A link that stands in a note. The index lacks its words, so they are read on first use."""
+
+    def __init__(self, index: Index, source: str, link: facts.Link) -> None:
+        super().__init__(link.text, source)
+        self._index = index
+        self.place = link
+
+    @cached_property
+    def label(self) -> str:
+        """The words that it shows. Obsidian gives a link with none of its own `Note > Heading`."""
+        with suppress(OSError):
+            written = self._index.files.read(self.source)[self.place.start : self.place.end]
+            match = _LABEL.fullmatch(written.decode("utf-8", "replace"))
+            if match and (words := (match["wikilink"] or match["markdown"] or "").strip()):
+                return words
+        return " > ".join(part.strip() for part in self.text.split("#") if part)
+
+
+def _mark_as_tags(value: Value) -> Value:
+    """Return the value of a `tags` property, with its strings made to compare as tags do."""
+    if isinstance(value, list):
+        return [Tag(item) if isinstance(item, str) else item for item in value]
+    return [Tag(value)] if isinstance(value, str) else value
