@@ -26,11 +26,13 @@ from vaultdag.checklist.lines import read_ticks
 from vaultdag.diagrams.options import parse_options, replace_option_values
 from vaultdag.errors import ConfigError, UsageError
 from vaultdag.index.classifier import Classifier
+from vaultdag.masking.secrets import mask_secrets
 from vaultdag.sources.settings import load_settings
 from vaultdag.syntax.change_class import classify
 from vaultdag.syntax.content import Content, Recipe
 from vaultdag.syntax.document import Document, parse
-from vaultdag.syntax.markers import looks_generated, pair_markers
+from vaultdag.syntax.flowchart import is_generated
+from vaultdag.syntax.markers import pair_markers
 from vaultdag.syntax.reduction import Contents
 from vaultdag.syntax.tags import locate_tags
 
@@ -72,6 +74,7 @@ OBSIDIAN_SETTINGS = [
         }
     )
 ]
+SECRETS = ["## Password\n\nx\n\nPIN code - 1\ntoken: a9Zq\n|user|password|\n|-|-|\n|a|b|\n"]
 MORE_PIECES = ["=", "null", "true", "[]", "{}", '""', "-1", "9" * 30, "²", "٣", "İ", "\x85", "(?"]
 
 
@@ -139,7 +142,8 @@ TARGETS = {
     "note": (check_note, NOTES, 12),
     "canvas": (lambda data, _: check_file(data, "a.canvas"), CANVASES, 2),
     "base": (lambda data, _: check_file(data, "a.base"), BASES, 1),
-    "diagram": (lambda data, _: looks_generated(data.decode(errors="replace")), [DIAGRAM], 1),
+    "diagram": (lambda data, _: is_generated(data.decode(errors="replace")), [DIAGRAM], 1),
+    "masking": (lambda data, _: mask_secrets(data.decode(errors="replace")), SECRETS, 4),
     "options": (check_options, OPTIONS, 1),
     "checklist": (check_checklist, CHECKLISTS, 1),
     "config": (lambda data, folder: check_settings(data, folder, "vaultdag.toml"), CONFIGS, 2),
