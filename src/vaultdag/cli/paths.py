@@ -4,6 +4,7 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from vaultdag.cli.output import ProgressBar, print_problem
 from vaultdag.errors import UsageError
@@ -38,15 +39,9 @@ def open_workspace(arguments: Namespace, paths: Sequence[str | None] = ()) -> Wo
 
 
 def _find_vaults(paths: Sequence[str]) -> set[str]:
-    """Return the vaults of these paths. Finding one lists folders, so siblings share the search."""
-    files_by_folder = {}
-    others = []
-    for path in paths:
-        if os.path.isfile(path):
-            files_by_folder[os.path.dirname(os.path.abspath(path))] = path
-        else:
-            others.append(path)
-    return {find_vault(path) for path in (*files_by_folder.values(), *others)}
+    """Return the vaults that hold some existing paths. No folder is listed more than once."""
+    is_marked = cache(has_vault_marker)
+    return {find_vault(path, is_marked) for path in paths}
 
 
 def open_workspace_of_notes(
@@ -75,7 +70,8 @@ def open_workspace_around(arguments: Namespace, names: Sequence[str]) -> Workspa
     """
     paths = [name if os.path.lexists(name) else name.partition("#")[0] for name in names]
     parents = {os.path.dirname(os.path.abspath(path)) for path in paths if os.path.lexists(path)}
-    marked_parents = [parent for parent in parents if has_vault_marker(find_vault(parent))]
+    is_marked = cache(has_vault_marker)
+    marked_parents = [parent for parent in parents if is_marked(find_vault(parent, is_marked))]
     files = [path for path in paths if os.path.isfile(path)]
     return open_workspace(arguments, marked_parents or files)
 

@@ -25,32 +25,35 @@ _OTHER_APP_BY_FILE = {
 }
 
 
-def find_vault(path: str) -> str:
+def find_vault(path: str, is_marked: Callable[[str], bool] | None = None) -> str:
     """Return the nearest folder at or above `path` that is marked as a vault.
 
     If none is, a folder is taken as its own vault. A file's vault is then the current folder if
     that contains it, and otherwise the file's own folder. Raise UsageError if `path` is missing.
+
+    For many paths, pass one cached `has_vault_marker` as `is_marked`, since that lists a folder.
     """
+    is_marked = is_marked or has_vault_marker
     if not os.path.exists(path):
         raise UsageError(f"{path}: no such file or folder")
     location = os.path.abspath(path)
     if os.path.isdir(location):
-        return _find_marked_folder(location) or location
+        return _find_marked_folder(location, is_marked) or location
     own_folder = os.path.dirname(location)
-    marked = _find_marked_folder(own_folder)
+    marked = _find_marked_folder(own_folder, is_marked)
     if marked:
         return marked
     current = os.getcwd()
     return current if is_within(location, current) else own_folder
 
 
-def _find_marked_folder(folder: str) -> str | None:
+def _find_marked_folder(folder: str, is_marked: Callable[[str], bool]) -> str | None:
     """Return the nearest folder at or above this one that has a vault marker, if any has.
 
     One that only Obsidian has marked gives way to a folder above it that keeps its reviews, as
     when `init` ran at the top of a repository that holds `wiki/.obsidian`.
     """
-    nearest = _find_upwards(folder, has_vault_marker)
+    nearest = _find_upwards(folder, is_marked)
     if nearest is None or _has_own_marker(nearest):
         return nearest
     outer = _find_upwards(nearest, _has_own_marker)
