@@ -5,7 +5,7 @@ import shutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import Folder, fresh_vault, reads
+from support import Folder, declares, fresh_vault, reads
 
 from vaultdag.passages import frequencies
 from vaultdag.passages.search import PassageSearch
@@ -157,3 +157,27 @@ def test_cached_scores_equal_those_of_a_machine_with_no_cache(edits):
         clone = Folder(shutil.copytree(vault.root, vault.root.parent / "clone"))
 
         assert describe(vault) == describe(clone)
+
+
+def test_ranking_that_is_abandoned_goes_on_where_it_stopped(vault, searched):
+    def stop_after_one():
+        if searched:
+            raise InterruptedError
+
+    vault.write({"S.md": "one\n", "A.md": reads("[[S]]"), "B.md": reads("[[S]]")}).baseline()
+    freshness = vault.write({"S.md": "two\n"}).api.pinned().view.freshness()
+
+    with pytest.raises(InterruptedError):
+        freshness.rank(freshness.queue.nodes, stop_after_one)
+    ranked = freshness.rank(freshness.queue.nodes)
+
+    assert searched == ["A.md", "B.md"]
+    assert [item.relevance for item in ranked] == [None, 0, 0]
+
+
+def test_a_removed_input_whose_key_looks_like_a_glob_is_still_ranked(vault):
+    vault.write({"S.md": declares("a*", "source"), "T.md": "one\n", "A.md": reads("a*", "[[T]]")})
+
+    vault.baseline().write({"A.md": reads("[[T]]")})
+
+    assert list(scores(vault)) == ["A"]

@@ -69,7 +69,9 @@ class TextFinder:
                 listing = self._found.get(target) or self._read_snapshot(target)
                 self._found[target] = listing
             self._found[digest] = listing
-        return self._found[digest]
+        found = self._found[digest]
+        # A name that only looks like a glob has a text, which is empty or has a NUL in it.
+        return found if found and b"\0" not in found else None
 
     def add_from_git(
         self, texts: Mapping[str, bytes], listings: Mapping[str, Mapping[str, str]]

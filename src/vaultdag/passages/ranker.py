@@ -1,6 +1,6 @@
 """The relevance and the passages of stale notes: a cache in the index's store."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -49,9 +49,16 @@ class Ranker:
         self._scores: dict[str, _Score] = {}
         self._catch_up()
 
-    def rank(self, paths: Collection[str]) -> dict[str, float]:
-        """Return the relevance of each of these stale notes, by its path."""
-        self._load(paths)
+    def rank(
+        self, paths: Collection[str], checkpoint: Callable[[], None] | None = None
+    ) -> dict[str, float]:
+        """Return the relevance of each of these stale notes, by its path.
+
+        `checkpoint` is called before each note is searched. If it raises, the work so far is kept.
+        """
+        self._load(paths, checkpoint)
+        if any(self._scores[path].is_partial for path in paths):
+            self._load(self._stale_paths, checkpoint)
         relevance = {}
         for path in paths:
             score = self._scores[path]
@@ -65,12 +72,17 @@ class Ranker:
         return tuple(Passage(*row) for row in self._tables.passages[path])
 
     @cached_property
-    def _doubtful_score(self) -> int:
-        """The score of a change that cannot be read: just above the median of the stale notes."""
+    def _stale_paths(self) -> list[str]:
         statuses = self._assessment.statuses
-        stale = [path for path, status in statuses.items() if status.state is State.STALE]
-        self._load(stale)
-        scores = [self._scores[path] for path in stale]
+        return [path for path, status in statuses.items() if status.state is State.STALE]
+
+    @cached_property
+    def _doubtful_score(self) -> int:
+        """The score of a change that cannot be read: just above the median of the stale notes.
+
+        They must all have been loaded.
+        """
+        scores = [self._scores[path] for path in self._stale_paths]
         values = sorted(score.value for score in scores if not score.is_partial)
         median = values[(len(values) - 1) // 2] if values else 0
         return median + 1
@@ -105,7 +117,7 @@ class Ranker:
             return False
         return not reweighed.isdisjoint(self._tables.weighed_terms[path].splitlines())
 
-    def _load(self, paths: Collection[str]) -> None:
+    def _load(self, paths: Collection[str], checkpoint: Callable[[], None] | None = None) -> None:
         """Have the score of each of these notes ready, working out in one batch those in doubt."""
         in_doubt = {}
         for path in paths:
@@ -118,6 +130,8 @@ class Ranker:
                 in_doubt[path] = self._assessment.status_of(path).changes
 
         for path, texts_by_input in self._causes.read_changes(in_doubt).items():
+            if checkpoint:
+                checkpoint()
             lost_count = sum(texts.lost_count for texts in texts_by_input.values())
             stored = self._get_stored(path)
             if stored and stored.lost_count == lost_count:

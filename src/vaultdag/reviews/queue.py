@@ -74,13 +74,18 @@ class Freshness:
             retired=self.tracker.retired_count,
         )
 
-    def rank(self, items: Iterable[QueueItem]) -> list[QueueItem]:
-        """Return the same items in the same order, each stale one with its relevance."""
+    def rank(
+        self, items: Iterable[QueueItem], checkpoint: Callable[[], None] | None = None
+    ) -> list[QueueItem]:
+        """Return the same items in the same order, each stale one with its relevance.
+
+        `checkpoint` is called before each note is searched, and may raise to abandon the work.
+        """
         items = list(items)
         stale = [item.path for item in items if item.state is State.STALE]
         if not stale:
             return items
-        relevance = self._ranker.rank(stale)
+        relevance = self._ranker.rank(stale, checkpoint)
         return [replace(item, relevance=relevance.get(item.path)) for item in items]
 
     def rank_queue(self, queue: Queue) -> Queue:
