@@ -1,6 +1,7 @@
 """Markdown as a reader sees it, through mistune: as a tree, as HTML, and compared."""
 
 import re
+from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
@@ -14,7 +15,11 @@ _HTML_PLUGINS = ["strikethrough", "table"]
 _TREE_PLUGINS = [*_HTML_PLUGINS, "footnotes", "task_lists", "math", "mark"]
 _MOST_CHARACTERS = 500_000
 _MOST_COPIED = 5_000_000  # characters of link definitions, which mistune copies for each use
+_MOST_ROWS_REREAD = 200_000  # about 450 lines in a row, which take mistune a second
 
+# Consecutive lines that each hold a pipe, and the line under a table's header.
+_LINES_WITH_PIPES = r"(?m)(?:^[^|\n]*+\|.*+\n?)++"
+_TABLE_RULE = r"[ \t>|:]*+-[-|: \t\r]*+"
 # What follows the label of a link definition, with the next line.
 _DEFINITION_BODY = r"\]:\s*+.*+(?:\n.*+)?"
 _LONG_HEADING = r"(?m)^ {0,3}#{1,6} .{200,}"
@@ -30,6 +35,8 @@ def parse_tokens(markdown: str) -> list[Token] | None:
     most_copied = longest_definition * markdown.count("]")
     if len(markdown) > _MOST_CHARACTERS or most_copied > _MOST_COPIED:
         return None
+    if _has_long_broken_table(markdown):
+        return None
     parse = mistune.create_markdown(renderer=None, plugins=_TREE_PLUGINS)
     try:
         tree = parse(_collapse_long_headings(markdown))
@@ -41,10 +48,24 @@ def parse_tokens(markdown: str) -> list[Token] | None:
 def render_html(markdown: str) -> str:
     """Return Markdown as escaped HTML that loads nothing: images and links become their text."""
     render = mistune.create_markdown(renderer=_LinklessRenderer(), plugins=_HTML_PLUGINS)
-    try:
-        return str(render(_collapse_long_headings(markdown)))
-    except RecursionError:
-        return f"<pre>{mistune.escape(markdown)}</pre>"
+    if not _has_long_broken_table(markdown):
+        with suppress(RecursionError):
+            return str(render(_collapse_long_headings(markdown)))
+    return f"<pre>{mistune.escape(markdown)}</pre>"
+
+
+def _has_long_broken_table(markdown: str) -> bool:
+    """Return whether too many lines with pipes make no regular table.
+
+    mistune tries each such line as a header, and reads all the rows below it again.
+    """
+    rereads = 0
+    for run in re.findall(_LINES_WITH_PIPES, markdown):
+        rows = run.replace("\\|", "").removesuffix("\n").split("\n")
+        has_rule = len(rows) > 1 and re.fullmatch(_TABLE_RULE, rows[1])
+        if not has_rule or len({row.count("|") for row in rows}) > 1:
+            rereads += len(rows) ** 2
+    return rereads > _MOST_ROWS_REREAD
 
 
 class _LinklessRenderer(mistune.HTMLRenderer):
