@@ -7,6 +7,14 @@ from vaultdag.expressions.members import STATUS_FIELDS
 from vaultdag.expressions.nodes import Call, Literal, Member, Name, Node, Subscript, walk
 
 _UNREPEATABLE_FUNCTIONS = ("now", "today", "random", "relative")
+# Global functions that Obsidian 1.9.2 removed, or turned into methods. Names that a plugin may
+# well use for its own, such as `sum`, are left out.
+_OUTDATED_FUNCTIONS = (
+    *("contains", "containsAll", "containsAny", "containsNone", "startsWith", "endsWith"),
+    *("empty", "notEmpty", "not", "taggedWith", "inFolder", "linksTo", "concat"),
+    *("dateAfter", "dateBefore", "dateEquals", "dateNotEquals", "dateModify", "dateDiff"),
+    *("dateOnOrAfter", "dateOnOrBefore"),
+)
 # The members of these are properties or formulas, whatever they are called.
 _PROPERTY_OWNERS = ("note", "this", "formula")
 
@@ -18,6 +26,14 @@ def find_unknown_calls(expression: Node) -> Iterator[Call]:
             known_names = METHOD_NAMES if node.owner else GLOBAL_NAMES
             if node.name not in known_names:
                 yield node
+
+
+def find_outdated_call(expression: Node) -> Call | None:
+    """Return the first call that is written as it was before Obsidian 1.9.2, if there is one."""
+    for call in find_unknown_calls(expression):
+        if call.owner is None and call.name in _OUTDATED_FUNCTIONS:
+            return call
+    return None
 
 
 def find_formula_uses(expression: Node) -> Iterator[tuple[str, Node]]:

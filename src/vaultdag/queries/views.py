@@ -1,0 +1,133 @@
+"""The files that a filter or a view selects, and the rows that a view shows."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from vaultdag.errors import UsageError
+from vaultdag.expressions.comparison import are_equal, make_sort_key
+from vaultdag.expressions.conversion import Json, is_empty, is_truthy, to_json
+from vaultdag.expressions.errors import EvaluationError, RunawayError
+from vaultdag.expressions.interpreter import Interpreter
+from vaultdag.expressions.values import Value
+from vaultdag.queries.bases import Conjunction, Expression, Filter, Ordering
+from vaultdag.queries.query import Query, shorten
+from vaultdag.queries.vault import IndexedVault
+
+Cell = Value | EvaluationError
+
+
+class Row(NamedTuple):
+    """A file that a view shows, with the value of each column."""
+
+    path: str
+    cells: list[Cell]
+
+
+def cell_to_json(cell: Cell) -> Json:
+    """Return a cell as JSON can hold it. An error becomes `{"error": message}`."""
+    return {"error": str(cell)} if isinstance(cell, EvaluationError) else to_json(cell)
+
+
+class Selection:
+    """Runs a query over a vault. `this` is the note that shows it, or else the query's base.
+
+    Each method raises UsageError, naming the expression, if one runs away. `errors` has the reason
+    for each file that was left out because its filter had no value.
+    """
+
+    def __init__(self, query: Query, vault: IndexedVault, this: str | None = None) -> None:
+        self.query = query
+        self.vault = vault
+        self.errors: dict[str, str] = {}
+        self._interpreter = Interpreter(vault, formulas=query.formulas, this=this or query.path)
+
+    def matches(self, path: str) -> bool:
+        """Return whether the filters select a file. A view's limit plays no part in this."""
+        try:
+            return self._test(self.query.view.filter, path)
+        except EvaluationError as error:
+            self.errors[path] = str(error)
+            return False
+
+    def list_matches(self) -> list[str]:
+        """Return every file that the filters select, in no order that matters."""
+        return [path for path in self.vault.list_files() if self.matches(path)]
+
+    def arrange(self, paths: Iterable[str]) -> list[str]:
+        """Return matching files as the view shows them: sorted, limited, and then grouped.
+
+        Ties go by name and then by path, so that the order is the same on every machine.
+        """
+        view = self.query.view
+        arranged = sorted(paths, key=lambda path: (make_sort_key(path), path))
+        for ordering in reversed(view.sort):
+            arranged = self._sort(arranged, ordering)
+        arranged = arranged[: view.limit]
+        if view.group_by is None:
+            return arranged
+        if view.shown_groups is None:
+            return self._sort(arranged, view.group_by)
+        return self._pick_groups(arranged, view.group_by, view.shown_groups)
+
+    def read_row(self, path: str) -> Row:
+        """Return a file's value in each of the query's columns."""
+        return Row(path, [self._read_cell(column, path) for column in self.query.columns])
+
+    def list_rows(self) -> list[Row]:
+        """Return the rows that the view shows, in order."""
+        return [self.read_row(path) for path in self.arrange(self.list_matches())]
+
+    def _test(self, root: Filter, path: str) -> bool:
+        """Return whether a filter holds for a file. Raise EvaluationError if it has no value."""
+        if isinstance(root, Expression):
+            return is_truthy(self._evaluate(root, path))
+        results = (self._test(part, path) for part in root.parts)
+        if root.conjunction is Conjunction.NOT:
+            return not any(results)
+        if root.conjunction is Conjunction.OR and root.parts:
+            return any(results)
+        return all(results)
+
+    def _evaluate(self, expression: Expression, path: str) -> Value:
+        """Return an expression's value for a file. Raise EvaluationError if it has none."""
+        if expression.tree is None:
+            raise EvaluationError("The expression does not parse")
+        try:
+            return self._interpreter.evaluate(expression.tree, path)
+        except RunawayError as error:
+            place = f"{self.query.path}: " if self.query.path else ""
+            source = shorten(expression.source)
+            raise UsageError(f"{place}`{source}` was stopped at {path}, because {error}") from None
+
+    def _read_cell(self, expression: Expression, path: str) -> Cell:
+        """Return an expression's value for a file, or the error that it gave."""
+        try:
+            return self._evaluate(expression, path)
+        except EvaluationError as error:
+            return error
+
+    def _read_keys(self, paths: Sequence[str], ordering: Ordering) -> dict[str, Value]:
+        """Return the value by which each file is ordered. An empty value or an error is null."""
+        expression = ordering.column.expression
+        keys: dict[str, Value] = {}
+        for path in paths:
+            cell = self._read_cell(expression, path)
+            keys[path] = None if isinstance(cell, EvaluationError) or is_empty(cell) else cell
+        return keys
+
+    def _sort(self, paths: Sequence[str], ordering: Ordering) -> list[str]:
+        """Return files sorted by one column. Ties keep their order, and null is always last."""
+        keys = self._read_keys(paths, ordering)
+        filled = [path for path in paths if keys[path] is not None]
+        filled.sort(key=lambda path: make_sort_key(keys[path]), reverse=ordering.is_descending)
+        return filled + [path for path in paths if keys[path] is None]
+
+    def _pick_groups(
+        self, paths: Sequence[str], ordering: Ordering, groups: Sequence[Value]
+    ) -> list[str]:
+        """Return only the files that are in these groups, group by group."""
+        keys = self._read_keys(paths, ordering)
+        picked = [
+            path for group in groups for path in paths if are_equal(keys[path], group, self.vault)
+        ]
+        return list(dict.fromkeys(picked))
