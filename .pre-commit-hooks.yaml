@@ -1,7 +1,7 @@
 - id: vaultdag-lint
   name: vaultdag lint
-  description: Report broken links, unknown inputs and cycles.
-  entry: vaultdag lint --tracked
+  description: Report the broken links, unknown inputs and cycles that a commit adds.
+  entry: vaultdag lint --tracked --since HEAD
   stages: [pre-commit]
   minimum_pre_commit_version: "3.2.0"
   language: python
@@ -10,8 +10,8 @@
   always_run: true
 - id: vaultdag-stale
   name: vaultdag stale
-  description: Fail while notes are out of date with their inputs.
-  entry: vaultdag stale --tracked
+  description: Fail if a commit puts notes out of date with their inputs.
+  entry: vaultdag stale --tracked --since HEAD
   stages: [pre-commit]
   minimum_pre_commit_version: "3.2.0"
   language: python

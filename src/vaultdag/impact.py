@@ -18,9 +18,11 @@ from vaultdag.ledger.ledger import Ledger, load_ledger
 from vaultdag.ledger.records import Record
 from vaultdag.sources.blobs import LFS_FILTER, explain_filter, hash_for_lfs, read_lfs_hash
 from vaultdag.sources.discovery import is_outside, is_under, to_vault_path
+from vaultdag.sources.earlier_versions import read_earlier_versions
 from vaultdag.sources.files import read
 from vaultdag.sources.git import Git, GitError
 from vaultdag.sources.history import History
+from vaultdag.sources.merge_base import find_merge_base
 from vaultdag.syntax.facts import LinkFlag
 from vaultdag.syntax.file_names import is_note, name_of, without_md
 from vaultdag.syntax.properties import PropertyName
@@ -92,13 +94,13 @@ def find_dependents(index: Index, targets: list[str]) -> list[Dependent]:
 
 
 def find_dependents_since(index: Index, ref: str, notify: Callable[[str], None]) -> list[Dependent]:
-    """Return what depends on the files that differ from the git commit `ref`.
+    """Return what depends on the files that differ from the merge base of `ref` and HEAD.
 
     A reader is left out if the content that it reads is the same. `notify` is told of each of the
     vault's roots that git cannot see.
     """
     git = Git(index.root)
-    commit = git.resolve_commit(ref)
+    commit = find_merge_base(git, ref)
     for root in index.roots:
         if not git.contains(to_vault_path(index.root, root)):
             notify(
@@ -143,7 +145,7 @@ def _list_notes_with_unresolved_entries(index: Index) -> list[str]:
     return index.checked_files_with(Trait.HAS_UNKNOWN_INPUT, Trait.HAS_UNTRACKED_ENTRY)
 
 
-def _find_changes(index: Index, git: Git, commit: str, notify: Callable[[str], None]) -> _Changes:
+def _find_changes(index: Index, git: Git, commit: str | None, notify: Callable[[str], None]) -> _Changes:
     """Return the files that differ from a commit, among those that the vault could depend on.
 
     A file that a filter keeps from being compared is taken to differ, and `notify` is told.
@@ -151,7 +153,7 @@ def _find_changes(index: Index, git: Git, commit: str, notify: Callable[[str], N
     from vaultdag.ledger.digest_jobs import digest_file  # It imports the parsers, which is slow.
 
     disk_spellings = {nfc(path): path for path in index.paths}
-    earlier_texts = git.read_earlier_versions(commit, lambda path: _can_be_used(index, path))
+    earlier_texts = read_earlier_versions(git, commit, lambda path: _can_be_used(index, path))
     filters = git.find_filters(earlier_texts)
     changes = _Changes(paths=[], modified={}, deleted={})
     for git_path, earlier in earlier_texts.items():

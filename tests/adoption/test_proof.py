@@ -285,7 +285,7 @@ def test_why_says_what_keeps_git_from_showing_a_text(vault, monkeypatch):
     vault.history({"S.md": "ten", "R.md": reads("[[S]]")}).baseline().write({"S.md": "eleven"})
     monkeypatch.setenv("VAULTDAG_HOME", str(vault.root.parent / "elsewhere"))
     monkeypatch.setattr(
-        "vaultdag.sources.git._FORCED_VARIABLES", {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
+        "vaultdag.sources.git_runner._FORCED_VARIABLES", {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
     )
 
     assert "safe.directory" in vault.run("why", "R").out

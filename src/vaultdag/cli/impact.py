@@ -25,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
         "paths", metavar="PATH", nargs="*", help="files or folders, which need not exist"
     )
     parser.add_argument(
-        "--since", metavar="REF", help="take the paths that differ from this git commit"
+        "--since", metavar="REF", help="take the paths that changed since this branch left REF"
     )
     add_common_options(parser)
 

@@ -1,7 +1,9 @@
-"""Findings for CI: SARIF 2.1.0, and GitHub's workflow commands."""
+"""Results for CI: SARIF 2.1.0, and GitHub's workflow commands."""
 
 import os
+from collections.abc import Iterable, Mapping
 from itertools import groupby
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from vaultdag import __version__
@@ -15,6 +17,9 @@ from vaultdag.sources.discovery import find_repository_top, is_within, to_vault_
 from vaultdag.sources.files import Files
 from vaultdag.syntax.positions import Position, locate_offsets
 from vaultdag.text import make_printable
+
+if TYPE_CHECKING:
+    from vaultdag.reviews.items import QueueItem
 
 _SARIF_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.HINT: "note"}
 _GITHUB_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.HINT: "notice"}
@@ -60,13 +65,38 @@ def format_github_annotations(result: LintResult, root: str) -> Lines:
     prefix = _find_path_prefix(root)
     for finding in result.findings:
         path = prefix + finding.path
-        level = _GITHUB_LEVELS[finding.severity]
-        file = path.translate(_GITHUB_PROPERTY_ESCAPES)
-        properties = f"file={file},line={finding.line},col={finding.column},title={finding.rule}"
+        properties = {
+            "file": path,
+            "line": finding.line,
+            "col": finding.column,
+            "title": finding.rule,
+        }
         message = f"{path}:{finding.line}:{finding.column}: {_join_message_and_help(finding)}"
-        yield make_printable(
-            f"::{level} {properties}::{message.translate(_GITHUB_MESSAGE_ESCAPES)}"
-        )
+        yield _format_annotation(finding.severity, properties, message)
+
+
+def format_queue_annotations(items: Iterable["QueueItem"], root: str) -> Lines:
+    """Yield a workflow command for each note in the queue, at its first passage if it has one."""
+    from vaultdag.reports.queue_text import explain_state  # `lint` does not pay for it
+
+    prefix = _find_path_prefix(root)
+    for item in items:
+        path = prefix + item.path
+        line = item.passages[0].line if item.passages else 1
+        end_line = item.passages[0].end_line if item.passages else 1
+        properties = {"file": path, "line": line, "endLine": end_line, "title": item.state}
+        message = f"{path}:{line}: This note is {item.state}: {explain_state(item)}"
+        yield _format_annotation(Severity.WARNING, properties, message)
+
+
+def _format_annotation(severity: Severity, properties: Mapping[str, object], message: str) -> str:
+    """Return one workflow command, in which no text can end a property or begin a command."""
+    settings = ",".join(
+        f"{name}={str(value).translate(_GITHUB_PROPERTY_ESCAPES)}"
+        for name, value in properties.items()
+    )
+    text = message.translate(_GITHUB_MESSAGE_ESCAPES)
+    return make_printable(f"::{_GITHUB_LEVELS[severity]} {settings}::{text}")
 
 
 def _find_path_prefix(root: str) -> str:

@@ -1,0 +1,1 @@
+"""What is new on a branch: the findings and stale notes that its merge base did not have."""

@@ -1,0 +1,67 @@
+"""Choosing the findings that a base did not have."""
+
+from collections import Counter
+
+from vaultdag.errors import StateError, UsageError
+from vaultdag.findings.accepted import Accepted, identify
+from vaultdag.findings.finding import Finding, LintResult
+from vaultdag.index.index import Index
+from vaultdag.linter.linter import Linter
+from vaultdag.linter.scope import Scope
+from vaultdag.since.base import Base
+
+
+def select_new_findings(
+    present: Index, result: LintResult, bases: list[Base], scope: Scope, *, show_accepted: bool
+) -> list[Finding]:
+    """Return those of a run's findings that none of the bases had, following renames."""
+    new = result.findings
+    for base in bases:
+        if not new:
+            break
+        earlier = _lint_base(base, scope, show_accepted=show_accepted)
+        counts = Counter(identify(finding) for finding in earlier)
+        backlog = Accepted(None, counts, fingerprints={})
+        if base.renames:
+            backlog = backlog.move(base.path_now)
+        unmatched = set(backlog.select_new(_put_old_lines_first(present, base, result.findings)))
+        new = [finding for finding in new if finding in unmatched]
+    return new
+
+
+def _lint_base(base: Base, scope: Scope, *, show_accepted: bool) -> list[Finding]:
+    """Return the base's findings of the scope's rules, in every file, since one may have moved."""
+    linter = Linter(base.index)
+    try:
+        findings = linter.findings(Scope(select=scope.select))
+    except UsageError:  # the base does not have a rule that is selected
+        findings = linter.findings(Scope())
+    try:
+        return findings if show_accepted else linter.load_accepted().select_new(findings)
+    except StateError:  # the base's file of accepted findings is damaged
+        return findings
+
+
+def _put_old_lines_first(present: Index, base: Base, findings: list[Finding]) -> list[Finding]:
+    """Return the findings with those on lines that were edited since the base at the end.
+
+    Where a file now has one more finding of a kind, it is then the edited line that is reported.
+    """
+    edited_lines = {
+        path: _find_edited_lines(present, base, path)
+        for path in {finding.path for finding in findings}
+    }
+    return sorted(findings, key=lambda finding: finding.line in edited_lines[finding.path])
+
+
+def _find_edited_lines(present: Index, base: Base, path: str) -> set[int]:
+    """Return the numbers of the lines that a file has now, and did not have at the base."""
+    earlier = base.versions.get(base.path_then(path))
+    if earlier is None:
+        return set()
+    try:
+        lines = present.files.read(path).splitlines()
+    except OSError:
+        return set()
+    old_lines = set(earlier.splitlines())
+    return {number for number, line in enumerate(lines, start=1) if line not in old_lines}
