@@ -145,7 +145,9 @@ def _list_notes_with_unresolved_entries(index: Index) -> list[str]:
     return index.checked_files_with(Trait.HAS_UNKNOWN_INPUT, Trait.HAS_UNTRACKED_ENTRY)
 
 
-def _find_changes(index: Index, git: Git, commit: str | None, notify: Callable[[str], None]) -> _Changes:
+def _find_changes(
+    index: Index, git: Git, commit: str | None, notify: Callable[[str], None]
+) -> _Changes:
     """Return the files that differ from a commit, among those that the vault could depend on.
 
     A file that a filter keeps from being compared is taken to differ, and `notify` is told.

@@ -117,7 +117,10 @@ def test_a_review_that_passes_an_old_edit_on_is_new(vault):
     [
         ("vaultdag.toml", 'exclude = ["old/"]\n'),
         (".obsidian/app.json", '{"userIgnoreFilters": ["old/"]}'),
-        (".vaultdag/accepted.jsonl", '{"v":2,"path":"old/A.md","rule":"broken-link","subject":"x"}'),
+        (
+            ".vaultdag/accepted.jsonl",
+            '{"v":2,"path":"old/A.md","rule":"broken-link","subject":"x"}',
+        ),
     ],
 )
 def test_the_bases_settings_count(vault, path, text):

@@ -4,6 +4,7 @@ examples:
   vaultdag lint
   vaultdag lint Projects/ --select broken-link,broken-anchor
   vaultdag lint --statistics
+  vaultdag lint --since main --format markdown
   vaultdag lint --fix --dry-run
   vaultdag lint --accept
 """
@@ -13,7 +14,12 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from vaultdag.cli.exit_code import ExitCode, exit_code_for
-from vaultdag.cli.options import add_common_options, add_tracked_option, parse_names
+from vaultdag.cli.options import (
+    add_common_options,
+    add_since_option,
+    add_tracked_option,
+    parse_names,
+)
 from vaultdag.cli.output import choose_paint, is_terminal, print_json, print_lines, print_notice
 from vaultdag.cli.paths import (
     locate_path,
@@ -43,6 +49,7 @@ class Format(StrEnum):
     JSON = "json"
     SARIF = "sarif"
     GITHUB = "github"
+    MARKDOWN = "markdown"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -89,6 +96,7 @@ def configure(parser: ArgumentParser) -> None:
         help="default: text",
     )
     add("--neuro", action="store_true", help="behave as neuro's lint")
+    add_since_option(parser)
     add_tracked_option(parser)
     add_common_options(parser)
 
@@ -123,6 +131,8 @@ def _check_options(arguments: Namespace) -> None:
     """Raise `UsageError` for options that do not go together."""
     if arguments.dry_run and (not arguments.fix or arguments.accept):
         raise UsageError("--dry-run goes with --fix, and not with --accept")
+    if arguments.neuro and arguments.since is not None:
+        raise UsageError("--since does not go with --neuro")
     if arguments.statistics and arguments.format not in (Format.TEXT, Format.JSON):
         raise UsageError("--statistics prints only text or JSON")
 
@@ -143,7 +153,9 @@ class _LintCommand:
         """Return the findings to report."""
         arguments = self._arguments
         workspace = self._workspace.as_git_sees_it() if only_tracked else self._workspace
-        result = workspace.lint(self._paths, **self._rules, show_accepted=arguments.all)
+        result = workspace.lint(
+            self._paths, **self._rules, show_accepted=arguments.all, since=arguments.since
+        )
         fail_on = FailOn(arguments.fail_on) if arguments.fail_on else None
         return result.narrow_to_group(arguments.group).with_fail_level(fail_on)
 
@@ -191,6 +203,10 @@ class _LintCommand:
             from vaultdag.reports.payloads.findings import serialize_lint
 
             print_json(serialize_lint(result, with_groups=self._arguments.statistics))
+        elif output_format is Format.MARKDOWN:
+            from vaultdag.reports.summary import summarize_findings
+
+            print_lines([summarize_findings(self._workspace.live().index, result)])
         else:
             from vaultdag.reports.ci import format_github_annotations, serialize_sarif
 
@@ -223,10 +239,13 @@ class _LintCommand:
             print_lines(format_lint(result, workspace.name, choose_paint(), format_path, selected))
 
     def _find_group(self, *, accepted_too: bool) -> list[Finding] | None:
-        """Return the present findings that `--group` limits a change to, or None without it."""
-        if not self._arguments.group:
+        """Return the findings that `--group` and `--since` limit a change to, or None for all."""
+        since = self._arguments.since
+        if not self._arguments.group and since is None:
             return None
-        result = self._workspace.lint(self._paths, **self._rules, show_accepted=accepted_too)
+        result = self._workspace.lint(
+            self._paths, **self._rules, show_accepted=accepted_too, since=since
+        )
         return result.narrow_to_group(self._arguments.group).findings
 
     def _run_fixes(self) -> "FixResult":

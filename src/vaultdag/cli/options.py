@@ -18,6 +18,13 @@ def add_tracked_option(parser: ArgumentParser) -> None:
     )
 
 
+def add_since_option(parser: ArgumentParser) -> None:
+    """Add `--since`, as `lint` and `stale` take it."""
+    parser.add_argument(
+        "--since", metavar="REF", help="report only what is new since this branch left REF"
+    )
+
+
 def add_today_option(parser: ArgumentParser) -> None:
     """Add `--today`."""
     parser.add_argument(

@@ -3,30 +3,42 @@
 examples:
   vaultdag stale
   vaultdag stale --by-change
+  vaultdag stale --since main --format markdown
   vaultdag stale --update
   vaultdag stale --history
 """
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
+from enum import StrEnum
 
 from vaultdag.cli.exit_code import ExitCode, exit_code_for
 from vaultdag.cli.options import (
     add_common_options,
+    add_since_option,
     add_today_option,
     add_tracked_option,
     add_vault_argument,
 )
-from vaultdag.cli.output import choose_paint, print_json, print_lines, print_result
+from vaultdag.cli.output import choose_paint, print_json, print_lines, print_notice, print_result
 from vaultdag.cli.paths import locate_path, make_command_formatter, open_workspace
 from vaultdag.errors import UsageError
 from vaultdag.index.note_lookup import parse_typed_path
 from vaultdag.reports.columns import measure_terminal
 from vaultdag.reports.payloads.queue import serialize_queue
-from vaultdag.reports.queue_text import format_queue
+from vaultdag.reports.queue_text import describe_totals, format_queue
 from vaultdag.reviews.items import Queue, order_by_relevance
 from vaultdag.text import format_count, format_list, make_printable
 from vaultdag.workspace import Workspace
+
+
+class Format(StrEnum):
+    """The values of `--format`."""
+
+    TEXT = "text"
+    JSON = "json"
+    GITHUB = "github"
+    MARKDOWN = "markdown"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -44,8 +56,15 @@ def configure(parser: ArgumentParser) -> None:
         action="store_true",
         help="list the never-reviewed notes that init would find late",
     )
+    add(
+        "--format",
+        choices=[choice.value for choice in Format],
+        default=Format.TEXT,
+        help="default: text",
+    )
     add("--neuro", action="store_true", help="behave as neuro's stale")
     add_vault_argument(parser)
+    add_since_option(parser)
     add_tracked_option(parser)
     add_today_option(parser)
     add_common_options(parser)
@@ -53,6 +72,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> ExitCode:
     """Print the review queue."""
+    arguments.format = Format.JSON if arguments.json else Format(arguments.format)
+    arguments.json = arguments.format is Format.JSON
+    _check_options(arguments)
     workspace = open_workspace(arguments, [] if arguments.vault else [arguments.path])
     if arguments.neuro:
         from vaultdag.cli.neuro import run_neuro_stale  # Few runs need it.
@@ -65,7 +87,11 @@ def run(arguments: Namespace) -> ExitCode:
         workspace = workspace.as_git_sees_it()
     if arguments.by_change:
         return _run_by_change(workspace, paths, arguments)
-    queue = workspace.stale(paths, update=arguments.update, today=arguments.today)
+    if arguments.format in (Format.GITHUB, Format.MARKDOWN):
+        return _run_for_ci(workspace, paths, arguments)
+    queue = workspace.stale(
+        paths, update=arguments.update, since=arguments.since, today=arguments.today
+    )
     lines = format_queue(
         queue,
         workspace.name,
@@ -75,6 +101,35 @@ def run(arguments: Namespace) -> ExitCode:
         width=measure_terminal(),
     )
     print_result(serialize_queue(_sort(queue, arguments)), lines, as_json=arguments.json)
+    return exit_code_for(has_found=bool(queue.nodes))
+
+
+def _check_options(arguments: Namespace) -> None:
+    """Raise `UsageError` if `--since` or a format for CI is given with a mode that has neither."""
+    for mode in ("by_change", "update", "history", "neuro"):
+        if not getattr(arguments, mode):
+            continue
+        option = "--" + mode.replace("_", "-")
+        if arguments.since is not None:
+            raise UsageError(f"--since does not go with {option}")
+        if arguments.format not in (Format.TEXT, Format.JSON):
+            raise UsageError(f"{option} prints only text or JSON")
+
+
+def _run_for_ci(workspace: Workspace, paths: list[str], arguments: Namespace) -> ExitCode:
+    """Print the queue, masked, as GitHub's annotations or as a Markdown summary."""
+    # Few runs need these.
+    from vaultdag.reports.ci import format_queue_annotations
+    from vaultdag.reports.summary import mask_queue, summarize_queue
+
+    live = workspace.live()
+    queue = live.stale(paths, since=arguments.since, today=arguments.today)
+    items = mask_queue(live.view.freshness(arguments.today), queue)
+    if arguments.format is Format.MARKDOWN:
+        print_lines([summarize_queue(queue, items)])
+    else:
+        print_lines(format_queue_annotations(items, workspace.root))
+        print_notice(describe_totals(queue, workspace.name))
     return exit_code_for(has_found=bool(queue.nodes))
 
 

@@ -171,6 +171,7 @@ class LintResult(NamedTuple):
         excluded: How many of the notes are excluded from checking.
         accepted: How many findings have been accepted. They are in `findings` only on request.
         fail_on: The least severity that fails the run.
+        since: The git ref that was given, if only the findings that are new since then are here.
     """
 
     findings: list[Finding]
@@ -179,6 +180,7 @@ class LintResult(NamedTuple):
     excluded: int
     accepted: int
     fail_on: FailOn
+    since: str | None = None
 
     @property
     def failed(self) -> bool:

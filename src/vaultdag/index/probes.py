@@ -101,7 +101,7 @@ class Probes:
                 case ProbeKind.GLOB:
                     return match_dot_glob(self._files, probe.path)
                 case ProbeKind.EXISTS:
-                    return {probe.path: 0} if self._files.exists(probe.path) else {}
+                    return {probe.path: 0} if self._exists(probe.path) else {}
                 case ProbeKind.TODAY:
                     now = time.localtime()
                     return {probe.key: hash((now.tm_year, now.tm_mon, now.tm_mday))}
@@ -109,6 +109,13 @@ class Probes:
                     return {probe.key: self._compute_git_signature(probe.path)}
         except (OSError, ValueError):  # a NUL in a path raises ValueError
             return {}
+
+    def _exists(self, path: str) -> bool:
+        """Return whether a file or a folder is there, even a folder that only the overlay has."""
+        return self._files.exists(path) or any(
+            other.startswith(f"{path}/") and source is not DELETED
+            for other, source in self._files.overlay.items()
+        )
 
     def _list_folder(self, folder: str) -> Signatures:
         """Return the signature of each file beneath a folder, with planned edits laid over it."""

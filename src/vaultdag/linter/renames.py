@@ -1,7 +1,7 @@
 """Keeping findings accepted after their files were renamed by another program, such as Obsidian."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 
 from vaultdag.findings.accepted import Accepted
 from vaultdag.groups import group_by_key
@@ -21,7 +21,23 @@ def follow_renames(index: Index, accepted: Accepted, get_moves: GetMoves) -> Acc
     missing = sorted(path for path in accepted.paths if not index.has_file(path))
     if not missing:
         return accepted
-    finder = _SuccessorFinder(index, accepted, get_moves())
+    taken = {identity.path for identity in accepted.counts}
+    moved = find_successors(index, missing, accepted.fingerprints, taken, get_moves())
+    return accepted.move(lambda path: moved.get(path, path))
+
+
+def find_successors(
+    index: Index,
+    missing: list[str],
+    fingerprints: Mapping[str, str],
+    taken: Container[str],
+    moves: Mapping[str, str | None],
+) -> dict[str, str]:
+    """Return the file that each missing one has become, where that can be told.
+
+    `fingerprints` are those that the missing notes had. No file in `taken` is a successor.
+    """
+    finder = _SuccessorFinder(index, fingerprints, taken, moves)
     successors = {path: finder.find(path) for path in missing}
     # A file that left no trace of its own has probably gone where the rest of its folder went.
     new_folders = {
@@ -33,17 +49,22 @@ def follow_renames(index: Index, accepted: Accepted, get_moves: GetMoves) -> Acc
         if successors[path] is None and folder_of(path) in new_folders:
             successors[path] = finder.find_at(new_folders[folder_of(path)] + name_of(path))
     claims = Counter(successors.values())
-    moved = {old: new for old, new in successors.items() if new and claims[new] == 1}
-    return accepted.move(lambda path: moved.get(path, path))
+    return {old: new for old, new in successors.items() if new and claims[new] == 1}
 
 
 class _SuccessorFinder:
     """Finds the file that a missing one has become."""
 
-    def __init__(self, index: Index, accepted: Accepted, moves: Mapping[str, str | None]) -> None:
+    def __init__(
+        self,
+        index: Index,
+        fingerprints: Mapping[str, str],
+        taken: Container[str],
+        moves: Mapping[str, str | None],
+    ) -> None:
         self._index = index
-        self._fingerprints = accepted.fingerprints
-        self._taken = {identity.path for identity in accepted.counts}
+        self._fingerprints = fingerprints
+        self._taken = taken
         self._moves = moves
         self._by_ending: dict[str, dict[str, list[str]]] = {}  # see `_find_namesakes`
 
@@ -71,12 +92,12 @@ class _SuccessorFinder:
         return namesakes[0] if len(namesakes) == 1 else None
 
     def find_at(self, path: str) -> str | None:
-        """Return the file at a path, unless it has accepted findings of its own."""
+        """Return the file at a path, unless it is taken."""
         file = self._index.resolver.file_at(path)
         return file if file and self._is_free(file) else None
 
     def _is_free(self, path: str) -> bool:
-        """Return whether a file has no accepted findings of its own."""
+        """Return whether a file may be the successor of another."""
         return nfc(path) not in self._taken
 
     def _follow_moves(self, path: str) -> str | None:

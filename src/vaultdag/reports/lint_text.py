@@ -88,10 +88,7 @@ def format_footer(result: LintResult, vault_name: str, paint: Paint) -> Lines:
 def summarize_lint(result: LintResult, vault_name: str) -> str:
     """Return one line that counts the findings by severity, and says how much was checked."""
     if result.findings:
-        counts = Counter([finding.severity for finding in result.findings])
-        verdict = ", ".join(
-            format_count(counts[severity], severity) for severity in Severity if counts[severity]
-        )
+        verdict = count_by_severity(result.findings)
     elif result.note_count:
         verdict = "no findings"
     else:
@@ -100,4 +97,13 @@ def summarize_lint(result: LintResult, vault_name: str) -> str:
         f"{format_count(result.note_count, 'note')} and {format_count(result.node_count, 'node')}"
     )
     left_out = f"{result.excluded:,} excluded, {result.accepted:,} accepted"
-    return f"{vault_name}: {verdict} in {size} ({left_out})"
+    since = "" if result.since is None else f" since {result.since}"
+    return f"{vault_name}{since}: {verdict} in {size} ({left_out})"
+
+
+def count_by_severity(findings: list[Finding]) -> str:
+    """Return words such as "1 error, 3 warnings", or nothing if there are no findings."""
+    counts = Counter([finding.severity for finding in findings])
+    return ", ".join(
+        format_count(counts[severity], severity) for severity in Severity if counts[severity]
+    )

@@ -214,21 +214,28 @@ def _choose_section(item: QueueItem) -> _Section:
 
 def format_totals(queue: Queue, vault_name: str, paint: Paint) -> Lines:
     """Yield a line that counts the nodes by state, and one for anything that was not looked at."""
+    yield paint(describe_totals(queue, vault_name), "bold")
+    if unwatched := _describe_unwatched(queue.unwatched):
+        yield f"Not looked at: {', '.join(unwatched)}."
+
+
+def describe_totals(queue: Queue, vault_name: str) -> str:
+    """Return a line that counts the nodes by state."""
     nodes = format_count(queue.node_count, "node")
-    unwatched = _describe_unwatched(queue.unwatched)
-    if queue.nodes:
+    if queue.baseline:
+        verdict = "no reviews are recorded yet"
+    elif queue.nodes:
         counts = Counter(item.state for item in queue.nodes)
         states = ", ".join(f"{counts[state]:,} {state}" for state in QUEUE_STATES if counts[state])
         verdict = f"{states} of {nodes}"
-    elif unwatched:
+    elif any(queue.unwatched) or queue.since is not None:
         verdict = f"nothing to review, {nodes}"
     else:
         verdict = f"all fresh, {nodes}"
     if queue.retired:
         verdict += f", {queue.retired:,} retired"
-    yield paint(f"{vault_name}: {verdict}", "bold")
-    if unwatched:
-        yield f"Not looked at: {', '.join(unwatched)}."
+    since = "" if queue.since is None else f" since {queue.since}"
+    return f"{vault_name}{since}: {verdict}"
 
 
 def _describe_unwatched(unwatched: Unwatched) -> list[str]:

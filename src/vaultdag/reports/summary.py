@@ -16,13 +16,14 @@ from vaultdag.diffs.diff import truncate_diff
 from vaultdag.findings.finding import Finding, LintResult, group_findings
 from vaultdag.freshness.states import QUEUE_STATES, State
 from vaultdag.groups import group_by_key
+from vaultdag.index.index import Index
 from vaultdag.masking.results import Masker
 from vaultdag.reports.lint_text import count_by_severity
 from vaultdag.reports.queue_text import drop_named_inputs, explain_state
 from vaultdag.reviews.items import Queue, QueueItem, order_by_relevance
+from vaultdag.reviews.queue import Freshness
 from vaultdag.syntax.escapes import format_code_block
 from vaultdag.text import format_count, make_printable
-from vaultdag.workspace.view import VaultView
 
 # A summary stays under 60,000 characters. The rest is room for its title and its last lines.
 _ROOM = 57_000
@@ -41,12 +42,12 @@ class _Section(NamedTuple):
     folded: list[str]
 
 
-def mask_queue(view: VaultView, queue: Queue) -> list[QueueItem]:
+def mask_queue(freshness: Freshness, queue: Queue) -> list[QueueItem]:
     """Return a queue's notes with diffs and passages, safe to post, the most relevant first."""
-    masker = Masker(view.index, for_note=True)
+    masker = Masker(freshness.tracker.index, for_note=True)
     listed = drop_named_inputs(queue.nodes)
     paths = [item.path for item in listed]
-    described = view.freshness().describe(paths, with_diffs=True, with_passages=True)
+    described = freshness.describe(paths, with_diffs=True, with_passages=True)
     items = []
     for item, whole in zip(listed, described, strict=True):
         # With `--since`, an item has only some of its causes, but all tell what must be masked.
@@ -63,9 +64,9 @@ def mask_queue(view: VaultView, queue: Queue) -> list[QueueItem]:
     return order_by_relevance(items, ready_only=False)
 
 
-def summarize_findings(view: VaultView, result: LintResult) -> str:
+def summarize_findings(index: Index, result: LintResult) -> str:
     """Return the findings as masked Markdown, with those that one fix would clear together."""
-    masker = Masker(view.index, for_note=True)
+    masker = Masker(index, for_note=True)
     groups = group_findings(masker.mask_finding(finding) for finding in result.findings)
     sections = []
     for group in sorted(groups, key=lambda group: group.severity.rank):

@@ -91,6 +91,7 @@ class Queue:
         unwatched: What the queue is not looking at.
         adoptable: In a vault with no graph, the properties that `init` would take as inputs.
         retired: How many notes are left out because they say `vaultdag-ignore: [stale]`.
+        since: The git ref that was given, if only what is new since then is in `nodes`.
     """
 
     nodes: tuple[QueueItem, ...]
@@ -101,6 +102,7 @@ class Queue:
     unwatched: Unwatched = field(default_factory=Unwatched)
     adoptable: tuple[PropertyUsage, ...] = ()
     retired: int = 0
+    since: str | None = None
 
     @property
     def drifted(self) -> list[str]:

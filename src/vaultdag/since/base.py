@@ -122,7 +122,9 @@ class Base:
         """Return whether the base holds a Git LFS pointer to just what the file holds now."""
         lfs_hash = read_lfs_hash(data or b"")
         try:
-            return lfs_hash is not None and lfs_hash == hash_for_lfs(self._present.files.source(path))
+            return lfs_hash is not None and lfs_hash == hash_for_lfs(
+                self._present.files.source(path)
+            )
         except OSError:
             return False
 

@@ -25,14 +25,14 @@ class _InputKey(NamedTuple):
     anchor: str
 
 
-def select_new_items(present: Assessment, queue: Queue, bases: list[Base]) -> Queue:
-    """Return a queue with only the notes and the causes that are new since all of the bases."""
+def select_new_items(present: Assessment, queue: Queue, bases: list[Base], ref: str) -> Queue:
+    """Return a queue with only the notes and the causes that are new since the bases of `ref`."""
     items = [item for item in queue.nodes if item.state in (State.STALE, *_UNCOMPARED_STATES)]
     for base in bases:
         if items:
             comparison = _Comparison(present, base)
             items = [new for item in items if (new := comparison.narrow_to_new(item))]
-    return replace(queue, nodes=tuple(items))
+    return replace(queue, nodes=tuple(items), since=ref)
 
 
 class _Comparison:

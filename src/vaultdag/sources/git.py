@@ -203,4 +203,3 @@ class Git(GitRunner):
     def _locate_git_file(self, name: str) -> str:
         """Return the location of one of git's own files, which a worktree keeps elsewhere."""
         return os.path.join(self.root, self.run_for_text("rev-parse", "--git-path", name))
-

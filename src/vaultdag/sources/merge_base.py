@@ -32,7 +32,9 @@ def find_merge_base(git: Git, ref: str) -> str | None:
             f'this shallow clone ends before the commit at which HEAD left "{ref}"; '
             "run `git fetch --unshallow`"
         )
-    raise GitError(f'HEAD and "{ref}" have no commit in common, so there is no base to compare with')
+    raise GitError(
+        f'HEAD and "{ref}" have no commit in common, so there is no base to compare with'
+    )
 
 
 def list_bases(git: Git, ref: str) -> list[str | None]:

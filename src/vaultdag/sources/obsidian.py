@@ -1,7 +1,6 @@
 """The settings in .obsidian/ that change what a link or a note means."""
 
 import json
-import os
 import re
 import warnings
 from collections.abc import Mapping
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from vaultdag.errors import describe_os_error
 from vaultdag.sources.discovery import find_obsidian_folder
+from vaultdag.sources.files import Files, Source
 from vaultdag.syntax.file_names import name_of, normalize_folder
 from vaultdag.text import fold
 
@@ -68,16 +68,16 @@ class ObsidianSettings(NamedTuple):
 class _SettingsFolder:
     """Reads the JSON files in Obsidian's settings folder, and collects their faults by path."""
 
-    def __init__(self, root: str) -> None:
-        self._root = root
-        self._name = find_obsidian_folder(root) or ".obsidian"
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._name = find_obsidian_folder(files.root) or ".obsidian"
         self.faults: dict[str, str] = {}
 
     def read(self, file: str) -> _JsonObject:
         """Return the settings in a file. One that is missing or cannot be read has none."""
         try:
-            with open(os.path.join(self._root, self._name, file), encoding="utf-8-sig") as stream:
-                settings = json.loads(stream.read().strip() or "{}")
+            text = self._files.read(f"{self._name}/{file}").decode("utf-8-sig")
+            settings = json.loads(text.strip() or "{}")
         except (FileNotFoundError, NotADirectoryError):
             return {}
         except OSError as error:
@@ -93,9 +93,9 @@ class _SettingsFolder:
         self.faults[f"{self._name}/{file}"] = fault
 
 
-def load_obsidian(root: str) -> ObsidianSettings:
+def load_obsidian(root: str, overlay: Mapping[str, Source] | None = None) -> ObsidianSettings:
     """Read a vault's Obsidian settings. What cannot be used is left out, and named in `faults`."""
-    folder = _SettingsFolder(root)
+    folder = _SettingsFolder(Files(root, overlay))
     app = folder.read("app.json")
     property_types = folder.read("types.json")
     templates = folder.read("templates.json")

@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from vaultdag.errors import VaultdagError
+from vaultdag.errors import UsageError, VaultdagError
 from vaultdag.findings.finding import Finding
 from vaultdag.index.note_lookup import PathLike, find_note, find_notes, parse_typed_path
 from vaultdag.workspace.base import Names, Paths, as_list, retry_if_cache_is_damaged
@@ -69,16 +69,32 @@ class Commands(Queries):
         return result
 
     @retry_if_cache_is_damaged
-    def stale(self, paths: Paths = (), *, update: bool = False, today: date | None = None) -> Queue:
+    def stale(
+        self,
+        paths: Paths = (),
+        *,
+        update: bool = False,
+        since: str | None = None,
+        today: date | None = None,
+    ) -> Queue:
         """Return the review queue, narrowed to `paths`.
 
         It writes only with `update`, which then records all that it returned as reviewed.
+        With `since`, it has only what is new since the merge base of that git ref and HEAD.
         """
+        if update and since is not None:
+            raise UsageError("--since does not go with --update")
         scope = self._make_scope(paths)
         if not update:
             with self._reading() as view:
                 freshness = view.freshness(today)
-                return freshness.rank_queue(freshness.queue.narrow_to(scope.has_path))
+                queue = freshness.queue.narrow_to(scope.has_path)
+                if since is not None:
+                    from vaultdag.since.queue import select_new_items
+
+                    bases = self._find_bases(view, since)
+                    queue = select_new_items(freshness.assessment, queue, bases, since)
+                return freshness.rank_queue(queue)
 
         from vaultdag.reviews.review import ReviewBatch
 

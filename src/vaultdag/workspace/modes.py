@@ -65,6 +65,7 @@ class Workspace(Commands):
         live = self.live()
         untracked = set(Git(self.root).list_untracked())
         live.view.overlay({path: None for path in live.index.all_paths if nfc(path) in untracked})
+        live.view.only_tracked = True
         return live
 
     @contextmanager

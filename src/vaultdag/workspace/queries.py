@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from vaultdag.index.links import LinkCounts, NoteLinks
     from vaultdag.reviews.by_change import QueueChange
     from vaultdag.reviews.items import Explanation
+    from vaultdag.since.base import Base
+    from vaultdag.workspace.view import VaultView
 
 
 class Queries(WorkspaceBase):
@@ -36,14 +38,29 @@ class Queries(WorkspaceBase):
         select: Names = (),
         ignore: Names = (),
         show_accepted: bool = False,
+        since: str | None = None,
     ) -> LintResult:
         """Return the findings in some notes or folders, or in the whole vault.
 
         `select` and `ignore` name rules. Accepted findings are left out unless `show_accepted`.
+        With `since`, so are those that the merge base of that git ref and HEAD already had.
         """
         with self._reading() as view:
             scope = self._make_scope(paths, select, ignore)
-            return view.linter.lint(scope, show_accepted=show_accepted)
+            result = view.linter.lint(scope, show_accepted=show_accepted)
+            if since is None:
+                return result
+            from vaultdag.since.findings import select_new_findings
+
+            bases = self._find_bases(view, since)
+            new = select_new_findings(view.index, result, bases, scope, show_accepted=show_accepted)
+            return result._replace(findings=new, since=since)
+
+    def _find_bases(self, view: VaultView, ref: str) -> list[Base]:
+        """Return the earlier states of the vault with which `since` compares a view."""
+        from vaultdag.since.base import find_bases
+
+        return find_bases(view.index, ref, self.notify, only_tracked=view.only_tracked)
 
     @retry_if_cache_is_damaged
     def find_group(
@@ -136,7 +153,7 @@ class Queries(WorkspaceBase):
 
     @retry_if_cache_is_damaged
     def impact(self, *paths: PathLike, since: str | None = None) -> list[Dependent]:
-        """Return what depends on some files, or on those that changed `since` a git commit."""
+        """Return what depends on some files, or on those changed `since` leaving a git ref."""
         from vaultdag.impact import find_dependents, find_dependents_since
 
         if not paths and since is None:

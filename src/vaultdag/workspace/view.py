@@ -24,6 +24,7 @@ class VaultView:
     def __init__(self, index: Index) -> None:
         self.index = index
         self.linter = Linter(index)
+        self.only_tracked = False  # whether the files that were never added to git are hidden
         self._freshness_by_day: dict[date | None, Freshness] = {}
         # Windows keeps no time of change, so there a walk can miss an edit that keeps the size and
         # the time of modification. A missed edit must never leave a note fresh.
@@ -52,6 +53,7 @@ class VaultView:
     def fork(self) -> VaultView:
         """Return a copy that changes independently of this view."""
         copy = VaultView(self.index.fork())
+        copy.only_tracked = self.only_tracked
         copy._may_have_missed_edits = self._may_have_missed_edits
         return copy
 
