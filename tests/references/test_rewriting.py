@@ -19,7 +19,9 @@ def names_in(text, path="Q.md"):
 
 def rename(text, old, new, path="B.base"):
     data = text.encode()
-    splices = rewrite_references(path, parse(data, path), lambda each: new if each.name == old else None)
+    splices = rewrite_references(
+        path, parse(data, path), lambda each: new if each.name == old else None
+    )
     return apply_splices(data, splices).decode()
 
 
@@ -62,7 +64,9 @@ def test_only_the_from_clause_of_an_unclosed_dataview_fence_counts(query, expect
 
 
 def test_an_example_inside_another_fence_is_no_query():
-    assert names_in('````\n```dataview\nLIST FROM "A"\n```\n````\n```dataviewjs\nLIST FROM #a') == []
+    assert (
+        names_in('````\n```dataview\nLIST FROM "A"\n```\n````\n```dataviewjs\nLIST FROM #a') == []
+    )
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])

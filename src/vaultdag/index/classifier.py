@@ -105,6 +105,8 @@ class Classifier:
             traits.add(Trait.BROKEN)
         if facts.anchored:
             traits.add(Trait.HAS_ANCHOR_LINK)
+        if facts.has_queries:
+            traits.add(Trait.HAS_QUERY)
         if facts.mentions:
             traits.add(Trait.MENTIONS_ATTACHMENT)
         if facts.has_link_with(LinkFlag.UNQUOTED):
@@ -134,9 +136,18 @@ class Classifier:
             traits.add(Trait.ATTACHMENT)
         if self.is_excluded(path):
             traits |= {Trait.EXCLUDED, Trait.UNCHECKED}
+            if self._is_template(path):
+                traits.add(Trait.TEMPLATE)
         if self._is_conflict_copy(path):
             traits |= {Trait.CONFLICT_COPY, Trait.UNCHECKED}
         return traits
+
+    def _is_template(self, path: str) -> bool:
+        """Return whether a file is one of Obsidian's templates, and `exclude` does not cover it."""
+        folded = fold(path)
+        if self._matches_exclude and self._matches_exclude(folded):
+            return False
+        return folded.startswith(self._settings.obsidian.template_prefixes)
 
     def _is_conflict_copy(self, path: str) -> bool:
         """Return whether a file is named like the copy that a sync conflict leaves."""

@@ -28,6 +28,8 @@ class Topic(Enum):
     GRAPH = "graph"  # a node, an input or a glob's members changed
     ATTACHMENT_USES = "attachment uses"  # a link to an attachment, or a mention, came or went
     TAGS = "tags"  # some note's tags changed
+    VOCABULARY = "vocabulary"  # some file's tags, names of properties or broken links changed
+    QUERIES = "queries"  # the text of a base or a Dataview query changed
     EDITS = "edits"  # any file changed at all
 
 

@@ -166,6 +166,7 @@ class FileUpdate:
         if not is_outside(path):
             self._update_tags_and_mentions(path, old_facts, new_facts)
             self._update_fingerprint(path, old_facts, new_facts)
+            self._add_query_topics(old_facts, new_facts, old_links, new_links)
         if was_present and is_present and not old_facts.has_same_anchors(new_facts):
             linking = index.files_linking_to(path)
             self._delta.files.update(index.files_with(Trait.HAS_ANCHOR_LINK, among=linking))
@@ -217,6 +218,17 @@ class FileUpdate:
         if old.tags != new.tags:
             self._tables.by_tag.refile(path, set(old.tags), set(new.tags))
             self._delta.add_subjects(Topic.TAGS)
+
+    def _add_query_topics(
+        self, old: FileFacts, new: FileFacts, old_links: _Links, new_links: _Links
+    ) -> None:
+        """Record whether an edit changed a query, or any of the names that a query can match."""
+        if old.has_queries or new.has_queries:
+            old_texts = [(query.language, query.text) for query in old.queries]
+            if old_texts != [(query.language, query.text) for query in new.queries]:
+                self._delta.add_subjects(Topic.QUERIES)
+        if _list_vocabulary(old, old_links) != _list_vocabulary(new, new_links):
+            self._delta.add_subjects(Topic.VOCABULARY)
 
     def _update_fingerprint(self, path: str, old: FileFacts, new: FileFacts) -> None:
         """Index a checked note by its new fingerprint, for `_update_duplicates` to compare."""
@@ -279,3 +291,9 @@ class FileUpdate:
             delta.add_subjects(Topic.ATTACHMENT_USES)
         if delta.edited:
             delta.add_subjects(Topic.EDITS)
+
+
+def _list_vocabulary(facts: FileFacts, links: _Links) -> tuple[tuple[str, ...], ...]:
+    """Return a file's tags, its names of properties and, if any is broken, its links' targets."""
+    targets = facts.targets if Trait.HAS_BROKEN_LINK in links.traits else ()
+    return facts.tags, facts.property_names, targets

@@ -19,9 +19,10 @@ class Trait(Enum):
     NOTE = "note"
     ATTACHMENT = "attachment"
     EXCLUDED = "excluded"  # by vaultdag's settings or by Obsidian's
+    TEMPLATE = "template"  # one of Obsidian's, which vaultdag's own settings do not exclude
     CONFLICT_COPY = "conflict copy"  # left by a sync service
     REPORT = "report"  # written by vaultdag. It can be linked to, but its own links do not count
-    UNCHECKED = "unchecked"  # any of the last three. It gets no findings and declares no node
+    UNCHECKED = "unchecked"  # excluded, a conflict copy or a report: no findings, and no node
     IN_CONFIGURED_FOLDER = "in configured folder"  # a note under a `[[folder]]` of the settings
 
     # What it holds
@@ -31,6 +32,7 @@ class Trait(Enum):
     DECLARES_NODE = "declares node"  # it has a key and a valid kind
     HAS_ANCHOR_LINK = "has anchor link"  # to a heading or a block
     HAS_UNQUOTED_LINK = "has unquoted link"  # as in `up: [[Note]]`
+    HAS_QUERY = "has query"  # it is a base, or has a `base` or `dataview` fence
     MENTIONS_ATTACHMENT = "mentions attachment"  # it has text such as `pot.png`
 
     # How it stands to other files

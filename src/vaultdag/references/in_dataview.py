@@ -1,7 +1,6 @@
 """Finding the references in the `FROM` clause of a Dataview query."""
 
 import re
-from collections.abc import Iterator
 
 from vaultdag.references.reference import Kind, Reference, Spelling, read_reference
 from vaultdag.syntax.links import WIKILINK
@@ -34,25 +33,24 @@ def find_in_dataview(text: str) -> list[Reference]:
     words = [token[0].lower() for token in tokens]
     if not words or words[0] not in _QUERY_TYPES:
         return []
-    remaining = iter(tokens)
-    for token in remaining:
-        word = token[0].lower()
+    for number, word in enumerate(words):
         # A column may be called `from` too, but then no source follows it.
-        if word == "from" and (sources := _take_sources(remaining)):
+        if word == "from" and (sources := _take_sources(tokens, number + 1)):
             return [reference for source in sources if (reference := _read_source(source))]
-        if word in _LATER_CLAUSES and text[token.start() - 1] == "\n":
+        if word in _LATER_CLAUSES and text[tokens[number].start() - 1] == "\n":
             break
     return []
 
 
-def _take_sources(tokens: Iterator[_Token]) -> list[_Token]:
-    """Return the sources among the next tokens, up to the first that cannot be in the clause.
+def _take_sources(tokens: list[_Token], start: int) -> list[_Token]:
+    """Return the sources from `start` on, up to the first token that cannot be in the clause.
 
     Many fences are never closed, so what follows the clause may be any text.
     """
     sources = []
     expects_source = True
-    for token in tokens:
+    for number in range(start, len(tokens)):
+        token = tokens[number]
         word = token[0].lower()
         if expects_source and token.lastgroup:
             sources.append(token)

@@ -82,7 +82,7 @@ def _classify_operands(node: Node) -> list[tuple[Literal, Kind]]:
 
 
 def _label(operands: tuple[Node, ...], kind: Kind | None) -> list[tuple[Literal, Kind]]:
-    """Return each operand that is a literal, or a literal in a list, with a kind if there is one."""
+    """Return each operand that is a literal, or a literal in a list, with the kind, if any."""
     if kind is None:
         return []
     nodes: list[Node] = []

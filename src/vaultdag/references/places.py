@@ -14,7 +14,9 @@ from vaultdag.syntax.yaml_item import QUOTED_STYLES, YamlItem, YamlStyle
 _CHARACTER = re.compile(r"\S")
 _CHARACTERS_BY_STYLE = {
     YamlStyle.SINGLE_QUOTED: re.compile(r"''|\S"),
-    YamlStyle.DOUBLE_QUOTED: re.compile(r"\\(?:(?P<space>[\sfnrtvLNP_])|[xuU](?P<code>(?<=x)..|(?<=u).{4}|.{8})|.)|\S"),
+    YamlStyle.DOUBLE_QUOTED: re.compile(
+        r"\\(?:(?P<space>[\sfnrtvLNP_])|[xuU](?P<code>(?<=x)..|(?<=u).{4}|.{8})|.)|\S"
+    ),
 }
 
 
@@ -63,7 +65,9 @@ class ScalarMap:
             start = block.index(item.style, start) + 1
             end -= 1
         pattern = _CHARACTERS_BY_STYLE.get(item.style, _CHARACTER)
-        written = [match.span() for match in pattern.finditer(block, start, end) if _is_visible(match)]
+        written = [
+            match.span() for match in pattern.finditer(block, start, end) if _is_visible(match)
+        ]
         offsets = [match.start() for match in _CHARACTER.finditer(item.text)]
         self._spans = dict(zip(reversed(offsets), reversed(written), strict=False))
         self._whole = (start, end)

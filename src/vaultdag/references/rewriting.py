@@ -64,7 +64,7 @@ def rewrite_expression(source: str, rename: Rename) -> str:
 def _respell_all(
     references: list[Reference], rename: Rename
 ) -> list[tuple[YamlItem | None, _Replacement]]:
-    """Return the replacement of each reference that gets a new name, with the value that holds it."""
+    """Return the replacement of each reference that is renamed, with the value that holds it."""
     renamed = []
     for reference in references:
         name = rename(reference)
@@ -113,7 +113,9 @@ def _rewrite_base(
                 replacements.append(_Replacement(*scalar.find(0, len(item.text)), quoted))
                 continue
             for start, end, new in changes:
-                replacements.append(_Replacement(*scalar.find(start, end), _escape(new, item.style)))
+                replacements.append(
+                    _Replacement(*scalar.find(start, end), _escape(new, item.style))
+                )
         if [item.text for item in _list_scalars(_replace(block, replacements))] == wanted:
             return replacements
     raise RefusedError(f"{path}: the new name would make its base invalid, so nothing was written")

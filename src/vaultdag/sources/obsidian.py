@@ -49,6 +49,7 @@ class ObsidianSettings(NamedTuple):
 
     excluded_prefixes: tuple[str, ...] = ()  # folded starts of paths: excluded files and templates
     excluded_patterns: tuple[str, ...] = ()  # regular expressions for more excluded files
+    template_prefixes: tuple[str, ...] = ()  # those of `excluded_prefixes` that are templates
     daily_folder: str | None = None  # folded, with its final slash
     daily_name: str = rf"{_ISO_DATE}\.md"  # a regular expression for a daily note's file name
     link_format: LinkFormat = LinkFormat.SHORTEST
@@ -127,6 +128,7 @@ def load_obsidian(root: str, overlay: Mapping[str, Source] | None = None) -> Obs
     return ObsidianSettings(
         excluded_prefixes=tuple(prefixes),
         excluded_patterns=tuple(patterns),
+        template_prefixes=tuple(path for path in template_paths if path),
         daily_folder=_parse_folder(daily_notes.get("folder")),
         daily_name=rf"(?i)(?:{_ISO_DATE}|{daily_date})\.md",
         link_format=_parse_link_format(app.get("newLinkFormat")),

@@ -13,6 +13,7 @@ from vaultdag.syntax.facts import (
     Marker,
     MarkerRole,
     MarkerRow,
+    QueryRow,
     TagRow,
     checksum,
     pack,
@@ -31,6 +32,7 @@ from vaultdag.syntax.markers import find_markers
 from vaultdag.syntax.mentions import find_mentions
 from vaultdag.syntax.positions import BOM, add_lines_and_columns
 from vaultdag.syntax.properties import Properties, PropertyName
+from vaultdag.syntax.query_texts import find_query_fences, read_base_file
 from vaultdag.syntax.tags import find_body_tags, find_tags_in_value
 
 # PyYAML is slow to import, so each method that needs the frontmatter module imports it itself.
@@ -67,6 +69,7 @@ class Document:
         self._is_note = is_note(path)
         self._canvas_links: list[LinkRow] = []
         self._views: list[HeadingRow] = []  # a link names a base's view as it does a heading
+        self._base: QueryRow | None = None
         try:
             self._parse(path)
         except UnicodeDecodeError as error:
@@ -133,6 +136,7 @@ class Document:
             packed_outline=self._pack_outline(text_start),
             packed_properties=self._pack_properties(),
             packed_tags=self._pack_rows(body_tags),
+            packed_queries=self._pack_queries(),
         )
 
     def _parse(self, path: str) -> None:
@@ -152,6 +156,7 @@ class Document:
             self.frontmatter = parse_manifest(text)
         elif path.lower().endswith(BASE_ENDING):
             self._views = _find_views(text)
+            self._base = read_base_file(self.data)
         elif is_canvas(path):
             from vaultdag.syntax.canvas import find_canvas_links  # json is slow to import
 
@@ -214,6 +219,13 @@ class Document:
             return b""
         headings = self._views or self.body.headings
         return pack((headings, self.block_ids, find_html_ids(self.data, text_start, self.body)))
+
+    def _pack_queries(self) -> bytes:
+        """Return the file's queries packed, or no bytes if it has none."""
+        if self._base:
+            return pack([self._base])
+        fences = find_query_fences(self.data, self.body_start, self.body)
+        return pack(fences) if fences else b""
 
     def _pack_properties(self) -> bytes:
         """Return the arguments of the file's `Properties` packed, or no bytes if it has none."""

@@ -108,11 +108,28 @@ class Tag(NamedTuple):
     column: int
 
 
+class QueryLanguage(StrEnum):
+    """What a query is written in. The values are the names that follow a fence."""
+
+    BASE = "base"
+    DATAVIEW = "dataview"
+
+
+class QueryText(NamedTuple):
+    """The text of a `.base` file, or of a fence without a list's indent or a callout's `>`."""
+
+    language: QueryLanguage
+    text: str
+    origins: tuple[tuple[int, int, int], ...]  # the offset, line and column of each of its lines
+    is_commented: bool
+
+
 # What the parsers find, before lines and columns are added: the leading fields of the records
 # above. They hold plain numbers and strings, since marshal cannot write an enum.
 LinkRow = tuple[int, int, str, str, int]
 MarkerRow = tuple[int, int, str, str]
 TagRow = tuple[int, int, str, bool]
+QueryRow = tuple[str, str, tuple[tuple[int, int, int], ...], bool]
 
 
 class FileFacts:
@@ -145,6 +162,7 @@ class FileFacts:
         packed_outline: bytes = b"",
         packed_properties: bytes = b"",
         packed_tags: bytes = b"",
+        packed_queries: bytes = b"",
     ) -> None:
         self.checksum = checksum
         self.targets = targets
@@ -160,6 +178,7 @@ class FileFacts:
         self._packed_outline = packed_outline
         self._packed_properties = packed_properties
         self._packed_tags = packed_tags
+        self._packed_queries = packed_queries
 
     @classmethod
     def for_unopened_file(cls, reason: str) -> "FileFacts":
@@ -214,6 +233,17 @@ class FileFacts:
     def body_tags(self) -> list[Tag]:
         """The tags in the body. `tags.locate_tags` adds those in the properties."""
         return [Tag(*row) for row in _unpack(self._packed_tags)]
+
+    @property
+    def has_queries(self) -> bool:
+        """Whether the file is a base, or has a `base` or `dataview` fence."""
+        return bool(self._packed_queries)
+
+    @property
+    def queries(self) -> list[QueryText]:
+        """The file's bases and Dataview queries, in order."""
+        rows = _unpack(self._packed_queries)
+        return [QueryText(QueryLanguage(language), *rest) for language, *rest in rows]
 
     @property
     def has_properties(self) -> bool:
@@ -279,6 +309,7 @@ class FileFacts:
             self._packed_outline,
             self._packed_properties,
             self._packed_tags,
+            self._packed_queries,
         )
 
 

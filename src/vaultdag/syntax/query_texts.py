@@ -25,7 +25,9 @@ def read_base_file(data: bytes) -> QueryRow:
 
 def find_query_fences(data: bytes, start: int, body: Body) -> list[QueryRow]:
     """Return the queries in a note's body, which begins at `start`, in order."""
-    openings = {offset: match for offset in body.code[::2] if (match := _OPENING.match(data, offset))}
+    openings = {
+        offset: match for offset in body.code[::2] if (match := _OPENING.match(data, offset))
+    }
     if not openings:
         return []
     fences = []
@@ -45,7 +47,7 @@ def find_query_fences(data: bytes, start: int, body: Body) -> list[QueryRow]:
 
 
 def _read_code_blocks(data: bytes, start: int) -> Iterator[tuple[int, str]]:
-    """Yield where each code block begins, and its lines without a list's indent or a quote's `>`."""
+    """Yield where each code block begins, and its text without a list's indent or quote's `>`."""
     if start:  # a blank line in place of the properties keeps every offset
         data = b"\n".rjust(start) + data[start:]
     pieces: list[str] = []
