@@ -15,6 +15,9 @@ from vaultdag.syntax.reduction import reduce_body
 _SHALLOW_CLONE = (
     "the clone is shallow, and ends before their last edit; run `git fetch --unshallow`, then init"
 )
+_SQUASHED_SUBTREE = (
+    f"`git subtree --squash` brought them in without their history; {REVIEW_BY_HAND}"
+)
 _NOT_IN_GIT = f"git does not hold them; {REVIEW_BY_HAND}"
 _UNREADABLE_VERSION = (
     f"an earlier version is not UTF-8 or never closes its properties; {REVIEW_BY_HAND}"
@@ -43,9 +46,16 @@ class LastEditFinder:
             raise CannotSayError(_NOT_IN_GIT)
         # A manifest has no body, so only its creation counts.
         edit = self._find_first_with_same_words(path, lineage) if is_note(path) else lineage[-1]
-        if edit and self._history.commits[edit.commit].sha in self._history.git.shallow_boundary:
-            raise CannotSayError(_SHALLOW_CLONE)
+        if edit:
+            self._refuse_if_history_is_cut(self._history.commits[edit.commit].sha)
         return edit
+
+    def _refuse_if_history_is_cut(self, commit: str) -> None:
+        """Raise CannotSayError if a commit stands for earlier ones that the repository lacks."""
+        if commit in self._history.git.shallow_boundary:
+            raise CannotSayError(_SHALLOW_CLONE)
+        if commit in self._history.squashed_subtrees:
+            raise CannotSayError(_SQUASHED_SUBTREE)
 
     def _find_first_with_same_words(self, path: str, lineage: list[Version]) -> Version | None:
         """Return the oldest version that has the words which a note has on disk, if any does."""

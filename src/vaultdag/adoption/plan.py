@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from vaultdag.adoption.git_reviews import Seed, Seeds, find_seeds
 from vaultdag.adoption.ignoring import find_noise, restate_stale_inputs
+from vaultdag.adoption.lost_files import LostFiles
 from vaultdag.adoption.results import InitResult, LateNote
 from vaultdag.adoption.settings_file import plan_settings_change
 from vaultdag.errors import UsageError
@@ -75,7 +76,7 @@ def plan_init(
     index = before.tracker.index
     _check_properties_exist(index, asked)
     _check_ignorable(index, ignored_properties, ignored_sections)
-    provenance = find_provenance(index, asked)
+    provenance = find_provenance(index, asked, find_lost_files=LostFiles(index).find_named_by)
     config = _extend_config(index.config, provenance)
     config = _extend_ignored(config, ignored_properties, ignored_sections)
 
@@ -104,7 +105,10 @@ def plan_init(
 def find_late_notes(freshness: Freshness) -> GitVerdict:
     """Return which of the notes that were never reviewed would be stale after `init`."""
     index = freshness.tracker.index
-    config = _extend_config(index.config, find_provenance(index, [], with_offers=False))
+    provenance = find_provenance(
+        index, [], with_offers=False, find_lost_files=LostFiles(index).find_named_by
+    )
+    config = _extend_config(index.config, provenance)
     return _preview_init(freshness, config).verdict
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from vaultdag.groups import group_by_key
@@ -61,11 +62,25 @@ class Provenance(NamedTuple):
     languages: list[str]  # sibling folders that may be translations, the original first
 
 
-def find_provenance(index: Index, asked: list[str], *, with_offers: bool = True) -> Provenance:
+class _NamedFiles(NamedTuple):
+    """The files that the entries of one property name."""
+
+    present: list[str]
+    lost: list[str]  # those that were deleted or moved away
+
+
+def find_provenance(
+    index: Index,
+    asked: list[str],
+    *,
+    with_offers: bool = True,
+    find_lost_files: Callable[[Entry], list[str]] | None = None,
+) -> Provenance:
     """Return the properties that list inputs, and the places outside the vault that they name.
 
     A property is taken if it is configured or `asked` for, or if it has a name such as `sources`
-    and at least one of its entries resolves. Without `with_offers`, no others are looked at.
+    and at least one of its entries resolves, or names a file that `find_lost_files` knows to have
+    gone. Without `with_offers`, no others are looked at.
     """
     notes_by_property = group_notes_by_property(index)
     names = sorted(notes_by_property)
@@ -80,8 +95,13 @@ def find_provenance(index: Index, asked: list[str], *, with_offers: bool = True)
         entries = _resolve_properties(_fork_with_roots(index, trial_roots), candidates)
 
     usages = [_count_usage(name, entries[name]) for name in candidates]
-    taken = [usage for usage in usages if usage.notes and (usage.name in certain or usage.tracked)]
-    new_roots = _keep_used_roots(trial_roots, [entries[usage.name] for usage in taken])
+    named = {name: _list_named_files(entries[name], find_lost_files) for name in candidates}
+    taken = [
+        usage
+        for usage in usages
+        if usage.notes and (usage.name in certain or usage.tracked or named[usage.name].lost)
+    ]
+    new_roots = _keep_used_roots(trial_roots, [named[usage.name] for usage in taken])
 
     offered = []
     if with_offers:
@@ -138,6 +158,19 @@ def _all_name_files(by_property: dict[str, _EntriesByNote]) -> bool:
     )
 
 
+def _list_named_files(
+    by_note: _EntriesByNote, find_lost_files: Callable[[Entry], list[str]] | None
+) -> _NamedFiles:
+    """Return the files that one property's entries name, or used to."""
+    named = _NamedFiles(present=[], lost=[])
+    for entry in _flatten(by_note):
+        if entry.resolved_path:
+            named.present.append(entry.resolved_path)
+        elif find_lost_files:
+            named.lost.extend(find_lost_files(entry))
+    return named
+
+
 def _count_usage(name: str, by_note: _EntriesByNote) -> PropertyUsage:
     """Return the counts of one property's notes and entries."""
     entries = _flatten(by_note)
@@ -188,13 +221,11 @@ def _fork_with_roots(index: Index, roots: list[str]) -> Index:
     return fork_with_settings(index, index.settings._replace(config=config))
 
 
-def _keep_used_roots(roots: list[str], properties: list[_EntriesByNote]) -> list[str]:
+def _keep_used_roots(roots: list[str], properties: list[_NamedFiles]) -> list[str]:
     """Return those of `roots` under which some entry of these properties names a file."""
-    outside = set()
-    for by_note in properties:
-        for entry in _flatten(by_note):
-            if entry.resolved_path and is_outside(entry.resolved_path):
-                outside.add(entry.resolved_path)
+    outside = {
+        path for named in properties for path in named.present + named.lost if is_outside(path)
+    }
     return [root for root in roots if any(is_under(path, root) for path in outside)]
 
 

@@ -16,6 +16,9 @@ from vaultdag.syntax.file_names import name_of
 # Prints two lines for each commit, oldest first: "commit HASH", then its date and its parents.
 _LIST_COMMITS = ("rev-list", "--date-order", "--reverse", "--format=%as %P")
 
+# Prints the commits that `git subtree` has marked. Without `--squash`, it marks only merges.
+_LIST_SQUASHES = ("rev-list", "--no-merges", "--basic-regexp", "--grep=^git-subtree-split: ")
+
 # Reads lines of "COMMIT PARENT". For each, prints the commit's hash and then its changed files.
 # Renames are looked for among as many as 5,000 files.
 _LIST_CHANGES = (
@@ -89,6 +92,11 @@ class History:
     def files(self) -> dict[str, str]:
         """The blob of each file in the last commit, by its path."""
         return self.git.list_tree(self.head)
+
+    @cached_property
+    def squashed_subtrees(self) -> set[str]:
+        """The hashes of the commits into which `git subtree --squash` has folded other history."""
+        return set(self.git.run_for_text(*_LIST_SQUASHES, self.head, "--").split())
 
     @property
     def paths(self) -> Collection[str]:
