@@ -1,0 +1,55 @@
+"""What a `NoteRule` is given to look at: the vault, with a record of all that it was asked."""
+
+from collections.abc import Callable, Hashable, Sequence
+from datetime import date
+from typing import TypeVar, cast
+
+from vaultdag.index.index import Index
+from vaultdag.index.store import Relation
+from vaultdag.queries.vault import IndexedVault
+
+Result = TypeVar("Result")
+
+CLAIM_PREFIX = "claim:"  # begins the key of each read that `RecordingVault.claim` makes
+
+
+class RecordingVault(IndexedVault):
+    """The vault during one pass over some notes. It must not outlive a change to the index.
+
+    `readers` has the notes that read each key when they were last checked.
+    """
+
+    def __init__(self, index: Index, readers: Relation, *, today: date | None = None) -> None:
+        super().__init__(index, today=today)
+        self._readers = readers
+        self._claimants: dict[str, list[str]] = {}
+        self._remembered: dict[Hashable, tuple[object, set[str]]] = {}
+
+    def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """Return `compute()`, calling it only once for each key.
+
+        Whatever it read counts as read by every note that asks for it.
+        """
+        if key not in self._remembered:
+            earlier_reads = self.take_reads()
+            try:
+                self._remembered[key] = (compute(), self._keys.copy())
+            finally:
+                earlier_reads.update(self._keys)
+                self._keys = earlier_reads
+        result, reads = self._remembered[key]
+        self._keys.update(reads)
+        return cast(Result, result)
+
+    def claim(self, term: str) -> Sequence[str]:
+        """Say that the note being checked holds a term, and return the notes that do, sorted.
+
+        The answer may be out of date, and may lack this note. But whenever another note is
+        concerned, all that hold the term are checked a second time, with the true answer. So what
+        a note claims must not depend on the answer.
+        """
+        key = CLAIM_PREFIX + term
+        self.note_read(key)
+        if key not in self._claimants:
+            self._claimants[key] = sorted(self._readers.of(key))
+        return self._claimants[key]
