@@ -1,0 +1,1 @@
+"""A vault's own conventions: the rules that its `[[check]]` tables describe."""
