@@ -3,6 +3,8 @@
 Each class raises UsageError for a mistake in its source, and for one that runs away.
 """
 
+import re
+
 from vaultdag.errors import UsageError
 from vaultdag.expressions.conversion import is_truthy
 from vaultdag.expressions.errors import EvaluationError, ExpressionError, RunawayError
@@ -13,9 +15,11 @@ from vaultdag.expressions.patterns import is_match
 from vaultdag.expressions.values import Regex, This
 from vaultdag.findings.recording_vault import RecordingVault
 from vaultdag.queries import reads
-from vaultdag.queries.query import Query, names_a_view, parse_filter, parse_query, shorten
+from vaultdag.queries.query import Query, parse_filter, parse_query, shorten
 from vaultdag.queries.views import Selection
 from vaultdag.text import nfc
+
+_VIEW_ENDING = r"(?i)\.base\s*(?:#|\]\]|\Z)"  # as in `Projects.base#Active`
 
 
 class Pattern:
@@ -81,7 +85,7 @@ class Where:
 
     def __init__(self, source: str) -> None:
         self._source = source
-        if not names_a_view(source):  # A view can be read only once there is an index.
+        if not re.search(_VIEW_ENDING, source):  # A view can be read only once there is an index.
             _refuse_unusable_calls(parse_filter(source))
 
     def selects(self, vault: RecordingVault, path: str) -> bool:
@@ -99,8 +103,8 @@ class Where:
     def _prepare(self, vault: RecordingVault) -> Selection:
         """Return the query, ready to run in one pass over some notes."""
         query = parse_query(vault.index, self._source)
+        _refuse_unusable_calls(query)
         if query.path is not None:
-            _refuse_unusable_calls(query)
             vault.note_read(reads.name_key(query.path))
             vault.note_read(reads.file_key(query.path))
         return Selection(query, vault)

@@ -37,7 +37,7 @@ class RequiredHeading:
         self._key = heading_key(match["title"])
 
     def check(self, index: Index, path: str, headings: Sequence[Heading]) -> Findings:
-        """Yield a finding if a note lacks the heading: at one that is nearly it, if there is one."""
+        """Yield a finding if a note lacks the heading, placed at any that is nearly it."""
         for heading in headings:
             if heading_key(heading.title) == self._key and self._level in (None, heading.level):
                 return

@@ -100,7 +100,7 @@ class PropertyCheck:
             yield from self._check_uniqueness(vault, item)
 
     def _check_uniqueness(self, vault: RecordingVault, item: _Item) -> Iterator[_Failure]:
-        """Yield a failure if another of the check's notes has this value, or links where it does."""
+        """Yield a failure if another of the check's notes has the same value or link."""
         identity = item.text
         if isinstance(item.value, Link) and (file := vault.resolve(item.value.target, item.path)):
             _, hash_sign, anchor = item.value.text.partition("#")

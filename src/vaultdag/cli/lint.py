@@ -17,6 +17,7 @@ from vaultdag.cli.exit_code import ExitCode, exit_code_for
 from vaultdag.cli.options import (
     add_common_options,
     add_since_option,
+    add_today_option,
     add_tracked_option,
     parse_names,
 )
@@ -97,6 +98,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--neuro", action="store_true", help="behave as neuro's lint")
     add_since_option(parser)
+    add_today_option(parser)
     add_tracked_option(parser)
     add_common_options(parser)
 

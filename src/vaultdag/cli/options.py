@@ -44,12 +44,17 @@ def add_json_option(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one line of JSON")
 
 
+def add_vault_option(parser: ArgumentParser) -> None:
+    """Add `--vault`."""
+    parser.add_argument(
+        "--vault", metavar="DIR", help="the vault's root, instead of the nearest one"
+    )
+
+
 def add_reading_options(parser: ArgumentParser, *, with_vault: bool = True) -> None:
     """Add the options of every command that reads a vault: `--vault`, `--no-cache`, `--verbose`."""
     if with_vault:
-        parser.add_argument(
-            "--vault", metavar="DIR", help="the vault's root, instead of the nearest one"
-        )
+        add_vault_option(parser)
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
     parser.add_argument(
         "--verbose",

@@ -31,10 +31,11 @@ def open_workspace(arguments: Namespace, paths: Sequence[str | None] = ()) -> Wo
     progress = ProgressBar().update if sys.stderr and sys.stderr.isatty() else None
     return Workspace(
         roots.pop(),
-        cache=not arguments.no_cache,
+        cache=not getattr(arguments, "no_cache", False),
         workers=Workers(may_spawn=True, progress=progress),
         notify=print_problem,
         as_neuro=as_neuro,
+        today=getattr(arguments, "today", None),
     )
 
 

@@ -1,4 +1,4 @@
-"""List the rules, or explain one.
+"""List the rules, with any of the vault's own, or explain one.
 
 examples:
   vaultdag rules
@@ -8,8 +8,9 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from vaultdag.cli.exit_code import ExitCode
-from vaultdag.cli.options import add_json_option
+from vaultdag.cli.options import add_json_option, add_vault_option
 from vaultdag.cli.output import choose_paint, print_result
+from vaultdag.cli.paths import open_workspace
 from vaultdag.findings.rule import Rule
 from vaultdag.reports.paint import Lines, Paint
 from vaultdag.reports.payloads.findings import serialize_rules
@@ -19,16 +20,18 @@ from vaultdag.rules.table import find_rules, rules_by_severity
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     parser.add_argument("rule", metavar="RULE", nargs="?", help="the rule to explain")
+    add_vault_option(parser)
     add_json_option(parser)
 
 
 def run(arguments: Namespace) -> ExitCode:
     """Print one rule's explanation, or a line for each rule."""
+    table = open_workspace(arguments).list_rules()
     if arguments.rule:
-        rules = find_rules([arguments.rule.lower()])
+        rules = find_rules([arguments.rule.lower()], table)
         lines = _format_explanation(rules[0], choose_paint())
     else:
-        rules = rules_by_severity()
+        rules = rules_by_severity(table)
         lines = _format_table(rules, choose_paint())
     print_result(serialize_rules(rules), lines, as_json=arguments.json)
     return ExitCode.CLEAN

@@ -1,6 +1,7 @@
 """What a rule is given to look at."""
 
 from collections.abc import Callable
+from datetime import date
 from typing import TypeVar, cast
 
 from vaultdag.findings.finding import Finding
@@ -18,13 +19,15 @@ class Context:
     Attributes:
         index: The vault's index.
         moves: Where files have gone, as far as git and the review ledger know.
+        today: The date to go by, if it is not the clock's.
         has_unopened_notes: Whether some note or folder could not be opened. It may hold any link
             or key, so a rule must not then report that something is absent from the whole vault.
     """
 
-    def __init__(self, index: Index, moves: MoveHistory) -> None:
+    def __init__(self, index: Index, moves: MoveHistory, today: date | None = None) -> None:
         self.index = index
         self.moves = moves
+        self.today = today
         self.has_unopened_notes = index.has_unopened_notes
         self._computed: dict[object, object] = {}
         # Findings come file by file, so only the links of the last file asked about are kept.

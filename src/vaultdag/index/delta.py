@@ -15,6 +15,7 @@ class Subscriber(Enum):
     TRACKER = "tracker"
     FILE_RULES = "file rules"
     VAULT_RULES = "vault rules"
+    NOTE_RULES = "note rules"
     GIT_MOVES = "git moves"
     PASSAGES = "passages"
     TUI = "tui"
@@ -31,6 +32,7 @@ class Topic(Enum):
     VOCABULARY = "vocabulary"  # some file's tags, names of properties or broken links changed
     QUERIES = "queries"  # the text of a base or a Dataview query changed
     EDITS = "edits"  # any file changed at all
+    CHECKED_NOTES = "checked notes"  # the vault's own rules ran again; only the linter says this
 
 
 # Something that a delta can affect. A trait, a role or a property is affected when a file that has

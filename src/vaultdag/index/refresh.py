@@ -60,7 +60,7 @@ def refresh(
     Pass `is_expendable` if the index will be dropped on failure. Each file is then indexed while
     others are being parsed, which saves up to a tenth of a first run.
     """
-    has_new_settings = get_internals(index).tables.settings.get() != _describe(index, settings)
+    has_new_settings = are_new_settings(index, settings)
     if has_new_settings:
         _rebuild(index, settings)
 
@@ -73,6 +73,11 @@ def refresh(
     delta = _apply_changes(index, changes if is_expendable else changes.read_all())
     _check_configured_folders(index)
     return delta
+
+
+def are_new_settings(index: Index, settings: Settings) -> bool:
+    """Return whether an index is empty, or was filled under other settings than these."""
+    return get_internals(index).tables.settings.get() != _describe(index, settings)
 
 
 def apply_overlay(index: Index, contents: Overlay) -> Delta:

@@ -174,3 +174,20 @@ class LinterTables:
         # How many notes there are, and how many of them are excluded.
         self.note_count: Cell[int] = Cell(store, "note count", 0)
         self.excluded_count: Cell[int] = Cell(store, "excluded count", 0)
+
+
+class NoteRuleTables:
+    """The findings of a vault's checks and plugins, and what was read to find them."""
+
+    def __init__(self, store: Store) -> None:
+        # Path -> what the rules found in that note, sorted.
+        self.findings: Table[list[Row]] = store.table("note findings")
+        # Path -> the keys of what was read to check that note, and the reverse.
+        self.reads: Table[tuple[str, ...]] = store.table("note reads")
+        self.readers = store.relation("note readers")
+        # The notes that must be checked again.
+        self.waiting_notes: Table[bool] = store.table("notes to check")
+        # The plugins and the time zone under which the notes were checked.
+        self.basis: Cell[str] = Cell(store, "note rules", "")
+        # The key of each date that a note may be filed under.
+        self.clock_keys: Cell[set[str]] = Cell(store, "clock keys", set())

@@ -1,7 +1,7 @@
 """Applying a vault's settings to the rules: which are on, how severe, and where silenced."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from vaultdag.findings.finding import Finding
 from vaultdag.findings.rule import Findings, Rule
 from vaultdag.index.index import Index
 from vaultdag.linter.scope import Scope
-from vaultdag.rules.table import RULES, find_rules
+from vaultdag.rules.table import RULES, build_rule_table, find_rules, require_known_names
 from vaultdag.sources.config import FILE_NAME, OFF, Config, RuleSetting
 from vaultdag.syntax.facts import MarkerRole
 from vaultdag.syntax.properties import PropertyName
@@ -19,20 +19,32 @@ from vaultdag.syntax.properties import PropertyName
 _EVERY_RULE = "all"
 
 
-def check_rule_names(config: Config, location: str = FILE_NAME) -> None:
+def check_rule_names(
+    config: Config, location: str = FILE_NAME, plugins: Iterable[Rule] = ()
+) -> None:
     """Raise `ConfigError` if the settings, read from `location`, name an unknown rule."""
     names = list(config.rules)
     for folder in config.folders:
         names.extend(folder.rules)
+    known = [*RULES, *(check.name for check in config.checks), *(rule.name for rule in plugins)]
     try:
-        find_rules(names)
+        require_known_names(names, known)
     except UsageError as error:
         raise ConfigError(f"{location}: {error}") from None
 
 
-def list_enabled_rules(config: Config) -> list[Rule]:
+def validate_checks(config: Config) -> None:
+    """Raise `ConfigError` if a check has a mistake that can be told without reading the vault."""
+    from vaultdag.checks.check import validate_patterns  # most vaults have no checks
+
+    build_rule_table(config)
+    for check in config.checks:
+        validate_patterns(check)
+
+
+def list_enabled_rules(config: Config, table: Mapping[str, Rule]) -> list[Rule]:
     """Return the rules that are on in the whole vault or in some folder, in the table's order."""
-    return [rule for rule in RULES.values() if _is_on_anywhere(config, rule)]
+    return [rule for rule in table.values() if _is_on_anywhere(config, rule)]
 
 
 def _is_on_anywhere(config: Config, rule: Rule) -> bool:
@@ -47,14 +59,14 @@ def apply_settings(index: Index, rule: Rule, findings: Iterable[Finding]) -> Fin
     return _apply_settings(index, rule, findings, index.config.rules.get(rule.name, rule.severity))
 
 
-def run_disabled_rules(context: Context, scope: Scope) -> Findings:
+def run_disabled_rules(context: Context, scope: Scope, table: Mapping[str, Rule]) -> Findings:
     """Yield the findings of the rules that a scope selects although the vault has them off.
 
     Raises `UsageError` if the scope selects or ignores a rule that does not exist.
     """
     index = context.index
-    selected = find_rules(scope.select)
-    find_rules(scope.ignore)
+    selected = find_rules(scope.select, table)
+    require_known_names(scope.ignore, table)
     for rule in selected:
         if index.config.rules.get(rule.name) is not OFF:
             continue

@@ -8,13 +8,12 @@ from vaultdag.errors import RefusedError
 from vaultdag.findings.accepted import identify
 from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
-from vaultdag.findings.rule import Fix
+from vaultdag.findings.rule import Fix, Rule
 from vaultdag.groups import group_by_key
 from vaultdag.index.refresh import preview_edit
 from vaultdag.linter.linter import Linter
 from vaultdag.linter.scope import Scope
 from vaultdag.refactor.anchors import preserve_anchors
-from vaultdag.rules.table import RULES
 from vaultdag.text import format_count
 from vaultdag.write.edit import Change, Edit, Moves, contents_after, plan_change
 from vaultdag.write.splice import Splice
@@ -48,16 +47,15 @@ def plan_all_fixes(
     The rules take turns, and each sees the vault as those before it in the table leave it.
     """
     planner = _FixPlanner(linter, scope, accepted_too=accepted_too, only=only)
-    for rule_name in RULES:
+    for rule_name in linter.rules:
         planner.fix_rule(rule_name)
     edit = Edit(f"fix {format_count(planner.count, 'finding')}").then(planner.edit)
     changes = [change for change in edit.changes if not change.is_shared_state]
     return edit, FixResult(planner.count, changes, tuple(sorted(planner.skipped)))
 
 
-def suggest_fixes(context: Context, finding: Finding) -> list[Fix]:
-    """Return the ways to fix one finding, whether certain or only likely."""
-    rule = RULES[finding.rule]
+def suggest_fixes(rule: Rule, context: Context, finding: Finding) -> list[Fix]:
+    """Return the ways to fix one of a rule's findings, whether certain or only likely."""
     if rule.fixes is None or not context.index.is_parsed(finding.path):
         return []
     return rule.fixes(context, finding, context.index.read_for_edit(finding.path))
@@ -72,7 +70,7 @@ def plan_chosen_fix(linter: Linter, findings: list[Finding], title: str) -> Edit
     changed = RefusedError(f"{findings[0].path} has changed since it was shown; look again")
     if not set(linter.findings(Scope())).issuperset(findings):
         raise changed
-    edit = _plan_edit(linter.make_context(), findings, title)
+    edit = _plan_edit(linter, findings, title)
     if not edit:
         raise changed
     paths = {finding.path for finding in findings}
@@ -80,11 +78,8 @@ def plan_chosen_fix(linter: Linter, findings: list[Finding], title: str) -> Edit
     return Edit(f"{title} in {place}").then(edit)
 
 
-def plan_state_changes(context: Context, findings: list[Finding]) -> list[Change]:
+def plan_state_changes(rule: Rule, context: Context, findings: list[Finding]) -> list[Change]:
     """Return the changes in .vaultdag/ that must go with fixing some findings of one rule."""
-    if not findings:
-        return []
-    rule = RULES[findings[0].rule]
     if rule.plan_state_change is None:
         return []
     return [rule.plan_state_change(context, findings)]
@@ -140,8 +135,10 @@ class _FixPlanner:
 
     def _try_fixing(self, findings: list[Finding]) -> _Attempt:
         """Plan the fixes of some findings, and lint the vault as they would leave it."""
-        edit = _plan_edit(self._linter.make_context(), findings)
-        later = Linter(preview_edit(self._linter.index, contents_after(edit.changes)))
+        edit = _plan_edit(self._linter, findings)
+        later = self._linter.for_index(
+            preview_edit(self._linter.index, contents_after(edit.changes))
+        )
         return _Attempt(edit, later, self._find_fixable(later))
 
     def _find_fixable(self, linter: Linter) -> list[Finding]:
@@ -153,39 +150,46 @@ class _FixPlanner:
             return [finding for finding in findings if finding.fixable]
         context = linter.make_context()
         chosen = [finding for finding in findings if identify(finding) in self._only]
-        return [finding for finding in chosen if _can_fix_chosen(context, finding)]
+        return [
+            finding
+            for finding in chosen
+            if _can_fix_chosen(linter.rules[finding.rule], context, finding)
+        ]
 
 
-def _can_fix_chosen(context: Context, finding: Finding) -> bool:
+def _can_fix_chosen(rule: Rule, context: Context, finding: Finding) -> bool:
     """Return whether a finding that the user has picked out can be fixed without asking more."""
     if finding.fixable:
         return True
-    return RULES[finding.rule].fixes_when_chosen and bool(suggest_fixes(context, finding))
+    return rule.fixes_when_chosen and bool(suggest_fixes(rule, context, finding))
 
 
-def _plan_edit(context: Context, findings: list[Finding], title: str | None = None) -> Edit:
+def _plan_edit(linter: Linter, findings: list[Finding], title: str | None = None) -> Edit:
     """Return the edit that gives findings of one rule the fix with this title, or their first.
 
     If a fix rewords a heading, the edit also updates the links to that heading.
     """
-    index = context.index
+    if not findings:
+        return Edit("")
+    rule = linter.rules[findings[0].rule]
+    context = linter.make_context()
+    index = linter.index
     changes = []
     findings_by_path = group_by_key((finding.path, finding) for finding in findings)
     for path, findings_in_file in findings_by_path.items():
         data = index.read_for_edit(path)
         splices = []
         for finding in findings_in_file:
-            splices.extend(_choose_splices(context, finding, data, title))
+            splices.extend(_choose_splices(rule, context, finding, data, title))
         changes.append(plan_change(index, path, data, splices))
     changes_by_path = preserve_anchors(index, changes, Moves()).changes
-    return Edit("", (*changes_by_path.values(), *plan_state_changes(context, findings)))
+    return Edit("", (*changes_by_path.values(), *plan_state_changes(rule, context, findings)))
 
 
 def _choose_splices(
-    context: Context, finding: Finding, data: bytes, title: str | None
+    rule: Rule, context: Context, finding: Finding, data: bytes, title: str | None
 ) -> list[Splice]:
     """Return the splices of a finding's fix with this title, or with no title, of its first."""
-    rule = RULES[finding.rule]
     if rule.fixes is None:
         return []
     for fix in rule.fixes(context, finding, data):

@@ -4,17 +4,18 @@ The rules, and what they need, are slow to import. So they are imported inside t
 run them, and a run in which nothing has changed never pays for them.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from datetime import date
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from vaultdag.errors import StateError
 from vaultdag.findings.accepted import Accepted, decode_accepted
 from vaultdag.findings.finding import Finding, LintResult
-from vaultdag.index.delta import Delta, Subscriber
+from vaultdag.index.delta import Delta, Subscriber, Topic
 from vaultdag.index.index import Index
-from vaultdag.index.schema import LinterTables, Row
+from vaultdag.index.schema import LinterTables, NoteRuleTables, Row
 from vaultdag.index.terms import Trait
 from vaultdag.linter.renames import follow_renames
 from vaultdag.linter.scope import Scope
@@ -24,7 +25,9 @@ from vaultdag.syntax.file_names import is_note
 
 if TYPE_CHECKING:
     from vaultdag.findings.context import Context
-    from vaultdag.findings.rule import VaultRule
+    from vaultdag.findings.note_rule import NoteRule
+    from vaultdag.findings.rule import Rule, VaultRule
+    from vaultdag.sources.config import Config
     from vaultdag.sources.renames import FileMoves, MoveHistory
 
 
@@ -33,14 +36,36 @@ class Linter:
 
     A file rule's findings are stored by file. A file that a change has touched is checked when
     somebody asks about it, and is marked as waiting until then. A vault rule's findings are stored
-    by rule, and the rule runs again when a change affects something that it depends on.
+    by rule, and the rule runs again when a change affects something that it depends on. Those
+    of the vault's checks and of `plugins` are kept by `note_findings.py`, and `today` sets their
+    clock.
     """
 
-    def __init__(self, index: Index) -> None:
+    def __init__(
+        self, index: Index, *, plugins: Sequence["NoteRule"] = (), today: date | None = None
+    ) -> None:
         self.index = index
+        self._plugins = plugins
+        self._today = today
+        self._rules: Mapping[str, Rule] = {}
+        self._config_of_rules: Config | None = None
         self._tables = index.open_tables(LinterTables)
         self._move_history: MoveHistory | None = None
         self._accepted: Accepted | None = None
+
+    @property
+    def rules(self) -> Mapping[str, "Rule"]:
+        """The vault's rules by name: those that are built in, its checks, and the plugins."""
+        if self._config_of_rules is not self.index.config:
+            from vaultdag.rules.table import build_rule_table
+
+            self._rules = build_rule_table(self.index.config, self._plugins)
+            self._config_of_rules = self.index.config
+        return self._rules
+
+    def for_index(self, index: Index) -> "Linter":
+        """Return a linter for another index, such as a preview, with the same plugins and clock."""
+        return Linter(index, plugins=self._plugins, today=self._today)
 
     def lint(self, scope: Scope, *, show_accepted: bool = False) -> LintResult:
         """Return the findings in a scope that are not accepted, or all of them, with the counts."""
@@ -65,7 +90,7 @@ class Linter:
         if scope.names_rules:
             from vaultdag.linter.engine import run_disabled_rules
 
-            if more := list(run_disabled_rules(self.make_context(), scope)):
+            if more := list(run_disabled_rules(self.make_context(), scope, self.rules)):
                 findings = sorted(findings + more)
         return scope.filter(findings)
 
@@ -79,6 +104,7 @@ class Linter:
         is_due = path in touched or path in self._tables.waiting_files
         wanted = {path} if is_due else set()
         self._catch_up_files(check_now=wanted, check_later=touched - wanted)
+        self._catch_up_notes(only=path)
         findings = unpack_rows(self._read_rows(path))
         return self.load_accepted().select_new(findings) if findings else []
 
@@ -87,8 +113,12 @@ class Linter:
         return self.lint(scope).narrow_to_group(name).findings
 
     def check_vault(self) -> None:
-        """Run the vault rules that the changes since the last call may have affected."""
+        """Run the vault rules, checks and plugins that any changes may have affected."""
+        has_checked_notes = self._catch_up_notes()
         delta = self.index.pending_delta(Subscriber.VAULT_RULES)
+        if delta is not None and has_checked_notes:
+            delta = delta.merge(Delta.empty())  # a copy, since what is stored must not change
+            delta.add_subjects(Topic.CHECKED_NOTES)
         if delta is not None and not delta:
             return
         from vaultdag.findings.rule import VaultRule
@@ -96,7 +126,7 @@ class Linter:
 
         self._update_moves()
         context = self.make_context()
-        for rule in list_enabled_rules(self.index.config):
+        for rule in list_enabled_rules(self.index.config, self.rules):
             if isinstance(rule, VaultRule) and self._is_outdated(rule, delta):
                 self._run_vault_rule(rule, context)
         self._update_counts()
@@ -109,7 +139,7 @@ class Linter:
 
         if self._move_history is None:
             self._move_history = MoveHistory(self._tables.moves.get(), self.index.file_at)
-        return Context(self.index, self._move_history)
+        return Context(self.index, self._move_history, self._today)
 
     def load_accepted(self) -> Accepted:
         """Return the accepted findings, under the paths that their files have now."""
@@ -136,15 +166,16 @@ class Linter:
 
     def _read_all_stored(self) -> list[Finding]:
         """Return all the stored findings, sorted."""
-        # Each file's rows are stored sorted, so only those that vault rules add to need sorting.
+        # Each file's rows are stored sorted, so only those that other rules add to need sorting.
         rows_by_path = self._tables.file_findings.whole().copy()
-        for path in set(chain.from_iterable(self._tables.vault_findings.whole().values())):
+        others = [self._note_findings, *self._tables.vault_findings.whole().values()]
+        for path in set(chain.from_iterable(others)):
             rows_by_path[path] = self._read_rows(path)
         return unpack_rows(chain.from_iterable(rows_by_path[path] for path in sorted(rows_by_path)))
 
     def _read_rows(self, path: str) -> list[Row]:
-        """Return one file's stored findings, of both types of rule, sorted."""
-        rows = list(self._tables.file_findings.get(path, ()))
+        """Return one file's stored findings, of every type of rule, sorted."""
+        rows = [*self._tables.file_findings.get(path, ()), *self._note_findings.get(path, ())]
         for rows_by_path in self._tables.vault_findings.whole().values():
             rows.extend(rows_by_path.get(path, ()))
         return sorted(rows)
@@ -177,13 +208,38 @@ class Linter:
         context = self.make_context()
         findings = (
             apply_settings(self.index, rule, rule.check_files(context, paths))
-            for rule in list_enabled_rules(self.index.config)
+            for rule in list_enabled_rules(self.index.config, self.rules)
             if isinstance(rule, FileRule)
         )
         rows_by_path = pack_by_path(chain.from_iterable(findings))
         for path in paths:
             self._tables.file_findings.put(path, sorted(rows_by_path.get(path, ())))
             self._tables.waiting_files.put(path, value=False)
+
+    # Checks and plugins
+
+    @property
+    def _has_note_rules(self) -> bool:
+        return bool(self.index.config.checks or self._plugins)
+
+    @property
+    def _note_findings(self) -> Mapping[str, list[Row]]:
+        """Their stored findings by path. Those that an earlier run's plugins left do not count."""
+        return self.index.open_tables(NoteRuleTables).findings if self._has_note_rules else {}
+
+    def _catch_up_notes(self, *, only: str | None = None) -> bool:
+        """Check the notes that changes have affected, or just one. Return whether any were."""
+        if not self._has_note_rules:
+            return False
+        from vaultdag.linter.note_findings import NoteFindings
+
+        note_findings = NoteFindings(self.index, self._today)
+        waiting = note_findings.find_waiting_notes(self._plugins)
+        if only is not None:
+            waiting = waiting & {only}
+        if waiting:
+            note_findings.check(waiting, self.rules)
+        return bool(waiting)
 
     # Vault rules
 

@@ -1,11 +1,10 @@
 """The `missing-property` rule."""
 
+from vaultdag.checks.required import find_missing_properties, has_unknown_properties
 from vaultdag.findings.context import Context
-from vaultdag.findings.finding import Finding
 from vaultdag.findings.rule import Findings, file_rule
 from vaultdag.index.terms import Trait
 from vaultdag.sources.config import Severity
-from vaultdag.syntax.facts import MarkerRole
 
 
 @file_rule("missing-property", Severity.WARNING, files_with=[Trait.IN_CONFIGURED_FOLDER])
@@ -34,17 +33,11 @@ def missing_property(context: Context, path: str) -> Findings:
         ---
     """
     facts = context.index.facts(path)
-    fault = facts.fault
-    # To Obsidian, a note whose block is never closed has no properties at all.
-    is_unclosed = fault is not None and fault.role is MarkerRole.UNCLOSED
-    if fault is not None and not is_unclosed:
-        return  # its properties are unknown, and another rule says why
+    if has_unknown_properties(facts):
+        return
     spellings = {
         name.lower(): name
         for folder in context.index.config.folders_containing(path)
         for name in folder.required_properties
     }
-    for name, spelling in spellings.items():
-        if is_unclosed or not facts.properties.entries(name):
-            message = f'the property "{spelling}" is required here'
-            yield Finding.at(path, None, message, subject=name)
+    yield from find_missing_properties(path, facts, spellings.values())

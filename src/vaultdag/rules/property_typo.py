@@ -78,6 +78,8 @@ def property_typo(context: Context, path: str) -> Findings:
 def _list_configured_names(config: Config, path: str) -> set[str]:
     """Return the property names that the settings give for a note, which are therefore meant."""
     names = set(config.input_properties)
+    for check in config.checks:
+        names.update(each.name.lower() for each in check.properties)
     for folder in config.folders_containing(path):
         names.update(name.lower() for name in folder.required_properties)
     return names

@@ -1,8 +1,8 @@
-"""The table of every rule."""
+"""The table of the built-in rules, and that of all the rules of one vault."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 
-from vaultdag.errors import UsageError
+from vaultdag.errors import ConfigError, UsageError
 from vaultdag.findings.rule import Rule
 from vaultdag.rules.ambiguous_link import ambiguous_link
 from vaultdag.rules.broken_anchor import broken_anchor
@@ -33,7 +33,9 @@ from vaultdag.rules.unquoted_link import unquoted_link
 from vaultdag.rules.unreadable_file import unreadable_file
 from vaultdag.rules.untracked_input import untracked_input
 from vaultdag.rules.unused_attachment import unused_attachment
+from vaultdag.rules.unused_check import unused_check
 from vaultdag.similarity import did_you_mean
+from vaultdag.sources.config import FILE_NAME, Config
 
 # By name. `--fix` goes in this order, so that a fix sees the result of those above it.
 RULES: dict[str, Rule] = {
@@ -68,18 +70,48 @@ RULES: dict[str, Rule] = {
         unlinked_note,
         unused_attachment,
         ambiguous_link,
+        unused_check,
     )
 }
 
 
-def find_rules(names: Collection[str]) -> list[Rule]:
+def build_rule_table(config: Config, plugins: Iterable[Rule] = ()) -> dict[str, Rule]:
+    """Return a vault's rules by name: those that are built in, its checks, and then any plugins.
+
+    Raises `ConfigError` if a check has a mistake, or two rules have one name.
+    """
+    table = dict(RULES)
+    for check in config.checks:
+        from vaultdag.checks.check import make_check_rule  # most vaults have no checks
+
+        if check.name in table:
+            raise ConfigError(
+                f'{FILE_NAME}: the check "{check.name}" has the name of a built-in rule; '
+                "choose another"
+            )
+        table[check.name] = make_check_rule(check)
+    for plugin in plugins:
+        if plugin.name in table:
+            raise ConfigError(
+                f'a plugin\'s rule is called "{plugin.name}", as another rule is; rename one'
+            )
+        table[plugin.name] = plugin
+    return table
+
+
+def find_rules(names: Collection[str], table: Mapping[str, Rule]) -> list[Rule]:
     """Return the rules with these names. Raises `UsageError` for the first that is unknown."""
+    require_known_names(names, table)
+    return [table[name] for name in names]
+
+
+def require_known_names(names: Iterable[str], known: Collection[str]) -> None:
+    """Raise `UsageError` for the first name that no rule has, and suggest the nearest."""
     for name in names:
-        if name not in RULES:
-            raise UsageError(f'unknown rule "{name}"{did_you_mean(name, RULES)}')
-    return [RULES[name] for name in names]
+        if name not in known:
+            raise UsageError(f'unknown rule "{name}"{did_you_mean(name, known)}')
 
 
-def rules_by_severity() -> list[Rule]:
-    """Return every rule, with those whose default severity is most serious first."""
-    return sorted(RULES.values(), key=lambda rule: rule.severity.rank)
+def rules_by_severity(table: Mapping[str, Rule] = RULES) -> list[Rule]:
+    """Return a table's rules, with those whose default severity is most serious first."""
+    return sorted(table.values(), key=lambda rule: rule.severity.rank)

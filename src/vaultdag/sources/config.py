@@ -2,14 +2,24 @@
 
 import os
 import re
-from collections.abc import Collection, Container, Mapping, Sequence
+from collections.abc import Container, Mapping
 from enum import StrEnum
-from typing import Final, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from vaultdag.errors import ConfigError
-from vaultdag.similarity import did_you_mean
+from vaultdag.sources.toml_values import (
+    TomlTable,
+    parse_choice,
+    parse_flag,
+    parse_tables,
+    parse_texts,
+    refuse_unknown_keys,
+)
 from vaultdag.syntax.file_names import normalize_folder
 from vaultdag.text import fold
+
+if TYPE_CHECKING:
+    from vaultdag.sources.check_config import CheckConfig
 
 FILE_NAME = "vaultdag.toml"
 
@@ -24,14 +34,12 @@ _TOP_LEVEL_KEYS = (
     "fail-on",
     "rules",
     "folder",
+    "check",
 )
 _FOLDER_KEYS = ("path", "require", "rules", "mirrors", "match")
 
 # A part of a path that begins with a dot, or a character that Windows forbids in a name.
 _UNUSABLE_FOLDER = r'(\A|/)\.|[:*?"<>|\x00-\x1f]'
-
-_TomlTable = Mapping[str, object]
-_Choice = TypeVar("_Choice", bound=StrEnum)
 
 
 class Severity(StrEnum):
@@ -130,6 +138,7 @@ class Config(NamedTuple):
     fail_on: FailOn = FailOn.WARNING
     rules: Mapping[str, RuleSetting] = {}  # by the rule's name
     folders: tuple[FolderConfig, ...] = ()  # outermost first
+    checks: tuple["CheckConfig", ...] = ()
 
     @property
     def mirrors(self) -> list[Mirror]:
@@ -173,38 +182,44 @@ def parse_config(text: str) -> Config:
     import tomllib  # slow to import, and many vaults have no settings
 
     table = tomllib.loads(text)
-    _refuse_unknown_keys(table, _TOP_LEVEL_KEYS)
+    refuse_unknown_keys(table, _TOP_LEVEL_KEYS)
     default = Config()
-    allow_unwritten = table.get("allow-unwritten", default.allow_unwritten)
-    if not isinstance(allow_unwritten, bool):
-        raise ValueError('"allow-unwritten" must be true or false')
-    folders = table.get("folder", [])
-    if not isinstance(folders, list) or not all(isinstance(folder, dict) for folder in folders):
-        raise ValueError('each "folder" must be written as [[folder]]')
     return Config(
-        exclude=_parse_texts(table, "exclude"),
+        exclude=parse_texts(table, "exclude"),
         input_properties=_parse_names(table, "input-properties", default.input_properties),
         ignore_properties=_parse_names(table, "ignore-properties", default.ignore_properties),
-        ignore_sections=_parse_texts(table, "ignore-sections"),
-        roots=_parse_texts(table, "roots"),
-        allow_unwritten=allow_unwritten,
+        ignore_sections=parse_texts(table, "ignore-sections"),
+        roots=parse_texts(table, "roots"),
+        allow_unwritten=parse_flag(table, "allow-unwritten"),
         checklist=_parse_checklist(table.get("checklist", "")),
-        fail_on=_parse_choice("fail-on", table.get("fail-on", default.fail_on), list(FailOn)),
+        fail_on=parse_choice("fail-on", table.get("fail-on", default.fail_on), list(FailOn)),
         rules=_parse_rules(table),
-        folders=_parse_folders(folders),
+        folders=_parse_folders(parse_tables(table, "folder")),
+        checks=_parse_checks(parse_tables(table, "check")),
     )
 
 
-def _parse_folders(tables: list[_TomlTable]) -> tuple[FolderConfig, ...]:
+def _parse_checks(tables: list[TomlTable]) -> tuple["CheckConfig", ...]:
+    """Return the settings of every `[[check]]` table."""
+    if not tables:
+        return ()
+    from vaultdag.sources.check_config import parse_checks  # most vaults have none
+
+    for table in tables:
+        _refuse_top_level_keys(table)
+    return parse_checks(tables, list(Severity))
+
+
+def _parse_folders(tables: list[TomlTable]) -> tuple[FolderConfig, ...]:
     """Return the settings of every `[[folder]]` table, outermost folder first."""
     folders = [_parse_folder(table) for table in tables]
     return tuple(sorted(folders, key=lambda folder: len(folder.path)))
 
 
-def _parse_folder(table: _TomlTable) -> FolderConfig:
+def _parse_folder(table: TomlTable) -> FolderConfig:
     """Return the settings of one `[[folder]]` table."""
     _refuse_top_level_keys(table.keys() - _FOLDER_KEYS)
-    _refuse_unknown_keys(table, _FOLDER_KEYS)
+    refuse_unknown_keys(table, _FOLDER_KEYS)
     typed_path = table.get("path")
     if not isinstance(typed_path, str):
         raise ValueError('each [[folder]] needs a "path"')
@@ -214,10 +229,10 @@ def _parse_folder(table: _TomlTable) -> FolderConfig:
         )
     path = normalize_folder(fold(typed_path))
     mirror = _parse_mirror(table, path)
-    return FolderConfig(path, _parse_texts(table, "require"), _parse_rules(table), mirror)
+    return FolderConfig(path, parse_texts(table, "require"), _parse_rules(table), mirror)
 
 
-def _parse_mirror(table: _TomlTable, path: str) -> Mirror | None:
+def _parse_mirror(table: TomlTable, path: str) -> Mirror | None:
     """Return what the `mirrors` and `match` keys say of the folder at `path`, if anything."""
     originals = table.get("mirrors", "")
     match_property = table.get("match", "")
@@ -240,38 +255,19 @@ def _parse_checklist(value: object) -> str | None:
     return folder
 
 
-def _parse_rules(table: _TomlTable) -> dict[str, RuleSetting]:
+def _parse_rules(table: TomlTable) -> dict[str, RuleSetting]:
     """Return the setting of each rule that the table's `rules` key names."""
     rules = table.get("rules", {})
     if not isinstance(rules, dict):
         raise ValueError('"rules" must be a table of rule = "severity"')
     _refuse_top_level_keys(rules)
     choices: list[RuleSetting] = [*Severity, OFF]
-    return {name: _parse_choice(name, value, choices) for name, value in rules.items()}
+    return {name: parse_choice(name, value, choices) for name, value in rules.items()}
 
 
-def _parse_names(table: _TomlTable, key: str, default: tuple[str, ...]) -> tuple[str, ...]:
+def _parse_names(table: TomlTable, key: str, default: tuple[str, ...]) -> tuple[str, ...]:
     """Return a setting that lists properties, with their names in lower case."""
-    return tuple(name.lower() for name in _parse_texts(table, key, default))
-
-
-def _parse_texts(table: _TomlTable, key: str, default: tuple[str, ...] = ()) -> tuple[str, ...]:
-    """Return a setting that is a list of text. A single text counts as a list of one."""
-    value = table.get(key, default)
-    items = [value] if isinstance(value, str) else value
-    if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
-        raise ValueError(f'"{key}" must be a list of text')
-    if any("\0" in item for item in items):
-        raise ValueError(f'"{key}" holds a NUL character')
-    return tuple(items)
-
-
-def _parse_choice(key: str, value: object, choices: Sequence[_Choice]) -> _Choice:
-    """Return the choice that a setting's value names, in any letter case."""
-    for choice in choices:
-        if isinstance(value, str) and value.lower() == choice:
-            return choice
-    raise ValueError(f'"{key}" must be one of {", ".join(choices)}, not "{value}"')
+    return tuple(name.lower() for name in parse_texts(table, key, default))
 
 
 def _refuse_top_level_keys(keys: Container[str]) -> None:
@@ -279,12 +275,6 @@ def _refuse_top_level_keys(keys: Container[str]) -> None:
     for key in _TOP_LEVEL_KEYS:
         if key in keys:
             raise ValueError(
-                f'"{key}" must stand above [rules] and [[folder]], or it is read as part of them'
+                f'"{key}" must stand above [rules], [[folder]] and [[check]], '
+                "or it is read as part of them"
             )
-
-
-def _refuse_unknown_keys(table: _TomlTable, known: Collection[str]) -> None:
-    """Raise ValueError for the first key that is not known, and suggest the nearest that is."""
-    for key in table:
-        if key not in known:
-            raise ValueError(f'unknown key "{key}"{did_you_mean(key, known)}')

@@ -101,6 +101,10 @@ class Properties:
         values = [self.locate(item) for item in self._find_entry_items(name)]
         return [value for value in values if value.text]
 
+    def has_entries(self, name: str) -> bool:
+        """Return whether `entries` would return any. This is quicker."""
+        return any(not item.is_scalar or item.text.strip() for item in self._find_entry_items(name))
+
     def texts(self, name: str) -> list[str]:
         """Return the text of each entry that is a scalar. This is quicker than `entries`."""
         texts = [nfc(item.text).strip() for item in self._find_entry_items(name)]

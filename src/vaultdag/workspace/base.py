@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
@@ -18,6 +18,9 @@ from vaultdag.sources.workers import Workers
 from vaultdag.workspace.view import VaultView
 
 if TYPE_CHECKING:
+    from datetime import date
+
+    from vaultdag.findings.note_rule import NoteRule
     from vaultdag.write.edit import Edit
     from vaultdag.write.writer import Writer
 
@@ -45,7 +48,8 @@ class WorkspaceBase(ABC):
     """A vault's folder, and the options with which it is read.
 
     `notify` is given notices that are not errors, such as that an interrupted write was rolled
-    back. With `as_neuro`, the vault is read as neuro would read it, with no settings.
+    back. With `as_neuro`, the vault is read as neuro would read it, with no settings. `plugins` are
+    rules to run besides the vault's own, and `today` sets the clock for both.
     """
 
     def __init__(
@@ -56,6 +60,8 @@ class WorkspaceBase(ABC):
         workers: Workers | None = None,
         notify: Callable[[str], None] | None = None,
         as_neuro: bool = False,
+        plugins: Sequence[NoteRule] = (),
+        today: date | None = None,
     ) -> None:
         self.root = require_folder(os.fspath(root))
         self.name = os.path.basename(self.root) or self.root
@@ -63,6 +69,8 @@ class WorkspaceBase(ABC):
         self.notify = notify or _ignore_notice
         self._uses_cache = cache
         self._is_neuro = as_neuro
+        self._plugins = plugins
+        self._today = today
 
     @abstractmethod
     def _reading(self) -> AbstractContextManager[VaultView]:

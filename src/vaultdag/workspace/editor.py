@@ -75,10 +75,12 @@ class EditorSession:
 
         An edit's summary is the title of its fix. A fix that would break the note ends the list.
         """
-        context = self.workspace.view.linter.make_context()
+        linter = self.workspace.view.linter
+        rule = linter.rules[finding.rule]
+        context = linter.make_context()
         with suppress(VaultdagError):
-            for fix in suggest_fixes(context, finding):
-                state_changes = plan_state_changes(context, [finding])
+            for fix in suggest_fixes(rule, context, finding):
+                state_changes = plan_state_changes(rule, context, [finding])
                 change = plan_change(self.index, finding.path, data, fix.splices)
                 yield Edit(fix.title, (change, *state_changes))
 

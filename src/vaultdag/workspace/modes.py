@@ -14,6 +14,7 @@ from vaultdag.index.delta import Delta
 from vaultdag.index.index import Index
 from vaultdag.index.note_lookup import PathLike
 from vaultdag.index.store import Store
+from vaultdag.linter.linter import Linter
 from vaultdag.linter.scope import Scope
 from vaultdag.sources.config import FILE_NAME
 from vaultdag.sources.discovery import find_vault, is_within, to_vault_path
@@ -28,6 +29,7 @@ from vaultdag.workspace.view import VaultView
 if TYPE_CHECKING:
     from threading import Event
 
+    from vaultdag.findings.rule import Rule
     from vaultdag.write.writer import Writer
 
 
@@ -58,6 +60,12 @@ class Workspace(Commands):
         with self._reading_into_memory() as view:
             return LiveWorkspace(self, view)
 
+    def list_rules(self) -> dict[str, Rule]:
+        """Return the vault's rules by name: the built-in ones, its checks, and the plugins."""
+        from vaultdag.rules.table import build_rule_table  # it imports every rule
+
+        return build_rule_table(self._load_settings().config, self._plugins)
+
     def as_git_sees_it(self) -> LiveWorkspace:
         """Return a workspace without the files that git neither tracks nor ignores."""
         from vaultdag.sources.git import Git  # most runs ask git nothing
@@ -77,7 +85,7 @@ class Workspace(Commands):
     def _reading_disk(self) -> Iterator[VaultView]:
         settings = self._load_settings()
         with closing(self._open_store()) as store:
-            view = VaultView(Index(Files(self.root), settings, store, self.workers))
+            view = self._make_view(Index(Files(self.root), settings, store, self.workers))
             view.refresh(settings, is_expendable=True)
             yield view
             store.save()
@@ -96,7 +104,13 @@ class Workspace(Commands):
             workers=self.workers,
             notify=self.notify,
             as_neuro=self._is_neuro,
+            plugins=self._plugins,
+            today=self._today,
         )
+
+    def _make_view(self, index: Index) -> VaultView:
+        """Return a view of an index, whose linter has this workspace's plugins and clock."""
+        return VaultView(Linter(index, plugins=self._plugins, today=self._today))
 
     def _open_store(self) -> Store:
         """Return the cache, or an empty store in memory if the cache is not used."""
@@ -119,7 +133,7 @@ class Workspace(Commands):
         if config.rules or any(folder.rules for folder in config.folders):
             from vaultdag.linter.engine import check_rule_names  # it imports every rule
 
-            check_rule_names(config, location)
+            check_rule_names(config, location, self._plugins)
         return settings
 
     def _notify_of_interrupted_write(self) -> None:
@@ -143,6 +157,8 @@ class InMemoryWorkspace(Workspace):
             workers=origin.workers,
             notify=origin.notify,
             as_neuro=origin._is_neuro,
+            plugins=origin._plugins,
+            today=origin._today,
         )
         self.view = view
 
@@ -162,7 +178,7 @@ class InMemoryWorkspace(Workspace):
     @contextmanager
     def _reading_disk(self) -> Iterator[VaultView]:
         settings = self._load_settings()
-        view = VaultView(self.index.fork(keep_overlay=False))
+        view = self._make_view(self.index.fork(keep_overlay=False))
         view.refresh(settings, is_expendable=True)
         yield view
 

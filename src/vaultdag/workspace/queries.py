@@ -170,6 +170,9 @@ class Queries(WorkspaceBase):
     def list_fixes(self, finding: Finding) -> list[str]:
         """Return the titles of a finding's fixes. If it is fixable, the first is the right one."""
         from vaultdag.linter.fixes import suggest_fixes
+        from vaultdag.rules.table import find_rules
 
         with self._reading() as view:
-            return [fix.title for fix in suggest_fixes(view.linter.make_context(), finding)]
+            linter = view.linter
+            [rule] = find_rules([finding.rule], linter.rules)
+            return [fix.title for fix in suggest_fixes(rule, linter.make_context(), finding)]

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 
 from vaultdag.errors import StateError
 from vaultdag.index.delta import Delta
-from vaultdag.index.index import Index
-from vaultdag.index.refresh import Overlay, apply_overlay, refresh
+from vaultdag.index.refresh import Overlay, apply_overlay, are_new_settings, refresh
 from vaultdag.linter.linter import Linter
 from vaultdag.sources.files import HAS_CHANGE_TIME
 from vaultdag.sources.settings import Settings
@@ -21,9 +20,9 @@ if TYPE_CHECKING:
 class VaultView:
     """An index, with the linter and the review states that are worked out from it."""
 
-    def __init__(self, index: Index) -> None:
-        self.index = index
-        self.linter = Linter(index)
+    def __init__(self, linter: Linter) -> None:
+        self.index = linter.index
+        self.linter = linter
         self.only_tracked = False  # whether the files that were never added to git are hidden
         self._freshness_by_day: dict[date | None, Freshness] = {}
         # Windows keeps no time of change, so there a walk can miss an edit that keeps the size and
@@ -41,6 +40,10 @@ class VaultView:
 
         `is_expendable` promises that the view is thrown away if this fails, which is quicker.
         """
+        if settings.config.checks and are_new_settings(self.index, settings):
+            from vaultdag.linter.engine import validate_checks  # it imports every rule
+
+            validate_checks(settings.config)
         self._freshness_by_day = {}
         self._may_have_missed_edits = paths is None and not HAS_CHANGE_TIME
         return refresh(self.index, settings, paths, is_expendable=is_expendable)
@@ -52,7 +55,7 @@ class VaultView:
 
     def fork(self) -> VaultView:
         """Return a copy that changes independently of this view."""
-        copy = VaultView(self.index.fork())
+        copy = VaultView(self.linter.for_index(self.index.fork()))
         copy.only_tracked = self.only_tracked
         copy._may_have_missed_edits = self._may_have_missed_edits
         return copy
