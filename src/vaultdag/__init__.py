@@ -41,6 +41,7 @@ _NAMES_BY_MODULE = {
     ],
     "neuro.js_json": ["stable_stringify"],
     "passages.records": ["Passage"],
+    "queries.results": ["QueryResult", "QueryRow"],
     "refactor.results": ["InputsResult", "Mention", "MoveResult", "RemoveResult"],
     "refactor.trash": ["StillUsedError"],
     "reviews.ancestry": ["CommitSummary"],
@@ -87,6 +88,7 @@ if TYPE_CHECKING:
     )
     from vaultdag.neuro.js_json import stable_stringify
     from vaultdag.passages.records import Passage
+    from vaultdag.queries.results import QueryResult, QueryRow
     from vaultdag.refactor.results import InputsResult, Mention, MoveResult, RemoveResult
     from vaultdag.refactor.trash import StillUsedError
     from vaultdag.reviews.ancestry import CommitSummary
@@ -135,6 +137,8 @@ __all__ = [
     "NoteLinks",
     "Passage",
     "PinnedWorkspace",
+    "QueryResult",
+    "QueryRow",
     "Queue",
     "QueueChange",
     "QueueItem",

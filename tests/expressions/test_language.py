@@ -55,6 +55,8 @@ def evaluate():
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
+        # Obsidian's help says that the texts of two unresolved links must be identical.
+        ('[link("Lost") == link("Lost#A"), link("Lost") == link("lost")]', [True, False]),
         # Operators
         ("2 + 3 * 4 - 6 / 4", 12.5),
         ("-7 % 4", -3),
@@ -98,7 +100,7 @@ def evaluate():
         ("file.links", ["Celadon", "Stoneware", "Stoneware.md#Wedging", "Lost", "mug.png"]),
         ("file.links[2].toString()", "[[Stoneware.md#Wedging|clay]]"),
         ("[file.backlinks, file.embeds[0].asFile().name]", [["Celadon.md"], "mug.png"]),
-        ('[file.hasLink("lost"), file.hasLink(this), file.hasLink("Mug")]', [True, True, False]),
+        ('[file.hasLink("Lost"), file.hasLink(this), file.hasLink("Mug")]', [True, True, False]),
         ('[file.hasTag("#WARE"), tags.contains("ware"), file.hasTag("war")]', [True, True, False]),
         ('[file.inFolder("pots/"), file.inFolder("Po"), file.folder]', [True, False, "Pots"]),
         ('[file.hasProperty("blank"), file("Lost"), file.size]', [True, None, len(MUG)]),

@@ -49,7 +49,7 @@ def test_by_default_an_agent_can_only_read_and_sees_no_secrets(vault):
 
     async def conversation(client):
         listing = await client.list_tools()
-        assert {tool.name for tool in listing.tools} == {"lint", "stale", "why", "impact"}
+        assert {tool.name for tool in listing.tools} == {"lint", "stale", "why", "impact", "query"}
 
         lint = await call(client, "lint")
         assert lint.items() >= vault.json("lint", "--statistics").items()
@@ -215,3 +215,21 @@ def test_without_the_extra_it_says_how_to_install_it(vault, monkeypatch):
     result = vault.run("mcp", code=2)
 
     assert "vaultdag[mcp]" in result.err
+
+
+def test_a_query_is_paged_and_shows_no_secrets(vault):
+    note = f"---\npassword: hunter2\nlong: {'粘' * 9000}\nmany: {list(range(40))}\n---\n"
+    vault.write({f"{number}.md": note for number in range(30)})
+
+    async def conversation(client):
+        shown = ["password", "long", "many", "today()"]
+        pages = await fetch_pages(client, "query", query="true", show=shown, today="2031-04-09")
+        assert_pages_add_up(pages, vault.json("query", "true"), "rows")
+        assert "hunter2" not in str(pages)
+        _, long, many, today = pages[0]["rows"][0]["values"]
+        assert (long[-2:], many, today) == ("粘…", list(range(40)), "2031-04-09")
+
+        guess = await call(client, "query", query='password == "hunter2"')
+        assert guess["rows"] == []
+
+    talk(vault, conversation)

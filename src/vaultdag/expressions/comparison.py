@@ -42,7 +42,7 @@ def identify(value: Value, vault: Vault) -> Hashable:
     match value:
         case Link():
             path = vault.resolve(value.target, value.source)
-            return File(path) if path else ("unresolved", fold(value.target).removesuffix(".md"))
+            return File(path) if path else ("unresolved", value.target)
         case File():
             return File(value.path)
         case Date():

@@ -1,6 +1,7 @@
 """Working out the value of an expression for one file."""
 
 from collections.abc import Mapping
+from time import thread_time
 
 from vaultdag.expressions.conversion import is_truthy, to_text
 from vaultdag.expressions.dates import scale
@@ -237,7 +238,13 @@ class _Row:
         arguments = [*owner, *(self.evaluate(argument) for argument in node.arguments)]
         if not accepts(function, len(arguments)):
             raise _make_count_error(node)
-        return self._charge(function(Caller(self._vault, self._path), *arguments))
+        caller = Caller(self._vault, self._path)
+        if Regex not in map(type, arguments):
+            return self._charge(function(caller, *arguments))
+        started = thread_time()
+        result = function(caller, *arguments)
+        self._budget.spend_time(thread_time() - started)
+        return self._charge(result)
 
     def _evaluate_conditional(self, node: Call) -> Value:
         """Return `if(condition, a, b)`, evaluating only the branch that is chosen."""

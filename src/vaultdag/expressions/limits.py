@@ -1,6 +1,7 @@
 """The limits that stop an expression from running away.
 
-Work is counted, not timed, so that an expression passes or fails alike on every machine.
+Work is counted, not timed, so that an expression passes or fails alike on every machine. Only
+that of a regular expression cannot be counted, and has to be timed.
 """
 
 from vaultdag.expressions.errors import RunawayError
@@ -11,6 +12,7 @@ MAX_STEPS_AT_ONCE = 1_000_000
 # Each file adds this many steps to what is left, so a long run may cost only this much a file.
 STEPS_PER_FILE = 5_000
 _CHARACTERS_PER_STEP = 100
+_STEPS_PER_SECOND = 500_000
 
 
 class Budget:
@@ -28,6 +30,12 @@ class Budget:
         self._steps_left -= steps
         if self._steps_left < 0:
             raise RunawayError("it takes too many steps")
+
+    def spend_time(self, seconds: float) -> None:
+        """Count the processor's time in a regular expression, which may be slow on every file."""
+        self._steps_left -= int(seconds * _STEPS_PER_SECOND)
+        if self._steps_left < 0:
+            raise RunawayError("its regular expression takes too long")
 
     def spend_on(self, value: Value) -> None:
         """Count the steps of going through a value, with all that is nested in it."""

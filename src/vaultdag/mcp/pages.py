@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypedDict, TypeVar
 from zlib import crc32
 
 from vaultdag.errors import UsageError
+from vaultdag.reports.payloads.queries import QueryPayload, QueryRowPayload
 from vaultdag.reports.payloads.queue import CausePayload, ChangePayload, ExplanationPayload
 
 Row = TypeVar("Row")
@@ -19,6 +20,8 @@ PAGE_SIZE = 26_000
 _MAX_TEXT_LENGTH = 1000
 _MAX_LIST_LENGTH = 25
 _DIFF_PIECE_LENGTH = 2000
+_MAX_QUERY_ERRORS = 3
+_LONGEST_ESCAPE = len(json.dumps("😀"))
 
 
 class Paging(TypedDict):
@@ -47,17 +50,20 @@ def take_page(
     serialize: Callable[[Row], Mapping[str, object]],
     cursor: str | None,
     size: int = PAGE_SIZE,
+    *,
+    is_clipped: bool = False,
 ) -> Page:
     """Return as many rows from the cursor on as fit in `size` characters, and at least one.
 
     A cursor holds an offset and a checksum of all the rows, so one that is out of date is refused.
+    Each row is clipped, unless `is_clipped` says that `serialize` has seen to that.
     """
     checksum = f"{crc32(ascii(rows).encode()):x}"
     start = _parse_cursor(cursor, checksum) if cursor else 0
     taken: list[JsonObject] = []
     used = 0
     for row in rows[start:]:
-        payload = clip(serialize(row))
+        payload = dict(serialize(row)) if is_clipped else clip(serialize(row))
         used += measure(payload)
         if used > size and taken:
             break
@@ -129,6 +135,28 @@ def take_changes_page(changes: list[ChangePayload], cursor: str | None) -> JsonO
         else:
             shown.append(row)
     return {"changes": shown, "total": len(changes), "cursor": page.paging["cursor"]}
+
+
+def take_query_page(result: QueryPayload, cursor: str | None) -> JsonObject:
+    """Return one page of `query`. Every row has all its values, and they share the room in it."""
+    errors = result["errors"][:_MAX_QUERY_ERRORS]
+    head = clip({"columns": result["columns"], "errors": errors})
+    size = PAGE_SIZE - measure(head)
+    room = size // max(1, len(result["columns"]))
+
+    def serialize(row: QueryRowPayload) -> JsonObject:
+        return {**row, "values": [_clip_cell(value, room) for value in row["values"]]}
+
+    page = take_page(result["rows"], serialize, cursor, size, is_clipped=True)
+    return {**head, "rows": page.rows, **page.paging}
+
+
+def _clip_cell(value: object, room: int) -> object:
+    """Return a value whole if it fits in `room` characters of JSON, or else its start as text."""
+    if len(json.dumps(value)) <= room:
+        return value
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return f"{text[: max(0, room) // _LONGEST_ESCAPE]}…"
 
 
 def _parse_cursor(cursor: str, checksum: str) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import date
 from threading import Lock
 from typing import Literal
 
@@ -23,6 +24,7 @@ from vaultdag.mcp.pages import (
     take_changes_page,
     take_explanation_page,
     take_page,
+    take_query_page,
 )
 from vaultdag.mcp.transport import StrictServer
 from vaultdag.reports.payloads.findings import (
@@ -32,6 +34,7 @@ from vaultdag.reports.payloads.findings import (
     serialize_lint,
 )
 from vaultdag.reports.payloads.graph import serialize_dependent
+from vaultdag.reports.payloads.queries import serialize_query
 from vaultdag.reports.payloads.queue import (
     ChangePayload,
     serialize_change,
@@ -72,6 +75,7 @@ def build_server(workspace: Workspace, *, allow_review: bool) -> StrictServer:
     server.add_vault_tool(tools.stale, annotations=_READS)
     server.add_vault_tool(tools.why, annotations=_READS)
     server.add_vault_tool(tools.impact, annotations=_READS)
+    server.add_vault_tool(tools.query, annotations=_READS)
     if allow_review:
         server.add_vault_tool(tools.review, annotations=_WRITES)
     return server
@@ -171,6 +175,23 @@ class _Tools:
             dependents = live.impact(*(paths or ()), since=since)
             page = take_page(dependents, serialize_dependent, cursor)
             return {"rows": page.rows, **page.paging}
+
+    def query(
+        self,
+        query: str,
+        show: list[str] | None = None,
+        this: str | None = None,
+        today: date | None = None,
+        cursor: str | None = None,
+    ) -> JsonObject:
+        """The files that a filter selects, or the rows of a view such as `Books.base#Read`.
+
+        A filter is in the language of Obsidian's Bases: `file.hasTag("book") && rating >= 4`.
+        Each expression in `show` adds a column, and `this` is the note that shows the view.
+        """
+        with self._using_vault() as live:
+            result = live.query(query, show=show or (), this=this, today=today, hide_secrets=True)
+            return take_query_page(serialize_query(result), cursor)
 
     def review(
         self,

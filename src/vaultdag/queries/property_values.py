@@ -1,6 +1,7 @@
 """The typed value of a property, as Obsidian's Bases see it."""
 
 import re
+from collections.abc import Callable
 from datetime import tzinfo
 
 from vaultdag.expressions.comparison import NUMBER
@@ -19,31 +20,48 @@ _HEXADECIMAL_OR_OCTAL = re.compile(r"0x[0-9a-fA-F]{1,16}|0o[0-7]{1,20}")
 
 
 def read_value(
-    item: YamlItem, source: str, timezone: tzinfo | None, *, follow_aliases: bool = True
+    item: YamlItem,
+    source: str,
+    timezone: tzinfo | None,
+    *,
+    read: Callable[[YamlItem], Value] | None = None,
 ) -> Value:
     """Return the value of a piece of YAML in the note `source`.
 
-    A quoted `[[wikilink]]` is a link, and text that is shaped like a date is a date. An alias is
-    followed, but not one inside it, since aliases of aliases can grow without bound.
+    A quoted `[[wikilink]]` is a link, and text that is shaped like a date is a date. `read`
+    replaces `read_scalar`, for keys as well as values.
     """
-    if item.style is YamlStyle.ALIAS:
-        if not follow_aliases:
-            return None
-        return read_value(item.follow_alias(), source, timezone, follow_aliases=False)
+    return _read_item(item, read or (lambda scalar: read_scalar(scalar, source, timezone)), {})
+
+
+def _read_item(
+    item: YamlItem, read: Callable[[YamlItem], Value], aliased: dict[int, Value] | None
+) -> Value:
+    """Return an item's value. `aliased` has the value of each alias's target, by its start.
+
+    It is None inside an alias, where no other is followed: aliases of aliases grow without bound.
+    """
     if item.is_scalar:
-        return _read_scalar(item, source, timezone)
+        return read(item)
     if item.is_list:
-        return [
-            read_value(child, source, timezone, follow_aliases=follow_aliases)
-            for child in item.children
-        ]
-    return {
-        nfc(key.text): read_value(value, source, timezone, follow_aliases=follow_aliases)
-        for key, value in item.pairs
-    }
+        return [_read_item(child, read, aliased) for child in item.children]
+    if item.style is YamlStyle.MAPPING:
+        return {_read_key(key, read): _read_item(value, read, aliased) for key, value in item.pairs}
+    if aliased is None:
+        return None
+    target = item.follow_alias()
+    if target.start not in aliased:
+        aliased[target.start] = _read_item(target, read, None)
+    return aliased[target.start]
 
 
-def _read_scalar(item: YamlItem, source: str, timezone: tzinfo | None) -> Value:
+def _read_key(key: YamlItem, read: Callable[[YamlItem], Value]) -> str:
+    """Return the key of a mapping, which is always text."""
+    value = read(key)
+    return value if isinstance(value, str) else nfc(key.text)
+
+
+def read_scalar(item: YamlItem, source: str, timezone: tzinfo | None) -> Value:
     """Return the value of a scalar. Only one without quotes can be null, a boolean or a number."""
     text = nfc(item.text)
     if item.style is YamlStyle.PLAIN:

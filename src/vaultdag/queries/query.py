@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from vaultdag.errors import UsageError
+from vaultdag.errors import NoSuchNoteError, UsageError
 from vaultdag.expressions.analysis import (
     find_formula_uses,
     find_unknown_calls,
@@ -26,6 +26,8 @@ from vaultdag.queries.bases import (
     View,
     walk_filter,
 )
+from vaultdag.similarity import did_you_mean
+from vaultdag.syntax.file_names import BASE_ENDING, name_of
 from vaultdag.text import format_list
 
 # `Books.base` or `Books.base#Read`, with or without the brackets of a link or an embed.
@@ -83,7 +85,16 @@ def parse_query(index: Index, text: str) -> Query:
     match = _VIEW_NAME.fullmatch(text.strip())
     if match is None or _is_filter(index, match):
         return parse_filter(text)
-    return load_view(index, find_note(index, match["base"].strip()), match["view"] or "")
+    return load_view(index, _find_base(index, match["base"].strip()), match["view"] or "")
+
+
+def _find_base(index: Index, name: str) -> str:
+    """Return the path of the base with a name or a path. Raise UsageError unless there is one."""
+    try:
+        return find_note(index, name)
+    except NoSuchNoteError:
+        names = [name_of(path) for path in index.paths if path.lower().endswith(BASE_ENDING)]
+        raise UsageError(f'no base is called "{name}"{did_you_mean(name, names)}') from None
 
 
 def _is_filter(index: Index, match: re.Match[str]) -> bool:

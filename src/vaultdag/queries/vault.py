@@ -15,7 +15,8 @@ from vaultdag.sources.discovery import is_outside
 from vaultdag.syntax import facts
 from vaultdag.syntax.facts import FileFacts, LinkFlag
 from vaultdag.syntax.file_names import is_note
-from vaultdag.syntax.properties import PropertyName
+from vaultdag.syntax.properties import Properties, PropertyName
+from vaultdag.syntax.yaml_item import YamlItem
 from vaultdag.text import nfc
 
 _NO_FACTS = FileFacts()
@@ -40,6 +41,7 @@ class IndexedVault:
         else:
             self._now = datetime.combine(today, time())
         self._keys: set[str] = set()
+        self._last_unpacked = (_NO_FACTS, Properties())
 
     def take_reads(self) -> set[str]:
         """Return the keys (see `reads.py`) of all that was read since the last call."""
@@ -77,9 +79,9 @@ class IndexedVault:
         lower_name = name.lower()
         if lower_name not in file_facts.property_names or path in self.index.broken:
             return None
-        pairs = file_facts.properties.find_pairs(lower_name)
-        _, item = min(pairs, key=lambda pair: pair[0].text != name)
-        value = read_value(item, path, self.timezone)
+        properties = self._unpack_properties(file_facts)
+        _, item = min(properties.find_pairs(lower_name), key=lambda pair: pair[0].text != name)
+        value = self._read_property(path, properties, item)
         return _mark_as_tags(value) if lower_name == PropertyName.TAGS else value
 
     def list_property_names(self, path: str) -> Sequence[str]:
@@ -87,7 +89,7 @@ class IndexedVault:
         file_facts = self._read_facts(path)
         if path in self.index.broken:
             return []
-        return [nfc(key.text) for key, _ in file_facts.properties.pairs]
+        return [nfc(key.text) for key, _ in self._unpack_properties(file_facts).pairs]
 
     def list_tags(self, path: str) -> Sequence[str]:
         """Return a note's tags, each once and without its `#`."""
@@ -120,6 +122,18 @@ class IndexedVault:
             )
         except (OSError, ValueError, OverflowError):
             return None
+
+    def _unpack_properties(self, file_facts: FileFacts) -> Properties:
+        """Return a note's properties. The last are kept, since several are often read in a row."""
+        last_facts, properties = self._last_unpacked
+        if file_facts is not last_facts:
+            properties = file_facts.properties
+            self._last_unpacked = (file_facts, properties)
+        return properties
+
+    def _read_property(self, path: str, properties: Properties, item: YamlItem) -> Value:
+        """Return the value of one item among a note's properties."""
+        return read_value(item, path, self.timezone)
 
     def _to_local_time(self, timestamp: float) -> datetime:
         return datetime.fromtimestamp(timestamp, self.timezone).replace(tzinfo=None)

@@ -12,6 +12,7 @@ from vaultdag.expressions.values import Value
 from vaultdag.queries.bases import Conjunction, Expression, Filter, Ordering
 from vaultdag.queries.query import Query, shorten
 from vaultdag.queries.vault import IndexedVault
+from vaultdag.text import fold
 
 Cell = Value | EvaluationError
 
@@ -56,10 +57,10 @@ class Selection:
     def arrange(self, paths: Iterable[str]) -> list[str]:
         """Return matching files as the view shows them: sorted, limited, and then grouped.
 
-        Ties go by name and then by path, so that the order is the same on every machine.
+        Ties go by path, so that the order is the same on every machine.
         """
         view = self.query.view
-        arranged = sorted(paths, key=lambda path: (make_sort_key(path), path))
+        arranged = sorted(paths, key=lambda path: (fold(path), path))
         for ordering in reversed(view.sort):
             arranged = self._sort(arranged, ordering)
         arranged = arranged[: view.limit]

@@ -12,7 +12,7 @@ from vaultdag.findings.finding import Finding, LintResult
 from vaultdag.index.note_lookup import PathLike, find_note, find_target, parse_typed_path
 from vaultdag.linter.scope import Scope
 from vaultdag.text import format_list
-from vaultdag.workspace.base import Names, Paths, WorkspaceBase, retry_if_cache_is_damaged
+from vaultdag.workspace.base import Names, Paths, WorkspaceBase, as_list, retry_if_cache_is_damaged
 
 if TYPE_CHECKING:
     from datetime import date
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from vaultdag.diagrams.options import DiagramOptions
     from vaultdag.impact import Dependent
     from vaultdag.index.links import LinkCounts, NoteLinks
+    from vaultdag.queries.results import QueryResult
     from vaultdag.reviews.by_change import QueueChange
     from vaultdag.reviews.items import Explanation
     from vaultdag.since.base import Base
@@ -82,6 +83,38 @@ class Queries(WorkspaceBase):
                 return link_counts(index, folder)
             file = find_note(index, path)
             return NoteLinks(file, links_in(index, file), links_to(index, [file]))
+
+    @retry_if_cache_is_damaged
+    def query(
+        self,
+        query: str,
+        *,
+        show: Names = (),
+        this: PathLike | None = None,
+        today: date | None = None,
+        hide_secrets: bool = False,
+    ) -> QueryResult:
+        """Return the files that a filter selects, or the rows of a view such as `Books.base#Read`.
+
+        Each expression in `show` adds a column. With `hide_secrets`, the query sees a mask in
+        place of each password or key.
+        """
+        from vaultdag.queries.query import parse_query
+        from vaultdag.queries.results import run_query
+        from vaultdag.queries.vault import IndexedVault
+
+        with self._reading() as view:
+            index = view.index
+            parsed = parse_query(index, query)
+            for source in as_list(show):
+                parsed = parsed.add_column(source)
+            this_path = find_note(index, this) if this else None
+            if not hide_secrets:
+                return run_query(parsed, IndexedVault(index, today=today), this_path)
+
+            from vaultdag.masking.queries import MaskedVault, mask_formulas
+
+            return run_query(mask_formulas(parsed), MaskedVault(index, today=today), this_path)
 
     @retry_if_cache_is_damaged
     def mermaid(self, options: DiagramOptions | None = None) -> str:
