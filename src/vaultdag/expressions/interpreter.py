@@ -1,7 +1,6 @@
 """Working out the value of an expression for one file."""
 
 from collections.abc import Mapping
-from time import thread_time
 
 from vaultdag.expressions.conversion import is_truthy, to_text
 from vaultdag.expressions.dates import scale
@@ -241,10 +240,8 @@ class _Row:
         caller = Caller(self._vault, self._path)
         if Regex not in map(type, arguments):
             return self._charge(function(caller, *arguments))
-        started = thread_time()
-        result = function(caller, *arguments)
-        self._budget.spend_time(thread_time() - started)
-        return self._charge(result)
+        with self._budget.timing_regex():
+            return self._charge(function(caller, *arguments))
 
     def _evaluate_conditional(self, node: Call) -> Value:
         """Return `if(condition, a, b)`, evaluating only the branch that is chosen."""

@@ -4,6 +4,10 @@ Work is counted, not timed, so that an expression passes or fails alike on every
 that of a regular expression cannot be counted, and has to be timed.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import thread_time
+
 from vaultdag.expressions.errors import RunawayError
 from vaultdag.expressions.values import Link, Value
 
@@ -31,9 +35,12 @@ class Budget:
         if self._steps_left < 0:
             raise RunawayError("it takes too many steps")
 
-    def spend_time(self, seconds: float) -> None:
-        """Count the processor's time in a regular expression, which may be slow on every file."""
-        self._steps_left -= int(seconds * _STEPS_PER_SECOND)
+    @contextmanager
+    def timing_regex(self) -> Iterator[None]:
+        """Count the processor's time in a block, since a regex may be slow on every file."""
+        started = thread_time()
+        yield
+        self._steps_left -= int((thread_time() - started) * _STEPS_PER_SECOND)
         if self._steps_left < 0:
             raise RunawayError("its regular expression takes too long")
 

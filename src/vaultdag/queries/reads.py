@@ -11,6 +11,7 @@ from vaultdag.index.terms import stem
 
 NOW_KEY = "now"  # the time of day, which is never the same twice
 ALL_FILES_KEY = "all files"  # which files there are
+ANY_CHANGE_KEY = "any change"  # stands for more reads than are worth filing
 
 
 def file_key(path: str) -> str:
@@ -40,4 +41,6 @@ def list_changed_keys(delta: Delta) -> set[str]:
     if delta.affects(Topic.NAMES):
         keys.add(ALL_FILES_KEY)
         keys.update(name_key(path) for path in delta.edited)
+    if keys:
+        keys.add(ANY_CHANGE_KEY)
     return keys
