@@ -25,12 +25,12 @@ from vaultdag.tui.choices import (
     make_file_row,
     make_fix_rows,
 )
-from vaultdag.tui.dialogs import Help, Picker, ReviewConfirmation
+from vaultdag.tui.dialogs import Help, Picker, Prompt, ReviewConfirmation
 from vaultdag.tui.launch import edit_beside_diff, open_url
 from vaultdag.tui.listing import ChoiceBadge, Listing, Row
 from vaultdag.tui.live import LiveApp, Write
 from vaultdag.workspace import triage
-from vaultdag.workspace.triage import FixMethod, Target
+from vaultdag.workspace.triage import Approval, FixMethod, SeenTokens, Target
 
 
 class VaultdagApp(LiveApp):
@@ -84,32 +84,21 @@ class VaultdagApp(LiveApp):
     # Reviews
 
     async def action_review(self) -> None:
-        """Review the chosen notes, but first show any of their changes that were not seen."""
-        pane = self.browser.pane
-        paths = [path for path in self._list_chosen_paths() if self.board.reviews.can_review(path)]
-        if not paths:
-            self.say(
-                "Only a note with a state can be reviewed: "
-                "i adds an input, and b records a baseline."
-            )
-            return
-        if not self.browser.current_list.selected_ids and pane.scroll_to_unseen_diff():
-            self.say("This changed too. Press r again once you have read it.")
-            return
-        seen_tokens = pane.seen_tokens
-        unseen = [path for path in paths if path not in seen_tokens]
-        if not unseen:
-            self._start_review(paths, seen_tokens)
-            return
+        """Review the chosen notes or changes, but first show any of them that were not seen."""
+        await self._collect_seen_tokens(self._start_review)
 
-        def review_if_confirmed(confirmed_tokens: dict[str, str] | None) -> None:
-            if confirmed_tokens:
-                self._start_review(paths, seen_tokens | confirmed_tokens)
+    async def action_review_with_reason(self) -> None:
+        """Review as `action_review` does, after asking for a reason to store with the review."""
 
-        question = f"Review {format_count(len(paths), 'note')}?"
-        await self.push_screen(
-            ReviewConfirmation(question, unseen, self.board), review_if_confirmed
-        )
+        def ask_for_reason(tokens: SeenTokens) -> None:
+            def review_if_answered(reason: str | None) -> None:
+                if reason is not None:
+                    self._start_review(tokens, reason)
+
+            prompt = Prompt("The reason for this review", "enter reviews · esc cancels")
+            self.push_screen(prompt, review_if_answered)
+
+        await self._collect_seen_tokens(ask_for_reason)
 
     def action_review_trivial(self) -> None:
         """Review every note whose inputs changed only in formatting, links or properties."""
@@ -129,16 +118,68 @@ class VaultdagApp(LiveApp):
         """Undo the last write, and go to any row that comes back."""
         self.start_write(lambda: f"Took back: {self.workspace.undo()}.", moves_cursor=True)
 
-    def _start_review(self, paths: list[str], seen_tokens: dict[str, str]) -> None:
-        """Review those of the notes whose changes were seen, and move the cursor past them."""
-        tokens = {path: seen_tokens[path] for path in paths if path in seen_tokens}
-        only_skipped_are_left = self.browser.advance_past(set(tokens))
+    async def _collect_seen_tokens(self, review: Callable[[SeenTokens], None]) -> None:
+        """Call `review` with the chosen rows' tokens, or else show a change that was not seen."""
+        rows = self.browser.current_list
+        if not rows.selected_ids and self.browser.pane.scroll_to_unseen_diff():
+            self.say("This changed too. Press the key again once you have read it.")
+        elif rows.chosen_rows and all(row.change for row in rows.chosen_rows):
+            self._collect_tokens_of_changes(review)
+        else:
+            await self._collect_tokens_of_notes(review)
+
+    def _collect_tokens_of_changes(self, review: Callable[[SeenTokens], None]) -> None:
+        """Call `review` for the chosen changes, or else go to one that has not been seen."""
+        rows = self.browser.current_list
+        tokens: SeenTokens = {}
+        for row in rows.chosen_rows:
+            assert row.change is not None
+            seen = triage.list_seen_approvals(row.change, self.browser.pane.seen_tokens)
+            if not seen:
+                self.browser.show_unseen(row)
+                self.say("This changed too. Press the key again once you have read it.")
+                return
+            tokens |= seen
+        review(tokens)
+
+    async def _collect_tokens_of_notes(self, review: Callable[[SeenTokens], None]) -> None:
+        """Call `review` for the chosen notes, once a dialog has shown any unseen changes."""
+        paths = [path for path in self._list_chosen_paths() if self.board.reviews.can_review(path)]
+        if not paths:
+            self.say(
+                "Only a note with a state can be reviewed: "
+                "i adds an input, and b records a baseline."
+            )
+            return
+        all_seen = self.browser.pane.seen_tokens
+        approvals = [Approval(path) for path in paths]
+        tokens = {approval: all_seen[approval] for approval in approvals if approval in all_seen}
+        unseen = [approval.path for approval in approvals if approval not in all_seen]
+        if not unseen:
+            review(tokens)
+            return
+
+        def review_if_confirmed(confirmed_tokens: SeenTokens | None) -> None:
+            if confirmed_tokens:
+                review(tokens | confirmed_tokens)
+
+        question = f"Review {format_count(len(paths), 'note')}?"
+        await self.push_screen(
+            ReviewConfirmation(question, unseen, self.board), review_if_confirmed
+        )
+
+    def _start_review(self, tokens: SeenTokens, reason: str = "") -> None:
+        """Start recording what was seen, and move the cursor past it."""
+        only_skipped_are_left = self.browser.advance_past(tokens)
         if only_skipped_are_left:
             self.drop_waiting_reviews()  # Further presses were not meant for those.
-        self.start_write(
-            lambda: wording.describe_review(triage.review_as_seen(self.workspace, tokens)),
-            moves_cursor=True,
-        )
+        inputs = list(dict.fromkeys(approval.input for approval in tokens if approval.input))
+
+        def review() -> str:
+            reviews = triage.review_as_seen(self.workspace, tokens, reason)
+            return wording.describe_reviews(reviews, inputs)
+
+        self.start_write(review, moves_cursor=True)
 
     # Findings
 
@@ -269,12 +310,13 @@ class VaultdagApp(LiveApp):
             self.rearrange(self.browser.arrangement.with_fold_toggled(row.id))
 
     def action_edit(self) -> None:
-        """Open the current row's file in the user's editor, and read it again afterwards."""
+        """Open the current row's file in the user's editor, at its finding or its passage."""
         row = self.browser.current_list.current_row
         detail = self.browser.pane.detail
         if row is None or row.path is None or detail is None:
             return
-        line = row.findings[0].line if row.findings else 1
+        place = row.findings[0] if row.findings else self.browser.pane.chosen_passage
+        line = place.line if place else 1
         try:
             edit_beside_diff(self.workspace.root, row.path, line, detail.diff, self.suspend)
         except (VaultdagError, SuspendNotSupported) as error:
@@ -320,7 +362,7 @@ class VaultdagApp(LiveApp):
 
     def _start_undoable_write(self, write: Write) -> None:
         """Clear the selection and start a write, adding to its message how to undo it."""
-        self.browser.clear_selection()
+        self.browser.deselect_rows()
         self.start_write(lambda: wording.add_undo_hint(write()))
 
     async def _ask(self, question: str, search: Search, write: Callable[[Row], str]) -> None:

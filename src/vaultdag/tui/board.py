@@ -2,7 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vaultdag.errors import StateError
 from vaultdag.findings.finding import Finding
@@ -10,6 +10,7 @@ from vaultdag.freshness.states import State
 from vaultdag.index.delta import Subscriber
 from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait
+from vaultdag.reviews.queue import Freshness
 from vaultdag.sources.config import Severity
 from vaultdag.tui.checkpoints import Checkpoint
 from vaultdag.workspace import LiveWorkspace, VaultView
@@ -32,6 +33,12 @@ class Board:
     def index(self) -> Index:
         """The index at this moment."""
         return self.workspace.index
+
+    @property
+    def freshness(self) -> Freshness:
+        """The reviews at this moment. Only a board with rows in its queue is sure to have them."""
+        assert self.reviews.freshness is not None
+        return self.reviews.freshness
 
     @property
     def has_nodes(self) -> bool:
@@ -66,6 +73,17 @@ def build_board(workspace: LiveWorkspace, previous: Board | None, checkpoint: Ch
     )
 
 
+def rank_board(workspace: LiveWorkspace, board: Board, checkpoint: Checkpoint) -> Board:
+    """Return the workspace's latest board with the relevance of its stale notes.
+
+    The scores are kept by the workspace itself, so a run that `checkpoint` ends is not wasted.
+    """
+    stale = [item for item in board.reviews.queue.values() if item.state == State.STALE]
+    ranked = workspace.view.freshness().rank(stale, checkpoint)
+    relevance = {item.path: item.relevance or 0.0 for item in ranked}
+    return replace(board, reviews=replace(board.reviews, relevance=relevance, is_ranked=True))
+
+
 def _read_reviews(
     view: VaultView, previous: Board | None, checkpoint: Checkpoint
 ) -> ReviewOverview:
@@ -84,7 +102,12 @@ def _read_reviews(
     if previous and queue.keys() <= previous.reviews.queue.keys():
         # Keep the order, so that reviewing one note does not shuffle the rest.
         queue = {path: queue[path] for path in previous.reviews.queue if path in queue}
-    return ReviewOverview(freshness, queue)
+    return ReviewOverview(
+        freshness,
+        queue,
+        relevance=previous.reviews.relevance if previous else {},
+        is_ranked=not any(item.state == State.STALE for item in queue.values()),
+    )
 
 
 def _catch_up_with_notes(index: Index, previous: Board | None) -> set[str]:

@@ -1,6 +1,6 @@
 """The main screen: three lists, a filter and the detail pane, and moving among them."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from typing import ClassVar, NamedTuple
 
 from textual import on, work
@@ -15,13 +15,18 @@ from textual.widgets import Footer, Input, ProgressBar, Static, Tab, Tabs
 from vaultdag.tui import wording
 from vaultdag.tui.board import Board
 from vaultdag.tui.detail_pane import DetailPane
-from vaultdag.tui.listing import Listing
+from vaultdag.tui.listing import Listing, Row
 from vaultdag.tui.message_line import MessageLine
 from vaultdag.tui.queue_cursor import QueueCursor
 from vaultdag.tui.row_list import RowList
 from vaultdag.tui.tabs import Arrangement, TabName, choose_first_tab
+from vaultdag.workspace.triage import Approval
 
 _WIDE_COLUMNS = 110  # From this width, the detail pane is beside the list and not below it.
+_FRAME_COLUMNS = 3  # a list's border and its scroll bar
+# The most of a wide screen that a list may take. The queue's diffs need more of it than findings.
+_LIST_SHARE = 0.65
+_QUEUE_SHARE = 0.5
 _DETAIL_DELAY_SECONDS = 0.03  # so that a held key passes over rows without laying each one out
 
 
@@ -66,7 +71,7 @@ class Browser(Screen[None]):
         self.lists = {tab: RowList(id=f"{tab}-list") for tab in TabName}
         self.pane = DetailPane()
         self.message_line = MessageLine()
-        self._queue_cursor = QueueCursor(self.lists[TabName.QUEUE])
+        self.queue_cursor = QueueCursor(self.lists[TabName.QUEUE])
         self._footer_keys: list[str] = []
         self._visited_tabs: set[TabName] = set()
         self._history: list[_Place] = []  # the rows from which notes were followed
@@ -142,6 +147,8 @@ class Browser(Screen[None]):
         """Show a board's rows. With `moves_cursor`, the cursor goes to the next piece of work."""
         is_first = self.board is None
         self.board = board
+        if not self.lists[TabName.QUEUE].unfiltered.rows:
+            self.queue_cursor.note_appearance()
         for tab in TabName:
             self._fill_list(tab, contents[tab], moves_cursor=moves_cursor or is_first)
             label = wording.format_tab_label(board, tab, contents[tab].unfiltered)
@@ -154,26 +161,31 @@ class Browser(Screen[None]):
         else:
             self._update_for_tab()
 
-    def advance_past(self, reviewed: set[str]) -> bool:
+    def advance_past(self, approvals: Collection[Approval]) -> bool:
         """Deselect all and, in the queue, move past notes whose review is about to be written.
 
         Return whether the only notes left to review are ones that the user skipped.
         """
-        self.clear_selection()
+        self.deselect_rows()
         if self.tab is not TabName.QUEUE:
             return False
-        return self._queue_cursor.advance_past(reviewed)
+        return self.queue_cursor.advance_past(approvals)
+
+    def show_unseen(self, row: Row) -> None:
+        """Go to a row of the open tab or, if the cursor is on it, to its next unseen diff."""
+        current = self.current_list.current_row
+        if current is not None and current.id == row.id:
+            self.pane.scroll_to_unseen_diff()
+        else:
+            self._go_to_place(_Place(self.tab, row.id))
 
     def recover_from_refusal(self) -> None:
         """Go back to where a refused write began, and distrust what was seen, as it may be old."""
         self.pane.forget_seen_changes()
-        self._queue_cursor.undo_advance()
+        self.queue_cursor.undo_advance()
 
-    def clear_selection(self) -> None:
-        """Deselect every row of the open tab.
-
-        Textual calls this too: at escape, at a click, and when the filter's text changes.
-        """
+    def deselect_rows(self) -> None:
+        """Deselect every row of the open tab."""
         self.current_list.deselect_all()
 
     def open_filter(self) -> None:
@@ -209,7 +221,7 @@ class Browser(Screen[None]):
         if self.pane.has_focus:
             self.current_list.focus()
         elif self.current_list.selected_ids and not field.has_focus:
-            self.clear_selection()
+            self.deselect_rows()
         elif field.display:
             field.value = ""
             field.display = False
@@ -219,6 +231,7 @@ class Browser(Screen[None]):
 
     def on_key(self) -> None:
         self.message_line.hide_unless_error()
+        self.queue_cursor.note_key()
 
     def key_down(self) -> None:
         """Let the down arrow move the cursor while a filter is being typed."""
@@ -280,6 +293,7 @@ class Browser(Screen[None]):
         """Update the list's frame, and load the current row's detail once the cursor rests."""
         status = wording.format_list_status(self.current_list, self.arrangement.order)
         frame = self.query_one("#lists")
+        frame.styles.min_width = self._measure_list_width()
         if frame.border_subtitle != status:  # Setting it draws the whole list again.
             frame.border_subtitle = status
         self.pane.visible = self.current_list.current_row is not None
@@ -297,13 +311,30 @@ class Browser(Screen[None]):
             listing = contents.filtered
         else:
             listing = contents.unfiltered.filter(rows.typed_query)
+        if rows.listing.rows and not listing.rows and not self.query_one(Input).has_focus:
+            # All that the filter found has been dealt with, so it would only hide the rest.
+            self._drop_filter(tab)
+            listing = contents.unfiltered
         rows.set_unfiltered(contents.unfiltered)
         rows.show(listing, self._choose_cursor(tab, listing, moves_cursor=moves_cursor))
+
+    def _drop_filter(self, tab: TabName) -> None:
+        """Forget a tab's filter. The caller then shows its unfiltered rows."""
+        self.lists[tab].typed_query = ""
+        if tab is self.tab:
+            self._update_filter_field()
+
+    def _update_filter_field(self) -> None:
+        """Show the open tab's filter in the field, or hide the field if it has none."""
+        field = self.query_one(Input)
+        with field.prevent(Input.Changed):
+            field.value = self.current_list.typed_query
+        field.display = bool(field.value)
 
     def _choose_cursor(self, tab: TabName, listing: Listing, *, moves_cursor: bool) -> int | None:
         """Return the cursor's position in a tab's new listing, or None to stay on its row."""
         if tab is TabName.QUEUE and moves_cursor:
-            return self._queue_cursor.finish_write(listing)
+            return self.queue_cursor.finish_write(listing)
         if tab not in self._visited_tabs:
             return 0
         if tab is TabName.FINDINGS and moves_cursor:
@@ -317,10 +348,7 @@ class Browser(Screen[None]):
         self.tab = tab
         self._visited_tabs.add(tab)
         self.query_one(Tabs).active = tab.value
-        field = self.query_one(Input)
-        with field.prevent(Input.Changed):
-            field.value = self.current_list.typed_query
-        field.display = bool(field.value)
+        self._update_filter_field()
         self._update_for_tab()
         self.set_focus(self.current_list)
 
@@ -351,6 +379,12 @@ class Browser(Screen[None]):
             self._footer_keys = keys
             self.refresh_bindings()
 
+    def _measure_list_width(self) -> int:
+        """Return the columns that the open list needs for whole titles, up to its share."""
+        needed = self.current_list.measure_width() + _FRAME_COLUMNS
+        share = _QUEUE_SHARE if self.tab is TabName.QUEUE else _LIST_SHARE
+        return min(needed, int(self.size.width * share))
+
     def _show_notice(self, notice: Content) -> None:
         """Set the text that fills the screen while there are no rows."""
         self.query_one("#notice Static", Static).update(notice)
@@ -372,7 +406,7 @@ class Browser(Screen[None]):
         """Open a tab with its cursor on a row, dropping the tab's filter if that hides the row."""
         rows = self.lists[place.tab]
         if place.row_id not in rows.listing.positions:
-            rows.typed_query = ""
+            self._drop_filter(place.tab)
             rows.show(rows.unfiltered)
         self._open_tab(place.tab)
         rows.go_to(rows.listing.positions.get(place.row_id, rows.cursor))

@@ -18,7 +18,8 @@ class Command(NamedTuple):
 
 
 COMMANDS = (
-    Command("review", "Review", "Record the note, the group or the selection as up to date"),
+    Command("review", "Review", "Record the note, the change or the selection as up to date"),
+    Command("review_with_reason", "Review with a reason", "Say why, for whoever looks next"),
     Command(
         "review_trivial",
         "Review trivial changes",
@@ -27,14 +28,14 @@ COMMANDS = (
     Command("init", "Run init", "Take the inputs that notes state, and find from git what is late"),
     Command("baseline", "Record a baseline", "Take today's notes as reviewed"),
     Command("add_input", "Add an input", "Say what these notes were written from"),
-    Command("fix", "Fix", "Mend this finding, or all that share its cause"),
+    Command("fix", "Fix", "Fix this finding, or all that share its cause"),
     Command("fix_all", "Fix all that is certain", "The same as lint --fix"),
     Command("accept", "Accept", "Hide these findings from now on"),
     Command("move", "Move", "Move or rename, keeping links and reviews"),
     Command("trash", "Trash", "Put in the vault's trash, unless it is still used"),
-    Command("group", "Group", "By cause, or not"),
+    Command("group", "Group", "The queue by change, or findings by note"),
     Command("sort", "Sort", "In the next order"),
-    Command("edit", "Edit", "Open the note in $EDITOR, with its diff"),
+    Command("edit", "Edit", "Open the note in $EDITOR at its passage, with its diff"),
     Command("obsidian", "Open in Obsidian", "Open the note in Obsidian"),
     Command("undo", "Undo", "Take back the last write"),
     Command("help", "Help", "Keys and states"),
@@ -45,6 +46,7 @@ BUILT_IN_COMMANDS = ("Theme", "Quit")
 
 APP_BINDINGS: list[BindingType] = [
     Binding(REVIEW_KEY, "review", "review"),
+    Binding("R", "review_with_reason", show=False),
     Binding("enter", "init", "init"),
     Binding("b", "baseline", "baseline"),
     Binding("f", "fix", "fix"),
@@ -72,7 +74,7 @@ NAVIGATION_KEYS = {
 }
 
 # These keys act on the detail that the user has seen, so they wait until it is drawn.
-KEYS_THAT_NEED_THE_DETAIL = {REVIEW_KEY, "space", "e"}
+KEYS_THAT_NEED_THE_DETAIL = {REVIEW_KEY, "R", "enter", "space", "e"}
 
 _ACTIONS_THAT_NEED_A_BOARD = {"filter", *(command.action for command in COMMANDS)} - {"help"}
 
@@ -90,7 +92,7 @@ def is_action_available(action: str, board: Board | None, tab: TabName, *, has_r
             return bool(board.reviews.queue)
         case "group":
             return has_rows and tab is not TabName.NOTES
-        case "review" | "add_input":
+        case "review" | "review_with_reason" | "add_input":
             return has_rows and tab is not TabName.FINDINGS
         case "fix" | "accept":
             return has_rows and tab is TabName.FINDINGS

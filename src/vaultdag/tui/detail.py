@@ -2,7 +2,7 @@
 
 from vaultdag.errors import VaultdagError
 from vaultdag.tui.board import Board
-from vaultdag.tui.detail_changes import add_group_changes
+from vaultdag.tui.detail_changes import add_change, add_group_changes
 from vaultdag.tui.detail_findings import add_findings
 from vaultdag.tui.detail_note import add_note
 from vaultdag.tui.listing import Row
@@ -11,11 +11,13 @@ from vaultdag.tui.palette import Palette, to_safe_text
 
 
 def lay_out_detail(row: Row, board: Board, palette: Palette, width: int) -> Detail:
-    """Return the detail of findings, a group of notes or one note. An error is its last line."""
+    """Return the detail of findings, a change, some notes or one. An error is its last line."""
     page = Page(row, board, palette, width)
     try:
         if row.findings:
             add_findings(page, row.findings)
+        elif row.change:
+            add_change(page, row.change)
         elif row.members:
             add_group_changes(page, row.members)
         elif row.path:

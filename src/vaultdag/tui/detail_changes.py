@@ -1,47 +1,50 @@
 """The diffs in the detail pane: how the inputs of a note, or of several, have changed."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from dataclasses import replace
 
 from rich.text import Text
 
 from vaultdag.diffs.causes import Cause
-from vaultdag.diffs.diff import Run, RunKind, word_diff
+from vaultdag.diffs.diff import Run, RunKind, cut_diff, word_diff
 from vaultdag.freshness.states import State
+from vaultdag.reviews.by_change import QueueChange
+from vaultdag.reviews.items import QueueItem
 from vaultdag.text import format_count, format_list
 from vaultdag.tui.listing import shorten_path
 from vaultdag.tui.page import QUOTE_BAR, Page
 from vaultdag.tui.palette import Palette, to_safe_text
+from vaultdag.workspace.triage import Approval
 
-Passage = list[Run]  # a stretch of a diff: unchanged, removed and added words
+Stretch = list[Run]  # a part of a diff: unchanged, removed and added words
 
 _MAX_DIFF_LINES = 3000
-_MAX_RUN_CHARACTERS = 8000
+_MIN_DIFF_LINES = 10  # enough for a diff's header, its context and its first changed line
+_MAX_LINE_CHARACTERS = 8000
+_MAX_DIFF_CHARACTERS = 200_000  # of one file's diff, since its lines may be whole paragraphs
 _MAX_NOTES_NAMED = 6
 
 
-def add_group_changes(page: Page, paths: Sequence[str]) -> None:
-    """Add the changes behind several notes, each once however many of them it affects.
+def add_change(page: Page, change: QueueChange) -> None:
+    """Add one input's diff, or one for each version of it that its stale readers last saw."""
+    notes = format_count(len(change.items), "note")
+    page.add_quiet(f"r approves this change for {notes}. Their other changes stay.")
+    items = []
+    for item in page.board.freshness.describe(change.notes, with_diffs=True):
+        causes = tuple(cause for cause in item.causes if cause.input == change.input)
+        items.append(replace(item, causes=causes))
+    for item in _add_distinct_changes(page, items):
+        page.detail.seen_tokens[Approval(item.path, change.input)] = change.seen
 
-    A note whose changes do not fit gets no token, and so is left out of the review.
-    """
-    freshness = page.board.reviews.freshness
-    assert freshness is not None, "without reviews there is no queue, and so no group"
+
+def add_group_changes(page: Page, paths: Sequence[str]) -> None:
+    """Add all the changes behind several notes."""
+    freshness = page.board.freshness
     names = format_list([shorten_path(path) for path in paths], _MAX_NOTES_NAMED)
     page.add_quiet(f"The changes behind {names}")
-
-    shown: set[Cause] = set()
     items = freshness.describe(list(paths), with_diffs=True, with_pending=True)
-    for number, item in enumerate(items):
-        unshown = [cause for cause in item.causes if cause not in shown]
-        if unshown and page.line_count > _MAX_DIFF_LINES:
-            rest = format_count(len(paths) - number, "note")
-            page.add(Text(f"… {rest} more, left for now", page.palette.warning))
-            return
-        if item.state != State.NEW:
-            add_changes(page, unshown, must_be_seen=True)
-        shown.update(unshown)
-        page.detail.seen_tokens[item.path] = freshness.seen_token_of(item.path)
+    for item in _add_distinct_changes(page, items):
+        page.detail.seen_tokens[Approval(item.path)] = freshness.seen_token_of(item.path)
 
 
 def add_changes(
@@ -54,53 +57,84 @@ def add_changes(
     line_limit = page.line_count + _MAX_DIFF_LINES
     for number, cause in enumerate(causes):
         page.detail.diff += cause.diff
-        # The first change follows the page's opening line directly, to save room.
-        is_spaced = number > 0 or bool(title_prefix) or page.line_count > 1
+        # The first change follows the page's opening line or its passages directly, to save room.
+        follows_directly = page.line_count == 1 or bool(page.detail.passages)
+        is_spaced = number > 0 or bool(title_prefix) or not follows_directly
         page.add_heading(title_prefix + cause.text, is_spaced=is_spaced)
-
-        diff_start = page.line_count
-        room = max(0, line_limit - diff_start)
-        for line in islice(_render_diffs(cause, page.palette), room):
-            page.add(line, prefix=Text(QUOTE_BAR, page.palette.quiet))
-        if must_be_seen and page.line_count > diff_start:
-            page.detail.diff_starts.append(diff_start)
-        if cause.diffs and page.line_count >= line_limit:
+        if must_be_seen and cause.diffs:
+            page.detail.diff_starts.append(page.line_count)
+        if not _add_diffs(page, cause, line_limit):
             page.add(Text("… there is more; `vaultdag why` prints it all", page.palette.warning))
 
 
-def _render_diffs(cause: Cause, palette: Palette) -> Iterator[Text]:
-    """Yield the non-empty lines of a cause's diffs, naming each file if there are several."""
-    styles = {RunKind.OLD: palette.removed, RunKind.NEW: palette.added, RunKind.NOTE: palette.quiet}
+def _add_distinct_changes(page: Page, items: list[QueueItem]) -> list[QueueItem]:
+    """Add each of the items' changes once, and return the items whose changes all fitted.
+
+    The others get no token, and so are left out of the review.
+    """
+    shown: set[Cause] = set()
+    for number, item in enumerate(items):
+        unshown = [cause for cause in item.causes if cause not in shown]
+        if unshown and page.line_count > _MAX_DIFF_LINES:
+            rest = format_count(len(items) - number, "note")
+            page.add(Text(f"… {rest} more, left for now", page.palette.warning))
+            return items[:number]
+        if item.state != State.NEW:
+            add_changes(page, unshown, must_be_seen=True)
+        shown.update(unshown)
+    return items
+
+
+def _add_diffs(page: Page, cause: Cause, line_limit: int) -> bool:
+    """Add a cause's diffs, naming each file if there are several. Return whether all fitted."""
+    bar = Text(QUOTE_BAR, page.palette.quiet)
     for file_diff in cause.diffs:
+        room = line_limit - page.line_count
+        if room <= 0:
+            return False
         if len(cause.diffs) > 1:
-            yield to_safe_text(file_diff.path, palette.quiet)
-        for passage in _trim_context(list(word_diff(file_diff.text))):
-            runs = [
-                to_safe_text(_cut_middle(run.text), styles.get(run.kind, "")) for run in passage
-            ]
-            for line in Text.assemble(*runs).split():
-                if line:
-                    yield line
+            page.add(to_safe_text(file_diff.path, page.palette.quiet), prefix=bar)
+        if len(file_diff.text) > _MAX_DIFF_CHARACTERS:
+            room = min(room, file_diff.text.count("\n", 0, _MAX_DIFF_CHARACTERS))
+        cut = cut_diff(file_diff.text, max(room, _MIN_DIFF_LINES))
+        for line in render_diff(cut.text, page.palette):
+            page.add(line, prefix=bar)
+        if cut.left_out:
+            return False
+    return True
 
 
-def _trim_context(passages: list[Passage]) -> list[Passage]:
-    """Keep the changed passages, one on each side of them, and the diff's own remarks.
+def render_diff(diff: str, palette: Palette) -> Iterator[Text]:
+    """Yield the non-empty lines of one file's diff, with old and new words side by side."""
+    styles = {RunKind.OLD: palette.removed, RunKind.NEW: palette.added, RunKind.NOTE: palette.quiet}
+    for stretch in _trim_context(list(word_diff(diff))):
+        runs = []
+        for run in stretch:
+            text = "\n".join(_cut_middle(line) for line in run.text.split("\n"))
+            runs.append(to_safe_text(text, styles.get(run.kind, "")))
+        for line in Text.assemble(*runs).split():
+            if line:
+                yield line
+
+
+def _trim_context(stretches: list[Stretch]) -> list[Stretch]:
+    """Keep the changed stretches, one on each side of them, and the diff's own remarks.
 
     With so little context, even a small pane opens on the change itself.
     """
     kept: set[int] = set()
-    for number, passage in enumerate(passages):
-        if any(run.kind in (RunKind.OLD, RunKind.NEW) for run in passage):
+    for number, stretch in enumerate(stretches):
+        if any(run.kind in (RunKind.OLD, RunKind.NEW) for run in stretch):
             kept.update((number - 1, number, number + 1))
-        elif passage and passage[0].kind == RunKind.NOTE:
+        elif stretch and stretch[0].kind == RunKind.NOTE:
             kept.add(number)
-    return [passage for number, passage in enumerate(passages) if number in kept]
+    return [stretch for number, stretch in enumerate(stretches) if number in kept]
 
 
 def _cut_middle(text: str) -> str:
-    """Replace the middle of a very long text with the number of characters left out."""
-    left_out = len(text) - _MAX_RUN_CHARACTERS
+    """Replace the middle of a very long line with the number of characters left out."""
+    left_out = len(text) - _MAX_LINE_CHARACTERS
     if left_out <= 0:
         return text
-    half = _MAX_RUN_CHARACTERS // 2
+    half = _MAX_LINE_CHARACTERS // 2
     return f"{text[:half]} … {left_out:,} characters … {text[-half:]}"

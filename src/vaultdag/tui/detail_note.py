@@ -10,17 +10,19 @@ from rich.text import Text
 from vaultdag.freshness.states import State
 from vaultdag.index.index import Index
 from vaultdag.reports.queue_text import explain_state
-from vaultdag.reviews.items import Explanation
+from vaultdag.reviews.items import Explanation, QueueItem
 from vaultdag.syntax.file_names import is_note
 from vaultdag.syntax.properties import PropertyName
+from vaultdag.text import format_count
 from vaultdag.tui.detail_changes import add_changes
+from vaultdag.tui.detail_passages import add_passages
 from vaultdag.tui.listing import shorten_path
 from vaultdag.tui.page import Page
 from vaultdag.tui.palette import to_safe_text
-from vaultdag.workspace.triage import list_linked_files
+from vaultdag.workspace.triage import Approval, list_linked_files
 
 _MAX_UPSTREAM_NOTES = 5
-_MAX_BASIS_CHARACTERS = 8000
+_MAX_REMARK_CHARACTERS = 8000  # of a basis, or of the reason for a review
 _MAX_TREE_LINES = 40
 _MAX_BRANCHES = _MAX_TREE_LINES + 1  # one more than fits, so that the tree ends in an ellipsis
 _MAX_TREE_DEPTH = 4
@@ -45,9 +47,11 @@ def add_note(page: Page, path: str) -> None:
     state = reviews.state_of(path)
     if reviews.freshness and state:
         explanation = reviews.freshness.explain(path, _MAX_UPSTREAM_NOTES)
-        page.detail.seen_tokens[path] = explanation.seen
+        page.detail.seen_tokens[Approval(path)] = explanation.seen
         _add_state(page, state, explanation)
         _add_basis(page, path)
+        if state == State.STALE:
+            add_passages(page, explanation.entry)
         _add_own_and_upstream_changes(page, state, explanation)
     else:
         _add_basis(page, path)
@@ -60,14 +64,38 @@ def add_note(page: Page, path: str) -> None:
 
 
 def _add_state(page: Page, state: State, explanation: Explanation) -> None:
-    """Add the line that gives a note's state, the reason for it, and its last review."""
+    """Add a note's state, what is known of its last review, and why it is in that state."""
+    palette = page.palette
     item = explanation.entry
-    # The heading of the only diff, on the next line, would say the same.
-    is_reason_obvious = item.state == State.STALE and len(item.causes) == 1 and not item.waiting_on
-    parts = [] if is_reason_obvious else [explain_state(item, shorten_path)]
-    parts.append(explanation.when)
-    summary = " · ".join(part for part in parts if part)
-    page.add(to_safe_text(summary), prefix=Text(f"{state}  ", page.palette.style_for(state)))
+    parts = [explanation.when]
+    if explanation.by_agent:
+        parts.append("by an agent")
+    if item.revised:
+        parts.append("revised since")
+    if explanation.retired:
+        label = Text("retired  ", palette.quiet)
+        parts.append("it says vaultdag-ignore: [stale], so it is never queued")
+    else:
+        label = Text(f"{state}  ", palette.style_for(state))
+        # The headings of a stale note's diffs name its causes, and its tree what it waits on.
+        if state != State.STALE:
+            parts.insert(0, explain_state(item, shorten_path))
+        else:
+            parts += _count_causes(item)
+    page.add(to_safe_text(" · ".join(part for part in parts if part)), prefix=label)
+    if explanation.reason:
+        reason = to_safe_text(explanation.reason[:_MAX_REMARK_CHARACTERS])
+        page.add(reason, prefix=Text("Reason for the last review: ", palette.quiet))
+
+
+def _count_causes(item: QueueItem) -> list[str]:
+    """Return how many changes a stale note has, if several, and how many notes it waits on."""
+    counts = []
+    if len(item.causes) > 1:
+        counts.append(format_count(len(item.causes), "change"))
+    if item.waiting_on:
+        counts.append(f"waits on {format_count(len(item.waiting_on), 'note')}")
+    return counts
 
 
 def _add_basis(page: Page, path: str) -> None:
@@ -75,7 +103,7 @@ def _add_basis(page: Page, path: str) -> None:
     basis = page.board.index.property_text(path, PropertyName.BASIS)
     if basis:
         style = page.palette.quiet + Style(italic=True)
-        page.add(to_safe_text(basis[:_MAX_BASIS_CHARACTERS], style))
+        page.add(to_safe_text(basis[:_MAX_REMARK_CHARACTERS], style))
 
 
 def _add_own_and_upstream_changes(page: Page, state: State, explanation: Explanation) -> None:

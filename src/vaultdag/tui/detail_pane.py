@@ -11,11 +11,13 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.worker import get_current_worker
 
+from vaultdag.passages.records import Passage
 from vaultdag.tui.board import Board
 from vaultdag.tui.detail import lay_out_detail
 from vaultdag.tui.listing import Row
 from vaultdag.tui.page import Detail
 from vaultdag.tui.palette import Palette, PaletteView, to_safe_text
+from vaultdag.workspace.triage import SeenTokens
 
 _LINES_ABOVE_DIFF = 2  # kept in view when scrolling to a diff, so that its heading shows
 _WORKER_GROUP = "detail"
@@ -24,7 +26,8 @@ _WORKER_GROUP = "detail"
 class DetailPane(PaletteView):
     """Shows the detail of one row, and keeps track of which changes have been on screen.
 
-    When it has the focus, the arrows step through the notes in its trees, and scroll beyond them.
+    When it has the focus, the arrows step through its passages and the notes in its trees, and
+    scroll beyond them.
     """
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -49,8 +52,7 @@ class DetailPane(PaletteView):
         super().__init__()
         self.detail: Detail | None = None
         self.drawn_detail: Detail | None = None  # `detail`, once it has reached the screen
-        # For each note whose changes have been on screen, by its path, the token for a review.
-        self.seen_tokens: dict[str, str] = {}
+        self.seen_tokens: SeenTokens = {}  # for the changes that have been on screen
         self._unseen_diff_starts: list[int] = []
         self._cursor_line: int | None = None
         self._layout_lock = Lock()
@@ -59,6 +61,19 @@ class DetailPane(PaletteView):
     def _targets(self) -> dict[int, str]:
         """The path that each line leads to, for the lines that name a file."""
         return self.detail.targets if self.detail else {}
+
+    @property
+    def _stops(self) -> list[int]:
+        """The lines on which the cursor can rest: those that begin a passage or name a file."""
+        return [*self.detail.passages, *self.detail.targets] if self.detail else []
+
+    @property
+    def chosen_passage(self) -> Passage | None:
+        """The passage under the pane's cursor, or else the first. None if there is no passage."""
+        passages = self.detail.passages if self.detail else {}
+        if self.has_focus and self._cursor_line in passages:
+            return passages[self._cursor_line]
+        return next(iter(passages.values()), None)
 
     def load(self, row: Row, board: Board) -> None:
         """Start laying out a row's detail, and show it when that is done."""
@@ -83,22 +98,24 @@ class DetailPane(PaletteView):
         return True
 
     def focus_first_target(self) -> None:
-        """Take the focus, and put the cursor on the first line that names a file."""
+        """Take the focus, and put the cursor on the first passage, or else the first file."""
         self.focus()
-        self._move_cursor(min(self._targets, default=None))
+        self._move_cursor(min(self._stops, default=None))
 
     def action_step(self, direction: int) -> None:
-        """Move to the next file in view, down for 1 and up for -1, or else scroll by a line."""
+        """Move to the next stop in view, down for 1 and up for -1, or else scroll by a line."""
         line = self._find_next_target(direction)
         if line is not None and line != self._cursor_line:
             self._move_cursor(line)
         else:
             self.scroll_relative(y=direction, animate=False, immediate=True)
 
-    def action_follow(self) -> None:
-        """Go to the file under the cursor. With no cursor, put it on the first file."""
+    async def action_follow(self) -> None:
+        """Go to the file or edit the passage under the cursor. With no cursor, place it."""
         if self._cursor_line in self._targets:
             self.post_message(self.Followed(self._targets[self._cursor_line]))
+        elif self._cursor_line in self._stops:
+            await self.app.run_action("edit")
         else:
             self.focus_first_target()
 
@@ -149,7 +166,7 @@ class DetailPane(PaletteView):
         self.virtual_size = Size(0, len(detail.lines))
         if not is_same_row:
             self.scroll_to(y=0, animate=False, immediate=True)
-        if not is_same_row or self._cursor_line not in detail.targets:
+        if not is_same_row or self._cursor_line not in self._stops:
             self._cursor_line = None
         self.refresh()
 
@@ -167,13 +184,13 @@ class DetailPane(PaletteView):
             self.seen_tokens.update(self.detail.seen_tokens)
 
     def _find_next_target(self, direction: int) -> int | None:
-        """Return the nearest line past the cursor that names a file, in view or just outside it.
+        """Return the nearest stop past the cursor, in view or just outside it.
 
         If the cursor is not in view, the search begins at the edge of the view.
         """
         top = self.scroll_offset.y
         bottom = top + self.size.height
-        lines = [line for line in self._targets if top - 1 <= line <= bottom]
+        lines = [line for line in self._stops if top - 1 <= line <= bottom]
         cursor = self._cursor_line
         if cursor is not None and top <= cursor < bottom:
             lines = [line for line in lines if (line - cursor) * direction > 0]
@@ -192,5 +209,5 @@ class DetailPane(PaletteView):
 
 def _choose_title(row: Row) -> str:
     """Return the path of the one file that a row is about, or else the row's title."""
-    is_group = len(row.members) > 1 or len(row.findings) > 1
+    is_group = bool(row.members) or len(row.findings) > 1
     return row.title if is_group or row.path is None else row.path

@@ -1,4 +1,4 @@
-"""The screens that open over the main one: the picker, the review's confirmation, and help."""
+"""The screens that open over the main one: a picker, a prompt, a confirmation, and help."""
 
 from typing import ClassVar
 
@@ -18,19 +18,20 @@ from vaultdag.tui.detail_pane import DetailPane
 from vaultdag.tui.listing import Listing, Row
 from vaultdag.tui.palette import to_safe_text
 from vaultdag.tui.row_list import RowList
+from vaultdag.workspace.triage import SeenTokens
 
 _MAX_PICKER_ROWS = 14
 _KEY_HELP = {
     "↑ ↓  j k  g G": "move",
     "1 2 3  ← →": "Queue, Notes, Findings",
-    "enter  esc": "open a group, or follow a note; go back",
+    "enter  esc": "open a group, a passage or a note; go back",
     "J K": "scroll the detail",
-    "/   c   s": "filter; group by cause, or not; sort",
+    "/   c   s": "filter; group by change, or not; sort",
     "space   A": "select; select all",
-    "r": "turn to the next change; then review, and move on",
+    "r   R": "see the next change, then review; with a reason",
     "f   a": "fix findings; accept them",
     "i   m   D": "add an input; move; trash",
-    "e   o": "open in $EDITOR with the diff; in Obsidian",
+    "e   o": "open in $EDITOR at the passage; in Obsidian",
     "u": "undo",
     "t   ctrl+p   q": "light or dark; commands; quit",
 }
@@ -114,7 +115,32 @@ class Picker(ModalScreen[Row | None]):
         self._list.show(listing, cursor=0)
 
 
-class ReviewConfirmation(ModalScreen[dict[str, str]]):
+class Prompt(ModalScreen[str]):
+    """Asks for one line of text. It closes with that text, or with None if it is cancelled."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Cancel")]
+
+    def __init__(self, question: str, keys: str) -> None:
+        super().__init__()
+        self._question = question
+        self._keys = keys
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as dialog:
+            dialog.border_title = to_safe_text(self._question)
+            dialog.border_subtitle = self._keys
+            yield Input(compact=True)
+
+    def on_mount(self) -> None:
+        self.set_focus(self.query_one(Input))
+
+    @on(Input.Submitted)
+    def _answer(self, event: Input.Submitted) -> None:
+        event.stop()
+        self.dismiss(event.value)
+
+
+class ReviewConfirmation(ModalScreen[SeenTokens]):
     """Shows the changes of notes that are about to be reviewed, but have not been on screen.
 
     It closes with the token of each note whose changes it showed, or with None if it is cancelled.

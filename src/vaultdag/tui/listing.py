@@ -10,6 +10,7 @@ from rich.cells import cell_len
 
 from vaultdag.findings.finding import Finding
 from vaultdag.freshness.states import State
+from vaultdag.reviews.by_change import QueueChange
 from vaultdag.sources.config import Severity
 from vaultdag.syntax.file_names import folder_of, name_of, without_md
 from vaultdag.text import fold
@@ -45,6 +46,7 @@ class Row(NamedTuple):
     findings: tuple[Finding, ...] = ()  # those that it stands for
     members: tuple[str, ...] = ()  # the paths of the notes, if it is a group in the queue
     anchor: str = ""  # the heading, if it is a choice of one part of a file
+    change: QueueChange | None = None  # if it stands for one change to all its `members`
 
     @property
     def is_heading(self) -> bool:

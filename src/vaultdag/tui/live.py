@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
+from functools import partial
 from threading import Event, Lock, Thread, get_ident
 
 from textual import work
@@ -11,7 +12,7 @@ from textual.screen import Screen
 from vaultdag.errors import VaultdagError
 from vaultdag.garbage_collector import collect_if_due, collector_paused
 from vaultdag.text import make_printable
-from vaultdag.tui.board import Board, build_board
+from vaultdag.tui.board import Board, build_board, rank_board
 from vaultdag.tui.browser import Browser, TabContents
 from vaultdag.tui.keys import KeyQueueApp
 from vaultdag.tui.tab_rows import ListingBuilder
@@ -27,6 +28,10 @@ _WATCHER_EXIT_SECONDS = 1
 
 class _QuitError(Exception):
     """Raised from the progress callback to end a long read, once the user has quit."""
+
+
+class _RankingPausedError(Exception):
+    """Raised from a checkpoint to end the scoring of notes, when something else should go first."""
 
 
 class LiveApp(KeyQueueApp):
@@ -49,6 +54,7 @@ class LiveApp(KeyQueueApp):
         self._board: Board | None = None  # the latest, which the browser may not have yet
         self._listing_builder = ListingBuilder(self._checkpoint)
         self._day_of_last_update = date.today()
+        self._has_refresh_failed = False
         self._yielding_thread_id: int | None = None
 
     @property
@@ -92,6 +98,7 @@ class LiveApp(KeyQueueApp):
             else:
                 with self._yielding_to_keys():
                     self._refresh_board(paths, only_if_changed=True)
+        self.call_later(self._rank)
 
     def start_write(self, write: Write, *, moves_cursor: bool = False) -> None:
         """Start a write on a thread, then show its message or its error, and refresh.
@@ -117,8 +124,14 @@ class LiveApp(KeyQueueApp):
 
     def rearrange(self, arrangement: Arrangement) -> None:
         """Sort or group a tab in another way, and start making its rows again."""
+        previous = self.browser.arrangements[arrangement.tab]
         self.browser.arrangements[arrangement.tab] = arrangement
-        self._start_job(self._send_board_to_browser)
+        is_queue = arrangement.tab is TabName.QUEUE
+        # A queue that is grouped in another way has other rows, so it starts again from the top.
+        moves_cursor = is_queue and arrangement.is_grouped != previous.is_grouped
+        self._start_job(
+            partial(self._send_board_to_browser, moves_cursor=moves_cursor, reorders_all=is_queue)
+        )
 
     def _start_job(self, job: Callable[[], None]) -> None:
         """Run a job on a thread. It is counted until the browser has been given its results."""
@@ -130,9 +143,35 @@ class LiveApp(KeyQueueApp):
 
         def finish() -> None:
             self.job_count -= 1
+            self._rank()
 
         self.job_count += 1
         self.run_worker(run, thread=True, group="job")
+
+    @work(thread=True, group="rank")
+    def _rank(self) -> None:
+        """Start scoring the stale notes, if the board lacks their scores, and show the new order.
+
+        It gives way to any job, whose end starts it again.
+        """
+
+        def checkpoint() -> None:
+            self._checkpoint()
+            if self.job_count > 0 or self._has_quit.is_set():
+                raise _RankingPausedError
+
+        with self._workspace_lock, self._yielding_to_keys(), suppress(_RankingPausedError):
+            workspace = self._live_workspace
+            if workspace is None or self._board is None or self._board.reviews.is_ranked:
+                return
+            if self._has_refresh_failed:  # The board is then older than the workspace.
+                return
+            try:
+                self._board = rank_board(workspace, self._board, checkpoint)
+            except VaultdagError as error:
+                self.say(str(error), is_error=True)
+            else:
+                self._send_board_to_browser(moves_cursor=not self.browser.queue_cursor.is_in_use)
 
     def _refresh_board(
         self, paths: list[str] | None, *, moves_cursor: bool = False, only_if_changed: bool = False
@@ -148,16 +187,18 @@ class LiveApp(KeyQueueApp):
                 workspace = self._open_workspace()
             else:
                 has_changed = self._update_workspace(workspace, paths)
-                if only_if_changed and not has_changed:
+                if only_if_changed and not has_changed and not self._has_refresh_failed:
                     return
             self._checkpoint()
             self._board = build_board(workspace, self._board, self._checkpoint)
         except VaultdagError as error:
+            self._has_refresh_failed = True
             if self._board is None:
                 self.browser.call_later(self.browser.show_load_error, make_printable(str(error)))
             else:
                 self.say(str(error), is_error=True)
         else:
+            self._has_refresh_failed = False
             self._send_board_to_browser(moves_cursor=moves_cursor)
 
     def _open_workspace(self) -> LiveWorkspace:
@@ -178,15 +219,23 @@ class LiveApp(KeyQueueApp):
         self._day_of_last_update = today
         return bool(delta) or is_new_day
 
-    def _send_board_to_browser(self, *, moves_cursor: bool = False) -> None:
-        """Make and filter each tab's rows from the latest board, and have the browser show them."""
+    def _send_board_to_browser(
+        self, *, moves_cursor: bool = False, reorders_all: bool = False
+    ) -> None:
+        """Make and filter each tab's rows from the latest board, and have the browser show them.
+
+        Unless it `reorders_all`, new scores move only the queue's rows that are below the cursor.
+        """
         board = self._board
         if board is None:
             return
         browser = self.browser
+        kept_ids = []
+        if not reorders_all:
+            kept_ids = browser.queue_cursor.list_ids_to_keep(moves_cursor=moves_cursor)
         contents = {}
         for tab in TabName:
-            listing = self._listing_builder.build(board, browser.arrangements[tab])
+            listing = self._listing_builder.build(board, browser.arrangements[tab], kept_ids)
             query = browser.lists[tab].typed_query
             contents[tab] = TabContents(listing, query, listing.filter(query, self._checkpoint))
         self._checkpoint()

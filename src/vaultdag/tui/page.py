@@ -6,9 +6,11 @@ from rich.console import Console
 from rich.text import Text
 from textual.strip import Strip
 
+from vaultdag.passages.records import Passage
 from vaultdag.tui.board import Board
 from vaultdag.tui.listing import Row
 from vaultdag.tui.palette import Palette, to_safe_text
+from vaultdag.workspace.triage import SeenTokens
 
 QUOTE_BAR = "▎ "  # runs down the left of a diff or a quotation
 
@@ -25,8 +27,10 @@ class Detail:
     lines: list[Strip] = field(default_factory=list)
     # For each line that names a file, by its number, the path that it leads to.
     targets: dict[int, str] = field(default_factory=dict)
-    # For each note whose changes are shown, by its path, the token that a review must present.
-    seen_tokens: dict[str, str] = field(default_factory=dict)
+    # The note's passages, best first, by the number of the line on which each begins here.
+    passages: dict[int, Passage] = field(default_factory=dict)
+    # For each change that is shown, the token that a review must present.
+    seen_tokens: SeenTokens = field(default_factory=dict)
     # The first line of each diff that must have been on screen before those tokens count.
     diff_starts: list[int] = field(default_factory=list)
     # All the diffs as plain text, for an editor.
@@ -57,10 +61,14 @@ class Page:
             self.detail.targets[self.line_count] = target
         if prefix is None:
             prefix = Text()
-        for line in text.wrap(self._console, max(_MIN_TEXT_WIDTH, self._width - prefix.cell_len)):
+        for line in self.wrap(text, prefix.cell_len):
             self.detail.lines.append(Strip(Text.assemble(prefix, line).render(self._console)))
             if QUOTE_BAR not in prefix.plain:
                 prefix = Text(" " * prefix.cell_len)
+
+    def wrap(self, text: Text, indent: int) -> list[Text]:
+        """Return text as lines that fit the page after an indent."""
+        return list(text.wrap(self._console, max(_MIN_TEXT_WIDTH, self._width - indent)))
 
     def add_quiet(self, text: str) -> None:
         """Add a line of dim text."""

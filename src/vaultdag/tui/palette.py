@@ -14,7 +14,17 @@ from vaultdag.tui.listing import Badge, ChoiceBadge
 
 # Each of these names has a class `palette--NAME` in app.tcss.
 _BADGES: tuple[Badge, ...] = (*State, *Severity, *ChoiceBadge)
-_OTHER_STYLES = ("quiet", "heading", "link", "code", "removed", "added", "selected", "cursor")
+_OTHER_STYLES = (
+    "quiet",
+    "heading",
+    "link",
+    "code",
+    "removed",
+    "added",
+    "shared",
+    "selected",
+    "cursor",
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,7 @@ class Palette:
     code: Style
     removed: Style  # words in a diff
     added: Style
+    shared: Style  # the words that a passage shares with a change
     selected: Style  # the tick beside a selected row
     cursor: Style  # only its background is used
     badges: dict[Badge, Style]

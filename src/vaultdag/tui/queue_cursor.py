@@ -1,10 +1,19 @@
-"""Where the queue's cursor goes after a review. A note that was skipped stays skipped."""
+"""Where the queue's cursor goes after a review, and which rows must stay put above it.
 
+A note that was skipped stays skipped.
+"""
+
+from collections.abc import Collection, Hashable
+from time import monotonic
 from typing import NamedTuple
 
 from vaultdag.freshness.states import REVIEWABLE_STATES
-from vaultdag.tui.listing import Listing
+from vaultdag.tui.listing import Listing, Row
 from vaultdag.tui.row_list import RowList
+from vaultdag.workspace.triage import Approval
+
+# For so long after a queue appears, nobody has begun to read its first note.
+_SECONDS_BEFORE_READING = 1.5
 
 
 class _Advance(NamedTuple):
@@ -21,8 +30,34 @@ class QueueCursor:
     def __init__(self, queue: RowList) -> None:
         self._queue = queue
         self._pending: _Advance | None = None  # made for a review that is still being written
+        self._unused_until = 0.0
 
-    def advance_past(self, reviewed: set[str]) -> bool:
+    @property
+    def is_in_use(self) -> bool:
+        """Whether the user may be reading the row under the cursor, which must then stay put."""
+        return self._queue.cursor > 0 or monotonic() >= self._unused_until
+
+    def note_appearance(self) -> None:
+        """Record that an empty queue has just been given rows."""
+        self._unused_until = monotonic() + _SECONDS_BEFORE_READING
+
+    def note_key(self) -> None:
+        """Record that the user has pressed a key, and so has begun to work."""
+        self._unused_until = 0.0
+
+    def list_ids_to_keep(self, *, moves_cursor: bool) -> list[Hashable]:
+        """Return the ids of the rows that a new order must leave: the cursor's and those above.
+
+        There are none if the cursor is about to jump anyway, as after an undo.
+        """
+        row = self._queue.current_row
+        if row is None or (moves_cursor and self._pending is None):
+            return []
+        listing = self._queue.unfiltered
+        end = listing.positions.get(row.id, -1) + 1
+        return [row.id for row in listing.rows[:end]]
+
+    def advance_past(self, approvals: Collection[Approval]) -> bool:
         """Move to the next row below that can be reviewed, or stay if there is none.
 
         Return whether the only rows left to review are above the cursor, and so were skipped.
@@ -32,7 +67,7 @@ class QueueCursor:
         remaining = [
             position
             for position in _list_reviewable_positions(listing)
-            if not reviewed.issuperset(listing.rows[position].paths)
+            if not _is_settled_by(listing.rows[position], approvals)
         ]
         below = [position for position in remaining if position >= start]
         end = below[0] if below else start
@@ -77,6 +112,16 @@ class QueueCursor:
         if row is None or row.id not in advance.listing.positions:
             return False
         return row.id != advance.listing.rows[advance.end].id
+
+
+def _is_settled_by(row: Row, approvals: Collection[Approval]) -> bool:
+    """Return whether these approvals take a row out of the queue."""
+    if row.id in approvals:  # It is a note that is listed under a change.
+        return True
+    name = row.change.input if row.change else None
+    return all(
+        Approval(path) in approvals or Approval(path, name) in approvals for path in row.paths
+    )
 
 
 def _list_reviewable_positions(listing: Listing) -> list[int]:

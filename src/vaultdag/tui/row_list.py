@@ -21,7 +21,8 @@ from vaultdag.tui.palette import PaletteView
 _MAX_TEXT_CHARACTERS = 300  # of a title or a hint; no terminal shows more
 _CACHED_LINES = 300
 _CLICKABLE_MARGIN = 2  # the columns at the left in which a click selects a row
-_SPACING_WIDTH = 6  # what the cursor, the tick and the gaps between columns take of a line
+_MARKS_WIDTH = 3  # what the cursor and the tick take of a line
+_MIN_HINT_WIDTH = 6
 _MIN_TITLE_WIDTH = 8
 
 
@@ -75,6 +76,10 @@ class RowList(PaletteView):
     def is_filtering(self) -> bool:
         """Whether the rows do not yet match the query that has been typed."""
         return self.applied_query != self.typed_query
+
+    def measure_width(self) -> int:
+        """Return the width of a line on which the titles are whole."""
+        return self._measure_margin() + self.unfiltered.title_width
 
     def set_unfiltered(self, listing: Listing) -> None:
         """Replace the full set of rows, and drop those that are gone from the selection."""
@@ -209,8 +214,10 @@ class RowList(PaletteView):
         hint = _to_single_line(row.hint)
         if row.is_heading:
             return Text.assemble(" ", (title, palette.heading))
-        if hint:  # A long title gives way, so that the hints stay in one column.
-            title = _fit_title(title, self._measure_title_column(width))
+        room = max(width - self._measure_margin(), _MIN_TITLE_WIDTH)
+        # The hints stand in one column, but a longer title pushes its own aside and stays whole.
+        column = min(listing.title_width, room * 3 // 5)
+        title = _fit_title(title, min(max(column, cell_len(title)), room))
 
         text = Text()
         text.append("▌" if is_current else " ", palette.heading)
@@ -221,14 +228,16 @@ class RowList(PaletteView):
         if listing.prefix_width:
             text.append(row.prefix.rjust(listing.prefix_width) + " ", palette.quiet)
         text.append(title, Style(bold=is_current or bool(row.members)))
-        text.append(f"  {hint}", palette.quiet)
+        if room - cell_len(title) >= _MIN_HINT_WIDTH:
+            text.append(f"  {hint}", palette.quiet)
         return text
 
-    def _measure_title_column(self, line_width: int) -> int:
-        """Return the width for titles: what they need, up to three fifths of the room on a line."""
+    def _measure_margin(self) -> int:
+        """Return the width of all that comes before a title."""
         listing = self.listing
-        room = line_width - listing.badge_width - listing.prefix_width - _SPACING_WIDTH
-        return min(listing.title_width, max(room * 3 // 5, _MIN_TITLE_WIDTH))
+        badge_width = listing.badge_width + 2 if listing.badge_width else 0
+        prefix_width = listing.prefix_width + 1 if listing.prefix_width else 0
+        return _MARKS_WIDTH + badge_width + prefix_width
 
 
 def _to_single_line(text: str) -> str:

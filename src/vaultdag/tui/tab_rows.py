@@ -1,6 +1,6 @@
 """The rows that each tab lists. They are made on a background thread."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from vaultdag.findings.accepted import number_findings
@@ -8,16 +8,14 @@ from vaultdag.findings.finding import Finding, Group, group_findings
 from vaultdag.freshness.states import State
 from vaultdag.groups import group_by_key
 from vaultdag.index.index import Index
-from vaultdag.reports.queue_text import explain_state
-from vaultdag.reviews.items import QueueItem
 from vaultdag.sources.config import Severity
 from vaultdag.syntax.file_names import folder_of, name_of
 from vaultdag.text import fold
 from vaultdag.tui.board import Board
 from vaultdag.tui.checkpoints import Checkpoint, with_checkpoints
 from vaultdag.tui.listing import MEMBER_PREFIX, Listing, Row, shorten_path
+from vaultdag.tui.queue_rows import make_queue_rows
 from vaultdag.tui.tabs import Arrangement, SortOrder, TabName
-from vaultdag.workspace.triage import CauseGroup, group_by_cause
 
 
 class _NotesKey(NamedTuple):
@@ -39,10 +37,15 @@ class ListingBuilder:
         self._notes_key: _NotesKey | None = None
         self._notes_listing = Listing([])
 
-    def build(self, board: Board, arrangement: Arrangement) -> Listing:
-        """Return the unfiltered listing of the arrangement's tab."""
+    def build(
+        self, board: Board, arrangement: Arrangement, kept_ids: Sequence[Hashable]
+    ) -> Listing:
+        """Return the unfiltered listing of the arrangement's tab.
+
+        In a queue that is ordered by relevance, the rows with `kept_ids` stay at the top.
+        """
         if arrangement.tab is TabName.QUEUE:
-            return self._collect(_make_queue_rows(board, arrangement))
+            return self._collect(make_queue_rows(board, arrangement, kept_ids))
         if arrangement.tab is TabName.FINDINGS:
             return self._collect(_make_finding_rows(board, arrangement))
         return self._build_notes(board, arrangement.order)
@@ -63,57 +66,6 @@ class ListingBuilder:
     def _collect(self, rows: Iterable[Row]) -> Listing:
         """Make rows into a listing, with checkpoints between them."""
         return Listing(list(with_checkpoints(rows, self._checkpoint)))
-
-
-# The Queue tab
-
-
-def _make_queue_rows(board: Board, arrangement: Arrangement) -> Iterator[Row]:
-    """Yield a row for each note in the queue. If grouped, a row for its group comes first."""
-    items = board.reviews.list_items_to_show(board.index)
-    if arrangement.order is SortOrder.BY_NAME:
-        items.sort(key=lambda item: fold(shorten_path(item.path)))
-    elif arrangement.order is SortOrder.OLDEST_REVIEW_FIRST:
-        items.sort(key=lambda item: board.reviews.review_date_of(item.path) or "")
-
-    if not arrangement.is_grouped:
-        for item in items:
-            yield _make_item_row(item)
-        return
-    for group in group_by_cause(items):
-        if len(group.items) == 1:
-            yield _make_item_row(group.items[0])
-            continue
-        yield _make_cause_row(group)
-        for item in group.items:
-            yield _make_item_row(item, prefix=MEMBER_PREFIX)
-
-
-def _make_item_row(item: QueueItem, prefix: str = "") -> Row:
-    """Return the row of one note in the queue, with why it is there as the hint."""
-    return Row(
-        id=item.path,
-        path=item.path,
-        title=shorten_path(item.path),
-        hint=explain_state(item, shorten_path),
-        badge=item.state,
-        prefix=prefix,
-    )
-
-
-def _make_cause_row(group: CauseGroup) -> Row:
-    """Return the row that stands for several notes, named for the inputs that changed."""
-    paths = tuple(item.path for item in group.items)
-    input_names = ", ".join(shorten_path(name) for name in group.inputs)
-    return Row(
-        id=(group.state, group.inputs),
-        path=paths[0],
-        title=input_names if input_names else group.state.value,
-        hint="changed" if group.inputs else "",
-        badge=group.state,
-        prefix=f"{len(paths):,}",
-        members=paths,
-    )
 
 
 # The Notes tab

@@ -19,6 +19,8 @@ class TabName(StrEnum):
 class SortOrder(StrEnum):
     """An order of rows. The value is what the list's frame says."""
 
+    READY_FIRST = "ready first, by relevance"
+    MOST_RELEVANT_FIRST = "all by relevance"
     UPSTREAM_FIRST = "upstream first"
     OLDEST_REVIEW_FIRST = "oldest review first"
     BY_NAME = "by name"
@@ -27,10 +29,21 @@ class SortOrder(StrEnum):
     LARGEST_FIRST = "largest first"
     MOST_SEVERE_FIRST = "gravest first"
 
+    @property
+    def is_by_relevance(self) -> bool:
+        """Whether it depends on scores, which arrive after the rows and move with each edit."""
+        return self in (SortOrder.READY_FIRST, SortOrder.MOST_RELEVANT_FIRST)
+
 
 # The orders that each tab steps through, beginning with the one in which it opens.
 _ORDERS = {
-    TabName.QUEUE: (SortOrder.UPSTREAM_FIRST, SortOrder.BY_NAME, SortOrder.OLDEST_REVIEW_FIRST),
+    TabName.QUEUE: (
+        SortOrder.READY_FIRST,
+        SortOrder.MOST_RELEVANT_FIRST,
+        SortOrder.UPSTREAM_FIRST,
+        SortOrder.BY_NAME,
+        SortOrder.OLDEST_REVIEW_FIRST,
+    ),
     TabName.NOTES: (SortOrder.BY_FOLDER, SortOrder.BY_NAME, SortOrder.MOST_LINKED_FIRST),
     TabName.FINDINGS: (SortOrder.LARGEST_FIRST, SortOrder.BY_NAME, SortOrder.MOST_SEVERE_FIRST),
 }
@@ -42,7 +55,7 @@ class Arrangement:
 
     tab: TabName
     order: SortOrder
-    is_grouped: bool  # the queue by cause, or findings by their group and not by their note
+    is_grouped: bool  # the queue by change, or findings by their group and not by their note
     unfolded: frozenset[Hashable] = frozenset()  # the ids of the rows that list their findings
 
     @classmethod

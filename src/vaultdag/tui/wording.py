@@ -38,7 +38,7 @@ _COUNT_COLOURS: dict[State | Severity, str] = {
 def format_tab_label(board: Board, tab: TabName, listing: Listing) -> str:
     """Return a tab's name and how many notes or findings it has. A group counts as its members."""
     if tab is TabName.QUEUE:
-        size = sum(1 for row in listing.rows if not row.members)
+        size = len({row.path for row in listing.rows if not row.members})
     elif tab is TabName.FINDINGS:
         size = len(board.findings)
     else:
@@ -60,6 +60,8 @@ def format_counts(board: Board, tab: TabName) -> Content:
             count = board.state_counts[state]
             if count:
                 parts.append(Content.styled(f"{count:,} {state}", _COUNT_COLOURS[state]))
+        if board.reviews.retired_count:
+            parts.append(Content(f"{board.reviews.retired_count:,} retired"))
     if not parts:
         return Content(make_printable(board.workspace.name))
     return Content(" · ").join(parts)
@@ -145,6 +147,20 @@ def describe_review(review: Review) -> str:
     if not review.reviewed:
         return "Nothing to review."
     return add_undo_hint(f"Reviewed {name_notes(review.reviewed)}")
+
+
+def describe_reviews(reviews: Sequence[Review], inputs: Sequence[str]) -> str:
+    """Return which notes were reviewed or, given their `inputs`, which changes were approved."""
+    if not inputs:
+        return describe_review(reviews[0])
+    notes = dict.fromkeys(note for review in reviews for note in review.reviewed)
+    if not notes:
+        return "Nothing was approved, since these notes read something that is unreadable."
+    if len(inputs) > 1:
+        changes = format_count(len(inputs), "change")
+        return f"Approved {changes} for {name_notes(notes)}. u undoes one change at a time."
+    name = shorten_path(inputs[0])
+    return add_undo_hint(f"Approved the change to {name} for {format_count(len(notes), 'note')}")
 
 
 def describe_init(result: InitResult) -> str:

@@ -5,7 +5,7 @@ A front end shows the offers, asks the user, and words the results. Paths start 
 
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from vaultdag.index.index import Index
 from vaultdag.index.links import links_in
 from vaultdag.index.provenance import PropertyUsage
 from vaultdag.refactor.results import MoveResult
+from vaultdag.reviews.by_change import QueueChange
 from vaultdag.reviews.items import QueueItem
 from vaultdag.reviews.queue import Freshness
 from vaultdag.reviews.review import Review
@@ -39,6 +40,14 @@ class ReviewOverview:
     freshness: Freshness | None  # None while the reviews cannot be used
     queue: dict[str, QueueItem]  # what is not fresh, by path, upstream first
     error: str | None = None  # why the reviews cannot be used
+    # Of the stale notes, by path. Until `is_ranked`, it is what was known at an earlier moment.
+    relevance: Mapping[str, float] = field(default_factory=dict)
+    is_ranked: bool = True
+
+    @property
+    def retired_count(self) -> int:
+        """How many notes have asked to be left out of the queue."""
+        return self.freshness.queue.retired if self.freshness else 0
 
     @property
     def needs_baseline(self) -> bool:
@@ -86,37 +95,49 @@ class ReviewOverview:
                 return False
             return item.node in named_as_causes or bool(index.readers(item.path))
 
-        return [item for item in self.queue.values() if not is_shown_as_cause(item)]
+        items = []
+        for item in self.queue.values():
+            if item.state == State.STALE:
+                items.append(replace(item, relevance=self.relevance.get(item.path)))
+            elif not is_shown_as_cause(item):
+                items.append(item)
+        return items
 
 
-class CauseGroup(NamedTuple):
-    """Queue items that are in the same state because of the same inputs: one decision."""
+class Approval(NamedTuple):
+    """What a review can record for a note: the change to one input, or with None, all of them."""
 
-    state: State
-    inputs: tuple[str, ...]  # sorted; none for new notes, which have nothing to compare with
-    items: list[QueueItem]
-
-
-def group_by_cause(items: Iterable[QueueItem]) -> list[CauseGroup]:
-    """Group queue items by state and changed inputs, keeping their order but with waiting last."""
-    groups: dict[tuple[State, tuple[str, ...]], CauseGroup] = {}
-    for item in items:
-        causes = () if item.state == State.NEW else item.causes
-        inputs = tuple(sorted(cause.input for cause in causes))
-        key = (item.state, inputs)
-        if key not in groups:
-            groups[key] = CauseGroup(item.state, inputs, [])
-        groups[key].items.append(item)
-    return sorted(groups.values(), key=lambda group: group.state == State.WAITING)
+    path: str
+    input: str | None = None
 
 
-def review_as_seen(workspace: Workspace, tokens: Mapping[str, str]) -> Review:
-    """Review these notes, unless their inputs have changed since the user saw them.
+SeenTokens = dict[Approval, str]  # for each, the token of the changes as they were shown
 
-    `tokens` holds, for each note's path, the token of the changes that were shown.
+
+def review_as_seen(workspace: Workspace, tokens: SeenTokens, reason: str = "") -> list[Review]:
+    """Record these approvals, unless their inputs have changed since the user saw them.
+
+    Whole notes are reviewed together. Each change is a review of its own, and a step of `undo`.
     """
-    seen = {_to_absolute(workspace, path): token for path, token in tokens.items()}
-    return workspace.review(*seen, seen=seen)
+    seen_by_input: dict[str | None, dict[str, str]] = {}
+    for approval, token in tokens.items():
+        seen = seen_by_input.setdefault(approval.input, {})
+        seen[_to_absolute(workspace, approval.path)] = token
+
+    reviews = []
+    for name, seen in seen_by_input.items():
+        if name is None:
+            reviews.append(workspace.review(*seen, seen=seen, reason=reason))
+        else:
+            [token] = set(seen.values())  # A change has one token, whichever note it is shown for.
+            reviews.append(workspace.review(*seen, input=name, seen=token, reason=reason))
+    return reviews
+
+
+def list_seen_approvals(change: QueueChange, tokens: SeenTokens) -> SeenTokens:
+    """Return the approvals of a change for those of its notes for which it was shown as it is."""
+    approvals = [Approval(path, change.input) for path in change.notes]
+    return {approval: change.seen for approval in approvals if tokens.get(approval) == change.seen}
 
 
 # Findings
