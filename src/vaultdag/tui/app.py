@@ -20,16 +20,19 @@ from vaultdag.tui import commands, wording
 from vaultdag.tui.board import Board
 from vaultdag.tui.choices import (
     DestinationChoices,
-    Search,
     TargetChoices,
     make_file_row,
     make_fix_rows,
+    make_link_rows,
+    read_fix_choice,
 )
 from vaultdag.tui.dialogs import Help, Picker, Prompt, ReviewConfirmation
+from vaultdag.tui.fix_picker import FixPicker
 from vaultdag.tui.launch import edit_beside_diff, open_url
 from vaultdag.tui.listing import ChoiceBadge, Listing, Row
 from vaultdag.tui.live import LiveApp, Write
 from vaultdag.workspace import triage
+from vaultdag.workspace.link_choices import LinkAction, offer_link_choices, plan_choice
 from vaultdag.workspace.triage import Approval, FixMethod, SeenTokens, Target
 
 
@@ -207,16 +210,17 @@ class VaultdagApp(LiveApp):
 
         fix_rows = make_fix_rows(offer.titles)
         apply_choice = partial(self._apply_fix_choice, findings)
-        question = f"{format_count(len(findings), 'finding')}: {findings[0].message}"
         match offer.method:
             case FixMethod.APPLY_CERTAIN:
                 self._start_undoable_write(partial(self._apply_certain_fixes, findings))
             case FixMethod.APPLY_FIRST:
                 self._start_undoable_write(partial(apply_choice, fix_rows[0]))
             case FixMethod.CHOOSE_FIX_OR_TARGET:
-                await self._ask(question, TargetChoices(board.index, fix_rows).search, apply_choice)
+                links = await asyncio.to_thread(offer_link_choices, board.workspace.view, findings)
+                choices = TargetChoices(board.index, [*fix_rows, *make_link_rows(links)])
+                await self._ask(FixPicker(choices.search, findings, board), apply_choice)
             case FixMethod.CHOOSE_FIX:
-                await self._ask(question, Listing(fix_rows).filter, apply_choice)
+                await self._ask(FixPicker(Listing(fix_rows).filter, findings, board), apply_choice)
             case FixMethod.BY_HAND:
                 self.say("This needs your judgement: e opens the line, and a accepts it.")
 
@@ -233,14 +237,18 @@ class VaultdagApp(LiveApp):
             )
         return wording.describe_fixes(count)
 
-    def _apply_fix_choice(self, findings: list[Finding], choice: Row) -> str:
-        """Apply the chosen fix to findings, or link them to the chosen file. Return the message."""
+    def _apply_fix_choice(self, findings: list[Finding], row: Row) -> str:
+        """Fix findings in the way that a row of the picker stands for. Return the message."""
         fixed = wording.describe_fixes(len(findings))
-        if choice.path is None:
-            self.workspace.apply_fix(findings, choice.title)
-            return f"{fixed}: {choice.title}"
-        triage.relink_findings(self.workspace, findings, Target(choice.path, choice.anchor))
-        return f"{fixed}: link to {choice.title}"
+        choice = read_fix_choice(row)
+        if isinstance(choice, Target):
+            triage.relink_findings(self.workspace, findings, choice)
+            return f"{fixed}: link to {row.title}"
+        if isinstance(choice, LinkAction):
+            self.workspace.apply(plan_choice(self.board.workspace.view, findings, choice))
+        else:
+            self.workspace.apply_fix(findings, choice)
+        return f"{fixed}: {row.title}"
 
     # Notes
 
@@ -260,7 +268,8 @@ class VaultdagApp(LiveApp):
 
         linked_rows = [make_file_row(path, ChoiceBadge.LINKED) for path in offer.linked]
         choices = TargetChoices(index, linked_rows, offer.excluded)
-        await self._ask(f"{wording.name_notes(notes)}: written from…", choices.search, add_input)
+        picker = Picker(f"{wording.name_notes(notes)}: written from…", choices.search)
+        await self._ask(picker, add_input)
 
     async def action_move(self) -> None:
         """Ask for a folder or a new name, and move the chosen files there."""
@@ -274,7 +283,7 @@ class VaultdagApp(LiveApp):
             return wording.describe_move(paths, result)
 
         choices = DestinationChoices(self.board.index, paths)
-        await self._ask(f"Move {wording.name_notes(paths)} to…", choices.search, move)
+        await self._ask(Picker(f"Move {wording.name_notes(paths)} to…", choices.search), move)
 
     def action_trash(self) -> None:
         """Put the chosen files in the vault's trash, unless they are still used."""
@@ -365,11 +374,11 @@ class VaultdagApp(LiveApp):
         self.browser.deselect_rows()
         self.start_write(lambda: wording.add_undo_hint(write()))
 
-    async def _ask(self, question: str, search: Search, write: Callable[[Row], str]) -> None:
+    async def _ask(self, picker: Picker, write: Callable[[Row], str]) -> None:
         """Open a picker, and start `write` with the row that the user picks, if any."""
 
         def write_if_picked(choice: Row | None) -> None:
             if choice is not None:
                 self._start_undoable_write(partial(write, choice))
 
-        await self.push_screen(Picker(question, search), write_if_picked)
+        await self.push_screen(picker, write_if_picked)

@@ -8,6 +8,7 @@ from vaultdag.syntax.file_names import folder_of
 from vaultdag.text import fold
 from vaultdag.tui.listing import ChoiceBadge, Listing, Row, shorten_path
 from vaultdag.workspace import triage
+from vaultdag.workspace.link_choices import FixChoice, LinkAction, LinkOffer
 
 Search = Callable[[str], Listing]  # from the text typed so far to the choices for it
 
@@ -18,6 +19,24 @@ _MAX_HEADINGS = 200  # of one file
 def make_fix_rows(titles: Iterable[str]) -> list[Row]:
     """Return a row for each fix. Unlike a row for a file, it has no path."""
     return [Row(id=title, path=None, title=title) for title in titles]
+
+
+def make_link_rows(offer: LinkOffer) -> list[Row]:
+    """Return the rows for a broken link: the files that it may mean, then create and unlink."""
+    rows = [make_file_row(path, ChoiceBadge.SIMILAR) for path in offer.candidates]
+    if offer.new_note:
+        rows.append(Row(id=LinkAction.CREATE, path=None, title=f"create {offer.new_note}"))
+    if offer.reached:
+        rows.append(make_file_row(offer.reached, ChoiceBadge.LINKED))
+    if offer.can_unlink:
+        rows.append(Row(id=LinkAction.UNLINK, path=None, title="unlink, and keep the words"))
+    return rows
+
+
+def read_fix_choice(row: Row) -> FixChoice:
+    """Return the choice that a row of the picker of fixes stands for."""
+    assert isinstance(row.id, FixChoice)
+    return row.id
 
 
 def make_file_row(path: str, badge: ChoiceBadge | None = None) -> Row:

@@ -20,7 +20,6 @@ from vaultdag.tui.palette import to_safe_text
 from vaultdag.tui.row_list import RowList
 from vaultdag.workspace.triage import SeenTokens
 
-_MAX_PICKER_ROWS = 14
 _KEY_HELP = {
     "↑ ↓  j k  g G": "move",
     "1 2 3  ← →": "Queue, Notes, Findings",
@@ -51,6 +50,7 @@ class Picker(ModalScreen[Row | None]):
     It opens before its choices are ready, or what is typed next would be taken for commands.
     """
 
+    MAX_ROWS = 14
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss", "Cancel"),
         Binding("down", "move(1)", show=False),
@@ -109,7 +109,7 @@ class Picker(ModalScreen[Row | None]):
             return
         self._shown_query = query
         if listing.rows:
-            self._list.styles.height = min(len(listing.rows), _MAX_PICKER_ROWS)
+            self._list.styles.height = min(len(listing.rows), self.MAX_ROWS)
         else:
             self._list.styles.height = 1 if query else 0  # a line for "Nothing matches."
         self._list.show(listing, cursor=0)

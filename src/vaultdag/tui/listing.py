@@ -27,6 +27,7 @@ class ChoiceBadge(StrEnum):
     """What a picker says about one of its choices."""
 
     LINKED = "linked"  # the note already links to this file
+    SIMILAR = "similar"  # its name is like that of a missing file
     RENAME = "rename"
     NEW_FOLDER = "new"
 

@@ -22,6 +22,8 @@ function makeSearchable(section) {
   const total = groups.reduce((sum, { rows }) => sum + rows.length, 0);
   let rule;
   [rule, search.value] = remembered(section.id) ?? ["", ""];
+  // The findings of a remembered rule may have been fixed since, and then no button releases it.
+  if (!buttons.some((button) => button.value === rule)) rule = "";
 
   const filter = () => {
     const words = folded(search.value).split(/\s+/).filter(Boolean);
