@@ -57,6 +57,11 @@ class User:
         return browser.tab, browser.current_list.current_row.title
 
     @property
+    def titles(self):
+        """The titles of the open tab's rows."""
+        return [row.title for row in self.app.browser.current_list.listing.rows]
+
+    @property
     def screen(self):
         # Textual has no public way to read a screen as plain text.
         strips = self.app.screen._compositor.render_strips()
@@ -68,14 +73,17 @@ class User:
 
 
 @pytest.fixture
-def drive():
+def drive(monkeypatch):
     """A function that opens the TUI on a vault, and runs an async script with a `User`."""
+    # However slow the machine, the user begins to read only with the first key.
+    monkeypatch.setattr("vaultdag.tui.queue_cursor._SECONDS_BEFORE_READING", 600)
 
-    def drive(vault, script, size=(80, 24), watch=False):
+    def drive(vault, script, size=(80, 24), watch=False, settled=True):
         async def run():
             async with VaultdagApp(vault.api, watch=watch).run_test(size=size) as pilot:
                 user = User(pilot)
-                await user.settle()
+                if settled:
+                    await user.settle()
                 await script(user)
 
         asyncio.run(run())
@@ -93,7 +101,7 @@ def seaside(vault):
             "Plan.md": plan,
             "Trip.md": reads("[[Plan]]", body="See [[Tide]] and [[Harbuor]]."),
             "Walk.md": reads("[[Tide]]", body="Take the [[Beach]] path."),
-            "Harbour.md": "---\naliases: Beach\n---\n",
+            "Harbour.md": "---\naliases: [Beach]\n---\n",
         }
     )
 

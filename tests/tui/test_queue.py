@@ -76,7 +76,7 @@ def test_diffs_that_were_never_drawn_are_shown_before_a_selection_is_reviewed(dr
 
 def test_one_diff_is_read_once_for_all_its_readers(drive, backlog):
     async def script(user):
-        await user.press("c", "g")
+        await user.press("c")
         assert user.place == ("queue", "S0")
         assert user.screen.count("price0") == 1
         await user.press("r")

@@ -17,7 +17,7 @@ from vaultdag.workspace.triage import FixMethod, NewDestination
     ],
 )
 def test_the_way_to_fix_depends_on_the_findings(vault, text, method):
-    vault.write({"Harbour.md": "---\naliases: Beach\n---\n", "Walk.md": text})
+    vault.write({"Harbour.md": "---\naliases: [Beach]\n---\n", "Walk.md": text})
     findings = vault.api.lint("Walk.md", select=["broken-link", "empty-note"]).findings
 
     offer = triage.offer_fixes(vault.api, findings)

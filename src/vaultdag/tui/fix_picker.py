@@ -1,6 +1,5 @@
 """The picker of a fix, which shows what the choice under the cursor would write."""
 
-from os.path import commonprefix
 from threading import Lock
 
 from rich.style import Style
@@ -83,12 +82,14 @@ def _describe_edit(edit: Edit, palette: Palette) -> Text:
 
 def _format_first_changed_line(change: Change, palette: Palette) -> list[Text]:
     """Return a change's first removed line and its first added one, from near what differs."""
+    from rapidfuzz.distance import Prefix  # slow to import
+
     old = (change.before or b"").decode("utf-8-sig", "replace").split("\n")
     new = (change.after or b"").decode("utf-8-sig", "replace").split("\n")
     for old_line, new_line in zip(old, new, strict=False):
         if old_line == new_line:
             continue
-        start = max(0, len(commonprefix([old_line, new_line])) - _CHARACTERS_BEFORE)
+        start = max(0, Prefix.similarity(old_line, new_line) - _CHARACTERS_BEFORE)
         cut = "…" if start else ""
         end = start + _MAX_CHARACTERS
         return [
