@@ -123,7 +123,7 @@ def test_escape_drops_the_reviews_that_are_still_waiting(drive, vault):
 
 def test_enter_follows_the_trees_and_escape_comes_back(drive, drifted):
     async def script(user):
-        await user.press("enter", "j", "enter")
+        await user.press("enter", "j", "j", "enter")  # past a passage and an input
         assert user.place == ("queue", "Trip")
         await user.press("escape")
         assert user.place == ("queue", "Plan")

@@ -34,7 +34,7 @@ def test_the_likeliest_note_is_first_with_its_shared_words_marked(drive, pottery
         assert f"line {line_of(pottery, 'D.md', 'Fire')}" in user.screen
         first_passage = user.app.browser.pane.detail.lines[1]
         marked = [part.text for part in first_passage if part.style and part.style.underline]
-        assert marked == ["celadon glaze"]
+        assert marked == ["celadon", "glaze"]
         await user.press("G")
         assert "No passage of this note shares words" in user.screen
 
