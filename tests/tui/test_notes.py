@@ -1,14 +1,14 @@
 """Giving notes inputs, moving them, and putting them in the trash."""
 
 
-def test_a_vault_with_no_inputs_gets_its_first_and_then_a_baseline(drive, vault):
+def test_a_vault_with_no_inputs_gets_its_first_and_then_a_review(drive, vault):
     vault.write({"Essay.md": "From [[Zine]].", "Other.md": "[[Essay]]", "Zine.md": "1"})
 
     async def script(user):
         assert user.place == ("notes", "Essay")
         await user.press("i", "enter", "1")
-        assert "Press b" in user.screen
-        await user.press("b")
+        assert "never reviewed" in user.screen
+        await user.press("r")
 
     drive(vault, script)
     vault.write({"Zine.md": "2"})
@@ -48,5 +48,14 @@ def test_i_says_why_it_cannot_add_an_input_when_the_filter_matches_nothing(drive
     async def script(user):
         await user.press("2", "slash", "z", "z", "enter", "i")
         assert user.message == "Only a note can have inputs."
+
+    drive(seaside, script)
+
+
+def test_b_records_a_baseline_where_there_are_no_reviews(drive, seaside):
+    async def script(user):
+        assert "Press b" in user.screen
+        await user.press("b")
+        assert "Everything is fresh" in user.screen
 
     drive(seaside, script)

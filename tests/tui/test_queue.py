@@ -153,3 +153,31 @@ def test_with_no_graph_the_queue_offers_init(drive, vault):
         assert "eleven" in user.screen
 
     drive(vault, script)
+
+
+def test_a_diff_is_not_seen_while_only_its_unchanged_lines_are_on_screen(drive, vault):
+    context = "word " * 300
+    vault.write({"Tide.md": f"{context}\nten\n", "Plan.md": reads("[[Tide]]")})
+    vault.baseline()
+    vault.write({"Tide.md": f"{context}\neleven\n"})
+
+    async def script(user):
+        await user.press("r")
+        assert "eleven" in user.screen
+        assert vault.late() == {"Plan.md"}
+
+    drive(vault, script)
+
+
+def test_after_the_last_ready_note_the_cursor_goes_to_one_that_has_become_ready(drive, vault):
+    vault.write({"S.md": "ten", "A.md": reads("[[S]]"), "Z.md": reads("[[S]]", body="eleven")})
+    vault.write({"B.md": reads("[[S]]", "[[Z]]"), "C.md": reads("[[S]]", "[[A]]")})
+    vault.baseline()
+    vault.write({"S.md": "eleven"})
+
+    async def script(user):
+        assert user.place == ("queue", "Z")
+        await user.press("j", "r")
+        assert user.place == ("queue", "C")
+
+    drive(vault, script)

@@ -109,3 +109,17 @@ def test_a_note_that_was_revised_says_so(drive, pottery):
         assert "revised since" in user.screen
 
     drive(pottery, script)
+
+
+def test_the_change_behind_the_first_passage_comes_first_and_names_its_line(drive, vault):
+    body = "> Fire the\n> celadon slowly."
+    vault.write({"Clay.md": "", "Kiln.md": "", "R.md": reads("[[Clay]]", "[[Kiln]]", body=body)})
+    vault.baseline()
+    vault.write({"Clay.md": "Grog.", "Kiln.md": "No celadon."})
+
+    async def script(user):
+        heading = f"Kiln changed · line {line_of(vault, 'R.md', 'Fire')}"
+        assert user.screen.index(heading) < user.screen.index("Grog")
+        assert "Fire the celadon slowly." in user.screen
+
+    drive(vault, script)

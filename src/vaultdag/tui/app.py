@@ -14,10 +14,8 @@ from textual.widgets import Input
 from vaultdag.errors import RefusedError, VaultdagError
 from vaultdag.findings.finding import Finding
 from vaultdag.reports.overview import build_obsidian_url
-from vaultdag.syntax.content import TRIVIAL_CLASSES
 from vaultdag.text import format_count
 from vaultdag.tui import commands, wording
-from vaultdag.tui.board import Board
 from vaultdag.tui.choices import (
     DestinationChoices,
     TargetChoices,
@@ -26,17 +24,18 @@ from vaultdag.tui.choices import (
     make_link_rows,
     read_fix_choice,
 )
-from vaultdag.tui.dialogs import Help, Picker, Prompt, ReviewConfirmation
+from vaultdag.tui.dialogs import Help, Picker, ReviewConfirmation
 from vaultdag.tui.fix_picker import FixPicker
 from vaultdag.tui.launch import edit_beside_diff, open_url
 from vaultdag.tui.listing import ChoiceBadge, Listing, Row
-from vaultdag.tui.live import LiveApp, Write
+from vaultdag.tui.live import Write
+from vaultdag.tui.reviewing import ReviewingApp
 from vaultdag.workspace import triage
 from vaultdag.workspace.link_choices import LinkAction, offer_link_choices, plan_choice
-from vaultdag.workspace.triage import Approval, FixMethod, SeenTokens, Target
+from vaultdag.workspace.triage import FixMethod, Target
 
 
-class VaultdagApp(LiveApp):
+class VaultdagApp(ReviewingApp):
     """The app that `vaultdag tui` runs.
 
     A command acts on the chosen rows: the selection, or else the row under the cursor.
@@ -45,12 +44,6 @@ class VaultdagApp(LiveApp):
     TITLE = "vaultdag"
     CSS_PATH = "app.tcss"
     BINDINGS: ClassVar[list[BindingType]] = commands.APP_BINDINGS
-
-    @property
-    def board(self) -> Board:
-        """The board that is on screen. `check_action` lets no command use it before it exists."""
-        assert self.browser.board is not None
-        return self.browser.board
 
     def is_ready_for(self, key: str) -> bool:
         """Return whether all that a key would act on is up to date and on screen."""
@@ -84,105 +77,9 @@ class VaultdagApp(LiveApp):
             if built_in.title in commands.BUILT_IN_COMMANDS:
                 yield built_in
 
-    # Reviews
-
-    async def action_review(self) -> None:
-        """Review the chosen notes or changes, but first show any of them that were not seen."""
-        await self._collect_seen_tokens(self._start_review)
-
-    async def action_review_with_reason(self) -> None:
-        """Review as `action_review` does, after asking for a reason to store with the review."""
-
-        def ask_for_reason(tokens: SeenTokens) -> None:
-            def review_if_answered(reason: str | None) -> None:
-                if reason is not None:
-                    self._start_review(tokens, reason)
-
-            prompt = Prompt("The reason for this review", "enter reviews · esc cancels")
-            self.push_screen(prompt, review_if_answered)
-
-        await self._collect_seen_tokens(ask_for_reason)
-
-    def action_review_trivial(self) -> None:
-        """Review every note whose inputs changed only in formatting, links or properties."""
-        self.start_write(
-            lambda: wording.describe_review(self.workspace.review(only=TRIVIAL_CLASSES))
-        )
-
-    def action_baseline(self) -> None:
-        """Record every node as reviewed today."""
-        self.start_write(lambda: wording.describe_review(self.workspace.review(all=True)))
-
-    def action_init(self) -> None:
-        """Run `init`, and go to the first note that it finds out of date."""
-        self.start_write(lambda: wording.describe_init(self.workspace.init()), moves_cursor=True)
-
     def action_undo(self) -> None:
         """Undo the last write, and go to any row that comes back."""
         self.start_write(lambda: f"Took back: {self.workspace.undo()}.", moves_cursor=True)
-
-    async def _collect_seen_tokens(self, review: Callable[[SeenTokens], None]) -> None:
-        """Call `review` with the chosen rows' tokens, or else show a change that was not seen."""
-        rows = self.browser.current_list
-        if not rows.selected_ids and self.browser.pane.scroll_to_unseen_diff():
-            self.say("This changed too. Press the key again once you have read it.")
-        elif rows.chosen_rows and all(row.change for row in rows.chosen_rows):
-            self._collect_tokens_of_changes(review)
-        else:
-            await self._collect_tokens_of_notes(review)
-
-    def _collect_tokens_of_changes(self, review: Callable[[SeenTokens], None]) -> None:
-        """Call `review` for the chosen changes, or else go to one that has not been seen."""
-        rows = self.browser.current_list
-        tokens: SeenTokens = {}
-        for row in rows.chosen_rows:
-            assert row.change is not None
-            seen = triage.list_seen_approvals(row.change, self.browser.pane.seen_tokens)
-            if not seen:
-                self.browser.show_unseen(row)
-                self.say("This changed too. Press the key again once you have read it.")
-                return
-            tokens |= seen
-        review(tokens)
-
-    async def _collect_tokens_of_notes(self, review: Callable[[SeenTokens], None]) -> None:
-        """Call `review` for the chosen notes, once a dialog has shown any unseen changes."""
-        paths = [path for path in self._list_chosen_paths() if self.board.reviews.can_review(path)]
-        if not paths:
-            self.say(
-                "Only a note with a state can be reviewed: "
-                "i adds an input, and b records a baseline."
-            )
-            return
-        all_seen = self.browser.pane.seen_tokens
-        approvals = [Approval(path) for path in paths]
-        tokens = {approval: all_seen[approval] for approval in approvals if approval in all_seen}
-        unseen = [approval.path for approval in approvals if approval not in all_seen]
-        if not unseen:
-            review(tokens)
-            return
-
-        def review_if_confirmed(confirmed_tokens: SeenTokens | None) -> None:
-            if confirmed_tokens:
-                review(tokens | confirmed_tokens)
-
-        question = f"Review {format_count(len(paths), 'note')}?"
-        await self.push_screen(
-            ReviewConfirmation(question, unseen, self.board), review_if_confirmed
-        )
-
-    def _start_review(self, tokens: SeenTokens, reason: str = "") -> None:
-        """Start recording what was seen, and move the cursor past it."""
-        only_skipped_are_left = self.browser.advance_past(tokens)
-        if only_skipped_are_left:
-            self.drop_waiting_reviews()  # Further presses were not meant for those.
-        inputs = list(dict.fromkeys(approval.input for approval in tokens if approval.input))
-
-        def review() -> str:
-            reviews = triage.review_as_seen(self.workspace, tokens, reason)
-            return wording.describe_reviews(reviews, inputs)
-
-        self.start_write(review, moves_cursor=True)
 
     # Findings
 
@@ -255,7 +152,7 @@ class VaultdagApp(LiveApp):
     async def action_add_input(self) -> None:
         """Ask what the chosen notes were written from, and add that to their inputs."""
         index = self.board.index
-        notes = self._list_chosen_paths()
+        notes = self.browser.current_list.chosen_paths
         offer = triage.offer_inputs(index, notes)
         if offer is None:
             self.say("Only a note can have inputs.")
@@ -273,7 +170,7 @@ class VaultdagApp(LiveApp):
 
     async def action_move(self) -> None:
         """Ask for a folder or a new name, and move the chosen files there."""
-        paths = self._list_chosen_paths()
+        paths = self.browser.current_list.chosen_paths
         if not paths or self._refuse_findings_about_lines():
             return
 
@@ -287,7 +184,7 @@ class VaultdagApp(LiveApp):
 
     def action_trash(self) -> None:
         """Put the chosen files in the vault's trash, unless they are still used."""
-        paths = self._list_chosen_paths()
+        paths = self.browser.current_list.chosen_paths
         if not paths or self._refuse_findings_about_lines():
             return
 
@@ -358,11 +255,6 @@ class VaultdagApp(LiveApp):
         self.reload()
 
     # Shared steps
-
-    def _list_chosen_paths(self) -> list[str]:
-        """Return the files of the chosen rows, each once."""
-        rows = self.browser.current_list.chosen_rows
-        return list(dict.fromkeys(path for row in rows for path in row.paths))
 
     def _list_chosen_findings(self) -> list[Finding]:
         """Return the findings of the chosen rows, each once."""

@@ -1,5 +1,7 @@
 """Laying out what the detail pane says about a row. It runs on a background thread."""
 
+from textual.geometry import Size
+
 from vaultdag.errors import VaultdagError
 from vaultdag.tui.board import Board
 from vaultdag.tui.detail_changes import add_change, add_group_changes
@@ -10,9 +12,9 @@ from vaultdag.tui.page import Detail, Page
 from vaultdag.tui.palette import Palette, to_safe_text
 
 
-def lay_out_detail(row: Row, board: Board, palette: Palette, width: int) -> Detail:
+def lay_out_detail(row: Row, board: Board, palette: Palette, size: Size) -> Detail:
     """Return the detail of findings, a change, some notes or one. An error is its last line."""
-    page = Page(row, board, palette, width)
+    page = Page(row, board, palette, size)
     try:
         if row.findings:
             add_findings(page, row.findings)

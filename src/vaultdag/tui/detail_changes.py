@@ -52,7 +52,7 @@ def add_changes(
 ) -> None:
     """Add a heading and a diff for each cause, up to a limit on the lines of all the diffs.
 
-    With `must_be_seen`, a review waits until the start of each diff has been on screen.
+    With `must_be_seen`, a review waits until the first changed words of each have been on screen.
     """
     line_limit = page.line_count + _MAX_DIFF_LINES
     for number, cause in enumerate(causes):
@@ -60,10 +60,15 @@ def add_changes(
         # The first change follows the page's opening line or its passages directly, to save room.
         follows_directly = page.line_count == 1 or bool(page.detail.passages)
         is_spaced = number > 0 or bool(title_prefix) or not follows_directly
-        page.add_heading(title_prefix + cause.text, is_spaced=is_spaced)
+        title = title_prefix + cause.text
+        if len(causes) > 1 and not title_prefix:
+            title += _name_passages(page, cause)
+        page.add_heading(title, is_spaced=is_spaced)
+        start = page.line_count
+        is_whole = _add_diffs(page, cause, line_limit)
         if must_be_seen and cause.diffs:
-            page.detail.diff_starts.append(page.line_count)
-        if not _add_diffs(page, cause, line_limit):
+            page.detail.diff_starts.append(_find_first_change(page, start))
+        if not is_whole:
             page.add(Text("… there is more; `vaultdag why` prints it all", page.palette.warning))
 
 
@@ -85,6 +90,24 @@ def _add_distinct_changes(page: Page, items: list[QueueItem]) -> list[QueueItem]
     return items
 
 
+def _name_passages(page: Page, cause: Cause) -> str:
+    """Return the end of a cause's heading, with the lines of the passages that it affects."""
+    passages = page.detail.passages.values()
+    lines = [str(passage.line) for passage in passages if passage.input == cause.input]
+    if not lines:
+        return ""
+    return f" · {'line' if len(lines) == 1 else 'lines'} {', '.join(lines)}"
+
+
+def _find_first_change(page: Page, start: int) -> int:
+    """Return the first line from `start` on with removed or added words, if there is one."""
+    styles = (page.palette.removed, page.palette.added)
+    for number in range(start, page.line_count):
+        if any(segment.style in styles for segment in page.detail.lines[number]):
+            return number
+    return min(start, page.line_count - 1)  # the heading, if the diff has no visible text
+
+
 def _add_diffs(page: Page, cause: Cause, line_limit: int) -> bool:
     """Add a cause's diffs, naming each file if there are several. Return whether all fitted."""
     bar = Text(QUOTE_BAR, page.palette.quiet)
@@ -97,14 +120,14 @@ def _add_diffs(page: Page, cause: Cause, line_limit: int) -> bool:
         if len(file_diff.text) > _MAX_DIFF_CHARACTERS:
             room = min(room, file_diff.text.count("\n", 0, _MAX_DIFF_CHARACTERS))
         cut = cut_diff(file_diff.text, max(room, _MIN_DIFF_LINES))
-        for line in render_diff(cut.text, page.palette):
+        for line in _render_diff(cut.text, page.palette):
             page.add(line, prefix=bar)
         if cut.left_out:
             return False
     return True
 
 
-def render_diff(diff: str, palette: Palette) -> Iterator[Text]:
+def _render_diff(diff: str, palette: Palette) -> Iterator[Text]:
     """Yield the non-empty lines of one file's diff, with old and new words side by side."""
     styles = {RunKind.OLD: palette.removed, RunKind.NEW: palette.added, RunKind.NOTE: palette.quiet}
     for stretch in _trim_context(list(word_diff(diff))):

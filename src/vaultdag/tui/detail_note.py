@@ -108,7 +108,13 @@ def _add_basis(page: Page, path: str) -> None:
 
 def _add_own_and_upstream_changes(page: Page, state: State, explanation: Explanation) -> None:
     """Add the diffs of a note's inputs, and then those of the notes that it waits on."""
-    add_changes(page, explanation.entry.causes, must_be_seen=state != State.NEW)
+    # The changes that the passages come from are first, so that they can be read together.
+    inputs = [passage.input for passage in explanation.passages]
+    causes = sorted(
+        explanation.entry.causes,
+        key=lambda cause: inputs.index(cause.input) if cause.input in inputs else len(inputs),
+    )
+    add_changes(page, causes, must_be_seen=state != State.NEW)
     for item in explanation.upstream:
         title_prefix = f"Upstream, at {item.node}: "
         add_changes(page, item.causes, must_be_seen=False, title_prefix=title_prefix)

@@ -19,7 +19,7 @@ from vaultdag.tui.page import Detail
 from vaultdag.tui.palette import Palette, PaletteView, to_safe_text
 from vaultdag.workspace.triage import SeenTokens
 
-_LINES_ABOVE_DIFF = 2  # kept in view when scrolling to a diff, so that its heading shows
+_LINES_ABOVE_DIFF = 3  # kept in view when scrolling to a diff, so that its heading shows
 _WORKER_GROUP = "detail"
 
 
@@ -77,7 +77,7 @@ class DetailPane(PaletteView):
 
     def load(self, row: Row, board: Board) -> None:
         """Start laying out a row's detail, and show it when that is done."""
-        self._lay_out(row, board, self.palette, self.scrollable_content_region.width)
+        self._lay_out(row, board, self.palette, self.scrollable_content_region.size)
 
     def cancel_loading(self) -> None:
         """Make sure that no detail that is still being laid out is shown."""
@@ -144,7 +144,7 @@ class DetailPane(PaletteView):
         return line.adjust_cell_length(width, Style()).apply_style(style)
 
     @work(thread=True, exclusive=True, group=_WORKER_GROUP, description="detail")
-    def _lay_out(self, row: Row, board: Board, palette: Palette, width: int) -> None:
+    def _lay_out(self, row: Row, board: Board, palette: Palette, size: Size) -> None:
         """Lay out a detail on a thread, one at a time, and show it unless it has been cancelled."""
         worker = get_current_worker()
 
@@ -154,7 +154,7 @@ class DetailPane(PaletteView):
 
         with self._layout_lock:
             if not worker.is_cancelled:
-                self.call_later(show_unless_cancelled, lay_out_detail(row, board, palette, width))
+                self.call_later(show_unless_cancelled, lay_out_detail(row, board, palette, size))
 
     def _show_detail(self, detail: Detail) -> None:
         """Replace the pane's contents, keeping the place in them if the row is the same."""

@@ -1,5 +1,7 @@
 """A stale note's passages in the detail pane, cut short so that the diff begins beneath them."""
 
+import re
+
 from rich.text import Text
 
 from vaultdag.passages.records import Passage
@@ -8,9 +10,12 @@ from vaultdag.tui.listing import shorten_path
 from vaultdag.tui.page import Page
 from vaultdag.tui.palette import Palette, to_safe_text
 
-_LINES_OF_A_PASSAGE = 2
+_MIN_LINES = 2  # of a long passage
+_SHARE_OF_PANE = 1 / 6  # for each of three passages, which leaves half to the diff
 _ELLIPSIS_WIDTH = 1
 _MAX_CHARACTERS_AROUND = 2000  # on each side of the most telling word, as a fence may be huge
+# The markers of a quotation at the start of a line, which would be left amid the joined lines.
+_QUOTE_MARKERS = r"(?m)^[ \t>]*>"
 
 
 def add_passages(page: Page, item: QueueItem) -> None:
@@ -22,13 +27,14 @@ def add_passages(page: Page, item: QueueItem) -> None:
             page.add_quiet("There is no changed text by which to point to a passage.")
         return
 
+    line_count = max(_MIN_LINES, int(page.pane_height * _SHARE_OF_PANE))
     labels = [f"line {passage.line}" for passage in item.passages]
     label_width = max(len(label) for label in labels) + 2
     for label, passage in zip(labels, item.passages, strict=True):
         page.detail.passages[page.line_count] = passage
         prefix = Text(label.ljust(label_width), page.palette.link)
         lines = page.wrap(_mark_shared_words(passage, page.palette), label_width + _ELLIPSIS_WIDTH)
-        for line in _choose_lines(lines, passage):
+        for line in _choose_lines(lines, line_count):
             page.add(line, prefix=prefix)
             prefix = Text(" " * label_width)
 
@@ -49,16 +55,16 @@ def _mark_shared_words(passage: Passage, palette: Palette) -> Text:
     return text
 
 
-def _choose_lines(lines: list[Text], passage: Passage) -> list[Text]:
+def _choose_lines(lines: list[Text], count: int) -> list[Text]:
     """Return the neighbouring lines with the most marked words, and an ellipsis at each cut."""
 
     def count_marked(start: int) -> int:
-        window = lines[start : start + _LINES_OF_A_PASSAGE]
+        window = lines[start : start + count]
         return sum(span.end - span.start for line in window for span in line.spans)
 
-    last_start = max(0, len(lines) - _LINES_OF_A_PASSAGE)
-    start = max(range(last_start + 1), key=count_marked) if passage.shared else 0
-    chosen = lines[start : start + _LINES_OF_A_PASSAGE]
+    last_start = max(0, len(lines) - count)
+    start = max(range(last_start + 1), key=count_marked)
+    chosen = lines[start : start + count]
     if start > 0:
         chosen[0] = Text.assemble("…", chosen[0])
     if start < last_start:
@@ -68,4 +74,4 @@ def _choose_lines(lines: list[Text], passage: Passage) -> list[Text]:
 
 
 def _to_one_line(text: str) -> Text:
-    return to_safe_text(" ".join(text.split()))
+    return to_safe_text(" ".join(re.sub(_QUOTE_MARKERS, "", text).split()))

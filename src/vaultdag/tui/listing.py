@@ -48,6 +48,7 @@ class Row(NamedTuple):
     members: tuple[str, ...] = ()  # the paths of the notes, if it is a group in the queue
     anchor: str = ""  # the heading, if it is a choice of one part of a file
     change: QueueChange | None = None  # if it stands for one change to all its `members`
+    is_blocked: bool = False  # whether it is a note that waits on another
 
     @property
     def is_heading(self) -> bool:

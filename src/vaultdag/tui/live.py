@@ -62,6 +62,12 @@ class LiveApp(KeyQueueApp):
         """The workspace to write through: the live one, once the vault has been read."""
         return self._live_workspace or self._given_workspace
 
+    @property
+    def board(self) -> Board:
+        """The board that is on screen. `check_action` lets no command use it before it exists."""
+        assert self.browser.board is not None
+        return self.browser.board
+
     def get_default_screen(self) -> Screen[None]:
         return self.browser
 

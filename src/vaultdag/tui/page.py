@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from rich.console import Console
 from rich.text import Text
+from textual.geometry import Size
 from textual.strip import Strip
 
 from vaultdag.passages.records import Passage
@@ -31,7 +32,7 @@ class Detail:
     passages: dict[int, Passage] = field(default_factory=dict)
     # For each change that is shown, the token that a review must present.
     seen_tokens: SeenTokens = field(default_factory=dict)
-    # The first line of each diff that must have been on screen before those tokens count.
+    # The first changed line of each diff, which must have been on screen before those tokens count.
     diff_starts: list[int] = field(default_factory=list)
     # All the diffs as plain text, for an editor.
     diff: str = ""
@@ -40,11 +41,12 @@ class Detail:
 class Page:
     """A `Detail` that is being written, wrapped to a width."""
 
-    def __init__(self, row: Row, board: Board, palette: Palette, width: int) -> None:
+    def __init__(self, row: Row, board: Board, palette: Palette, size: Size) -> None:
         self.detail = Detail(row, board)
         self.board = board
         self.palette = palette
-        self._width = max(width, _MIN_PAGE_WIDTH)
+        self.pane_height = size.height
+        self._width = max(size.width, _MIN_PAGE_WIDTH)
         self._console = Console(width=self._width)
 
     @property

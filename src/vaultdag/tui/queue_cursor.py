@@ -50,9 +50,13 @@ class QueueCursor:
 
         There are none if the cursor is about to jump anyway, as after an undo.
         """
+        advance = self._pending  # read once, since a background thread calls this
         row = self._queue.current_row
-        if row is None or (moves_cursor and self._pending is None):
+        if row is None or (moves_cursor and advance is None):
             return []
+        if advance and row.is_blocked and not self._has_user_moved_since(advance):
+            # No note below was ready, so the cursor should go to one that the review sets free.
+            return [row.id for row in advance.listing.rows[: advance.start]]
         listing = self._queue.unfiltered
         end = listing.positions.get(row.id, -1) + 1
         return [row.id for row in listing.rows[:end]]

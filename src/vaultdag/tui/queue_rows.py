@@ -97,6 +97,7 @@ def _make_item_row(item: QueueItem, prefix: str = "") -> Row:
         hint=f"revised; {reason}" if item.revised else reason,
         badge=item.state,
         prefix=prefix,
+        is_blocked=bool(item.waiting_on),
     )
 
 

@@ -73,6 +73,11 @@ class RowList(PaletteView):
         return [self.current_row] if self.current_row else []
 
     @property
+    def chosen_paths(self) -> list[str]:
+        """The files of the chosen rows, each once."""
+        return list(dict.fromkeys(path for row in self.chosen_rows for path in row.paths))
+
+    @property
     def is_filtering(self) -> bool:
         """Whether the rows do not yet match the query that has been typed."""
         return self.applied_query != self.typed_query
