@@ -53,13 +53,33 @@ def time_keys(root, edited_note=None):
         for number, key in enumerate(KEYS):
             if edited_note and number % KEYS_BETWEEN_EDITS == 0:
                 edited_note.write_text(f"[[Edit {number}]]")
-            start = time.perf_counter()
-            screen.press(key)
-            screen.wait_for(CURSOR)
-            times.append(1000 * (time.perf_counter() - start))
-            time.sleep(SECONDS_BETWEEN_KEYS)
-            screen.drain(0)
+            times.append(time_key(screen, key))
     return KeyTimes(median(times), max(times))
+
+
+def time_keys_while_ranking(root, much_read_note):
+    """Time moves in the queue from its first frame, while its stale notes are being scored."""
+    run([VAULTDAG, "stale", "--update"], root)
+    with much_read_note.open("a") as file:
+        file.write("\nA new paragraph of plain prose.\n")
+    times = []
+    with terminal([VAULTDAG, "tui"], root) as screen:
+        screen.wait_for(CURSOR)
+        screen.drain(0)
+        for key in KEYS:
+            times.append(time_key(screen, key))
+    return KeyTimes(median(times), max(times))
+
+
+def time_key(screen, key):
+    """Return the milliseconds until a key has moved the cursor, and wait before the next."""
+    start = time.perf_counter()
+    screen.press(key)
+    screen.wait_for(CURSOR)
+    milliseconds = 1000 * (time.perf_counter() - start)
+    time.sleep(SECONDS_BETWEEN_KEYS)
+    screen.drain(0)
+    return milliseconds
 
 
 def print_key_times(name, times, reference):
@@ -99,6 +119,8 @@ def main(scratch, note_count, vault):
     print_key_times(f"{note_count:,} rows", time_keys(long), reference)
     times = time_keys(long, edited_note=long / much_read_note)
     print(f"the same, during refreshes: {times.median:.1f} ms, worst {times.worst:.0f} ms")
+    times = time_keys_while_ranking(long, long / much_read_note)
+    print(f"the queue, during ranking: {times.median:.1f} ms, worst {times.worst:.0f} ms")
 
     heavy = scratch / "heavy"
     for path in generate(heavy, 100, "shallow"):

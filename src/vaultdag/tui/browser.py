@@ -25,7 +25,7 @@ from vaultdag.workspace.triage import Approval
 _WIDE_COLUMNS = 110  # From this width, the detail pane is beside the list and not below it.
 _FRAME_COLUMNS = 3  # a list's border and its scroll bar
 # The most of a wide screen that a list may take. The queue's diffs need more of it than findings.
-_LIST_SHARE = 0.65
+_LIST_SHARE = 0.6
 _QUEUE_SHARE = 0.5
 _DETAIL_DELAY_SECONDS = 0.03  # so that a held key passes over rows without laying each one out
 

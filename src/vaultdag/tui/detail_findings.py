@@ -7,7 +7,6 @@ from rich.text import Text
 
 from vaultdag.errors import VaultdagError
 from vaultdag.findings.finding import Finding
-from vaultdag.rules.table import RULES
 from vaultdag.syntax.file_names import can_have_properties
 from vaultdag.text import format_count
 from vaultdag.tui.page import Page
@@ -23,7 +22,7 @@ def add_findings(page: Page, findings: Sequence[Finding]) -> None:
     palette = page.palette
     first = findings[0]
     rule = Text(f"{first.rule}  ", palette.style_for(first.severity))
-    page.add(to_safe_text(first.message, "bold"), prefix=rule)
+    page.add(Text.assemble(rule, to_safe_text(first.message, "bold")))
     if first.help:
         page.add(to_safe_text(first.help), prefix=Text("help: ", palette.quiet))
     if len(findings) > 1:
@@ -31,7 +30,7 @@ def add_findings(page: Page, findings: Sequence[Finding]) -> None:
     _add_excerpt(page, first)
     _add_fixes(page, first)
     page.add_heading("Why it matters")
-    page.add(Text(RULES[first.rule].description, palette.quiet))
+    page.add_quiet(page.board.workspace.view.linter.rules[first.rule].description)
 
 
 def _add_fixes(page: Page, finding: Finding) -> None:
