@@ -219,3 +219,54 @@ def test_accepting_with_since_leaves_the_backlog(branch):
     branch.write({"New.md": "[[Nowhere]]"}).run("lint", "--since", "main", "--accept")
 
     assert branch.faults() == [("broken-link", "Home.md")]
+
+
+@pytest.mark.parametrize("former", ["docs/", ""])
+def test_a_vault_that_moves_keeps_its_backlog(vault, former):
+    old = Folder(vault.root / former).write({**BACKLOG, "vaultdag.toml": ""}).baseline()
+    old.write({"T.md": "two\n"})
+    vault.commit()
+    for path in [*BACKLOG, "vaultdag.toml", ".vaultdag"]:
+        vault.rename(former + path, f"notes/{path}")
+    vault.history({"notes/S.md": "two\n"})
+
+    assert news(Folder(vault.root / "notes"), "HEAD~") == ([], {"ReadsS": "stale"})
+
+
+@pytest.mark.parametrize("entry", ["conf/.env*", ".github/"])
+@pytest.mark.parametrize("edit", ["write", "delete"])
+def test_a_change_to_a_dot_file_is_new_even_for_a_stale_reader(vault, entry, edit):
+    first, second = (entry.removesuffix("*") + name for name in ("a", "b"))
+    vault.history({first: "1", second: "1", "R.md": reads(entry)}).baseline()
+    vault.history({first: "2"})
+    assert vault.states(since="HEAD") == {}
+
+    vault.write({second: "2"}) if edit == "write" else vault.delete(second)
+
+    assert vault.states(since="HEAD") == {"R": "stale"}
+
+
+def test_windows_line_endings_and_decomposed_names_make_nothing_new(vault):
+    vault.history({"Cafe\u0301.md": "[[Gone]]\n", "S.md": "one\n", "R.md": reads("[[S]]")})
+    vault.baseline().history({"S.md": "two\n"})
+
+    vault.write({"Cafe\u0301.md": "Hello\r\n[[Gone]]\r\n", "S.md": "two\r\n"})
+
+    assert news(vault, "HEAD") == NOTHING
+
+
+CHECK = '[[check]]\nname = "titled"\nassert = "title"\n'
+
+
+def test_a_check_that_the_branch_adds_is_new_in_every_format(vault):
+    vault.history({"A.md": "[[Gone]]"}).write({"vaultdag.toml": CHECK})
+
+    assert vault.faults(since="HEAD", select="titled") == [("titled", "A.md")]
+    assert '"titled"' in vault.run("lint", "--since", "HEAD", "--format", "sarif", code=1).out
+
+
+def test_a_faulty_check_at_the_base_does_not_make_the_backlog_new(vault):
+    vault.history({"A.md": "[[Gone]]", "vaultdag.toml": CHECK.replace('"title"', '"title +"')})
+    vault.write({"vaultdag.toml": CHECK})
+
+    assert vault.faults(since="HEAD") == [("titled", "A.md")]

@@ -213,7 +213,8 @@ class _LintCommand:
             from vaultdag.reports.ci import format_github_annotations, serialize_sarif
 
             if output_format is Format.SARIF:
-                print_json(serialize_sarif(result, self._workspace.root))
+                rules = self._workspace.list_rules()
+                print_json(serialize_sarif(result, self._workspace.root, rules))
             else:
                 print_lines(format_github_annotations(result, self._workspace.root))
             print_notice(summarize_lint(result, self._workspace.name))

@@ -11,7 +11,6 @@ from vaultdag.findings.finding import Finding, LintResult
 from vaultdag.findings.rule import Rule
 from vaultdag.reports.paint import Lines
 from vaultdag.reports.payloads.sarif import SarifLog, SarifRegion, SarifResult, SarifRule
-from vaultdag.rules.table import RULES
 from vaultdag.sources.config import Severity
 from vaultdag.sources.discovery import find_repository_top, is_within, to_vault_path
 from vaultdag.sources.files import Files
@@ -31,24 +30,30 @@ _GITHUB_MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _GITHUB_PROPERTY_ESCAPES = _GITHUB_MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def serialize_sarif(result: LintResult, root: str) -> SarifLog:
+def serialize_sarif(result: LintResult, root: str, rules: Mapping[str, Rule]) -> SarifLog:
     """Return the findings as a SARIF log. Their files are read to learn where each one ends."""
     prefix = _find_path_prefix(root)
     files = Files(root)
+    rule_numbers = {name: number for number, name in enumerate(rules)}
     results = []
     for path, group in groupby(result.findings, key=lambda finding: finding.path):
         findings = list(group)
         ends = _locate_ends(files, path, findings)
         for finding in findings:
-            results.append(_serialize_result(finding, prefix + path, _build_region(finding, ends)))
+            region = _build_region(finding, ends)
+            results.append(
+                _serialize_result(finding, prefix + path, region, rule_numbers[finding.rule])
+            )
 
-    rules = [_serialize_rule(rule) for rule in RULES.values()]
+    described = [_serialize_rule(rule) for rule in rules.values()]
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [
             {
-                "tool": {"driver": {"name": "vaultdag", "version": __version__, "rules": rules}},
+                "tool": {
+                    "driver": {"name": "vaultdag", "version": __version__, "rules": described}
+                },
                 "columnKind": "unicodeCodePoints",
                 "results": results,
             }
@@ -139,12 +144,14 @@ def _build_region(finding: Finding, ends: dict[int, Position]) -> SarifRegion:
     }
 
 
-def _serialize_result(finding: Finding, path: str, region: SarifRegion) -> SarifResult:
+def _serialize_result(
+    finding: Finding, path: str, region: SarifRegion, rule_number: int
+) -> SarifResult:
     """Return one finding as a SARIF result, at a path that starts where CI runs."""
     uri = quote(path, errors="surrogateescape")
     return {
         "ruleId": finding.rule,
-        "ruleIndex": list(RULES).index(finding.rule),
+        "ruleIndex": rule_number,
         "level": _SARIF_LEVELS[finding.severity],
         "message": {"text": _join_message_and_help(finding).translate(_SARIF_ESCAPES)},
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],

@@ -9,9 +9,10 @@ from vaultdag.index.index import Index
 from vaultdag.index.refresh import apply_overlay, preview_edit, refresh
 from vaultdag.linter.linter import find_moves
 from vaultdag.linter.renames import find_successors
+from vaultdag.since.moved_vault import read_moved_vault
 from vaultdag.sources.blobs import hash_for_lfs, read_lfs_hash
 from vaultdag.sources.config import FILE_NAME, Config, parse_config
-from vaultdag.sources.discovery import to_vault_path
+from vaultdag.sources.discovery import is_outside, to_vault_path
 from vaultdag.sources.earlier_versions import Versions, read_earlier_versions
 from vaultdag.sources.files import DELETED
 from vaultdag.sources.git import Git, GitError
@@ -62,6 +63,8 @@ class Base:
     def versions(self) -> Versions:
         """What each file that has changed held at the base, by its path as the disk spells it."""
         versions = read_earlier_versions(self._git, self._commit, lambda path: True)
+        if self._commit and any(is_outside(path) and data for path, data in versions.items()):
+            versions |= read_moved_vault(self._git, self._commit)
         untracked = set(self._git.list_untracked()) if self._only_tracked else set()
         disk_spellings = {nfc(path): path for path in self._present.all_paths if not path.isascii()}
         changed = {}
@@ -95,8 +98,11 @@ class Base:
     def renames(self) -> dict[str, str]:
         """The present path of each of the base's files that has been renamed, by its path then."""
         index = self.index
-        missing = [path for path in self.versions if index.has_file(path)]
-        missing = [path for path in missing if not self._present.has_file(path)]
+        missing = [
+            path
+            for path in self.versions
+            if index.has_file(path) and not self._present.has_file(path)
+        ]
         if not missing or self._commit is None:
             return {}
         moves = find_moves(self._present)

@@ -2,44 +2,54 @@
 
 from collections import Counter
 
-from vaultdag.errors import StateError, UsageError
+from vaultdag.errors import ConfigError, StateError
 from vaultdag.findings.accepted import Accepted, identify
 from vaultdag.findings.finding import Finding, LintResult
 from vaultdag.index.index import Index
+from vaultdag.index.refresh import preview_settings
 from vaultdag.linter.linter import Linter
 from vaultdag.linter.scope import Scope
 from vaultdag.since.base import Base
 
 
 def select_new_findings(
-    present: Index, result: LintResult, bases: list[Base], scope: Scope, *, show_accepted: bool
+    present: Linter, result: LintResult, bases: list[Base], scope: Scope, *, show_accepted: bool
 ) -> list[Finding]:
     """Return those of a run's findings that none of the bases had, following renames."""
     new = result.findings
     for base in bases:
         if not new:
             break
-        earlier = _lint_base(base, scope, show_accepted=show_accepted)
+        earlier = _lint_base(present.for_index(base.index), scope, show_accepted=show_accepted)
         counts = Counter(identify(finding) for finding in earlier)
         backlog = Accepted(None, counts, fingerprints={})
         if base.renames:
             backlog = backlog.move(base.path_now)
-        unmatched = set(backlog.select_new(_put_old_lines_first(present, base, result.findings)))
+        candidates = _put_old_lines_first(present.index, base, result.findings)
+        unmatched = set(backlog.select_new(candidates))
         new = [finding for finding in new if finding in unmatched]
     return new
 
 
-def _lint_base(base: Base, scope: Scope, *, show_accepted: bool) -> list[Finding]:
+def _lint_base(linter: Linter, scope: Scope, *, show_accepted: bool) -> list[Finding]:
     """Return the base's findings of the scope's rules, in every file, since one may have moved."""
-    linter = Linter(base.index)
     try:
-        findings = linter.findings(Scope(select=scope.select))
-    except UsageError:  # the base does not have a rule that is selected
-        findings = linter.findings(Scope())
+        findings = _run_rules(linter, scope)
+    except ConfigError:  # one of the base's checks is faulty, but its other findings still count
+        settings = linter.index.settings
+        without_checks = settings._replace(config=settings.config._replace(checks=()))
+        linter = linter.for_index(preview_settings(linter.index, without_checks))
+        findings = _run_rules(linter, scope)
     try:
         return findings if show_accepted else linter.load_accepted().select_new(findings)
     except StateError:  # the base's file of accepted findings is damaged
         return findings
+
+
+def _run_rules(linter: Linter, scope: Scope) -> list[Finding]:
+    """Return every finding of those of the scope's rules that a base has."""
+    known = [name for name in scope.select if name in linter.rules]
+    return linter.findings(Scope(select=known))
 
 
 def _put_old_lines_first(present: Index, base: Base, findings: list[Finding]) -> list[Finding]:

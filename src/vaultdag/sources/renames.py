@@ -95,6 +95,13 @@ class MoveHistory:
         candidates = self._paths_by_name.get(_link_name_of(target), [])
         return [path for path in candidates if _can_name(target, path) and self._is_vacant(path)]
 
+    def find_former_paths_under(self, folder: str) -> list[str]:
+        """Return the paths beneath a `folder/`, in any letter case, that files have left."""
+        prefix = fold(folder)
+        return [
+            path for path in self._moves if fold(path).startswith(prefix) and self._is_vacant(path)
+        ]
+
     def find_later_paths(self, path: str) -> list[str]:
         """Return each path that the file from `path` has had since, in order."""
         later: list[str] = []

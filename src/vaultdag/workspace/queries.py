@@ -54,7 +54,9 @@ class Queries(WorkspaceBase):
             from vaultdag.since.findings import select_new_findings
 
             bases = self._find_bases(view, since)
-            new = select_new_findings(view.index, result, bases, scope, show_accepted=show_accepted)
+            new = select_new_findings(
+                view.linter, result, bases, scope, show_accepted=show_accepted
+            )
             return result._replace(findings=new, since=since)
 
     def _find_bases(self, view: VaultView, ref: str) -> list[Base]:
