@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from vaultdag.freshness.tracker import Tracker
-from vaultdag.ledger.digests import WHOLE_FILE
+from vaultdag.ledger.digests import WHOLE_FILE, is_view
 from vaultdag.sources.workers import ReadFailure
 
 
@@ -30,14 +30,17 @@ def read_from_disk(tracker: Tracker, requests: Iterable[TextRequest]) -> dict[st
     The digests are those of what was really read, so a file that has just changed does no harm.
     """
     anchors_by_path: dict[str, set[str]] = {}
+    texts: dict[str, bytes] = {}
     for request in requests:
-        anchors_by_path.setdefault(request.path, set()).add(request.anchor)
+        if not is_view(request.path, request.anchor):
+            anchors_by_path.setdefault(request.path, set()).add(request.anchor)
+        elif content := tracker.digests.views.find_content(request.digest):
+            texts[request.digest] = content.encode()
     if not anchors_by_path:
-        return {}
+        return texts
     from vaultdag.ledger.digest_jobs import read_parts  # the parsers are slow to import
 
     jobs = [tracker.digests.make_job(path, anchors) for path, anchors in anchors_by_path.items()]
-    texts: dict[str, bytes] = {}
     for outcome in tracker.index.workers.run(read_parts, jobs):
         if not isinstance(outcome, ReadFailure):
             texts.update(outcome)

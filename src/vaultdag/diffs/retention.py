@@ -15,6 +15,7 @@ from vaultdag.diffs.snapshots import (
 from vaultdag.freshness.tracker import Tracker
 from vaultdag.graph.dag import NodeKind
 from vaultdag.groups import group_by_key
+from vaultdag.ledger.digests import is_view
 from vaultdag.ledger.records import FORMAT_1_PREFIX, UNKNOWN, Record
 
 
@@ -108,7 +109,11 @@ class SnapshotKeeper:
 
     def _snapshot_whole_notes(self, requests: set[TextRequest]) -> None:
         """Snapshot the note around each of these texts that is a section or a block."""
-        parts = group_by_key((part.path, part.digest) for part in requests if part.anchor)
+        parts = group_by_key(
+            (part.path, part.digest)
+            for part in requests
+            if part.anchor and not is_view(part.path, part.anchor)
+        )
         digests = {path: self._tracker.digests.of(path) for path in parts}
         wholes = [TextRequest(digest, path) for path, digest in digests.items() if digest]
         texts = read_from_disk(self._tracker, wholes)

@@ -7,6 +7,7 @@ from vaultdag.diffs.disk_texts import TextRequest, read_from_disk
 from vaultdag.diffs.git_texts import GitTexts
 from vaultdag.diffs.snapshots import SnapshotKind, Snapshots, encode_listing, read_pointer
 from vaultdag.freshness.tracker import Tracker
+from vaultdag.ledger.digests import is_view
 from vaultdag.ledger.records import FORMAT_1_PREFIX, UNKNOWN
 
 
@@ -91,6 +92,8 @@ class TextFinder:
         """Return whether the requested part of the file still has the requested digest."""
         if not self._tracker.index.file_at(request.path):
             return False
+        if is_view(request.path, request.anchor):
+            return self._tracker.digests.views.has_given(request.digest)
         return self._tracker.digests.of(request.path, request.anchor) == request.digest
 
     def _read_snapshot(self, digest: str) -> bytes | None:

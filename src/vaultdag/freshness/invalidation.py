@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from vaultdag.freshness.retirement import find_retired
+from vaultdag.freshness.retirement import find_retired, take_notes_to_retest
 from vaultdag.graph.dag import NodeKind, reach
 from vaultdag.index.delta import Subscriber
 from vaultdag.index.index import Index
 from vaultdag.index.schema import TrackerTables
-from vaultdag.ledger.digests import WHOLE_FILE, Digests
+from vaultdag.ledger.digests import WHOLE_FILE, Digests, is_view
 from vaultdag.ledger.ledger import Ledger
 
 
@@ -39,7 +39,7 @@ def refresh_digests(index: Index, ledger: Ledger, digests: Digests) -> Invalidat
         paths.update(index.node_paths, tables.paths_to_check, tables.retired)
         paths.update(find_retired(index))
     else:
-        paths.update(delta.nodes)
+        paths.update(delta.nodes, take_notes_to_retest(index, delta))
 
     # A projection is seen through, so any change to one or to its inputs reaches its readers.
     changed = edited | {path for path in paths if index.kind_of(path) == NodeKind.PROJECTION}
@@ -66,11 +66,16 @@ def _find_projections_over(index: Index, paths: set[str]) -> set[str]:
 def _load_digests(index: Index, digests: Digests, paths: set[str]) -> None:
     """Work out the digests of these nodes and of their inputs, in one batch."""
     parts = [(path, WHOLE_FILE) for path in paths if index.is_node(path)]
+    views = []
     for path in paths:
         for entry in index.inputs(path):
             if entry.resolved_path:
                 parts.append((entry.resolved_path, entry.anchor))
+                if is_view(entry.resolved_path, entry.anchor):
+                    views.append((entry.resolved_path, entry.anchor, path))
     digests.load(parts)
+    for base, name, reader in views:
+        digests.of(base, name, reader=reader)  # which finds out whether the view can be run
     for path in paths:
         if index.is_glob(path):
             digests.of(path)  # which finds out whether all its members can be read

@@ -238,9 +238,10 @@ class Tracker:
         for entry in self.list_entries(reader):
             path = entry.resolved_path or self._unreadable_by_name.get(entry.target)
             if path:
-                name = with_anchor(self.key_of(path), entry.anchor)
-                digest = self.digests.of(path, entry.anchor, reader=reader)
-                inputs[name] = CurrentInput(name, path, entry.anchor, digest)
+                anchor = self.digests.choose_anchor(path, entry.anchor)
+                name = with_anchor(self.key_of(path), anchor)
+                digest = self.digests.of(path, anchor, reader=reader)
+                inputs[name] = CurrentInput(name, path, anchor, digest)
             else:
                 # A bare word that names no file must not hide a link with the same name.
                 name = with_anchor(entry.target, entry.anchor)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from vaultdag.index.schema import Row
 from vaultdag.syntax.facts import Link, LinkFlag, to_link_flags
+from vaultdag.syntax.file_names import is_base
 from vaultdag.syntax.links import parse_link
 from vaultdag.syntax.positions import Span
 from vaultdag.syntax.properties import Value
@@ -43,7 +44,7 @@ class Entry(NamedTuple):
     column: int
     form: EntryForm
     target: str  # the key, name, path or glob that it gives, without its anchor
-    anchor: str = ""  # the heading or block, if it names only part of a note
+    anchor: str = ""  # the heading, block or view, if it names only part of a file
     resolved_path: str | None = None  # the file or glob that it names, if there is one
     is_glob: bool = False
     has_anchor: bool = True  # false if the file exists, but lacks the heading or block
@@ -97,6 +98,11 @@ class Entry(NamedTuple):
         """The sentence that says that all of a file is tracked, if only a part of it was named."""
         if not self.ignored_part:
             return None
+        if is_base(self.resolved_path or "") and self.ignored_part.startswith("#"):
+            return (
+                f"only the text of {self.resolved_path} is tracked, and not the rows of "
+                f"{self.ignored_part}, since that view depends on the clock or on file times"
+            )
         return f"the whole file {self.resolved_path} is tracked, and not only {self.ignored_part}"
 
     @property

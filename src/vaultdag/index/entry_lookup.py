@@ -14,6 +14,7 @@ from vaultdag.syntax.facts import LinkFlag
 from vaultdag.syntax.file_names import (
     LINE_SUFFIX,
     folder_of,
+    is_base,
     is_note,
     looks_like_path,
     split_suffix,
@@ -169,15 +170,15 @@ class EntryLookup:
         return paths[0] if len(paths) == 1 else None
 
     def _check_anchor(self, entry: Entry) -> Entry:
-        """Return the entry, marked if its note lacks the heading or block that it names.
+        """Return the entry, marked if its file lacks the heading, block or view that it names.
 
-        An anchor that does not stand for part of a note is dropped, so the whole file is the input.
+        An anchor that stands for none of those is dropped, so the whole file is the input.
         """
         if not entry.anchor or entry.resolved_path is None:
             return entry
         whole_file = entry._replace(anchor="", ignored_part=f"#{entry.anchor}")
-        if not is_note(entry.resolved_path):  # an option for a viewer, such as a PDF's page
-            return whole_file
+        if not is_note(entry.resolved_path) and not is_base(entry.resolved_path):
+            return whole_file  # It is an option for a viewer, such as a PDF's page.
         outline = self._index.outline(entry.resolved_path)
         if outline is None or outline.has(entry.anchor, slugs=True):
             return entry

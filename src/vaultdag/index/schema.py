@@ -120,6 +120,16 @@ class DigestTables:
         self.read_errors: Table[str] = store.table("digest faults")
 
 
+class ViewTables:
+    """The views that are inputs. `ledger/view_records.py` has the records and their keys."""
+
+    def __init__(self, store: Store) -> None:
+        # View -> its `ViewPlan`.
+        self.plans: Table[Row] = store.table("view plans")
+        # `ViewRun` -> its `ViewResult`.
+        self.results: Table[Row] = store.table("view results")
+
+
 class RenameTables:
     """What is needed to match the ledger's records with notes that were renamed."""
 
@@ -141,6 +151,8 @@ class TrackerTables:
         self.paths_to_check: Table[bool] = store.table("paths to check")
         # The paths of the nodes that are retired from the queue.
         self.retired: Table[bool] = store.table("retired")
+        # A key of `queries.reads` -> the notes for which the `retired` filter read that.
+        self.retirement_reads = store.relation("retirement reads")
         # The notes whose inputs may have no snapshot yet.
         self.needing_snapshots: Cell[set[str]] = Cell(store, "needing snapshots", set())
 

@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Container, Iterable, Mapping
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
+from vaultdag.errors import UsageError
 from vaultdag.index.delta import Delta
 from vaultdag.index.entry import EntryForm
 from vaultdag.index.index import Index
-from vaultdag.index.schema import DigestTables
+from vaultdag.index.schema import DigestTables, ViewTables
 from vaultdag.index.terms import Trait
 from vaultdag.ledger.records import FORMAT_1_PREFIX
 from vaultdag.sources.discovery import is_outside
@@ -15,7 +17,11 @@ from vaultdag.sources.files import Source
 from vaultdag.sources.patterns import base_folder_of
 from vaultdag.sources.workers import ReadFailure
 from vaultdag.syntax.content import Recipe
+from vaultdag.syntax.file_names import is_base
 from vaultdag.text import fold, nfc
+
+if TYPE_CHECKING:
+    from vaultdag.ledger.views import Views
 
 # The anchor that stands for all of a file.
 WHOLE_FILE = ""
@@ -45,6 +51,18 @@ def digest_glob(members: Mapping[str, str]) -> str:
         _hash_member(path, digest.removeprefix(FORMAT_1_PREFIX)) for path, digest in members.items()
     )
     return _format_sum(sum(hashes))
+
+
+def is_view(path: str, anchor: str) -> bool:
+    """Return whether a part of a file is a view of a base."""
+    return bool(anchor) and is_base(path)
+
+
+def is_tracked_as_text(index: Index, path: str, name: str) -> bool:
+    """Return whether only the base's text is tracked for a view, reading that base now."""
+    from vaultdag.ledger.view_rows import ViewRunner  # the language is slow to import
+
+    return ViewRunner(index).make_plan(path, name).unrepeatable_part is not None
 
 
 def recipe_for(index: Index, path: str) -> Recipe:
@@ -81,13 +99,31 @@ class Digests:
         """Return the digest of a file, part or glob, or None if it is missing or unreadable.
 
         A glob's digest leaves out `reader`, or editing a note inside a glob that it reads would
-        make that note stale.
+        make that note stale. So does a view's, in which `reader` is also `this`.
         """
+        if is_view(path, anchor):
+            return self._of_view(path, anchor, reader or "")
         if self._index.is_glob(path):
             return self._of_glob(path, reader)
         if anchor not in self._get_stored(path):
             self.load([(path, anchor)])
         return self._get_stored(path).get(anchor)
+
+    @cached_property
+    def views(self) -> "Views":
+        """The rows of the views that are inputs."""
+        from vaultdag.ledger.views import Views  # a vault with no such input does not pay for it
+
+        return Views(self._index)
+
+    def choose_anchor(self, path: str, anchor: str) -> str:
+        """Return the part that is tracked for an entry, which is all of a base for some views.
+
+        Those are the views that may show other rows on another machine.
+        """
+        if is_view(path, anchor) and self.views.plan_of(path, anchor).unrepeatable_part:
+            return WHOLE_FILE
+        return anchor
 
     def of_members(self, pattern: str) -> Mapping[str, str]:
         """Return the digest of each readable file that a glob matches, by path."""
@@ -126,8 +162,12 @@ class Digests:
         """Drop the digests that a delta puts in doubt, and return those files and globs.
 
         With no delta, every digest is dropped. Whatever could not be read is always tried again.
+        A base is also returned if the rows of one of its views may have changed.
         """
+        view_tables = self._index.open_tables(ViewTables)
         if delta is None:
+            view_tables.plans.clear()
+            view_tables.results.clear()
             self._files.clear()
             self._glob_sums.clear()
             delta = Delta.empty()
@@ -144,6 +184,8 @@ class Digests:
         for path in invalid:
             self._files.pop(path, None)
         self.read_errors.clear()
+        if view_tables.plans:
+            invalid |= self.views.catch_up(delta)
         return invalid
 
     def _get_stored(self, path: str) -> dict[str, str | None]:
@@ -159,6 +201,8 @@ class Digests:
         anchors_by_path: dict[str, set[str]] = {}
         for path, anchor in dict.fromkeys(parts):
             files: Iterable[str]
+            if is_view(path, anchor):
+                continue
             if not self._index.is_glob(path):
                 files = [path]
             elif path in self._glob_sums:
@@ -169,6 +213,21 @@ class Digests:
                 if anchor not in self._get_stored(file) and file not in self.read_errors:
                     anchors_by_path.setdefault(file, {WHOLE_FILE}).add(anchor)
         return anchors_by_path
+
+    def _of_view(self, path: str, name: str, reader: str) -> str | None:
+        """Return the digest of a view's rows. If it cannot be run, its base is unreadable."""
+        outline = self._index.outline(path)
+        if outline is not None and not outline.has(name, slugs=True):
+            return None
+        whole_digest = self.of(path)
+        if whole_digest is None or self.choose_anchor(path, name) == WHOLE_FILE:
+            return whole_digest
+        try:
+            return self.views.digest_rows(path, name, reader)
+        except UsageError as error:
+            reason = f'its view "{name}" cannot be run: {error}'
+            self.read_errors[path] = min(reason, self.read_errors.get(path, reason))
+            return None
 
     def _of_glob(self, pattern: str, reader: str | None) -> str:
         """Return the digest of a glob's members, without `reader` if it is one of them."""

@@ -12,7 +12,7 @@ from vaultdag.graph.dag import NodeKind
 from vaultdag.index.entry import Entry, EntryForm
 from vaultdag.index.index import Index
 from vaultdag.ledger.digest_jobs import digest_bytes, encode_file_text, parse_readable_note
-from vaultdag.ledger.digests import WHOLE_FILE, Digests, digest_glob
+from vaultdag.ledger.digests import WHOLE_FILE, Digests, digest_glob, is_view
 from vaultdag.ledger.records import FORMAT_1_PREFIX, MISSING_IN_FORMAT_1, InputDigests, Record
 from vaultdag.sources.config import Config
 from vaultdag.sources.files import Source, read
@@ -117,13 +117,25 @@ class Format1Converter:
         }
         for entry in entries:
             misread_names = self._find_misread_names(reader, record, entry)
-            if entry.resolved_path:
+            if entry.resolved_path and is_view(entry.resolved_path, entry.anchor):
+                key = key_of(entry.resolved_path)
+                self._convert_view(inputs, key, entry, reader, misread_names)
+            elif entry.resolved_path:
                 name = with_anchor(key_of(entry.resolved_path), entry.anchor)
                 self._convert_input(inputs, name, entry, reader, misread_names)
             else:
                 for misread_name in misread_names:
                     inputs.pop(misread_name, None)
         return record._replace(inputs=inputs)
+
+    def _convert_view(
+        self, inputs: InputDigests, key: str, entry: Entry, reader: str, misread_names: list[str]
+    ) -> None:
+        """Convert what was recorded for a view, which was the text of its base."""
+        name = with_anchor(key, entry.anchor)
+        if (inputs.get(name) or "").startswith(FORMAT_1_PREFIX):
+            inputs[key] = inputs.pop(name)
+        self._convert_input(inputs, key, entry._replace(anchor=WHOLE_FILE), reader, misread_names)
 
     def _convert_input(
         self, inputs: InputDigests, name: str, entry: Entry, reader: str, misread_names: list[str]

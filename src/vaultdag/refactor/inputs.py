@@ -14,6 +14,7 @@ from vaultdag.index.index import Index
 from vaultdag.index.inputs import resolve_text
 from vaultdag.index.refresh import fork_with_settings, preview_edit
 from vaultdag.index.terms import Trait
+from vaultdag.ledger.digests import is_tracked_as_text, is_view
 from vaultdag.refactor.checks import NewInput, refuse_cycles
 from vaultdag.refactor.entry_removal import list_cuts, plan_cuts
 from vaultdag.refactor.list_property import plan_append
@@ -119,8 +120,20 @@ def plan_inputs(
 
     subject = notes[0] if len(notes) == 1 else format_count(len(changes), "note")
     edit = Edit(f"edit the inputs of {subject}", (*changes, *settings_changes))
-    entries = {note: later.entries(note) for note in notes}
+    entries = {note: _list_entries_as_tracked(later, note) for note in notes}
     return edit, InputsResult(entries, changes, tuple(settings_changes))
+
+
+def _list_entries_as_tracked(index: Index, note: str) -> list[Entry]:
+    """Return a note's entries. A view of which only the text is tracked counts as ignored."""
+    entries = []
+    for entry in index.entries(note):
+        path = entry.resolved_path or ""
+        if is_view(path, entry.anchor) and is_tracked_as_text(index, path, entry.anchor):
+            entries.append(entry._replace(anchor="", ignored_part=f"#{entry.anchor}"))
+        else:
+            entries.append(entry)
+    return entries
 
 
 def _refuse_uneditable(index: Index, notes: Sequence[str]) -> None:

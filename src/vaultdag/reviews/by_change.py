@@ -9,8 +9,10 @@ from dataclasses import dataclass, replace
 from vaultdag.diffs.causes import Cause
 from vaultdag.errors import NoSuchNoteError, RefusedError, UsageError
 from vaultdag.freshness.inputs import InputChange
+from vaultdag.graph.dag import reach
 from vaultdag.groups import group_by_key
 from vaultdag.index.note_lookup import PathLike, split_note_and_anchor
+from vaultdag.ledger.digests import is_view
 from vaultdag.reviews.ancestry import CommitSummary
 from vaultdag.reviews.items import QueueItem, order_by_relevance
 from vaultdag.reviews.queue import Freshness
@@ -197,9 +199,18 @@ def _hash_present(freshness: Freshness, name: str, changes: ChangesByReader) -> 
     """Return a hash of an input as it is now, which is the same for any of its readers."""
     for change in changes.values():
         current = change.pair.current
+        if current and current.path and is_view(current.path, current.anchor):
+            return _hash([name, _list_view_digests(freshness, current.path, name)])
         if current and current.path:
             return _hash([name, freshness.tracker.digests.of(current.path, current.anchor)])
     return _hash([name, None])
+
+
+def _list_view_digests(freshness: Freshness, base: str, name: str) -> list[str]:
+    """Return the distinct digests that a view has for its readers, each of which is its `this`."""
+    tracker = freshness.tracker
+    readers = reach([base], tracker.index.readers)
+    return sorted({tracker.input_digests_of(reader).get(name) or "" for reader in readers})
 
 
 def _hash_reviewed(changes: ChangesByReader) -> str:

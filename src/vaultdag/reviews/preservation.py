@@ -7,7 +7,7 @@ from vaultdag.freshness.inputs import CurrentInput
 from vaultdag.freshness.loader import load_tracker
 from vaultdag.freshness.tracker import Tracker
 from vaultdag.index.index import Index
-from vaultdag.ledger.digests import WHOLE_FILE
+from vaultdag.ledger.digests import WHOLE_FILE, is_view
 from vaultdag.ledger.records import InputDigests, Record
 from vaultdag.text import nfc
 from vaultdag.write.edit import Edit, Moves
@@ -99,7 +99,7 @@ class _RecordRewriter:
             new = self._find_input_after(old, self._after.inputs_of(new_path)) if old else None
             if old is None or new is None:
                 inputs[pair.recorded_name] = pair.recorded_digest
-            elif pair.recorded_digest == old.digest and self._says_the_same(old, new):
+            elif pair.recorded_digest == old.digest and self._says_the_same(path, old, new):
                 inputs[new.name] = new.digest
             else:
                 inputs[new.name] = pair.recorded_digest
@@ -139,19 +139,32 @@ class _RecordRewriter:
         ]
         return sorted(matches, key=lambda part: part.anchor != anchor)
 
-    def _says_the_same(self, old: CurrentInput, new: CurrentInput) -> bool:
+    def _says_the_same(self, reader: str, old: CurrentInput, new: CurrentInput) -> bool:
         """Return whether the edit leaves an input the same but for names and links.
 
-        A file that leaves or enters a glob is a real change, and stays one.
+        A file that leaves or enters a glob or a view is a real change, and stays one.
         """
         assert old.path and new.path, "only inputs that have files are followed across an edit"
         if self._really_changes(old.path, old.anchor):
             return False
+        if is_view(old.path, old.anchor) and old.digest != new.digest:
+            return self._has_same_rows(reader, old, new)
         if not self._before.index.is_glob(old.path) or old.digest == new.digest:
             return True
         old_members = self._before.index.glob_members(old.path)
         moved_members = {self._moves.path_after(member) for member in old_members}
         return moved_members == set(self._after.index.glob_members(new.path))
+
+    def _has_same_rows(self, reader: str, old: CurrentInput, new: CurrentInput) -> bool:
+        """Return whether a view has the same files as rows after the edit, none really changed."""
+        if not (old.path and new.path and old.digest and new.digest):
+            return False
+        new_reader = self._moves.path_after(reader)
+        old_rows = self._before.digests.views.list_rows(old.path, old.anchor, reader)
+        new_rows = self._after.digests.views.list_rows(new.path, new.anchor, new_reader)
+        if any(self._really_changes(row, WHOLE_FILE) for row in old_rows):
+            return False
+        return {self._moves.path_after(row) for row in old_rows} == new_rows.keys()
 
     def _really_changes(self, path: str, anchor: str) -> bool:
         """Return whether the caller counts the edit to a file, part or glob as a real change."""

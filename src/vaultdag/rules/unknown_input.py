@@ -15,7 +15,7 @@ from vaultdag.rules.common.broken_links import (
 )
 from vaultdag.sources.config import Severity
 from vaultdag.sources.discovery import is_outside
-from vaultdag.syntax.file_names import without_md
+from vaultdag.syntax.file_names import is_base, without_md
 from vaultdag.syntax.properties import PropertyName
 from vaultdag.text import fold
 from vaultdag.write.splice import rewrite_value
@@ -45,7 +45,7 @@ def _correct_entry(context: Context, finding: Finding, data: bytes) -> list[Fix]
     needs_valid_properties=True,
 )
 def unknown_input(context: Context, path: str) -> Findings:
-    """An entry of `inputs` that names no node, file or section.
+    """An entry of `inputs` that names no node, file, section or view.
 
     A note cannot go stale from an input that is not there. This is a link or a path that
     leads nowhere, or a near miss of a key or a name. In a declared node, it is any bare text
@@ -98,8 +98,10 @@ def _may_be_an_unread_key(context: Context, word: str) -> bool:
 
 
 def _report_missing_anchor(index: Index, path: str, entry: Entry, target: str) -> Finding:
-    """Return the finding for an entry that names a heading or block which `target` lacks."""
+    """Return the finding for an entry that names a heading, block or view which `target` lacks."""
     part = "block" if entry.anchor.startswith("^") else "heading"
+    if is_base(target):
+        part = "view"
     return Finding.at(
         path,
         entry,

@@ -28,6 +28,7 @@ _TOP_LEVEL_KEYS = (
     "input-properties",
     "ignore-properties",
     "ignore-sections",
+    "retired",
     "roots",
     "allow-unwritten",
     "checklist",
@@ -132,6 +133,7 @@ class Config(NamedTuple):
     input_properties: tuple[str, ...] = ("inputs",)  # in lower case
     ignore_properties: tuple[str, ...] = _list_housekeeping_properties()  # left out of digests
     ignore_sections: tuple[str, ...] = ()  # headings, as typed, whose sections are left out too
+    retired: str = ""  # a filter for the notes that have left the queue
     roots: tuple[str, ...] = ()  # places outside the vault that inputs may name
     allow_unwritten: bool = False  # whether a link may lead to a note that is not written yet
     checklist: str | None = None  # the checklist's folder, with its final slash
@@ -189,6 +191,7 @@ def parse_config(text: str) -> Config:
         input_properties=_parse_names(table, "input-properties", default.input_properties),
         ignore_properties=_parse_names(table, "ignore-properties", default.ignore_properties),
         ignore_sections=parse_texts(table, "ignore-sections"),
+        retired=_parse_retired(table.get("retired", "")),
         roots=parse_texts(table, "roots"),
         allow_unwritten=parse_flag(table, "allow-unwritten"),
         checklist=_parse_checklist(table.get("checklist", "")),
@@ -243,6 +246,14 @@ def _parse_mirror(table: TomlTable, path: str) -> Mirror | None:
     if not originals:
         return None
     return Mirror(path, normalize_folder(originals) or "/", match_property.lower() or None)
+
+
+def _parse_retired(value: object) -> str:
+    """Return the source of the filter for retired notes, which is parsed when it is used."""
+    if not isinstance(value, str):
+        example = """'status == "archived"'"""
+        raise ValueError(f'"retired" must be a filter in quotes, such as {example}')
+    return value.strip()
 
 
 def _parse_checklist(value: object) -> str | None:

@@ -35,8 +35,8 @@ KNOWN_ENDINGS = (*PARSED_ENDINGS, *MEDIA_ENDINGS, *_OTHER_ENDINGS)
 
 # Lines at the end of a path, as GitHub writes them (`#L10-L20`) or as editors do (`:10:5`).
 LINE_SUFFIX = r"(?:#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|:L?\d+(?:[-:]L?\d+)?)\Z"
-# Those, or any anchor after a note or a PDF.
-_SUFFIX = rf"(?i)(?<=\.md)#.*|{LINE_SUFFIX}|(?<=\.pdf)#.*"
+# Those, or any anchor after a note, a PDF or a base.
+_SUFFIX = rf"(?i)(?<=\.md)#.*|{LINE_SUFFIX}|(?<=\.pdf)#.*|(?<=\.base)#.*"
 _TOP_LEVEL_DOMAINS = "com|org|net|edu|gov|io|dev|ai|app|info|[a-z]{2}"
 # The start of a URL, of a DOI, or of a web address without its scheme.
 _WEB_ADDRESS = rf"(?i)[a-z][a-z0-9+.-]*://|10\.\d{{4,9}}/|(?:[\w-]+\.)+(?:{_TOP_LEVEL_DOMAINS})/"
@@ -56,6 +56,11 @@ def is_note(path: str) -> bool:
 def can_have_properties(path: str) -> bool:
     """Return whether a path is that of a note or a manifest."""
     return is_note(path) or path.endswith(MANIFEST_ENDING)
+
+
+def is_base(path: str) -> bool:
+    """Return whether a path ends in `.base`, in any letter case."""
+    return path.lower().endswith(BASE_ENDING)
 
 
 def is_canvas(path: str) -> bool:

@@ -44,6 +44,10 @@ class VaultView:
             from vaultdag.linter.engine import validate_checks  # it imports every rule
 
             validate_checks(settings.config)
+        if settings.config.retired and are_new_settings(self.index, settings):
+            from vaultdag.freshness.retired_filter import parse_retired  # it is slow to import
+
+            parse_retired(self.index, settings.config.retired)
         self._freshness_by_day = {}
         self._may_have_missed_edits = paths is None and not HAS_CHANGE_TIME
         return refresh(self.index, settings, paths, is_expendable=is_expendable)

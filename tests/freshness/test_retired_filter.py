@@ -1,0 +1,41 @@
+"""The `retired` setting."""
+
+import pytest
+from support import reads
+
+SETTING = """retired = 'status == "superseded"'\n"""
+
+
+def test_a_note_leaves_and_rejoins_the_queue_by_its_property(vault):
+    vault.write({"vaultdag.toml": SETTING, "S.md": "one", "A.md": reads("[[S]]")}).baseline()
+    vault.write({"S.md": "two"})
+
+    vault.write({"A.md": reads("[[S]]", extra="status: superseded\n")})
+    while_retired = vault.states()
+    vault.replace("A.md", "superseded", "active")
+
+    assert while_retired == {}
+    assert vault.states()["A"] == "stale"
+
+
+def test_a_filter_follows_an_edit_to_another_note_that_it_reads(vault):
+    vault.write({"vaultdag.toml": "retired = 'project.asFile().properties.done'", "P.md": "x"})
+    vault.write({"S.md": "one", "A.md": reads("[[S]]", extra='project: "[[P]]"\n')}).baseline()
+    before = vault.write({"S.md": "two"}).states()
+
+    vault.write({"P.md": "---\ndone: true\n---\n"})
+
+    assert before["A"] == "stale"
+    assert vault.states() == {}
+
+
+@pytest.mark.parametrize("command", ["stale", "lint"])
+@pytest.mark.parametrize(
+    "value", ["'due < today()'", "'file.mtime > due'", "'status =='", "'plugin()'", "true"]
+)
+def test_a_filter_that_is_faulty_or_reads_the_clock_is_refused(vault, command, value):
+    vault.write({"vaultdag.toml": f"retired = {value}", "A.md": "x"})
+
+    result = vault.run(command, code=2)
+
+    assert 'vaultdag.toml: "retired"' in result.err
