@@ -128,17 +128,20 @@ wifi:
   name: home
   password: &same [opensesame]
 copy: *same
+door: 7395
 ---
 The password is #swordfish [[Marlin]]
 
 See [[Shop]]. #login
+
+PIN: 7395
 """
 
 
 @pytest.mark.parametrize(
     "shown",
     [
-        "[password, pin, wifi, copy]",
+        "[password, pin, wifi, copy, door]",
         "password.reverse().reverse()",
         "file.properties",
         "this.password",
@@ -154,7 +157,7 @@ def test_no_expression_sees_a_hidden_secret(vault, shown):
     plain = str(vault.api.query("A.base", show=shown, this="A.md"))
     hidden = str(vault.api.query("A.base", show=shown, this="A.md", hide_secrets=True))
 
-    secrets = ["hunter2", "4821", "opensesame", "swordfish", "Marlin"]
+    secrets = ["hunter2", "4821", "7395", "opensesame", "swordfish", "Marlin"]
     assert any(secret in plain for secret in secrets)
     assert not any(secret in hidden for secret in secrets)
 

@@ -76,7 +76,7 @@ def _mark_column(source: str, offset: int) -> Lines:
 def _format_for_pipe(result: QueryResult) -> Lines:
     """Yield a line for each row: its path and its whole values, with tabs between them."""
     for row in result.rows:
-        yield "\t".join(_format_cell(value) for value in (row.path, *row.values))
+        yield "\t".join(map(_format_cell, (row.path, *row.values)))
 
 
 def _format_table(result: QueryResult, paint: Paint) -> Lines:

@@ -12,6 +12,8 @@ from vaultdag.text import fold
 
 NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 
+_PLAIN_TYPES = (str, float, bool)
+
 SortKey = tuple[int, float, list[tuple[str, int, str]]]
 
 
@@ -21,6 +23,8 @@ def are_equal(left: Value, right: Value, vault: Vault) -> bool:
     Text is read as whatever it is compared with, a list of one equals its item, and links and
     files are equal if they reach the same file.
     """
+    if type(left) is type(right) and type(left) in _PLAIN_TYPES:
+        return left == right
     if isinstance(left, list) or isinstance(right, list):
         lefts = left if isinstance(left, list) else [left]
         rights = right if isinstance(right, list) else [right]

@@ -46,7 +46,9 @@ class Budget:
 
     def spend_on(self, value: Value) -> None:
         """Count the steps of going through a value, with all that is nested in it."""
-        pending = [value]
+        if value is None or isinstance(value, (bool, float)):
+            return
+        pending: list[Value] = [value]
         while pending:
             part = pending.pop()
             if isinstance(part, str):

@@ -1,11 +1,10 @@
 """The tree of a parsed expression. Each node's `start` and `end` count characters of its source."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Literal:
+class Literal(NamedTuple):
     """A string, a number, `true`, `false` or `null`. A string's span includes its quotes."""
 
     start: int
@@ -13,8 +12,7 @@ class Literal:
     value: str | float | bool | None
 
 
-@dataclass(frozen=True, slots=True)
-class RegexLiteral:
+class RegexLiteral(NamedTuple):
     """`/source/flags`."""
 
     start: int
@@ -23,8 +21,7 @@ class RegexLiteral:
     flags: str
 
 
-@dataclass(frozen=True, slots=True)
-class ListLiteral:
+class ListLiteral(NamedTuple):
     """`[a, b]`."""
 
     start: int
@@ -32,8 +29,7 @@ class ListLiteral:
     items: tuple["Node", ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Name:
+class Name(NamedTuple):
     """A bare name: a property, a variable, or one of `note`, `file`, `formula` and `this`."""
 
     start: int
@@ -41,8 +37,7 @@ class Name:
     name: str
 
 
-@dataclass(frozen=True, slots=True)
-class Member:
+class Member(NamedTuple):
     """`owner.name`."""
 
     start: int
@@ -51,8 +46,7 @@ class Member:
     name: str
 
 
-@dataclass(frozen=True, slots=True)
-class Subscript:
+class Subscript(NamedTuple):
     """`owner[key]`."""
 
     start: int
@@ -61,8 +55,7 @@ class Subscript:
     key: "Node"
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
+class Call(NamedTuple):
     """`name(arguments)`, or `owner.name(arguments)`. `name_start` is where the name begins."""
 
     start: int
@@ -73,8 +66,7 @@ class Call:
     arguments: tuple["Node", ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Unary:
+class Unary(NamedTuple):
     """`!operand` or `-operand`."""
 
     start: int
@@ -83,8 +75,7 @@ class Unary:
     operand: "Node"
 
 
-@dataclass(frozen=True, slots=True)
-class Binary:
+class Binary(NamedTuple):
     """`left operator right`."""
 
     start: int

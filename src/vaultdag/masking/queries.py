@@ -14,6 +14,7 @@ from vaultdag.expressions.values import Link, Value
 from vaultdag.index.index import Index
 from vaultdag.masking.file_secrets import FileSecrets, mask_words
 from vaultdag.masking.secrets import mask_secrets
+from vaultdag.masking.shapes import looks_random
 from vaultdag.queries.property_values import read_scalar, read_value
 from vaultdag.queries.query import Query
 from vaultdag.queries.vault import IndexedVault, WrittenLink
@@ -34,6 +35,7 @@ class MaskedVault(IndexedVault):
     def __init__(self, index: Index, *, today: date | None = None) -> None:
         super().__init__(index, today=today)
         self._get_secrets = lru_cache(_MOST_FILES_REMEMBERED)(self._read_secrets)
+        self._get_block_secrets = lru_cache(_MOST_FILES_REMEMBERED)(FileSecrets)
 
     def list_tags(self, path: str) -> Sequence[str]:
         """Return a note's tags, but for those that stand in a secret."""
@@ -64,18 +66,32 @@ class MaskedVault(IndexedVault):
         def read_masked(scalar: YamlItem) -> Value:
             start = properties.cursor.offset_of(scalar.start)
             end = properties.cursor.offset_of(scalar.end)
-            if scalar.text and self._is_secret(path, start, end, scalar.text):
+            if scalar.text and (
+                self._is_secret(path, start, end) or self._repeats_secret(path, scalar.text)
+            ):
                 return MASK
             return read_scalar(scalar, path, self.timezone)
 
         return read_value(item, path, self.timezone, read=read_masked)
 
-    def _is_secret(self, path: str, start: int, end: int, text: str = "") -> bool:
-        """Return whether some bytes of a file hold a secret, or their text repeats one."""
+    def _is_secret(self, path: str, start: int, end: int) -> bool:
+        """Return whether a secret lies between two bytes of a note.
+
+        A label comes before its secret, so the properties can be judged without the body.
+        """
+        properties = self._unpack_properties(self._read_facts(path))
+        if end <= properties.cursor.offset_of(len(properties.block)):
+            in_block = self._get_block_secrets(properties.block)
+            return in_block.overlaps(start - properties.base, end - properties.base)
         secrets = self._get_secrets(path)
-        if secrets is None or secrets.overlaps(start, end):
-            return True
-        return mask_words(text, secrets.random_words) != text
+        return secrets is None or secrets.overlaps(start, end)
+
+    def _repeats_secret(self, path: str, text: str) -> bool:
+        """Return whether a text holds a code or a random word that is secret in its note."""
+        if not any(word.isdigit() or looks_random(word) for word in text.split()):
+            return False
+        secrets = self._get_secrets(path)
+        return secrets is None or mask_words(text, secrets.random_words) != text
 
     def _read_secrets(self, path: str) -> FileSecrets | None:
         """Return the secrets of a file, or None if it cannot be read."""

@@ -15,7 +15,6 @@ from vaultdag.expressions.nodes import Node
 from vaultdag.expressions.parser import parse
 from vaultdag.index.index import Index
 from vaultdag.index.note_lookup import find_note
-from vaultdag.queries.base_reader import parse_base
 from vaultdag.queries.bases import (
     Base,
     BaseFault,
@@ -134,6 +133,8 @@ def shorten(source: str) -> str:
 
 def load_view(index: Index, path: str, name: str) -> Query:
     """Return a view of a `.base` file, as `select_view` does. The file is read now."""
+    from vaultdag.queries.base_reader import parse_base  # YAML is slow to import.
+
     with UsageError.for_os_errors(path):
         data = index.files.read(path)
     return select_view(parse_base(data.decode("utf-8", "replace")), path, name)

@@ -42,7 +42,7 @@ def run_query(query: Query, vault: IndexedVault, this: str | None) -> QueryResul
     rows = []
     size = 0
     for path in selection.arrange(selection.list_matches()):
-        values = [cell_to_json(cell) for cell in selection.read_row(path).cells]
+        values = [cell_to_json(selection.read_cell(column, path)) for column in query.columns]
         size += len(str(values))
         if size > MAX_CHARACTERS:
             raise UsageError(

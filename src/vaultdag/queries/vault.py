@@ -77,17 +77,16 @@ class IndexedVault:
         """Return the value of a note's property, matched exactly or else in any letter case."""
         file_facts = self._read_facts(path)
         lower_name = name.lower()
-        if lower_name not in file_facts.property_names or path in self.index.broken:
+        if lower_name not in file_facts.property_names or file_facts.fault:
             return None
         properties = self._unpack_properties(file_facts)
-        _, item = min(properties.find_pairs(lower_name), key=lambda pair: pair[0].text != name)
-        value = self._read_property(path, properties, item)
+        value = self._read_property(path, properties, _find_item(properties, name))
         return _mark_as_tags(value) if lower_name == PropertyName.TAGS else value
 
     def list_property_names(self, path: str) -> Sequence[str]:
         """Return the names of a note's properties. Obsidian drops them all if they are invalid."""
         file_facts = self._read_facts(path)
-        if path in self.index.broken:
+        if file_facts.fault:
             return []
         return [nfc(key.text) for key, _ in self._unpack_properties(file_facts).pairs]
 
@@ -161,6 +160,15 @@ class WrittenLink(Link):
             if match and (words := (match["wikilink"] or match["markdown"] or "").strip()):
                 return words
         return " > ".join(part.strip() for part in self.text.split("#") if part)
+
+
+def _find_item(properties: Properties, name: str) -> YamlItem:
+    """Return the value of the property with exactly this name, or else in another letter case."""
+    lower_name = name.lower()
+    if properties.names.count(lower_name) == 1:  # nearly always, and much quicker
+        return YamlItem(properties.rows[2 * properties.names.index(lower_name) + 1])
+    _, item = min(properties.find_pairs(lower_name), key=lambda pair: pair[0].text != name)
+    return item
 
 
 def _mark_as_tags(value: Value) -> Value:

@@ -61,18 +61,33 @@ class Selection:
         """
         view = self.query.view
         arranged = sorted(paths, key=lambda path: (fold(path), path))
-        for ordering in reversed(view.sort):
-            arranged = self._sort(arranged, ordering)
+        # All of a file's keys are read at once, while its properties are unpacked.
+        orderings = [*view.sort, view.group_by] if view.group_by else view.sort
+        columns = [ordering.column.expression for ordering in orderings]
+        keys = {path: [self._read_key(column, path) for column in columns] for path in arranged}
+
+        def list_keys(number: int) -> dict[str, Value]:
+            return {path: keys[path][number] for path in arranged}
+
+        for number, ordering in reversed(list(enumerate(view.sort))):
+            arranged = _sort(list_keys(number), ordering)
         arranged = arranged[: view.limit]
         if view.group_by is None:
             return arranged
         if view.shown_groups is None:
-            return self._sort(arranged, view.group_by)
-        return self._pick_groups(arranged, view.group_by, view.shown_groups)
+            return _sort(list_keys(-1), view.group_by)
+        return self._pick_groups(list_keys(-1), view.shown_groups)
+
+    def read_cell(self, expression: Expression, path: str) -> Cell:
+        """Return an expression's value for a file, or the error that it gave."""
+        try:
+            return self._evaluate(expression, path)
+        except EvaluationError as error:
+            return error
 
     def read_row(self, path: str) -> Row:
         """Return a file's value in each of the query's columns."""
-        return Row(path, [self._read_cell(column, path) for column in self.query.columns])
+        return Row(path, [self.read_cell(column, path) for column in self.query.columns])
 
     def list_rows(self) -> list[Row]:
         """Return the rows that the view shows, in order."""
@@ -100,35 +115,21 @@ class Selection:
             source = shorten(expression.source)
             raise UsageError(f"{place}`{source}` was stopped at {path}, because {error}") from None
 
-    def _read_cell(self, expression: Expression, path: str) -> Cell:
-        """Return an expression's value for a file, or the error that it gave."""
-        try:
-            return self._evaluate(expression, path)
-        except EvaluationError as error:
-            return error
+    def _read_key(self, expression: Expression, path: str) -> Value:
+        """Return a value by which a file is ordered. An empty value or an error is null."""
+        cell = self.read_cell(expression, path)
+        return None if isinstance(cell, EvaluationError) or is_empty(cell) else cell
 
-    def _read_keys(self, paths: Sequence[str], ordering: Ordering) -> dict[str, Value]:
-        """Return the value by which each file is ordered. An empty value or an error is null."""
-        expression = ordering.column.expression
-        keys: dict[str, Value] = {}
-        for path in paths:
-            cell = self._read_cell(expression, path)
-            keys[path] = None if isinstance(cell, EvaluationError) or is_empty(cell) else cell
-        return keys
-
-    def _sort(self, paths: Sequence[str], ordering: Ordering) -> list[str]:
-        """Return files sorted by one column. Ties keep their order, and null is always last."""
-        keys = self._read_keys(paths, ordering)
-        filled = [path for path in paths if keys[path] is not None]
-        filled.sort(key=lambda path: make_sort_key(keys[path]), reverse=ordering.is_descending)
-        return filled + [path for path in paths if keys[path] is None]
-
-    def _pick_groups(
-        self, paths: Sequence[str], ordering: Ordering, groups: Sequence[Value]
-    ) -> list[str]:
-        """Return only the files that are in these groups, group by group."""
-        keys = self._read_keys(paths, ordering)
+    def _pick_groups(self, keys: dict[str, Value], groups: Sequence[Value]) -> list[str]:
+        """Return only the files whose keys are among `groups`, group by group."""
         picked = [
-            path for group in groups for path in paths if are_equal(keys[path], group, self.vault)
+            path for group in groups for path in keys if are_equal(keys[path], group, self.vault)
         ]
         return list(dict.fromkeys(picked))
+
+
+def _sort(keys: dict[str, Value], ordering: Ordering) -> list[str]:
+    """Return files sorted by their keys. Ties keep their order, and null is always last."""
+    filled = [path for path, key in keys.items() if key is not None]
+    filled.sort(key=lambda path: make_sort_key(keys[path]), reverse=ordering.is_descending)
+    return filled + [path for path, key in keys.items() if key is None]
