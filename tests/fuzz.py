@@ -17,6 +17,7 @@ import time
 import traceback
 from collections import Counter
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -27,6 +28,10 @@ from vaultdag.diagrams.options import parse_options, replace_option_values
 from vaultdag.errors import ConfigError, UsageError
 from vaultdag.index.classifier import Classifier
 from vaultdag.masking.secrets import mask_secrets
+from vaultdag.queries.base_reader import parse_base
+from vaultdag.queries.query import parse_filter, select_view
+from vaultdag.queries.results import run_query
+from vaultdag.queries.vault import IndexedVault
 from vaultdag.sources.settings import load_settings
 from vaultdag.syntax.change_class import classify
 from vaultdag.syntax.content import Content, Recipe
@@ -35,6 +40,7 @@ from vaultdag.syntax.flowchart import is_generated
 from vaultdag.syntax.markers import pair_markers
 from vaultdag.syntax.reduction import Contents
 from vaultdag.syntax.tags import locate_tags
+from vaultdag.workspace import Workspace
 
 MOST_SECONDS = 5  # of processor time, for one input
 MOST_MEMORY = 2**30
@@ -55,7 +61,25 @@ CANVASES = [
     json.dumps({"nodes": [{"id": "1", "type": "file", "file": "A.md", "subpath": "#B"}]}),
     json.dumps({"nodes": [{"type": "text", "text": "[[é]]\n#a"}], "edges": [{"label": "[[B]]"}]}),
 ]
-BASES = ["views:\n  - type: table\n    name: All\nfilters:\n  and:\n    - file.hasTag('a')\n"]
+BASES = [
+    "views:\n  - type: table\n    name: All\nfilters:\n  and:\n    - file.hasTag('a')\n",
+    "formulas:\n  a: &x n * 2\n  b: formula.a + formula.c\n  c: |\n    if(d, d.year)\n"
+    "filters: &f {or: [*x, {not: ['l == this']}]}\nproperties: {note.n: {displayName: N}}\n"
+    "views:\n- filters: *f\n  order: [file.name, formula.b, l]\n  limit: 2\n"
+    "  sort: [{property: d, direction: DESC}]\n  groupBy: {property: n}\n  groupOrder: [1, ~]\n",
+]
+EXPRESSIONS = [
+    'file.hasTag("a", tags) && !file.inFolder("b") || l == this && file.hasLink(link("B", n))',
+    '[(d + "1M" - today()).days, (d - duration("2 weeks") * n).format("Do w [x] Z"), d.relative()]',
+    '[1, [2.5, n], "x"].flat().filter(value > index).map(value * 2).reduce(acc + value, 0) % 3',
+    '"a,é".repeat(3).replace(/(a+)(?<b>,)/gi, "$1$<b>").split(/,/, 2).join("-").slice(-1).title()',
+    '[n.round(2).toFixed(1), number(d), max(n, 1).abs(), list(n).stddev(), date("2031-01-31")]',
+    '[file.links.unique().sort()[0].asFile().backlinks, note["o"].values(), file.properties, -n]',
+]
+QUERIED_NOTES = {
+    "A.md": '---\nn: 1\nd: 2031-01-31\nl: "[[B]]"\no: {p: [1]}\ntags: [a/b]\n---\n[[B|c]] ![[D]]',
+    "B.md": "---\nn: x\nd: 9999-12-31T23:59:59\nl: []\n---\n[[A]]",
+}
 OPTIONS = ['focus="A b" depth=2 direction=LR by=folder status=true links=false']
 CHECKLISTS = ["- [x] [[A]]: [[B]] changed %% vaultdag 0a1b %%\n  > - a\n- [ ] B %% vaultdag c %%\n"]
 CONFIGS = [
@@ -106,6 +130,34 @@ def check_note(data, _folder):
     classify(whole, rewrapped, lambda old, new: False)
 
 
+@cache
+def index_queried_notes(folder):
+    """Return the index of a small vault, for queries to run on."""
+    for name, text in QUERIED_NOTES.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    return Workspace(folder, cache=False).live().index
+
+
+def check_expression(data, folder):
+    """Parse an expression, and evaluate it for each note of a small vault."""
+    vault = IndexedVault(index_queried_notes(folder))
+    with suppress(UsageError):
+        query = parse_filter("true").add_column(data.decode(errors="replace"))
+        json.dumps(run_query(query, vault, "A.md"), allow_nan=False)
+
+
+def check_base(data, folder):
+    """Parse a base, and run its first view on a small vault."""
+    check_file(data, "a.base")
+    base = parse_base(data.decode(errors="replace"))
+    for fault in base.faults:
+        assert 0 <= fault.offset <= len(base.yaml.block), "a fault lies outside the base"
+    with suppress(UsageError):
+        run_query(
+            select_view(base, "a.base", ""), IndexedVault(index_queried_notes(folder)), "B.md"
+        )
+
+
 def check_options(data, _folder):
     """Parse the options of a diagram's marker."""
     text = data.decode(errors="replace")
@@ -141,7 +193,8 @@ def check_obsidian_settings(data, folder):
 TARGETS = {
     "note": (check_note, NOTES, 12),
     "canvas": (lambda data, _: check_file(data, "a.canvas"), CANVASES, 2),
-    "base": (lambda data, _: check_file(data, "a.base"), BASES, 1),
+    "base": (check_base, BASES, 3),
+    "expression": (check_expression, EXPRESSIONS, 4),
     "diagram": (lambda data, _: is_generated(data.decode(errors="replace")), [DIAGRAM], 1),
     "masking": (lambda data, _: mask_secrets(data.decode(errors="replace")), SECRETS, 4),
     "options": (check_options, OPTIONS, 1),
@@ -189,16 +242,16 @@ def run_one(check, data, folder):
     return None
 
 
-def fuzz(seconds, seed, out):
+def fuzz(names, seconds, seed, out):
     """Try inputs for some seconds, print the counts, and return whether all of them passed."""
     chance = random.Random(seed)
-    shares = [share for _, _, share in TARGETS.values()]
+    shares = [TARGETS[name][-1] for name in names]
     runs = Counter()
     failures = Counter()
     deadline = time.monotonic() + seconds
     with tempfile.TemporaryDirectory() as scratch:
         while time.monotonic() < deadline:
-            [name] = chance.choices(list(TARGETS), shares)
+            [name] = chance.choices(names, shares)
             check, samples, _ = TARGETS[name]
             data = mutate(samples, chance)
             folder = Path(scratch, name)
@@ -222,11 +275,12 @@ def main():
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=Path(tempfile.gettempdir()))
+    parser.add_argument("--only", nargs="+", choices=TARGETS, default=list(TARGETS))
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
     resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY, MOST_MEMORY))
     signal.signal(signal.SIGPROF, raise_too_slow)
-    return 0 if fuzz(arguments.seconds, arguments.seed, arguments.out) else 1
+    return 0 if fuzz(arguments.only, arguments.seconds, arguments.seed, arguments.out) else 1
 
 
 if __name__ == "__main__":
