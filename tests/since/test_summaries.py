@@ -72,3 +72,14 @@ def test_many_findings_are_cut_short(vault):
 
     assert len(summary) < 60_000
     assert "1,500 warnings" in summary and "does not fit" in summary
+
+
+def test_an_old_cause_does_not_crowd_out_the_passage_of_a_new_one(vault):
+    old = ["Walrus tusks grow.", "Heron nests sway.", "Otter holts flood."]
+    body = "\n\n".join([*old, "The budget stands."])
+    vault.write({"A.md": "a\n", "B.md": "b\n", "R.md": reads("[[A]]", "[[B]]", body=body)})
+    vault.baseline().history({"A.md": "\n\n".join(old)}).write({"B.md": "A smaller budget\n"})
+
+    annotations = vault.run("stale", "--since", "HEAD", "--format", "github", code=1).out
+
+    assert "file=R.md,line=10," in annotations

@@ -12,7 +12,7 @@ from vaultdag.passages.frequencies import WEIGHT_SCALE, Frequencies
 from vaultdag.passages.records import Passage
 
 if TYPE_CHECKING:
-    from vaultdag.passages.search import PassageSearch
+    from vaultdag.passages.search import PassageSearch, SearchResult
 
 
 class _Score(NamedTuple):
@@ -70,6 +70,13 @@ class Ranker:
         """Return up to three passages of a stale note, best first."""
         self._load([path])
         return tuple(Passage(*row) for row in self._tables.passages[path])
+
+    def find_passages_for(self, path: str, inputs: Collection[str]) -> tuple[Passage, ...]:
+        """Return a stale note's passages for only some of its changed inputs. None are stored."""
+        changes = self._assessment.status_of(path).changes
+        wanted = [change for change in changes if change.name in inputs]
+        texts_by_input = self._causes.read_changes({path: wanted})[path]
+        return tuple(self._search_note(path, texts_by_input).passages)
 
     @cached_property
     def _stale_paths(self) -> list[str]:
@@ -152,10 +159,14 @@ class Ranker:
             for name, _, pair in self._assessment.status_of(path).changes
         )
 
+    def _search_note(self, path: str, texts_by_input: dict[str, ChangeTexts]) -> "SearchResult":
+        """Search a note for what it shares with the changes to some of its inputs."""
+        edits_by_input = {name: texts.edits for name, texts in texts_by_input.items()}
+        return self._search.search(path, edits_by_input)
+
     def _score(self, path: str, texts_by_input: dict[str, ChangeTexts], lost_count: int) -> _Score:
         """Search a note, store what was found, and return its score."""
-        edits_by_input = {name: texts.edits for name, texts in texts_by_input.items()}
-        result = self._search.search(path, edits_by_input)
+        result = self._search_note(path, texts_by_input)
         is_partial = not all(texts.is_whole for texts in texts_by_input.values())
         checksum = self._index.facts(path).checksum
         score = _Score(checksum, self._list_changes(path), result.score, lost_count, is_partial)

@@ -47,18 +47,18 @@ def mask_queue(freshness: Freshness, queue: Queue) -> list[QueueItem]:
     masker = Masker(freshness.tracker.index, for_note=True)
     listed = drop_named_inputs(queue.nodes)
     paths = [item.path for item in listed]
-    described = freshness.describe(paths, with_diffs=True, with_passages=True)
+    described = freshness.describe(paths, with_diffs=True)
     items = []
     for item, whole in zip(listed, described, strict=True):
         # With `--since`, an item has only some of its causes, but all tell what must be masked.
-        masked = masker.mask_queue_item(whole)
+        masked = masker.mask_queue_item(replace(whole, passages=freshness.find_passages_for(item)))
         names = {masker.mask_name(cause.input) for cause in item.causes}
         items.append(
             replace(
                 item,
                 causes=tuple(cause for cause in masked.causes if cause.input in names),
-                passages=tuple(passage for passage in masked.passages if passage.input in names),
-                detail=masker.mask_text(item.path, item.detail),
+                passages=masked.passages,
+                detail=masked.detail,
             )
         )
     return order_by_relevance(items, ready_only=False)

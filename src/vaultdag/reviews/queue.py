@@ -98,6 +98,12 @@ class Freshness:
             return ()
         return self._ranker.passages_of(path)
 
+    def find_passages_for(self, item: QueueItem) -> tuple[Passage, ...]:
+        """Return the passages for just the causes that an item has, which may not be all."""
+        if len(item.causes) == len(self.assessment.status_of(item.path).changes):
+            return self.passages_of(item.path)
+        return self._ranker.find_passages_for(item.path, {cause.input for cause in item.causes})
+
     def build_update_queue(self, has_path: Callable[[str], bool]) -> Queue:
         """Return the queue that `stale --update` reports, for the paths that `has_path` accepts.
 
