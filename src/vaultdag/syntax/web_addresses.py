@@ -39,6 +39,11 @@ class WebAddress(NamedTuple):
     line: int
     column: int
 
+    @property
+    def page(self) -> str:
+        """The address without its fragment, which no server is sent."""
+        return self.url.partition("#")[0]
+
 
 class _Found(NamedTuple):
     """An address with only its bytes' span."""

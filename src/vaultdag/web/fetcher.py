@@ -2,22 +2,26 @@
 
 import asyncio
 import socket
+import sys
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from http import HTTPStatus
+from types import SimpleNamespace
 from typing import NamedTuple
+from urllib.parse import unquote
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from yarl import URL
 
 from vaultdag import __version__
+from vaultdag.findings.web_check import Status, Verdict
 from vaultdag.web import hosts
 from vaultdag.web.hosts import Host, parse_retry_after
 from vaultdag.web.memory import Memory
 from vaultdag.web.names import LookUp, PinnedResolver
 from vaultdag.web.safeguards import could_act_for_user, is_local_name, is_private
-from vaultdag.web.verdicts import ALIVE, NO_SUCH_NAME, Status, Verdict
+from vaultdag.web.urls import is_ip_address, parse_address
 
 _MOST_REDIRECTS = 10
 _LONGEST_HEADER = 64 * 1024  # Some sites' security policies are far past aiohttp's default.
@@ -26,6 +30,9 @@ _GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
 _REDIRECTS = (301, 302, 303, 307, 308)
 _BUSY = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
 
+# It is dead only if the network proves to work, since with none every name seems not to exist.
+NO_SUCH_NAME = Verdict(Status.DEAD, "its host's name does not exist")
+_ALIVE = Verdict(Status.ALIVE)
 _PRIVATE = Verdict(Status.SKIPPED, "it is a private address")
 _TIMED_OUT = Verdict(Status.UNKNOWN, "it timed out")
 _ASKED_TO_WAIT = Verdict(Status.UNKNOWN, "its host asked to be tried later")
@@ -57,8 +64,8 @@ class Fetcher:
         self._hosts: dict[str, Host] = {}
         # By address: its verdict or where it redirects, or the request that will say so.
         self._outcomes: dict[str, Verdict | URL | asyncio.Task[Verdict | URL]] = {}
-        self.has_had_answer = False
-        self.has_tried = False
+        self.has_reached_server = False
+        self.has_failed_to_reach = False
 
     async def check(self, url: URL) -> Verdict:
         """Return an address's verdict, following its redirects."""
@@ -71,27 +78,37 @@ class Fetcher:
 
     def refuse(self, url: URL) -> Verdict | None:
         """Return why an address must not be fetched, if its text alone shows that."""
-        if url.scheme not in ("http", "https") or not url.raw_host:
-            return Verdict(Status.UNKNOWN, "it does not lead to a web address")
-        if self._policy.is_excluded(str(url)):
+        readable = f"{url.scheme}://{url.authority}{unquote(url.raw_path_qs)}"
+        if self._policy.is_excluded(str(url)) or self._policy.is_excluded(readable):
             return Verdict(Status.SKIPPED, "web-exclude lists it")
         if could_act_for_user(url):
             return Verdict(Status.SKIPPED, "fetching it could act for you")
-        if is_local_name(url.raw_host) and not self._policy.allow_private:
-            return _PRIVATE
-        return None
+        host = url.raw_host or ""
+        is_local = is_private(host) if is_ip_address(host) else is_local_name(host)
+        return _PRIVATE if is_local and not self._policy.allow_private else None
 
-    async def can_resolve(self, host: str) -> bool:
-        """Return whether a host's name resolves, which shows that there is a network."""
-        try:
+    async def probe(self, url: URL) -> None:
+        """Learn whether there is a network by connecting to an address's server, asking nothing.
+
+        Behind a proxy, which must not be gone round, the host's name is only resolved.
+        """
+        name = url.raw_host or ""
+        with suppress(OSError, ValueError):
             async with asyncio.timeout(hosts.TIMEOUT_SECONDS):
-                return bool(await self._resolver.find_addresses(host))
-        except (OSError, ValueError):
-            return False
+                if await self._judge_host(name, has_proxy=False) is None:
+                    if self._choose_proxy(url) is None:
+                        await self._resolver.connect_and_close(name, url.port or 0)
+                    self._record_connection()
+                    return
+        self.has_failed_to_reach = True
+
+    def _record_connection(self) -> None:
+        """Note that a server has taken a connection, which shows that there is a network."""
+        self.has_reached_server = True
 
     async def _fetch_once(self, url: URL) -> Verdict | URL:
         """Return an address's own outcome, fetching it only the first time that it is asked for."""
-        key = str(url)
+        key = sys.intern(str(url))
         if key not in self._outcomes:
             self._outcomes[key] = asyncio.create_task(self._fetch_politely(url))
         outcome = self._outcomes[key]
@@ -122,11 +139,13 @@ class Fetcher:
                 refusal = await self._judge_host(url.raw_host or "", has_proxy=bool(proxy))
                 return refusal or await self._request(url, host, proxy)
         except TimeoutError:
-            self.has_tried = True
+            self.has_failed_to_reach = True
             host.record_timeout()
             return _TIMED_OUT
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            self.has_tried = True
+            self.has_failed_to_reach = True
+            if isinstance(error, aiohttp.ClientSSLError):  # which only a connection can give
+                self._record_connection()
             return Verdict(Status.UNKNOWN, f"the request failed ({type(error).__name__})")
 
     def _choose_proxy(self, url: URL) -> URL | None:
@@ -152,7 +171,7 @@ class Fetcher:
             # A proxy, or another network, may know a name that this machine does not.
             if error.errno != socket.EAI_NONAME or has_proxy or is_local_name(name):
                 raise
-            self.has_tried = True
+            self.has_failed_to_reach = True
             return NO_SUCH_NAME
         if not self._policy.allow_private and any(is_private(one) for one in addresses):
             return _PRIVATE
@@ -160,18 +179,23 @@ class Fetcher:
 
     async def _request(self, url: URL, host: Host, proxy: URL | None) -> Verdict | URL:
         """Send a GET, since many servers answer a HEAD wrongly, and read only its headers."""
-        async with self._session.get(url, proxy=proxy, allow_redirects=False) as response:
-            self.has_had_answer = True
+        on_connection = None if proxy else self._record_connection
+        async with self._session.get(
+            url, proxy=proxy, allow_redirects=False, trace_request_ctx=on_connection
+        ) as response:
+            # A proxy that has no network answers with an error of its own.
+            if response.status < HTTPStatus.INTERNAL_SERVER_ERROR:
+                self.has_reached_server = True
             host.record_answer()
             status = response.status
             location = response.headers.get("Location")
             pause = parse_retry_after(response.headers.get("Retry-After", ""))
         if 200 <= status < 300:
-            return ALIVE
+            return _ALIVE
         if status in _GONE:
             return Verdict(Status.DEAD, f"its server answers {status}")
         if status in _REDIRECTS and location:
-            return url.join(URL(location)).with_fragment(None)
+            return parse_address(location, base=url)
         if status in _BUSY and pause is not None:
             host.pause(pause)
             if host.is_paused_for_long:
@@ -180,10 +204,18 @@ class Fetcher:
         return Verdict(Status.UNKNOWN, f"its server answers {status}")
 
 
+async def _tell_of_connection(session: object, context: SimpleNamespace, details: object) -> None:
+    """Call the function that a request gave as its `trace_request_ctx`, if it gave one."""
+    if context.trace_request_ctx:
+        context.trace_request_ctx()
+
+
 @asynccontextmanager
 async def open_fetcher(policy: Policy, memory: Memory) -> AsyncIterator[Fetcher]:
     """Give a fetcher that sends no cookies, and close its connections afterwards."""
     resolver = PinnedResolver(policy.look_up)
+    tracing = aiohttp.TraceConfig()
+    tracing.on_connection_create_end.append(_tell_of_connection)
     session = aiohttp.ClientSession(
         # The fetcher sets its own limits. A connection is kept only while its host is being worked
         # through, or thousands of hosts would use up the process's files.
@@ -193,6 +225,7 @@ async def open_fetcher(policy: Policy, memory: Memory) -> AsyncIterator[Fetcher]
         headers=_HEADERS,
         auto_decompress=False,
         max_field_size=_LONGEST_HEADER,
+        trace_configs=[tracing],
     )
     try:
         async with session:

@@ -6,8 +6,8 @@ import time
 from contextlib import suppress
 
 from vaultdag import log
+from vaultdag.findings.web_check import Status, Verdict
 from vaultdag.sources.local_folders import make_private_folder
-from vaultdag.web.verdicts import Status, Verdict
 
 _DAY = 24 * 60 * 60
 # A dead address is kept for a little under a day, so that each night's run tries it again.

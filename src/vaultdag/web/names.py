@@ -3,8 +3,11 @@
 import asyncio
 import socket
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 from aiohttp.abc import AbstractResolver, ResolveResult
+
+from vaultdag.web.urls import is_ip_address
 
 # Returns a host's IP addresses, or raises `socket.gaierror`.
 LookUp = Callable[[str], Awaitable[list[str]]]
@@ -29,6 +32,8 @@ class PinnedResolver(AbstractResolver):
 
     async def find_addresses(self, host: str) -> list[str]:
         """Return a host's IP addresses. Raise `socket.gaierror` if it has none."""
+        if is_ip_address(host):
+            return [host]
         if host not in self._lookups:
             self._lookups[host] = asyncio.ensure_future(self._look_up(host))
         # One caller's timeout must not cancel the lookup for the others.
@@ -49,6 +54,15 @@ class PinnedResolver(AbstractResolver):
             )
             for address in await self.find_addresses(host)
         ]
+
+    async def connect_and_close(self, host: str, port: int) -> None:
+        """Open a connection to a host, and close it unused. Raise OSError if that fails."""
+        for address in await self.find_addresses(host):
+            with suppress(OSError):
+                _, writer = await asyncio.open_connection(address, port)
+                writer.close()
+                return
+        raise ConnectionError(host)
 
     async def close(self) -> None:
         """Give up the lookups that have not finished."""

@@ -3,9 +3,11 @@
 import re
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from itertools import pairwise
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 from yarl import URL
+
+from vaultdag.masking.shapes import find_known_shapes
 
 # Endings of the names that only a local network, or Tor, can resolve.
 _LOCAL_ENDINGS = (
@@ -39,6 +41,7 @@ _HARMLESS_PARAMETER = re.compile(r"utm_\w+|fbclid|gclid|igshid|list")
 _RANDOM_VALUE = re.compile(
     r"(?i)(?<![a-z0-9])(?=[a-z]*+[0-9])(?=[0-9]*+[a-z])[a-z0-9]{16}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}"
 )
+# One word of a name such as `resetPassword` or `API_KEY`.
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
@@ -46,11 +49,14 @@ def could_act_for_user(url: URL) -> bool:
     """Return whether fetching an address might log in, unsubscribe, confirm or the like."""
     if url.raw_user is not None or url.raw_password is not None:
         return True
+    if any(find_known_shapes(str(url))):  # such as a chat's webhook, or a bot's token in a path
+        return True
     host_label, _, _ = (url.host or "").partition(".")
     segments = re.split("[/;]", unquote(url.raw_path))
     if any(_names_action(segment) for segment in (host_label, *segments)):
         return True
-    return any(_is_risky_parameter(name, value) for name, value in url.query.items())
+    parameters = parse_qsl(url.raw_query_string.replace(";", "&"), keep_blank_values=True)
+    return any(_is_risky_parameter(name, value) for name, value in parameters)
 
 
 def _is_risky_parameter(name: str, value: str) -> bool:
