@@ -30,7 +30,7 @@ def without_hints(result):
     return [finding for finding in result.findings if finding.severity != "hint"]
 
 
-@pytest.mark.parametrize("name", RULES)
+@pytest.mark.parametrize("name", [name for name in RULES if name != "dead-url"])  # see tests/web
 def test_the_failing_example_fails(vault, name):
     vault.write(read_example(name, "Fails"))
 

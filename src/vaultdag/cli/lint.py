@@ -5,6 +5,7 @@ examples:
   vaultdag lint Projects/ --select broken-link,broken-anchor
   vaultdag lint --statistics
   vaultdag lint --since main --format markdown
+  vaultdag lint --web
   vaultdag lint --fix --dry-run
   vaultdag lint --accept
 """
@@ -19,6 +20,8 @@ from vaultdag.cli.options import (
     add_since_option,
     add_today_option,
     add_tracked_option,
+    add_web_options,
+    check_web_options,
     parse_names,
 )
 from vaultdag.cli.output import choose_paint, is_terminal, print_json, print_lines, print_notice
@@ -37,6 +40,7 @@ from vaultdag.text import format_count, format_list
 from vaultdag.workspace import Workspace
 
 if TYPE_CHECKING:
+    from vaultdag.findings.web_check import WebCheck
     from vaultdag.linter.fixes import FixResult
 
 _MOST_LINES = 50  # On a terminal, more findings than this are counted by group instead.
@@ -97,6 +101,7 @@ def configure(parser: ArgumentParser) -> None:
         help="default: text",
     )
     add("--neuro", action="store_true", help="behave as neuro's lint")
+    add_web_options(parser)
     add_since_option(parser)
     add_today_option(parser)
     add_tracked_option(parser)
@@ -135,6 +140,9 @@ def _check_options(arguments: Namespace) -> None:
         raise UsageError("--dry-run goes with --fix, and not with --accept")
     if arguments.neuro and arguments.since is not None:
         raise UsageError("--since does not go with --neuro")
+    check_web_options(arguments)
+    if arguments.neuro and arguments.web:
+        raise UsageError("--web does not go with --neuro")
     if arguments.statistics and arguments.format not in (Format.TEXT, Format.JSON):
         raise UsageError("--statistics prints only text or JSON")
 
@@ -150,13 +158,18 @@ class _LintCommand:
             locate_path(workspace, arguments, path) for path in arguments.paths or default_paths
         ]
         self._rules = {"select": arguments.select, "ignore": arguments.ignore}
+        self._web_checks: dict[Workspace, WebCheck] = {}
 
     def lint(self, *, only_tracked: bool) -> LintResult:
         """Return the findings to report."""
         arguments = self._arguments
         workspace = self._workspace.as_git_sees_it() if only_tracked else self._workspace
         result = workspace.lint(
-            self._paths, **self._rules, show_accepted=arguments.all, since=arguments.since
+            self._paths,
+            **self._rules,
+            show_accepted=arguments.all,
+            since=arguments.since,
+            web=self._check_web(workspace) or False,
         )
         fail_on = FailOn(arguments.fail_on) if arguments.fail_on else None
         return result.narrow_to_group(arguments.group).with_fail_level(fail_on)
@@ -189,9 +202,10 @@ class _LintCommand:
 
     def accept(self) -> None:
         """Accept the findings, and say how many there were."""
-        group = self._find_group(accepted_too=False)
+        web = self._check_web(self._workspace)
+        group = self._find_group(accepted_too=False, web=web)
         if group is None:
-            count = self._workspace.accept(self._paths, **self._rules)
+            count = self._workspace.accept(self._paths, **self._rules, web=web)
         else:
             count = self._workspace.accept_findings(group)
         print_notice(f"Accepted {format_count(count, 'finding')}. --all shows them again.")
@@ -241,13 +255,24 @@ class _LintCommand:
             format_path = make_path_formatter(workspace.root)
             print_lines(format_lint(result, workspace.name, choose_paint(), format_path, selected))
 
-    def _find_group(self, *, accepted_too: bool) -> list[Finding] | None:
+    def _check_web(self, workspace: Workspace) -> "WebCheck | None":
+        """Return the verdicts of `--web`, which accepting and reporting share, or None."""
+        arguments = self._arguments
+        if arguments.web and workspace not in self._web_checks:
+            self._web_checks[workspace] = workspace.check_web(
+                self._paths, **self._rules, since=arguments.since, web_private=arguments.web_private
+            )
+        return self._web_checks.get(workspace)
+
+    def _find_group(
+        self, *, accepted_too: bool, web: "WebCheck | None" = None
+    ) -> list[Finding] | None:
         """Return the findings that `--group` and `--since` limit a change to, or None for all."""
         since = self._arguments.since
         if not self._arguments.group and since is None:
             return None
         result = self._workspace.lint(
-            self._paths, **self._rules, show_accepted=accepted_too, since=since
+            self._paths, **self._rules, show_accepted=accepted_too, since=since, web=web or False
         )
         return result.narrow_to_group(self._arguments.group).findings
 

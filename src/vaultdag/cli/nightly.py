@@ -2,6 +2,7 @@
 
 examples:
   vaultdag nightly ~/Notes ~/Work
+  vaultdag nightly ~/Notes --web
   vaultdag nightly ~/Notes --write-diagrams --report ~/health.html
 """
 
@@ -12,13 +13,19 @@ from typing import NamedTuple
 
 from vaultdag.cli.exit_code import ExitCode, exit_code_for
 from vaultdag.cli.failures import Failures
-from vaultdag.cli.options import add_json_option, add_reading_options
+from vaultdag.cli.options import (
+    add_json_option,
+    add_reading_options,
+    add_web_options,
+    check_web_options,
+)
 from vaultdag.cli.output import choose_paint, print_json, print_lines
 from vaultdag.cli.paths import open_workspace
 from vaultdag.errors import StateError
+from vaultdag.findings.web_check import WebCheck
 from vaultdag.garbage_collector import collector_paused
 from vaultdag.masking.results import Masker
-from vaultdag.reports.news import ProblemKey, collect_problems
+from vaultdag.reports.news import ProblemKey, collect_problems, select_undecided_keys
 from vaultdag.reports.nightly_news import find_news
 from vaultdag.reports.nightly_state import HAD_LEDGER, Reported, lock_reported
 from vaultdag.reports.nightly_text import VaultNews, format_mail
@@ -46,21 +53,27 @@ def configure(parser: ArgumentParser) -> None:
     add("paths", metavar="VAULT", nargs="+", help="one failing does not stop the others")
     add("--write-diagrams", action="store_true", help="redraw outdated diagram blocks first")
     add("--report", metavar="FILE", help="also write a full .html or .md report")
+    add_web_options(parser)
     add_json_option(parser)
     add_reading_options(parser, with_vault=False)
 
 
 def run(arguments: Namespace) -> ExitCode:
     """Check each vault, print its new problems, and only then remember them as reported."""
+    check_web_options(arguments)
     failures = Failures()
     checks: list[_VaultCheck] = []
     with ExitStack() as locks:
         # Every run takes the locks in the same order, so that two cannot wait on each other.
         for real_root, workspace in sorted(_open_workspaces(arguments, failures).items()):
-            with failures.caught(workspace.root), collector_paused():
-                reported = locks.enter_context(lock_reported(real_root))
-                _write_what_was_asked(workspace, arguments, failures)
-                checks.append(_check_vault(workspace, reported, arguments.report))
+            with failures.caught(workspace.root):
+                web = None
+                if arguments.web:  # Fetching makes much garbage, so the collector stays on for it.
+                    web = workspace.check_web(web_private=arguments.web_private)
+                with collector_paused():
+                    reported = locks.enter_context(lock_reported(real_root))
+                    _write_what_was_asked(workspace, arguments, failures)
+                    checks.append(_check_vault(workspace, reported, arguments.report, web))
         with_news = [check.news for check in checks if check.news.problems]
         if with_news:
             _print_news(with_news, as_json=arguments.json)
@@ -96,14 +109,16 @@ def _write_what_was_asked(workspace: Workspace, arguments: Namespace, failures: 
             workspace.checklist()
 
 
-def _check_vault(workspace: Workspace, reported: Reported, report: str | None) -> _VaultCheck:
+def _check_vault(
+    workspace: Workspace, reported: Reported, report: str | None, web: WebCheck | None
+) -> _VaultCheck:
     """Find a vault's problems. Raise `StateError` if it had reviews, and they have vanished."""
     pinned = workspace.pinned()
     vanished = find_vanished_notes(pinned, reported.keys)
-    problems = collect_problems(pinned, vanished.findings)
+    problems = collect_problems(pinned, vanished.findings, web)
     freshness = pinned.view.freshness()
     news = find_news(problems, freshness, reported.keys)
-    keys_to_save = news.keys | vanished.keys_to_save
+    keys_to_save = news.keys | vanished.keys_to_save | select_undecided_keys(reported.keys, web)
     if not freshness.assessment.is_baseline:
         keys_to_save.add(HAD_LEDGER)
     elif HAD_LEDGER in reported.keys:
@@ -113,7 +128,9 @@ def _check_vault(workspace: Workspace, reported: Reported, report: str | None) -
         news=VaultNews(workspace.root, masked, news.reported_before, reported.is_first_run),
         reported=reported,
         keys_to_save=keys_to_save,
-        overview=build_overview(pinned, for_note=is_markdown_report(report)) if report else None,
+        overview=build_overview(pinned, for_note=is_markdown_report(report), web=web)
+        if report
+        else None,
     )
 
 

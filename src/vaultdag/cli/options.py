@@ -1,7 +1,9 @@
 """The options that several commands share, and the parsing of their values."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from datetime import date
+
+from vaultdag.errors import UsageError
 
 
 def add_vault_argument(parser: ArgumentParser) -> None:
@@ -23,6 +25,22 @@ def add_since_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--since", metavar="REF", help="report only what is new since this branch left REF"
     )
+
+
+def add_web_options(parser: ArgumentParser) -> None:
+    """Add `--web` and `--web-private`."""
+    parser.add_argument("--web", action="store_true", help="use the network to find dead web links")
+    parser.add_argument(
+        "--web-private",
+        action="store_true",
+        help="with --web, also try addresses on this machine and its local network",
+    )
+
+
+def check_web_options(arguments: Namespace) -> None:
+    """Raise `UsageError` for `--web-private` alone, since only `--web` turns the network on."""
+    if arguments.web_private and not arguments.web:
+        raise UsageError("--web-private goes with --web")
 
 
 def add_today_option(parser: ArgumentParser) -> None:

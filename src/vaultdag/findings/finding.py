@@ -161,6 +161,15 @@ class RuleCount(NamedTuple):
     total: int
 
 
+class WebCounts(NamedTuple):
+    """How many different web addresses were alive, dead, impossible to tell, or not fetched."""
+
+    alive: int
+    dead: int
+    unknown: int
+    skipped: int
+
+
 class LintResult(NamedTuple):
     """The outcome of a lint run.
 
@@ -172,6 +181,7 @@ class LintResult(NamedTuple):
         accepted: How many findings have been accepted. They are in `findings` only on request.
         fail_on: The least severity that fails the run.
         since: The git ref that was given, if only the findings that are new since then are here.
+        web: What became of the web addresses, if they were checked.
     """
 
     findings: list[Finding]
@@ -181,6 +191,7 @@ class LintResult(NamedTuple):
     accepted: int
     fail_on: FailOn
     since: str | None = None
+    web: WebCounts | None = None
 
     @property
     def failed(self) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 
 from vaultdag.findings.accepted import ANY_NUMBER, Accepted, decode_accepted, identify
 from vaultdag.findings.finding import Finding
+from vaultdag.findings.web_check import WebCheck, make_undecided_test
 from vaultdag.index.index import Index
 from vaultdag.linter.linter import Linter, find_moves
 from vaultdag.linter.renames import follow_renames
@@ -13,19 +14,20 @@ from vaultdag.text import format_count
 from vaultdag.write.edit import Change, Edit, Moves
 
 
-def plan_accept_all(linter: Linter, scope: Scope) -> tuple[Edit, int]:
+def plan_accept_all(linter: Linter, scope: Scope, web: WebCheck | None = None) -> tuple[Edit, int]:
     """Return the edit that accepts every finding in a scope, and how many those are.
 
     Whatever was accepted in that scope before, and has since been fixed, drops out.
     """
-    findings = linter.findings(scope)
+    findings = linter.findings(scope, web)
     index = linter.index
     accepted = linter.load_accepted()
+    is_undecided = make_undecided_test(web)
     counts = {}
     for identity, count in accepted.counts.items():
         is_in_scope = scope.has_path(identity.path) and scope.has_rule(identity.rule)
         # The findings of a broken note are unknown, which is not the same as fixed.
-        if not is_in_scope or identity.path in index.broken:
+        if not is_in_scope or identity.path in index.broken or is_undecided(identity):
             counts[identity] = count
     counts.update(Counter(identify(finding) for finding in findings))
     return _plan_accepting(index, accepted._replace(counts=counts), findings), len(findings)

@@ -59,6 +59,15 @@ def apply_settings(index: Index, rule: Rule, findings: Iterable[Finding]) -> Fin
     return _apply_settings(index, rule, findings, index.config.rules.get(rule.name, rule.severity))
 
 
+def apply_settings_in_scope(
+    index: Index, rule: Rule, findings: Iterable[Finding], scope: Scope
+) -> Findings:
+    """Do as `apply_settings`, but with a rule that the vault has off on if a scope selects it."""
+    if rule.name in scope.select and index.config.rules.get(rule.name) is OFF:
+        return _apply_settings(index, rule, findings, rule.severity)
+    return apply_settings(index, rule, findings)
+
+
 def run_disabled_rules(context: Context, scope: Scope, table: Mapping[str, Rule]) -> Findings:
     """Yield the findings of the rules that a scope selects although the vault has them off.
 

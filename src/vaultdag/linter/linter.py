@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from vaultdag.findings.context import Context
     from vaultdag.findings.note_rule import NoteRule
     from vaultdag.findings.rule import Rule, VaultRule
+    from vaultdag.findings.web_check import WebCheck
     from vaultdag.sources.config import Config
     from vaultdag.sources.renames import FileMoves, MoveHistory
 
@@ -67,9 +68,11 @@ class Linter:
         """Return a linter for another index, such as a preview, with the same plugins and clock."""
         return Linter(index, plugins=self._plugins, today=self._today)
 
-    def lint(self, scope: Scope, *, show_accepted: bool = False) -> LintResult:
+    def lint(
+        self, scope: Scope, *, show_accepted: bool = False, web: "WebCheck | None" = None
+    ) -> LintResult:
         """Return the findings in a scope that are not accepted, or all of them, with the counts."""
-        findings = self.findings(scope)
+        findings = self.findings(scope, web)
         new = self.load_accepted().select_new(findings)
         return LintResult(
             findings=findings if show_accepted else new,
@@ -78,10 +81,14 @@ class Linter:
             excluded=self._tables.excluded_count.get(),
             accepted=len(findings) - len(new),
             fail_on=self.index.config.fail_on,
+            web=None if web is None else web.counts,
         )
 
-    def findings(self, scope: Scope) -> list[Finding]:
-        """Return every finding in a scope, accepted or not, sorted by file and line."""
+    def findings(self, scope: Scope, web: "WebCheck | None" = None) -> list[Finding]:
+        """Return every finding in a scope, accepted or not, sorted by file and line.
+
+        Dead links are among them only if `web` has their verdicts. Those are never stored here.
+        """
         self.check_vault()
         due = self._find_touched_files().union(self._tables.waiting_files)
         wanted = {path for path in due if scope.has_path(path)}
@@ -92,6 +99,10 @@ class Linter:
 
             if more := list(run_disabled_rules(self.make_context(), scope, self.rules)):
                 findings = sorted(findings + more)
+        if web is not None:
+            from vaultdag.linter.web_findings import report_dead_links
+
+            findings = sorted(findings + report_dead_links(self.index, scope, web))
         return scope.filter(findings)
 
     def findings_in(self, path: str) -> list[Finding]:

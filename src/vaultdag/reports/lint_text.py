@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from functools import cache
 from typing import NamedTuple
 
-from vaultdag.findings.finding import Finding, LintResult
+from vaultdag.findings.finding import Finding, LintResult, WebCounts
 from vaultdag.reports.paint import Lines, Paint
 from vaultdag.sources.config import Severity
 from vaultdag.text import format_count, make_printable
@@ -98,7 +98,16 @@ def summarize_lint(result: LintResult, vault_name: str) -> str:
     )
     left_out = f"{result.excluded:,} excluded, {result.accepted:,} accepted"
     since = "" if result.since is None else f" since {result.since}"
-    return f"{vault_name}{since}: {verdict} in {size} ({left_out})"
+    web = "" if result.web is None else f"; {summarize_web(result.web)}"
+    return f"{vault_name}{since}: {verdict} in {size} ({left_out}){web}"
+
+
+def summarize_web(counts: WebCounts) -> str:
+    """Return the words that say what became of the web addresses."""
+    return (
+        f"web links: {counts.alive:,} alive, {counts.dead:,} dead, "
+        f"{counts.unknown:,} could not tell, {counts.skipped:,} skipped"
+    )
 
 
 def count_by_severity(findings: list[Finding]) -> str:

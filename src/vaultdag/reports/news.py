@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from vaultdag.errors import StateError
-from vaultdag.findings.accepted import number_findings
+from vaultdag.findings.accepted import Identity, number_findings
 from vaultdag.findings.finding import Finding
+from vaultdag.findings.web_check import WebCheck, make_undecided_test
 from vaultdag.freshness.states import State
 from vaultdag.masking.results import Masker
 from vaultdag.reports.lint_text import format_finding
@@ -50,15 +51,28 @@ class Problems:
 
 
 def collect_problems(
-    workspace: InMemoryWorkspace, more_findings: Iterable[Finding] = ()
+    workspace: InMemoryWorkspace, more_findings: Iterable[Finding] = (), web: WebCheck | None = None
 ) -> Problems:
     """Return a vault's errors, its warnings, `more_findings` and its queue. Hints are left out.
 
     Raises `StateError` if the vault holds no notes.
     """
     refuse_if_empty(workspace)
-    findings = [*workspace.lint().findings, *more_findings]
+    findings = [*workspace.lint(web=web or False).findings, *more_findings]
     return Problems(_key_findings(findings), _collect_queue_items(workspace))
+
+
+def select_undecided_keys(keys: Iterable[ProblemKey], web: WebCheck | None) -> set[ProblemKey]:
+    """Return the keys of the dead links of which a check cannot say whether they are fixed."""
+    is_undecided = make_undecided_test(web)
+    selected = set()
+    for key in keys:
+        match key:
+            case ("finding", path, rule, subject, *_) if is_undecided(
+                Identity(path, rule, subject)
+            ):
+                selected.add(key)
+    return selected
 
 
 def make_node_key(node: str, state: State, review_count: int = 0) -> ProblemKey:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from vaultdag.findings.finding import Finding, Group, LintResult, group_findings
+from vaultdag.findings.web_check import WebCheck
 from vaultdag.freshness.states import STATES_BY_URGENCY, State
 from vaultdag.groups import group_by_key
 from vaultdag.index.index import Index
@@ -82,7 +83,9 @@ class Overview:
         return next((item for item in self.queue_items if item.is_ready), None)
 
 
-def build_overview(workspace: PinnedWorkspace, *, for_note: bool = False) -> Overview:
+def build_overview(
+    workspace: PinnedWorkspace, *, for_note: bool = False, web: WebCheck | None = None
+) -> Overview:
     """Gather what a report says about a vault. `for_note` is for one that is saved as a note."""
     index = workspace.index
     freshness = workspace.view.freshness()
@@ -96,7 +99,7 @@ def build_overview(workspace: PinnedWorkspace, *, for_note: bool = False) -> Ove
         masker.mask_queue_item(with_diffs.get(item.path, item)) for item in queue.nodes[:MAX_ITEMS]
     ]
 
-    lint = workspace.lint()
+    lint = workspace.lint(web=web or False)
     groups = _trim_groups(_merge_small_groups(lint.groups), masker)
     shown_paths = {item.path for item in items}
     shown_paths.update(finding.path for trimmed in groups for finding in trimmed.group.findings)

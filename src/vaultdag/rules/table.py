@@ -9,6 +9,7 @@ from vaultdag.rules.broken_anchor import broken_anchor
 from vaultdag.rules.broken_embed import broken_embed
 from vaultdag.rules.broken_link import broken_link
 from vaultdag.rules.cycle import cycle
+from vaultdag.rules.dead_url import dead_url
 from vaultdag.rules.duplicate_key import duplicate_key
 from vaultdag.rules.duplicate_note import duplicate_note
 from vaultdag.rules.edited_diagram import edited_diagram
@@ -54,6 +55,7 @@ RULES: dict[str, Rule] = {
         broken_embed,
         broken_link,
         broken_anchor,
+        dead_url,
         incomplete_index,
         outdated_diagram,
         edited_diagram,

@@ -24,6 +24,8 @@ _PLAIN = r"""[^\s<>"`|()\[\]{}\u2014\u2018-\u201f\u2026\u3001-\u301f\uff01-\uff0
 _BARE = re.compile(rf"(?:(?!%%){_PLAIN}|\({_PLAIN}*+\)|\[{_PLAIN}*+\](?!\())*+")
 _CLOSING_PUNCTUATION = ".,:;!?'*_~\\"
 _CLOSING_MARKUP = re.compile(r"\[\^[^\]]*\]\Z")  # a footnote's mark
+# The rest of the words of a link, which leads somewhere else.
+_REST_OF_LABEL = re.compile(r"[^\[\]\n]*+\]\(|\]\]")
 
 # A template's placeholder, or a pattern, makes the text no address at all.
 _PLACEHOLDER = re.compile(r"\{|<%|\.\.\.\Z|://[^/]*[*$]")
@@ -109,14 +111,14 @@ def _find_in_text(data: bytes, offset: int, hidden: Edges) -> Iterator[_Found]:
     """Yield the addresses in Markdown from an offset on, but for those that begin in `hidden`."""
     while scheme := _SCHEME.search(data, offset):
         start = scheme.start()
-        before = data[max(0, start - 2) : start]
+        before = data[max(0, start - _LONGEST_ADDRESS) : start].rpartition(b"\n")[2]
         rest = data[start : start + _LONGEST_ADDRESS].decode("utf-8", "ignore")
         written = _cut_address(before, rest)
         end = start + len(written.encode())
         offset = max(end, scheme.end())
 
         following = rest[len(written) : len(written) + 2]
-        is_label = following in ("](", "]]")  # the words of a link, which leads somewhere else
+        is_label = not before.endswith((b"](", b'="')) and _REST_OF_LABEL.match(rest, len(written))
         is_whole = end - start < _LONGEST_ADDRESS - len("🙂".encode())
         is_template = _PLACEHOLDER.search(written + following) or following == ".."
         has_host = end > scheme.end()
@@ -126,8 +128,8 @@ def _find_in_text(data: bytes, offset: int, hidden: Edges) -> Iterator[_Found]:
 
 
 def _cut_address(before: bytes, text: str) -> str:
-    """Return the address with which a text begins, given the two bytes that stand before it."""
-    pattern = _DESTINATION if before == b"](" else _IN_ATTRIBUTE.get(before)
+    """Return the address with which a text begins, given what precedes it on its line."""
+    pattern = _DESTINATION if before.endswith(b"](") else _IN_ATTRIBUTE.get(before[-2:])
     if before.endswith(b"<"):
         pattern = _IN_ANGLE_BRACKETS
     if pattern and (delimited := pattern.match(text)):
@@ -135,6 +137,6 @@ def _cut_address(before: bytes, text: str) -> str:
     bare = _BARE.match(text)
     address = re.split(r",(?=https?://)", bare[0])[0] if bare else ""
     address = _CLOSING_MARKUP.sub("", address.rstrip(_CLOSING_PUNCTUATION))
-    if address.endswith("==") and before.endswith(b"="):  # a highlight
+    if before.count(b"==") % 2:  # a highlight is open
         address = address.removesuffix("==")
     return address.rstrip(_CLOSING_PUNCTUATION)

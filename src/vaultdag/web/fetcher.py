@@ -14,7 +14,6 @@ from urllib.request import getproxies, proxy_bypass
 import aiohttp
 from yarl import URL
 
-from vaultdag import __version__
 from vaultdag.findings.web_check import Status, Verdict
 from vaultdag.web import hosts
 from vaultdag.web.hosts import Host, parse_retry_after
@@ -25,7 +24,7 @@ from vaultdag.web.urls import is_ip_address, parse_address
 
 _MOST_REDIRECTS = 10
 _LONGEST_HEADER = 64 * 1024  # Some sites' security policies are far past aiohttp's default.
-_HEADERS = {"User-Agent": f"vaultdag/{__version__} (link checker)", "Accept": "text/html,*/*"}
+_HEADERS = {"User-Agent": "vaultdag (link checker)", "Accept": "text/html,*/*"}
 _GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
 _REDIRECTS = (301, 302, 303, 307, 308)
 _BUSY = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)

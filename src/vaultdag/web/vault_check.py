@@ -6,7 +6,7 @@ from functools import partial
 
 from vaultdag import log
 from vaultdag.errors import ConfigError
-from vaultdag.expressions.errors import EvaluationError, RunawayError
+from vaultdag.expressions.errors import ExpressionError
 from vaultdag.expressions.patterns import is_match
 from vaultdag.expressions.values import Regex
 from vaultdag.findings.web_check import Status, WebCheck
@@ -52,5 +52,5 @@ def _is_excluded(patterns: Sequence[str], address: str) -> bool:
     """Return whether one of the `web-exclude` patterns is found in an address."""
     try:
         return any(is_match(Regex(pattern, ""), address) for pattern in patterns)
-    except (EvaluationError, RunawayError) as error:
+    except ExpressionError as error:
         raise ConfigError(f'{FILE_NAME}: "web-exclude": {error}') from None

@@ -68,6 +68,7 @@ class WorkspaceBase(ABC):
         self.workers = workers or Workers()
         self.notify = notify or _ignore_notice
         self._uses_cache = cache
+        self._remembers_web = cache  # which a workspace in memory takes from its origin
         self._is_neuro = as_neuro
         self._plugins = plugins
         self._today = today

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from vaultdag.checklist.ticks import ChecklistResult, IsQuiet
     from vaultdag.diagrams.options import DiagramOptions
     from vaultdag.diagrams.plan import DiagramResult
+    from vaultdag.findings.web_check import WebCheck
     from vaultdag.index.index import Index
     from vaultdag.linter.fixes import FixResult
     from vaultdag.neuro.stamp import Comparison
@@ -167,13 +168,23 @@ class Commands(Queries):
     # Findings
 
     @retry_if_cache_is_damaged
-    def accept(self, paths: Paths = (), *, select: Names = (), ignore: Names = ()) -> int:
-        """Accept today's findings, forget the fixed ones, and return how many are accepted."""
+    def accept(
+        self,
+        paths: Paths = (),
+        *,
+        select: Names = (),
+        ignore: Names = (),
+        web: WebCheck | None = None,
+    ) -> int:
+        """Accept today's findings, forget the fixed ones, and return how many are accepted.
+
+        Dead links are accepted, or forgotten, only as far as `web`, from `check_web`, can tell.
+        """
         from vaultdag.linter.acceptance import plan_accept_all
 
         scope = self._make_scope(paths, select, ignore)
         with self._transaction() as transaction:
-            edit, count = plan_accept_all(transaction.view.linter, scope)
+            edit, count = plan_accept_all(transaction.view.linter, scope, web)
             transaction.commit(edit)
         return count
 

@@ -160,6 +160,7 @@ class InMemoryWorkspace(Workspace):
             plugins=origin._plugins,
             today=origin._today,
         )
+        self._remembers_web = origin._remembers_web
         self.view = view
 
     @property

@@ -11,6 +11,7 @@ from vaultdag.errors import UsageError
 from vaultdag.findings.finding import Finding, LintResult
 from vaultdag.index.note_lookup import PathLike, find_note, find_target, parse_typed_path
 from vaultdag.linter.scope import Scope
+from vaultdag.sources.local_folders import cache_folder_of
 from vaultdag.text import format_list
 from vaultdag.workspace.base import Names, Paths, WorkspaceBase, as_list, retry_if_cache_is_damaged
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
     from vaultdag.adoption.results import LateNote
     from vaultdag.diagrams.options import DiagramOptions
+    from vaultdag.findings.web_check import WebCheck
     from vaultdag.impact import Dependent
     from vaultdag.index.links import LinkCounts, NoteLinks
     from vaultdag.queries.results import QueryResult
@@ -40,15 +42,21 @@ class Queries(WorkspaceBase):
         ignore: Names = (),
         show_accepted: bool = False,
         since: str | None = None,
+        web: bool | WebCheck = False,
+        web_private: bool = False,
     ) -> LintResult:
         """Return the findings in some notes or folders, or in the whole vault.
 
         `select` and `ignore` name rules. Accepted findings are left out unless `show_accepted`.
         With `since`, so are those that the merge base of that git ref and HEAD already had.
+        `web=True` uses the network to find dead links, at private addresses too with
+        `web_private`. It may also be the result of `check_web`, and then nothing is fetched.
         """
+        scope = self._make_scope(paths, select, ignore)
+        if web is True:
+            web = self._check_web(scope, since, allow_private=web_private)
         with self._reading() as view:
-            scope = self._make_scope(paths, select, ignore)
-            result = view.linter.lint(scope, show_accepted=show_accepted)
+            result = view.linter.lint(scope, show_accepted=show_accepted, web=web or None)
             if since is None:
                 return result
             from vaultdag.since.findings import select_new_findings
@@ -58,6 +66,42 @@ class Queries(WorkspaceBase):
                 view.linter, result, bases, scope, show_accepted=show_accepted
             )
             return result._replace(findings=new, since=since)
+
+    @retry_if_cache_is_damaged
+    def check_web(
+        self,
+        paths: Paths = (),
+        *,
+        select: Names = (),
+        ignore: Names = (),
+        since: str | None = None,
+        web_private: bool = False,
+    ) -> WebCheck:
+        """Fetch the addresses that `lint(web=True)` would, and return the verdict on each."""
+        scope = self._make_scope(paths, select, ignore)
+        return self._check_web(scope, since, allow_private=web_private)
+
+    def _check_web(self, scope: Scope, since: str | None, *, allow_private: bool) -> WebCheck:
+        """List a scope's addresses, and fetch them once the cache is saved and closed."""
+        from vaultdag.linter.web_findings import list_addresses
+        from vaultdag.web.added_addresses import is_changed, select_new_addresses
+        from vaultdag.web.vault_check import check_vault_addresses
+
+        with self._reading() as view:
+            view.linter.lint(scope)  # so that a mistake, such as in a rule's name, shows at once
+            bases = [] if since is None else self._find_bases(view, since)
+            addresses = list_addresses(view.index, scope, lambda path: is_changed(path, bases))
+            addresses = select_new_addresses(addresses, bases)
+            exclude = ()
+        web = check_vault_addresses(
+            addresses,
+            exclude=exclude,
+            allow_private=allow_private,
+            cache_folder=cache_folder_of(self.root) if self._remembers_web else None,
+            workers=self.workers,
+            notify=self.notify,
+        )
+        return web._replace(is_partial=since is not None)
 
     def _find_bases(self, view: VaultView, ref: str) -> list[Base]:
         """Return the earlier states of the vault with which `since` compares a view."""

@@ -35,6 +35,15 @@ class GroupPayload(TypedDict):
     suggestion: str | None
 
 
+class WebPayload(TypedDict):
+    """How many different web addresses have each status."""
+
+    alive: int
+    dead: int
+    unknown: int
+    skipped: int
+
+
 class LintPayload(TypedDict):
     """The output of `lint`."""
 
@@ -46,6 +55,7 @@ class LintPayload(TypedDict):
     version: int
     diff: NotRequired[str]  # with --dry-run
     groups: NotRequired[list[GroupPayload]]  # with --statistics
+    web: NotRequired[WebPayload]  # with --web
 
 
 class RulePayload(TypedDict):
@@ -101,6 +111,10 @@ def serialize_lint(
     }
     if diff is not None:
         payload["diff"] = diff
+    if web := result.web:
+        payload["web"] = WebPayload(
+            alive=web.alive, dead=web.dead, unknown=web.unknown, skipped=web.skipped
+        )
     if with_groups:
         payload["groups"] = [serialize_group(group) for group in result.groups]
     return payload
