@@ -33,6 +33,7 @@ _TOP_LEVEL_KEYS = (
     "allow-unwritten",
     "checklist",
     "fail-on",
+    "web-exclude",
     "rules",
     "folder",
     "check",
@@ -138,6 +139,7 @@ class Config(NamedTuple):
     allow_unwritten: bool = False  # whether a link may lead to a note that is not written yet
     checklist: str | None = None  # the checklist's folder, with its final slash
     fail_on: FailOn = FailOn.WARNING
+    web_exclude: tuple[str, ...] = ()  # regular expressions for addresses that `--web` skips
     rules: Mapping[str, RuleSetting] = {}  # by the rule's name
     folders: tuple[FolderConfig, ...] = ()  # outermost first
     checks: tuple["CheckConfig", ...] = ()
@@ -196,6 +198,7 @@ def parse_config(text: str) -> Config:
         allow_unwritten=parse_flag(table, "allow-unwritten"),
         checklist=_parse_checklist(table.get("checklist", "")),
         fail_on=parse_choice("fail-on", table.get("fail-on", default.fail_on), list(FailOn)),
+        web_exclude=_parse_web_exclude(table),
         rules=_parse_rules(table),
         folders=_parse_folders(parse_tables(table, "folder")),
         checks=_parse_checks(parse_tables(table, "check")),
@@ -264,6 +267,19 @@ def _parse_checklist(value: object) -> str | None:
     if not folder or re.search(_UNUSABLE_FOLDER, folder):
         raise ValueError('"checklist" must name a folder in the vault, such as "Reviews"')
     return folder
+
+
+def _parse_web_exclude(table: TomlTable) -> tuple[str, ...]:
+    """Return the patterns of `web-exclude`, each of which is a valid regular expression."""
+    patterns = parse_texts(table, "web-exclude")
+    for pattern in patterns:
+        try:
+            re.compile(pattern)
+        except (re.error, OverflowError) as error:
+            raise ValueError(
+                f'"{pattern}" in "web-exclude" is not a regular expression: {error}'
+            ) from None
+    return patterns
 
 
 def _parse_rules(table: TomlTable) -> dict[str, RuleSetting]:

@@ -20,7 +20,7 @@ def parse_address(address: str, *, base: URL | None = None) -> URL:
     if base is not None:
         address = urljoin(str(base), address)
     url = URL(address)
-    if url.scheme not in ("http", "https") or not url.host or not url.raw_host:
+    if url.scheme not in ("http", "https") or not url.raw_host or ".." in (url.host or ""):
         raise ValueError("it is not a web address")
     if _NUMERIC_ENDING.search(url.raw_host) and not is_ip_address(url.raw_host):
         raise ValueError("programs disagree on which host it means")

@@ -92,7 +92,7 @@ class Queries(WorkspaceBase):
             bases = [] if since is None else self._find_bases(view, since)
             addresses = list_addresses(view.index, scope, lambda path: is_changed(path, bases))
             addresses = select_new_addresses(addresses, bases)
-            exclude = ()
+            exclude = view.index.config.web_exclude
         web = check_vault_addresses(
             addresses,
             exclude=exclude,
