@@ -60,4 +60,8 @@ def find_unrepeatable_part(expression: Node) -> str | None:
                 is_property = isinstance(owner, Name) and owner.name in _PROPERTY_OWNERS
                 if name in STATUS_FIELDS and not is_property:
                     return f"file.{name}"
+            case Subscript(
+                owner=Name(name="file" | "formula" as name) | Member(name="file" as name)
+            ):
+                return f"{name}[…]"  # Its key is computed, so it may be anything.
     return None

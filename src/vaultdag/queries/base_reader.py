@@ -1,11 +1,13 @@
 """Reading a base from its YAML. A mistake becomes a fault with a position, never an exception."""
 
+from datetime import UTC
 from graphlib import CycleError, TopologicalSorter
 
 from vaultdag.expressions.analysis import find_formula_uses, find_outdated_call
 from vaultdag.expressions.comparison import NUMBER
 from vaultdag.expressions.errors import ParseError
 from vaultdag.expressions.parser import parse
+from vaultdag.expressions.values import Value
 from vaultdag.queries.bases import (
     EVERY_FILE,
     Base,
@@ -21,7 +23,7 @@ from vaultdag.queries.bases import (
     Owner,
     View,
 )
-from vaultdag.queries.property_values import read_value
+from vaultdag.queries.property_values import read_scalar
 from vaultdag.syntax.file_names import LimitError
 from vaultdag.syntax.frontmatter import parse_manifest
 from vaultdag.syntax.properties import Properties
@@ -114,7 +116,7 @@ class _BaseReader:
             self._add_fault(FaultKind.SHAPE, f'"{key}" must be a list', item)
         children = [child.follow_alias() for child in item.children]
         self._count_items(len(children))
-        return [child for child in children if not child.is_empty]
+        return [child for child in children if not _is_blank(child)]
 
     def _read_pairs(self, item: YamlItem | None, subject: str) -> Pairs:
         """Return the keys and values of a mapping. `subject` names it, if it is not one."""
@@ -145,8 +147,8 @@ class _BaseReader:
     def _read_expression(self, item: YamlItem) -> Expression:
         """Return the expression that an item holds."""
         source = item.text
-        if not item.is_scalar:
-            message = "YAML reads this expression as a list or a mapping, so it needs quotes"
+        if not item.is_scalar or self._yaml.block.startswith("!", item.start):
+            message = "YAML does not read this expression as text, so it needs quotes"
             return Expression(source, None, item, self._add_fault(FaultKind.SHAPE, message, item))
         try:
             tree = parse(source)
@@ -165,7 +167,7 @@ class _BaseReader:
         formulas = {}
         for key, value in self._read_pairs(fields.get(section), f'"{section}"'):
             item = value.follow_alias()
-            if item.is_scalar and not item.text.strip():
+            if item.is_scalar and (_is_blank(item) or item.text.isspace()):
                 expression = Expression("null", parse("null"))
             else:
                 expression = self._read_expression(item)
@@ -188,8 +190,6 @@ class _BaseReader:
         name = fields.get("name")
         columns = [entry for entry in self._read_list(fields, "order") if entry.is_scalar]
         sort = [self._read_ordering(entry) for entry in self._read_list(fields, "sort")]
-        groups = [read_value(key, "", None) for key in self._list_group_keys(item)]
-        has_group_order = any(key.text == "groupOrder" and keys.is_list for key, keys in item.pairs)
         return View(
             name=nfc(name.text).strip() if name else "",
             name_item=name,
@@ -197,16 +197,17 @@ class _BaseReader:
             columns=tuple(self._read_column(entry) for entry in columns),
             sort=tuple(ordering for ordering in sort if ordering),
             group_by=self._read_ordering(fields["groupBy"]) if "groupBy" in fields else None,
-            shown_groups=groups if has_group_order else None,
+            shown_groups=self._read_group_order(item),
             limit=_read_limit(fields["limit"]) if "limit" in fields else None,
         )
 
-    def _list_group_keys(self, view: YamlItem) -> list[YamlItem]:
-        """Return the items of a view's `groupOrder`, among which null has a meaning."""
-        order = _name_values(view.pairs).get("groupOrder")
-        keys = order.children if order else []
-        self._count_items(len(keys))
-        return keys
+    def _read_group_order(self, view: YamlItem) -> list[Value] | None:
+        """Return a view's `groupOrder`, where an empty list and a null item both have a meaning."""
+        for key, item in view.pairs:
+            if key.text == "groupOrder" and item.is_list:
+                self._count_items(len(item.children))
+                return [read_scalar(group, "", UTC) for group in item.children if group.is_scalar]
+        return None
 
     def _note_other_columns(self, fields: dict[str, YamlItem]) -> None:
         """Record the names of properties that change only how a view looks."""
@@ -273,7 +274,13 @@ class _BaseReader:
 def _name_values(pairs: Pairs) -> dict[str, YamlItem]:
     """Return a mapping's values by their keys, with aliases followed and empty values left out."""
     values = {key.text: value.follow_alias() for key, value in pairs}
-    return {key: value for key, value in values.items() if not value.is_empty}
+    return {key: value for key, value in values.items() if not _is_blank(value)}
+
+
+def _is_blank(item: YamlItem) -> bool:
+    """Return whether an item is empty, and is not an unquoted `!done` that YAML took for a tag."""
+    is_only_a_tag = item.style is YamlStyle.PLAIN and not item.text and item.end > item.start
+    return item.is_empty and not is_only_a_tag
 
 
 def _read_limit(item: YamlItem) -> int | None:
