@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from vaultdag.diffs.disk_texts import TextRequest
+from vaultdag.diffs.past_views import PastViews
 from vaultdag.diffs.snapshots import link_to_whole
 from vaultdag.index.index import Index
 from vaultdag.ledger.digests import WHOLE_FILE, digest_glob, recipe_for
@@ -12,10 +13,13 @@ from vaultdag.ledger.records import FORMAT_1_PREFIX
 from vaultdag.sources.git import Git, GitError
 from vaultdag.sources.history import History
 from vaultdag.sources.patterns import PathIndex
+from vaultdag.sources.shared_state import REVIEWS
 from vaultdag.text import nfc
 
 # How many of the latest versions of a file or glob are tried.
 _MAX_VERSIONS = 200
+# How many commits are tried for a view, each of which needs an index of its own.
+_MAX_REVIEW_COMMITS = 20
 
 
 class GitTexts:
@@ -78,6 +82,27 @@ class GitTexts:
                 if digest_glob(members) == digest.removeprefix(FORMAT_1_PREFIX):
                     return members
         return None
+
+    def find_rows(self, request: TextRequest, reader: str) -> bytes | None:
+        """Return the text of a view from when it had the requested digest for `reader`.
+
+        It is looked for at the latest commits that changed the ledger, as a review does.
+        """
+        history = self._history
+        if not history:
+            return None
+        changes = history.list_changes(REVIEWS)[-_MAX_REVIEW_COMMITS:]
+        with self._note_failure():
+            for change in reversed(changes):
+                commit = history.commits[change.commit].sha
+                rows = self._past_views.read_rows(commit, request.path, request.anchor, reader)
+                if rows and rows.content.digest == request.digest:
+                    return rows.content.encode()
+        return None
+
+    @cached_property
+    def _past_views(self) -> PastViews:
+        return PastViews(self._index, Git(self._index.root))
 
     def _read_if_it_fits(self, data: bytes, request: TextRequest) -> dict[str, bytes]:
         """Return the requested text by its digest, or nothing if this version has another.

@@ -39,7 +39,7 @@ class TextFinder:
 
         remaining = [request for request in wanted.values() if request.digest not in texts]
         if remaining:
-            from_git = self._git.find_texts(remaining)
+            from_git = self._find_texts_in_git(remaining)
             self._snapshots.put(from_git)
             texts |= from_git
         for digest in wanted:
@@ -95,6 +95,25 @@ class TextFinder:
         if is_view(request.path, request.anchor):
             return self._tracker.digests.views.has_given(request.digest)
         return self._tracker.digests.of(request.path, request.anchor) == request.digest
+
+    def _find_texts_in_git(self, requests: list[TextRequest]) -> dict[str, bytes]:
+        """Return the text of each request that git has, by digest."""
+        texts = {}
+        for_files = []
+        for request in requests:
+            if not is_view(request.path, request.anchor):
+                for_files.append(request)
+            elif text := self._git.find_rows(request, self._find_reviewer(request)):
+                texts[request.digest] = text
+        return texts | self._git.find_texts(for_files)
+
+    def _find_reviewer(self, request: TextRequest) -> str:
+        """Return a note whose review has recorded the requested digest of a view, if any has."""
+        for reader in self._tracker.index.readers(request.path):
+            record = self._tracker.record_of(reader)
+            if record and request.digest in record.inputs.values():
+                return reader
+        return ""
 
     def _read_snapshot(self, digest: str) -> bytes | None:
         return self._read_snapshots({digest}).get(digest)

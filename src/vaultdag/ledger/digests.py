@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from vaultdag.errors import UsageError
-from vaultdag.index.delta import Delta
+from vaultdag.index.delta import Delta, Subscriber
 from vaultdag.index.entry import EntryForm
 from vaultdag.index.index import Index
 from vaultdag.index.schema import DigestTables, ViewTables
@@ -73,6 +73,8 @@ def recipe_for(index: Index, path: str) -> Recipe:
 
 def list_tracked_files(index: Index) -> list[str]:
     """Return the files on whose bytes some note's state may depend."""
+    if index.open_tables(ViewTables).plans:  # any file may become a row
+        return list(index.all_paths)
     paths = {
         *index.node_paths,
         *index.files_with(Trait.LISTS_INPUTS),
@@ -279,6 +281,13 @@ class Digests:
             return False
         keys_then, _ = row
         return keys_then != self._keys_listed_by(path)
+
+
+def fork_digests(index: Index) -> Digests:
+    """Return digests that are up to date with an index, without a tracker and storing nothing."""
+    digests = Digests(index.fork())
+    digests.invalidate(index.pending_delta(Subscriber.TRACKER))
+    return digests
 
 
 def _build_recipe(index: Index, declared_keys: Container[str]) -> Recipe:

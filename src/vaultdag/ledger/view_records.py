@@ -3,6 +3,10 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+# A row is one line, such as `- Books/Dune.md | author: Frank Herbert | rating: 4`.
+ROW_PREFIX = "- "
+CELL_SEPARATOR = " | "
+
 # The source of an expression, or a conjunction with the filters that it joins.
 PlainFilter = str | tuple[str, tuple["PlainFilter", ...]]
 

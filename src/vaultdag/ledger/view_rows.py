@@ -15,7 +15,7 @@ from vaultdag.expressions.analysis import find_formula_uses
 from vaultdag.expressions.nodes import Literal, Member, Name, Node, walk
 from vaultdag.expressions.values import FileStatus
 from vaultdag.index.index import Index
-from vaultdag.ledger.view_records import PlainFilter, ViewPlan, ViewRun
+from vaultdag.ledger.view_records import CELL_SEPARATOR, ROW_PREFIX, PlainFilter, ViewPlan, ViewRun
 from vaultdag.queries import reads
 from vaultdag.queries.base_reader import parse_base
 from vaultdag.queries.bases import (
@@ -209,7 +209,7 @@ def _format_line(selection: Selection, path: str) -> str:
     cells.pop("file.name", None)  # The path says as much.
     values = {name: _format_cell(cell) for name, cell in sorted(cells.items())}
     parts = [f"{name}: {value}" for name, value in values.items() if value]
-    return nfc(" | ".join([f"- {path}", *parts]))
+    return nfc(ROW_PREFIX + CELL_SEPARATOR.join([path, *parts]))
 
 
 def _format_cell(cell: Cell) -> str:
@@ -224,4 +224,4 @@ def _format_cell(cell: Cell) -> str:
         return ""
     if isinstance(value, str) and value.isprintable() and "|" not in value:
         return value
-    return json.dumps(value, ensure_ascii=False, sort_keys=True)
+    return json.dumps(value, ensure_ascii=False, sort_keys=True).replace("|", "\\|")

@@ -11,6 +11,7 @@ from vaultdag.diffs.diff import MASK, unified_diff
 from vaultdag.diffs.snapshots import Snapshots
 from vaultdag.findings.finding import Finding
 from vaultdag.index.index import Index
+from vaultdag.ledger.view_records import CELL_SEPARATOR, ROW_PREFIX
 from vaultdag.masking.file_secrets import FileSecrets, mask_words
 from vaultdag.masking.lines import cover_lines, split_lines
 from vaultdag.masking.private_files import IgnoredFiles
@@ -18,6 +19,7 @@ from vaultdag.masking.secrets import mask_secrets, replace_spans
 from vaultdag.passages.records import Passage
 from vaultdag.reviews.items import Explanation, QueueItem
 from vaultdag.syntax.content import Content
+from vaultdag.syntax.file_names import is_base
 
 _FOREIGN = "its text lies outside the vault, and is not quoted"
 _IGNORED = "its text is kept out of git, and is not quoted"
@@ -148,7 +150,11 @@ class Masker:
             return _MaskedDiff(FileDiff(diff.path, self._mask_name_in(diff.text, name)))
 
         old, new = diff.versions
-        if "#" in name:
+        sources: tuple[FileSecrets, ...]
+        if "#" in name and is_base(diff.path):
+            sources = (FileSecrets(_split_cells(old)), FileSecrets(_split_cells(new)))
+            masked = {old: self._mask_rows(old), new: self._mask_rows(new)}
+        elif "#" in name:
             sources, masked = self._mask_parts(diff, is_block="#^" in name)
         else:
             sources = (FileSecrets(old), FileSecrets(new))
@@ -164,6 +170,18 @@ class Masker:
             hide=lambda version: mask_words(masked[version], words),
         )
         return _MaskedDiff(FileDiff(diff.path, text), sources)
+
+    def _mask_rows(self, text: str) -> str:
+        """Return a view's rows, with each value as safe as it would be in its own file."""
+        lines = []
+        for line in text.split("\n")[:-1]:
+            path, *cells = line.removeprefix(ROW_PREFIX).split(CELL_SEPARATOR)
+            if notice := self._get_notice(path):
+                cells = [notice]
+            else:
+                cells = [mask_secrets(self.mask_text(path, cell)) for cell in cells]
+            lines.append(ROW_PREFIX + CELL_SEPARATOR.join([path, *cells]) + "\n")
+        return "".join(lines)
 
     def _mask_parts(
         self, diff: FileDiff, *, is_block: bool
@@ -227,6 +245,11 @@ class Masker:
             if phrase in text and MASK not in mask_words(phrase, words)
         )
         return passage._replace(input=self.mask_name(passage.input), text=text, shared=shared)
+
+
+def _split_cells(rows: str) -> str:
+    """Return a view's rows with each value on a line of its own, where its label is recognised."""
+    return rows.replace(CELL_SEPARATOR, "\n")
 
 
 def _mask_every_line(text: str) -> str:

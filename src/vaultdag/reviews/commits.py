@@ -1,19 +1,21 @@
 """Which commits made the change to an input, and whether git proves that they alone did."""
 
 from collections.abc import Iterator, Set
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from vaultdag.diffs.causes import FileEdit
 from vaultdag.diffs.disk_texts import TextRequest
 from vaultdag.diffs.git_texts import read_past_part
-from vaultdag.freshness.inputs import InputChange
+from vaultdag.diffs.past_views import MAX_KEPT_COMMITS, PastViews
+from vaultdag.freshness.inputs import CurrentInput, InputChange
+from vaultdag.ledger.digests import is_view
 from vaultdag.ledger.records import FORMAT_1_PREFIX
 from vaultdag.reviews.ancestry import Ancestry
 from vaultdag.reviews.queue import Freshness
 from vaultdag.similarity import OpcodeTag, align
 from vaultdag.sources.git import BlobReader, Git, GitError
-from vaultdag.sources.history import FileChange
+from vaultdag.sources.history import Commit, FileChange
 from vaultdag.syntax.content import Content
 from vaultdag.text import nfc
 
@@ -71,6 +73,7 @@ class CommitTracer:
         self.ancestry = ancestry
         self._freshness = freshness
         self._read_blob = read_blob
+        self._views = PastViews(freshness.tracker.index, ancestry.git)
         # Many notes may read the same input, so each edit and each version is looked at only once.
         self._trails: dict[FileEdit, _Trail] = {}
         self._parts: dict[tuple[str, TextRequest], dict[str, bytes]] = {}
@@ -80,8 +83,11 @@ class CommitTracer:
 
         An input that the note has begun or ceased to list has none, as it did not itself change.
         """
-        if change.pair.recorded_name is None or change.pair.current is None:
+        current = change.pair.current
+        if change.pair.recorded_name is None or current is None:
             return Origin()
+        if current.path and is_view(current.path, current.anchor):
+            return self._trace_view(reader, current, change.pair.recorded_digest)
         reviewed = self._freshness.assessment.review_date_of(reader) or ""
         trails = [
             self._get_trail(edit) for edit in self._freshness.list_edits(reader, change) or ()
@@ -94,6 +100,34 @@ class CommitTracer:
                     hashes.add(commit.sha)
         is_proven = all(trail.reaches_review and trail.is_committed for trail in trails)
         return Origin(frozenset(hashes), is_proven)
+
+    def _trace_view(self, reader: str, current: CurrentInput, reviewed: str | None) -> Origin:
+        """Return the commits that changed a view's rows, going back by first parents.
+
+        A merge is so taken to have made all the changes that it brings in.
+        """
+
+        def digest_rows(commit: Commit) -> str | None:
+            rows = self._views.read_rows(commit.sha, current.path or "", current.anchor, reader)
+            return rows.content.digest if rows else None
+
+        commits = self.ancestry.history.commits
+        commit = commits[self.ancestry.head]
+        hashes: set[str] = set()
+        with suppress(GitError):
+            digest = digest_rows(commit)
+            is_committed = digest == current.digest
+            for _ in range(MAX_KEPT_COMMITS - 1):
+                if digest == reviewed:
+                    return Origin(frozenset(hashes), is_proven=is_committed)
+                if commit.parent is None:
+                    break
+                earlier_digest = digest_rows(commits[commit.parent])
+                if earlier_digest != digest:
+                    hashes.add(commit.sha)
+                commit = commits[commit.parent]
+                digest = earlier_digest
+        return Origin()
 
     def _get_trail(self, edit: FileEdit) -> _Trail:
         """Return an edit's trail, which is empty if git lacks a version that is needed."""
