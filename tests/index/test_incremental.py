@@ -89,6 +89,8 @@ BODIES = [
     "[a](.hidden/a.md) [b](y/)",
     "[[Alpha]] %% vaultdag-ignore %%",
     "\udcff",  # is written as a byte that is not UTF-8
+    '```dataview\nLIST FROM #clays or [[Other]] or [[Gamma]] or "y/k"',
+    "```base\nfilters: year > 0 && file.name != 'Alpha' && file.hasTag('clay')\n```\n",
     MARKERS,
     "<!-- DAG:START status=true links=true -->\n<!-- DAG:END -->\n",
 ]

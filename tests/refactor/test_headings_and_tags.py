@@ -166,7 +166,7 @@ def test_renaming_a_tag_there_and_back_changes_nothing(pieces):
 
 def test_queries_for_a_renamed_tag_are_listed(vault):
     vault.write({"N.md": "#old\n`FROM #old`\n`#older old`"})
-    vault.write({"V.base": 'filters: tags.contains("Old")'})
+    vault.write({"V.base": 'filters: tags.contains("Old/" + year)'})
 
     renamed = vault.api.move("#old", "#new")
 

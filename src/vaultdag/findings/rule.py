@@ -16,6 +16,7 @@ from vaultdag.index.delta import Subject
 from vaultdag.index.index import Index
 from vaultdag.index.terms import Selector, Trait
 from vaultdag.sources.config import Severity
+from vaultdag.syntax.file_names import is_note
 from vaultdag.write.splice import Splice
 
 if TYPE_CHECKING:
@@ -49,6 +50,8 @@ class RuleOptions(TypedDict, total=False):
             can only be guessed at.
         checks_conflict_copies: Whether it also checks sync conflict copies and vaultdag's own
             reports. Other rules leave those alone.
+        checks_used_templates: Whether it also checks a base in a template folder that some note
+            embeds or links to.
         fixes_when_chosen: Whether a finding that is not `fixable` gets its first fix all the same
             when it is picked out, as by `--group NAME --fix`.
     """
@@ -57,6 +60,7 @@ class RuleOptions(TypedDict, total=False):
     plan_state_change: Callable[[Context, list[Finding]], "Change"]
     needs_valid_properties: bool
     checks_conflict_copies: bool
+    checks_used_templates: bool
     fixes_when_chosen: bool
 
 
@@ -73,6 +77,7 @@ class Rule:
         self.plan_state_change = options.get("plan_state_change")
         self.needs_valid_properties = options.get("needs_valid_properties", False)
         self.checks_conflict_copies = options.get("checks_conflict_copies", False)
+        self.checks_used_templates = options.get("checks_used_templates", False)
         self.fixes_when_chosen = options.get("fixes_when_chosen", False)
 
     @property
@@ -97,6 +102,10 @@ class Rule:
         """Return the files that this rule never reports on."""
         if self.checks_conflict_copies:
             return index.files_with(Trait.EXCLUDED)
+        if self.checks_used_templates and index.count_files_with(Trait.HAS_QUERY):
+            templates = index.files_with(Trait.TEMPLATE, among=index.files_with(Trait.HAS_QUERY))
+            bases = [path for path in templates if not is_note(path)]
+            return index.unchecked - {path for path in bases if index.files_linking_to(path)}
         return index.unchecked
 
     def check_all(self, context: Context) -> Findings:

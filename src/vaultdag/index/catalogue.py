@@ -382,6 +382,10 @@ class Catalogue:
         """Return the notes that use each tag. Each spelling of a tag is a separate key."""
         return self._tables.by_tag.whole()
 
+    def list_property_names(self) -> set[str]:
+        """Return the lower-case name of every property that some file has."""
+        return {name for joined in self._tables.by_property_names for name in split_names(joined)}
+
     def notes_with_fingerprint(self, fingerprint: str) -> AbstractSet[str]:
         """Return the checked notes that have a fingerprint."""
         return self._tables.by_fingerprint.of(fingerprint)

@@ -5,6 +5,7 @@ run them, and a run in which nothing has changed never pays for them.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Set as AbstractSet
 from contextlib import suppress
 from datetime import date
 from itertools import chain
@@ -198,7 +199,16 @@ class Linter:
         delta = self.index.pending_delta(Subscriber.FILE_RULES)
         if delta is None:  # nothing that is stored can be trusted
             return {*self.index.all_paths, *self._tables.file_findings}
-        return delta.files
+        return delta.files | self._find_files_affected_through_queries(delta)
+
+    def _find_files_affected_through_queries(self, delta: Delta) -> AbstractSet[str]:
+        """Return the queries that may match anew, and the notes that one may have come to name."""
+        traits = []
+        if delta.affects(Topic.NAMES, Topic.VOCABULARY):
+            traits.append(Trait.HAS_QUERY)
+        if delta.affects(Topic.QUERIES):
+            traits.append(Trait.LINKS_TO_NO_FILE)
+        return self.index.files_with(*traits)
 
     def _catch_up_files(self, *, check_now: set[str], check_later: set[str]) -> None:
         """Check some of the touched files, and mark the others as waiting to be checked."""
@@ -286,10 +296,12 @@ class Linter:
     def _update_moves(self) -> None:
         """Store where files have gone. If that is news, mark the files that it may concern.
 
-        Only a link or an input that leads nowhere needs to know, or an accepted finding, so without
-        one nothing is asked.
+        Only a link or an input that leads nowhere needs to know, or a query or an accepted finding,
+        so without one nothing is asked.
         """
-        unresolved = self.index.files_with(Trait.HAS_BROKEN_LINK, Trait.HAS_UNKNOWN_INPUT)
+        unresolved = self.index.files_with(
+            Trait.HAS_BROKEN_LINK, Trait.HAS_UNKNOWN_INPUT, Trait.HAS_QUERY
+        )
         if not unresolved and ACCEPTED not in self.index.hidden_files_in(f"{STATE_FOLDER}/"):
             return
         moves = find_moves(self.index)

@@ -1,7 +1,7 @@
 """The text that can name a file, a heading or a tag, but that vaultdag never rewrites.
 
-That is a note's code, HTML and plain properties, canvas cards, bases, settings, and the other text
-files of the vault and its repository.
+That is a note's code, HTML and plain properties, canvas cards, settings, what queries compute, and
+the other text files of the vault and its repository.
 """
 
 import html
@@ -16,6 +16,9 @@ from urllib.parse import unquote
 
 from vaultdag.index.index import Index
 from vaultdag.refactor.results import MentionPlace
+from vaultdag.references.in_vault import list_references_in
+from vaultdag.references.reference import Kind
+from vaultdag.references.targets import find_target
 from vaultdag.sources.config import FILE_NAME
 from vaultdag.sources.discovery import is_hidden, is_outside
 from vaultdag.sources.git import Git, GitError
@@ -29,10 +32,11 @@ from vaultdag.syntax.file_names import (
     is_canvas,
 )
 from vaultdag.syntax.markers import pair_markers
-from vaultdag.syntax.positions import Edges, edges_of, is_inside
+from vaultdag.syntax.positions import Edges, Span, edges_of, is_inside
 from vaultdag.syntax.properties import PropertyName
 from vaultdag.text import normalize_name
 from vaultdag.write.edit import TRASH
+from vaultdag.write.splice import Splice, apply_splices
 
 # A larger file that is no note is taken for data, which nobody keeps up by hand.
 _MOST_BYTES = 2 * 1024 * 1024
@@ -48,6 +52,8 @@ _CARD_TEXT = re.compile(rb'"text"\s*+:\s*+(?P<text>"(?:[^"\\]++|\\.)*+")')
 _ESCAPE = re.compile(
     r"(?P<json>(?:\\u[0-9a-fA-F]{4})+)|\\(?P<mark>[^\w\r\n])|(?<=\w)'(?P<quote>')(?=\w)"
 )
+# The `+` with which an expression joins two strings, as in `"Glaze" + "s"`.
+_JOIN = re.compile(rb'" ?\+ ?"')
 
 
 class Excerpt(NamedTuple):
@@ -75,6 +81,8 @@ def read_excerpts(index: Index, is_promising: Callable[[str], bool]) -> Iterator
     """
     for path, place in _list_files(index).items():
         data = _read_text_file(index, path)
+        if data and place is MentionPlace.BASE:
+            data = _JOIN.sub(b"", _blank_out(data, _find_query_references(index, path)))
         if data is None or not is_promising(decode_escapes(data.decode(errors="replace"))):
             continue
         if place is MentionPlace.CANVAS:
@@ -236,4 +244,23 @@ def _find_understood(index: Index, path: str) -> Edges:
     spans += [entry.span for entry in index.entries(path) if entry.resolved_path]
     for name in (PropertyName.INDEX_OF, PropertyName.NODE, PropertyName.TAGS):
         spans += [(value.start, value.end) for value in facts.properties.entries(name)]
-    return edges_of(spans)
+    return edges_of(spans + _find_query_references(index, path))
+
+
+def _find_query_references(index: Index, path: str) -> list[Span]:
+    """Return where a file's queries name a tag, a file or a folder, in order.
+
+    A link with an anchor is left out, since the rename of a heading does not rewrite it.
+    """
+    return [
+        (reference.start, reference.end)
+        for reference in list_references_in(index, path)
+        if reference.kind is Kind.TAG or find_target(index, reference, path)
+        if not reference.anchor
+    ]
+
+
+def _blank_out(data: bytes, spans: list[Span]) -> bytes:
+    """Return a file's bytes with nothing but the line breaks of some spans."""
+    splices = [Splice(start, end, b"\n" * data.count(b"\n", start, end)) for start, end in spans]
+    return apply_splices(data, splices)

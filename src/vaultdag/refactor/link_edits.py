@@ -1,7 +1,8 @@
-"""The edits that keep links, inputs and diagram options pointing at the same files after a move."""
+"""The edits that keep links, inputs, queries and diagram options on the same files after a move."""
 
 import posixpath
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from vaultdag.diagrams.options import replace_option_values
@@ -15,6 +16,8 @@ from vaultdag.refactor.anchors import find_referrers
 from vaultdag.refactor.destination import find_moved_dot_files, find_moved_files
 from vaultdag.refactor.disk_links import find_disk_links, update_disk_path
 from vaultdag.refactor.entries import respell_entries
+from vaultdag.refactor.query_edits import follow_moves
+from vaultdag.references.in_vault import RenameInFile, plan_renames
 from vaultdag.sources.discovery import find_obsidian_folder
 from vaultdag.sources.obsidian import LinkFormat
 from vaultdag.syntax.facts import Link, LinkFlag, Marker, MarkerRole
@@ -31,8 +34,9 @@ class LinkUpdates(NamedTuple):
     """The rewriting that a move calls for."""
 
     changes: list[Change]  # by each file's path before the move
-    rewrite_count: int  # of links, property values and diagram markers
+    rewrite_count: int  # of links, property values, diagram markers and references in queries
     affected: list[str]  # every file with a link or entry whose meaning the move could change
+    rename: RenameInFile  # gives each reference in a query the name that it must have
 
 
 class _NewTarget(NamedTuple):
@@ -101,16 +105,19 @@ class _LinkUpdater:
             if edge.path and self._moves.find_moving_part(edge.path)
         }
 
+        rename = partial(follow_moves, index, self._later, self._moves)
+        in_queries = plan_renames(index, rename)
+
         changes = []
         rewrite_count = 0
-        for path in sorted({*affected, *naming}):
+        for path in sorted({*affected, *naming, *in_queries}):
             rewrites = self._find_rewrites(path)
-            if rewrites.links or rewrites.values or rewrites.options:
+            if rewrites.links or rewrites.values or rewrites.options or path in in_queries:
                 data = index.read_for_edit(path)
-                splices = rewrites.to_splices(data)
+                splices = rewrites.to_splices(data) + in_queries.get(path, [])
                 changes.append(plan_change(index, path, data, splices))
                 rewrite_count += len(splices)
-        return LinkUpdates(changes, rewrite_count, affected)
+        return LinkUpdates(changes, rewrite_count, affected, rename)
 
     def _find_affected_files(self) -> list[str]:
         """Return the only files that can hold a link or entry whose meaning the move changes."""

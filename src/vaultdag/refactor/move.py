@@ -41,8 +41,8 @@ class MoveEdit(NamedTuple):
     """Everything that a move of files and folders writes."""
 
     edit: Edit  # the moves, with the changes to notes, reviews and diagram checksums
-    rewrite_count: int  # of links, inputs and diagram options
-    note_changes: tuple[Change, ...]  # only those to notes, canvases and vaultdag.toml
+    rewrite_count: int  # of links, inputs, diagram options and references in queries
+    note_changes: tuple[Change, ...]  # only those to notes, canvases, bases and vaultdag.toml
     later: Index  # with the files moved and their links rewritten
 
 
@@ -99,7 +99,7 @@ def build_move_edit(index: Index, moves: Moves) -> MoveEdit:
     anchored = preserve_anchors(index, updates.changes, moves, also_check=updates.affected)
     changes = dict(anchored.changes)
     later = anchored.later
-    if settings := plan_settings_update(index, moves):
+    if settings := plan_settings_update(index, moves, updates.rename):
         changes[settings.path] = settings
         later = _preview_settings_change(later, settings)
     reviews = preserve_reviews(tracker, later, moves)

@@ -16,6 +16,7 @@ from vaultdag.refactor.entries import respell_entry
 from vaultdag.refactor.inputs import spell_entry
 from vaultdag.refactor.link_edits import is_written_for_github, rewrite_target
 from vaultdag.refactor.mentions import Subject, find_mentions
+from vaultdag.refactor.query_edits import name_target, plan_settings_renames, preview_queries
 from vaultdag.refactor.relink_targets import (
     Target,
     find_new_target,
@@ -27,10 +28,13 @@ from vaultdag.refactor.relink_targets import (
 )
 from vaultdag.refactor.results import Mention, MentionPlace, MoveResult
 from vaultdag.refactor.subjects import HeadingSubject, OldPath, PathSubject
+from vaultdag.references.in_vault import plan_renames
+from vaultdag.references.reference import Kind, Reference
+from vaultdag.references.targets import find_target
 from vaultdag.sources.obsidian import LinkFormat
 from vaultdag.syntax.anchors import heading_key
 from vaultdag.syntax.facts import Link, LinkFlag
-from vaultdag.syntax.file_names import folder_of, without_md
+from vaultdag.syntax.file_names import folder_of, with_anchor, without_md
 from vaultdag.syntax.links import replace_anchor, replace_target
 from vaultdag.text import fold
 from vaultdag.write.edit import Change, Edit, contents_after, plan_change
@@ -68,8 +72,16 @@ def plan_relink(
         sources.discard(new_target.path)
         own_links = finder.select_links(links_in(index, new_target.path))
 
-    files = _relink_files(index, sorted(sources), finder, rewriter)
-    if not files:
+    def rename(source: str, reference: Reference) -> str | None:
+        is_own_query = source == new_target.path != old_target.path
+        if is_own_query or not finder.matches_reference(source, reference):
+            return None
+        return rewriter.rename_reference(source, reference)
+
+    in_queries = plan_renames(index, rename)
+    settings = plan_settings_renames(index, rename)
+    files = _relink_files(index, sorted({*sources, *in_queries}), finder, rewriter, in_queries)
+    if not files and not settings:
         exception = f" but {new_target.path} itself, whose own links are left" if own_links else ""
         raise UsageError(f'nothing links to "{old}"{exception}')
     _refuse_new_cycles(index, files, new_target.path)
@@ -82,20 +94,23 @@ def plan_relink(
         return not is_fix and (path in edited_paths or index.is_glob(path))
 
     redirected = {(file.change.path, start) for file in files for start in file.starts}
+    changes = [file.change for file in files] + settings
     completed = complete_edit(
         index,
         f"relink {old_target.link_text} to {new_target.link_text}",
-        [file.change for file in files],
+        changes,
         redirected=redirected,
         is_real_change=is_real_change,
     )
     mentions = [Mention(new_target.path, link.line, MentionPlace.OWN_LINK) for link in own_links]
     if only is None:
-        mentions += find_mentions(index, _choose_subject(index, old_target))
+        mentions += find_mentions(
+            preview_queries(index, changes), _choose_subject(index, old_target)
+        )
     result = MoveResult(
         old=old_target.full_name,
         new=new_target.full_name,
-        links=len(redirected),
+        links=len(redirected) + sum(len(splices) for splices in in_queries.values()),
         edits=completed.note_changes,
         mentions=tuple(mentions),
     )
@@ -140,6 +155,15 @@ class _LinkFinder:
         """Return the entries of `source` that are to be redirected."""
         entries = self._index.entries(source)
         return [entry for entry in entries if self._matches_entry(source, entry)]
+
+    def matches_reference(self, source: str, reference: Reference) -> bool:
+        """Return whether a reference in a query is to be redirected."""
+        if self._only is not None or not self._matches_anchor(reference.anchor):
+            return False
+        target = find_target(self._index, reference, source)
+        if reference.kind is Kind.LINK:
+            return self._matches_file(source, reference.name, target)
+        return target == self._old.path
 
     def _uses_old_name(self, source: str) -> bool:
         """Return whether any link or entry of `source` ends in the old file's name."""
@@ -238,6 +262,11 @@ class _LinkRewriter:
             text = spell_entry(self._index, source, self._new.path, anchor)
         return [rewrite_value(data, entry.span, text)]
 
+    def rename_reference(self, source: str, reference: Reference) -> str:
+        """Return the name that redirects a reference in a query."""
+        name = name_target(self._index, reference, self._new.path, source)
+        return with_anchor(name, self._new.anchor) if self._old.anchor else name
+
     def _choose_target(self, source: str, link: Link, *, is_markdown: bool) -> str:
         """Return the target, without an anchor, that makes a link reach the new file."""
         resolver = self._index.resolver
@@ -283,9 +312,13 @@ class _LinkRewriter:
 
 
 def _relink_files(
-    index: Index, sources: list[str], finder: _LinkFinder, rewriter: _LinkRewriter
+    index: Index,
+    sources: list[str],
+    finder: _LinkFinder,
+    rewriter: _LinkRewriter,
+    in_queries: dict[str, list[Splice]],
 ) -> list[_RelinkedFile]:
-    """Return the rewriting of each of `sources` that has a link or entry to redirect."""
+    """Return the rewriting of each of `sources` that has a link, entry or query to redirect."""
     files = []
     for source in sources:
         entries = finder.find_entries(source)
@@ -293,11 +326,11 @@ def _relink_files(
         # An entry that is a link is rewritten once, as an entry.
         edges = links_in(index, source, without=LinkFlag.NONE)
         links = [link for link in finder.select_links(edges) if link.start not in entry_starts]
-        if not links and not entries:
+        if not links and not entries and source not in in_queries:
             continue
 
         data = index.read_for_edit(source)
-        splices = []
+        splices = list(in_queries.get(source, []))
         for link in links:
             splices += rewriter.rewrite_link(source, data, link)
         for entry in entries:

@@ -47,8 +47,8 @@ class MoveResult:
     Attributes:
         old: The old path, `Note.md#Heading` or `#tag`. Several paths are joined with commas.
         new: The new one. For several paths, it is the folder that they moved into.
-        links: How many links, inputs, diagram options or uses of a tag were rewritten.
-        edits: The changes to notes, canvases and vaultdag.toml, by their paths before the move.
+        links: How many links, inputs, diagram options, names in queries or tags were rewritten.
+        edits: The changes to notes, canvases, bases and vaultdag.toml, by their earlier paths.
         mentions: The lines that still have the old name, and were left as they are.
         moves: The files and folders that moved. A heading, a tag or `relink` moves none.
     """

@@ -1,9 +1,11 @@
 """Keeping the paths in vaultdag.toml true when files and folders move."""
 
 from collections.abc import MutableMapping
+from functools import partial
 from typing import Any
 
 from vaultdag.index.index import Index
+from vaultdag.references.in_vault import RenameInFile, has_expressions_in_settings
 from vaultdag.sources.config import FILE_NAME
 from vaultdag.syntax.file_names import name_of, normalize_folder
 from vaultdag.text import fold
@@ -13,10 +15,14 @@ from vaultdag.write.settings_file import rewrite_settings
 _TomlTable = MutableMapping[str, Any]
 
 
-def plan_settings_update(index: Index, moves: Moves) -> Change | None:
-    """Return the change that makes `exclude`, `checklist` and each `[[folder]]` follow `moves`."""
+def plan_settings_update(index: Index, moves: Moves, rename: RenameInFile) -> Change | None:
+    """Return the change that makes `exclude`, `checklist` and each `[[folder]]` follow `moves`.
+
+    `rename` does the same for the references in expressions.
+    """
     config = index.config
-    if not (config.exclude or config.checklist or config.folders):
+    has_expressions = has_expressions_in_settings(index)
+    if not (config.exclude or config.checklist or config.folders or has_expressions):
         return None
     if moves.path_after(FILE_NAME) != FILE_NAME:
         return None
@@ -27,6 +33,10 @@ def plan_settings_update(index: Index, moves: Moves) -> Change | None:
             _update_folder(table, "path", moves)
             _update_folder(table, "mirrors", moves)
         _update_exclusions(index, settings, moves)
+        if has_expressions:
+            from vaultdag.references.settings import rename_in_settings  # slow to import
+
+            rename_in_settings(settings, partial(rename, FILE_NAME))
 
     change = rewrite_settings(index, update)
     return change if change.before != change.after else None

@@ -9,8 +9,11 @@ from vaultdag.refactor.checks import complete_edit
 from vaultdag.refactor.destination import refuse_if_any_unreadable
 from vaultdag.refactor.entry_removal import Cut, plan_cuts
 from vaultdag.refactor.mentions import find_mentions
+from vaultdag.refactor.query_edits import plan_settings_renames, preview_queries
 from vaultdag.refactor.results import MoveResult
 from vaultdag.refactor.subjects import TagSubject
+from vaultdag.references.in_vault import plan_renames
+from vaultdag.references.reference import Kind, Reference
 from vaultdag.similarity import did_you_mean
 from vaultdag.syntax.document import Document
 from vaultdag.syntax.facts import Tag
@@ -33,25 +36,32 @@ def plan_tag_rename(index: Index, old: str, new: str) -> tuple[Edit, MoveResult]
         raise UsageError(f'no note has the tag "#{old}"{suggestion}')
     refuse_if_any_unreadable(index)
 
+    def rename(source: str, reference: Reference) -> str | None:
+        is_use = reference.kind is Kind.TAG and is_within_tag(reference.name, old)
+        return _rename_tag(reference.name, old, new) if is_use else None
+
+    in_queries = plan_renames(index, rename)
     changes = []
     rewrite_count = 0
-    for path, tags in uses.items():
-        outdated = [tag for tag in tags if not _is_already_renamed(tag, old, new)]
-        if outdated:
+    for path in sorted({*uses, *in_queries}):
+        outdated = [tag for tag in uses.get(path, []) if not _is_already_renamed(tag, old, new)]
+        if outdated or path in in_queries:
             data = index.read_for_edit(path)
             splices = [rewrite_tag(data, tag, old, new) for tag in outdated]
+            splices += in_queries.get(path, [])
             renamed = apply_splices(data, splices)
             merged = _drop_repeats(renamed, path, new)
             changes.append(plan_change(index, path, data, [Splice(0, len(data), merged)]))
             rewrite_count += len(splices)
 
-    completed = complete_edit(index, f"rename #{old} to #{new}", changes)
+    settings = plan_settings_renames(index, rename)
+    completed = complete_edit(index, f"rename #{old} to #{new}", changes + settings)
     result = MoveResult(
         old=f"#{old}",
         new=f"#{new}",
         links=rewrite_count,
         edits=completed.note_changes,
-        mentions=tuple(find_mentions(index, TagSubject(old))),
+        mentions=tuple(find_mentions(preview_queries(index, settings), TagSubject(old))),
     )
     return completed.edit, result
 
@@ -61,13 +71,18 @@ def rewrite_tag(data: bytes, tag: Tag, old: str, new: str) -> Splice:
 
     In a property, the new name is quoted if YAML would otherwise not read it as text.
     """
-    old_depth = len(old.split("/"))
-    children = tag.name.split("/")[old_depth:]
-    name = "/".join([new, *children])
+    name = _rename_tag(tag.name, old, new)
     follows_hash = data.endswith(b"#", 0, tag.start)
     if follows_hash or _PLAIN_YAML_TEXT.fullmatch(name):
         return Splice(tag.start, tag.end, name.encode())
     return rewrite_value(data, (tag.start, tag.end), name)
+
+
+def _rename_tag(name: str, old: str, new: str) -> str:
+    """Return what becomes of `old`, or of a tag that is nested in it."""
+    old_depth = len(old.split("/"))
+    children = name.split("/")[old_depth:]
+    return "/".join([new, *children])
 
 
 def _drop_repeats(data: bytes, path: str, new: str) -> bytes:

@@ -16,10 +16,14 @@ from vaultdag.refactor.destination import (
 )
 from vaultdag.refactor.disk_links import find_disk_links
 from vaultdag.refactor.mentions import Evidence, find_mentions
+from vaultdag.refactor.query_edits import follow_target
 from vaultdag.refactor.results import Mention, MentionPlace, RemoveResult
 from vaultdag.refactor.subjects import OldPath, PathSubject
+from vaultdag.references.in_vault import walk_references
+from vaultdag.references.targets import find_target
+from vaultdag.sources.config import FILE_NAME
 from vaultdag.syntax.facts import LinkFlag
-from vaultdag.syntax.file_names import folders_above, name_of
+from vaultdag.syntax.file_names import folders_above, is_note, name_of
 from vaultdag.text import fold, format_list
 from vaultdag.write.edit import TRASH, Edit, Move, Moves
 
@@ -99,13 +103,14 @@ def _find_dependents(index: Index, moves: Moves) -> dict[Mention, Evidence]:
     """Return the places in other files that link to, list or name what is removed, in order."""
     files = find_moved_files(index, moves)
     uses = [*_find_links(index, files, moves), *_find_entries(index, files, moves)]
+    uses += _find_queries(index, moves)
     dependents = dict.fromkeys(uses, Evidence.CLEAR)
 
     old_paths = [OldPath(path) for path in sorted(files.union(move.old for move in moves))]
     for mention, evidence in find_mentions(index, PathSubject(index, old_paths)).items():
         if mention.place in (MentionPlace.HTML, MentionPlace.PROPERTY):
             dependents[mention._replace(place=MentionPlace.MENTION)] = evidence
-        else:
+        elif mention not in dependents:
             dependents[mention] = evidence
     return {
         mention: dependents[mention]
@@ -124,6 +129,19 @@ def _find_links(index: Index, files: set[str], moves: Moves) -> Iterator[Mention
         if path and moves.find_moving_part(path) and not link.has(LinkFlag.UNUSED):
             place = MentionPlace.EMBED if link.has(LinkFlag.EMBED) else MentionPlace.LINK
             yield Mention(source, link.line, place)
+
+
+def _find_queries(index: Index, moves: Moves) -> Iterator[Mention]:
+    """Yield the references in bases, Dataview queries and vaultdag.toml to what is removed."""
+    for source, reference in walk_references(index):
+        target = find_target(index, reference, source)
+        if target is None or follow_target(moves, target) == target:
+            continue
+        if source == FILE_NAME:
+            yield Mention(source, reference.line, MentionPlace.SETTINGS)
+        else:
+            place = MentionPlace.CODE if is_note(source) else MentionPlace.BASE
+            yield Mention(source, reference.line, place)
 
 
 def _find_entries(index: Index, files: set[str], moves: Moves) -> Iterator[Mention]:

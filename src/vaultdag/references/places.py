@@ -33,6 +33,7 @@ class QueryMap:
     """Finds a query's characters in its file, where a callout's `>` may begin each line."""
 
     def __init__(self, query: QueryText) -> None:
+        self._text = query.text
         self._origins = query.origins
         lines = query.text.split("\n")
         self._line_starts = list(accumulate((len(line) + 1 for line in lines[:-1]), initial=0))
@@ -42,6 +43,12 @@ class QueryMap:
         """Return the place of the characters from `start` to `end` of the query's text."""
         offset, line, column = self._find(start)
         return Place(offset, self._find(end).offset, line, column)
+
+    def locate_rest_of_line(self, start: int) -> Place:
+        """Return the place of the characters from `start` to the end of their line."""
+        start = min(start, len(self._text.rstrip()))
+        rest, _, _ = self._text[start:].partition("\n")
+        return self.locate(start, start + len(rest.rstrip()))
 
     def _find(self, index: int) -> Position:
         """Return the position in the file of one character."""

@@ -1,11 +1,16 @@
 """One name in a query, with all that is needed to write another in its place."""
 
+import re
+from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
 
 from vaultdag.syntax.links import is_url
 from vaultdag.syntax.yaml_item import YamlItem
 from vaultdag.text import nfc
+
+# A link's anchor, at the start of what follows its target.
+_ANCHOR = re.compile(r"\A\s*#([^|\]]*)")
 
 
 class Kind(Enum):
@@ -61,6 +66,20 @@ class Reference(NamedTuple):
     end: int = 0
     line: int = 0
     column: int = 0
+
+    @property
+    def anchor(self) -> str:
+        """The heading or view that a link names after its `#`, or nothing."""
+        match = _ANCHOR.match(self.after)
+        return match[1] if match else ""
+
+    def drop_anchor(self) -> "Reference":
+        """Return this reference without any anchor."""
+        return self._replace(after=_ANCHOR.sub("", self.after))
+
+
+# Returns the name that a reference should have, or None to leave it. A link's may end in `#anchor`.
+Rename = Callable[[Reference], str | None]
 
 
 def read_reference(

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from vaultdag.errors import RefusedError
@@ -11,15 +11,12 @@ from vaultdag.groups import group_by_key
 from vaultdag.queries.bases import Owner
 from vaultdag.references.in_expressions import BUILT_IN_NAMES, LOOP_VARIABLES
 from vaultdag.references.places import QueryMap, ScalarMap
-from vaultdag.references.reference import Reference, Spelling
+from vaultdag.references.reference import Kind, Reference, Rename, Spelling
 from vaultdag.references.search import find_in_source, find_references
 from vaultdag.syntax.facts import FileFacts, QueryLanguage, QueryText
 from vaultdag.syntax.frontmatter import parse_manifest
 from vaultdag.syntax.yaml_item import YamlItem, YamlStyle
 from vaultdag.write.splice import Splice
-
-# Returns the name that a reference should have, or None to leave it.
-Rename = Callable[[Reference], str | None]
 
 _RESERVED_NAMES = BUILT_IN_NAMES | LOOP_VARIABLES | {"true", "false", "null", "values"}
 # What YAML would read as a number, a date, a truth value or null, if it had no quotes.
@@ -69,12 +66,16 @@ def _respell_all(
     for reference in references:
         name = rename(reference)
         if name is not None and name != reference.name:
-            renamed.append((reference.item, _Replacement(*reference.span, _spell(reference, name))))
+            renamed.append(
+                (reference.item, _Replacement(*reference.span, spell_reference(reference, name)))
+            )
     return renamed
 
 
-def _spell(reference: Reference, name: str) -> str:
+def spell_reference(reference: Reference, name: str) -> str:
     """Return a reference as it is written with another name."""
+    if reference.kind is Kind.LINK and "#" in name:
+        reference = reference.drop_anchor()
     text = reference.before + name + reference.after
     is_identifier = name.isidentifier() and name not in _RESERVED_NAMES
     match reference.spelling:

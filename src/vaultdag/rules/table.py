@@ -8,6 +8,7 @@ from vaultdag.rules.ambiguous_link import ambiguous_link
 from vaultdag.rules.broken_anchor import broken_anchor
 from vaultdag.rules.broken_embed import broken_embed
 from vaultdag.rules.broken_link import broken_link
+from vaultdag.rules.broken_query import broken_query
 from vaultdag.rules.cycle import cycle
 from vaultdag.rules.dead_url import dead_url
 from vaultdag.rules.duplicate_key import duplicate_key
@@ -15,6 +16,7 @@ from vaultdag.rules.duplicate_note import duplicate_note
 from vaultdag.rules.edited_diagram import edited_diagram
 from vaultdag.rules.empty_note import empty_note
 from vaultdag.rules.incomplete_index import incomplete_index
+from vaultdag.rules.invalid_base import invalid_base
 from vaultdag.rules.invalid_frontmatter import invalid_frontmatter
 from vaultdag.rules.invalid_node import invalid_node
 from vaultdag.rules.missing_property import missing_property
@@ -29,6 +31,7 @@ from vaultdag.rules.sync_conflict import sync_conflict
 from vaultdag.rules.tag_variant import tag_variant
 from vaultdag.rules.unknown_input import unknown_input
 from vaultdag.rules.unlinked_note import unlinked_note
+from vaultdag.rules.unmatched_query import unmatched_query
 from vaultdag.rules.unpaired_marker import unpaired_marker
 from vaultdag.rules.unquoted_link import unquoted_link
 from vaultdag.rules.unreadable_file import unreadable_file
@@ -56,6 +59,8 @@ RULES: dict[str, Rule] = {
         broken_link,
         broken_anchor,
         dead_url,
+        invalid_base,
+        broken_query,
         incomplete_index,
         outdated_diagram,
         edited_diagram,
@@ -72,6 +77,7 @@ RULES: dict[str, Rule] = {
         unlinked_note,
         unused_attachment,
         ambiguous_link,
+        unmatched_query,
         unused_check,
     )
 }

@@ -7,6 +7,7 @@ from vaultdag.index.index import Index
 from vaultdag.index.links import is_used
 from vaultdag.index.site import load_site
 from vaultdag.index.terms import Trait
+from vaultdag.references.in_vault import find_named_files
 from vaultdag.sources.config import Severity
 from vaultdag.text import fold
 
@@ -21,7 +22,7 @@ def unlinked_note(context: Context, path: str) -> Findings:
 
     It can be found only by searching. A link to a note that is not written yet counts as a link.
     Daily notes are exempt, and so are a README, index or home note at the vault's root, and the
-    pages in the navigation of a MkDocs site.
+    pages in the navigation of a MkDocs site. A note that a query names is in use.
 
     Fails:
 
@@ -41,6 +42,8 @@ def unlinked_note(context: Context, path: str) -> Findings:
     if index.has(path, Trait.HAS_BROKEN_LINK):
         return
     if index.obsidian.is_daily(path) or fold(path) in _FRONT_PAGES:
+        return
+    if path in context.compute_once(find_named_files):
         return
     site = context.compute_once(load_site)
     if site is None or not site.shows(index, path):

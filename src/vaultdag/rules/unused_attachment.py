@@ -10,6 +10,7 @@ from vaultdag.index.index import Index
 from vaultdag.index.links import is_used
 from vaultdag.index.site import read_publishing_files, watch_publishing_files
 from vaultdag.index.terms import HasProperty, Trait
+from vaultdag.references.in_vault import find_named_files
 from vaultdag.sources.config import Severity
 from vaultdag.sources.sorted_names import SortedNames
 from vaultdag.syntax.file_names import ends_with_name, name_of, without_md
@@ -26,7 +27,7 @@ _DRAWING_SUFFIXES = ("", ".md", ".excalidraw", ".excalidraw.md", ".drawio")
 
 def _watch_uses(index: Index) -> list[Subject]:
     """Return all that can put an attachment to use."""
-    in_vault = [Topic.NAMES, Topic.ATTACHMENT_USES, Topic.GRAPH]
+    in_vault = [Topic.NAMES, Topic.ATTACHMENT_USES, Topic.GRAPH, Topic.QUERIES]
     return [*in_vault, _IS_DRAWING_NOTE, *watch_publishing_files(index)]
 
 
@@ -61,7 +62,9 @@ def unused_attachment(context: Context) -> Findings:
     mentions = _collect_mentions(index)
     for path in unlinked:
         name = fold(name_of(path))
-        if not any(ends_with_name(text, name) for text in mentions.find_by_suffix(name)):
+        if any(ends_with_name(text, name) for text in mentions.find_by_suffix(name)):
+            continue
+        if path not in context.compute_once(find_named_files):
             yield Finding.at(path, None, "no note, canvas or base mentions this file")
 
 

@@ -1,0 +1,48 @@
+"""The `invalid-base` rule."""
+
+from vaultdag.findings.context import Context
+from vaultdag.findings.finding import Finding
+from vaultdag.findings.rule import Findings, file_rule
+from vaultdag.index.terms import Trait
+from vaultdag.references.places import QueryMap
+from vaultdag.rules.common.queries import list_bases
+from vaultdag.sources.config import Severity
+
+
+@file_rule(
+    "invalid-base", Severity.WARNING, files_with=[Trait.HAS_QUERY], checks_used_templates=True
+)
+def invalid_base(context: Context, path: str) -> Findings:
+    """A base, in a `.base` file or a `base` code block, that Obsidian cannot show as it is written.
+
+    Its YAML or one of its expressions does not parse, it uses a formula that it does not define,
+    its formulas depend on each other in a circle, or it has the syntax from before Obsidian 1.9.2.
+    A base in a template folder is checked if a note embeds it or links to it.
+
+    Fails:
+
+        ==> Glazes.base <==
+        filters: 'file.size >'
+
+    Passes:
+
+        ==> Glazes.base <==
+        filters: 'file.size > 0'
+    """
+    from vaultdag.queries.bases import FaultKind  # slow to import
+
+    advice = {
+        FaultKind.YAML: 'an expression that begins with "!" or holds ": " needs quotes around it',
+        FaultKind.OLD_SYNTAX: 'write a method, as in tags.contains("a") or !due.isEmpty()',
+        FaultKind.UNKNOWN_FORMULA: 'define it under "formulas", or remove this use of it',
+    }
+    for query, base in list_bases(context, path):
+        places = QueryMap(query)
+        for kind, message, index in base.faults:
+            yield Finding.at(
+                path,
+                places.locate_rest_of_line(index),
+                f"the base is invalid: {message}",
+                help=advice.get(kind),
+                subject=message,
+            )
