@@ -166,18 +166,24 @@ class LiveApp(KeyQueueApp):
             if self.job_count > 0 or self._has_quit.is_set():
                 raise _RankingPausedError
 
-        with self._workspace_lock, self._yielding_to_keys(), suppress(_RankingPausedError):
+        with self._workspace_lock, suppress(_RankingPausedError):
             workspace = self._live_workspace
             if workspace is None or self._board is None or self._board.reviews.is_ranked:
                 return
             if self._has_refresh_failed:  # The board is then older than the workspace.
                 return
             try:
-                self._board = rank_board(workspace, self._board, checkpoint)
+                with self._yielding_to_keys():
+                    self._board = rank_board(workspace, self._board, checkpoint)
             except VaultdagError as error:
                 self.say(str(error), is_error=True)
+                return
+            if self.browser.queue_cursor.is_in_use:
+                with self._yielding_to_keys():
+                    self._send_board_to_browser()
             else:
-                self._send_board_to_browser(moves_cursor=not self.browser.queue_cursor.is_in_use)
+                # This must not wait for keys, or it would undo the first moves of the cursor.
+                self._send_board_to_browser(moves_cursor=True)
 
     def _refresh_board(
         self, paths: list[str] | None, *, moves_cursor: bool = False, only_if_changed: bool = False
