@@ -7,10 +7,12 @@ from vaultdag.findings.rule import Rule
 from vaultdag.rules.ambiguous_link import ambiguous_link
 from vaultdag.rules.broken_anchor import broken_anchor
 from vaultdag.rules.broken_embed import broken_embed
+from vaultdag.rules.broken_footnote import broken_footnote
 from vaultdag.rules.broken_link import broken_link
 from vaultdag.rules.broken_query import broken_query
 from vaultdag.rules.cycle import cycle
 from vaultdag.rules.dead_url import dead_url
+from vaultdag.rules.duplicate_block import duplicate_block
 from vaultdag.rules.duplicate_key import duplicate_key
 from vaultdag.rules.duplicate_note import duplicate_note
 from vaultdag.rules.edited_diagram import edited_diagram
@@ -29,10 +31,12 @@ from vaultdag.rules.property_typo import property_typo
 from vaultdag.rules.source_has_inputs import source_has_inputs
 from vaultdag.rules.sync_conflict import sync_conflict
 from vaultdag.rules.tag_variant import tag_variant
+from vaultdag.rules.unclosed_fence import unclosed_fence
 from vaultdag.rules.unknown_input import unknown_input
 from vaultdag.rules.unlinked_note import unlinked_note
 from vaultdag.rules.unmatched_query import unmatched_query
 from vaultdag.rules.unpaired_marker import unpaired_marker
+from vaultdag.rules.unportable_name import unportable_name
 from vaultdag.rules.unquoted_link import unquoted_link
 from vaultdag.rules.unreadable_file import unreadable_file
 from vaultdag.rules.untracked_input import untracked_input
@@ -72,6 +76,10 @@ RULES: dict[str, Rule] = {
         property_not_list,
         untracked_input,
         tag_variant,
+        broken_footnote,
+        duplicate_block,
+        unclosed_fence,
+        unportable_name,
         empty_note,
         duplicate_note,
         unlinked_note,

@@ -33,6 +33,7 @@ from vaultdag.syntax.mentions import find_mentions
 from vaultdag.syntax.positions import BOM, add_lines_and_columns
 from vaultdag.syntax.properties import Properties, PropertyName
 from vaultdag.syntax.query_texts import find_query_fences, read_base_file
+from vaultdag.syntax.slips import find_slips
 from vaultdag.syntax.tags import find_body_tags, find_tags_in_value
 
 # PyYAML is slow to import, so each method that needs the frontmatter module imports it itself.
@@ -101,7 +102,7 @@ class Document:
         """The Markdown body. It is parsed on first use, since a digest seldom needs it."""
         return Body(self.data, self.body_start) if self._has_body else Body(b"")
 
-    @property
+    @cached_property
     def block_ids(self) -> list[IdRow]:
         """Each `^id` in the body."""
         return find_block_ids(self.data, self.body_start, self.body) if self._has_body else []
@@ -185,6 +186,7 @@ class Document:
             markers.append(self.frontmatter.fault)
         if self._has_body:
             markers += find_markers(self.data, self.body_start, self.body.code)
+            markers += find_slips(self.data, self.body_start, self.body, self.block_ids)
         return markers
 
     def _find_mentions(self) -> tuple[str, ...]:

@@ -55,6 +55,9 @@ class MarkerRole(StrEnum):
     DIAGRAM_START = "diagram-start"
     DIAGRAM_END = "diagram-end"
     CONFLICT = "conflict"  # the `<<<<<<<` of a merge conflict
+    UNDEFINED_FOOTNOTE = "undefined-footnote"
+    REPEATED_BLOCK_ID = "repeated-block-id"
+    UNCLOSED_FENCE = "unclosed-fence"  # of a code block that runs to the note's end
     UNREADABLE = "unreadable"  # the file is not UTF-8, is past a limit, or is a broken canvas
     UNOPENED = "unopened"  # not one byte of the file is known
     INVALID = "invalid"  # its properties are not valid YAML
