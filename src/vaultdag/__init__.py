@@ -42,6 +42,13 @@ _NAMES_BY_MODULE = {
     "neuro.js_json": ["stable_stringify"],
     "passages.records": ["Passage"],
     "queries.results": ["QueryResult", "QueryRow"],
+    "properties.results": [
+        "Inventory",
+        "PropertyEditResult",
+        "PropertySummary",
+        "SkippedNote",
+        "SuggestedCheck",
+    ],
     "refactor.results": ["InputsResult", "Mention", "MoveResult", "RemoveResult"],
     "refactor.trash": ["StillUsedError"],
     "reviews.ancestry": ["CommitSummary"],
@@ -88,6 +95,13 @@ if TYPE_CHECKING:
     )
     from vaultdag.neuro.js_json import stable_stringify
     from vaultdag.passages.records import Passage
+    from vaultdag.properties.results import (
+        Inventory,
+        PropertyEditResult,
+        PropertySummary,
+        SkippedNote,
+        SuggestedCheck,
+    )
     from vaultdag.queries.results import QueryResult, QueryRow
     from vaultdag.refactor.results import InputsResult, Mention, MoveResult, RemoveResult
     from vaultdag.refactor.trash import StillUsedError
@@ -125,6 +139,7 @@ __all__ = [
     "Group",
     "InitResult",
     "InputsResult",
+    "Inventory",
     "LateNote",
     "LinkCounts",
     "LintResult",
@@ -137,6 +152,8 @@ __all__ = [
     "NoteLinks",
     "Passage",
     "PinnedWorkspace",
+    "PropertyEditResult",
+    "PropertySummary",
     "QueryResult",
     "QueryRow",
     "Queue",
@@ -146,9 +163,11 @@ __all__ = [
     "RemoveResult",
     "Review",
     "Severity",
+    "SkippedNote",
     "State",
     "StateError",
     "StillUsedError",
+    "SuggestedCheck",
     "UnseenChangeError",
     "UsageError",
     "VaultdagError",

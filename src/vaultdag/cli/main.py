@@ -30,6 +30,7 @@ COMMANDS = {
     "lsp": "serve findings, links and the queue to an editor",
     "links": "list a note's links and backlinks, or a vault's",
     "query": "list the files that a filter selects, or the rows of a base's view",
+    "properties": "list, rename, set or remove properties, or suggest checks",
     "mermaid": "print the graph, or write it between markers",
     "mv": "move files, or rename a heading or tag, keeping links and reviews",
     "relink": "point every link to one place at another",

@@ -1,5 +1,6 @@
 """Planning changes to the file of accepted findings."""
 
+import re
 from collections import Counter
 
 from vaultdag.findings.accepted import ANY_NUMBER, Accepted, decode_accepted, identify
@@ -12,6 +13,8 @@ from vaultdag.linter.scope import Scope
 from vaultdag.sources.shared_state import ACCEPTED, read_state
 from vaultdag.text import format_count
 from vaultdag.write.edit import Change, Edit, Moves
+
+_RULES_ABOUT_A_PROPERTY = ("missing-property", "property-type")
 
 
 def plan_accept_all(linter: Linter, scope: Scope, web: WebCheck | None = None) -> tuple[Edit, int]:
@@ -59,6 +62,20 @@ def plan_accepted_after_relink(index: Index, moves: Moves) -> Edit:
         identity.move_subject(moves.path_after): count
         for identity, count in accepted.counts.items()
     }
+    return _plan_update(accepted, accepted._replace(counts=counts))
+
+
+def plan_accepted_after_property_rename(index: Index, old: str, new: str) -> Edit:
+    """Return the edit that keeps findings accepted when the property they are about is renamed."""
+    rules = {*_RULES_ABOUT_A_PROPERTY, *(check.name for check in index.config.checks)}
+    # The subject is the name. A check may add a requirement, as in `status values: odd`.
+    old_name = re.compile(rf"\A{re.escape(old.lower())}(?=\Z| [a-z-]+: )")
+    accepted = _load_accepted(index)
+    counts = {}
+    for identity, count in accepted.counts.items():
+        match = old_name.match(identity.subject) if identity.rule in rules else None
+        subject = new.lower() + identity.subject[match.end() :] if match else identity.subject
+        counts[identity._replace(subject=subject)] = count
     return _plan_update(accepted, accepted._replace(counts=counts))
 
 

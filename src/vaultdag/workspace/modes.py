@@ -23,7 +23,7 @@ from vaultdag.sources.local_folders import has_unfinished_step
 from vaultdag.sources.settings import NEURO_SETTINGS, Settings, load_settings
 from vaultdag.text import nfc
 from vaultdag.workspace.base import retry_if_cache_is_damaged
-from vaultdag.workspace.commands import Commands
+from vaultdag.workspace.properties import PropertyCommands
 from vaultdag.workspace.view import VaultView
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def open_vault(path: PathLike = ".", *, cache: bool = True) -> Workspace:
     return Workspace(find_vault(os.fspath(path)), cache=cache)
 
 
-class Workspace(Commands):
+class Workspace(PropertyCommands):
     """A vault, of which each call sees the disk as it is then.
 
     Paths start at the vault's root, unless they are absolute.

@@ -58,7 +58,7 @@ def serialize_moved(moved: MoveResult, *, diff: str | None = None) -> MovedPaylo
         "new": moved.new,
         "links": moved.links,
         "edited": [moves.path_after(change.path) for change in moved.edits],
-        "mentions": [_serialize_mention(mention) for mention in moved.mentions],
+        "mentions": [serialize_mention(mention) for mention in moved.mentions],
         "moves": [_serialize_move(move) for move in moved.moves],
     }
     if diff is not None:
@@ -70,7 +70,7 @@ def serialize_removed(removed: RemoveResult) -> RemovedPayload:
     """Return the JSON of `rm`."""
     return {
         "moves": [_serialize_move(move) for move in removed.moves],
-        "dependents": [_serialize_mention(mention) for mention in removed.dependents],
+        "dependents": [serialize_mention(mention) for mention in removed.dependents],
     }
 
 
@@ -78,5 +78,6 @@ def _serialize_move(move: Move) -> MovePayload:
     return {"old": move.old, "new": move.new}
 
 
-def _serialize_mention(mention: Mention) -> MentionPayload:
+def serialize_mention(mention: Mention) -> MentionPayload:
+    """Return the JSON of a line that was left for the user to check."""
     return {"path": mention.path, "line": mention.line, "place": mention.place}
