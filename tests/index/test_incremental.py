@@ -95,7 +95,35 @@ BODIES = [
     "<!-- DAG:START status=true links=true -->\n<!-- DAG:END -->\n",
 ]
 
+# Between them, these read other notes, names, backlinks, a view, file times and the clock.
+CHECKS = """
+[[check]]
+name = "linked"
+links-to = '!file.hasTag("clay") && !id'
+assert = ['file.backlinks.length < 2', 'file.mtime < today() - "1y"']
+properties.inputs = { unique = true, links-to = 'file.links.length' }
+properties.kind = { unique = true, values = ["source"] }
+
+[[check]]
+name = "tagged"
+where = 'file.hasTag("clay") || file.inFolder("y/k")'
+links-to = '!file.hasTag("clay")'
+headings = ["One"]
+properties.node.required = true
+
+[[check]]
+name = "first"
+where = "Checked.base#First"
+file-name = "^A"
+"""
+CHECKED_BASES = [
+    "filters: kind\nviews: [{name: First, limit: 1, sort: [{property: kind}]}]",
+    "filters: file('Gamma').hasLink(file)\nviews: [{name: First}]",
+]
+
 VAULTDAG_SETTINGS = [
+    CHECKS,
+    f"exclude = ['x/']\n{CHECKS}",
     "",
     "input-properties = ['sources']\nallow-unwritten = true",
     "ignore-properties = ['year']\nroots = ['../out']\nexclude = ['y/']",
@@ -106,6 +134,7 @@ OBSIDIAN_SETTINGS = ['{"userIgnoreFilters": ["x/"]}', "{}"]
 SETTINGS_FILES = [
     *(("vaultdag.toml", text) for text in VAULTDAG_SETTINGS),
     *((".obsidian/app.json", text) for text in OBSIDIAN_SETTINGS),
+    *(("Checked.base", text) for text in CHECKED_BASES),
 ]
 
 COMMANDS = [
@@ -162,7 +191,7 @@ class Vaults(RuleBasedStateMachine):
         super().__init__()
         self.cleanup = ExitStack()
         self.vault = self.cleanup.enter_context(fresh_vault())
-        self.vault.write(PERMANENT_FILES)
+        self.vault.write({**PERMANENT_FILES, "Checked.base": CHECKED_BASES[0]})
         # Trust new files at once. Otherwise they would all be read again, and hide any fault.
         self.cleanup.enter_context(patch("vaultdag.sources.files.SETTLING_NS", 0))
         self.live = self.vault.api.live()

@@ -15,6 +15,7 @@ from vaultdag.text import fold, format_list
 from vaultdag.write.splice import Splice
 
 _MOST_LISTED = 10  # in a message, or as fixes
+_CHARACTERS_PER_SLIP = 3  # in a value that was probably meant to be an allowed one
 
 
 class AllowedValues:
@@ -46,8 +47,7 @@ class AllowedValues:
         if NUMBER.fullmatch(text):  # A slip of one digit gives any of several numbers.
             return None
         by_folded = {fold(allowed): allowed for allowed in self._by_text}
-        most_slips = min(len(text) - 1, max(2, len(text) // 2))
-        nearest = find_nearest(fold(text), by_folded, most_slips)
+        nearest = find_nearest(fold(text), by_folded, len(text) // _CHARACTERS_PER_SLIP)
         return None if nearest is None else by_folded[nearest]
 
     def list_fixes(self, finding: Finding, data: bytes, style: YamlStyle) -> list[Fix]:

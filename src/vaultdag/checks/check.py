@@ -7,6 +7,7 @@ from vaultdag.checks.properties import PropertyCheck
 from vaultdag.checks.required import find_missing_properties, has_unknown_properties
 from vaultdag.checks.selected import selected_key
 from vaultdag.errors import ConfigError, UsageError
+from vaultdag.findings.accepted import FILE_SUBJECT
 from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
 from vaultdag.findings.note_rule import NoteRule
@@ -16,6 +17,7 @@ from vaultdag.sources.check_config import CheckConfig, describe_mistake
 from vaultdag.sources.config import FILE_NAME, Severity
 from vaultdag.syntax.facts import FileFacts, LinkFlag
 from vaultdag.syntax.file_names import name_of, without_md
+from vaultdag.syntax.properties import Properties
 from vaultdag.text import nfc
 
 
@@ -63,7 +65,9 @@ class _Check:
         self._assertions = [Condition(source) for source in config.assertions]
         self._headings = [RequiredHeading(written) for written in config.headings]
         self._required = [each.name for each in config.properties if each.is_required]
-        self._properties = [PropertyCheck(config.name, each) for each in config.properties]
+        self._properties = [
+            PropertyCheck(config.name, each) for each in config.properties if each.limits_values
+        ]
 
     def check(self, vault: RecordingVault, path: str) -> Findings:
         """Yield a note's findings, if the check selects it."""
@@ -97,10 +101,9 @@ class _Check:
             yield from _check_links(vault, path, facts, self._links_to)
         for assertion in self._assertions:
             yield from _check_assertion(vault, path, facts, assertion)
-        if self._required:
-            yield from find_missing_properties(path, facts, self._required)
-        if self._properties and facts.fault is None:
-            properties = facts.properties
+        if self._required or self._properties:
+            properties = vault._unpack_properties(facts) if facts.fault is None else Properties()
+            yield from find_missing_properties(path, properties, self._required)
             for property_check in self._properties:
                 yield from property_check.check(vault, path, properties)
 
@@ -131,7 +134,7 @@ def _check_links(
             file, reason = failures[link.target]
             verb = "embed" if link.has(LinkFlag.EMBED) else "link to"
             message = f"this note should not {verb} {file}, for which {reason}"
-            yield Finding.at(path, link, message, subject=f"link: {file}", group=file)
+            yield Finding.at(path, link, message, subject=FILE_SUBJECT + file, group=file)
 
 
 def _check_assertion(

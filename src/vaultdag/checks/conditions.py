@@ -4,11 +4,14 @@ Each class raises UsageError for a mistake in its source, and for one that runs 
 """
 
 import re
+from collections.abc import Hashable
 
+from vaultdag.checks.likeness import find_likeness
 from vaultdag.errors import UsageError
 from vaultdag.expressions.conversion import is_truthy
-from vaultdag.expressions.errors import EvaluationError, ExpressionError, RunawayError
+from vaultdag.expressions.errors import EvaluationError, RunawayError
 from vaultdag.expressions.interpreter import Interpreter
+from vaultdag.expressions.limits import Budget
 from vaultdag.expressions.nodes import Call, Literal, Member, Name, Subscript, walk
 from vaultdag.expressions.parser import parse
 from vaultdag.expressions.patterns import is_match
@@ -28,12 +31,17 @@ class Pattern:
     def __init__(self, source: str) -> None:
         self.source = source
         self._regex = Regex(nfc(source), "")
+        self._budget = Budget()
 
     def is_found_in(self, text: str) -> bool:
         """Return whether the pattern matches anywhere in a text."""
+        self._budget.start_file()
         try:
-            return is_match(self._regex, text)
-        except ExpressionError as error:
+            with self._budget.timing_regex():
+                return is_match(self._regex, text)
+        except RunawayError:
+            raise UsageError(f"the regular expression /{self.source}/ takes too long") from None
+        except EvaluationError as error:
             raise UsageError(str(error)) from None
 
 
@@ -44,6 +52,8 @@ class Condition:
         _refuse_unusable_calls(parse_filter(source))
         self.shown = f"`{shorten(source)}`"
         self._tree = parse(source)
+        self._likeness = find_likeness(self._tree)
+        self._answers: dict[Hashable, str | None] = {}  # by `Likeness.make_key`
         self._uses_this = any(
             isinstance(node, Name) and node.name == "this" for node in walk(self._tree)
         )
@@ -76,8 +86,13 @@ class Condition:
 
     def explain_failed_link(self, vault: RecordingVault, target: str, *, source: str) -> str | None:
         """Do as `explain_failure` for the file that a link reaches, once for all such links."""
-        key = (self, target, source if self._uses_this else None)
-        return vault.remember(key, lambda: self.explain_failure(vault, target, this=source))
+        if self._likeness is None:
+            key = (self, target, source if self._uses_this else None)
+            return vault.remember(key, lambda: self.explain_failure(vault, target, this=source))
+        alike = self._likeness.make_key(vault, target)
+        if alike not in self._answers:
+            self._answers[alike] = self.explain_failure(vault, target, this=source)
+        return self._answers[alike]
 
 
 class Where:
@@ -85,11 +100,22 @@ class Where:
 
     def __init__(self, source: str) -> None:
         self._source = source
+        self._likeness = None
+        self._answers: dict[Hashable, bool] = {}  # by `Likeness.make_key`
         if not re.search(_VIEW_ENDING, source):  # A view can be read only once there is an index.
             _refuse_unusable_calls(parse_filter(source))
+            self._likeness = find_likeness(parse(source))
 
     def selects(self, vault: RecordingVault, path: str) -> bool:
         """Return whether a note passes the filter, or is one of the rows that the view shows."""
+        if self._likeness is None:
+            return self._evaluate(vault, path)
+        key = self._likeness.make_key(vault, path)
+        if key not in self._answers:
+            self._answers[key] = self._evaluate(vault, path)
+        return self._answers[key]
+
+    def _evaluate(self, vault: RecordingVault, path: str) -> bool:
         selection = vault.remember(self, lambda: self._prepare(vault))
         if not selection.matches(path):
             return False

@@ -7,6 +7,7 @@ from vaultdag.checks.allowed_values import AllowedValues
 from vaultdag.checks.conditions import Condition, Pattern
 from vaultdag.checks.property_types import TYPE_WORDS, find_type, has_type
 from vaultdag.expressions.values import Link, Value
+from vaultdag.findings.accepted import FILE_SUBJECT
 from vaultdag.findings.finding import Finding
 from vaultdag.findings.recording_vault import RecordingVault
 from vaultdag.findings.rule import Findings, Fix
@@ -38,6 +39,7 @@ class _Failure(NamedTuple):
     group: str | None = None  # if it is not the property's name
     help: str | None = None
     suggestion: str | None = None
+    subject: str | None = None  # if it is not the item
 
 
 class PropertyCheck:
@@ -48,7 +50,7 @@ class PropertyCheck:
         self._config = config
         self._lower_name = config.name.lower()
         self._allowed = AllowedValues(config) if config.values else None
-        self.pattern = None if config.pattern is None else Pattern(config.pattern)
+        self._pattern = None if config.pattern is None else Pattern(config.pattern)
         self._links_to = None if config.links_to is None else Condition(config.links_to)
 
     def check(self, vault: RecordingVault, path: str, properties: Properties) -> Findings:
@@ -62,7 +64,8 @@ class PropertyCheck:
                         properties.locate(item.yaml),
                         f'the property "{self._config.name}" {failure.message}',
                         help=failure.help,
-                        subject=self._make_subject(failure.requirement, item.text),
+                        subject=failure.subject
+                        or self._make_subject(failure.requirement, item.text),
                         group=failure.group or self._config.name,
                         suggestion=failure.suggestion,
                     )
@@ -91,8 +94,8 @@ class PropertyCheck:
             yield _describe_wrong_type(item, expected)
         if self._allowed and not self._allowed.allows(item.text, item.value):
             yield _describe_wrong_value(item, self._allowed)
-        if self.pattern and not self.pattern.is_found_in(item.text):
-            message = f"should match /{self.pattern.source}/, and is {_quote(item)}"
+        if self._pattern and not self._pattern.is_found_in(item.text):
+            message = f"should match /{self._pattern.source}/, and is {_quote(item)}"
             yield _Failure("pattern", message)
         if self._links_to:
             yield from _check_link(vault, item, self._links_to)
@@ -173,7 +176,8 @@ def _check_link(vault: RecordingVault, item: _Item, condition: Condition) -> Ite
     if target is None:  # `broken-link` reports it
         return
     if reason := condition.explain_failed_link(vault, target, source=item.path):
-        yield _Failure("links-to", f"should not link to {target}, for which {reason}", group=target)
+        message = f"should not link to {target}, for which {reason}"
+        yield _Failure("links-to", message, group=target, subject=FILE_SUBJECT + target)
 
 
 def _quote(item: _Item) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from vaultdag.findings.finding import Finding
 from vaultdag.findings.rule import Findings
 from vaultdag.syntax.facts import FileFacts, MarkerRole
+from vaultdag.syntax.properties import Properties
 
 
 def has_unknown_properties(facts: FileFacts) -> bool:
@@ -16,17 +17,15 @@ def has_unknown_properties(facts: FileFacts) -> bool:
     return fault is not None and fault.role is not MarkerRole.UNCLOSED
 
 
-def find_missing_properties(path: str, facts: FileFacts, names: Iterable[str]) -> Findings:
+def find_missing_properties(path: str, properties: Properties, names: Iterable[str]) -> Findings:
     """Yield a finding for each of these properties that a note lacks, or leaves empty."""
-    has_block = facts.fault is None
-    properties = facts.properties
     for name in names:
         lower_name = name.lower()
-        if has_block and properties.has_entries(lower_name):
+        if properties.has_entries(lower_name):
             continue
         message = f'the property "{name}" is required here'
         place = None
-        if has_block and (pairs := properties.find_pairs(lower_name)):
+        if pairs := properties.find_pairs(lower_name):
             key, _ = pairs[0]
             place = properties.locate(key)
             message += ", and is empty"

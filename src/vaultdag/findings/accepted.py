@@ -24,6 +24,8 @@ _SPLIT_SINCE_FORMAT_1 = {"outdated-diagram": "edited-diagram"}
 # The rules whose subject is a file's path, with or without an `#anchor`, and so follows a move.
 _RULES_ABOUT_A_FILE = ("ambiguous-link", "broken-anchor", "incomplete-index")
 _RULES_ABOUT_A_FILE_IF_ANCHORED = ("unknown-input",)
+# With any rule, a subject that begins with this goes on with a file's path, and follows it too.
+FILE_SUBJECT = "file: "
 
 
 class Identity(NamedTuple):
@@ -36,6 +38,8 @@ class Identity(NamedTuple):
     @property
     def subject_path(self) -> str | None:
         """The file that the subject names, if the rule's subjects are files."""
+        if self.subject.startswith(FILE_SUBJECT):
+            return self.subject.removeprefix(FILE_SUBJECT)
         path, hash_sign, _ = self.subject.partition("#")
         is_anchored_path = hash_sign and self.rule in _RULES_ABOUT_A_FILE_IF_ANCHORED
         return path if is_anchored_path or self.rule in _RULES_ABOUT_A_FILE else None
@@ -45,6 +49,8 @@ class Identity(NamedTuple):
         path = self.subject_path
         if path is None:
             return self
+        if self.subject.startswith(FILE_SUBJECT):
+            return self._replace(subject=FILE_SUBJECT + nfc(path_after(path)))
         return self._replace(subject=nfc(path_after(path)) + self.subject.removeprefix(path))
 
     def move(self, path_after: Callable[[str], str]) -> "Identity":

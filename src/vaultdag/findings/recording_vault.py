@@ -6,11 +6,13 @@ from typing import TypeVar, cast
 
 from vaultdag.index.index import Index
 from vaultdag.index.store import Relation
+from vaultdag.queries import reads
 from vaultdag.queries.vault import IndexedVault
 
 Result = TypeVar("Result")
 
 CLAIM_PREFIX = "claim:"  # begins the key of each read that `RecordingVault.claim` makes
+_MOST_SHARED_READS = 200  # more, copied to every note, would cost the square of the vault's size
 
 
 class RecordingVault(IndexedVault):
@@ -33,12 +35,13 @@ class RecordingVault(IndexedVault):
         if key not in self._remembered:
             earlier_reads = self.take_reads()
             try:
-                self._remembered[key] = (compute(), self._keys.copy())
-            finally:
-                earlier_reads.update(self._keys)
+                self._remembered[key] = (compute(), _condense(self._keys))
                 self._keys = earlier_reads
-        result, reads = self._remembered[key]
-        self._keys.update(reads)
+            except Exception:  # The rule may catch it, and then what was read still counts.
+                self._keys.update(earlier_reads)
+                raise
+        result, keys = self._remembered[key]
+        self._keys.update(keys)
         return cast(Result, result)
 
     def claim(self, term: str) -> Sequence[str]:
@@ -53,3 +56,11 @@ class RecordingVault(IndexedVault):
         if key not in self._claimants:
             self._claimants[key] = sorted(self._readers.of(key))
         return self._claimants[key]
+
+
+def _condense(keys: set[str]) -> set[str]:
+    """Return some keys, or if they are many, a few that change whenever any of them does."""
+    if len(keys) <= _MOST_SHARED_READS:
+        return keys
+    changed_by_time = {key for key in keys if key.startswith((reads.NOW_KEY, "today:"))}
+    return {reads.ANY_CHANGE_KEY, *changed_by_time}

@@ -16,6 +16,7 @@ from vaultdag.index.schema import NoteRuleTables
 from vaultdag.index.terms import Trait
 from vaultdag.linter.stored_findings import pack_by_path, unpack_rows
 from vaultdag.queries import reads
+from vaultdag.syntax.file_names import is_note
 
 if TYPE_CHECKING:
     from vaultdag.findings.note_rule import NoteRule
@@ -62,8 +63,9 @@ class NoteFindings:
         self._tables.waiting_notes.update(dict.fromkeys(paths, True))
 
     def _find_affected_notes(self, delta: Delta) -> set[str]:
-        """Return the files that a delta edited, and the notes that read anything it changed."""
-        affected = delta.edited | self._tables.readers.of_any(reads.list_changed_keys(delta))
+        """Return the notes that a delta edited, and those that read anything it changed."""
+        affected = self._tables.readers.of_any(reads.list_changed_keys(delta))
+        affected.update(path for path in delta.edited if is_note(path))
         for path in delta.files - affected:
             # A finding carries its note's key, which another note can take away or give back.
             findings = unpack_rows(self._tables.findings.get(path, ()))

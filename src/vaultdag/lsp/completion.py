@@ -1,4 +1,4 @@
-"""Completing notes, headings, blocks, tags and inputs as they are typed."""
+"""Completing notes, headings, blocks, tags, inputs and allowed values as they are typed."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from vaultdag.lsp.vault import Note
 from vaultdag.syntax.properties import PropertyName
 from vaultdag.syntax.tags import TAG
 from vaultdag.syntax.yaml12 import format_scalar
-from vaultdag.syntax.yaml_item import YamlStyle
+from vaultdag.syntax.yaml_item import QUOTED_STYLES, YamlStyle
 from vaultdag.text import fold, format_count
 
 _MAX_BYTES_AROUND_CURSOR = 1000
@@ -36,7 +36,7 @@ _LAST_PROPERTY = r"(?s)\A\ufeff?---[ \t]*\r?\n(?!---)(?!.*\n---)(?:.*\n)?([^\s:#
 
 
 def complete(note: Note, params: PositionParams) -> CompletionList | None:
-    """Return completions for the link, input or tag at the cursor, or None if it is in none."""
+    """Return completions for what stands at the cursor, or None if there are none for it."""
     offset = note.text.to_offset(params["position"])
     suggestions = _suggest(note, offset)
     if suggestions is None:
@@ -65,7 +65,7 @@ def _choose_filter_text(suggestions: Suggestions, choice: Choice) -> str:
 
 
 def _suggest(note: Note, offset: int) -> Suggestions | None:
-    """Work out whether a link, an input or a tag is being typed, and return choices for it."""
+    """Work out whether a link, an input, a value or a tag is being typed, and return choices."""
     index = note.vault.index
     data = note.text.data
     start, end = note.text.find_line(offset)
@@ -82,6 +82,10 @@ def _suggest(note: Note, offset: int) -> Suggestions | None:
     if property_name in index.config.input_properties and value is not None:
         is_quoted = before.removesuffix(value).endswith(('"', "'"))
         return Suggestions(value, rest, _suggest_entries(note, value, is_quoted=is_quoted))
+    if property_name and value is not None and index.config.checks:
+        choices = _suggest_allowed_values(note, property_name, before.removesuffix(value), value)
+        if choices:
+            return Suggestions(value, rest, iter(choices))
     if property_name == PropertyName.TAGS:
         return (
             None if value is None else Suggestions(value, rest, _suggest_tags(index, value, rest))
@@ -129,6 +133,30 @@ def _suggest_entries(note: Note, typed: str, *, is_quoted: bool) -> Iterator[Cho
             style = YamlStyle.DOUBLE_QUOTED if entry.startswith("[") else YamlStyle.PLAIN
             entry = format_scalar(entry, style)
         yield Choice(label, entry, path, CompletionItemKind.FILE)
+
+
+def _suggest_allowed_values(note: Note, name: str, line_start: str, typed: str) -> list[Choice]:
+    """Return the values that the vault's checks allow for a property, and that hold the typed text.
+
+    `line_start` is all of the line that comes before that text.
+    """
+    # Imported here because most vaults have no checks.
+    from vaultdag.checks.allowed_values import format_value, spell_value
+    from vaultdag.checks.suggestions import list_allowed_values
+
+    choices = []
+    for value, check_name in list_allowed_values(note.vault.index, note.path, name).items():
+        label = spell_value(value)
+        if fold(typed) not in fold(label):
+            continue
+        if line_start.endswith(QUOTED_STYLES):
+            text = format_scalar(label, YamlStyle(line_start[-1]))[1:-1]
+        elif line_start.endswith((":", "-")):  # YAML needs a space after these
+            text = f" {format_value(value)}"
+        else:
+            text = format_value(value)
+        choices.append(Choice(label, text, check_name, CompletionItemKind.KEYWORD))
+    return choices
 
 
 def _suggest_tags(index: Index, typed: str, rest: str) -> Iterator[Choice]:

@@ -5,6 +5,7 @@ from vaultdag.findings.context import Context
 from vaultdag.findings.rule import Findings, file_rule
 from vaultdag.index.terms import Trait
 from vaultdag.sources.config import Severity
+from vaultdag.syntax.properties import Properties
 
 
 @file_rule("missing-property", Severity.WARNING, files_with=[Trait.IN_CONFIGURED_FOLDER])
@@ -40,4 +41,5 @@ def missing_property(context: Context, path: str) -> Findings:
         for folder in context.index.config.folders_containing(path)
         for name in folder.required_properties
     }
-    yield from find_missing_properties(path, facts, spellings.values())
+    properties = facts.properties if facts.fault is None else Properties()
+    yield from find_missing_properties(path, properties, spellings.values())

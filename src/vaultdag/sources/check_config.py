@@ -57,6 +57,13 @@ class PropertyConfig(NamedTuple):
     is_unique: bool
     links_to: str | None  # an expression
 
+    @property
+    def limits_values(self) -> bool:
+        """Whether it asks anything of the property but that it be there."""
+        return any(
+            (self.values, self.type, self.pattern, self.is_unique, self.links_to is not None)
+        )
+
 
 class CheckConfig(NamedTuple):
     """One `[[check]]` table: which notes it selects, and what it requires of them."""
