@@ -1,6 +1,7 @@
 """Checking many addresses at once, with what earlier runs have learnt."""
 
 import asyncio
+import re
 import time
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from yarl import URL
 
 from vaultdag.findings.web_check import Status, Verdict
+from vaultdag.groups import group_by_key
 from vaultdag.sources.workers import Workers
 from vaultdag.web.fetcher import NO_SUCH_NAME, Fetcher, Policy, open_fetcher
 from vaultdag.web.hosts import REQUESTS_PER_HOST
@@ -19,6 +21,7 @@ from vaultdag.web.urls import parse_address
 _MOST_HOSTS_AT_ONCE = 60  # which keeps within the 256 open files that macOS allows a process
 _MOST_SERVERS_PROBED = 5
 _SECONDS_BETWEEN_PROGRESS = 0.1
+_AFTER_HOST = re.compile("[:/?]")
 _NO_NETWORK = Verdict(Status.UNKNOWN, "there seems to be no network")
 _MALFORMED = Verdict(Status.SKIPPED, "it is not a valid address")
 
@@ -52,6 +55,11 @@ def check_addresses(
     return asyncio.run(check())
 
 
+def _guess_host(address: str) -> str:
+    """Return an address's host as it is written, which is quick, and enough to share out work."""
+    return _AFTER_HOST.split(address.partition("://")[2], maxsplit=1)[0]
+
+
 class _Check:
     """One run over some addresses."""
 
@@ -68,7 +76,8 @@ class _Check:
 
     async def run(self) -> CheckResult:
         """Check every address, starting with the hosts that have the most."""
-        queues = iter(sorted(self._queue_by_host().values(), key=len, reverse=True))
+        by_host = group_by_key((_guess_host(address), address) for address in self._addresses)
+        queues = iter(sorted(by_host.values(), key=len, reverse=True))
         try:
             await asyncio.gather(*(self._work_through(queues) for _ in range(_MOST_HOSTS_AT_ONCE)))
         finally:
@@ -83,26 +92,6 @@ class _Check:
                 self._memory.remember(address, NO_SUCH_NAME)
         return CheckResult(self._verdicts, is_offline)
 
-    def _queue_by_host(self) -> dict[str, list[str]]:
-        """Settle the addresses that need no request, and return the others by their hosts."""
-        queues: dict[str, list[str]] = {}
-        for address in self._addresses:
-            try:
-                url = parse_address(address)
-            except ValueError:
-                self._verdicts[address] = _MALFORMED
-                continue
-            host = url.raw_host or ""
-            if refusal := self._fetcher.refuse(url):
-                self._verdicts[address] = refusal
-            elif remembered := self._memory.recall(address):
-                self._verdicts[address] = remembered
-                if remembered != NO_SUCH_NAME and len(self._known_servers) < _MOST_SERVERS_PROBED:
-                    self._known_servers[host] = url
-            else:
-                queues.setdefault(host, []).append(address)
-        return queues
-
     async def _work_through(self, queues: Iterator[list[str]]) -> None:
         """Take one host's addresses after another, until no host is left."""
         for queue in queues:
@@ -110,14 +99,28 @@ class _Check:
             await asyncio.gather(*(self._check_each(addresses) for _ in range(REQUESTS_PER_HOST)))
 
     async def _check_each(self, addresses: Iterator[str]) -> None:
-        """Check addresses one at a time, and remember each verdict that is already certain."""
+        """Check addresses one at a time, and show how far the run has got."""
         for address in addresses:
-            verdict = await self._fetcher.check(parse_address(address))
-            self._verdicts[address] = verdict
-            if verdict is not NO_SUCH_NAME:
-                self._memory.remember(address, verdict)
+            self._verdicts[address] = await self._check(address)
             if time.monotonic() - self._last_progress > _SECONDS_BETWEEN_PROGRESS:
                 self._report_progress(len(self._verdicts))
+
+    async def _check(self, address: str) -> Verdict:
+        """Return an address's verdict, and remember it if it is new and already certain."""
+        try:
+            url = parse_address(address)
+        except ValueError:
+            return _MALFORMED
+        if refusal := self._fetcher.refuse(url):
+            return refusal
+        if remembered := self._memory.recall(address):
+            if remembered != NO_SUCH_NAME and len(self._known_servers) < _MOST_SERVERS_PROBED:
+                self._known_servers[url.raw_host or ""] = url
+            return remembered
+        verdict = await self._fetcher.check(url)
+        if verdict is not NO_SUCH_NAME:
+            self._memory.remember(address, verdict)
+        return verdict
 
     def _report_progress(self, done: int) -> None:
         self._last_progress = time.monotonic()

@@ -6,12 +6,13 @@ import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from http import HTTPStatus
-from types import SimpleNamespace
 from typing import NamedTuple
 from urllib.parse import unquote
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
+from aiohttp.connector import Connection
+from aiohttp.tracing import Trace
 from yarl import URL
 
 from vaultdag.findings.web_check import Status, Verdict
@@ -45,17 +46,34 @@ class Policy(NamedTuple):
     look_up: LookUp
 
 
+class _Connector(aiohttp.TCPConnector):
+    """Makes connections, and notes whether one has been made to anything but a proxy."""
+
+    has_connected = False
+
+    async def connect(
+        self, req: aiohttp.ClientRequest, traces: list[Trace], timeout: aiohttp.ClientTimeout
+    ) -> Connection:
+        """Return a connection for a request."""
+        connection = await super().connect(req, traces, timeout)
+        if req.proxy is None:
+            self.has_connected = True
+        return connection
+
+
 class Fetcher:
     """Checks addresses during one run. Make one with `open_fetcher`."""
 
     def __init__(
         self,
         session: aiohttp.ClientSession,
+        connector: _Connector,
         resolver: PinnedResolver,
         policy: Policy,
         memory: Memory,
     ) -> None:
         self._session = session
+        self._connector = connector
         self._resolver = resolver
         self._policy = policy
         self._memory = memory
@@ -63,16 +81,23 @@ class Fetcher:
         self._hosts: dict[str, Host] = {}
         # By address: its verdict or where it redirects, or the request that will say so.
         self._outcomes: dict[str, Verdict | URL | asyncio.Task[Verdict | URL]] = {}
-        self.has_reached_server = False
+        self._has_sign_of_network = False
         self.has_failed_to_reach = False
 
+    @property
+    def has_reached_server(self) -> bool:
+        """Whether any server has taken a connection, even one that then said nothing."""
+        return self._has_sign_of_network or self._connector.has_connected
+
     async def check(self, url: URL) -> Verdict:
-        """Return an address's verdict, following its redirects."""
+        """Return the verdict of an address that `refuse` has passed, following its redirects."""
         for _ in range(_MOST_REDIRECTS + 1):
-            outcome = self.refuse(url) or await self._fetch_once(url)
+            outcome = await self._fetch_once(url)
             if isinstance(outcome, Verdict):
                 return outcome
             url = outcome
+            if refusal := self.refuse(url):
+                return refusal
         return Verdict(Status.UNKNOWN, "it redirects too often")
 
     def refuse(self, url: URL) -> Verdict | None:
@@ -97,13 +122,9 @@ class Fetcher:
                 if await self._judge_host(name, has_proxy=False) is None:
                     if self._choose_proxy(url) is None:
                         await self._resolver.connect_and_close(name, url.port or 0)
-                    self._record_connection()
+                    self._has_sign_of_network = True
                     return
         self.has_failed_to_reach = True
-
-    def _record_connection(self) -> None:
-        """Note that a server has taken a connection, which shows that there is a network."""
-        self.has_reached_server = True
 
     async def _fetch_once(self, url: URL) -> Verdict | URL:
         """Return an address's own outcome, fetching it only the first time that it is asked for."""
@@ -144,7 +165,7 @@ class Fetcher:
         except (aiohttp.ClientError, OSError, ValueError) as error:
             self.has_failed_to_reach = True
             if isinstance(error, aiohttp.ClientSSLError):  # which only a connection can give
-                self._record_connection()
+                self._has_sign_of_network = True
             return Verdict(Status.UNKNOWN, f"the request failed ({type(error).__name__})")
 
     def _choose_proxy(self, url: URL) -> URL | None:
@@ -178,13 +199,10 @@ class Fetcher:
 
     async def _request(self, url: URL, host: Host, proxy: URL | None) -> Verdict | URL:
         """Send a GET, since many servers answer a HEAD wrongly, and read only its headers."""
-        on_connection = None if proxy else self._record_connection
-        async with self._session.get(
-            url, proxy=proxy, allow_redirects=False, trace_request_ctx=on_connection
-        ) as response:
+        async with self._session.get(url, proxy=proxy, allow_redirects=False) as response:
             # A proxy that has no network answers with an error of its own.
             if response.status < HTTPStatus.INTERNAL_SERVER_ERROR:
-                self.has_reached_server = True
+                self._has_sign_of_network = True
             host.record_answer()
             status = response.status
             location = response.headers.get("Location")
@@ -203,31 +221,23 @@ class Fetcher:
         return Verdict(Status.UNKNOWN, f"its server answers {status}")
 
 
-async def _tell_of_connection(session: object, context: SimpleNamespace, details: object) -> None:
-    """Call the function that a request gave as its `trace_request_ctx`, if it gave one."""
-    if context.trace_request_ctx:
-        context.trace_request_ctx()
-
-
 @asynccontextmanager
 async def open_fetcher(policy: Policy, memory: Memory) -> AsyncIterator[Fetcher]:
     """Give a fetcher that sends no cookies, and close its connections afterwards."""
     resolver = PinnedResolver(policy.look_up)
-    tracing = aiohttp.TraceConfig()
-    tracing.on_connection_create_end.append(_tell_of_connection)
+    # The fetcher sets its own limits. A connection is kept only while its host is being worked
+    # through, or thousands of hosts would use up the process's files.
+    connector = _Connector(resolver=resolver, limit=0, keepalive_timeout=1)
     session = aiohttp.ClientSession(
-        # The fetcher sets its own limits. A connection is kept only while its host is being worked
-        # through, or thousands of hosts would use up the process's files.
-        connector=aiohttp.TCPConnector(resolver=resolver, limit=0, keepalive_timeout=1),
+        connector=connector,
         timeout=aiohttp.ClientTimeout(),
         cookie_jar=aiohttp.DummyCookieJar(),
         headers=_HEADERS,
         auto_decompress=False,
         max_field_size=_LONGEST_HEADER,
-        trace_configs=[tracing],
     )
     try:
         async with session:
-            yield Fetcher(session, resolver, policy, memory)
+            yield Fetcher(session, connector, resolver, policy, memory)
     finally:
         await resolver.close()

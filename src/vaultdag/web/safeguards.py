@@ -1,6 +1,7 @@
 """The addresses that are never fetched: private ones, and those that could act for the user."""
 
 import re
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from itertools import pairwise
 from urllib.parse import parse_qsl, unquote
@@ -41,6 +42,7 @@ _HARMLESS_PARAMETER = re.compile(r"utm_\w+|fbclid|gclid|igshid|list")
 _RANDOM_VALUE = re.compile(
     r"(?i)(?<![a-z0-9])(?=[a-z]*+[0-9])(?=[0-9]*+[a-z])[a-z0-9]{16}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}"
 )
+_EXTENSION = re.compile(r"\.\w{2,4}\Z")
 # One word of a name such as `resetPassword` or `API_KEY`.
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
@@ -70,9 +72,10 @@ def _is_risky_parameter(name: str, value: str) -> bool:
     return asks_for_action or bool(_RANDOM_VALUE.search(f"{name} {value}"))
 
 
+@lru_cache(maxsize=256)
 def _names_action(text: str) -> bool:
     """Return whether a short name such as `opt-out` or `resetPassword.php` is that of an action."""
-    words = _split_words(re.sub(r"\.\w{2,4}\Z", "", text))
+    words = _split_words(_EXTENSION.sub("", text))
     if len(words) > _MOST_WORDS_IN_AN_ACTION:
         return False
     joined_pairs = (first + second for first, second in pairwise(words))
@@ -89,6 +92,7 @@ def is_local_name(host: str) -> bool:
     return name.endswith(_LOCAL_ENDINGS) or not ("." in name or ":" in name)
 
 
+@lru_cache(maxsize=256)
 def is_private(address: str) -> bool:
     """Return whether an IP address is anything but a public host's."""
     ip = ip_address(address.partition("%")[0])

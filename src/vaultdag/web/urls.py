@@ -1,6 +1,7 @@
 """Turning an address as it was written into the one that a browser would ask for."""
 
 import re
+from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import quote, urljoin, urlsplit
 
@@ -9,6 +10,7 @@ from yarl import URL
 _SENT_AS_WRITTEN = "%/?:@!$&'()*+,;=~[]|"
 # The last label of a host such as `127.1` or `0x7f.0.0.0x1`, which resolvers read as a number.
 _NUMERIC_ENDING = re.compile(r"(?:\A|\.)(?:\d+|0x[0-9a-f]*)\.?\Z")
+# A `.` or `..` in a path, which a browser resolves before it asks.
 _DOT_SEGMENT = re.compile(r"/\.\.?(?:/|\Z)")
 
 
@@ -35,6 +37,7 @@ def parse_address(address: str, *, base: URL | None = None) -> URL:
     )
 
 
+@lru_cache(maxsize=256)
 def is_ip_address(host: str) -> bool:
     """Return whether a host is given by its number, in the usual form."""
     try:
