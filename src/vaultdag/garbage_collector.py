@@ -1,7 +1,7 @@
 """Control of Python's garbage collector, for front ends that own their process.
 
 Reading a vault makes millions of objects and no garbage, so collecting meanwhile can double its
-time. The library never calls these functions, because the collector belongs to the host program.
+time. The library never changes the collector's settings, because it belongs to the host program.
 """
 
 import gc

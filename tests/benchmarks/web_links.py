@@ -20,6 +20,9 @@ from measure import SETTLING_SECONDS, VAULTDAG, run
 HOSTS = 50
 ADDRESSES_PER_NOTE = 20
 ROUNDS = 5
+SHORT_PAGE = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
+# Its body is never read, so each request needs a connection of its own, as on real sites.
+LONG_PAGE = b"HTTP/1.1 200 OK\r\nContent-Length: 100000\r\n\r\n<html>"
 LINT = [VAULTDAG, "lint", "--vault", "."]
 LINT_WEB = [*LINT, "--web", "--web-private"]
 LYCHEE = ["lychee", "--no-progress", "--host-concurrency", "2", "."]
@@ -30,15 +33,15 @@ COMMANDS = {
 }
 
 
-async def serve(listeners, delay, request_count):
-    """Answer every request with 200 after a delay."""
+async def serve(listeners, delay, reply, request_count):
+    """Answer every request with the same reply after a delay."""
 
     async def answer(reader, writer):
         with suppress(asyncio.IncompleteReadError, ConnectionError):
             while await reader.readuntil(b"\r\n\r\n"):
                 request_count.value += 1
                 await asyncio.sleep(delay)
-                writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok")
+                writer.write(reply)
         writer.close()
 
     servers = [await asyncio.start_server(answer, sock=listener) for listener in listeners]
@@ -46,11 +49,11 @@ async def serve(listeners, delay, request_count):
 
 
 @contextmanager
-def servers(delay):
+def servers(delay, reply):
     """Give the address of each server, and the number of requests that they have had."""
     listeners = [socket.create_server((f"127.0.0.{host + 1}", 0)) for host in range(HOSTS)]
     request_count = Value("i", 0, lock=False)
-    process = Process(target=lambda: asyncio.run(serve(listeners, delay, request_count)))
+    process = Process(target=lambda: asyncio.run(serve(listeners, delay, reply, request_count)))
     process.start()
     try:
         yield ["http://{}:{}".format(*one.getsockname()) for one in listeners], request_count
@@ -67,7 +70,7 @@ def write_vault(root, origins, count):
 
 
 def compare_speed(scratch):
-    with servers(delay=0.05) as (origins, request_count):
+    with servers(0.05, SHORT_PAGE) as (origins, request_count):
         root = scratch / "speed"
         write_vault(root, origins, 2000)
         times = {name: [] for name in COMMANDS}
@@ -86,17 +89,15 @@ def compare_speed(scratch):
 
 
 def measure_memory(scratch):
-    with servers(delay=0) as (origins, request_count):
+    with servers(0, LONG_PAGE) as (origins, request_count):
         for count in (2000, 10_000, 50_000):
             root = scratch / f"memory {count}"
             write_vault(root, origins, count)
             _, without_web = run([*LINT, "--no-cache"], root)
             request_count.value = 0
-            seconds, with_web = run(LINT_WEB, root)
+            _, with_web = run(LINT_WEB, root)
             assert request_count.value == count
-            print(
-                f"{count:>6} addresses: {with_web:.0f} MB ({without_web:.0f} without --web), {seconds:.1f} s"
-            )
+            print(f"{count:>6} addresses: {with_web:.0f} MB, or {without_web:.0f} MB without --web")
 
 
 if __name__ == "__main__":

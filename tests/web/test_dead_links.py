@@ -153,3 +153,12 @@ def test_a_secret_in_a_dead_address_is_masked_in_mail_and_reports(vault, site, t
         assert "plain" in output
         assert secret[4:] not in output
         assert "hunter2" not in output
+
+
+@pytest.mark.parametrize("options", [[], ["--statistics"], ["--format", "markdown"]])
+def test_each_summary_counts_the_addresses(vault, site, options):
+    vault.write({"A.md": f"{site.url}/200 {site.url}/404 {site.url}/503 {site.url}/reset/1"})
+
+    result = vault.run("lint", *WEB, *options, code=1)
+
+    assert "web links: 1 alive, 1 dead, 1 could not tell, 1 skipped" in result.out

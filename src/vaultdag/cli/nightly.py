@@ -66,14 +66,13 @@ def run(arguments: Namespace) -> ExitCode:
     with ExitStack() as locks:
         # Every run takes the locks in the same order, so that two cannot wait on each other.
         for real_root, workspace in sorted(_open_workspaces(arguments, failures).items()):
-            with failures.caught(workspace.root):
+            with failures.caught(workspace.root), collector_paused():
                 web = None
-                if arguments.web:  # Fetching makes much garbage, so the collector stays on for it.
+                if arguments.web:
                     web = workspace.check_web(web_private=arguments.web_private)
-                with collector_paused():
-                    reported = locks.enter_context(lock_reported(real_root))
-                    _write_what_was_asked(workspace, arguments, failures)
-                    checks.append(_check_vault(workspace, reported, arguments.report, web))
+                reported = locks.enter_context(lock_reported(real_root))
+                _write_what_was_asked(workspace, arguments, failures)
+                checks.append(_check_vault(workspace, reported, arguments.report, web))
         with_news = [check.news for check in checks if check.news.problems]
         if with_news:
             _print_news(with_news, as_json=arguments.json)

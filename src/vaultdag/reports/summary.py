@@ -18,7 +18,7 @@ from vaultdag.freshness.states import QUEUE_STATES, State
 from vaultdag.groups import group_by_key
 from vaultdag.index.index import Index
 from vaultdag.masking.results import Masker
-from vaultdag.reports.lint_text import count_by_severity
+from vaultdag.reports.lint_text import count_by_severity, summarize_web
 from vaultdag.reports.queue_text import drop_named_inputs, explain_state
 from vaultdag.reviews.items import Queue, QueueItem, order_by_relevance
 from vaultdag.reviews.queue import Freshness
@@ -74,6 +74,8 @@ def summarize_findings(index: Index, result: LintResult) -> str:
         heading = f"{_quote(group.rule)}{subject}: {count_by_severity(group.findings)}"
         sections.append(_Section(heading, [_format_finding(one) for one in group.findings], []))
     verdict = count_by_severity(result.findings) or "no findings"
+    if result.web:
+        verdict += f"; {summarize_web(result.web)}"
     return _assemble(_format_title("lint", verdict, result.since), sections, "lint")
 
 

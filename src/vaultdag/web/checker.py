@@ -11,6 +11,7 @@ from typing import NamedTuple
 from yarl import URL
 
 from vaultdag.findings.web_check import Status, Verdict
+from vaultdag.garbage_collector import collect_if_due
 from vaultdag.groups import group_by_key
 from vaultdag.sources.workers import Workers
 from vaultdag.web.fetcher import NO_SUCH_NAME, Fetcher, Policy, open_fetcher
@@ -104,6 +105,7 @@ class _Check:
             self._verdicts[address] = await self._check(address)
             if time.monotonic() - self._last_progress > _SECONDS_BETWEEN_PROGRESS:
                 self._report_progress(len(self._verdicts))
+                collect_if_due(is_at_rest=True)  # A command pauses it, but requests leave garbage.
 
     async def _check(self, address: str) -> Verdict:
         """Return an address's verdict, and remember it if it is new and already certain."""
