@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+import socket
 import time
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 from vaultdag import Workspace
 from vaultdag.sources.local_folders import cache_folder_of
 from vaultdag.sources.workers import Workers
+from vaultdag.web.names import look_up_in_system
 
 DAY = 24 * 60 * 60
 
@@ -105,6 +107,36 @@ def test_a_missing_name_is_dead_if_any_server_takes_a_connection(vault, site, sh
     statuses = check(vault, "http://gone.test/", f"{site.url}/{path}")
 
     assert statuses[0] == "dead"
+
+
+def test_a_server_that_hangs_or_fails_during_tls_shows_that_there_is_a_network(
+    vault, site, network, short_timeout
+):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent_port = silent.getsockname()[1]
+        network.open_ports.add(silent_port)
+
+        for port in (silent_port, site.port):
+            statuses = check(vault, f"http://gone{port}.test/", f"https://site.test:{port}/")
+
+            assert statuses == ["dead", "unknown"]
+
+
+@pytest.mark.parametrize(
+    ("code", "status"), [(socket.EAI_NONAME, "dead"), (socket.EAI_AGAIN, "unknown")]
+)
+def test_only_the_systems_word_that_a_name_does_not_exist_counts(
+    vault, site, monkeypatch, code, status
+):
+    def getaddrinfo(host, *arguments):
+        if host != "site.test":
+            raise socket.gaierror(code, "no address")
+        return [(socket.AF_INET, socket.SOCK_STREAM, 0, "", ("127.0.0.1", 0))]
+
+    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+    monkeypatch.setattr("vaultdag.web.names.look_up_in_system", look_up_in_system)
+
+    assert check(vault, "http://gone.test/", f"{site.url}/200") == [status, "alive"]
 
 
 def test_a_remembered_server_shows_that_there_is_a_network(vault, site):

@@ -14,7 +14,7 @@ from vaultdag.findings.web_check import Status, Verdict
 from vaultdag.garbage_collector import collect_if_due
 from vaultdag.groups import group_by_key
 from vaultdag.sources.workers import Workers
-from vaultdag.web.fetcher import NO_SUCH_NAME, Fetcher, Policy, open_fetcher
+from vaultdag.web.fetcher import NO_SUCH_NAME, TIMED_OUT, Fetcher, Policy, open_fetcher
 from vaultdag.web.hosts import REQUESTS_PER_HOST
 from vaultdag.web.memory import Memory
 from vaultdag.web.urls import parse_address
@@ -61,6 +61,12 @@ def _guess_host(address: str) -> str:
     return _AFTER_HOST.split(address.partition("://")[2], maxsplit=1)[0]
 
 
+def _keep_for_probing(servers: dict[str, URL], url: URL) -> None:
+    """Add an address under its host, unless enough hosts are there already."""
+    if len(servers) < _MOST_SERVERS_PROBED:
+        servers[url.raw_host or ""] = url
+
+
 class _Check:
     """One run over some addresses."""
 
@@ -73,6 +79,7 @@ class _Check:
         self._workers = workers
         self._verdicts: dict[str, Verdict] = {}
         self._known_servers: dict[str, URL] = {}  # by host, some that answered in an earlier run
+        self._silent_servers: dict[str, URL] = {}  # and some that timed out, perhaps during TLS
         self._last_progress = 0.0
 
     async def run(self) -> CheckResult:
@@ -116,10 +123,12 @@ class _Check:
         if refusal := self._fetcher.refuse(url):
             return refusal
         if remembered := self._memory.recall(address):
-            if remembered != NO_SUCH_NAME and len(self._known_servers) < _MOST_SERVERS_PROBED:
-                self._known_servers[url.raw_host or ""] = url
+            if remembered != NO_SUCH_NAME:
+                _keep_for_probing(self._known_servers, url)
             return remembered
         verdict = await self._fetcher.check(url)
+        if verdict is TIMED_OUT and url.scheme == "https":
+            _keep_for_probing(self._silent_servers, url)
         if verdict is not NO_SUCH_NAME:
             self._memory.remember(address, verdict)
         return verdict
@@ -131,9 +140,10 @@ class _Check:
     async def _is_offline(self, *, has_dead: bool) -> bool:
         """Return whether servers were tried and none was reached.
 
-        Where that matters and is in doubt, a few that answered in an earlier run are tried.
+        Where that matters and is in doubt, a few that may take a connection are tried.
         """
         fetcher = self._fetcher
         if not fetcher.has_reached_server and (has_dead or fetcher.has_failed_to_reach):
-            await asyncio.gather(*(fetcher.probe(url) for url in self._known_servers.values()))
+            servers = self._known_servers | self._silent_servers
+            await asyncio.gather(*(fetcher.probe(url) for url in servers.values()))
         return fetcher.has_failed_to_reach and not fetcher.has_reached_server

@@ -34,7 +34,7 @@ _BUSY = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
 NO_SUCH_NAME = Verdict(Status.DEAD, "its host's name does not exist")
 _ALIVE = Verdict(Status.ALIVE)
 _PRIVATE = Verdict(Status.SKIPPED, "it is a private address")
-_TIMED_OUT = Verdict(Status.UNKNOWN, "it timed out")
+TIMED_OUT = Verdict(Status.UNKNOWN, "it timed out")
 _ASKED_TO_WAIT = Verdict(Status.UNKNOWN, "its host asked to be tried later")
 
 
@@ -152,7 +152,7 @@ class Fetcher:
         if host.is_paused_for_long:
             return _ASKED_TO_WAIT
         if host.is_hanging:
-            return _TIMED_OUT
+            return TIMED_OUT
         try:
             async with asyncio.timeout(host.timeout):
                 proxy = self._choose_proxy(url)
@@ -161,7 +161,7 @@ class Fetcher:
         except TimeoutError:
             self.has_failed_to_reach = True
             host.record_timeout()
-            return _TIMED_OUT
+            return TIMED_OUT
         except (aiohttp.ClientError, OSError, ValueError) as error:
             self.has_failed_to_reach = True
             if isinstance(error, aiohttp.ClientSSLError):  # which only a connection can give

@@ -40,12 +40,17 @@ def check_vault_addresses(
     if result.is_offline:
         notify(_NO_NETWORK)
     web = WebCheck(addresses_by_path, result.verdicts)
-    for path in addresses_by_path:
-        for address in web.list_addresses(path, Status.UNKNOWN):
-            log.info("%s: could not tell for %s: %s", path, address, web.verdicts[address].reason)
-        for address in web.list_addresses(path, Status.SKIPPED):  # which may hold a secret
-            log.info("%s: skipped an address: %s", path, web.verdicts[address].reason)
+    _log_doubts(web)
     return web
+
+
+def _log_doubts(web: WebCheck) -> None:
+    """Say why each address has no verdict, but not which it is, since it may hold a secret."""
+    for path in web.addresses_by_path:
+        for address in web.list_addresses(path, Status.UNKNOWN, Status.SKIPPED):
+            status, reason = web.verdicts[address]
+            outcome = "skipped" if status is Status.SKIPPED else "could not tell for"
+            log.info("%s: %s an address: %s", path, outcome, reason)
 
 
 def _is_excluded(patterns: Sequence[str], address: str) -> bool:
