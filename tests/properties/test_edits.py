@@ -103,7 +103,20 @@ def test_notes_that_cannot_be_edited_are_named_and_the_rest_are_edited(vault):
     assert vault.read("Good.md") == note("a: 2\n")
 
 
-@pytest.mark.parametrize("value", ["#tag", "a: b", "[1", "issue #4", "*x", "[&x 1, *x]"])
+@pytest.mark.parametrize(
+    "value",
+    [
+        "#tag",
+        "a: b",
+        "[1",
+        "issue #4",
+        "*x",
+        "[&x 1, *x]",
+        "![[pot.png]]",
+        "- ![[pot.png]]",
+        "{{date}}",
+    ],
+)
 def test_a_value_that_yaml_would_misread_is_refused(vault, value):
     vault.write({"A.md": note("a: 1\n")})
 

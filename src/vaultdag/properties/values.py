@@ -1,5 +1,7 @@
 """A value that a user gave as YAML, and writing it into a note."""
 
+import re
+
 from vaultdag.errors import UsageError
 from vaultdag.queries.property_values import read_value
 from vaultdag.syntax.frontmatter import parse_manifest
@@ -9,6 +11,9 @@ from vaultdag.syntax.yaml_item import BLOCK_SCALAR_STYLES, QUOTED_STYLES, YamlIt
 
 _KEY = "value"
 _NULL = "null"
+# What YAML takes for a comment, a type or a mapping, though `#tag`, `![[pot.png]]` or a template's
+# `{{date}}` is meant. The first two would leave no value at all.
+_MISREAD = re.compile(r"\s*(?:[#!]|\{\{)")
 
 
 def parse_value(source: str) -> YamlItem:
@@ -16,9 +21,11 @@ def parse_value(source: str) -> YamlItem:
 
     `[[Note]]` is taken for a link, although YAML would need quotes around it.
     """
-    if source.lstrip().startswith("#"):
-        raise UsageError(f"{source} is a comment in YAML; put quotes inside it: '\"{source}\"'")
+    if _MISREAD.match(source):
+        raise UsageError(f"YAML would not read {source} as text; put it in quotes: '\"{source}\"'")
     properties = _parse_as_property(source)
+    if any(properties.block.startswith("!", item.start) for item in properties.values[0].children):
+        raise UsageError(f'an item of {source} begins with "!", so it needs quotes')
     links = [
         value
         for value in properties.find_scalars(properties.values[0])
