@@ -27,6 +27,7 @@ PATHS = [
     "y/Gamma.md",
     "y/k/A.md",
     "pot.png",
+    "x/Q.base",  # is a template under one of the settings
     "../out/Alpha.md",  # seen only when `roots` is set
     ".hidden/a.md",  # seen only by a probe
     "x/.env",  # seen only by a glob's probe
@@ -91,6 +92,8 @@ BODIES = [
     "\udcff",  # is written as a byte that is not UTF-8
     '```dataview\nLIST FROM #clays or [[Other]] or [[Gamma]] or "y/k"',
     "```base\nfilters: year > 0 && file.name != 'Alpha' && file.hasTag('clay')\n```\n",
+    'filters: years > 0 || file.hasLink("Gamma") || file.inFolder("y/k")',  # for a base
+    "![[Q.base]]",
     MARKERS,
     "<!-- DAG:START status=true links=true -->\n<!-- DAG:END -->\n",
 ]
@@ -134,6 +137,7 @@ OBSIDIAN_SETTINGS = ['{"userIgnoreFilters": ["x/"]}', "{}"]
 SETTINGS_FILES = [
     *(("vaultdag.toml", text) for text in VAULTDAG_SETTINGS),
     *((".obsidian/app.json", text) for text in OBSIDIAN_SETTINGS),
+    (".obsidian/templates.json", '{"folder": "x"}'),
     *(("Checked.base", text) for text in CHECKED_BASES),
 ]
 
