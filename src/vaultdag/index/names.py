@@ -54,6 +54,11 @@ class Names:
         return sorted(inside, key=walk_order)
 
     @cached_property
+    def folded_paths(self) -> SortedNames:
+        """The folded paths of the vault's own files."""
+        return SortedNames({fold(path) for path in self.paths})
+
+    @cached_property
     def folders(self) -> set[str]:
         """The vault's folders, folded, and each with a final slash."""
         return {f"{fold(folder)}/" for folder in self._tables.folders.get()}

@@ -83,7 +83,7 @@ class MissFinder:
         index = self._index
         name = fold(reference.name)
         if reference.kind is Kind.PATH_START and not reference.after:
-            return name in self._folders or bool(self._paths.find_by_prefix(name))
+            return name in self._folders or bool(index.names.folded_paths.find_by_prefix(name))
         if reference.kind is Kind.FILE_NAME:
             return bool(index.namesakes([name]) or self._file_names.find_by_prefix(f"{name}."))
         return find_target(index, reference, source) is not None
@@ -151,11 +151,6 @@ class MissFinder:
     def _property_names(self) -> dict[str, str]:
         """The lower-case name of each property that some note has, by its folded name."""
         return {fold(name): name for name in sorted(self._index.list_property_names()) if name}
-
-    @cached_property
-    def _paths(self) -> SortedNames:
-        """The folded path of each file."""
-        return SortedNames({fold(path) for path in self._index.paths})
 
     @cached_property
     def _file_names(self) -> SortedNames:
