@@ -162,3 +162,12 @@ def test_each_summary_counts_the_addresses(vault, site, options):
     result = vault.run("lint", *WEB, *options, code=1)
 
     assert "web links: 1 alive, 1 dead, 1 could not tell, 1 skipped" in result.out
+
+
+@pytest.mark.parametrize("count", [1, 40])
+def test_the_mail_names_a_command_that_shows_the_dead_links(vault, site, count):
+    vault.write({"A.md": " ".join(f"{site.url}/404/{number}" for number in range(count))})
+
+    mail = vault.run("nightly", ".", *WEB, code=1).out
+
+    assert "vaultdag lint --web " in mail

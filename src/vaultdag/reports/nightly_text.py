@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from vaultdag.findings.web_check import DEAD_URL
 from vaultdag.reports.lint_text import format_rule_label
 from vaultdag.reports.news import Problems, format_problems
 from vaultdag.reports.paint import Lines, Paint
@@ -31,6 +32,11 @@ class VaultNews(NamedTuple):
     problems: Problems
     reported_before: int
     is_first_run: bool
+
+    @property
+    def has_dead_links(self) -> bool:
+        """Whether some of the findings are ones that only `lint --web` shows."""
+        return any(finding.rule == DEAD_URL for finding in self.problems.findings.values())
 
     def format_command(self, name: str, /, *options: str, note: str = "") -> str:
         """Return a vaultdag command for this vault that works in any folder."""
@@ -65,6 +71,8 @@ def _format_in_full(news: VaultNews, paint: Paint) -> Lines:
     for line in suggest_for_new_notes(news.problems.queue_items.values(), news.format_command):
         yield paint(f"  {line}")
     yield paint(f"  To go through them: {news.format_command('tui')}")
+    if news.has_dead_links:
+        yield paint(f"  To see the dead links: {news.format_command('lint', '--web')}")
 
 
 def _format_summary(news: VaultNews, paint: Paint, room: int) -> Lines:
@@ -76,7 +84,8 @@ def _format_summary(news: VaultNews, paint: Paint, room: int) -> Lines:
         advice.append(f"To see the whole queue: {news.format_command('stale')}")
     advice += suggest_for_new_notes(items, news.format_command)
     if counts:
-        advice.append(f"To see the findings: {news.format_command('lint')}")
+        options = ["--web"] if news.has_dead_links else []
+        advice.append(f"To see the findings: {news.format_command('lint', *options)}")
 
     # Besides the advice, there are a headline, a line to explain, and a blank line after each part.
     room = max(room - len(advice) - 4, 0)
