@@ -46,6 +46,7 @@ def list_marked(vault):
         ('type = "list"', "x:\n  - a\n  - 1", []),
         ('type = "text"', "x: {a: 1}", ["{a: 1}"]),
         (r"pattern = '^\d{3}$'", "x: [007, 7]", ["7"]),
+        (r"pattern = '\A\p{Lu}\w+\Z'", "x: [Émile, émile]", ["émile"]),
         ("links-to = 'lang'", 'x: ["[[Ann]]", "[[Diary]]", "[[No]]", Ann]', ["[[Diary]]", "Ann"]),
         ("links-to = 'lang'", "x: [[Diary]]", []),
         ("unique = true", "x: [a, a]", []),

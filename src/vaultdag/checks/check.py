@@ -102,7 +102,7 @@ class _Check:
         for assertion in self._assertions:
             yield from _check_assertion(vault, path, facts, assertion)
         if self._required or self._properties:
-            properties = vault._unpack_properties(facts) if facts.fault is None else Properties()
+            properties = vault.unpack_properties(facts) if facts.fault is None else Properties()
             yield from find_missing_properties(path, properties, self._required)
             for property_check in self._properties:
                 yield from property_check.check(vault, path, properties)

@@ -30,7 +30,7 @@ class Pattern:
 
     def __init__(self, source: str) -> None:
         self.source = source
-        self._regex = Regex(nfc(source), "")
+        self._regex = Regex(nfc(source), "", is_javascript=False)
         self._budget = Budget()
 
     def is_found_in(self, text: str) -> bool:

@@ -48,7 +48,7 @@ def _compile(pattern: Regex) -> regex.Pattern[str]:
     if _estimate_repeats(pattern.source) > _MOST_REPEATS:
         raise RunawayError(f"the regular expression /{pattern.source}/ repeats too often")
     flags = "".join(sorted(set(pattern.flags) & set("ims")))
-    source = translate_javascript_regex(pattern.source)
+    source = translate_javascript_regex(pattern.source) if pattern.is_javascript else pattern.source
     try:
         return regex.compile(f"(?{flags}){source}" if flags else source)
     except (regex.error, RecursionError, OverflowError) as error:

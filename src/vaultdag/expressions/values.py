@@ -4,33 +4,30 @@ Null, booleans, numbers, strings, lists and objects are Python's own. Every numb
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple, Protocol
 
 
-@dataclass(frozen=True, slots=True)
-class Date:
+class Date(NamedTuple):
     """A moment in local time. One that was given with no time of day is shown with none."""
 
     moment: datetime
     has_time: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Duration:
+class Duration(NamedTuple):
     """A length of time. Months are kept apart, since how long they are depends on the date."""
 
     months: float
     rest: timedelta
 
 
-@dataclass(frozen=True, slots=True)
-class Regex:
-    """A regular expression, in JavaScript's dialect."""
+class Regex(NamedTuple):
+    """A regular expression, in JavaScript's dialect or else in Python's."""
 
     source: str
     flags: str
+    is_javascript: bool = True
 
 
 class Tag(str):
@@ -39,14 +36,19 @@ class Tag(str):
     __slots__ = ()
 
 
-@dataclass(frozen=True, slots=True)
 class File:
-    """A file of the vault."""
+    """A file of the vault. It is no tuple, so that it never equals a list of its path."""
 
-    path: str
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, File) and self.path == other.path
+
+    def __hash__(self) -> int:
+        return hash(self.path)
 
 
-@dataclass(frozen=True, slots=True)
 class This(File):
     """The value of `this`: a file whose members are its properties, as in `this.author`."""
 

@@ -62,5 +62,4 @@ def _condense(keys: set[str]) -> set[str]:
     """Return some keys, or if they are many, a few that change whenever any of them does."""
     if len(keys) <= _MOST_SHARED_READS:
         return keys
-    changed_by_time = {key for key in keys if key.startswith((reads.NOW_KEY, "today:"))}
-    return {reads.ANY_CHANGE_KEY, *changed_by_time}
+    return {reads.ANY_CHANGE_KEY, *filter(reads.is_clock_key, keys)}

@@ -79,7 +79,7 @@ class MaskedVault(IndexedVault):
 
         A label comes before its secret, so the properties can be judged without the body.
         """
-        properties = self._unpack_properties(self._read_facts(path))
+        properties = self.unpack_properties(self._read_facts(path))
         if end <= properties.cursor.offset_of(len(properties.block)):
             in_block = self._get_block_secrets(properties.block)
             return in_block.overlaps(start - properties.base, end - properties.base)

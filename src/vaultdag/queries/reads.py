@@ -12,6 +12,7 @@ from vaultdag.index.terms import stem
 NOW_KEY = "now"  # the time of day, which is never the same twice
 ALL_FILES_KEY = "all files"  # which files there are
 ANY_CHANGE_KEY = "any change"  # stands for more reads than are worth filing
+_TODAY_PREFIX = "today:"
 
 
 def file_key(path: str) -> str:
@@ -31,7 +32,12 @@ def name_key(target: str) -> str:
 
 def today_key(today: date) -> str:
     """Return the key for the date. Its results are out of date once that is no longer today."""
-    return f"today:{today.isoformat()}"
+    return f"{_TODAY_PREFIX}{today.isoformat()}"
+
+
+def is_clock_key(key: str) -> bool:
+    """Return whether a key is for the date or the time of day, which no delta changes."""
+    return key == NOW_KEY or key.startswith(_TODAY_PREFIX)
 
 
 def list_changed_keys(delta: Delta) -> set[str]:

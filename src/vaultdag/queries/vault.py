@@ -79,7 +79,7 @@ class IndexedVault:
         lower_name = name.lower()
         if lower_name not in file_facts.property_names or file_facts.fault:
             return None
-        properties = self._unpack_properties(file_facts)
+        properties = self.unpack_properties(file_facts)
         value = self._read_property(path, properties, _find_item(properties, name))
         return _mark_as_tags(value) if lower_name == PropertyName.TAGS else value
 
@@ -88,7 +88,7 @@ class IndexedVault:
         file_facts = self._read_facts(path)
         if file_facts.fault:
             return []
-        return [nfc(key.text) for key, _ in self._unpack_properties(file_facts).pairs]
+        return [nfc(key.text) for key, _ in self.unpack_properties(file_facts).pairs]
 
     def list_tags(self, path: str) -> Sequence[str]:
         """Return a note's tags, each once and without its `#`."""
@@ -122,7 +122,7 @@ class IndexedVault:
         except (OSError, ValueError, OverflowError):
             return None
 
-    def _unpack_properties(self, file_facts: FileFacts) -> Properties:
+    def unpack_properties(self, file_facts: FileFacts) -> Properties:
         """Return a note's properties. The last are kept, since several are often read in a row."""
         last_facts, properties = self._last_unpacked
         if file_facts is not last_facts:

@@ -1,7 +1,5 @@
 """The global functions, and the methods that every value has."""
 
-import html
-import random
 from collections.abc import Mapping
 
 from vaultdag.expressions.comparison import NUMBER, make_sort_key
@@ -53,6 +51,8 @@ def _spread(values: list[Value]) -> list[Value]:
 
 def escape_html(caller: Caller, text: Value) -> Value:
     """Return text with the characters that HTML would act on escaped."""
+    import html  # It is slow to import, and few expressions need it.
+
     return html.escape(require_text(text)).replace("&#x27;", "&#39;")
 
 
@@ -63,6 +63,8 @@ def display(caller: Caller, value: Value) -> Value:
 
 def draw_random(caller: Caller) -> Value:
     """Return a random number from 0 up to 1."""
+    import random  # It is slow to import, and few expressions need it.
+
     return random.random()
 
 
