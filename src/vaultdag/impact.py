@@ -1,13 +1,14 @@
 """Finding what depends on some files: readers to any depth, and links and embeds for one step."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple
 
 from vaultdag.errors import StateError, UsageError
 from vaultdag.freshness.retirement import find_retired
+from vaultdag.freshness.view_readers import RowUse, find_row_uses
 from vaultdag.groups import group_by_key
 from vaultdag.index.entry import Entry
 from vaultdag.index.index import Index
@@ -90,7 +91,7 @@ def find_dependents(index: Index, targets: list[str]) -> list[Dependent]:
             )
     if missing:
         index = preview_edit(index, _recover_texts(index, missing))
-    return _DependentFinder(index, earlier_texts={}).find(targets)
+    return _DependentFinder(index, earlier_texts={}, row_uses=find_row_uses(index)).find(targets)
 
 
 def find_dependents_since(index: Index, ref: str, notify: Callable[[str], None]) -> list[Dependent]:
@@ -109,9 +110,11 @@ def find_dependents_since(index: Index, ref: str, notify: Callable[[str], None])
             )
 
     changes = _find_changes(index, git, commit, notify)
+    earlier_files = {**dict.fromkeys(changes.paths), **changes.modified, **changes.deleted}
+    row_uses = list(find_row_uses(index, earlier_files))
     if changes.deleted:
         index = preview_edit(index, changes.deleted)
-    dependents = _DependentFinder(index, earlier_texts=changes.modified).find(changes.paths)
+    dependents = _DependentFinder(index, changes.modified, row_uses).find(changes.paths)
     return [dependent for dependent in dependents if dependent.path not in changes.deleted]
 
 
@@ -196,12 +199,16 @@ class _DependentFinder:
     """Finds the dependents of files in one index.
 
     `earlier_texts` holds what some files used to say, by path. An entry that lists one of those
-    counts only if the part that it reads has changed since.
+    counts only if the part that it reads has changed since. `row_uses` has the files that are read
+    as the rows of views.
     """
 
-    def __init__(self, index: Index, earlier_texts: Mapping[str, bytes]) -> None:
+    def __init__(
+        self, index: Index, earlier_texts: Mapping[str, bytes], row_uses: Iterable[RowUse]
+    ) -> None:
         self._index = index
         self._earlier_texts = earlier_texts
+        self._row_uses = group_by_key((use.row, use) for use in row_uses)
         self._changed_parts: dict[tuple[str, str], bool] = {}  # by path and anchor
         self._retired = find_retired(index)  # these are never stale, so nothing passes through them
         self._ledger: Ledger | None = None
@@ -253,6 +260,9 @@ class _DependentFinder:
             for listing in self._find_entries_reading(path, finished_globs):
                 if self._has_changed(path, listing.entry.anchor):
                     level.append(listing)
+            for use in self._row_uses.get(path, ()):
+                if use.reader not in self._retired:
+                    level.append(_ReaderEntry(use.reader, use.entry))
         level += self._find_broken_entries(target)
 
         depth = 1

@@ -15,6 +15,12 @@ from vaultdag.errors import VaultdagError
 COUNT = 5
 NOTES = st.integers(0, COUNT - 1)
 WORDS = st.sampled_from(["one", "two", "three"])
+# `Summary` reads this view, which has a row for each note with a rating.
+RATED = "views:\n  - name: Rated\n    filters: rating > 0\n    order: [rating]\n"
+SETTINGS = """ignore-sections = ["Backlinks"]
+ignore-properties = ["rating", "status"]
+retired = 'status == "superseded"'
+"""
 LEDGER = ".vaultdag/reviews.jsonl"
 # Stands for an input's content where two merged reviews saw different ones.
 DISPUTED = object()
@@ -30,6 +36,7 @@ class Note:
     word: str = "one"
     backlinks: str = ""  # the word in its ignored section, if it has one
     is_retired: bool = False
+    rating: int = 0  # an ignored property, which only the view shows
     is_broken: bool = False
     is_present: bool = True
     # False once it has changed in a way that the ledger may be unable to follow.
@@ -63,7 +70,9 @@ class Reviews(RuleBasedStateMachine):
                 inputs = data.draw(st.lists(st.integers(0, index - 1), unique=True, max_size=2))
             kind = data.draw(st.sampled_from(["plain", "derived" if inputs else "source"]))
             self.notes.append(Note(f"Note {index}", kind, inputs))
-        self.vault.write({"Anchor.md": "", "vaultdag.toml": 'ignore-sections = ["Backlinks"]'})
+        self.vault.write({"Anchor.md": "", "vaultdag.toml": SETTINGS})
+        self.vault.write({"All.base": RATED, "Summary.md": reads("[[All.base#Rated]]")})
+        self.seen_rows = {}
         self.save()
         self.vault.baseline()
         self.memory = {}
@@ -82,7 +91,9 @@ class Reviews(RuleBasedStateMachine):
         body = f"{index} {note.word}"
         if note.backlinks:
             body += f"\n\n## Backlinks\n{note.backlinks}"
-        extra = "vaultdag-ignore: [stale]\n" if note.is_retired else ""
+        extra = f"rating: {note.rating}\n"
+        if note.is_retired:
+            extra += "status: superseded\n" if index % 2 else "vaultdag-ignore: [stale]\n"
         if note.is_broken:
             extra += "a: b: c\n"
         if note.kind == "plain":
@@ -113,6 +124,11 @@ class Reviews(RuleBasedStateMachine):
             return None
         declared = [source for source in note.inputs if self.notes[source].kind != "plain"]
         return note.word, [source for source in declared if not self.notes[source].is_present]
+
+    def list_rows(self):
+        """Return the rating in each row of the view, by the note's name."""
+        sound = [note for note in self.notes if note.is_present and not note.is_broken]
+        return {note.name: note.rating for note in sound if note.rating}
 
     def remember(self, index):
         note = self.notes[index]
@@ -163,6 +179,16 @@ class Reviews(RuleBasedStateMachine):
         self.notes[index].backlinks = word
         self.save()
 
+    @rule(index=NOTES, rating=st.integers(0, 2))
+    def rate(self, index, rating):
+        self.notes[index].rating = rating
+        self.save()
+
+    @rule()
+    def review_the_summary(self):
+        self.vault.api.review("Summary")
+        self.seen_rows = self.list_rows()
+
     @rule(index=NOTES)
     def retire_or_bring_back(self, index):
         note = self.notes[index]
@@ -211,7 +237,10 @@ class Reviews(RuleBasedStateMachine):
     def move(self, index):
         note = self.notes[index]
         old_name = note.name
+        was_summary_fresh = self.seen_rows == self.list_rows()
         note.name = self.make_new_name(index)
+        if was_summary_fresh:
+            self.seen_rows = self.list_rows()
         self.vault.api.move(f"{old_name}.md", f"{note.name}.md")
 
     @rule(index=NOTES)
@@ -253,6 +282,7 @@ class Reviews(RuleBasedStateMachine):
     @invariant()
     def nothing_is_missed_and_nothing_is_needless(self):
         states = {item.path: item.state for item in self.vault.api.stale().nodes}
+        assert ("Summary.md" in states) == (self.seen_rows != self.list_rows()), states
         must_agree = self.are_all_exact() and not any(note.is_broken for note in self.notes)
         for index, note in enumerate(self.notes):
             if not note.is_present or not (note.inputs or note.is_exact):

@@ -39,3 +39,14 @@ def test_a_filter_that_is_faulty_or_reads_the_clock_is_refused(vault, command, v
     result = vault.run(command, code=2)
 
     assert 'vaultdag.toml: "retired"' in result.err
+
+
+@pytest.mark.parametrize("status", ["superseded", "[Archived]", "Superseded by ADR 7"])
+def test_init_suggests_a_setting_that_retires_stale_notes_with_a_final_status(vault, status):
+    old = reads("[[S]]", extra=f"status: {status}\n")
+    vault.history({"S.md": "one", "Old.md": old, "New.md": reads("[[S]]")}, {"S.md": "two"})
+
+    suggestion = vault.json("init")["retired"]
+    vault.write({"vaultdag.toml": f"retired = '{suggestion}'"})
+
+    assert vault.late() == {"New.md"}

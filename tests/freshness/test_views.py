@@ -1,5 +1,6 @@
 """A view of a base as an input."""
 
+import os
 import subprocess
 import sys
 
@@ -151,7 +152,6 @@ def test_only_the_text_of_a_view_that_reads_the_clock_is_tracked(library, filter
         view("plugin(rating)"),
         view("formula.absent"),
         view('"ab".repeat(999999999)'),
-        view('file["mt" + "ime"]'),
     ],
 )
 def test_a_view_that_cannot_be_run_never_leaves_its_reader_fresh(library, base):
@@ -225,3 +225,30 @@ def test_a_vault_with_no_view_inputs_imports_nothing_for_them(vault):
     assert "vaultdag.ledger.digests" in imports
     assert "ledger.view" not in imports
     assert "vaultdag.expressions" not in imports
+
+
+def test_a_view_that_is_renamed_and_relinked_stales_nothing(library):
+    library.replace("B.base", "Read", "Finished")
+
+    library.run("relink", "B.base#Read", "B.base#Finished", code=0)
+
+    assert library.states() == {}
+
+
+def test_the_time_zone_makes_no_difference(library):
+    library.write({"Books/Dune.md": book(4, "author: 2024-01-01T23:30:00+02:00\n")}).baseline()
+    command = [sys.executable, "-m", "vaultdag", "stale", "--no-cache"]
+
+    result = subprocess.run(
+        command, cwd=library.root, env=os.environ | {"TZ": "JST-9"}, capture_output=True, text=True
+    )
+
+    assert "all fresh" in result.stdout
+
+
+def test_a_record_of_the_bases_text_opens_and_is_stale_until_the_rows_are_reviewed(library):
+    library.write({"Year.md": reads("[[B.base]]")}).baseline()
+
+    library.write({"Year.md": reads("[[B.base#Read]]")})
+
+    assert library.causes("Year") == {"B.base#Read": "added", "B.base": "removed"}

@@ -64,3 +64,44 @@ def test_a_rows_secret_stays_out_of_a_summary(library, files, shown):
     assert shown in report
     assert "hunter2secret" not in report
     assert "rating: 5" not in report
+
+
+@pytest.mark.parametrize(
+    ("files", "late"),
+    [({"Dune.md": book(4, "pages: 9\n")}, set()), ({"Emma.md": book(3)}, {"Year.md"})],
+)
+def test_init_compares_the_rows_with_those_at_the_readers_last_edit(library, files, late):
+    library.history(files)
+
+    result = library.json("init")
+
+    assert (result["seeded"], library.late()) == (1, late)
+
+
+def test_init_does_not_vouch_for_a_row_that_git_ignores(library):
+    library.history({".gitignore": "Own.md", "Own.md": book(5)})
+
+    library.run("init")
+
+    assert library.states() == {"Year": "new"}
+
+
+def test_impact_leads_from_a_row_to_the_views_reader(library):
+    of_row = library.api.impact("Dune.md")
+    of_other = library.api.impact("Emma.md")
+
+    assert ([dependent.path for dependent in of_row], list(of_other)) == (["Year.md"], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "readers"), [(book(4, "pages: 9\n"), []), (book(0), ["Year.md"]), (None, ["Year.md"])]
+)
+def test_impact_since_counts_only_the_rows_that_differ(library, text, readers):
+    if text is None:
+        library.delete("Dune.md")
+    else:
+        library.write({"Dune.md": text})
+
+    dependents = library.api.impact(since="HEAD")
+
+    assert [dependent.path for dependent in dependents] == readers

@@ -14,6 +14,7 @@ from vaultdag.adoption.past_inputs import PastInputs, list_files
 from vaultdag.freshness.tracker import Tracker
 from vaultdag.groups import group_by_key
 from vaultdag.index.past import PastEntry, PastIndex
+from vaultdag.ledger.digests import is_view
 from vaultdag.ledger.records import UNCOMMITTED, InputDigests
 from vaultdag.sources.discovery import is_outside
 from vaultdag.sources.git import Git, GitError, MissingObjectError
@@ -174,6 +175,8 @@ class _Seeder:
         later_commits = set()
         for current in changed:
             files = list_files(self._tracker, current.path, reader) if current.path else []
+            if current.path and current.digest and is_view(current.path, current.anchor):
+                files += self._tracker.digests.views.list_rows(current.path, current.anchor, reader)
             for path in files:
                 later_commits.update(self._list_commits_after(tree.commit, path))
         edit = self._history.commits[tree.commit]

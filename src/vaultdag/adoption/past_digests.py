@@ -2,14 +2,18 @@
 
 from collections.abc import Mapping
 
-from vaultdag.adoption.file_histories import FileHistories
+from vaultdag.adoption.file_histories import REVIEW_BY_HAND, CannotSayError, FileHistories
+from vaultdag.diffs.past_views import PastViews
 from vaultdag.diffs.snapshots import link_to_whole
 from vaultdag.freshness.tracker import Tracker
 from vaultdag.ledger.digest_jobs import read_parts
 from vaultdag.ledger.digests import WHOLE_FILE, digest_glob, recipe_for
 from vaultdag.sources.blobs import hash_for_lfs, read_lfs_hash
+from vaultdag.sources.history import Tree
 from vaultdag.syntax.content import DIGEST_LENGTH
 from vaultdag.text import nfc
+
+_VIEW_NOT_IN_GIT = f"git cannot show the rows that one of their views had; {REVIEW_BY_HAND}"
 
 
 class PastDigests:
@@ -24,6 +28,7 @@ class PastDigests:
         self._tracker = tracker
         self._past = past
         self._digests: dict[tuple[str, str, str], str | None] = {}  # by blob, path and anchor
+        self._views = PastViews(tracker.index, past.history.git)
         self.texts: dict[str, bytes] = {}
         self.listings: dict[str, dict[str, str]] = {}
 
@@ -45,6 +50,18 @@ class PastDigests:
         if digest != present_digest:
             self.listings[digest] = listing
         return digest
+
+    def of_view(self, tree: Tree, path: str, name: str, reader: str) -> str:
+        """Return the digest of the rows that a view had in a tree, and keep their text.
+
+        Raise CannotSayError if the view cannot be run there, or needs a file that git lacks.
+        """
+        commit = self._past.history.commits[tree.commit].sha
+        rows = self._views.read_rows(commit, path, name, reader)
+        if rows is None or not all(nfc(file) in tree.blobs for file in (path, *rows.paths)):
+            raise CannotSayError(_VIEW_NOT_IN_GIT)
+        self.texts[rows.content.digest] = rows.content.encode()
+        return rows.content.digest
 
     def _read_digest(self, blob: str, path: str, anchor: str) -> str | None:
         """Return the digest of a blob that is not the file on disk, and keep its text."""

@@ -13,6 +13,7 @@ from vaultdag.freshness.inputs import CurrentInput
 from vaultdag.freshness.tracker import Tracker
 from vaultdag.groups import group_by_key
 from vaultdag.index.past import PastEntry
+from vaultdag.ledger.digests import is_view
 from vaultdag.ledger.records import UNKNOWN
 from vaultdag.sources.git import MissingObjectError
 from vaultdag.sources.history import Tree
@@ -58,6 +59,8 @@ class PastInputs:
         if self._index.is_glob(current.path):
             blobs = self._list_glob(current.path, entries)
             return self._digests.of_glob(blobs, current.digest)
+        if is_view(current.path, current.anchor):
+            return self._digests.of_view(self._tree, current.path, current.anchor, self._reader)
         if not named:
             return self._digests.of_file(
                 self._trace_file(current.path), current.path, current.anchor

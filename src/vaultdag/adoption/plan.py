@@ -8,6 +8,7 @@ from vaultdag.adoption.git_reviews import Seed, Seeds, find_seeds
 from vaultdag.adoption.ignoring import find_noise, restate_stale_inputs
 from vaultdag.adoption.lost_files import LostFiles
 from vaultdag.adoption.results import InitResult, LateNote
+from vaultdag.adoption.retiring import suggest_retirement
 from vaultdag.adoption.settings_file import plan_settings_change
 from vaultdag.errors import UsageError
 from vaultdag.findings.finding import Finding
@@ -98,6 +99,7 @@ def plan_init(
         exclude=_find_raw_folder(later, problems),
         on_cycles=sum(finding.rule == cycle.name for finding in problems),
         noise=find_noise(preview.later),
+        retirement=suggest_retirement(later, preview.queue),
     )
     return preview.edit, result
 

@@ -47,6 +47,19 @@ class Noise:
 
 
 @dataclass(frozen=True)
+class Retirement:
+    """A value for the `retired` setting that would take some stale notes out of the queue.
+
+    Attributes:
+        filter: The value.
+        notes: How many stale notes it would retire.
+    """
+
+    filter: str
+    notes: int
+
+
+@dataclass(frozen=True)
 class InitResult:
     """What `init` found and wrote, or would write in a dry run.
 
@@ -64,6 +77,7 @@ class InitResult:
         exclude: A folder of raw sources that holds most findings, and may be worth excluding.
         on_cycles: How many notes are, through their inputs, inputs of themselves.
         noise: The properties and sections that alone make three or more notes stale.
+        retirement: A filter for the stale notes that have a status such as `superseded`.
     """
 
     properties: list[PropertyUsage]
@@ -79,3 +93,4 @@ class InitResult:
     exclude: str | None
     on_cycles: int
     noise: list[Noise]
+    retirement: Retirement | None

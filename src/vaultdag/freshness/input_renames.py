@@ -6,6 +6,7 @@ from vaultdag.freshness.inputs import CurrentInput
 from vaultdag.freshness.renames import RecordMatcher
 from vaultdag.groups import group_by_key
 from vaultdag.index.index import Index
+from vaultdag.ledger.digests import is_view
 from vaultdag.ledger.ledger import Ledger
 from vaultdag.ledger.records import InputDigests
 from vaultdag.syntax.anchors import heading_key
@@ -35,7 +36,7 @@ class InputMatcher:
     """Finds the name under which a renamed input appears in one note's record.
 
     Each `match_by_…` method returns the recorded name that fits an input, or None unless exactly
-    one does. In every case the two must name the same part of their files.
+    one does. But for a view, the two must name the same part of their files.
     """
 
     def __init__(
@@ -50,6 +51,9 @@ class InputMatcher:
             ((self._fold_present_key(old), old.part), old) for old in inputs
         )
         self._by_content = group_by_key(((old.digest, old.part), old) for old in inputs)
+        self._by_rows = group_by_key(
+            ((self._fold_present_key(old), old.digest), old) for old in inputs if old.part
+        )
         self._by_file_name = group_by_key(
             ((fold(name_of(old.key)), old.part), old) for old in inputs
         )
@@ -61,8 +65,14 @@ class InputMatcher:
         """
         recorded_names = {}
         taken = set()
+        matchers = (
+            self.match_by_key,
+            self.match_by_content,
+            self.match_by_rows,
+            self.match_by_name,
+        )
         for current in inputs:
-            for match_by in (self.match_by_key, self.match_by_content, self.match_by_name):
+            for match_by in matchers:
                 name = match_by(current)
                 if name is not None:
                     break
@@ -85,6 +95,13 @@ class InputMatcher:
             return None
         alike = self._by_content.get((current.digest, heading_key(current.anchor)), [])
         return _pick_only_name([old for old in alike if not old.has_file])
+
+    def match_by_rows(self, current: CurrentInput) -> str | None:
+        """Match the recorded view of the same base that had the same rows, under another name."""
+        if not current.digest or not is_view(current.path or "", current.anchor):
+            return None
+        key = fold(_extract_key(current))
+        return _pick_only_name(self._by_rows.get((key, current.digest), []))
 
     def match_by_name(self, current: CurrentInput) -> str | None:
         """Match the recorded input with the same file name, if it has gone missing or come back.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from vaultdag.errors import UsageError
 from vaultdag.index.entry import Entry
 from vaultdag.index.index import Index
+from vaultdag.index.refresh import Overlay, preview_edit
 from vaultdag.ledger.digests import Digests, fork_digests, is_view
 from vaultdag.syntax.file_names import is_base
 
@@ -19,10 +20,10 @@ class RowUse(NamedTuple):
     entry: Entry
 
 
-def find_row_uses(index: Index, earlier: Index | None = None) -> Iterator[RowUse]:
+def find_row_uses(index: Index, earlier_files: Overlay | None = None) -> Iterator[RowUse]:
     """Yield each row of each view that is an input.
 
-    Given an `earlier` state of the vault, yield only the rows that came, went or changed since.
+    Given what some files held earlier, yield only the rows that came, went or changed since.
     """
     listings = [
         (base, reader, entry)
@@ -34,7 +35,7 @@ def find_row_uses(index: Index, earlier: Index | None = None) -> Iterator[RowUse
     if not listings:
         return
     digests = fork_digests(index)
-    earlier_digests = fork_digests(earlier) if earlier else None
+    earlier_digests = fork_digests(preview_edit(index, earlier_files)) if earlier_files else None
     for base, reader, entry in listings:
         rows = _list_rows(digests, base, entry.anchor, reader)
         old_rows = (

@@ -167,6 +167,7 @@ class AdoptionPayload(TypedDict):
     unknown: list[UnknownHistoryPayload]
     exclude: str | None
     noise: list[NoisePayload]
+    retired: str | None
 
 
 class ChecklistPayload(TypedDict):
@@ -302,6 +303,7 @@ def serialize_adoption(adoption: InitResult) -> AdoptionPayload:
             {"cause": reason, "paths": paths} for reason, paths in adoption.unknown.items()
         ],
         "exclude": adoption.exclude,
+        "retired": adoption.retirement.filter if adoption.retirement else None,
         "noise": [
             {"kind": noise.kind, "name": noise.name, "notes": noise.notes}
             for noise in adoption.noise
