@@ -51,6 +51,6 @@ def spell_target(index: Index, reference: Reference, path: str, source: str) -> 
 def _begins_longer_name(index: Index, folder: str) -> bool:
     """Return whether a folder's path is also the start of another's, as `Book` is of `Books`."""
     start = fold(folder)
-    paths = list(index.names.folded_paths.find_by_prefix(start))
+    paths = index.names.folded_paths.find_by_prefix(start)
     # They are sorted, so those inside the folder stand together.
     return any(not path.startswith(f"{start}/") for path in (*paths[:1], *paths[-1:]))

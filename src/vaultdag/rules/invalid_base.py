@@ -4,7 +4,6 @@ from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
 from vaultdag.findings.rule import Findings, file_rule
 from vaultdag.index.terms import Trait
-from vaultdag.references.places import QueryMap
 from vaultdag.rules.common.queries import list_bases
 from vaultdag.sources.config import Severity
 
@@ -29,7 +28,8 @@ def invalid_base(context: Context, path: str) -> Findings:
         ==> Glazes.base <==
         filters: 'file.size > 0'
     """
-    from vaultdag.queries.bases import FaultKind  # slow to import
+    from vaultdag.queries.bases import FaultKind  # both are slow to import
+    from vaultdag.references.places import QueryMap
 
     advice = {
         FaultKind.YAML: 'an expression that begins with "!" or holds ": " needs quotes around it',

@@ -4,7 +4,6 @@ from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
 from vaultdag.findings.rule import Findings, file_rule
 from vaultdag.index.terms import Trait
-from vaultdag.references.places import QueryMap, ScalarMap
 from vaultdag.rules.common.queries import describe_miss, find_misses, list_bases, show_name
 from vaultdag.sources.config import Severity
 from vaultdag.text import fold
@@ -49,7 +48,8 @@ def _report_names(context: Context, path: str) -> Findings:
 
 def _report_functions(context: Context, path: str) -> Findings:
     """Yield a finding for each call of a function that the language does not have."""
-    from vaultdag.expressions.analysis import find_unknown_calls  # slow to import
+    from vaultdag.expressions.analysis import find_unknown_calls  # both are slow to import
+    from vaultdag.references.places import QueryMap, ScalarMap
 
     for query, base in list_bases(context, path):
         places = QueryMap(query)
