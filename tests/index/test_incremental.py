@@ -50,6 +50,8 @@ ENTRIES = [
     "x/.env*",
     "[[Gamma]], Alpha",  # a name beside a link
     "pot.png#L2",
+    "[[All.base#Dated]]",
+    "All.base#Linked",
 ]
 
 # Properties besides `inputs`. Having none is listed twice, to make it more likely.
@@ -131,6 +133,7 @@ VAULTDAG_SETTINGS = [
     "input-properties = ['sources']\nallow-unwritten = true",
     "ignore-properties = ['year']\nroots = ['../out']\nexclude = ['y/']",
     "ignore-sections = ['Two']",
+    "retired = 'year == 1 || file.backlinks.length > 1'",
     "roots = ['../out']\n[[folder]]\npath = 'x'\nrequire = ['year']\nmirrors = 'y'",
 ]
 OBSIDIAN_SETTINGS = ['{"userIgnoreFilters": ["x/"]}', "{}"]
@@ -153,6 +156,10 @@ COMMANDS = [
 
 # These keep the folders that the settings name from ever being empty.
 PERMANENT_FILES = {"x/Keep.md": "x", "y/Keep.md": "y", "../out/a": ""}
+VIEWS = """views:
+  - {name: Dated, filters: 'year || file.hasTag("clay")', order: [year, id], limit: 2}
+  - {name: Linked, filters: file.hasLink(this.file)}
+"""
 
 
 @st.composite
@@ -195,7 +202,7 @@ class Vaults(RuleBasedStateMachine):
         super().__init__()
         self.cleanup = ExitStack()
         self.vault = self.cleanup.enter_context(fresh_vault())
-        self.vault.write({**PERMANENT_FILES, "Checked.base": CHECKED_BASES[0]})
+        self.vault.write({**PERMANENT_FILES, "Checked.base": CHECKED_BASES[0], "All.base": VIEWS})
         # Trust new files at once. Otherwise they would all be read again, and hide any fault.
         self.cleanup.enter_context(patch("vaultdag.sources.files.SETTLING_NS", 0))
         self.live = self.vault.api.live()
