@@ -1,7 +1,9 @@
 """Lint an Obsidian-style vault, and learn which notes to revisit, why, and in what order."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+
+# Importing `typing` here would run a typing.py in the current folder, under `python -m vaultdag`.
+TYPE_CHECKING = False
 
 __version__ = "0.2.0"
 
@@ -17,6 +19,7 @@ _NAMES_BY_MODULE = {
     "errors": [
         "ConfigError",
         "NoSuchNoteError",
+        "PluginError",
         "RefusedError",
         "StateError",
         "UsageError",
@@ -71,6 +74,7 @@ if TYPE_CHECKING:
     from vaultdag.errors import (
         ConfigError,
         NoSuchNoteError,
+        PluginError,
         RefusedError,
         StateError,
         UsageError,
@@ -152,6 +156,7 @@ __all__ = [
     "NoteLinks",
     "Passage",
     "PinnedWorkspace",
+    "PluginError",
     "PropertyEditResult",
     "PropertySummary",
     "QueryResult",

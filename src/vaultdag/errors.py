@@ -36,6 +36,10 @@ class ConfigError(VaultdagError):
     """A fault in vaultdag.toml."""
 
 
+class PluginError(VaultdagError):
+    """A plugin that cannot be loaded, or a rule of one that fails."""
+
+
 class StateError(VaultdagError):
     """Stored state that is damaged, newer than this version, or out of reach."""
 

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 from support import MARKERS, fresh_vault, reads
 
-from vaultdag import VaultdagError, Workspace
+from vaultdag import VaultdagError, open_vault
 
 PATHS = [
     "Alpha.md",
@@ -126,6 +126,27 @@ CHECKED_BASES = [
     "filters: file('Gamma').hasLink(file)\nviews: [{name: First}]",
 ]
 
+# The source of a plugin's rule, which reports whatever it reads. None stands for no plugin.
+PLUGIN = """
+from vaultdag.plugin import rule
+
+def list_tags(vault):
+    return [other.tags for other in vault.notes]
+
+@rule("reader", "hint")
+def reader(note):
+    yield note.finding(repr({}))
+"""
+PLUGIN_READS = [
+    None,
+    "[link.target and (link.target, link.target.text) for link in note.links]",
+    "[(other, other.properties, other.headings) for other in note.backlinks]",
+    "[(entry, entry.target, entry.target and entry.target.text) for entry in note.inputs]",
+    "[link.target and link.target.backlinks for link in note.links]",
+    "(other := note.vault.find('Gamma')) and [entry.target for entry in other.inputs]",
+    "note.vault.compute_once(list_tags)",
+]
+
 VAULTDAG_SETTINGS = [
     CHECKS,
     f"exclude = ['x/']\n{CHECKS}",
@@ -205,8 +226,12 @@ class Vaults(RuleBasedStateMachine):
         self.vault.write({**PERMANENT_FILES, "Checked.base": CHECKED_BASES[0], "All.base": VIEWS})
         # Trust new files at once. Otherwise they would all be read again, and hide any fault.
         self.cleanup.enter_context(patch("vaultdag.sources.files.SETTLING_NS", 0))
-        self.live = self.vault.api.live()
+        self.plugins = []
+        self.live = self.open().live()
         self.touched = set()  # the paths that a watcher would report to `live`
+
+    def open(self, *, cache=True):
+        return open_vault(self.vault.root, cache=cache, plugins=self.plugins)
 
     def teardown(self):
         self.cleanup.close()
@@ -251,9 +276,21 @@ class Vaults(RuleBasedStateMachine):
         after = self.vault.everything()
         self.touched |= {path for path, _ in before.items() ^ after.items()}
 
+    @initialize(reads=st.sampled_from(PLUGIN_READS))
+    def choose_plugin(self, reads):
+        self.change_plugin(reads)
+
+    @rule(reads=st.sampled_from(PLUGIN_READS))
+    def change_plugin(self, reads):
+        """Edit the plugin, or do without it. Commands always run without it, on the same cache."""
+        file = self.vault.root.parent / "plugin.py"
+        file.write_text(PLUGIN.format(reads))
+        self.plugins = [file] if reads else []
+        self.restart()
+
     @rule()
     def restart(self):
-        self.live = self.vault.api.live()
+        self.live = self.open().live()
 
     @rule(path=paths, text=bodies)
     def type_without_saving(self, path, text):
@@ -269,9 +306,9 @@ class Vaults(RuleBasedStateMachine):
         self.live.update(self.touched)
         self.touched = set()
 
-        expected = answers(Workspace(self.vault.root, cache=False).live())
+        expected = answers(self.open(cache=False).live())
 
-        assert answers(self.vault.api) == expected
+        assert answers(self.open()) == expected
         assert answers(self.live) == expected
 
 

@@ -64,7 +64,9 @@ def test_an_untrue_or_missing_example_fails_the_test(examples, complaint):
 
 
 def test_properties_are_plain_values():
-    block = "n: 3\nx: 1.5\nOk: true\nno:\nd: 2031-04-09\nt: 2031-04-09T10:30\nl: ['[[B]]', {k: '7'}]"
+    block = (
+        "n: 3\nx: 1.5\nOk: true\nno:\nd: 2031-04-09\nt: 2031-04-09T10:30\nl: ['[[B]]', {k: '7'}]"
+    )
 
     properties = ask(lambda note: note.properties, {"A.md": f"---\n{block}\n---\n"})
 
@@ -122,7 +124,7 @@ def test_a_note_has_backlinks_inputs_tags_and_headings():
             lambda note: note.properties["s"] == "x" and note.locate_property("S"),
             "s: x",
             "a: b",
-            's: "a: b"',
+            "s: 'a: b'",
         ),
     ],
 )
@@ -169,7 +171,9 @@ def test_only_the_notes_that_read_a_change_are_checked_again(vault):
         checked.append(note.path)
         return [note.finding(link.target.text) for link in note.links]
 
-    live = Workspace(vault.write({"A.md": "[[B]]", "B.md": "b", "C.md": "c"}).root, plugins=[reader])
+    live = Workspace(
+        vault.write({"A.md": "[[B]]", "B.md": "b", "C.md": "c"}).root, plugins=[reader]
+    )
     live = live.live()
     live.lint()
     checked.clear()

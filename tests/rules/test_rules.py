@@ -1,12 +1,10 @@
 """Each rule's own examples, and what the rules do and do not report."""
 
-import re
-from textwrap import dedent
-
 import pytest
 from support import Folder, canvas, declares, reads
 
 from vaultdag.rules.table import RULES
+from vaultdag.testing import check_examples, lint_files, read_examples
 
 MERGE_CONFLICT = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n"
 NEIGHBOURS = {
@@ -19,33 +17,19 @@ NEIGHBOURS = {
 }
 
 
-def read_example(rule_name, title):
-    """Return the files of the vault that a rule's docstring shows under `Fails:` or `Passes:`."""
-    indented = re.search(rf"{title}:\n\n((?:    .*\n?|\n)+)", RULES[rule_name].explanation)[1]
-    _, *names_and_texts = re.split(r"==> (.*) <==\n?", dedent(indented))
-    return dict(zip(names_and_texts[::2], names_and_texts[1::2], strict=True))
-
-
 def without_hints(result):
     return [finding for finding in result.findings if finding.severity != "hint"]
 
 
 @pytest.mark.parametrize("name", [name for name in RULES if name != "dead-url"])  # see tests/web
-def test_the_failing_example_fails(vault, name):
-    vault.write(read_example(name, "Fails"))
-
-    findings = vault.api.lint().findings
-
-    assert name in {finding.rule for finding in findings}
+def test_a_rules_examples_are_true(name):
+    check_examples(RULES[name])
 
 
-@pytest.mark.parametrize("name", RULES)
-def test_the_passing_example_passes(vault, name):
-    vault.write(read_example(name, "Passes"))
+def test_the_passing_example_of_dead_url_passes():
+    [files] = read_examples(RULES["dead-url"], "Passes")
 
-    findings = vault.api.lint(select=[name]).findings
-
-    assert findings == []
+    assert lint_files(RULES["dead-url"], files) == []
 
 
 @pytest.mark.parametrize(

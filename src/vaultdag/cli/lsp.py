@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 from typing import BinaryIO
 
 from vaultdag.cli.exit_code import ExitCode
-from vaultdag.cli.options import add_reading_options
+from vaultdag.cli.options import add_plugin_option, add_reading_options
 from vaultdag.lsp.protocol import Connection
 from vaultdag.lsp.server import Server
 
@@ -21,12 +21,14 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--stdio", action="store_true", help="the only transport; some editors name it"
     )
+    add_plugin_option(parser)
     add_reading_options(parser, with_vault=False)
 
 
 def run(arguments: Namespace) -> ExitCode:
     """Serve the editor until it asks the server to exit."""
-    server = Server(Connection(_take_stdin(), sys.stdout.buffer), cache=not arguments.no_cache)
+    connection = Connection(_take_stdin(), sys.stdout.buffer)
+    server = Server(connection, cache=not arguments.no_cache, plugin_files=arguments.plugins)
     return ExitCode(server.serve())
 
 

@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 
 from vaultdag.cli.exit_code import ExitCode
-from vaultdag.cli.options import add_reading_options, add_vault_argument
+from vaultdag.cli.options import add_plugin_option, add_reading_options, add_vault_argument
 from vaultdag.cli.paths import open_workspace
 from vaultdag.errors import UsageError
 
@@ -20,6 +20,7 @@ def configure(parser: ArgumentParser) -> None:
         "--allow-review", action="store_true", help="also let the agent record reviews"
     )
     add_vault_argument(parser)
+    add_plugin_option(parser)
     add_reading_options(parser)
 
 

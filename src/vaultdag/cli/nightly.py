@@ -15,6 +15,7 @@ from vaultdag.cli.exit_code import ExitCode, exit_code_for
 from vaultdag.cli.failures import Failures
 from vaultdag.cli.options import (
     add_json_option,
+    add_plugin_option,
     add_reading_options,
     add_web_options,
     check_web_options,
@@ -55,6 +56,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--report", metavar="FILE", help="also write a full .html or .md report")
     add_web_options(parser)
     add_json_option(parser)
+    add_plugin_option(parser)
     add_reading_options(parser, with_vault=False)
 
 

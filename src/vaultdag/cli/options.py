@@ -50,6 +50,18 @@ def add_today_option(parser: ArgumentParser) -> None:
     )
 
 
+def add_plugin_option(parser: ArgumentParser) -> None:
+    """Add `--plugin`. Only a command that has it loads any plugin, even an installed one."""
+    parser.add_argument(
+        "--plugin",
+        metavar="FILE",
+        action="append",
+        default=[],
+        dest="plugins",
+        help="run this Python file, and use its rules too; may be repeated",
+    )
+
+
 def add_dry_run_option(parser: ArgumentParser) -> None:
     """Add `--dry-run`."""
     parser.add_argument(

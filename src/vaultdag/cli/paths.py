@@ -14,6 +14,7 @@ from vaultdag.sources.discovery import find_vault, has_vault_marker, is_within, 
 from vaultdag.sources.workers import Workers
 from vaultdag.text import format_command
 from vaultdag.workspace import Workspace
+from vaultdag.workspace.plugins import load_plugins
 
 
 def open_workspace(arguments: Namespace, paths: Sequence[str | None] = ()) -> Workspace:
@@ -29,12 +30,15 @@ def open_workspace(arguments: Namespace, paths: Sequence[str | None] = ()) -> Wo
         names = ", ".join(sorted(roots))
         raise UsageError(f"these paths lie in different vaults: {names}; see --vault")
     progress = ProgressBar().update if sys.stderr and sys.stderr.isatty() else None
+    root = roots.pop()
+    is_linting = hasattr(arguments, "plugins") and not as_neuro
     return Workspace(
-        roots.pop(),
+        root,
         cache=not getattr(arguments, "no_cache", False),
         workers=Workers(may_spawn=True, progress=progress),
         notify=print_problem,
         as_neuro=as_neuro,
+        plugins=load_plugins(root, arguments.plugins) if is_linting else (),
         today=getattr(arguments, "today", None),
     )
 

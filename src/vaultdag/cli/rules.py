@@ -8,7 +8,7 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from vaultdag.cli.exit_code import ExitCode
-from vaultdag.cli.options import add_json_option, add_vault_option
+from vaultdag.cli.options import add_json_option, add_plugin_option, add_vault_option
 from vaultdag.cli.output import choose_paint, print_result
 from vaultdag.cli.paths import open_workspace
 from vaultdag.findings.rule import Rule
@@ -20,6 +20,7 @@ from vaultdag.rules.table import find_rules, rules_by_severity
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     parser.add_argument("rule", metavar="RULE", nargs="?", help="the rule to explain")
+    add_plugin_option(parser)
     add_vault_option(parser)
     add_json_option(parser)
 

@@ -8,7 +8,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from vaultdag.cli.exit_code import ExitCode
-from vaultdag.cli.options import add_reading_options, add_vault_argument
+from vaultdag.cli.options import add_plugin_option, add_reading_options, add_vault_argument
 from vaultdag.cli.paths import open_workspace
 from vaultdag.errors import UsageError
 from vaultdag.garbage_collector import collect_only_when_asked
@@ -17,6 +17,7 @@ from vaultdag.garbage_collector import collect_only_when_asked
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     add_vault_argument(parser)
+    add_plugin_option(parser)
     add_reading_options(parser)
 
 

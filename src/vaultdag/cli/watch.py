@@ -11,7 +11,7 @@ from threading import Event
 from vaultdag.checklist.keeper import ChecklistKeeper
 from vaultdag.checklist.ticks import IsQuiet
 from vaultdag.cli.exit_code import ExitCode
-from vaultdag.cli.options import add_common_options, add_vault_argument
+from vaultdag.cli.options import add_common_options, add_plugin_option, add_vault_argument
 from vaultdag.cli.output import choose_paint, print_notice, print_problem, print_result
 from vaultdag.cli.paths import open_workspace
 from vaultdag.errors import VaultdagError
@@ -26,6 +26,7 @@ from vaultdag.workspace import LiveWorkspace
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     add_vault_argument(parser)
+    add_plugin_option(parser)
     add_common_options(parser)
 
 

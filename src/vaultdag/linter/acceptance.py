@@ -29,8 +29,10 @@ def plan_accept_all(linter: Linter, scope: Scope, web: WebCheck | None = None) -
     counts = {}
     for identity, count in accepted.counts.items():
         is_in_scope = scope.has_path(identity.path) and scope.has_rule(identity.rule)
-        # The findings of a broken note are unknown, which is not the same as fixed.
-        if not is_in_scope or identity.path in index.broken or is_undecided(identity):
+        # The findings of a broken note, or of a plugin that is not loaded, are unknown, which is
+        # not the same as fixed.
+        is_unknown = identity.path in index.broken or identity.rule not in linter.rules
+        if not is_in_scope or is_unknown or is_undecided(identity):
             counts[identity] = count
     counts.update(Counter(identify(finding) for finding in findings))
     return _plan_accepting(index, accepted._replace(counts=counts), findings), len(findings)

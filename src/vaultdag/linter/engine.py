@@ -1,36 +1,49 @@
 """Applying a vault's settings to the rules: which are on, how severe, and where silenced."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from vaultdag.errors import ConfigError, UsageError
+from vaultdag.errors import ConfigError
 from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
 from vaultdag.findings.rule import Findings, Rule
 from vaultdag.index.index import Index
 from vaultdag.linter.scope import Scope
 from vaultdag.rules.table import RULES, build_rule_table, find_rules, require_known_names
+from vaultdag.similarity import find_nearest
 from vaultdag.sources.config import FILE_NAME, OFF, Config, RuleSetting
 from vaultdag.syntax.facts import MarkerRole
 from vaultdag.syntax.properties import PropertyName
 
 _EVERY_RULE = "all"
+_MOST_SLIPS = 2  # in a name that is taken for a misspelling
 
 
 def check_rule_names(
-    config: Config, location: str = FILE_NAME, plugins: Iterable[Rule] = ()
+    config: Config, location: str = FILE_NAME, plugins: Sequence[Rule] = ()
 ) -> None:
-    """Raise `ConfigError` if the settings, read from `location`, name an unknown rule."""
-    names = list(config.rules)
+    """Raise `ConfigError` if the settings, read from `location`, misspell the name of a rule.
+
+    A name that is like no rule's is let by, since it may be that of a plugin that others load.
+    """
+    known = _list_rule_names(config, plugins)
+    for name in find_missing_rules(config, plugins):
+        if meant := find_nearest(name, known, _MOST_SLIPS):
+            raise ConfigError(f'{location}: unknown rule "{name}"; did you mean "{meant}"?')
+
+
+def find_missing_rules(config: Config, plugins: Sequence[Rule]) -> list[str]:
+    """Return the names that the settings give a severity, and that no rule has, sorted."""
+    names = set(config.rules)
     for folder in config.folders:
-        names.extend(folder.rules)
-    known = [*RULES, *(check.name for check in config.checks), *(rule.name for rule in plugins)]
-    try:
-        require_known_names(names, known)
-    except UsageError as error:
-        raise ConfigError(f"{location}: {error}") from None
+        names.update(folder.rules)
+    return sorted(names.difference(_list_rule_names(config, plugins)))
+
+
+def _list_rule_names(config: Config, plugins: Sequence[Rule]) -> list[str]:
+    return [*RULES, *(check.name for check in config.checks), *(rule.name for rule in plugins)]
 
 
 def validate_checks(config: Config) -> None:

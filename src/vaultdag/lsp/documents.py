@@ -1,7 +1,7 @@
 """The documents that the editor has open, and the vaults that they lie in."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from threading import Event, Thread
 from typing import NamedTuple
@@ -24,6 +24,7 @@ from vaultdag.sources.discovery import (
 from vaultdag.sources.workers import Workers
 from vaultdag.syntax.file_names import PARSED_ENDINGS
 from vaultdag.workspace import LiveWorkspace, Workspace
+from vaultdag.workspace.plugins import load_plugins
 
 _WATCHER_EXIT_SECONDS = 1
 
@@ -45,7 +46,14 @@ class _Watcher(NamedTuple):
 class Documents:
     """The editor's buffers. A vault is opened and watched once a document in it is needed."""
 
-    def __init__(self, connection: Connection, warn: Callable[[str], None], *, cache: bool) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        warn: Callable[[str], None],
+        *,
+        cache: bool,
+        plugin_files: Sequence[str] = (),
+    ) -> None:
         self.client = Client()
         self.folders: list[str] = []  # the editor's; each is a vault unless a marker says otherwise
         self.vaults: dict[str, OpenVault] = {}  # by root
@@ -54,6 +62,7 @@ class Documents:
         self._connection = connection
         self._warn = warn
         self._uses_cache = cache
+        self._plugin_files = plugin_files
         self._buffer_paths: dict[str, VaultPath] = {}  # by URI, for the buffers that are checked
         self._watchers: dict[str, _Watcher] = {}  # by root
 
@@ -226,7 +235,10 @@ class Documents:
     def _read_vault(self, root: str) -> LiveWorkspace:
         """Read a vault into memory, where it stays for as long as the server runs."""
         workers = Workers(may_spawn=True)
-        workspace = Workspace(root, cache=self._uses_cache, workers=workers, notify=self._warn)
+        plugins = load_plugins(root, self._plugin_files)
+        workspace = Workspace(
+            root, cache=self._uses_cache, workers=workers, notify=self._warn, plugins=plugins
+        )
         with collector_paused(keep=True):
             return workspace.live()
 

@@ -1,7 +1,7 @@
 """The server's loop, which takes each message in turn and publishes diagnostics in between."""
 
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -59,9 +59,11 @@ _NOTE_HANDLERS: dict[str, Callable[[Note, Any], object]] = {
 class Server:
     """A language server for one editor. All of its work is done on the thread that serves."""
 
-    def __init__(self, connection: Connection, *, cache: bool = True) -> None:
+    def __init__(
+        self, connection: Connection, *, cache: bool = True, plugin_files: Sequence[str] = ()
+    ) -> None:
         self._connection = connection
-        self._documents = Documents(connection, self._warn, cache=cache)
+        self._documents = Documents(connection, self._warn, cache=cache, plugin_files=plugin_files)
         self._is_initialized = False
         self._is_shut_down = False
         self._needs_catch_up = False  # whether anything has changed since the last pause

@@ -3,8 +3,8 @@
 import os
 import sys
 from functools import cache
+from pathlib import Path
 
-from vaultdag.index.installation import list_files_in
 from vaultdag.syntax.facts import checksum
 
 
@@ -21,7 +21,7 @@ def identify_module(name: str) -> str:
         if folders and all(os.path.isdir(folder) for folder in folders):
             return _identify_folders(tuple(folders))
         if file:
-            return _identify_files([file])
+            return _identify_files([Path(file)])
     except OSError:
         pass
     return os.urandom(16).hex()
@@ -30,12 +30,10 @@ def identify_module(name: str) -> str:
 @cache
 def _identify_folders(folders: tuple[str, ...]) -> str:
     """Return a checksum of a package's files. It is read once, as its modules are."""
-    return _identify_files([entry.path for folder in folders for entry in list_files_in(folder)])
+    paths = sorted(path for folder in folders for path in Path(folder).rglob("*"))
+    return _identify_files([path for path in paths if path.is_file() and path.suffix != ".pyc"])
 
 
-def _identify_files(files: list[str]) -> str:
-    parts = []
-    for file in files:
-        with open(file, "rb") as opened:
-            parts.append(os.fsencode(os.path.basename(file)) + checksum(opened.read()))
+def _identify_files(files: list[Path]) -> str:
+    parts = [os.fsencode(file.name) + checksum(file.read_bytes()) for file in files]
     return checksum(b"".join(parts)).hex()

@@ -58,7 +58,7 @@ def _load_file(file: str) -> dict[PluginRule, str]:
 def _collect_rules(name: str, found: object) -> list[PluginRule]:
     """Return the rules that an object is, or that a module or a list holds."""
     members = list(vars(found).values()) if isinstance(found, ModuleType) else [found]
-    rules = []
+    rules: list[PluginRule] = []
     for member in members:
         items = member if isinstance(member, list | tuple) else [member]
         rules.extend(item for item in items if isinstance(item, PluginRule))

@@ -32,8 +32,6 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-_MOST_READS = 500  # filed for one note. One that reads more is checked again after any change.
-
 
 class Vault:
     """The vault that holds a note.
@@ -63,13 +61,7 @@ class Vault:
 
     def compute_once(self, compute: Callable[[Vault], Result]) -> Result:
         """Return `compute(vault)`, sharing the result among all the notes of a run."""
-
-        def compute_and_condense() -> Result:
-            result = compute(self)
-            condense_reads(self._recorder)
-            return result
-
-        return self._recorder.remember(compute, compute_and_condense)
+        return self._recorder.remember(compute, lambda: compute(self))
 
     @property
     def _recorder(self) -> RecordingVault:
@@ -83,16 +75,6 @@ class Vault:
     def _resolve(self, target: str, source: str) -> Note | None:
         path = self._recorder.resolve(target, source)
         return None if path is None else Note(self, path)
-
-
-def condense_reads(recorder: RecordingVault) -> None:
-    """Replace the files and names that were read by one key, if they are too many to file."""
-    keys = recorder.take_reads()
-    if len(keys) > _MOST_READS or reads.ANY_CHANGE_KEY in keys:
-        covered = (reads.file_key(""), reads.backlinks_key(""), reads.name_key(""))
-        keys = {key for key in keys if not key.startswith(covered)} | {reads.ANY_CHANGE_KEY}
-    for key in keys:
-        recorder.note_read(key)
 
 
 class Note:

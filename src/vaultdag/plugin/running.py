@@ -14,7 +14,7 @@ from vaultdag.index.index import Index
 from vaultdag.index.shards import DamagedStoreError
 from vaultdag.index.store import Store
 from vaultdag.plugin.identity import identify_module
-from vaultdag.plugin.note import Note, Vault, condense_reads
+from vaultdag.plugin.note import Note, Vault
 from vaultdag.plugin.problems import Fix, Place, Problem
 from vaultdag.sources.config import Severity
 from vaultdag.syntax.positions import newline_of
@@ -41,10 +41,12 @@ class PluginRule(NoteRule):
         """Yield a note's findings, unless its properties can only be guessed at."""
         if has_unknown_properties(recorder.index.facts(path)):
             return
-        problems = self._run(recorder, path)
-        condense_reads(recorder)
-        for problem in problems:
+        for problem in self._list_problems(recorder, path):
             yield problem.finding
+
+    def _list_problems(self, recorder: RecordingVault, path: str) -> list[Problem]:
+        """Return a note's problems. `remember` also shortens a long record of what was read."""
+        return recorder.remember((self, path), lambda: self._run(recorder, path))
 
     def _run(self, recorder: RecordingVault, path: str) -> list[Problem]:
         """Return what the function yields for a note. Raise `PluginError` if it goes wrong."""
@@ -67,11 +69,9 @@ class PluginRule(NoteRule):
     def _list_fixes(self, context: Context, finding: Finding, data: bytes) -> list[rule.Fix]:
         """Return a finding's fix. Fixes are not stored, so the function is asked again."""
         recorder = context.compute_once(_Recorders).get(context)
-        path = finding.path
-        problems = recorder.remember((self, path), lambda: self._run(recorder, path))
         return [
             _plan_fix(problem.fix, problem.replaced, data)
-            for problem in problems
+            for problem in self._list_problems(recorder, finding.path)
             if problem.fix and problem.replaced and _is_same(problem.finding, finding)
         ]
 

@@ -1,14 +1,14 @@
 """The `broken-footnote` rule."""
 
-from vaultdag.findings.context import Context
-from vaultdag.findings.finding import Finding
-from vaultdag.findings.rule import Findings, file_rule
-from vaultdag.sources.config import Severity
+from collections.abc import Iterator
+
+from vaultdag.plugin import Note, Problem
+from vaultdag.plugin.rules import built_in_rule
 from vaultdag.syntax.facts import MarkerRole
 
 
-@file_rule("broken-footnote", Severity.HINT, files_with=[MarkerRole.UNDEFINED_FOOTNOTE])
-def broken_footnote(context: Context, path: str) -> Findings:
+@built_in_rule("broken-footnote", "hint", files_with=[MarkerRole.UNDEFINED_FOOTNOTE])
+def broken_footnote(note: Note) -> Iterator[Problem]:
     """A footnote mark whose footnote is missing.
 
     This often happens when a paragraph is moved to another note and its footnote stays behind.
@@ -25,9 +25,9 @@ def broken_footnote(context: Context, path: str) -> Findings:
 
         [^1]: According to its manual.
     """
-    for marker in context.index.facts(path).markers:
+    for marker in note.markers:
         if marker.role is MarkerRole.UNDEFINED_FOOTNOTE:
             mark = f"[^{marker.text}]"
             message = f"the footnote {mark} is not in this note"
             help = f'add a line that begins with "{mark}:", or remove the mark'
-            yield Finding.at(path, marker, message, help=help, subject=marker.text)
+            yield note.finding(message, at=marker, help=help, subject=marker.text)

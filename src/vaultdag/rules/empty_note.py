@@ -1,14 +1,14 @@
 """The `empty-note` rule."""
 
-from vaultdag.findings.context import Context
-from vaultdag.findings.finding import Finding
-from vaultdag.findings.rule import Findings, file_rule
+from collections.abc import Iterator
+
 from vaultdag.index.terms import Trait
-from vaultdag.sources.config import Severity
+from vaultdag.plugin import Note, Problem
+from vaultdag.plugin.rules import built_in_rule
 
 
-@file_rule("empty-note", Severity.HINT, files_with=[Trait.EMPTY])
-def empty_note(context: Context, path: str) -> Findings:
+@built_in_rule("empty-note", "hint", files_with=[Trait.EMPTY])
+def empty_note(note: Note) -> Iterator[Problem]:
     """A note with no properties and no text.
 
     Obsidian leaves one behind at each click on a link that leads nowhere, and the link then
@@ -22,5 +22,5 @@ def empty_note(context: Context, path: str) -> Findings:
 
         ==> 2031-04-09.md <==
     """
-    if not context.index.obsidian.is_daily(path):
-        yield Finding.at(path, None, "this note is empty")
+    if not note.is_daily:
+        yield note.finding("this note is empty", subject="")

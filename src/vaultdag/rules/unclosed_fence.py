@@ -1,14 +1,14 @@
 """The `unclosed-fence` rule."""
 
-from vaultdag.findings.context import Context
-from vaultdag.findings.finding import Finding
-from vaultdag.findings.rule import Findings, file_rule
-from vaultdag.sources.config import Severity
+from collections.abc import Iterator
+
+from vaultdag.plugin import Note, Problem
+from vaultdag.plugin.rules import built_in_rule
 from vaultdag.syntax.facts import MarkerRole
 
 
-@file_rule("unclosed-fence", Severity.HINT, files_with=[MarkerRole.UNCLOSED_FENCE])
-def unclosed_fence(context: Context, path: str) -> Findings:
+@built_in_rule("unclosed-fence", "hint", files_with=[MarkerRole.UNCLOSED_FENCE])
+def unclosed_fence(note: Note) -> Iterator[Problem]:
     """A code block that is never closed.
 
     The rest of the note is then code, and so is anything that you add to it later. Its links, tags
@@ -29,7 +29,8 @@ def unclosed_fence(context: Context, path: str) -> Findings:
         ramp 100
         ~~~
     """
-    for marker in context.index.facts(path).markers:
+    for marker in note.markers:
         if marker.role is MarkerRole.UNCLOSED_FENCE:
             message = "this code block is never closed, so the rest of the note is code"
-            yield Finding.at(path, marker, message, help=f"end it with a line of {marker.text}")
+            help = f"end it with a line of {marker.text}"
+            yield note.finding(message, at=marker, help=help, subject="")

@@ -1,19 +1,19 @@
 """The `unpaired-marker` rule."""
 
-from vaultdag.findings.context import Context
-from vaultdag.findings.finding import Finding
-from vaultdag.findings.rule import Findings, file_rule
-from vaultdag.sources.config import Severity
+from collections.abc import Iterator
+
+from vaultdag.plugin import Note, Problem
+from vaultdag.plugin.rules import built_in_rule
 from vaultdag.syntax.facts import MarkerRole
 from vaultdag.syntax.markers import describe_stray, pair_markers
 
 
-@file_rule(
+@built_in_rule(
     "unpaired-marker",
-    Severity.WARNING,
+    "warning",
     files_with=[MarkerRole.DIAGRAM_START, MarkerRole.DIAGRAM_END],
 )
-def unpaired_marker(context: Context, path: str) -> Findings:
+def unpaired_marker(note: Note) -> Iterator[Problem]:
     """A DAG:START with no DAG:END, or the reverse.
 
     Nothing is drawn there, since vaultdag cannot tell where your own text begins again.
@@ -28,6 +28,6 @@ def unpaired_marker(context: Context, path: str) -> Findings:
         ==> Map.md <==
         Markers in code, like `<!-- DAG:START -->`, are text.
     """
-    _, unpaired = pair_markers(context.index.facts(path).markers)
+    _, unpaired = pair_markers(note.markers)
     for marker in unpaired:
-        yield Finding.at(path, marker, describe_stray(marker), subject=marker.role.value)
+        yield note.finding(describe_stray(marker), at=marker, subject=marker.role.value)

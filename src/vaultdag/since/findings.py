@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from vaultdag.errors import ConfigError, StateError
+from vaultdag.errors import ConfigError, PluginError, StateError
 from vaultdag.findings.accepted import Accepted, identify
 from vaultdag.findings.finding import Finding, LintResult
 from vaultdag.index.index import Index
@@ -20,7 +20,10 @@ def select_new_findings(
     for base in bases:
         if not new:
             break
-        earlier = _lint_base(present.for_index(base.index), scope, show_accepted=show_accepted)
+        try:
+            earlier = _lint_base(present.for_index(base.index), scope, show_accepted=show_accepted)
+        except PluginError as error:
+            raise PluginError(f"in the commit that --since compares with, {error}") from error
         counts = Counter(identify(finding) for finding in earlier)
         backlog = Accepted(None, counts, fingerprints={})
         if base.renames:

@@ -22,7 +22,8 @@ from vaultdag.sources.files import Files
 from vaultdag.sources.local_folders import has_unfinished_step
 from vaultdag.sources.settings import NEURO_SETTINGS, Settings, load_settings
 from vaultdag.text import nfc
-from vaultdag.workspace.base import retry_if_cache_is_damaged
+from vaultdag.workspace.base import Paths, as_list, retry_if_cache_is_damaged
+from vaultdag.workspace.plugins import load_plugins
 from vaultdag.workspace.properties import PropertyCommands
 from vaultdag.workspace.view import VaultView
 
@@ -33,9 +34,13 @@ if TYPE_CHECKING:
     from vaultdag.write.writer import Writer
 
 
-def open_vault(path: PathLike = ".", *, cache: bool = True) -> Workspace:
-    """Return a workspace for the vault that holds `path`. With `cache=False` it keeps no cache."""
-    return Workspace(find_vault(os.fspath(path)), cache=cache)
+def open_vault(path: PathLike = ".", *, cache: bool = True, plugins: Paths = ()) -> Workspace:
+    """Return a workspace for the vault that holds `path`. With `cache=False` it keeps no cache.
+
+    It has the rules of every installed plugin, and of the Python files in `plugins`, which are run.
+    """
+    root = find_vault(os.fspath(path))
+    return Workspace(root, cache=cache, plugins=load_plugins(root, as_list(plugins)))
 
 
 class Workspace(PropertyCommands):
@@ -65,6 +70,15 @@ class Workspace(PropertyCommands):
         from vaultdag.rules.table import build_rule_table  # it imports every rule
 
         return build_rule_table(self._load_settings().config, self._plugins)
+
+    def list_missing_rules(self) -> list[str]:
+        """Return the names that the settings give a severity, and that no loaded rule has."""
+        config = load_settings(self.root).config
+        if not config.rules and not any(folder.rules for folder in config.folders):
+            return []
+        from vaultdag.linter.engine import find_missing_rules  # it imports every rule
+
+        return find_missing_rules(config, self._plugins)
 
     def as_git_sees_it(self) -> LiveWorkspace:
         """Return a workspace without the files that git neither tracks nor ignores."""
