@@ -10,6 +10,7 @@ examples:
   vaultdag lint --accept
 """
 
+import os
 from argparse import ArgumentParser, Namespace
 from enum import StrEnum
 from typing import TYPE_CHECKING
@@ -34,8 +35,8 @@ from vaultdag.cli.paths import (
 from vaultdag.errors import UsageError
 from vaultdag.findings.finding import Finding, LintResult
 from vaultdag.reports.lint_text import format_lint, limit_hints, summarize_lint
-from vaultdag.sources.config import FailOn
-from vaultdag.sources.discovery import detect_other_app
+from vaultdag.sources.config import FILE_NAME, FailOn
+from vaultdag.sources.discovery import detect_other_app, is_within
 from vaultdag.text import format_count, format_list
 from vaultdag.workspace import Workspace
 
@@ -43,8 +44,8 @@ if TYPE_CHECKING:
     from vaultdag.findings.web_check import WebCheck
     from vaultdag.linter.fixes import FixResult
 
-_MOST_LINES = 50  # On a terminal, more findings than this are counted by group instead.
-_MOST_GROUPS = 20
+_MOST_LINES = 50  # On a terminal, more findings than this get an overview instead.
+_USUAL_WIDTH = 80  # for a terminal that does not say how wide it is
 
 
 class Format(StrEnum):
@@ -79,7 +80,9 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--statistics", action="store_true", help="count findings by rule and by cause")
     add(
-        "--group", metavar="NAME", help="list, fix or accept only the findings of one cause or rule"
+        "--group",
+        metavar="NAME",
+        help="list, fix or accept only the findings of one cause, rule or part of the overview",
     )
     add(
         "--fail-on",
@@ -234,7 +237,7 @@ class _LintCommand:
             print_notice(summarize_lint(result, self._workspace.name))
 
     def _print_text(self, result: LintResult) -> None:
-        """Print a line for each finding, or counts by group where those would flood a terminal."""
+        """Print a line for each finding, or an overview where those would flood a terminal."""
         arguments = self._arguments
         workspace = self._workspace
         if arguments.group:
@@ -244,16 +247,56 @@ class _LintCommand:
         may_flood = is_terminal() and not arguments.group
         is_flood = may_flood and len(limit_hints(result, selected).shown) > _MOST_LINES
         if arguments.statistics or is_flood:
-            from vaultdag.reports.groups_text import format_statistics  # Few runs need it.
-
-            limit = _MOST_GROUPS if is_terminal() else None
-            format_command = make_command_formatter(workspace)
-            print_lines(
-                format_statistics(result, workspace.name, choose_paint(), format_command, limit)
-            )
+            self._print_overview(result)
         else:
             format_path = make_path_formatter(workspace.root)
             print_lines(format_lint(result, workspace.name, choose_paint(), format_path, selected))
+
+    def _print_overview(self, result: LintResult) -> None:
+        """Print the findings counted by part, rule and cause, with what to do about each part."""
+        # Imported here because few runs need them.
+        from vaultdag.reports.columns import measure_terminal
+        from vaultdag.reports.groups_text import Screen, format_statistics
+
+        workspace = self._workspace
+        format_command = make_command_formatter(workspace)
+
+        def format_in_scope(name: str, /, *options: str, note: str = "") -> str:
+            scope = self._repeat_scope() if name == "lint" else []
+            return format_command(name, *options, *scope, note=note)
+
+        screen = Screen(
+            width=(measure_terminal() or _USUAL_WIDTH) if is_terminal() else None,
+            paint=choose_paint(),
+            format_command=format_in_scope,
+            settings_file=make_path_formatter(workspace.root)(FILE_NAME),
+        )
+        hotspots = workspace.find_hotspots(result, self._paths)
+        print_lines(format_statistics(result, hotspots, workspace.name, screen))
+
+    def _repeat_scope(self) -> list[str]:
+        """Return the arguments that make another `lint` look at the same findings as this one."""
+        arguments = self._arguments
+        root = self._workspace.root
+        is_whole_vault = [os.path.normpath(path) for path in self._paths] == [root]
+        # From outside the vault, every command has `--vault`, which says as much.
+        is_implied = is_whole_vault and not is_within(os.getcwd(), root)
+        words = [] if is_implied else list(arguments.paths)
+        values = {
+            "--select": ",".join(arguments.select),
+            "--ignore": ",".join(arguments.ignore),
+            "--group": arguments.group,
+            "--since": arguments.since,
+            "--today": arguments.today,
+        }
+        words += [f"{option}={value}" for option, value in values.items() if value]
+        flags = {
+            "--all": arguments.all,
+            "--tracked": arguments.tracked,
+            "--web": arguments.web_private,  # which needs it
+            "--web-private": arguments.web_private,
+        }
+        return words + [flag for flag, is_given in flags.items() if is_given]
 
     def _check_web(self, workspace: Workspace) -> "WebCheck | None":
         """Return the verdicts of `--web`, which accepting and reporting share, or None."""

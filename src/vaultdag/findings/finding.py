@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from vaultdag.groups import group_by_key
@@ -45,6 +46,8 @@ class Finding(NamedTuple):
         is_unresolved: Whether it is about a link or an input that leads nowhere.
         can_be_relinked: Whether `group` names a link target, so that `relink` can point the link
             somewhere else.
+        is_unwritten: Whether it is about a link to a note that seems still to be written, which
+            `allow-unwritten` would allow.
         quoted_path: Another file, whose text `help` and `suggestion` may quote.
         rule: The name of the rule that found it.
         node: The key by which the file is known in the graph.
@@ -64,6 +67,7 @@ class Finding(NamedTuple):
     suggestion: str | None = None
     is_unresolved: bool = False
     can_be_relinked: bool = False
+    is_unwritten: bool = False
     quoted_path: str | None = None
     rule: str = ""
     node: str = ""
@@ -107,6 +111,28 @@ class Finding(NamedTuple):
     def is_about_whole_file(self) -> bool:
         """Whether it points at no particular text."""
         return self.end == 0
+
+    @property
+    def is_about_web(self) -> bool:
+        """Whether only a run that checks web links finds it."""
+        return self.rule == "dead-url"
+
+
+class Part(StrEnum):
+    """The parts of an overview, in the order in which to read them. Each finding is in one."""
+
+    FIXABLE = "fixable"
+    TYPOS = "typos"  # links and inputs that lead nowhere, with a guess at what was meant
+    DAMAGE = "damage"  # every other error and warning of a built-in rule
+    CHECKS = "checks"
+    WEB = "web"
+    UNWRITTEN = "unwritten"
+    HINTS = "hints"
+
+    @property
+    def group_name(self) -> str:
+        """The name by which `--group` chooses it. Obsidian allows no colon in a note's name."""
+        return f"part:{self}"
 
 
 class Group(NamedTuple):
@@ -182,6 +208,7 @@ class LintResult(NamedTuple):
         fail_on: The least severity that fails the run.
         since: The git ref that was given, if only the findings that are new since then are here.
         web: What became of the web addresses, if they were checked.
+        own_rules: The names of the vault's own checks, and of any plugins' rules.
     """
 
     findings: list[Finding]
@@ -192,6 +219,7 @@ class LintResult(NamedTuple):
     fail_on: FailOn
     since: str | None = None
     web: WebCounts | None = None
+    own_rules: frozenset[str] = frozenset()
 
     @property
     def failed(self) -> bool:
@@ -211,15 +239,29 @@ class LintResult(NamedTuple):
         rows = [RuleCount(severity, rule, total) for (severity, rule), total in totals.items()]
         return sorted(rows, key=lambda row: (row.severity.rank, -row.total, row.rule))
 
+    def part_of(self, finding: Finding) -> Part:
+        """Return the part of an overview in which one of the findings belongs."""
+        if finding.fixable:
+            return Part.FIXABLE
+        if finding.is_unwritten:
+            return Part.UNWRITTEN
+        if finding.is_about_web:
+            return Part.WEB
+        if finding.rule in self.own_rules:
+            return Part.CHECKS
+        if finding.severity is Severity.HINT:
+            return Part.HINTS
+        return Part.TYPOS if finding.can_be_relinked and finding.suggestion else Part.DAMAGE
+
     def narrow_to_group(self, name: str | None) -> "LintResult":
-        """Return a result with only the findings whose group or rule has this name, if given."""
+        """Return a result with only the findings of the group, rule or part with this name."""
         if not name:
             return self
         wanted = fold(name)
         findings = [
             finding
             for finding in self.findings
-            if finding.rule == wanted or fold(finding.group or "") == wanted
+            if wanted in (finding.rule, fold(finding.group or ""), self.part_of(finding).group_name)
         ]
         return self._replace(findings=findings)
 

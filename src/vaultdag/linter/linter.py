@@ -75,6 +75,7 @@ class Linter:
         """Return the findings in a scope that are not accepted, or all of them, with the counts."""
         findings = self.findings(scope, web)
         new = self.load_accepted().select_new(findings)
+        checks = [check.name for check in self.index.config.checks]
         return LintResult(
             findings=findings if show_accepted else new,
             note_count=self._tables.note_count.get(),
@@ -83,6 +84,7 @@ class Linter:
             accepted=len(findings) - len(new),
             fail_on=self.index.config.fail_on,
             web=None if web is None else web.counts,
+            own_rules=frozenset(checks + [plugin.name for plugin in self._plugins]),
         )
 
     def findings(self, scope: Scope, web: "WebCheck | None" = None) -> list[Finding]:
@@ -325,9 +327,7 @@ def find_moves(index: Index) -> "FileMoves":
 
 
 def _find_trashed_notes(index: Index) -> "FileMoves":
-    """Return the notes in the vault's trash as deletions, if `allow-unwritten` needs to know."""
-    if not index.config.allow_unwritten:
-        return {}
+    """Return the notes in the vault's trash as deletions, so that none is taken for unwritten."""
     from vaultdag.write.edit import TRASH
 
     trashed = index.hidden_files_in(f"{TRASH}/")

@@ -1,6 +1,8 @@
 """What `init` found, for a terminal."""
 
-from vaultdag.adoption.results import InitResult, Noise
+import json
+
+from vaultdag.adoption.results import InitResult, Noise, Retirement
 from vaultdag.index.provenance import PropertyUsage
 from vaultdag.reports.paint import FormatCommand, Lines, Paint
 from vaultdag.reports.queue_text import format_queue, suggest_first_input
@@ -37,6 +39,8 @@ def format_init(
     yield from format_queue(queue, vault_name, paint, format_command, advise=False)
     for noise in result.noise:
         yield paint(_suggest_ignoring(noise, format_command))
+    if result.retirement:
+        yield paint(_suggest_retiring(result.retirement))
     yield paint(_suggest_next_step(result, format_command, is_dry_run=is_dry_run))
 
 
@@ -82,6 +86,16 @@ def _suggest_ignoring(noise: Noise, format_command: FormatCommand) -> str:
     return (
         f"{notes} are stale only because the {noise.kind} `{noise.name}` changed. "
         f"If it never matters: {command}"
+    )
+
+
+def _suggest_retiring(retirement: Retirement) -> str:
+    """Return a line with the setting that takes the notes with a final status out of the queue."""
+    notes = format_count(retirement.notes, "stale note")
+    value = json.dumps(retirement.filter) if "'" in retirement.filter else f"'{retirement.filter}'"
+    return (
+        f"Going by their status, {notes} may need no more review. "
+        f"To retire them, put this at the top of vaultdag.toml: retired = {value}"
     )
 
 

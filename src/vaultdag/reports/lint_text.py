@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection
 from functools import cache
 from typing import NamedTuple
 
+from vaultdag.findings.advice import ALLOW_UNWRITTEN
 from vaultdag.findings.finding import Finding, LintResult, WebCounts
 from vaultdag.reports.paint import Lines, Paint
-from vaultdag.sources.config import Severity
+from vaultdag.sources.config import FILE_NAME, Severity
 from vaultdag.text import format_count, make_printable
 
 _MAX_HINTS_PER_RULE = 10
@@ -38,7 +39,19 @@ def format_lint(
         yield ""
     for rule, count in listing.hidden_by_rule.items():
         yield paint(f"{format_count(count, f'more {rule} hint')}: --select {rule} shows all", "dim")
+    yield from _suggest_allowing_unwritten(result.findings)
     yield from format_footer(result, vault_name, paint)
+
+
+def _suggest_allowing_unwritten(findings: list[Finding]) -> Lines:
+    """Yield advice to set `allow-unwritten`, if that would remove most errors and warnings."""
+    unwritten = sum(finding.is_unwritten for finding in findings)
+    others = sum(
+        finding.severity is not Severity.HINT and not finding.is_unwritten for finding in findings
+    )
+    if unwritten > max(others, 1):
+        yield f"{unwritten:,} of these are links to notes that are not written yet."
+        yield f"To allow such links, put this at the top of {FILE_NAME}: {ALLOW_UNWRITTEN}"
 
 
 def limit_hints(result: LintResult, selected_rules: Collection[str]) -> Listing:

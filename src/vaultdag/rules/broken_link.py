@@ -44,9 +44,11 @@ def broken_link(context: Context, path: str) -> Findings:
     for link in find_broken_links(context, path):
         if link.has(LinkFlag.EMBED):
             continue
-        if allow_unwritten and _is_unwritten_note(context, path, link):
+        is_unwritten = _is_unwritten_note(context, path, link)
+        if allow_unwritten and is_unwritten:
             continue
-        yield report_broken_link(context, path, link, f'no file is named "{link.target}"')
+        finding = report_broken_link(context, path, link, f'no file is named "{link.target}"')
+        yield finding._replace(is_unwritten=is_unwritten)
 
 
 def _is_unwritten_note(context: Context, path: str, link: Link) -> bool:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from vaultdag.findings.web_check import WebCheck
     from vaultdag.impact import Dependent
     from vaultdag.index.links import LinkCounts, NoteLinks
+    from vaultdag.linter.hotspots import Hotspots
     from vaultdag.queries.results import QueryResult
     from vaultdag.reviews.by_change import QueueChange
     from vaultdag.reviews.items import Explanation
@@ -66,6 +67,15 @@ class Queries(WorkspaceBase):
                 view.linter, result, bases, scope, show_accepted=show_accepted
             )
             return result._replace(findings=new, since=since)
+
+    @retry_if_cache_is_damaged
+    def find_hotspots(self, result: LintResult, paths: Paths = ()) -> Hotspots:
+        """Return the folders and notes that hold much of the damage that `lint(paths)` found."""
+        from vaultdag.linter.hotspots import find_hotspots
+
+        scope = self._make_scope(paths)
+        with self._reading() as view:
+            return find_hotspots(view.index, result.findings, scope)
 
     @retry_if_cache_is_damaged
     def check_web(
