@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import redirect_stderr, suppress
+from contextlib import contextmanager, redirect_stderr, suppress
 from enum import StrEnum
 from functools import partial
 from typing import NamedTuple, TypeVar
@@ -27,6 +27,7 @@ FILES_PER_PROCESS = {StartMethod.FORK: 300, StartMethod.SPAWN: 1500}
 
 _MOST_PROCESSES = 8
 _BATCH_SIZE = 100  # files that are sent to a process at a time
+_SAFE_PATH = "PYTHONSAFEPATH"
 _THREADS_FOLDER = "/proc/self/task"  # on Linux, it has an entry for each thread of this process
 
 
@@ -104,13 +105,30 @@ def _run_in_pool(
     from multiprocessing import get_context
 
     with suppress(OSError, AssertionError, NotImplementedError, BrokenExecutor):
-        with redirect_stderr(sys.__stderr__):  # spawning needs the real one, which Textual replaces
+        # Spawning needs the real stderr, which Textual replaces.
+        with redirect_stderr(sys.__stderr__), _keeping_current_folder_off_path():
             pool = ProcessPoolExecutor(processes, get_context(method.value), _set_up_worker)
             results = pool.map(partial(_run_batch, job), batches)
         try:
             yield from results
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _keeping_current_folder_off_path() -> Iterator[None]:
+    """Have any Python that starts in a block import nothing from the current folder.
+
+    A spawned worker would otherwise run a file such as socket.py in the vault, as it starts.
+    """
+    if os.environ.get(_SAFE_PATH):
+        yield
+        return
+    os.environ[_SAFE_PATH] = "1"
+    try:
+        yield
+    finally:
+        os.environ.pop(_SAFE_PATH, None)
 
 
 def _set_up_worker() -> None:
