@@ -2,10 +2,10 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Mapping
 from collections.abc import Set as AbstractSet
 from functools import lru_cache
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from vaultdag.errors import RefusedError
 from vaultdag.index.names import Names
@@ -32,6 +32,9 @@ from vaultdag.syntax.anchors import Outline
 from vaultdag.syntax.facts import FileFacts, Marker, MarkerRole, checksum
 from vaultdag.syntax.file_names import folder_of
 from vaultdag.text import fold
+
+if TYPE_CHECKING:
+    from vaultdag.syntax.content import Recipe
 
 TableGroup = TypeVar("TableGroup")
 
@@ -257,6 +260,23 @@ class Catalogue:
     def facts(self, path: str) -> FileFacts:
         """Return what a file says. The facts are empty for a file that is not parsed."""
         return FileFacts.from_bytes(self._tables.facts.get(path, b""))
+
+    def make_recipe(self, declared_keys: Container[str]) -> "Recipe":
+        """Return what the settings leave out of a note's content, along with these keys."""
+        from vaultdag.syntax.content import Recipe  # it imports hashlib, which is slow
+
+        config = self.config
+        return Recipe(
+            config.ignore_properties, config.input_properties, declared_keys, config.ignore_sections
+        )
+
+    def early_digest(self, path: str) -> str | None:
+        """Return a whole note's digest, if it was made while the note was last parsed.
+
+        No key had been declared by then, so it does not hold for a note that lists one.
+        """
+        digest: str | None = self._tables.early_digests.get(path)
+        return digest
 
     def outline(self, path: str) -> Outline | None:
         """Return a note's headings and blocks, or a base's views, or None if they are unknown."""

@@ -1,7 +1,7 @@
 """Finds which files changed on disk, and reads them. Nothing here changes the index."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from vaultdag.index.catalogue import get_internals
 from vaultdag.index.index import Index
 from vaultdag.index.state import Layout
 from vaultdag.sources.discovery import is_hidden, is_outside, is_under, to_vault_path
-from vaultdag.sources.files import Signature, Source, read
+from vaultdag.sources.files import Signature
 from vaultdag.sources.walk import Listing, walk
 from vaultdag.sources.workers import ReadFailure
 from vaultdag.syntax.facts import FileFacts, checksum
@@ -29,8 +29,9 @@ class FileVersion(NamedTuple):
     path: str
     signature: Signature
     # Its `FileFacts` as bytes, which are empty for a file that is not parsed. None if the file
-    # proved to have the contents that the index already knows.
+    # proved to have the facts that the index already knows.
     facts: bytes | None
+    digest: str | None = None  # of a note's whole content, if that was made while it was parsed
 
 
 class Changes(NamedTuple):
@@ -46,15 +47,18 @@ class Changes(NamedTuple):
         return self._replace(versions=list(self.versions))
 
 
-def find_all_changes(index: Index, reported: Collection[str] = ()) -> Changes:
+def find_all_changes(
+    index: Index, reported: Collection[str] = (), *, with_digests: bool = False
+) -> Changes:
     """Walk the vault and its roots, and return what changed.
 
-    The files in `reported` are read again even if they look unchanged.
+    The files in `reported` are read again even if they look unchanged. With `with_digests`, each
+    note that lists inputs is digested as it is parsed.
     """
     listing = _walk_with_roots(index)
     known = get_internals(index).tables.signatures.whole()
     layout = Layout(listing.folders, listing.faults, listing.symlinks)
-    return _compare(index, known, listing.signatures, reported, layout)
+    return _compare(index, known, listing.signatures, reported, layout, with_digests=with_digests)
 
 
 def find_changes_at(index: Index, paths: Collection[str]) -> Changes | None:
@@ -95,19 +99,31 @@ def is_walked(index: Index, path: str) -> bool:
 
 
 def read_files(
-    index: Index, signatures: Signatures, walk_faults: Mapping[str, str]
+    index: Index,
+    signatures: Signatures,
+    walk_faults: Mapping[str, str],
+    *,
+    with_digests: bool = False,
 ) -> Iterator[FileVersion]:
     """Yield the present version of each file in `signatures`, parsing those that need it."""
-    to_parse = []
+    to_read = []
     for path, signature in signatures.items():
         if not _should_parse(path):
-            yield FileVersion(path, signature, b"")
+            yield FileVersion(path, signature, None if index.has_file(path) else b"")
         elif path in walk_faults:
             yield _make_unopened_version(path, walk_faults[path])
         else:
-            to_parse.append(path)
+            to_read.append(path)
+
+    unchanged = _find_unchanged(index, to_read)
+    for path in unchanged:
+        yield FileVersion(path, signatures[path], None)
+    to_parse = [path for path in to_read if path not in unchanged]
     if to_parse:
-        yield from _parse_files(index, to_parse, signatures)
+        yield from _parse_files(index, to_parse, signatures, with_digests=with_digests)
+    if to_read:
+        parsed = format_count(len(to_parse), "file")
+        log.info("parsed %s; %d proved unchanged", parsed, len(unchanged))
 
 
 def _needs_walk(index: Index, path: str, *, was_symlink: bool) -> bool:
@@ -123,7 +139,13 @@ def _needs_walk(index: Index, path: str, *, was_symlink: bool) -> bool:
 
 
 def _compare(
-    index: Index, known: Signatures, present: Signatures, reported: Collection[str], layout: Layout
+    index: Index,
+    known: Signatures,
+    present: Signatures,
+    reported: Collection[str],
+    layout: Layout,
+    *,
+    with_digests: bool = False,
 ) -> Changes:
     """Return the changes between the known signatures and the present ones.
 
@@ -140,7 +162,8 @@ def _compare(
     deleted = known.keys() - present.keys() if has_deletions else set()
     changed.update((path, present[path]) for path in reported if path in present)
     _log_reasons(known, changed, deleted)
-    return Changes(changed, read_files(index, changed, layout.faults), deleted, layout)
+    versions = read_files(index, changed, layout.faults, with_digests=with_digests)
+    return Changes(changed, versions, deleted, layout)
 
 
 def _log_reasons(known: Signatures, changed: Signatures, deleted: Collection[str]) -> None:
@@ -170,31 +193,36 @@ def _should_parse(path: str) -> bool:
     return is_note(path) if is_outside(path) else path.lower().endswith(PARSED_ENDINGS)
 
 
-def _parse_files(index: Index, paths: list[str], signatures: Signatures) -> Iterator[FileVersion]:
-    """Yield the version of each file, read and parsed on several cores if there are many."""
-    from vaultdag.syntax.document import parse  # the parsers are slow to import
+def _find_unchanged(index: Index, paths: list[str]) -> set[str]:
+    """Return those of some files that have the contents that the index knows, as after a checkout.
 
-    jobs = [(parse, index.files.source(path), path, index.facts(path).checksum) for path in paths]
-    unchanged_count = 0
-    for path, outcome in zip(paths, index.workers.run(_parse_if_changed, jobs), strict=True):
+    This needs no parser, and reading and summing a file takes too little time to share out.
+    """
+    unchanged = set()
+    for path in paths:
+        known_checksum = index.has_file(path) and index.facts(path).checksum
+        if not known_checksum:
+            continue
+        with suppress(OSError):  # parsing it will record the reason
+            if checksum(index.files.read(path)) == known_checksum:
+                unchanged.add(path)
+    return unchanged
+
+
+def _parse_files(
+    index: Index, paths: list[str], signatures: Signatures, *, with_digests: bool
+) -> Iterator[FileVersion]:
+    """Yield the version of each file, read and parsed on several cores if there are many."""
+    from vaultdag.index.parse_job import parse_file  # the parsers are slow to import
+
+    recipe = index.make_recipe(declared_keys=()) if with_digests else None
+    jobs = [(index.files.source(path), path, recipe) for path in paths]
+    for path, outcome in zip(paths, index.workers.run(parse_file, jobs), strict=True):
         if isinstance(outcome, ReadFailure):
             yield _make_unopened_version(path, outcome.reason)
-            continue
-        if outcome is None:
-            unchanged_count += 1
-        yield FileVersion(path, signatures[path], outcome)
-    parsed = format_count(len(paths) - unchanged_count, "file")
-    log.info("parsed %s; %d proved unchanged", parsed, unchanged_count)
-
-
-def _parse_if_changed(
-    parse: Callable[[bytes, str], FileFacts], source: Source, path: str, known_checksum: bytes
-) -> bytes | None:
-    """Return a file's facts as bytes, or None if it has the known contents, as after a checkout."""
-    data = read(source)
-    if known_checksum and checksum(data) == known_checksum:
-        return None
-    return parse(data, path).to_bytes()
+        else:
+            facts, digest = outcome
+            yield FileVersion(path, signatures[path], facts, digest)
 
 
 def _make_unopened_version(path: str, reason: str) -> FileVersion:

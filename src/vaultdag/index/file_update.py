@@ -74,13 +74,15 @@ class FileUpdate:
         for path in changes.deleted:
             self._update_file(path, None)
             del self._tables.signatures[path]
-        only_touched = set()  # as by a checkout: their bytes are the known ones
+            del self._tables.early_digests[path]
+        only_touched = set()  # as by a checkout: their facts are the known ones
         for version in changes.versions:
             if version.facts is None:
                 only_touched.add(version.path)
             else:
                 self._update_file(version.path, version.facts)
             self._tables.signatures[version.path] = version.signature
+            self._tables.early_digests.put(version.path, version.digest or "")
 
         for path in to_relink - self._touched.files:
             old_links = self._resolve_links(path, self._old_resolver)

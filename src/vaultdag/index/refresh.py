@@ -51,6 +51,7 @@ def refresh(
     paths: Collection[str] | None = None,
     *,
     is_expendable: bool = False,
+    with_digests: bool = False,
 ) -> Delta:
     """Update an index from the disk, and return what changed.
 
@@ -59,6 +60,8 @@ def refresh(
     All files are read before the index is touched, so that an interruption leaves it as it was.
     Pass `is_expendable` if the index will be dropped on failure. Each file is then indexed while
     others are being parsed, which saves up to a tenth of a first run.
+
+    Pass `with_digests` if the review states will be wanted, so that notes need not be parsed twice.
     """
     has_new_settings = are_new_settings(index, settings)
     if has_new_settings:
@@ -68,7 +71,7 @@ def refresh(
     if paths is not None and not has_new_settings:
         changes = find_changes_at(index, paths)
     if changes is None:
-        changes = find_all_changes(index, reported=paths or ())
+        changes = find_all_changes(index, reported=paths or (), with_digests=with_digests)
 
     delta = _apply_changes(index, changes if is_expendable else changes.read_all())
     _check_configured_folders(index)

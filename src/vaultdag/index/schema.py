@@ -24,6 +24,8 @@ class IndexTables:
         self.signatures: Table[Signature] = store.table("signatures")
         # Path -> `FileFacts` as bytes, for each file that is parsed.
         self.facts: Table[bytes] = store.table("facts")
+        # Path -> the note's digest, if one was made along with those facts.
+        self.early_digests: Table[str] = store.table("early digests")
         # The three fields of a `Layout`.
         self.folders: Cell[list[str]] = Cell(store, "folders", [])
         self.walk_faults: Cell[dict[str, str]] = Cell(store, "walk faults", {})
@@ -171,6 +173,14 @@ class PassageTables:
         self.sampled_terms: Table[str] = store.table("sampled terms")
 
 
+class QueryTables:
+    """What the vault's queries name, so that an edit elsewhere needs none of them parsed again."""
+
+    def __init__(self, store: Store) -> None:
+        # Path -> the `Kind`, the name and what follows it, for each reference in its queries.
+        self.references: Table[tuple[tuple[int, str, str], ...]] = store.table("references")
+
+
 class LinterTables:
     """The findings of earlier runs. `linter/stored_findings.py` packs each into a `Row`."""
 
@@ -181,6 +191,8 @@ class LinterTables:
         self.waiting_files: Table[bool] = store.table("files to check")
         # Vault rule -> its findings by path. A path whose findings were silenced has no rows.
         self.vault_findings: Table[dict[str, list[Row]]] = store.table("vault findings")
+        # The keys of the subjects that any vault rule depended on when they last caught up.
+        self.vault_dependencies: Cell[set[str]] = Cell(store, "vault dependencies", set())
         # Former path -> where the file went, or None if it was deleted.
         self.moves: Cell[dict[str, str | None]] = Cell(store, "moves", {})
         # How many notes there are, and how many of them are excluded.

@@ -87,7 +87,7 @@ class Contents:
         An empty anchor names the whole note, and only that has properties.
         """
         if not anchor:
-            return self._extract_whole()
+            return self.extract_whole()
         span = self.find_block(anchor[1:]) if anchor.startswith("^") else self.find_section(anchor)
         if span is None:
             return None
@@ -132,7 +132,7 @@ class Contents:
         """Return whether the text between two diagram markers is a program's, not a person's."""
         return is_generated(inside)
 
-    def _extract_whole(self) -> Content:
+    def extract_whole(self) -> Content:
         """Return the content of the whole note. Broken properties are text like any other."""
         document = self.document
         if not document.has_valid_properties:

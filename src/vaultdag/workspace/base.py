@@ -74,11 +74,14 @@ class WorkspaceBase(ABC):
         self._today = today
 
     @abstractmethod
-    def _reading(self) -> AbstractContextManager[VaultView]:
-        """Open the view from which questions are answered."""
+    def _reading(self, *, with_digests: bool = False) -> AbstractContextManager[VaultView]:
+        """Open the view from which questions are answered.
+
+        Pass `with_digests` if review states will be wanted, so that no note is parsed twice.
+        """
 
     @abstractmethod
-    def _reading_disk(self) -> AbstractContextManager[VaultView]:
+    def _reading_disk(self, *, with_digests: bool = False) -> AbstractContextManager[VaultView]:
         """Open a view of the disk as it is now."""
 
     @abstractmethod

@@ -87,7 +87,7 @@ class Commands(Queries):
             raise UsageError("--since does not go with --update")
         scope = self._make_scope(paths)
         if not update:
-            with self._reading() as view:
+            with self._reading(with_digests=True) as view:
                 freshness = view.freshness(today)
                 queue = freshness.queue.narrow_to(scope.has_path)
                 if since is not None:

@@ -91,16 +91,16 @@ class Workspace(PropertyCommands):
         return live
 
     @contextmanager
-    def _reading(self) -> Iterator[VaultView]:
-        with self._reading_disk() as view:
+    def _reading(self, *, with_digests: bool = False) -> Iterator[VaultView]:
+        with self._reading_disk(with_digests=with_digests) as view:
             yield view
 
     @contextmanager
-    def _reading_disk(self) -> Iterator[VaultView]:
+    def _reading_disk(self, *, with_digests: bool = False) -> Iterator[VaultView]:
         settings = self._load_settings()
         with closing(self._open_store()) as store:
             view = self._make_view(Index(Files(self.root), settings, store, self.workers))
-            view.refresh(settings, is_expendable=True)
+            view.refresh(settings, is_expendable=True, with_digests=with_digests)
             yield view
             store.save()
 
@@ -183,7 +183,7 @@ class InMemoryWorkspace(Workspace):
         return self.view.index
 
     @contextmanager
-    def _reading(self) -> Iterator[VaultView]:
+    def _reading(self, *, with_digests: bool = False) -> Iterator[VaultView]:
         yield self.view
 
     @contextmanager
@@ -191,10 +191,10 @@ class InMemoryWorkspace(Workspace):
         yield self.view.fork()
 
     @contextmanager
-    def _reading_disk(self) -> Iterator[VaultView]:
+    def _reading_disk(self, *, with_digests: bool = False) -> Iterator[VaultView]:
         settings = self._load_settings()
         view = self._make_view(self.index.fork(keep_overlay=False))
-        view.refresh(settings, is_expendable=True)
+        view.refresh(settings, is_expendable=True, with_digests=with_digests)
         yield view
 
     def _without_cache(self) -> Self:

@@ -35,10 +35,12 @@ class VaultView:
         paths: Collection[str] | None = None,
         *,
         is_expendable: bool = False,
+        with_digests: bool = False,
     ) -> Delta:
         """Read these paths from the disk again, or with None whatever a walk finds changed.
 
         `is_expendable` promises that the view is thrown away if this fails, which is quicker.
+        `with_digests` says that `freshness` will be called, which makes that quicker.
         """
         if settings.config.checks and are_new_settings(self.index, settings):
             from vaultdag.linter.engine import validate_checks  # it imports every rule
@@ -50,7 +52,9 @@ class VaultView:
             parse_retired(self.index, settings.config.retired)
         self._freshness_by_day = {}
         self._may_have_missed_edits = paths is None and not HAS_CHANGE_TIME
-        return refresh(self.index, settings, paths, is_expendable=is_expendable)
+        return refresh(
+            self.index, settings, paths, is_expendable=is_expendable, with_digests=with_digests
+        )
 
     def overlay(self, contents: Overlay) -> Delta:
         """Use these bytes in place of the files on disk. None hides a file."""
