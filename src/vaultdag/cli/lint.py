@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING
 from vaultdag.cli.exit_code import ExitCode, exit_code_for
 from vaultdag.cli.options import (
     add_common_options,
+    add_plugin_option,
     add_since_option,
     add_today_option,
     add_tracked_option,
@@ -108,6 +109,7 @@ def configure(parser: ArgumentParser) -> None:
     add_since_option(parser)
     add_today_option(parser)
     add_tracked_option(parser)
+    add_plugin_option(parser)
     add_common_options(parser)
 
 
@@ -134,7 +136,17 @@ def run(arguments: Namespace) -> ExitCode:
         command.accept()
     result = command.lint(only_tracked=arguments.tracked)
     command.print_findings(result)
+    _mention_missing_rules(workspace)
     return exit_code_for(has_found=result.failed and not arguments.accept)
+
+
+def _mention_missing_rules(workspace: Workspace) -> None:
+    """Say which rules the settings name that have not run, since their plugin is not loaded."""
+    for name in workspace.list_missing_rules():
+        print_notice(
+            f'vaultdag.toml names the unknown rule "{name}", which was not checked. '
+            "If it is a plugin's, install that or pass --plugin."
+        )
 
 
 def _check_options(arguments: Namespace) -> None:

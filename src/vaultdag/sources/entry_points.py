@@ -42,7 +42,12 @@ def list_trusted_folders(root: str) -> list[str]:
 
 def _is_here_or_in_vault(folder: str, root: str) -> bool:
     real_folder = os.path.realpath(folder)
-    return real_folder == os.path.realpath(".") or is_within(real_folder, os.path.realpath(root))
+    if is_within(real_folder, os.path.realpath(root)):
+        return True
+    try:
+        return os.path.samefile(real_folder, ".")
+    except OSError:
+        return False
 
 
 def find_entry_points(folders: Iterable[str]) -> list[EntryPoint]:
@@ -67,8 +72,11 @@ def _list_metadata_folders(folder: str) -> Iterator[str]:
 
 def _read_entry_points(package: str, metadata_folder: str) -> list[EntryPoint]:
     """Return one package's entry points in the group. Raise `PluginError` if they are malformed."""
+    location = f"{metadata_folder}{os.sep}entry_points.txt"
+    if not os.access(location, os.R_OK):  # Most have none, and an exception costs much more.
+        return []
     try:
-        with open(f"{metadata_folder}{os.sep}entry_points.txt", "rb", buffering=0) as file:
+        with open(location, "rb", buffering=0) as file:
             if GROUP.encode() not in file.read():
                 return []
     except OSError:
