@@ -7,6 +7,7 @@ from typing import NamedTuple
 from vaultdag.adoption.git_reviews import Seed, Seeds, find_seeds
 from vaultdag.adoption.ignoring import find_noise, restate_stale_inputs
 from vaultdag.adoption.lost_files import LostFiles
+from vaultdag.adoption.offers import find_offers
 from vaultdag.adoption.results import InitResult, LateNote
 from vaultdag.adoption.retiring import suggest_retirement
 from vaultdag.adoption.settings_file import plan_settings_change
@@ -29,7 +30,9 @@ from vaultdag.reviews.queue import Freshness, load_freshness
 from vaultdag.rules.cycle import cycle
 from vaultdag.similarity import did_you_mean
 from vaultdag.sources.config import Config, Severity
+from vaultdag.sources.gitignore import compile_gitignore
 from vaultdag.syntax.anchors import heading_key
+from vaultdag.text import fold
 from vaultdag.write.edit import Edit, Moves, contents_after
 
 # A top-level folder with one of these names is taken to hold raw sources.
@@ -68,23 +71,29 @@ def plan_init(
     *,
     ignored_properties: Sequence[str] = (),
     ignored_sections: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    allow_unwritten: bool = False,
 ) -> tuple[Edit, InitResult]:
     """Plan to take the properties that already list inputs, and to record first reviews from git.
 
     `asked` are the names of more properties to take. Raise UsageError if no note has one of them.
-    The other names are added to the settings that leave things out of digests.
+    The ignored names are added to the settings that leave things out of digests, and the last two
+    arguments to the settings of their names.
     """
     index = before.tracker.index
     _check_properties_exist(index, asked)
     _check_ignorable(index, ignored_properties, ignored_sections)
+    index = _take_offers(index, exclude, allow_unwritten=allow_unwritten)
     provenance = find_provenance(index, asked, find_lost_files=LostFiles(index).find_named_by)
     config = _extend_config(index.config, provenance)
     config = _extend_ignored(config, ignored_properties, ignored_sections)
 
     preview = _preview_init(before, config)
     later = preview.later.tracker.index
-    findings = Linter(later).lint(Scope()).findings
+    linter = Linter(later, today=before.assessment.today)
+    findings = linter.lint(Scope()).findings
     problems = [finding for finding in findings if finding.severity is not Severity.HINT]
+    raw_folder = _find_raw_folder(later, problems)
     result = InitResult(
         properties=provenance.properties,
         offered=provenance.offered,
@@ -96,7 +105,9 @@ def plan_init(
         node_count=later.node_count,
         unknown=preview.verdict.unknown,
         late=preview.verdict.late,
-        exclude=_find_raw_folder(later, problems),
+        exclude=raw_folder,
+        findings=len(findings),
+        offers=find_offers(linter, findings, raw_folder),
         on_cycles=sum(finding.rule == cycle.name for finding in problems),
         noise=find_noise(preview.later),
         retirement=suggest_retirement(later, preview.queue),
@@ -179,6 +190,33 @@ def _check_ignorable(index: Index, properties: Sequence[str], sections: Sequence
         suggestion = "" if name in known else did_you_mean(name, known)
         if suggestion:
             raise UsageError(f'no note has the property "{name}"{suggestion}')
+
+
+def _take_offers(index: Index, exclude: Sequence[str], *, allow_unwritten: bool) -> Index:
+    """Return the index under the offered settings that the user asked for, if there are any."""
+    for pattern in exclude:
+        _check_excludes_something(index, pattern)
+    added = [pattern for pattern in dict.fromkeys(exclude) if pattern not in index.config.exclude]
+    config = index.config._replace(
+        exclude=(*index.config.exclude, *added),
+        allow_unwritten=index.config.allow_unwritten or allow_unwritten,
+    )
+    if config == index.config:
+        return index
+    return fork_with_settings(index, index.settings._replace(config=config))
+
+
+def _check_excludes_something(index: Index, pattern: str) -> None:
+    """Raise UsageError if a pattern for `exclude` is malformed, or matches no file."""
+    try:
+        is_match = compile_gitignore([pattern])
+    except ValueError as error:
+        raise UsageError(f'"{pattern}" is not a pattern that can be excluded: {error}') from None
+    if not any(is_match(fold(path)) for path in index.all_paths):
+        raise UsageError(
+            f'no file matches "{pattern}"; give a folder or a note from the top of the vault, '
+            "such as Archive/ or Old/Ideas.md"
+        )
 
 
 def _extend_ignored(config: Config, properties: Sequence[str], sections: Sequence[str]) -> Config:

@@ -59,6 +59,31 @@ class Retirement:
     notes: int
 
 
+class OfferKind(StrEnum):
+    """The settings that `init` offers."""
+
+    ALLOW_UNWRITTEN = "allow-unwritten"
+    EXCLUDE = "exclude"
+    CHECKS = "checks"
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A setting that may suit the vault, and that `init` does not make unasked.
+
+    Attributes:
+        kind: Which setting it is.
+        findings: How many findings it would remove or, if it is a set of checks, add.
+        names: The folder or note to exclude, or the names of the checks.
+        pattern: What to add to `exclude`.
+    """
+
+    kind: OfferKind
+    findings: int
+    names: tuple[str, ...] = ()
+    pattern: str | None = None
+
+
 @dataclass(frozen=True)
 class InitResult:
     """What `init` found and wrote, or would write in a dry run.
@@ -75,6 +100,8 @@ class InitResult:
         unknown: Each reason why git could not date a last edit, with the notes that stay new.
         late: The seeded notes that are stale, starting with the one that is most commits behind.
         exclude: A folder of raw sources that holds most findings, and may be worth excluding.
+        findings: How many findings `lint` has afterwards.
+        offers: The settings that would remove findings, and first checks.
         on_cycles: How many notes are, through their inputs, inputs of themselves.
         noise: The properties and sections that alone make three or more notes stale.
         retirement: A filter for the stale notes that have a status such as `superseded`.
@@ -91,6 +118,8 @@ class InitResult:
     unknown: dict[str, list[str]]
     late: list[LateNote]
     exclude: str | None
+    findings: int
+    offers: list[Offer]
     on_cycles: int
     noise: list[Noise]
     retirement: Retirement | None

@@ -12,19 +12,22 @@ _MOST_ON_ONE_LINE = 8
 
 
 def plan_settings_change(index: Index, config: Config) -> Change:
-    """Return the change that adds to vaultdag.toml's lists whatever more `config` has in them.
+    """Return the change that adds to vaultdag.toml whatever more `config` has.
 
     A list that is not written yet is written whole, so that its defaults are kept.
     """
     present = index.config
     lists = {
+        "exclude": (present.exclude, config.exclude),
         "input-properties": (present.input_properties, config.input_properties),
         "roots": (present.roots, config.roots),
         "ignore-properties": (present.ignore_properties, config.ignore_properties),
         "ignore-sections": (present.ignore_sections, config.ignore_sections),
     }
 
-    def extend_lists(document: MutableMapping[str, Any]) -> None:
+    def extend_settings(document: MutableMapping[str, Any]) -> None:
+        if config.allow_unwritten and not present.allow_unwritten:
+            document["allow-unwritten"] = True
         for key, (old, new) in lists.items():
             added = [value for value in new if value not in old]
             if not added:
@@ -36,4 +39,4 @@ def plan_settings_change(index: Index, config: Config) -> Change:
                 document[key] = list(new)
                 document[key].multiline(len(new) > _MOST_ON_ONE_LINE)
 
-    return rewrite_settings(index, extend_lists)
+    return rewrite_settings(index, extend_settings)

@@ -11,6 +11,7 @@ from vaultdag.index.terms import Trait
 from vaultdag.linter.scope import Scope
 from vaultdag.sources.config import FILE_NAME, Severity
 from vaultdag.syntax.file_names import folders_above
+from vaultdag.text import fold
 
 _MOST_HOTSPOTS = 3
 _FEWEST_PROBLEMS = 10
@@ -28,11 +29,13 @@ class Hotspot(NamedTuple):
         problems: How many errors and warnings it has, apart from links to unwritten notes and
             those that `--fix` clears.
         notes: How many notes it holds that are checked.
+        pattern: What to add to `exclude`, so that it is checked no more.
     """
 
     path: str
     problems: int
     notes: int
+    pattern: str
 
 
 class Hotspots(NamedTuple):
@@ -40,13 +43,11 @@ class Hotspots(NamedTuple):
 
     Attributes:
         places: The hotspots, none of which lies in another.
-        total: How many such problems there are in all.
-        exclude: The patterns that `exclude` has already.
+        has_exclude: Whether the vault's settings have an `exclude` already.
     """
 
     places: list[Hotspot]
-    total: int
-    exclude: tuple[str, ...]
+    has_exclude: bool
 
 
 def find_hotspots(index: Index, findings: Sequence[Finding], scope: Scope) -> Hotspots:
@@ -72,16 +73,20 @@ def find_hotspots(index: Index, findings: Sequence[Finding], scope: Scope) -> Ho
         )
     ]
     places = [
-        Hotspot(place, problems[place], notes[place])
+        Hotspot(place, problems[place], notes[place], make_exclude_pattern(index, place))
         for place in narrowest
         if place != FILE_NAME and not any(_lies_in(place, outer) for outer in narrowest)
     ]
-    return Hotspots(places[:_MOST_HOTSPOTS], len(paths), index.config.exclude)
+    return Hotspots(places[:_MOST_HOTSPOTS], bool(index.config.exclude))
 
 
-def make_exclude_pattern(path: str) -> str:
+def make_exclude_pattern(index: Index, path: str) -> str:
     """Return the pattern for `exclude` that matches just this note, or this folder's files."""
-    return "/" + re.sub(_SPECIAL_IN_PATTERN, r"\\\g<0>", path)
+    pattern = re.sub(_SPECIAL_IN_PATTERN, r"\\\g<0>", path)
+    # Without a slash before it, a name at the top of the vault would match deeper ones too.
+    deeper = f"/{fold(path)}"
+    has_namesake = any(deeper in fold(other) for other in index.all_paths)
+    return f"/{pattern}" if has_namesake or path.startswith(("#", "!", " ")) else pattern
 
 
 def _is_problem(finding: Finding) -> bool:

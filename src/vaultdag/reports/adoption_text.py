@@ -2,11 +2,12 @@
 
 import json
 
-from vaultdag.adoption.results import InitResult, Noise, Retirement
+from vaultdag.adoption.results import InitResult, Noise, Offer, OfferKind, Retirement
 from vaultdag.index.provenance import PropertyUsage
 from vaultdag.reports.paint import FormatCommand, Lines, Paint
 from vaultdag.reports.queue_text import format_queue, suggest_first_input
 from vaultdag.reviews.items import Queue
+from vaultdag.text import format_command as quote_words
 from vaultdag.text import format_count, format_list
 
 _MAX_OFFERED_PROPERTIES = 5
@@ -18,9 +19,14 @@ def format_init(
     paint: Paint,
     format_command: FormatCommand,
     *,
+    settings_file: str,
     is_dry_run: bool,
 ) -> Lines:
-    """Yield the output of `init`: what it found, what it wrote, the queue and the next step."""
+    """Yield the output of `init`: what it found, what it wrote, the queue and the next step.
+
+    `settings_file` is the path of vaultdag.toml from the current folder.
+    """
+    offers = list(_format_offers(result.offers, paint, format_command, settings_file))
     for line in _describe_discoveries(result, format_command):
         yield paint(line)
     if result.seeded:
@@ -32,6 +38,10 @@ def format_init(
         yield paint(_describe_writes(result, format_command, is_dry_run=is_dry_run))
     if not result.node_count:
         yield paint(f"{vault_name}: {suggest_first_input([], format_command)}")
+        yield from offers
+        if result.findings:
+            findings = format_count(result.findings, "finding")
+            yield paint(f"Next, to see this vault's {findings}: {format_command('lint')}")
         return
 
     yield ""
@@ -41,6 +51,7 @@ def format_init(
         yield paint(_suggest_ignoring(noise, format_command))
     if result.retirement:
         yield paint(_suggest_retiring(result.retirement))
+    yield from offers
     yield paint(_suggest_next_step(result, format_command, is_dry_run=is_dry_run))
 
 
@@ -74,9 +85,42 @@ def _describe_discoveries(result: InitResult, format_command: FormatCommand) -> 
         notes = format_count(result.on_cycles, "note")
         command = format_command("lint", "--select", "cycle")
         yield f"{notes} list each other as inputs, so none of those comes first: {command}"
-    if result.exclude:
-        setting = f'exclude = ["{result.exclude}"]'
-        yield f"Most findings lie in raw sources. To leave them be, add to vaultdag.toml: {setting}"
+
+
+def _format_offers(
+    offers: list[Offer], paint: Paint, format_command: FormatCommand, settings_file: str
+) -> Lines:
+    """Yield each setting that `init` offers, with the command that takes it."""
+    if not offers:
+        return
+    yield ""
+    yield paint("These settings may suit this vault. To take one, run its command.", "bold")
+    for offer in offers:
+        if offer.kind is OfferKind.ALLOW_UNWRITTEN:
+            command = format_command("init", "--allow-unwritten")
+        elif offer.kind is OfferKind.EXCLUDE:
+            command = format_command("init", f"--exclude={offer.pattern}")
+        else:
+            suggest = format_command("properties", "--suggest")
+            command = f"{suggest} >> {quote_words([settings_file])}"
+        for line in _describe_offer(offer):
+            yield paint(f"  {line}")
+        yield paint(f"    {command}", "green")
+    yield ""
+
+
+def _describe_offer(offer: Offer) -> Lines:
+    """Yield what an offered setting does, and how many findings that changes."""
+    findings = format_count(offer.findings, "finding")
+    if offer.kind is OfferKind.ALLOW_UNWRITTEN:
+        yield f"Allow links to notes that are not written yet. That removes {findings}:"
+    elif offer.kind is OfferKind.EXCLUDE:
+        yield f"Stop checking {offer.names[0]}, which holds {findings}:"
+    else:
+        checks = format_count(len(offer.names), "check")
+        yield f"Add {checks} of the properties that most of your notes already have"
+        effect = f"adds {findings}" if offer.findings else "adds no findings today"
+        yield f"({format_list(offer.names, 2)}). That {effect}:"
 
 
 def _suggest_ignoring(noise: Noise, format_command: FormatCommand) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vaultdag.findings.advice import TITLES, Advice, advise_on_part, split_into_parts
 from vaultdag.findings.finding import Finding, LintResult, Part, group_findings
 from vaultdag.groups import group_by_key
-from vaultdag.linter.hotspots import Hotspots, make_exclude_pattern
+from vaultdag.linter.hotspots import Hotspots
 from vaultdag.reports.columns import cut_end, cut_start, measure, pad
 from vaultdag.reports.lint_text import summarize_lint
 from vaultdag.reports.paint import FormatCommand, Lines, Paint
@@ -145,9 +145,9 @@ def _describe_hotspots(hotspots: Hotspots, screen: Screen) -> _Section:
         name = cut_start(make_printable(place.path) + size, room)
         rows.append(_Row(place.problems, _Line(start + name)))
 
-    pattern = json.dumps(make_exclude_pattern(hotspots.places[0].path), ensure_ascii=False)
+    pattern = json.dumps(hotspots.places[0].pattern, ensure_ascii=False)
     words = f"To stop checking {'it' if len(rows) == 1 else 'the first'}"
-    if hotspots.exclude:
+    if hotspots.has_exclude:
         advice = _format_step(
             f"{words}, add this to `exclude` in {screen.settings_file}", pattern, screen
         )

@@ -47,14 +47,16 @@ class Commands(Queries):
         properties: Names = (),
         ignore_properties: Names = (),
         ignore_sections: Names = (),
+        exclude: Names = (),
+        allow_unwritten: bool = False,
         dry_run: bool = False,
         today: date | None = None,
     ) -> InitResult:
         """Take the inputs that notes already list, and work out their first reviews from git.
 
         `properties` names further properties to take as inputs. `ignore_properties` and
-        `ignore_sections` are added to those settings, and no note goes stale for it. No note is
-        edited.
+        `ignore_sections` are added to those settings, and no note goes stale for it. `exclude`
+        and `allow_unwritten` take the settings that an earlier run offered. No note is edited.
         """
         from vaultdag.adoption.plan import plan_init
 
@@ -65,6 +67,8 @@ class Commands(Queries):
                 names,
                 ignored_properties=[name.lower() for name in as_list(ignore_properties)],
                 ignored_sections=as_list(ignore_sections),
+                exclude=as_list(exclude),
+                allow_unwritten=allow_unwritten,
             )
             transaction.commit(edit)
         return result

@@ -155,6 +155,15 @@ class NoisePayload(TypedDict):
     notes: int
 
 
+class OfferPayload(TypedDict):
+    """A setting that `init` offers."""
+
+    kind: str
+    findings: int
+    names: list[str]
+    pattern: str | None
+
+
 class AdoptionPayload(TypedDict):
     """The output of `init`."""
 
@@ -166,6 +175,7 @@ class AdoptionPayload(TypedDict):
     nodes: list[QueueItemPayload]
     unknown: list[UnknownHistoryPayload]
     exclude: str | None
+    offers: list[OfferPayload]
     noise: list[NoisePayload]
     retired: str | None
 
@@ -303,6 +313,15 @@ def serialize_adoption(adoption: InitResult) -> AdoptionPayload:
             {"cause": reason, "paths": paths} for reason, paths in adoption.unknown.items()
         ],
         "exclude": adoption.exclude,
+        "offers": [
+            {
+                "kind": offer.kind,
+                "findings": offer.findings,
+                "names": list(offer.names),
+                "pattern": offer.pattern,
+            }
+            for offer in adoption.offers
+        ],
         "retired": adoption.retirement.filter if adoption.retirement else None,
         "noise": [
             {"kind": noise.kind, "name": noise.name, "notes": noise.notes}
