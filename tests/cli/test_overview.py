@@ -71,7 +71,7 @@ def test_the_commands_fix_and_list_their_parts(vault):
 
 
 def test_the_commands_keep_to_the_paths_and_rules_of_the_run(vault):
-    vault.write(HOME | {"Sub/A.md": "[[Oven]]\n"})
+    vault.write(HOME | {"Sub/A.md": "[[Oven]]\n", "vaultdag.toml": ""})
     overview = vault.run("lint", "Sub", "--statistics", "--select", "broken-link").out
 
     follow(vault, overview, "To fix them")
@@ -172,7 +172,6 @@ def test_the_offered_checks_add_the_findings_that_it_said(vault):
 def test_init_refuses_to_exclude_what_is_not_there(vault):
     vault.write(HOME)
 
-    result = vault.run("init", "--exclude", "Archve/")
+    result = vault.run("init", "--exclude", "Archve/", code=2)
 
-    assert result.code == 2
     assert 'no file matches "Archve/"' in result.err
