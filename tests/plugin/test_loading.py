@@ -7,6 +7,7 @@ import sys
 import zipfile
 
 import pytest
+from editor import Editor
 from support import VAULTDAG, Folder
 
 from vaultdag import open_vault
@@ -182,6 +183,25 @@ def test_accepting_without_a_plugin_keeps_what_was_accepted_with_it(vault, plugi
     vault.run("lint", "--accept")
 
     assert open_vault(vault.root, plugins=plugin).lint().findings == []
+
+
+def test_the_editor_offers_an_installed_rules_likely_fix(vault, site, monkeypatch):
+    finding = 'note.finding("a draft", at=note.headings[0], fix=Fix("# Done", is_certain=False))'
+    source = PLUGIN.replace("import rule", "import Fix, rule")
+    site.write({"studio_rules/rules.py": source.replace('note.finding("a draft")', finding)})
+    monkeypatch.setenv("PYTHONPATH", str(site.root), prepend=os.pathsep)
+    editor = Editor(vault.write({"A.md": "# Idea\n#draft"})).open("A.md")
+
+    action, *_ = editor.at("codeAction", "A.md", 0, 2)
+    editor.apply(action["edit"])
+
+    assert editor.close() == 0
+    assert vault.read("A.md") == "# Done\n#draft"
+
+
+@pytest.mark.parametrize("command", ["lint", "nightly", "watch", "tui", "report", "lsp", "mcp"])
+def test_each_command_that_lints_takes_plugins(vault, command):
+    assert "--plugin FILE" in vault.run(command, "--help").out
 
 
 def test_rules_explains_a_plugins_rule(vault, plugin):
