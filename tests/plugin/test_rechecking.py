@@ -49,12 +49,11 @@ def test_a_change_to_what_a_rule_read_changes_its_finding(vault, read, path, tex
             far = note.links[0].target.links[0].target
             yield note.finding(repr(read(far)))
 
-    def lint(*, cache=True):
-        return Workspace(vault.root, cache=cache, plugins=[reader]).lint(select=["reader"]).findings
-
-    vault.write(FILES)
-    before = lint()
+    live = Workspace(vault.write(FILES).root, plugins=[reader]).live()
+    before = live.lint(select=["reader"])
 
     vault.write({path: text})
+    live.update([path])  # A whole scan would take every file that is this new for edited.
 
-    assert lint() == lint(cache=False) != before
+    fresh = Workspace(vault.root, cache=False, plugins=[reader]).lint(select=["reader"])
+    assert live.lint(select=["reader"]).findings == fresh.findings != before.findings
