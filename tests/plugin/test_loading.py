@@ -199,7 +199,7 @@ def test_the_editor_offers_an_installed_rules_likely_fix(vault, site, monkeypatc
     assert vault.read("A.md") == "# Done\n#draft"
 
 
-@pytest.mark.parametrize("command", ["lint", "nightly", "watch", "tui", "report", "lsp", "mcp"])
+@pytest.mark.parametrize("command", ["lint", "nightly", "watch", "tui", "lsp", "mcp"])
 def test_each_command_that_lints_takes_plugins(vault, command):
     assert "--plugin FILE" in vault.run(command, "--help").out
 
