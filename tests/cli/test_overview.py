@@ -51,7 +51,7 @@ def test_the_setting_removes_just_the_links_that_were_counted(vault):
     before = count(vault)
     overview = vault.run("lint", "--statistics").out
 
-    vault.write({"vaultdag.toml": find_advice(overview, "If you link to notes")})
+    vault.write({"vaultdag.toml": find_advice(overview, "To allow such links")})
 
     assert "not written yet: 60" in overview
     assert count(vault) == before - 60

@@ -32,7 +32,7 @@ class Advice(NamedTuple):
     setting: str | None = None
 
 
-_ALLOW_UNWRITTEN = Advice("If you link to notes before you write them", setting=ALLOW_UNWRITTEN)
+_ALLOW_UNWRITTEN = Advice("To allow such links", setting=ALLOW_UNWRITTEN)
 
 
 def split_into_parts(result: LintResult) -> dict[Part, list[Finding]]:

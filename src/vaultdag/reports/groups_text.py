@@ -2,8 +2,9 @@
 
 import json
 import math
+import textwrap
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from vaultdag.findings.advice import TITLES, Advice, advise_on_part, split_into_parts
@@ -18,6 +19,7 @@ from vaultdag.text import format_count, make_printable
 
 _HEIGHT = 38  # which leaves two of 40 lines for the command and the next prompt
 _WIDTH_IN_A_PIPE = 100
+_FEWEST_ROWS = 2  # lines that a table keeps for as long as anything else can go
 _COUNT_WIDTH = 7
 _LONGEST_NAME = 32
 
@@ -58,6 +60,7 @@ class _Section(NamedTuple):
     heading: _Line
     rows: list[_Row]
     advice: list[_Line]
+    is_minor: bool = False  # whether its table is shortened before the others
 
 
 def format_statistics(
@@ -70,9 +73,9 @@ def format_statistics(
     ]
     if hotspots.places:
         sections.append(_describe_hotspots(hotspots, screen))
-    summary = _Line(summarize_lint(result, vault_name), "bold")
+    summary = _wrap(summarize_lint(result, vault_name), "bold", screen)
     for line in _fit(sections, summary, screen.width):
-        yield screen.paint(line.text, line.style) if line.style else screen.paint(line.text)
+        yield screen.paint(line.text, line.style)
 
 
 def _describe_part(part: Part, findings: list[Finding], screen: Screen) -> _Section:
@@ -91,7 +94,8 @@ def _describe_part(part: Part, findings: list[Finding], screen: Screen) -> _Sect
     # The advice is about the first row, where it is about only one.
     steps = advise_on_part(part, by_rule[keys[0]])
     advice = [line for step in steps for line in _format_advice(step, screen)]
-    return _Section(_Line(f"{TITLES[part]}: {len(findings):,}", "bold"), rows, advice)
+    heading = _Line(f"{TITLES[part]}: {len(findings):,}", "bold")
+    return _Section(heading, rows, advice, is_minor=part is Part.HINTS)
 
 
 def _name_causes(findings: list[Finding], part: Part) -> Lines:
@@ -166,46 +170,56 @@ def _format_advice(advice: Advice, screen: Screen) -> list[_Line]:
 
 
 def _format_step(words: str, to_paste: str, screen: Screen) -> list[_Line]:
-    """Return some words and what to paste, on one line if they fit and otherwise on two."""
+    """Return some words and what to paste, which starts a new line if they do not fit on one."""
     together = f"  {words}: {to_paste}"
     if measure(together) <= (screen.width or _WIDTH_IN_A_PIPE):
         return [_Line(together, "green")]
-    return [_Line(f"  {words}:", "green"), _Line(f"    {to_paste}", "green")]
+    return [*_wrap(f"  {words}:", "green", screen), _Line(f"    {to_paste}", "green")]
 
 
-def _fit(sections: list[_Section], summary: _Line, width: int | None) -> list[_Line]:
-    """Return the fullest layout that fits on the screen.
+def _wrap(words: str, style: str, screen: Screen) -> list[_Line]:
+    """Return some words in lines that a terminal need not break in the middle of a word."""
+    if screen.width is None:
+        return [_Line(words, style)]
+    lines = textwrap.wrap(
+        words, screen.width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+    )
+    return [_Line(line, style) for line in lines]
 
-    Long tables are shortened first. Then the blank lines go, then the tables, and on a very narrow
-    screen the last sections.
-    """
-    longest = max((len(section.rows) for section in sections), default=0)
-    if width is None:
-        return [*_lay_out(sections, longest, is_spaced=True), summary]
 
-    most = min(longest, _HEIGHT)
-    layouts = [_lay_out(sections, rows, is_spaced=True) for rows in range(most, 2, -1)]
-    layouts += [
-        _lay_out(sections, rows, is_spaced=is_spaced)
-        for rows in (2, 1, 0)
-        for is_spaced in (True, False)
-    ]
-    layouts += [
-        _lay_out(sections[:count], 0, is_spaced=False) for count in range(len(sections), 0, -1)
-    ]
-    for layout in layouts:
-        lines = [*layout, summary]
-        if sum(_count_screen_lines(line, width) for line in lines) <= _HEIGHT:
+def _fit(sections: list[_Section], summary: list[_Line], width: int | None) -> list[_Line]:
+    """Return the fullest layout that fits on the screen, or all of it for a pipe."""
+    for layout in _list_layouts(sections):
+        lines = layout + summary
+        if width is None or sum(_count_screen_lines(line, width) for line in lines) <= _HEIGHT:
             return lines
-    return [summary]
+    return summary
 
 
-def _lay_out(sections: list[_Section], most_rows: int, *, is_spaced: bool) -> list[_Line]:
-    """Return the sections' lines, with at most `most_rows` lines in each table."""
+def _list_layouts(sections: list[_Section]) -> Iterator[list[_Line]]:
+    """Yield ever shorter layouts.
+
+    The tables are shortened first, a line at a time. Then the blank lines go, then the tables, and
+    on a very narrow screen the last sections.
+    """
+    sizes = [len(section.rows) for section in sections]
+    yield _lay_out(sections, sizes, is_spaced=True)
+    while longer := [number for number, size in enumerate(sizes) if size > _FEWEST_ROWS]:
+        number = max(longer, key=lambda number: (sections[number].is_minor, sizes[number]))
+        sizes[number] = min(sizes[number] - 1, _HEIGHT)
+        yield _lay_out(sections, sizes, is_spaced=True)
+    for size in (_FEWEST_ROWS, 1, 0):
+        yield _lay_out(sections, [size] * len(sections), is_spaced=False)
+    for count in reversed(range(1, len(sections))):
+        yield _lay_out(sections[:count], [0] * count, is_spaced=False)
+
+
+def _lay_out(sections: list[_Section], sizes: list[int], *, is_spaced: bool) -> list[_Line]:
+    """Return the sections' lines, with each table cut to its size."""
     lines = []
-    for section in sections:
+    for section, size in zip(sections, sizes, strict=True):
         lines.append(section.heading)
-        lines += _cut_table(section.rows, most_rows)
+        lines += _cut_table(section.rows, size)
         lines += section.advice
         if is_spaced:
             lines.append(_Line(""))
@@ -218,7 +232,7 @@ def _cut_table(rows: list[_Row], most: int) -> list[_Line]:
         return [row.line for row in rows[:most]]
     shown, hidden = rows[: most - 1], rows[most - 1 :]
     total = sum(row.total for row in hidden)
-    rest = _Line(f"{total:>{_COUNT_WIDTH},}  in {len(hidden):,} others", "dim")
+    rest = _Line(f"{total:>{_COUNT_WIDTH},}  more, not shown here", "dim")
     return [*(row.line for row in shown), rest]
 
 
