@@ -5,7 +5,7 @@ from importlib import import_module
 # Importing `typing` here would run a typing.py in the current folder, under `python -m vaultdag`.
 TYPE_CHECKING = False
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Each public name is imported when it is first used, so that the command line starts quickly.
 _NAMES_BY_MODULE = {
