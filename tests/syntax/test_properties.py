@@ -130,3 +130,17 @@ def test_both_yaml_readers_agree_on_a_folded_value():
     document = Document(b"---\na: >\n  x\n  y\n---\n", "a.md")
 
     assert find_disagreement(document.properties) is None
+
+
+@pytest.mark.parametrize(
+    ("value", "entries"),
+    [
+        ("# to do", []),
+        ("a # b, c", ["a"]),
+        ("[[Note #Heading]], b#1", ["[[Note #Heading]]", "b#1"]),
+    ],
+)
+def test_a_comment_in_broken_properties_is_no_entry(value, entries):
+    note = f"---\ninputs: {value}\ntitle: a: b\n---\n"
+
+    assert parse(note.encode(), "Note.md").properties.texts("inputs") == entries

@@ -249,7 +249,7 @@ def _find_gaps(tracker: Tracker, before: Tracker) -> _Gaps:
     for path in index.checked_files_with(Trait.HAS_UNTRACKED_ENTRY):
         record = tracker.record_of(path)
         is_reviewed = record is not None and bool(record.reviewed)
-        if not (is_reviewed or tracker.needs_review(path) or path in index.broken):
+        if not (is_reviewed or tracker.requires_first_review(path) or path in index.broken):
             gaps.untracked.append(path)
 
     for path in tracker.paths_to_check:
@@ -259,7 +259,7 @@ def _find_gaps(tracker: Tracker, before: Tracker) -> _Gaps:
             continue
         record = tracker.record_of(path)
         if record is None or not record.reviewed:
-            if tracker.needs_review(path):
+            if tracker.requires_first_review(path):
                 gaps.unreviewed.append(path)
             continue
 

@@ -92,6 +92,7 @@ class _Check:
         ]
 
     def _check_requirements(self, vault: RecordingVault, path: str, facts: FileFacts) -> Findings:
+        """Yield a finding for each requirement of the check that a note fails."""
         if self._file_name:
             yield from _check_file_name(path, self._file_name)
         if self._headings and (outline := facts.outline):

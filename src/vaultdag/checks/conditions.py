@@ -116,6 +116,7 @@ class Where:
         return self._answers[key]
 
     def _evaluate(self, vault: RecordingVault, path: str) -> bool:
+        """Return whether a file passes the filters, and is among the rows that a view shows."""
         selection = vault.remember(self, lambda: self._prepare(vault))
         if not selection.matches(path):
             return False

@@ -17,6 +17,7 @@ def explain_check(check: CheckConfig) -> str:
 
 
 def _list_requirements(check: CheckConfig) -> Iterator[str]:
+    """Yield a sentence for each of a check's requirements."""
     if check.file_name is not None:
         yield f"The file name must match /{check.file_name}/."
     for heading in check.headings:
@@ -31,6 +32,7 @@ def _list_requirements(check: CheckConfig) -> Iterator[str]:
 
 
 def _list_clauses(config: PropertyConfig) -> Iterator[str]:
+    """Yield what a property must be, in words that can follow "must"."""
     if config.is_required:
         yield "have a value"
     if config.type:

@@ -156,6 +156,7 @@ def _describe_wrong_type(item: _Item, expected: PropertyType) -> _Failure:
 
 
 def _describe_wrong_value(item: _Item, allowed: AllowedValues) -> _Failure:
+    """Return the failure of a value that is not allowed, with the nearest one that is."""
     nearest = allowed.find_nearest(item.text)
     return _Failure(
         "values",

@@ -28,6 +28,7 @@ _VERBS: dict[ChangeClass | ChangeKind, str] = {
 }
 _PENDING_VERB = "has edits of its own, which a review here takes as seen"
 _EMPTY_LISTING = b"{}"
+_NOT_TEXT = b""  # stands for a file that is binary or too large; None, for text that is lost
 _NO_CONTENT = Content("", "")
 
 
@@ -82,7 +83,7 @@ class Cause:
         return "".join(diff.text for diff in self.diffs)
 
 
-class EditTexts(NamedTuple):
+class BeforeAndAfter(NamedTuple):
     """One file, or part of one, as it was reviewed and as it is now. Either may be empty."""
 
     path: str
@@ -99,12 +100,12 @@ class ChangeTexts(NamedTuple):
         is_whole: Whether none is left out, for that reason or because it is not text.
     """
 
-    edits: list[EditTexts]
+    edits: list[BeforeAndAfter]
     lost_count: int
     is_whole: bool
 
 
-class FileEdit(NamedTuple):
+class FileDifference(NamedTuple):
     """What happened to one file, or part of one. A change to a glob may be made of many.
 
     Attributes:
@@ -139,16 +140,16 @@ class CauseBuilder:
         self._tracker = tracker
         self._texts = texts
         # Many notes may read the same input, so each edit is worked out only once.
-        self._classes: dict[FileEdit, ChangeClass] = {}
-        self._diffs: dict[FileEdit, FileDiff] = {}
-        self._edit_texts: dict[FileEdit, EditTexts] = {}
-        self._glob_edits: dict[tuple[str, bytes], list[FileEdit]] = {}
+        self._classes: dict[FileDifference, ChangeClass] = {}
+        self._diffs: dict[FileDifference, FileDiff] = {}
+        self._edit_texts: dict[FileDifference, BeforeAndAfter] = {}
+        self._glob_edits: dict[tuple[str, bytes], list[FileDifference]] = {}
 
     def load_texts(
         self, changes_by_reader: Mapping[str, list[InputChange]], *, with_diffs: bool
     ) -> None:
         """Find, in one batch, all the texts that `build` will need for these changes."""
-        edits: set[FileEdit] = set()
+        edits: set[FileDifference] = set()
         for reader, changes in changes_by_reader.items():
             for change in changes:
                 if with_diffs or change.kind is ChangeKind.EDITED:
@@ -166,16 +167,7 @@ class CauseBuilder:
         """Return the cause that describes one change to an input of `reader`."""
         is_edit = change.kind is ChangeKind.EDITED
         edits = self._list_edits_or_losses(reader, change) if with_diffs or is_edit else []
-
-        diffs: tuple[FileDiff, ...]
-        if not with_diffs:
-            diffs = ()
-        elif edits is None:
-            remark = f"The earlier members of {change.name} are {self._explain_loss()}.\n"
-            diffs = (FileDiff("", remark),)
-        else:
-            diffs = tuple(self._make_diff(edit) for edit in edits)
-
+        diffs = self._make_diffs(change, edits) if with_diffs else ()
         if change.kind is ChangeKind.REMOVED:
             return Cause(change.name, change.kind, pending=pending, unshown=diffs)
         if not is_edit:
@@ -183,6 +175,15 @@ class CauseBuilder:
         classes = {self._classify(edit) for edit in edits or ()}
         change_class = classes.pop() if len(classes) == 1 else ChangeClass.CONTENT
         return Cause(change.name, change_class, diffs, pending)
+
+    def _make_diffs(
+        self, change: InputChange, edits: list[FileDifference] | None
+    ) -> tuple[FileDiff, ...]:
+        """Return a diff for each of a change's edits, or a remark if those are unknown."""
+        if edits is None:
+            remark = f"The earlier members of {change.name} are {self._explain_loss()}.\n"
+            return (FileDiff("", remark),)
+        return tuple(self._make_diff(edit) for edit in edits)
 
     def read_changes(
         self, changes_by_reader: Mapping[str, list[InputChange]]
@@ -205,16 +206,16 @@ class CauseBuilder:
             texts = [self._texts.get(digest) for digest in edit.digests]
             if all(texts):
                 readable.append(self._read_edit(edit))
-            elif b"" not in texts:
+            elif _NOT_TEXT not in texts:
                 lost_count += 1
         return ChangeTexts(readable, lost_count, is_whole=0 < len(readable) == len(edits))
 
-    def _read_edit(self, edit: FileEdit) -> EditTexts:
+    def _read_edit(self, edit: FileDifference) -> BeforeAndAfter:
         """Return an edit's two texts. One that is absent, unknown or not text is empty."""
         if edit not in self._edit_texts:
             old = self._get_content(edit.old_digest) or _NO_CONTENT
             new = self._get_content(edit.new_digest) or _NO_CONTENT
-            self._edit_texts[edit] = EditTexts(edit.path, old, new)
+            self._edit_texts[edit] = BeforeAndAfter(edit.path, old, new)
         return self._edit_texts[edit]
 
     @cached_property
@@ -232,8 +233,11 @@ class CauseBuilder:
             index.file_at,
         )
 
-    def list_edits(self, reader: str, change: InputChange) -> list[FileEdit] | None:
-        """Return the edits that make up a change, or None if a glob's old members are unknown."""
+    def list_edits(self, reader: str, change: InputChange) -> list[FileDifference] | None:
+        """Return the edits that make up a change, or None if a glob's old members are unknown.
+
+        An input that the note no longer lists has none.
+        """
         current = change.pair.current
         old_digest = change.pair.recorded_digest
         if current is None or not (old_digest or current.digest):
@@ -243,7 +247,9 @@ class CauseBuilder:
         edit = self._find_file_edit(current, change.pair.recorded_name or "", old_digest)
         return [edit] if edit else []
 
-    def _list_edits_or_losses(self, reader: str, change: InputChange) -> list[FileEdit] | None:
+    def _list_edits_or_losses(
+        self, reader: str, change: InputChange
+    ) -> list[FileDifference] | None:
         """Return `list_edits`, with an input that is no longer listed taken as deleted."""
         name = change.name
         old_digest = change.pair.recorded_digest
@@ -258,24 +264,26 @@ class CauseBuilder:
         key, _, anchor = name.partition("#")
         index = self._tracker.index
         path = index.path_of(key) or self._recorded_paths.get(key) or index.file_at(f"{key}.md")
-        return [FileEdit(path or key, anchor, old_digest, new_digest=None)]
+        return [FileDifference(path or key, anchor, old_digest, new_digest=None)]
 
     def _find_file_edit(
         self, current: CurrentInput, recorded_name: str, old_digest: str | None
-    ) -> FileEdit | None:
+    ) -> FileDifference | None:
         """Return the edit to an input that is one file, or None if it is a glob that is missing."""
         recorded_key = recorded_name.removesuffix(f"#{current.anchor}")
         recorded_path = self._recorded_paths.get(recorded_key)
         if current.path:
             former_path = recorded_path if recorded_path != current.path else None
-            return FileEdit(current.path, current.anchor, old_digest, current.digest, former_path)
+            return FileDifference(
+                current.path, current.anchor, old_digest, current.digest, former_path
+            )
         if not recorded_path and _is_glob_name(recorded_key):
             return None
-        return FileEdit(recorded_path or recorded_key, current.anchor, old_digest, None)
+        return FileDifference(recorded_path or recorded_key, current.anchor, old_digest, None)
 
     def _list_member_edits(
         self, pattern: str, old_digest: str | None, reader: str
-    ) -> list[FileEdit] | None:
+    ) -> list[FileDifference] | None:
         """Return the edits to a glob's members but `reader`, or None if they cannot be known."""
         listing: bytes | None = _EMPTY_LISTING
         if old_digest:
@@ -290,7 +298,7 @@ class CauseBuilder:
             edit for edit in self._glob_edits[pattern, listing] if nfc(edit.path) != nfc(reader)
         ]
 
-    def _classify(self, edit: FileEdit) -> ChangeClass:
+    def _classify(self, edit: FileDifference) -> ChangeClass:
         """Return the class of an edit, which is content unless both texts show it to be less."""
         if edit not in self._classes:
             old = self._get_content(edit.old_digest)
@@ -307,7 +315,7 @@ class CauseBuilder:
         """Return whether a link only followed its file. Git is not asked until this is called."""
         return self._move_history.is_rename(old_target, new_target)
 
-    def _make_diff(self, edit: FileEdit) -> FileDiff:
+    def _make_diff(self, edit: FileDifference) -> FileDiff:
         """Return the diff of an edit."""
         if edit not in self._diffs:
             texts = self._read_edit(edit)
@@ -322,7 +330,7 @@ class CauseBuilder:
             )
         return self._diffs[edit]
 
-    def _format_diff(self, edit: FileEdit, old_text: str, new_text: str) -> str:
+    def _format_diff(self, edit: FileDifference, old_text: str, new_text: str) -> str:
         """Return an edit as a unified diff, or as a sentence if it cannot be shown as one."""
         from vaultdag.diffs.diff import unified_diff  # only diffs need to load difflib
 
@@ -335,7 +343,7 @@ class CauseBuilder:
             summary = f"{name} was added"
 
         texts = [self._texts.get(digest) for digest in edit.digests]
-        if b"" in texts:
+        if _NOT_TEXT in texts:
             return f"{summary}; it is not text, or too large to compare.\n"
         if None in texts:
             return f"{summary}; its earlier text is {self._explain_loss()}.\n"
@@ -359,7 +367,7 @@ def _is_glob_name(name: str) -> bool:
     return "*" in name or name.endswith("/")
 
 
-def _compare_members(old: Mapping[str, str], new: Mapping[str, str]) -> list[FileEdit]:
+def _compare_members(old: Mapping[str, str], new: Mapping[str, str]) -> list[FileDifference]:
     """Return an edit for each member of a glob that came, went or changed, sorted by path.
 
     Both mappings give digests by path, and the old paths are in NFC.
@@ -369,7 +377,7 @@ def _compare_members(old: Mapping[str, str], new: Mapping[str, str]) -> list[Fil
     for path, digest in new.items():
         old_digest = only_old.pop(nfc(path), None)
         if old_digest != digest:
-            edits.append(FileEdit(path, WHOLE_FILE, old_digest, digest))
+            edits.append(FileDifference(path, WHOLE_FILE, old_digest, digest))
     for path, digest in only_old.items():
-        edits.append(FileEdit(path, WHOLE_FILE, digest, new_digest=None))
+        edits.append(FileDifference(path, WHOLE_FILE, digest, new_digest=None))
     return sorted(edits, key=lambda edit: edit.path)

@@ -103,6 +103,7 @@ class _Row:
             raise
 
     def _evaluate_by_type(self, node: Node) -> Value:
+        """Return a node's value, in the way that its type calls for."""
         match node:
             case Literal():
                 return node.value

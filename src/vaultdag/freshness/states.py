@@ -124,7 +124,7 @@ class Assessment:
         for path in self._candidates:
             if path in self.tracker.unreadable:
                 states[path] = State.UNREADABLE
-            elif not self.review_date_of(path) and self.tracker.needs_review(path):
+            elif not self.review_date_of(path) and self.tracker.requires_first_review(path):
                 states[path] = State.NEW
             elif path in self._changes:
                 states[path] = State.STALE

@@ -146,7 +146,7 @@ class Tracker:
         """Return whether a file has a state, and is not retired."""
         return self.has_state(path) and not self.is_retired(path)
 
-    def needs_review(self, path: str) -> bool:
+    def requires_first_review(self, path: str) -> bool:
         """Return whether a node is `new` until it is reviewed: it is declared, or has inputs."""
         return self.index.is_declared(path) or bool(self.inputs_of(path))
 
@@ -287,7 +287,7 @@ class Tracker:
         record = self.record_of(path)
         if record is None or not record.reviewed:
             had_inputs = record is not None and bool(record.inputs)
-            return self.is_node(path) and (self.needs_review(path) or had_inputs)
+            return self.is_node(path) and (self.requires_first_review(path) or had_inputs)
 
         input_digests = self.input_digests_of(path)
         return (

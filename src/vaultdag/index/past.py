@@ -77,7 +77,7 @@ class PastIndex(Index):
             if blob == self._blobs.get(path) or not (is_hidden(path) or is_walked(self, path)):
                 continue
             if blob is None or path not in self._blobs:
-                self._file_name(path, exists=blob is not None)
+                self._record_presence(path, exists=blob is not None)
             if blob is None:
                 del self._blobs[path]
             else:
@@ -93,7 +93,7 @@ class PastIndex(Index):
             self._identify_notes()
         entries = resolve_inputs(self, path).entries
         del self._tables.facts[path]
-        return [self._describe(entry, path) for entry in entries]
+        return [self._to_past_entry(entry, path) for entry in entries]
 
     # The queries by which entries are resolved
 
@@ -131,7 +131,7 @@ class PastIndex(Index):
 
     # Keeping track of the files
 
-    def _file_name(self, path: str, *, exists: bool) -> None:
+    def _record_presence(self, path: str, *, exists: bool) -> None:
         """Record that a file has come or gone."""
         if not is_walked(self, path):
             return
@@ -169,7 +169,7 @@ class PastIndex(Index):
                 return parse(self._read_blob(self._blobs[path]), path)
         return FileFacts.from_bytes(b"")
 
-    def _describe(self, entry: Entry, reader: str) -> PastEntry:
+    def _to_past_entry(self, entry: Entry, reader: str) -> PastEntry:
         """Return an entry with the files that it names, other than its own note."""
         paths: Collection[str] = ()
         if entry.resolved_path is not None:

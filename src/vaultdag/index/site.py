@@ -20,7 +20,7 @@ class Site(NamedTuple):
     nav: set[str]  # the pages that its navigation lists; if it lists none, it shows them all
 
     def shows(self, index: Index, path: str) -> bool:
-        """Return whether a reader can reach a note from the site's navigation."""
+        """Return whether a visitor can reach a note from the site's navigation."""
         if self.nav:
             return nfc(path) in self.nav
         return is_within(index.files.locate(path), index.files.locate(self.folder))
@@ -66,7 +66,7 @@ def _list_folders_above(index: Index) -> list[str]:
 
 
 def _read(index: Index, probe: Probe) -> bytes:
-    """Return the bytes of a watched file, or none if it cannot be read."""
+    """Return the bytes of a watched file, or empty bytes if it cannot be read."""
     with suppress(OSError):
         return index.files.read(probe.path)
     return b""

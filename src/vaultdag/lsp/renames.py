@@ -28,12 +28,16 @@ from vaultdag.write.edit import Move, Moves
 
 
 class _File(NamedTuple):
+    """A file that can be renamed, and the span of its name under the cursor."""
+
     span: Span
     name: str
     path: str
 
 
 class _Heading(NamedTuple):
+    """A heading that can be renamed, and the span of its name under the cursor."""
+
     span: Span
     name: str
     path: str
@@ -41,6 +45,8 @@ class _Heading(NamedTuple):
 
 
 class _Tag(NamedTuple):
+    """A tag that can be renamed, and the span of its name under the cursor."""
+
     span: Span
     name: str
 

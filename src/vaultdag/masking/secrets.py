@@ -25,7 +25,7 @@ def find_secrets(text: str) -> list[Span]:
     headers = {table.header for table in tables}
 
     certain = [
-        *shapes.find_known_shapes(text),
+        *shapes.find_by_context(text),
         *_find_labelled(lines, blocks, headers, labels.find_strong_label),
         *(cell for table in tables for cell in table.strong_cells),
     ]

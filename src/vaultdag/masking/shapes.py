@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from vaultdag.masking.lines import Span, cover_lines, split_lines
 
 # Secrets that are known by where they stand. In each, group 1 is the secret.
-_SETTINGS = [
+_CONTEXTS = [
     re.compile(pattern)
     for pattern in (
         # curl -u name:x
@@ -71,9 +71,9 @@ _UNLIKE_A_WORD = re.compile(
 _MIN_RANDOM_LENGTH = 6
 
 
-def find_known_shapes(text: str) -> Iterator[Span]:
+def find_by_context(text: str) -> Iterator[Span]:
     """Yield the secrets that are known by where they stand, such as those in an address."""
-    for pattern in _SETTINGS:
+    for pattern in _CONTEXTS:
         for match in pattern.finditer(text):
             yield match.span(1)
     for match in _PRIVATE_KEY.finditer(text):
@@ -91,7 +91,7 @@ def find_key_spellings(text: str) -> Iterator[Span]:
 
 
 def find_random_words(text: str, span: Span) -> Iterator[Span]:
-    """Yield each word within a span that looks random, without the punctuation around it."""
+    """Yield each word within a span that looks random, bare of punctuation. No address does."""
     for match in _WORD.finditer(text, *span):
         word = match[0].strip(_PUNCTUATION)
         if "://" not in word and looks_random(word):
@@ -116,6 +116,7 @@ def drop_file_names(text: str, spans: list[Span]) -> list[Span]:
         if match["link"] or _EXTENSION.search(match[0])
     ]
     edges = [edge for name in names for edge in name]
+    # Starts and ends take turns, so an even position lies outside every name.
     return [span for span in spans if bisect_right(edges, span[0]) % 2 == 0]
 
 

@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from vaultdag.diffs.causes import EditTexts
+from vaultdag.diffs.causes import BeforeAndAfter
 from vaultdag.passages.blocks import Block, BlockKind, split_markdown
 from vaultdag.passages.words import find_terms, is_number, list_words
 from vaultdag.similarity import Opcode, OpcodeTag, align
@@ -38,7 +38,7 @@ class Run(NamedTuple):
 class Edit:
     """One edit to one file. Each part is worked out on first use, and serves all of its readers."""
 
-    def __init__(self, texts: EditTexts) -> None:
+    def __init__(self, texts: BeforeAndAfter) -> None:
         self.texts = texts
         self.old_lines = texts.old.body.split("\n")
         self.new_lines = texts.new.body.split("\n")

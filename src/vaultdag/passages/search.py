@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from vaultdag.diffs.causes import EditTexts
+from vaultdag.diffs.causes import BeforeAndAfter
 from vaultdag.index.index import Index
 from vaultdag.ledger.digests import recipe_for
 from vaultdag.passages.blocks import Block, split_note
@@ -40,9 +40,9 @@ class PassageSearch:
     def __init__(self, index: Index, frequencies: Frequencies) -> None:
         self._index = index
         self._frequencies = frequencies
-        self._edits: dict[EditTexts, Edit] = {}
+        self._edits: dict[BeforeAndAfter, Edit] = {}
 
-    def search(self, path: str, texts_by_input: Mapping[str, list[EditTexts]]) -> SearchResult:
+    def search(self, path: str, texts_by_input: Mapping[str, list[BeforeAndAfter]]) -> SearchResult:
         """Return what these edits to a note's inputs, given by each input's name, affect in it."""
         blocks = self._read_blocks(path)
         originals = find_originals(self._index, path)

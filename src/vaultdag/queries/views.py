@@ -74,9 +74,10 @@ class Selection:
         arranged = arranged[: view.limit]
         if view.group_by is None:
             return arranged
+        group_keys = list_keys(len(view.sort))  # The group's key follows those of the sorts.
         if view.shown_groups is None:
-            return _sort(list_keys(-1), view.group_by)
-        return self._pick_groups(list_keys(-1), view.shown_groups)
+            return _sort(group_keys, view.group_by)
+        return self._pick_groups(group_keys, view.shown_groups)
 
     def read_cell(self, expression: Expression, path: str) -> Cell:
         """Return an expression's value for a file, or the error that it gave."""

@@ -52,13 +52,13 @@ def _read_query(language: QueryLanguage, text: str) -> list[tuple[Reference, tup
     if language is QueryLanguage.DATAVIEW:
         return [(reference, reference.span) for reference in find_in_dataview(text)]
     found = []
-    for item, references in _find_by_value(load_base(text)):
+    for item, references in _list_references_per_item(load_base(text)):
         scalar = ScalarMap(text, item)
         found += [(each._replace(item=item), scalar.find(*each.span)) for each in references]
     return sorted(found, key=lambda pair: pair[1])
 
 
-def _find_by_value(base: Base) -> Iterator[tuple[YamlItem, list[Reference]]]:
+def _list_references_per_item(base: Base) -> Iterator[tuple[YamlItem, list[Reference]]]:
     """Yield each expression and column of a base, with the references in it."""
     summaries = {formula.expression.item for formula in base.summaries.values()}
     expression_starts = set()

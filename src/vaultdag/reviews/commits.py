@@ -4,7 +4,7 @@ from collections.abc import Iterator, Set
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from vaultdag.diffs.causes import FileEdit
+from vaultdag.diffs.causes import FileDifference
 from vaultdag.diffs.disk_texts import TextRequest
 from vaultdag.diffs.git_texts import read_past_part
 from vaultdag.diffs.past_views import MAX_KEPT_COMMITS, PastViews
@@ -75,7 +75,7 @@ class CommitTracer:
         self._read_blob = read_blob
         self._views = PastViews(freshness.tracker.index, ancestry.git)
         # Many notes may read the same input, so each edit and each version is looked at only once.
-        self._trails: dict[FileEdit, _Trail] = {}
+        self._trails: dict[FileDifference, _Trail] = {}
         self._parts: dict[tuple[str, TextRequest], dict[str, bytes]] = {}
 
     def trace(self, reader: str, change: InputChange) -> Origin:
@@ -129,7 +129,7 @@ class CommitTracer:
                 digest = earlier_digest
         return Origin()
 
-    def _get_trail(self, edit: FileEdit) -> _Trail:
+    def _get_trail(self, edit: FileDifference) -> _Trail:
         """Return an edit's trail, which is empty if git lacks a version that is needed."""
         if edit not in self._trails:
             try:
@@ -138,7 +138,7 @@ class CommitTracer:
                 self._trails[edit] = _Trail()
         return self._trails[edit]
 
-    def _follow(self, edit: FileEdit) -> _Trail:
+    def _follow(self, edit: FileDifference) -> _Trail:
         """Go back from the last commit, newest first, until each branch is at the reviewed text."""
         ancestry = self.ancestry
         names = self._list_names(edit)
@@ -169,7 +169,7 @@ class CommitTracer:
         return any(commit in self.ancestry.find_ancestors(other) for other in reviewed_commits)
 
     def _step_back(
-        self, version: FileChange, edit: FileEdit, names: list[str]
+        self, version: FileChange, edit: FileDifference, names: list[str]
     ) -> tuple[list[FileChange | None], bool]:
         """Return the versions that one came from, and whether its commit edited the text itself."""
         names = [version.old_path, version.path, *names] if names[1:] else names
@@ -192,7 +192,7 @@ class CommitTracer:
         expected = [place for place in their_edits if place not in our_edits]
         return earlier, not brought_in or brought_in != expected
 
-    def _list_names(self, edit: FileEdit) -> list[str]:
+    def _list_names(self, edit: FileDifference) -> list[str]:
         """Return the paths under which git may know an edited file, the latest first.
 
         A file that came or went has only one, since that may have been by a move.
@@ -218,7 +218,9 @@ class CommitTracer:
                 return change
         return max(changes, key=_commit_of)
 
-    def _has_digest(self, version: FileChange | None, edit: FileEdit, digest: str | None) -> bool:
+    def _has_digest(
+        self, version: FileChange | None, edit: FileDifference, digest: str | None
+    ) -> bool:
         """Return whether a version has a digest, or, for None, whether it lacks the part."""
         if digest is None:
             return not self._read_part(version, edit)
@@ -226,7 +228,7 @@ class CommitTracer:
         return digest in self._read_part(version, edit, FORMAT_1_PREFIX if is_old_format else "")
 
     def _read_part(
-        self, version: FileChange | None, edit: FileEdit, digest_prefix: str = ""
+        self, version: FileChange | None, edit: FileDifference, digest_prefix: str = ""
     ) -> dict[str, bytes]:
         """Return the text that a note reads of a version, by its digest. It is empty if missing."""
         if version is None or version.blob is None:
@@ -239,7 +241,7 @@ class CommitTracer:
         return self._parts[version.blob, request]
 
     def _compare(
-        self, old: FileChange | None, new: FileChange | None, edit: FileEdit
+        self, old: FileChange | None, new: FileChange | None, edit: FileDifference
     ) -> list[tuple[list[str], list[str]]]:
         """Return the removed and the added lines of each place where two versions differ."""
         old_lines = self._read_lines(old, edit)
@@ -250,7 +252,7 @@ class CommitTracer:
             if run.tag is not OpcodeTag.EQUAL
         ]
 
-    def _read_lines(self, version: FileChange | None, edit: FileEdit) -> list[str]:
+    def _read_lines(self, version: FileChange | None, edit: FileDifference) -> list[str]:
         """Return the lines that a note reads of a version. A binary file has none."""
         text = b"".join(self._read_part(version, edit).values())
         return Content.decode(text).text.split("\n") if text else []

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
-from vaultdag.diffs.causes import Cause, CauseBuilder, FileEdit
+from vaultdag.diffs.causes import Cause, CauseBuilder, FileDifference
 from vaultdag.diffs.retention import SnapshotKeeper
 from vaultdag.diffs.texts import TextFinder
 from vaultdag.freshness.comparison import (
@@ -169,7 +169,7 @@ class Freshness:
         self._causes.load_texts({path: changes}, with_diffs=True)
         return self._build_causes(path, changes, with_diffs=True)
 
-    def list_edits(self, reader: str, change: InputChange) -> list[FileEdit] | None:
+    def list_edits(self, reader: str, change: InputChange) -> list[FileDifference] | None:
         """Return the edits that make up a change, or None if a glob's old members are unknown."""
         return self._causes.list_edits(reader, change)
 

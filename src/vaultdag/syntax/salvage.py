@@ -12,9 +12,10 @@ from vaultdag.syntax.yaml_item import ItemRow, YamlStyle
 
 # `name: value`, and any `- item` lines below it. Its groups are the name and all of the rest.
 _PROPERTY = re.compile(r"(?m)^[ \t]*+([\w-]++)[ \t]*+:(.*+(?:\n[ \t]*+-[ \t].*+)*+)")
-# A wikilink, or text up to the next comma, bracket, quote or line break.
-_ENTRY = re.compile(WIKILINK + r"""|[^\s,\[\]"'-][^,\[\]"'\r\n]*+""")
-_WORD = re.compile(r"\w+")
+_COMMENT = r"(?P<comment>(?<=\s)#.*+)"
+# A wikilink, a comment, or text up to the next comma, bracket, quote, line break or comment.
+_ENTRY = re.compile(rf"""{WIKILINK}|{_COMMENT}|[^\s,\[\]"'-](?:(?!\s#)[^,\[\]"'\r\n])*+""")
+_WORD = re.compile(rf"{_COMMENT}|\w+")
 _SINGLE_VALUED = (PropertyName.NODE, PropertyName.KIND)
 
 
@@ -33,8 +34,8 @@ def _salvage_value(block: str, name: str, start: int, end: int) -> ItemRow:
     pattern = _WORD if name == PropertyName.KIND else _ENTRY
     entries = []
     for match in pattern.finditer(block, start, end):
-        text, _, _comment = match[0].partition(" #")
-        entries.append(_make_scalar(text.strip(), match.start()))
+        if not match["comment"]:
+            entries.append(_make_scalar(match[0].strip(), match.start()))
     if len(entries) == 1 or (entries and name in _SINGLE_VALUED):
         return entries[0]
     return YamlStyle.BLOCK_LIST.value, entries, start, end

@@ -58,6 +58,7 @@ def unmask_rows(rows: list[ItemRow]) -> list[ItemRow]:
 
 
 def _unmask_row(row: ItemRow) -> ItemRow:
+    """Return an item with the characters that were hidden from the parser put back."""
     style, content, start, end = row
     if isinstance(content, str):
         content = _unmask_text(content)

@@ -4,7 +4,7 @@ from textual.geometry import Size
 
 from vaultdag.errors import VaultdagError
 from vaultdag.tui.board import Board
-from vaultdag.tui.detail_changes import add_change, add_group_changes
+from vaultdag.tui.detail_changes import offer_change_for_review, offer_group_for_review
 from vaultdag.tui.detail_findings import add_findings
 from vaultdag.tui.detail_note import add_note
 from vaultdag.tui.listing import Row
@@ -19,9 +19,9 @@ def lay_out_detail(row: Row, board: Board, palette: Palette, size: Size) -> Deta
         if row.findings:
             add_findings(page, row.findings)
         elif row.change:
-            add_change(page, row.change)
+            offer_change_for_review(page, row.change)
         elif row.members:
-            add_group_changes(page, row.members)
+            offer_group_for_review(page, row.members)
         elif row.path:
             add_note(page, row.path)
     except VaultdagError as error:

@@ -25,8 +25,11 @@ _MAX_DIFF_CHARACTERS = 200_000  # of one file's diff, since its lines may be who
 _MAX_NOTES_NAMED = 6
 
 
-def add_change(page: Page, change: QueueChange) -> None:
-    """Add one input's diff, or one for each version of it that its stale readers last saw."""
+def offer_change_for_review(page: Page, change: QueueChange) -> None:
+    """Show one input's change, and let `r` approve it for each note whose diff of it is shown.
+
+    There is one diff for each version of the input that its stale readers last saw.
+    """
     notes = format_count(len(change.items), "note")
     page.add_quiet(f"r approves this change for {notes}. Their other changes stay.")
     items = []
@@ -37,8 +40,8 @@ def add_change(page: Page, change: QueueChange) -> None:
         page.detail.seen_tokens[Approval(item.path, change.input)] = change.seen
 
 
-def add_group_changes(page: Page, paths: Sequence[str]) -> None:
-    """Add all the changes behind several notes."""
+def offer_group_for_review(page: Page, paths: Sequence[str]) -> None:
+    """Show the changes behind several notes, and let `r` review each whose changes are shown."""
     freshness = page.board.freshness
     names = format_list([shorten_path(path) for path in paths], _MAX_NOTES_NAMED)
     page.add_quiet(f"The changes behind {names}")
@@ -47,12 +50,13 @@ def add_group_changes(page: Page, paths: Sequence[str]) -> None:
         page.detail.seen_tokens[Approval(item.path)] = freshness.seen_token_of(item.path)
 
 
-def add_changes(
+def add_causes(
     page: Page, causes: Sequence[Cause], *, must_be_seen: bool, title_prefix: str = ""
 ) -> None:
     """Add a heading and a diff for each cause, up to a limit on the lines of all the diffs.
 
-    With `must_be_seen`, a review waits until the first changed words of each have been on screen.
+    The whole diffs also go into `page.detail.diff`, for the editor. With `must_be_seen`, a
+    review waits until the first changed words of each have been on screen.
     """
     line_limit = page.line_count + _MAX_DIFF_LINES
     for number, cause in enumerate(causes):
@@ -73,9 +77,9 @@ def add_changes(
 
 
 def _add_distinct_changes(page: Page, items: list[QueueItem]) -> list[QueueItem]:
-    """Add each of the items' changes once, and return the items whose changes all fitted.
+    """Add each of the items' changes once, until the page is full, and return the items covered.
 
-    The others get no token, and so are left out of the review.
+    The last diff may be cut short, and the page then says so. A new note has no diff to add.
     """
     shown: set[Cause] = set()
     for number, item in enumerate(items):
@@ -85,7 +89,7 @@ def _add_distinct_changes(page: Page, items: list[QueueItem]) -> list[QueueItem]
             page.add(Text(f"… {rest} more, left for now", page.palette.warning))
             return items[:number]
         if item.state != State.NEW:
-            add_changes(page, unshown, must_be_seen=True)
+            add_causes(page, unshown, must_be_seen=True)
         shown.update(unshown)
     return items
 
@@ -100,7 +104,7 @@ def _name_passages(page: Page, cause: Cause) -> str:
 
 
 def _find_first_change(page: Page, start: int) -> int:
-    """Return the first line from `start` on with removed or added words, if there is one."""
+    """Return the first line from `start` on with removed or added words, or else `start`."""
     styles = (page.palette.removed, page.palette.added)
     for number in range(start, page.line_count):
         if any(segment.style in styles for segment in page.detail.lines[number]):

@@ -14,7 +14,7 @@ from vaultdag.reviews.items import Explanation, QueueItem
 from vaultdag.syntax.file_names import is_note
 from vaultdag.syntax.properties import PropertyName
 from vaultdag.text import format_count
-from vaultdag.tui.detail_changes import add_changes
+from vaultdag.tui.detail_changes import add_causes
 from vaultdag.tui.detail_passages import add_passages
 from vaultdag.tui.listing import shorten_path
 from vaultdag.tui.page import Page
@@ -114,10 +114,10 @@ def _add_own_and_upstream_changes(page: Page, state: State, explanation: Explana
         explanation.entry.causes,
         key=lambda cause: inputs.index(cause.input) if cause.input in inputs else len(inputs),
     )
-    add_changes(page, causes, must_be_seen=state != State.NEW)
+    add_causes(page, causes, must_be_seen=state != State.NEW)
     for item in explanation.upstream:
         title_prefix = f"Upstream, at {item.node}: "
-        add_changes(page, item.causes, must_be_seen=False, title_prefix=title_prefix)
+        add_causes(page, item.causes, must_be_seen=False, title_prefix=title_prefix)
 
 
 def _add_preview(page: Page, path: str) -> None:
