@@ -1,5 +1,7 @@
-"""Record the ticked lines of the checklist as reviews, and add a line for each note that is \
-ready for one.
+"""Keep a note that lists the notes to review, so that you can tick them off in Obsidian.
+
+Each run records the lines that you have ticked as reviews, and adds a line for each
+note that is ready to review.
 
 examples:
   vaultdag checklist ~/Notes

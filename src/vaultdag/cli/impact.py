@@ -1,4 +1,7 @@
-"""List what depends on some files: inputs to any depth, links and embeds for one step.
+"""List the notes that would be affected if you changed or removed some files.
+
+It lists the notes that are written from them, directly or through other notes, and the
+notes that link to them or embed them.
 
 examples:
   vaultdag impact Survey.md data/
@@ -22,10 +25,13 @@ from vaultdag.text import format_count
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     parser.add_argument(
-        "paths", metavar="PATH", nargs="*", help="files or folders, which need not exist"
+        "paths",
+        metavar="PATH",
+        nargs="*",
+        help="files or folders, including ones that you have deleted",
     )
     parser.add_argument(
-        "--since", metavar="REF", help="take the paths that changed since this branch left REF"
+        "--since", metavar="REF", help="use the files that changed since this git branch left REF"
     )
     add_common_options(parser)
 

@@ -1,4 +1,6 @@
-"""List what notes were written from, or edit that. A NOTE may be a folder.
+"""List a note's inputs, which are the files it is written from, or add and remove them.
+
+Give a folder to do the same for every note in it.
 
 examples:
   vaultdag inputs Plan
@@ -22,11 +24,15 @@ from vaultdag.text import format_count
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     add = parser.add_argument
-    add("notes", metavar="NOTE", nargs="+", help="a key, a path, a unique name or a folder")
+    add("notes", metavar="NOTE", nargs="+", help="a note's name, path or key, or a folder")
     add(
-        "--add", metavar="ENTRY", action="append", default=[], help="list this too; it must resolve"
+        "--add",
+        metavar="ENTRY",
+        action="append",
+        default=[],
+        help="add this input, which must exist",
     )
-    add("--remove", metavar="ENTRY", action="append", default=[], help="take this off the list")
+    add("--remove", metavar="ENTRY", action="append", default=[], help="remove this input")
     add_dry_run_option(parser)
     add_common_options(parser)
 

@@ -1,4 +1,4 @@
-"""List a note's links and backlinks, or count those of a vault or folder.
+"""List a note's links and backlinks, or count the links in a folder or the whole vault.
 
 examples:
   vaultdag links "Planting plan"
@@ -24,7 +24,10 @@ _MOST_LISTED = 10
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     parser.add_argument(
-        "path", metavar="PATH", nargs="?", help="a note, a file or a folder (default: here)"
+        "path",
+        metavar="PATH",
+        nargs="?",
+        help="a note, a file or a folder (default: the current folder)",
     )
     add_common_options(parser)
 

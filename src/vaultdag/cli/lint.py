@@ -1,4 +1,7 @@
-"""Report what is wrong in a vault. A PATH narrows what is reported, never what is resolved.
+"""Find broken links, invalid properties and other problems in a vault.
+
+Give a note or a folder to see only its problems. Its links are still checked against
+the whole vault.
 
 examples:
   vaultdag lint
@@ -62,7 +65,7 @@ class Format(StrEnum):
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     add = parser.add_argument
-    add("paths", metavar="PATH", nargs="*", help="notes or folders (default: here)")
+    add("paths", metavar="PATH", nargs="*", help="notes or folders (default: the current folder)")
     add(
         "--select",
         metavar="RULE,..",
@@ -88,23 +91,23 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "--fail-on",
         choices=[level.value for level in FailOn],
-        help="the least severity that exits 1 (default: warning)",
+        help="exit with 1 for findings at least this severe (default: warning)",
     )
-    add("--fix", action="store_true", help="apply the fixes that have one right answer")
-    add("--dry-run", action="store_true", help="with --fix, show a diff and write nothing")
+    add("--fix", action="store_true", help="fix the problems that have only one right answer")
+    add("--dry-run", action="store_true", help="with --fix, show the changes without making them")
     add(
         "--accept",
         action="store_true",
-        help="record today's findings, so that only new ones are shown",
+        help="accept the current findings, so that later runs show only new ones",
     )
     add("--all", action="store_true", help="show accepted findings too")
     add(
         "--format",
         choices=[choice.value for choice in Format],
         default=Format.TEXT,
-        help="default: text",
+        help="how to print the results (default: text)",
     )
-    add("--neuro", action="store_true", help="behave as neuro's lint")
+    add("--neuro", action="store_true", help="check and print as the lint command of neuro does")
     add_web_options(parser)
     add_since_option(parser)
     add_today_option(parser)

@@ -1,5 +1,7 @@
-"""Serve findings, links and the review queue to an editor, over the Language Server Protocol \
-on stdio.
+"""Show problems, links and notes to review in an editor such as VS Code or Neovim.
+
+Your editor starts this command, and talks to it with the Language Server Protocol on
+standard input and output.
 
 examples:
   vaultdag lsp
@@ -19,7 +21,7 @@ from vaultdag.lsp.server import Server
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     parser.add_argument(
-        "--stdio", action="store_true", help="the only transport; some editors name it"
+        "--stdio", action="store_true", help="has no effect, but some editors pass it"
     )
     add_plugin_option(parser)
     add_reading_options(parser, with_vault=False)

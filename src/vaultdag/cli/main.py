@@ -17,42 +17,63 @@ from vaultdag.errors import UsageError, VaultdagError
 from vaultdag.garbage_collector import collector_paused
 from vaultdag.similarity import did_you_mean
 
-COMMANDS = {
-    "init": "find the inputs that notes already state, and what is already late",
-    "lint": "report broken links, unknown inputs, cycles and more",
-    "stale": "list the notes to revisit, upstream first",
-    "why": "show the changes behind a note's state",
-    "review": "record that notes were checked against their inputs",
-    "impact": "list what depends on some files",
-    "inputs": "list or edit what notes were written from",
-    "tui": "triage the queue and the findings, full screen",
-    "checklist": "keep the queue as a list to tick inside Obsidian",
-    "lsp": "serve findings, links and the queue to an editor",
-    "links": "list a note's links and backlinks, or a vault's",
-    "query": "list the files that a filter selects, or the rows of a base's view",
-    "properties": "list, rename, set or remove properties, or suggest checks",
-    "mermaid": "print the graph, or write it between markers",
-    "mv": "move files, or rename a heading or tag, keeping links and reviews",
-    "relink": "point every link to one place at another",
-    "rm": "put files in the vault's trash",
-    "undo": "take back the last write of any command",
-    "watch": "recheck whenever the vault changes",
-    "nightly": "print only what is new, for cron",
-    "report": "write an HTML page or a Markdown note",
-    "mcp": "serve the vault to agents",
-    "rules": "list the rules, or explain one",
+# What each command does, under the heading that `--help` and the manual give its task.
+COMMANDS_BY_TASK = {
+    "Get started": {
+        "init": "set up a vault, without editing any note",
+        "tui": "work through problems and notes to review in a full-screen view",
+    },
+    "Find problems": {
+        "lint": "find broken links, invalid properties and other problems",
+        "rules": "list the rules that lint checks, or explain one",
+    },
+    "Keep notes up to date": {
+        "inputs": "list or edit the files that a note is written from",
+        "stale": "list the notes that may be out of date",
+        "why": "show what changed in a note's inputs",
+        "review": "mark notes as reviewed",
+        "checklist": "keep a list of notes to review, to tick off in Obsidian",
+    },
+    "Explore a vault": {
+        "links": "list a note's links and backlinks",
+        "impact": "list the notes that a change to some files would affect",
+        "query": "list the files that match a Bases filter or view",
+        "mermaid": "draw a diagram of which notes are written from which",
+        "report": "write a report as a web page or a note",
+    },
+    "Reorganise a vault": {
+        "mv": "move or rename files, a heading or a tag, and update the links",
+        "relink": "make the links to one note or heading point to another",
+        "properties": "list, rename, set or remove properties, or suggest checks",
+        "rm": "move unused files to the vault's trash",
+        "undo": "undo the last change that vaultdag made",
+    },
+    "Check automatically": {
+        "watch": "check the vault again whenever a file changes",
+        "nightly": "print only the problems that are new since the last run",
+    },
+    "Connect other programs": {
+        "lsp": "show problems and links in an editor such as VS Code or Neovim",
+        "mcp": "let an AI assistant ask about the vault",
+    },
 }
+COMMANDS = {name: about for task in COMMANDS_BY_TASK.values() for name, about in task.items()}
 # These decide for themselves when garbage is collected, and end in the ordinary way.
 _LONG_RUNNING = ("tui", "watch", "mcp", "lsp", "nightly", "report")
-_ABOUT = "Lint an Obsidian-style vault, and learn which notes to revisit, why, and in what order."
+_ABOUT = "Find problems in an Obsidian vault, and learn which notes are out of date and why."
 _EXAMPLES = """\
 examples:
   vaultdag lint ~/Notes
   vaultdag stale
   vaultdag why "Planting plan"
 
-exit codes: 0 clean; 1 findings or drift; 2 a usage, configuration or state
-problem, or a refused edit; 3 a bug."""
+Run `vaultdag COMMAND --help` to see a command's options and examples.
+
+exit codes:
+  0  There is nothing to report, or the command did its work.
+  1  There are problems to fix or notes to review.
+  2  The command could not do what you asked. Its message says why.
+  3  There is a bug in vaultdag."""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -71,33 +92,48 @@ def build_command_parser(
 ) -> argparse.ArgumentParser:
     """Import a command, and return its parser: a new one, or `parser` filled in.
 
-    A command's module has `configure(parser)` and `run(arguments)`. Its docstring is its help.
+    A command's module has `configure(parser)` and `run(arguments)`. Its docstring is its help,
+    and ends with a paragraph of examples.
     """
     module = import_module(f"vaultdag.cli.{name}")
     parser = parser or _Parser(prog=f"vaultdag {name}")
-    parser.description, _, parser.epilog = (module.__doc__ or "").partition("\n\n")
+    parser.description, _, parser.epilog = (module.__doc__ or "").rpartition("\n\n")
     module.configure(parser)
     parser.set_defaults(run=module.run)
     return parser
+
+
+def _describe_commands() -> str:
+    """Return what vaultdag is for, followed by its commands, grouped by task."""
+    lines = [_ABOUT]
+    for task, commands in COMMANDS_BY_TASK.items():
+        lines += ["", f"{task}:"]
+        lines += [f"  {name:<12}{about}" for name, about in commands.items()]
+    return "\n".join(lines)
 
 
 def _run_without_command(arguments: list[str]) -> ExitCode:
     """Handle `--help`, `--version` and `--completion`, or refuse an unknown command."""
     if arguments and not arguments[0].startswith("-"):
         raise UsageError(f'unknown command "{arguments[0]}"{did_you_mean(arguments[0], COMMANDS)}')
-    parser = _Parser(prog="vaultdag", description=_ABOUT, epilog=_EXAMPLES)
+    usage = "vaultdag COMMAND [options]"
+    parser = _Parser(
+        prog="vaultdag", usage=usage, description=_describe_commands(), epilog=_EXAMPLES
+    )
     parser.add_argument("--version", action="version", version=f"vaultdag {__version__}")
     parser.add_argument(
-        "--completion", choices=("bash", "zsh", "fish"), help="print a completion script"
+        "--completion",
+        choices=("bash", "zsh", "fish"),
+        help="print a script that lets your shell complete commands",
     )
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    subparsers = {name: commands.add_parser(name, help=about) for name, about in COMMANDS.items()}
     shell = parser.parse_args(arguments).completion
     if not shell:
         parser.print_help(sys.stderr)
         return ExitCode.PROBLEM
     from vaultdag.cli.completion import print_completion  # It imports every rule.
 
+    commands = parser.add_subparsers(prog="vaultdag", metavar="COMMAND")
+    subparsers = {name: commands.add_parser(name, help=about) for name, about in COMMANDS.items()}
     filled = [build_command_parser(name, subparser) for name, subparser in subparsers.items()]
     print_completion(parser, filled, shell)
     return ExitCode.CLEAN

@@ -1,4 +1,7 @@
-"""Serve lint, stale, why and impact to an agent, over the Model Context Protocol on stdio.
+"""Let an AI assistant ask about your vault's problems and the notes to review.
+
+The assistant starts this command, and talks to it with the Model Context Protocol on
+standard input and output.
 
 examples:
   vaultdag mcp ~/Notes
@@ -17,7 +20,7 @@ from vaultdag.errors import UsageError
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     parser.add_argument(
-        "--allow-review", action="store_true", help="also let the agent record reviews"
+        "--allow-review", action="store_true", help="also let the assistant mark notes as reviewed"
     )
     add_vault_argument(parser)
     add_plugin_option(parser)

@@ -1,4 +1,7 @@
-"""Print the graph as Mermaid, or write it between <!-- DAG:START --> and <!-- DAG:END -->.
+"""Draw a Mermaid diagram of which notes are written from which.
+
+The diagram is printed. With --write, it goes into a note, between the lines <!--
+DAG:START --> and <!-- DAG:END -->.
 
 examples:
   vaultdag mermaid --focus Survey --depth 2
@@ -39,23 +42,45 @@ def configure(parser: ArgumentParser) -> None:
         metavar="FILE",
         nargs="?",
         const=_EVERY_FILE,
-        help="rewrite this file's blocks, or all",
+        help="redraw the diagrams in this note, or in every note",
     )
-    add("--check", action="store_true", help="write nothing; exit 1 if a block is not current")
-    add("--force", action="store_true", help="overwrite blocks that were edited by hand")
-    add("--focus", metavar="NOTE", help="only what this note reads and what reads it")
-    add("--depth", metavar="N", help="steps from the focus")
-    add("--folder", metavar="FOLDER", help="only notes in this folder")
-    add("--by", metavar="folder", help="one box a folder")
-    add("--links", action="store_const", const="true", help="draw body links too")
-    add("--status", action="store_const", const="true", help="colour by state")
+    add(
+        "--check",
+        action="store_true",
+        help="change nothing, and exit with 1 if a diagram is out of date",
+    )
+    add("--force", action="store_true", help="also overwrite diagrams that were edited by hand")
+    add(
+        "--focus",
+        metavar="NOTE",
+        help="draw only this note and what is upstream or downstream of it",
+    )
+    add("--depth", metavar="N", help="with --focus, go at most this many steps from the note")
+    add("--folder", metavar="FOLDER", help="draw only the notes in this folder")
+    add("--by", metavar="folder", help="draw one box for each folder")
+    add(
+        "--links",
+        action="store_const",
+        const="true",
+        help="also draw the links in the text of notes",
+    )
+    add(
+        "--status",
+        action="store_const",
+        const="true",
+        help="colour each note by its state, such as stale",
+    )
     add(
         "--click",
         action="store_const",
         const="true",
         help="make boxes open their notes in Obsidian",
     )
-    add("--direction", metavar="LR|RL|TB|BT", help="default: LR")
+    add(
+        "--direction",
+        metavar="LR|RL|TB|BT",
+        help="which way the arrows run (default: LR, left to right)",
+    )
     add_vault_argument(parser)
     add_common_options(parser)
 

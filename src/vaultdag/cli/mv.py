@@ -1,4 +1,6 @@
-"""Move files or folders, or rename a heading or a tag, and keep every link, input and review.
+"""Move or rename files, folders, a heading or a tag.
+
+The links and inputs that refer to them are updated, and their reviews are kept.
 
 examples:
   vaultdag mv Clay.md "Materials/Red clay.md"

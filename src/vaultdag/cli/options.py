@@ -9,7 +9,10 @@ from vaultdag.errors import UsageError
 def add_vault_argument(parser: ArgumentParser) -> None:
     """Add the optional VAULT argument, which is stored as `path`."""
     parser.add_argument(
-        "path", metavar="VAULT", nargs="?", help="any path in the vault (default: here)"
+        "path",
+        metavar="VAULT",
+        nargs="?",
+        help="the vault, or any path in it (default: the current folder)",
     )
 
 
@@ -23,7 +26,9 @@ def add_tracked_option(parser: ArgumentParser) -> None:
 def add_since_option(parser: ArgumentParser) -> None:
     """Add `--since`, as `lint` and `stale` take it."""
     parser.add_argument(
-        "--since", metavar="REF", help="report only what is new since this branch left REF"
+        "--since",
+        metavar="REF",
+        help="show only what is new since this git branch left REF, such as main",
     )
 
 
@@ -40,13 +45,16 @@ def add_web_options(parser: ArgumentParser) -> None:
 def check_web_options(arguments: Namespace) -> None:
     """Raise `UsageError` for `--web-private` alone, since only `--web` turns the network on."""
     if arguments.web_private and not arguments.web:
-        raise UsageError("--web-private goes with --web")
+        raise UsageError("--web-private only works together with --web")
 
 
 def add_today_option(parser: ArgumentParser) -> None:
     """Add `--today`."""
     parser.add_argument(
-        "--today", metavar="DATE", type=parse_date, help="take this as today's date"
+        "--today",
+        metavar="DATE",
+        type=parse_date,
+        help="use this as today's date, such as 2031-04-09",
     )
 
 
@@ -77,7 +85,7 @@ def add_json_option(parser: ArgumentParser) -> None:
 def add_vault_option(parser: ArgumentParser) -> None:
     """Add `--vault`."""
     parser.add_argument(
-        "--vault", metavar="DIR", help="the vault's root, instead of the nearest one"
+        "--vault", metavar="DIR", help="use this folder as the vault, instead of looking for one"
     )
 
 
@@ -85,7 +93,9 @@ def add_reading_options(parser: ArgumentParser, *, with_vault: bool = True) -> N
     """Add the options of every command that reads a vault: `--vault`, `--no-cache`, `--verbose`."""
     if with_vault:
         add_vault_option(parser)
-    parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+    parser.add_argument(
+        "--no-cache", action="store_true", help="read every file again, and leave the cache alone"
+    )
     parser.add_argument(
         "--verbose",
         action="store_true",

@@ -38,10 +38,16 @@ def configure(parser: ArgumentParser) -> None:
         "paths", metavar="PATH", nargs="*", help="notes or folders (default: the whole vault)"
     )
     parser.add_argument(
-        "--where", metavar="FILTER", help="only the notes that this filter or view selects"
+        "--where",
+        metavar="FILTER",
+        help="use only the notes that this Bases filter or view selects",
     )
     add = parser.add_argument
-    add("--suggest", action="store_true", help="print checks for what most notes already do")
+    add(
+        "--suggest",
+        action="store_true",
+        help="print checks for vaultdag.toml, based on what most notes already do",
+    )
     add("--rename", metavar=("OLD", "NEW"), nargs=2, action="append", help="rename a property")
     add(
         "--set",

@@ -1,4 +1,4 @@
-"""List the files that a filter selects, or the rows of a view of a base.
+"""List the files that match a Bases filter, or the rows of a view in a base.
 
 examples:
   vaultdag query 'file.hasTag("book") && rating >= 4' --show author
@@ -34,9 +34,13 @@ _MOST_ERRORS = 3
 
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
-    parser.add_argument("query", metavar="FILTER", help="an expression, or Name.base#View")
     parser.add_argument(
-        "--show", metavar="EXPR", action="append", default=[], help="add a column; repeatable"
+        "query",
+        metavar="FILTER",
+        help="a filter, written as in Obsidian's Bases, or Name.base#View",
+    )
+    parser.add_argument(
+        "--show", metavar="EXPR", action="append", default=[], help="add a column; may be repeated"
     )
     parser.add_argument("--this", metavar="NOTE", help="the note that `this` stands for")
     add_today_option(parser)

@@ -1,4 +1,7 @@
-"""Point every link and input that reaches OLD, or spells it if it is gone, at NEW.
+"""Change every link and input that points to OLD so that it points to NEW.
+
+No file is moved. Use it after merging two notes, or when a note was renamed and its
+links were left behind.
 
 examples:
   vaultdag relink Glazes "202104011200 Glazes"
@@ -17,9 +20,9 @@ from vaultdag.text import format_count
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     parser.add_argument(
-        "old", metavar="OLD", help="a note or file, there or not, with or without a #heading"
+        "old", metavar="OLD", help="a note, a file or Note#Heading, even one that no longer exists"
     )
-    parser.add_argument("new", metavar="NEW", help="one that exists")
+    parser.add_argument("new", metavar="NEW", help="a note, a file or Note#Heading that exists")
     add_dry_run_option(parser)
     add_common_options(parser)
 

@@ -1,4 +1,7 @@
-"""Record that notes were checked against their inputs.
+"""Mark notes as reviewed, once you have checked them against their inputs.
+
+A reviewed note is fresh until one of its inputs changes again. The note itself is not
+edited.
 
 examples:
   vaultdag review "Planting plan"
@@ -30,28 +33,37 @@ _MOST_NAMED = 3  # With more notes than this, their number is given too.
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     add = parser.add_argument
-    add("notes", metavar="NOTE", nargs="*", help="a key, a path or a unique name")
-    add("--all", action="store_true", help="every note that is not fresh")
+    add("notes", metavar="NOTE", nargs="*", help="a note's name, path or key")
+    add("--all", action="store_true", help="review every note that is not fresh")
     add(
         "--only",
         metavar="CLASS,..",
         type=parse_names,
         default=[],
-        help=f"stale by no more than {format_list(TRIVIAL_CLASSES)}",
+        help=f"approve only minor changes of these kinds: {format_list(TRIVIAL_CLASSES)}",
     )
-    add("--input", metavar="INPUT", help="only this input, for these notes or all it made stale")
+    add(
+        "--input",
+        metavar="INPUT",
+        help="approve only this input's change, for the given notes or for all that use it",
+    )
     add(
         "--commit",
         metavar="REV",
         action="append",
         default=[],
-        help="only the changes that come from this commit alone; repeat it for several",
+        help="approve only the changes made by this git commit alone; may be repeated",
     )
-    add("--reason", metavar="TEXT", default="", help="store a reason, which `why` will show")
+    add(
+        "--reason",
+        metavar="TEXT",
+        default="",
+        help="save a reason with the review, which `why` will show",
+    )
     add(
         "--seen",
         metavar="TOKEN",
-        help="refuse if the inputs have moved since `why` or `stale --by-change` gave this token",
+        help="stop if an input changed after `why` or `stale --by-change` gave this token",
     )
     add_today_option(parser)
     add_common_options(parser)

@@ -1,4 +1,4 @@
-"""List the rules, with any of the vault's own, or explain one.
+"""List the rules that `lint` checks, including your own, or explain one of them.
 
 examples:
   vaultdag rules

@@ -1,4 +1,6 @@
-"""List the notes to revisit, the likeliest to need revising first.
+"""List the notes that may be out of date because one of their inputs has changed.
+
+The notes that are most likely to need editing come first.
 
 examples:
   vaultdag stale
@@ -49,20 +51,24 @@ def configure(parser: ArgumentParser) -> None:
         action="store_true",
         help="list each changed input once, with its commits and the notes that it made stale",
     )
-    add("--sort", choices=["relevance"], help="rank the notes that wait on another too")
-    add("--update", action="store_true", help="report, then record everything as reviewed")
+    add(
+        "--sort",
+        choices=["relevance"],
+        help="sort every note by relevance, even those that wait for another",
+    )
+    add("--update", action="store_true", help="list the notes, then mark them all as reviewed")
     add(
         "--history",
         action="store_true",
-        help="list the never-reviewed notes that init would find late",
+        help="use git to list never-reviewed notes whose inputs changed after their last edit",
     )
     add(
         "--format",
         choices=[choice.value for choice in Format],
         default=Format.TEXT,
-        help="default: text",
+        help="how to print the results (default: text)",
     )
-    add("--neuro", action="store_true", help="behave as neuro's stale")
+    add("--neuro", action="store_true", help="check and print as the stale command of neuro does")
     add_vault_argument(parser)
     add_since_option(parser)
     add_tracked_option(parser)

@@ -1,4 +1,6 @@
-"""Triage the review queue and the findings, full screen. Press ? there for the keys.
+"""Work through the notes to review and the vault's problems in a full-screen view.
+
+Press ? there to see the keys.
 
 examples:
   vaultdag tui ~/Notes

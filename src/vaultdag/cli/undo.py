@@ -1,4 +1,6 @@
-"""Take back the last write of any command. Run it again to go further back.
+"""Undo the last change that vaultdag made to your vault.
+
+Run it again to go further back.
 
 examples:
   vaultdag undo

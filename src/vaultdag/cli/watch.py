@@ -1,4 +1,6 @@
-"""Recheck whenever the vault changes, and print what appeared (+) and what cleared (-).
+"""Check the vault again whenever a file changes.
+
+New problems are printed with a +, and solved ones with a -. Press Ctrl+C to stop.
 
 examples:
   vaultdag watch ~/Notes

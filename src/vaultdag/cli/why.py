@@ -1,4 +1,4 @@
-"""Show what changed in a note's inputs, and which of its passages that affects.
+"""Show what changed in a note's inputs, and which parts of the note may need updating.
 
 examples:
   vaultdag why "Planting plan"
@@ -21,12 +21,17 @@ from vaultdag.reports.why_text import format_explanation
 
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
-    parser.add_argument("note", metavar="NOTE", help="a key, a path or a unique name")
+    parser.add_argument("note", metavar="NOTE", help="a note's name, path or key")
     parser.add_argument(
-        "--budget", metavar="TOKENS", type=int, help="trim to about this size, and name cuts"
+        "--budget",
+        metavar="TOKENS",
+        type=int,
+        help="shorten the output to about this size, and say what was left out",
     )
     parser.add_argument(
-        "--upstream", action="store_true", help="also show the diffs of the notes that it waits on"
+        "--upstream",
+        action="store_true",
+        help="also show the changes behind the stale notes that this one waits for",
     )
     add_today_option(parser)
     add_common_options(parser)
