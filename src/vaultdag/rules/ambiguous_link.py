@@ -18,9 +18,10 @@ _NOT_FOLLOWED = LinkFlag.COMMENTED | LinkFlag.UNSEEN
     files_with=[Trait.HAS_AMBIGUOUS_LINK],
 )
 def ambiguous_link(context: Context, path: str) -> Findings:
-    """A link whose target is decided only by which path is shorter.
+    """A link could mean several files that have the same name.
 
-    It works today, but a rename elsewhere can silently turn it to another file.
+    It opens the one with the shortest path. That works today, but moving or renaming a file can
+    make it open another without warning. Add the folder to the link.
 
     Fails:
 

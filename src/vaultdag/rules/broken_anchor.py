@@ -50,11 +50,11 @@ def _link_to_nearest_heading(context: Context, finding: Finding, data: bytes) ->
     fixes=_link_to_nearest_heading,
 )
 def broken_anchor(context: Context, path: str) -> Findings:
-    """A link to a heading or block that its note does not have.
+    """A link points to a heading or block that the note does not have.
 
-    Obsidian opens the top of the note instead, and an embed shows an error. Headings match
-    whatever their case and punctuation; a Markdown link may also use GitHub's slug, `#L10`,
-    `#top`, a `{#id}`, an `<a id>` or, where there is a mkdocs.yml, MkDocs' slug. Shapes in an
+    Obsidian opens the top of the note instead, and an embed shows an error. Letter case and
+    punctuation in a heading do not matter. A Markdown link may also use GitHub's form of the
+    heading, a line number such as `#L10`, a `{#id}` or an `<a id>`. Links to shapes in an
     Excalidraw drawing are not checked.
 
     Fails:

@@ -16,9 +16,9 @@ from vaultdag.syntax.facts import LinkFlag
     "broken-embed", Severity.ERROR, files_with=[Trait.HAS_BROKEN_LINK], fixes=link_to_near_misses
 )
 def broken_embed(context: Context, path: str) -> Findings:
-    """An embed or canvas card with no target.
+    """An embed or a canvas card points to a file that does not exist.
 
-    The reader sees a hole where a picture or a passage should be.
+    There is a gap in the note where a picture or a passage should be.
 
     Fails:
 

@@ -9,7 +9,7 @@ from vaultdag.syntax.facts import MarkerRole
 
 @built_in_rule("broken-footnote", "hint", files_with=[MarkerRole.UNDEFINED_FOOTNOTE])
 def broken_footnote(note: Note) -> Iterator[Problem]:
-    """A footnote mark whose footnote is missing.
+    """A note refers to a footnote that it does not have.
 
     This often happens when a paragraph is moved to another note and its footnote stays behind.
 

@@ -18,12 +18,12 @@ from vaultdag.syntax.file_names import KNOWN_ENDINGS
     "broken-link", Severity.WARNING, files_with=[Trait.HAS_BROKEN_LINK], fixes=link_to_near_misses
 )
 def broken_link(context: Context, path: str) -> Findings:
-    """A link to a file that does not exist.
+    """A link points to a file that does not exist.
 
-    The help names a near miss: an alias, a file that moved, a date prefix or a typo. If you
-    link to notes before you write them, set `allow-unwritten = true`; a note that is in the trash,
-    or that git or a review remembers, is still missed. In a git repository, a Markdown link may
-    lead to any path in it, such as a folder or a dot file.
+    If the link matches an alias, a file that moved, a name with a date in front or a similar name,
+    vaultdag suggests that file. If you link to notes before you write them, set `allow-unwritten =
+    true`. In a git repository, a Markdown link may point to any path in the repository, such as a
+    folder or a hidden file.
 
     Fails:
 

@@ -45,7 +45,7 @@ def broken_query(context: Context, path: str) -> Findings:
 
     Such a query shows nothing, or the wrong rows, and gives no error. The filters and formulas of
     bases are checked, and the `FROM` clause of Dataview queries. `--fix` follows a move that git or
-    the review ledger shows. A similar name is only a guess, which `--group NAME --fix` applies.
+    your reviews show. A similar name is only a guess, which `--group NAME --fix` applies.
 
     Fails:
 

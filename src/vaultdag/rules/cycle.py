@@ -10,10 +10,10 @@ from vaultdag.sources.config import Severity
 
 @vault_rule("cycle", Severity.ERROR, depends_on=[Topic.GRAPH], needs_valid_properties=True)
 def cycle(context: Context) -> Findings:
-    """A node that is, through its inputs, written from itself.
+    """A note's inputs lead back to the note itself.
 
-    No note on a cycle can be reviewed first. Links in the body are no part of the graph, so
-    notes may link to each other freely.
+    Each note in the loop waits for another, so none of them can be reviewed first. Remove one of
+    the inputs. Ordinary links do not count, so notes can link to each other freely.
 
     Fails:
 

@@ -9,7 +9,7 @@ from vaultdag.syntax.facts import MarkerRole
 
 @built_in_rule("duplicate-block", "hint", files_with=[MarkerRole.REPEATED_BLOCK_ID])
 def duplicate_block(note: Note) -> Iterator[Problem]:
-    """A block id that a note uses more than once.
+    """A note uses the same block id more than once.
 
     A link to that id can reach only one of the blocks. This often happens when a paragraph is
     copied.

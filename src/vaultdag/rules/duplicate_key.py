@@ -10,9 +10,10 @@ from vaultdag.sources.config import Severity
 
 @vault_rule("duplicate-key", Severity.ERROR, depends_on=[Topic.GRAPH])
 def duplicate_key(context: Context) -> Findings:
-    """A node key that an earlier note already declares.
+    """Two notes declare the same key in their `node` property.
 
-    An input that names the key can mean only one of them, the first in path order.
+    An input that names the key can mean only one of them: the one whose path comes first. Give the
+    other note a key of its own.
 
     Fails:
 

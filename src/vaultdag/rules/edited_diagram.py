@@ -11,10 +11,10 @@ _HELP = "move your edit outside the markers, then run `vaultdag mermaid --write 
 
 @vault_rule("edited-diagram", Severity.WARNING, depends_on=watch_diagram_dependencies)
 def edited_diagram(context: Context) -> Findings:
-    """A diagram block that was edited by hand.
+    """The text between a diagram's markers was edited by hand.
 
-    vaultdag will not overwrite your words, so the block is no longer kept current. Move them
-    outside the markers, or let `mermaid --write --force` replace them.
+    vaultdag will not overwrite your words, so it no longer updates this diagram. Move your text
+    outside the markers, then run `vaultdag mermaid --write --force` to redraw it.
 
     Fails:
 

@@ -9,10 +9,10 @@ from vaultdag.plugin.rules import built_in_rule
 
 @built_in_rule("empty-note", "hint", files_with=[Trait.EMPTY])
 def empty_note(note: Note) -> Iterator[Problem]:
-    """A note with no properties and no text.
+    """A note has no text and no properties.
 
-    Obsidian leaves one behind at each click on a link that leads nowhere, and the link then
-    looks sound. Daily notes are exempt.
+    Obsidian creates an empty note when you click a link to a note that does not exist, and the link
+    then looks as if it works. Daily notes are not reported.
 
     Fails:
 

@@ -54,10 +54,10 @@ def _append_link(context: Context, finding: Finding, data: bytes) -> list[Fix]:
     fixes=_append_link,
 )
 def incomplete_index(context: Context) -> Findings:
-    """A note with `index-of: Folder/` that does not link every note in that folder.
+    """A note with `index-of: Folder/` does not link to every note in that folder.
 
-    A subfolder with an index of its own needs only that index linked. `--fix` adds what is
-    missing to the end of the note.
+    If a subfolder has an index of its own, a link to that index is enough. `--fix` adds the missing
+    links to the end of the note.
 
     Fails:
 

@@ -12,11 +12,11 @@ from vaultdag.sources.config import Severity
     "invalid-base", Severity.WARNING, files_with=[Trait.HAS_QUERY], checks_used_templates=True
 )
 def invalid_base(context: Context, path: str) -> Findings:
-    """A base, in a `.base` file or a `base` code block, that Obsidian cannot show as it is written.
+    """Obsidian cannot show a base, in a `.base` file or a `base` code block, as it is written.
 
-    Its YAML or one of its expressions does not parse, it uses a formula that it does not define,
-    its formulas depend on each other in a circle, or it has the syntax from before Obsidian 1.9.2.
-    A base in a template folder is checked if a note embeds it or links to it.
+    Its YAML or one of its expressions is invalid, it uses a formula that it does not define, its
+    formulas depend on each other in a circle, or it has the syntax from before Obsidian 1.9.2. A
+    base in a template folder is checked if a note embeds it or links to it.
 
     Fails:
 

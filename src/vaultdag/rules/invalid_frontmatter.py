@@ -41,11 +41,11 @@ def _make_lists(context: Context, finding: Finding, data: bytes) -> list[Fix]:
     fixes=_make_lists,
 )
 def invalid_frontmatter(context: Context, path: str) -> Findings:
-    """Properties that Obsidian rejects.
+    """A note's properties are written in a way that Obsidian rejects.
 
-    One fault, a repeated name included, and Obsidian drops every property of the note: its
-    aliases, tags and links too. The body is still checked. `--fix` fixes one kind of fault,
-    `related: [[a]], [[b]]`, by making it a list.
+    After a single mistake, such as a repeated name, Obsidian ignores every property of the note,
+    including its aliases, tags and links. vaultdag still checks the rest of the note. `--fix` fixes
+    one common mistake, `related: [[a]], [[b]]`, by making it a list.
 
     Fails:
 

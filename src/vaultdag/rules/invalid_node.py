@@ -21,10 +21,12 @@ _MAX_TYPOS_IN_KIND = 2
     needs_valid_properties=True,
 )
 def invalid_node(context: Context, path: str) -> Findings:
-    """A `kind` that is unknown, `inputs` that are not text, or a `review-every` that is no time.
+    """A note's `kind`, `inputs` or `review-every` has a value that vaultdag cannot use.
 
-    The kinds are source, derived, leaf and projection. An unknown one is reported where it is
-    a near miss or the vault has valid declared nodes, since `kind` may be yours for other uses.
+    `inputs` must be text or a list of text, and `review-every` must be a length of time, such as
+    `90d`. `kind` must be source, derived, leaf or projection. Since you may use `kind` for
+    something else, another value is reported only if it looks like a typo, or if other notes in the
+    vault declare a valid `node` and `kind`.
 
     Fails:
 

@@ -10,9 +10,9 @@ from vaultdag.syntax.properties import Properties
 
 @file_rule("missing-property", Severity.WARNING, files_with=[Trait.IN_CONFIGURED_FOLDER])
 def missing_property(context: Context, path: str) -> Findings:
-    """A property that vaultdag.toml requires in a folder is absent or empty.
+    """A note lacks a property that vaultdag.toml requires in its folder, or leaves it empty.
 
-    Bases and queries silently leave such a note out.
+    Bases and queries that rely on the property leave the note out without telling you.
 
     Fails:
 

@@ -12,9 +12,10 @@ from vaultdag.sources.config import Severity
     "note-feeds-non-sink", Severity.ERROR, depends_on=[Topic.GRAPH], needs_valid_properties=True
 )
 def note_feeds_non_sink(context: Context) -> Findings:
-    """Commentary (`note: true`) that is read by a node without `noteSink: true`.
+    """A note marked as commentary is an input of a note that does not allow commentary.
 
-    It keeps hunches and opinions from being built on as if they were evidence.
+    You mark hunches and opinions with `note: true`, so that nothing is built on them as if they
+    were evidence. A note that may use them needs `noteSink: true`.
 
     Fails:
 

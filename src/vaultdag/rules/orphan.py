@@ -10,9 +10,10 @@ from vaultdag.sources.config import Severity
 
 @vault_rule("orphan", Severity.WARNING, depends_on=[Topic.GRAPH], needs_valid_properties=True)
 def orphan(context: Context) -> Findings:
-    """A declared source that nothing reads.
+    """A note has `kind: source`, but no note lists it as an input.
 
-    It was collected and then forgotten, or a reader has lost its input.
+    You may have collected it and then forgotten it, or a note that uses it may have lost it from
+    its inputs.
 
     Fails:
 

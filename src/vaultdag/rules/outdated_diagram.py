@@ -45,10 +45,9 @@ def _plan_checksums(context: Context, findings: list[Finding]) -> "Change":
     plan_state_change=_plan_checksums,
 )
 def outdated_diagram(context: Context) -> Findings:
-    """A diagram block that no longer shows the graph, or whose options make no sense.
+    """A diagram that vaultdag drew is out of date, or its options are invalid.
 
-    `vaultdag mermaid --write` redraws it. So does `lint --fix`, if the block is empty or matches
-    the checksum that vaultdag recorded when it last drew it.
+    Run `vaultdag mermaid --write` or `vaultdag lint --fix` to redraw it.
 
     Fails:
 

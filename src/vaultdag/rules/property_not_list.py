@@ -41,7 +41,7 @@ def _make_list(context: Context, finding: Finding, data: bytes) -> list[Fix]:
     needs_valid_properties=True,
 )
 def property_not_list(context: Context, path: str) -> Findings:
-    """`tags`, `aliases` or `cssclasses` with a piece of text in place of a list.
+    """`tags`, `aliases` or `cssclasses` holds a piece of text instead of a list.
 
     Obsidian's release notes say that since version 1.9 these must be lists. `--fix` makes one,
     unless the text could be either one item or several, as in `aliases: Smith, John`.

@@ -64,11 +64,10 @@ def _select_typed_notes(index: Index) -> list[Selector]:
     "property-type", Severity.WARNING, files_with=_select_typed_notes, needs_valid_properties=True
 )
 def property_type(context: Context, path: str) -> Findings:
-    """A value that is not of the type that its property has in Obsidian.
+    """A property's value does not match the type that the property has in Obsidian.
 
-    Obsidian flags it, and bases sort and filter it wrongly. The types are those in
-    .obsidian/types.json. A date must exist, as 2031-02-30 does not. Empty values and links are
-    exempt.
+    Obsidian shows a warning, and bases sort and filter the note wrongly. The types come from
+    .obsidian/types.json. Empty values and links are not reported.
 
     Fails:
 

@@ -32,12 +32,11 @@ def _rename_property(context: Context, finding: Finding, data: bytes) -> list[Fi
     needs_valid_properties=True,
 )
 def property_typo(context: Context, path: str) -> Findings:
-    """A near miss of a property that Obsidian or vaultdag reads, so that neither does.
+    """A property's name looks like a misspelling of one that Obsidian or vaultdag uses.
 
-    Those are `aliases`, `tags`, `cssclasses`, `inputs`, `review-every`, `index-of` and
-    `vaultdag-ignore`. Obsidian no longer reads `alias`, `tag` and `cssclass`. `input` is a
-    typo only where it holds a link or a path. A plain `--fix` leaves these, since they are guesses;
-    `--group aliaes --fix` renames that property in every note.
+    The misspelt property has no effect. The names that are checked are `aliases`, `tags`,
+    `cssclasses`, `inputs`, `review-every`, `index-of` and `vaultdag-ignore`. Obsidian no longer
+    reads `alias`, `tag` and `cssclass`. `input` counts as a typo only if it holds a link or a path.
 
     Fails:
 

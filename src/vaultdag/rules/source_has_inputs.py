@@ -14,9 +14,10 @@ _HELP = "make it `kind: derived`, or take its inputs away"
     "source-has-inputs", Severity.ERROR, depends_on=[Topic.GRAPH], needs_valid_properties=True
 )
 def source_has_inputs(context: Context) -> Findings:
-    """A declared source that lists inputs.
+    """A note has `kind: source`, but also lists inputs.
 
-    A source is raw evidence. What is written from other notes is `derived`.
+    A source is original material. If the note is written from other notes, give it `kind: derived`
+    instead.
 
     Fails:
 

@@ -15,10 +15,11 @@ from vaultdag.syntax.facts import MarkerRole
     checks_conflict_copies=True,
 )
 def sync_conflict(context: Context, path: str) -> Findings:
-    """A conflict copy from Syncthing, Dropbox or Obsidian Sync, or git's merge markers.
+    """Syncing or merging has left two versions of a note.
 
-    Two versions of your writing are waiting to be reconciled. A conflict copy declares no
-    node and gets no other finding.
+    This finds the conflict copies that Syncthing, Dropbox and Obsidian Sync make, and the conflict
+    markers that git puts in a note. Merge the two versions by hand. Other rules skip a conflict
+    copy, and its `node` property is ignored.
 
     Fails:
 

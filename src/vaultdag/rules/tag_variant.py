@@ -42,9 +42,9 @@ def _respell_tag(context: Context, finding: Finding, data: bytes) -> list[Fix]:
     "tag-variant", Severity.HINT, depends_on=[Topic.TAGS, Trait.UNCHECKED], fixes=_respell_tag
 )
 def tag_variant(context: Context) -> Findings:
-    """A tag that differs from a commoner one only in letter case, `-` or `_`.
+    """A tag differs from a more common one only in letter case, `-` or `_`.
 
-    A search for one spelling misses the others. `vaultdag mv "#old" "#new"` merges them.
+    A search for one spelling can miss the others. Run `vaultdag mv "#old" "#new"` to merge them.
 
     Fails:
 

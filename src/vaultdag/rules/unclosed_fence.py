@@ -9,7 +9,7 @@ from vaultdag.syntax.facts import MarkerRole
 
 @built_in_rule("unclosed-fence", "hint", files_with=[MarkerRole.UNCLOSED_FENCE])
 def unclosed_fence(note: Note) -> Iterator[Problem]:
-    """A code block that is never closed.
+    """A code block is never closed.
 
     The rest of the note is then code, and so is anything that you add to it later. Its links, tags
     and headings no longer count.

@@ -45,11 +45,12 @@ def _correct_entry(context: Context, finding: Finding, data: bytes) -> list[Fix]
     needs_valid_properties=True,
 )
 def unknown_input(context: Context, path: str) -> Findings:
-    """An entry of `inputs` that names no node, file, section or view.
+    """A note lists an input that does not exist.
 
-    A note cannot go stale from an input that is not there. This is a link or a path that
-    leads nowhere, or a near miss of a key or a name. In a declared node, it is any bare text
-    that is no declared key or path.
+    vaultdag cannot tell you when that input changes. An entry is reported if it is a link or a path
+    to a missing file or section, or if it looks like a misspelt name or key. In a note that
+    declares `node` and `kind`, any plain text that is neither a declared key nor a path is
+    reported.
 
     Fails:
 

@@ -18,11 +18,10 @@ _FRONT_PAGES = ("readme.md", "index.md", "home.md")
     "unlinked-note", Severity.HINT, files_with=[Trait.LINKS_TO_NO_FILE], needs_valid_properties=True
 )
 def unlinked_note(context: Context, path: str) -> Findings:
-    """A note that no link or input joins to another file.
+    """A note has no links or inputs, and no other file links to it or uses it.
 
-    It can be found only by searching. A link to a note that is not written yet counts as a link.
-    Daily notes are exempt, and so are a README, index or home note at the vault's root, and the
-    pages in the navigation of a MkDocs site. A note that a query names is in use.
+    You can find it only by searching or browsing. Daily notes are not reported, and nor is a
+    README, index or home note at the top of the vault.
 
     Fails:
 

@@ -14,9 +14,10 @@ from vaultdag.syntax.markers import describe_stray, pair_markers
     files_with=[MarkerRole.DIAGRAM_START, MarkerRole.DIAGRAM_END],
 )
 def unpaired_marker(note: Note) -> Iterator[Problem]:
-    """A DAG:START with no DAG:END, or the reverse.
+    """A diagram has a DAG:START marker without a DAG:END, or the other way round.
 
-    Nothing is drawn there, since vaultdag cannot tell where your own text begins again.
+    Nothing is drawn there, because vaultdag cannot tell the diagram from your own text. Add the
+    missing marker.
 
     Fails:
 

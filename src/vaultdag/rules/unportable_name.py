@@ -20,10 +20,11 @@ _DEVICE_NAME = re.compile(r"(?i)(?:con|prn|aux|nul|com[1-9]|lpt[1-9])(?= *(?:\.|
 
 @vault_rule("unportable-name", Severity.HINT, depends_on=[Topic.NAMES])
 def unportable_name(context: Context) -> Findings:
-    """A name that Windows, Android or a link cannot hold, or that has a twin in another case.
+    """A name fails on Windows, on Android or in a link, or differs from another only in case.
 
-    Such a file may fail to sync to another device, or may overwrite its twin there. A folder is
-    reported once, at the first file in it. `vaultdag mv` renames it and updates the links.
+    The file may fail to sync to another device, or may overwrite the file with the similar name
+    there. A folder is reported once, at the first file in it. `vaultdag mv` renames it and updates
+    the links.
 
     Fails:
 

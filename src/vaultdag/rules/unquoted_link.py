@@ -24,9 +24,10 @@ def _add_quotes(context: Context, finding: Finding, data: bytes) -> list[Fix]:
     "unquoted-link", Severity.WARNING, files_with=[Trait.HAS_UNQUOTED_LINK], fixes=_add_quotes
 )
 def unquoted_link(context: Context, path: str) -> Findings:
-    """A link in a property that has no quotes, so that YAML reads it as a list in a list.
+    """A link in a property has no quotes around it.
 
-    Obsidian shows no link and will not update it on a rename. As an input it still counts.
+    Without quotes, the brackets mean a list inside a list. Obsidian does not show it as a link, and
+    does not update it when you rename the note. vaultdag still counts it as an input.
 
     Fails:
 

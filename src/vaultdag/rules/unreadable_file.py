@@ -13,10 +13,11 @@ _UNREADABLE = (MarkerRole.UNREADABLE, MarkerRole.UNOPENED)
 
 @vault_rule("unreadable-file", Severity.ERROR, depends_on=[Topic.NAMES, *_UNREADABLE])
 def unreadable_file(context: Context) -> Findings:
-    """A file that is not UTF-8, is denied, is a broken canvas, or is past a limit.
+    """vaultdag cannot read a file.
 
-    The limits are 64 MB a note, and 1 MB and 100 levels for its properties. The file stays a
-    link target and is never rewritten.
+    The file is not saved as UTF-8, you do not have permission to read it, it is a damaged canvas,
+    or it is too large. A note can be up to 64 MB, and its properties can be up to 1 MB and 100
+    levels deep. Links to the file still work, and vaultdag never rewrites it.
 
     Fails:
 

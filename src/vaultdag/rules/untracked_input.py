@@ -15,11 +15,11 @@ from vaultdag.text import fold
     needs_valid_properties=True,
 )
 def untracked_input(context: Context, path: str) -> Findings:
-    """An entry that names no file, such as a citation, or a translation with no original.
+    """An input is not a file, such as a citation, or a translation has no original.
 
-    It is carried, and can never make its note stale. Web addresses are carried in silence, and
-    so are the entries of a note that is no node, such as a recipe's. Line numbers, as in
-    `a.py#L40-L60`, are not tracked either: an edit anywhere in that file makes the note stale.
+    Plain text such as a citation is kept, but vaultdag cannot watch it for changes, so it never
+    makes the note stale. Web addresses are not reported. Nor are the `inputs` of a note that
+    vaultdag does not track at all, such as a recipe that lists its ingredients there.
 
     Fails:
 

@@ -33,11 +33,11 @@ def _watch_uses(index: Index) -> list[Subject]:
 
 @vault_rule("unused-attachment", Severity.HINT, depends_on=_watch_uses)
 def unused_attachment(context: Context) -> Findings:
-    """An image, audio, video or PDF file whose name appears in no note, canvas or base.
+    """No note, canvas or base mentions an image, audio, video or PDF file.
 
-    Any mention counts, in code, HTML or a plain property too, so that what is reported is
-    safe to look at for deletion. A drawing's export beside it is in use too, and so is
-    a picture that mkdocs.yml names, or that the repository's README above the vault shows.
+    You may be able to delete it. To be safe, any mention of its name counts as a use, even in code,
+    HTML or a plain property. A picture that was exported from a drawing beside it also counts as
+    used.
 
     Fails:
 
