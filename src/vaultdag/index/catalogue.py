@@ -8,7 +8,6 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
 from vaultdag.errors import RefusedError
-from vaultdag.index.names import Names
 from vaultdag.index.probes import Probe, ProbeKind
 from vaultdag.index.resolver import Resolver
 from vaultdag.index.state import IndexState
@@ -34,6 +33,7 @@ from vaultdag.syntax.file_names import folder_of
 from vaultdag.text import fold
 
 if TYPE_CHECKING:
+    from vaultdag.index.names import Names
     from vaultdag.syntax.content import Recipe
 
 TableGroup = TypeVar("TableGroup")
@@ -123,7 +123,7 @@ class Catalogue:
         return self._tables.walk_faults.get()
 
     @property
-    def names(self) -> Names:
+    def names(self) -> "Names":
         """Searches over all file names, aliases and keys."""
         return self._state.names
 

@@ -29,7 +29,8 @@ class Topic(Enum):
     GRAPH = "graph"  # a node, an input or a glob's members changed
     ATTACHMENT_USES = "attachment uses"  # a link to an attachment, or a mention, came or went
     TAGS = "tags"  # some note's tags changed
-    VOCABULARY = "vocabulary"  # some file's tags, names of properties or broken links changed
+    VOCABULARY = "vocabulary"  # some file's tags or names of properties changed
+    BROKEN_LINKS = "broken links"  # the links of a file that has or had a broken one changed
     QUERIES = "queries"  # the text of a base or a Dataview query changed
     EDITS = "edits"  # any file changed at all
     CHECKED_NOTES = "checked notes"  # the vault's own rules ran again; only the linter says this
@@ -58,11 +59,11 @@ class Delta(NamedTuple):
 
     def affects(self, *subjects: Subject) -> bool:
         """Return whether any of these subjects changed."""
-        return any(_make_key(subject) in self.subject_keys for subject in subjects)
+        return any(make_key(subject) in self.subject_keys for subject in subjects)
 
     def add_subjects(self, *subjects: Subject) -> None:
         """Record that these subjects changed."""
-        self.subject_keys.update(_make_key(subject) for subject in subjects)
+        self.subject_keys.update(make_key(subject) for subject in subjects)
 
     def merge(self, other: "Delta") -> "Delta":
         """Return a new delta with the changes of both."""
@@ -74,7 +75,7 @@ class Delta(NamedTuple):
         )
 
 
-def _make_key(subject: Subject) -> str:
+def make_key(subject: Subject) -> str:
     """Return a string that stands for a subject, and for no subject of another type."""
     if isinstance(subject, Probe):
         return f"probe {subject.key}"

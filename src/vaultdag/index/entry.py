@@ -6,7 +6,6 @@ from typing import NamedTuple
 from vaultdag.index.schema import Row
 from vaultdag.syntax.facts import Link, LinkFlag, to_link_flags
 from vaultdag.syntax.file_names import is_base
-from vaultdag.syntax.links import parse_link
 from vaultdag.syntax.positions import Span
 from vaultdag.syntax.properties import Value
 
@@ -108,6 +107,8 @@ class Entry(NamedTuple):
     @property
     def link(self) -> Link:
         """The entry as a link, whose target keeps any `.md` that was typed."""
+        from vaultdag.syntax.links import parse_link  # a cached `lint` does not pay for it
+
         address = parse_link(self.text.removeprefix("!"))
         target = address.target if address else self.target
         return Link(self.start, self.end, target, self.anchor, self.flags, self.line, self.column)

@@ -9,7 +9,9 @@ from vaultdag.index.changes import Changes
 from vaultdag.index.classifier import FileTerms
 from vaultdag.index.delta import Delta, Topic
 from vaultdag.index.index import Index
+from vaultdag.index.probes import ProbeChange
 from vaultdag.index.resolver import Resolver
+from vaultdag.index.schema import QueryTables
 from vaultdag.index.state import Layout
 from vaultdag.index.terms import HasProperty, Trait, join_names, stem
 from vaultdag.sources.discovery import is_outside
@@ -64,11 +66,11 @@ class FileUpdate:
         self._traits_and_roles: set[Trait | MarkerRole] = set()
         self._property_names: set[str] = set()
 
-    def run(self, changes: Changes) -> Touched:
+    def run(self, changes: Changes, probe_changes: list[ProbeChange]) -> Touched:
         """Apply the changes, and return what the second half of the update must look at."""
         added = [path for path in changes.changed if not self._index.has_file(path)]
         to_relink = self._update_names(added, changes.deleted)
-        self._update_probes()
+        self._add_probe_changes(probe_changes)
         self._update_layout(changes.layout)
 
         for path in changes.deleted:
@@ -118,9 +120,9 @@ class FileUpdate:
         linking = index.files_linking_to_any(namesakes)
         return linking.union(namesakes, index.files_with(Trait.HAS_BROKEN_LINK))
 
-    def _update_probes(self) -> None:
-        """Look again at what is watched beyond the walk, and record what changed."""
-        for change in self._state.probes.update():
+    def _add_probe_changes(self, changes: list[ProbeChange]) -> None:
+        """Record the effects of what has changed beyond the walk."""
+        for change in changes:
             self._delta.add_subjects(change.probe)
             self._delta.edited.update(change.edited)
             if name_of(change.probe.path) in MKDOCS_FILES:  # it decides anchors and navigation
@@ -168,7 +170,7 @@ class FileUpdate:
         if not is_outside(path):
             self._update_tags_and_mentions(path, old_facts, new_facts)
             self._update_fingerprint(path, old_facts, new_facts)
-            self._add_query_topics(old_facts, new_facts, old_links, new_links)
+            self._add_query_topics(path, old_facts, new_facts, old_links, new_links)
         if was_present and is_present and not old_facts.has_same_anchors(new_facts):
             linking = index.files_linking_to(path)
             self._delta.files.update(index.files_with(Trait.HAS_ANCHOR_LINK, among=linking))
@@ -222,15 +224,18 @@ class FileUpdate:
             self._delta.add_subjects(Topic.TAGS)
 
     def _add_query_topics(
-        self, old: FileFacts, new: FileFacts, old_links: _Links, new_links: _Links
+        self, path: str, old: FileFacts, new: FileFacts, old_links: _Links, new_links: _Links
     ) -> None:
         """Record whether an edit changed a query, or any of the names that a query can match."""
         if old.has_queries or new.has_queries:
             old_texts = [(query.language, query.text) for query in old.queries]
             if old_texts != [(query.language, query.text) for query in new.queries]:
                 self._delta.add_subjects(Topic.QUERIES)
-        if _list_vocabulary(old, old_links) != _list_vocabulary(new, new_links):
+                del self._index.open_tables(QueryTables).references[path]
+        if old.tags != new.tags or old.property_names != new.property_names:
             self._delta.add_subjects(Topic.VOCABULARY)
+        if _list_targets_if_broken(old, old_links) != _list_targets_if_broken(new, new_links):
+            self._delta.add_subjects(Topic.BROKEN_LINKS)
 
     def _update_fingerprint(self, path: str, old: FileFacts, new: FileFacts) -> None:
         """Index a checked note by its new fingerprint, for `_update_duplicates` to compare."""
@@ -295,7 +300,6 @@ class FileUpdate:
             delta.add_subjects(Topic.EDITS)
 
 
-def _list_vocabulary(facts: FileFacts, links: _Links) -> tuple[tuple[str, ...], ...]:
-    """Return a file's tags, its names of properties and, if any is broken, its links' targets."""
-    targets = facts.targets if Trait.HAS_BROKEN_LINK in links.traits else ()
-    return facts.tags, facts.property_names, targets
+def _list_targets_if_broken(facts: FileFacts, links: _Links) -> tuple[str, ...]:
+    """Return the targets of a file's links if any of them is broken, and otherwise none."""
+    return facts.targets if Trait.HAS_BROKEN_LINK in links.traits else ()

@@ -4,9 +4,6 @@ from vaultdag.index.delta import Subscriber, Topic
 from vaultdag.index.index import Index
 from vaultdag.index.probes import ProbeKind
 from vaultdag.index.schema import GitTables
-from vaultdag.sources.git import Git, GitError
-from vaultdag.sources.history import History
-from vaultdag.sources.renames import find_committed_moves, find_uncommitted_moves
 
 
 def find_git_moves(index: Index) -> dict[str, str | None]:
@@ -32,6 +29,11 @@ def _is_outdated(index: Index, tables: GitTables) -> bool:
 
 def _ask_git(index: Index, tables: GitTables) -> None:
     """Store the moves in the commits that have not been read yet, and in the working tree."""
+    # Most runs use the stored answer, and do not pay for these.
+    from vaultdag.sources.git import Git, GitError
+    from vaultdag.sources.history import History
+    from vaultdag.sources.renames import find_committed_moves, find_uncommitted_moves
+
     git = Git(index.root)
     last_commit = tables.last_commit.get()
     try:

@@ -19,10 +19,7 @@ from vaultdag.index.changes import (
     is_walked,
     read_files,
 )
-from vaultdag.index.classifier import Classifier
 from vaultdag.index.delta import Delta
-from vaultdag.index.file_update import FileUpdate
-from vaultdag.index.graph_update import GraphUpdate
 from vaultdag.index.index import Index
 from vaultdag.index.state import Layout
 from vaultdag.index.store import Store
@@ -129,13 +126,22 @@ def dag_from_files(texts: Mapping[str, str]) -> Dag:
 
 def _apply_changes(index: Index, changes: Changes) -> Delta:
     """Update every table of an index, and return the delta, which each subscriber also gets."""
-    tables = get_internals(index).tables
+    state = get_internals(index)
+    probe_changes = state.probes.update()
+    has_same_files = not changes.changed and not changes.deleted
+    if has_same_files and not probe_changes and changes.layout == state.get_layout():
+        return Delta.empty()
+    # Imported here so that a run in which nothing has changed does not pay for them.
+    from vaultdag.index.file_update import FileUpdate
+    from vaultdag.index.graph_update import GraphUpdate
+
+    tables = state.tables
     was_empty = not tables.signatures and not tables.glob_members
     declared_nodes_before = index.count_files_with(Trait.DECLARES_NODE) > 0
     had_unopened_notes = index.has_unopened_notes
 
     delta = Delta.empty()
-    touched = FileUpdate(index, delta).run(changes)
+    touched = FileUpdate(index, delta).run(changes, probe_changes)
     GraphUpdate(index, delta, touched).run(
         was_empty=was_empty, declared_nodes_before=declared_nodes_before
     )
@@ -151,6 +157,8 @@ def _apply_changes(index: Index, changes: Changes) -> Delta:
 
 def _rebuild(index: Index, settings: Settings) -> None:
     """Work everything out again under new settings. Facts are kept, so no file is parsed."""
+    from vaultdag.index.classifier import Classifier  # most runs have the settings of the last
+
     Classifier(settings).check_patterns()  # before anything is lost
     state = get_internals(index)
     signatures = state.tables.signatures.whole()

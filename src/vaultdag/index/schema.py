@@ -177,7 +177,8 @@ class QueryTables:
     """What the vault's queries name, so that an edit elsewhere needs none of them parsed again."""
 
     def __init__(self, store: Store) -> None:
-        # Path -> the `Kind`, the name and what follows it, for each reference in its queries.
+        # Path -> the `Kind`, the name and what follows it, for each reference in its queries
+        # to a file or a folder. The index deletes a row when one of those queries changes.
         self.references: Table[tuple[tuple[int, str, str], ...]] = store.table("references")
 
 

@@ -3,17 +3,21 @@
 Only the modules of this package may use it.
 """
 
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from vaultdag.graph.dag import Dag
-from vaultdag.index.classifier import Classifier
-from vaultdag.index.names import Names
 from vaultdag.index.probes import Probes
 from vaultdag.index.resolver import Resolver
 from vaultdag.index.schema import IndexTables
 from vaultdag.index.store import Store
 from vaultdag.sources.files import Files
 from vaultdag.sources.settings import Settings
+
+# A run in which nothing has changed needs neither of these, so it does not import them.
+if TYPE_CHECKING:
+    from vaultdag.index.classifier import Classifier
+    from vaultdag.index.names import Names
 
 
 class Layout(NamedTuple):
@@ -38,11 +42,27 @@ class IndexState:
         self.store = store
         self.tables = IndexTables(store)
         self.probes = Probes(files, self.tables.probes)
-        self.classifier = Classifier(settings)
         self.resolver = Resolver(self.tables.by_name)
         self.outside_resolver = Resolver(self.tables.outside_by_name)  # for files under `roots`
-        self.names = Names(self.tables, self.resolver)
         self.graph: WholeGraph | None = None  # None until it is needed, and after it changes
+        self._names: Names | None = None  # likewise
+        self._settings = settings
+
+    @cached_property
+    def classifier(self) -> "Classifier":
+        """Gives files their terms under the index's settings."""
+        from vaultdag.index.classifier import Classifier
+
+        return Classifier(self._settings)
+
+    @property
+    def names(self) -> "Names":
+        """The sorted and searchable views of all names."""
+        if self._names is None:
+            from vaultdag.index.names import Names
+
+            self._names = Names(self.tables, self.resolver)
+        return self._names
 
     def get_layout(self) -> Layout:
         """Return the layout as of the last update."""
@@ -62,5 +82,5 @@ class IndexState:
 
     def forget_names(self) -> None:
         """Drop the views of all names and the whole graph, because a name came or went."""
-        self.names = Names(self.tables, self.resolver)
+        self._names = None
         self.graph = None

@@ -68,7 +68,7 @@ def is_tracked_as_text(index: Index, path: str, name: str) -> bool:
 def recipe_for(index: Index, path: str) -> Recipe:
     """Return what to leave out of a file's content, for any version of that file."""
     is_in_vault = index.has_file(path) and not is_outside(path)
-    return _build_recipe(index, declared_keys=index.declared_keys if is_in_vault else ())
+    return index.make_recipe(declared_keys=index.declared_keys if is_in_vault else ())
 
 
 def list_tracked_files(index: Index) -> list[str]:
@@ -140,7 +140,13 @@ class Digests:
 
     def load(self, parts: Iterable[tuple[str, str]]) -> None:
         """Work out the digests of these (path, anchor) pairs in one batch, ready for `of`."""
-        anchors_by_path = self._find_unread(parts)
+        anchors_by_path = {}
+        for path, anchors in self._find_unread(parts).items():
+            early_digest = self._index.early_digest(path)
+            if early_digest and anchors == {WHOLE_FILE} and not self._keys_listed_by(path):
+                self._files[path] = (_NO_KEYS, {WHOLE_FILE: early_digest})
+            else:
+                anchors_by_path[path] = anchors
         if not anchors_by_path:
             return
         from vaultdag.ledger.digest_jobs import digest_parts  # the parsers are slow to import
@@ -157,7 +163,7 @@ class Digests:
     def make_job(self, path: str, anchors: Iterable[str]) -> FileJob:
         """Return all that a worker needs to read these parts of a file as it is now."""
         # Only the keys that the file lists go in the recipe, which keeps it small enough to send.
-        recipe = _build_recipe(self._index, declared_keys=self._keys_listed_by(path))
+        recipe = self._index.make_recipe(declared_keys=self._keys_listed_by(path))
         return FileJob(recipe, self._index.files.source(path), path, tuple(anchors))
 
     def invalidate(self, delta: Delta | None) -> set[str]:
@@ -288,13 +294,6 @@ def fork_digests(index: Index) -> Digests:
     digests = Digests(index.fork())
     digests.invalidate(index.pending_delta(Subscriber.TRACKER))
     return digests
-
-
-def _build_recipe(index: Index, declared_keys: Container[str]) -> Recipe:
-    config = index.config
-    return Recipe(
-        config.ignore_properties, config.input_properties, declared_keys, config.ignore_sections
-    )
 
 
 def _hash_member(path: str, digest: str) -> int:

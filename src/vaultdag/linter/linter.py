@@ -5,26 +5,24 @@ run them, and a run in which nothing has changed never pays for them.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from collections.abc import Set as AbstractSet
 from contextlib import suppress
 from datetime import date
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from vaultdag.errors import StateError
-from vaultdag.findings.accepted import Accepted, decode_accepted
 from vaultdag.findings.finding import Finding, LintResult
-from vaultdag.index.delta import Delta, Subscriber, Topic
+from vaultdag.index.delta import Delta, Subscriber, Topic, make_key
 from vaultdag.index.index import Index
 from vaultdag.index.schema import LinterTables, NoteRuleTables, Row
 from vaultdag.index.terms import Trait
-from vaultdag.linter.renames import follow_renames
 from vaultdag.linter.scope import Scope
 from vaultdag.linter.stored_findings import pack_by_path, unpack_rows
 from vaultdag.sources.shared_state import ACCEPTED, STATE_FOLDER, is_ledger, read_state
 from vaultdag.syntax.file_names import is_note
 
 if TYPE_CHECKING:
+    from vaultdag.findings.accepted import Accepted
     from vaultdag.findings.context import Context
     from vaultdag.findings.note_rule import NoteRule
     from vaultdag.findings.rule import Rule, VaultRule
@@ -74,7 +72,7 @@ class Linter:
     ) -> LintResult:
         """Return the findings in a scope that are not accepted, or all of them, with the counts."""
         findings = self.findings(scope, web)
-        new = self.load_accepted().select_new(findings)
+        new = self._select_new(findings)
         checks = [check.name for check in self.index.config.checks]
         return LintResult(
             findings=findings if show_accepted else new,
@@ -120,7 +118,7 @@ class Linter:
         self._catch_up_files(check_now=wanted, check_later=touched - wanted)
         self._catch_up_notes(only=path)
         findings = unpack_rows(self._read_rows(path))
-        return self.load_accepted().select_new(findings) if findings else []
+        return self._select_new(findings) if findings else []
 
     def findings_in_group(self, scope: Scope, name: str) -> list[Finding]:
         """Return the findings in a scope that are not accepted, and have this group or rule."""
@@ -135,15 +133,10 @@ class Linter:
             delta.add_subjects(Topic.CHECKED_NOTES)
         if delta is not None and not delta:
             return
-        from vaultdag.findings.rule import VaultRule
-        from vaultdag.linter.engine import list_enabled_rules
-
         self._update_moves()
-        context = self.make_context()
-        for rule in list_enabled_rules(self.index.config, self.rules):
-            if isinstance(rule, VaultRule) and self._is_outdated(rule, delta):
-                self._run_vault_rule(rule, context)
-        self._update_counts()
+        if delta is None or self._may_affect_vault_rules(delta):
+            self._catch_up_vault_rules(delta)
+            self._update_counts()
         self.index.mark_caught_up(Subscriber.VAULT_RULES)
 
     def make_context(self) -> "Context":
@@ -155,8 +148,11 @@ class Linter:
             self._move_history = MoveHistory(self._tables.moves.get(), self.index.file_at)
         return Context(self.index, self._move_history, self._today)
 
-    def load_accepted(self) -> Accepted:
+    def load_accepted(self) -> "Accepted":
         """Return the accepted findings, under the paths that their files have now."""
+        from vaultdag.findings.accepted import decode_accepted
+        from vaultdag.linter.renames import follow_renames
+
         data = read_state(self.index.files, ACCEPTED)
         if self._accepted is None or self._accepted.data != data:
             self._accepted = decode_accepted(data)
@@ -174,7 +170,13 @@ class Linter:
 
         context = Context(self.index, MoveHistory(dict.fromkeys(paths), self.index.file_at))
         findings = apply_settings(self.index, broken_link, broken_link.check_all(context))
-        return self.load_accepted().select_new(sorted(findings))
+        return self._select_new(sorted(findings))
+
+    def _select_new(self, findings: list[Finding]) -> list[Finding]:
+        """Return those of some findings that are not accepted."""
+        if read_state(self.index.files, ACCEPTED) is None:
+            return findings
+        return self.load_accepted().select_new(findings)
 
     # Reading what is stored
 
@@ -203,14 +205,19 @@ class Linter:
             return {*self.index.all_paths, *self._tables.file_findings}
         return delta.files | self._find_files_affected_through_queries(delta)
 
-    def _find_files_affected_through_queries(self, delta: Delta) -> AbstractSet[str]:
+    def _find_files_affected_through_queries(self, delta: Delta) -> set[str]:
         """Return the queries that may match anew, and the notes that one may have come to name."""
-        traits = []
+        index = self.index
+        affected: set[str] = set()
         if delta.affects(Topic.NAMES, Topic.VOCABULARY):
-            traits.append(Trait.HAS_QUERY)
+            affected |= index.files_with(Trait.HAS_QUERY)
+        elif delta.affects(Topic.BROKEN_LINKS) and index.count_files_with(Trait.HAS_QUERY):
+            from vaultdag.references.in_vault import find_queries_of_unwritten_notes
+
+            affected |= find_queries_of_unwritten_notes(index)
         if delta.affects(Topic.QUERIES):
-            traits.append(Trait.LINKS_TO_NO_FILE)
-        return self.index.files_with(*traits)
+            affected |= index.files_with(Trait.LINKS_TO_NO_FILE)
+        return affected
 
     def _catch_up_files(self, *, check_now: set[str], check_later: set[str]) -> None:
         """Check some of the touched files, and mark the others as waiting to be checked."""
@@ -266,12 +273,30 @@ class Linter:
 
     # Vault rules
 
-    def _is_outdated(self, rule: "VaultRule", delta: Delta | None) -> bool:
-        """Return whether a vault rule must run again after a delta. None means start over."""
-        # This comes first even when starting over, since the index must begin to watch them.
-        dependencies = rule.watch_dependencies(self.index)
-        if delta is None or delta.affects(*dependencies):
+    def _may_affect_vault_rules(self, delta: Delta) -> bool:
+        """Return False if no rule need even be imported, as when files were only touched."""
+        if delta.files or delta.nodes:
             return True
+        return not delta.subject_keys.isdisjoint(self._tables.vault_dependencies.get())
+
+    def _catch_up_vault_rules(self, delta: Delta | None) -> None:
+        """Run the vault rules that a delta has made out of date. None means all of them."""
+        from vaultdag.findings.rule import VaultRule
+        from vaultdag.linter.engine import list_enabled_rules
+
+        context = self.make_context()
+        dependency_keys: set[str] = set()
+        for rule in list_enabled_rules(self.index.config, self.rules):
+            if not isinstance(rule, VaultRule):
+                continue
+            dependencies = rule.watch_dependencies(self.index)
+            dependency_keys.update(make_key(subject) for subject in dependencies)
+            if delta is None or delta.affects(*dependencies) or self._has_reported(rule, delta):
+                self._run_vault_rule(rule, context)
+        self._tables.vault_dependencies.set(dependency_keys)
+
+    def _has_reported(self, rule: "VaultRule", delta: Delta) -> bool:
+        """Return whether a vault rule has findings in a file that a delta has changed."""
         reported = self._tables.vault_findings.get(rule.name, {})
         return not reported.keys().isdisjoint(delta.files)
 

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from vaultdag.index.index import Index
+from vaultdag.index.schema import QueryTables
 from vaultdag.index.terms import Trait
-from vaultdag.references.reference import Reference
+from vaultdag.references.reference import Kind, Reference, Spelling
 from vaultdag.references.targets import find_target
 from vaultdag.sources.config import FILE_NAME
 from vaultdag.sources.shared_state import read_state
@@ -33,22 +34,26 @@ def walk_references(index: Index) -> Iterator[tuple[str, Reference]]:
     for path in _list_files_with_queries(index):
         for reference in list_references_in(index, path):
             yield path, reference
-    if has_expressions_in_settings(index):
-        from vaultdag.references.settings import find_in_settings
-
-        text = (read_state(index.files, FILE_NAME) or b"").decode("utf-8-sig")
-        for reference in find_in_settings(text):
-            yield FILE_NAME, reference
+    yield from _walk_settings(index)
 
 
 def find_named_files(index: Index) -> set[str]:
     """Return the files and `folders/` that a query in another file names."""
     named = set()
-    for source, reference in walk_references(index):
+    for source, reference in (*_walk_stored_references(index), *_walk_settings(index)):
         target = find_target(index, reference, source)
         if target and target != source:
             named.add(target)
     return named
+
+
+def find_queries_of_unwritten_notes(index: Index) -> set[str]:
+    """Return the files with a query that names, as a link would, a note that does not exist."""
+    return {
+        source
+        for source, reference in _walk_stored_references(index)
+        if reference.kind is Kind.LINK and find_target(index, reference, source) is None
+    }
 
 
 def plan_renames(index: Index, rename: RenameInFile) -> dict[str, list[Splice]]:
@@ -67,6 +72,34 @@ def plan_renames(index: Index, rename: RenameInFile) -> dict[str, list[Splice]]:
 def has_expressions_in_settings(index: Index) -> bool:
     """Return whether vaultdag.toml has `retired` or a `[[check]]`."""
     return bool(index.config.retired or index.config.checks)
+
+
+def _walk_settings(index: Index) -> Iterator[tuple[str, Reference]]:
+    """Yield each reference in vaultdag.toml, after that file's path."""
+    if not has_expressions_in_settings(index):
+        return
+    from vaultdag.references.settings import find_in_settings
+
+    text = (read_state(index.files, FILE_NAME) or b"").decode("utf-8-sig")
+    for reference in find_in_settings(text):
+        yield FILE_NAME, reference
+
+
+def _walk_stored_references(index: Index) -> Iterator[tuple[str, Reference]]:
+    """Yield each query's references to files and folders, with only what finds their targets.
+
+    They are stored, so that a query is parsed again only when it has been edited.
+    """
+    stored = index.open_tables(QueryTables).references
+    for path in _list_files_with_queries(index):
+        if path not in stored:
+            stored[path] = tuple(
+                (reference.kind.value, reference.name, reference.after)
+                for reference in list_references_in(index, path)
+                if reference.kind not in (Kind.TAG, Kind.PROPERTY)
+            )
+        for kind, name, after in stored[path]:
+            yield path, Reference(Kind(kind), name, Spelling.BARE, span=(0, 0), after=after)
 
 
 def _list_files_with_queries(index: Index) -> list[str]:

@@ -1,13 +1,15 @@
 """The `dead-url` rule."""
 
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING
 
 from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
 from vaultdag.findings.rule import Findings, Rule
 from vaultdag.findings.web_check import DEAD_URL, Verdict
 from vaultdag.sources.config import Severity
-from vaultdag.syntax.web_addresses import WebAddress
+
+if TYPE_CHECKING:
+    from vaultdag.syntax.web_addresses import WebAddress
 
 _WAYBACK_MACHINE = "https://web.archive.org/web/"
 
@@ -40,8 +42,10 @@ class _WebRule(Rule):
 dead_url = _WebRule(DEAD_URL, Severity.WARNING, _EXPLANATION, {})
 
 
-def report_dead_address(path: str, address: WebAddress, verdict: Verdict) -> Finding:
+def report_dead_address(path: str, address: "WebAddress", verdict: Verdict) -> Finding:
     """Return the finding for one place where a dead address stands."""
+    from urllib.parse import urlsplit  # slow to import
+
     return Finding.at(
         path,
         address,

@@ -9,7 +9,6 @@ from vaultdag.findings.rule import Findings, file_rule
 from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait
 from vaultdag.sources.config import Severity
-from vaultdag.syntax.content import Recipe
 from vaultdag.syntax.file_names import name_of, without_md
 
 _WHOLE_NOTE = ""  # as an anchor
@@ -78,6 +77,7 @@ class _Originals:
         A symlink is its own original, and so is a note that cannot be read.
         """
         from vaultdag.ledger.digest_jobs import digest_parts  # the parsers are slow to import
+        from vaultdag.syntax.content import Recipe
 
         index = self._index
         recipe = Recipe(index.config.ignore_properties)

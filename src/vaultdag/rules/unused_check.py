@@ -7,12 +7,17 @@ from vaultdag.checks.selected import selects_any_note
 from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
 from vaultdag.findings.rule import Findings, vault_rule
-from vaultdag.index.delta import Topic
+from vaultdag.index.delta import Subject, Topic
 from vaultdag.index.index import Index
 from vaultdag.sources.config import FILE_NAME, OFF, Severity
 
 
-@vault_rule("unused-check", Severity.HINT, depends_on=[Topic.EDITS, Topic.CHECKED_NOTES])
+def _list_dependencies(index: Index) -> list[Subject]:
+    """Return what can change which notes a check selects, which is nothing if there is no check."""
+    return [Topic.EDITS, Topic.CHECKED_NOTES] if index.config.checks else []
+
+
+@vault_rule("unused-check", Severity.HINT, depends_on=_list_dependencies)
 def unused_check(context: Context) -> Findings:
     """A `[[check]]` in vaultdag.toml that selects no note.
 

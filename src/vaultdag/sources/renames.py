@@ -3,13 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
 from vaultdag.groups import group_by_key
 from vaultdag.sources.blobs import hash_blob
 from vaultdag.sources.files import Files
-from vaultdag.sources.history import History
 from vaultdag.syntax.file_names import is_note, name_of, without_md
 from vaultdag.text import fold
+
+if TYPE_CHECKING:
+    from vaultdag.sources.history import History
 
 # For each path that a file has left: the path that it moved to, or None if it was deleted.
 FileMoves = dict[str, str | None]
@@ -18,7 +21,7 @@ FileMoves = dict[str, str | None]
 _LEADING_STEPS = r"\A(\.{0,2}/)+"
 
 
-def find_committed_moves(history: History) -> FileMoves:
+def find_committed_moves(history: "History") -> FileMoves:
     """Return where each file went that a commit moved or deleted.
 
     A move that git does not confirm counts as a deletion. For one path, the latest commit wins.

@@ -1,6 +1,5 @@
 """The value of `review-every`: an interval such as `90d`, `2w`, `6m` or `1 year`."""
 
-import calendar
 import re
 from datetime import date, timedelta
 
@@ -31,6 +30,8 @@ def add_interval(start: date, interval: str) -> date | None:
 
 def _add_months(start: date, months: int) -> date:
     """Return the same day some months later, or the month's last day if it is shorter."""
+    import calendar  # slow to import
+
     years, months_into_year = divmod(start.month - 1 + months, 12)
     year = start.year + years
     month = months_into_year + 1
