@@ -14,8 +14,8 @@ from vaultdag.cli.paths import locate_path, open_workspace_around
 from vaultdag.cli.repairs import format_mentions
 from vaultdag.refactor.trash import StillUsedError
 from vaultdag.reports.payloads.moves import serialize_removed
+from vaultdag.syntax.file_names import TRASH
 from vaultdag.text import format_list, make_printable
-from vaultdag.write.edit import TRASH
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -19,7 +19,7 @@ from vaultdag.index.terms import Trait
 from vaultdag.linter.scope import Scope
 from vaultdag.linter.stored_findings import pack_by_path, unpack_rows
 from vaultdag.sources.shared_state import ACCEPTED, STATE_FOLDER, is_ledger, read_state
-from vaultdag.syntax.file_names import is_note
+from vaultdag.syntax.file_names import TRASH, is_note
 
 if TYPE_CHECKING:
     from vaultdag.findings.accepted import Accepted
@@ -353,7 +353,5 @@ def find_moves(index: Index) -> "FileMoves":
 
 def _find_trashed_notes(index: Index) -> "FileMoves":
     """Return the notes in the vault's trash as deletions, so that none is taken for unwritten."""
-    from vaultdag.write.edit import TRASH
-
     trashed = index.hidden_files_in(f"{TRASH}/")
     return {path.removeprefix(f"{TRASH}/"): None for path in trashed if is_note(path)}

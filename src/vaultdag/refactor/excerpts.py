@@ -28,6 +28,7 @@ from vaultdag.syntax.document import Document
 from vaultdag.syntax.file_names import (
     BASE_ENDING,
     MEDIA_ENDINGS,
+    TRASH,
     can_have_properties,
     is_canvas,
 )
@@ -35,7 +36,6 @@ from vaultdag.syntax.markers import pair_markers
 from vaultdag.syntax.positions import Edges, Span, edges_of, is_inside
 from vaultdag.syntax.properties import PropertyName
 from vaultdag.text import normalize_name
-from vaultdag.write.edit import TRASH
 from vaultdag.write.splice import Splice, apply_splices
 
 # A larger file that is no note is taken for data, which nobody keeps up by hand.

@@ -23,9 +23,9 @@ from vaultdag.references.in_vault import walk_references
 from vaultdag.references.targets import find_target
 from vaultdag.sources.config import FILE_NAME
 from vaultdag.syntax.facts import LinkFlag
-from vaultdag.syntax.file_names import folders_above, is_note, name_of
+from vaultdag.syntax.file_names import TRASH, folders_above, is_note, name_of
 from vaultdag.text import fold, format_list
-from vaultdag.write.edit import TRASH, Edit, Move, Moves
+from vaultdag.write.edit import Edit, Move, Moves
 
 
 class StillUsedError(RefusedError):

@@ -11,6 +11,7 @@ BASE_ENDING = ".base"
 MANIFEST_ENDING = ".neuro-pil.yml"
 PARSED_ENDINGS = (NOTE_ENDING, CANVAS_ENDING, BASE_ENDING, MANIFEST_ENDING)
 MKDOCS_FILES = ("mkdocs.yml", "mkdocs.yaml")
+TRASH = ".trash"  # Obsidian's own trash folder, at the vault's root
 
 _IMAGES = "avif bmp gif jpeg jpg png svg webp"
 _AUDIO = "3gp flac m4a mp3 ogg opus wav"

@@ -12,9 +12,6 @@ from vaultdag.syntax.file_names import PARSED_ENDINGS, folder_of
 from vaultdag.text import fold
 from vaultdag.write.splice import Splice, apply_splices
 
-# Obsidian's own trash folder, at the vault's root.
-TRASH = ".trash"
-
 
 class Change(NamedTuple):
     """One file's whole content before and after an edit. None stands for no file."""

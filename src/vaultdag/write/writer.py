@@ -9,8 +9,9 @@ from vaultdag.errors import RefusedError, StateError, VaultdagError, describe_os
 from vaultdag.sources.discovery import is_under
 from vaultdag.sources.local_folders import journal_folder_of
 from vaultdag.sources.shared_state import STATE_FOLDER
+from vaultdag.syntax.file_names import TRASH
 from vaultdag.write.disk import Disk
-from vaultdag.write.edit import TRASH, Change, Edit
+from vaultdag.write.edit import Change, Edit
 from vaultdag.write.journal import (
     KEPT_DAYS,
     KEPT_STEPS,
