@@ -27,7 +27,7 @@ def find_offers(linter: Linter, findings: Sequence[Finding], raw_folder: str | N
         offers.append(Offer(OfferKind.ALLOW_UNWRITTEN, findings=unwritten))
     offers += _offer_exclusions(linter.index, findings, raw_folder)
     if not linter.index.config.checks:
-        offers += _offer_checks(linter, findings)
+        offers += _offer_checks(linter)
     return offers
 
 
@@ -47,7 +47,7 @@ def _offer_exclusions(
     return offers
 
 
-def _offer_checks(linter: Linter, findings: Sequence[Finding]) -> list[Offer]:
+def _offer_checks(linter: Linter) -> list[Offer]:
     """Return an offer of the checks that `properties --suggest` prints, if it prints any."""
     suggested = suggest_checks(linter.index, NoteChoice(), linter.rules)
     if not suggested:
@@ -56,7 +56,7 @@ def _offer_checks(linter: Linter, findings: Sequence[Finding]) -> list[Offer]:
     index = linter.index
     settings = index.settings._replace(config=index.config._replace(checks=checks))
     checked = linter.for_index(fork_with_settings(index, settings)).lint(Scope())
-    added = len(checked.findings) - len(findings)
+    added = sum(finding.rule in checked.own_rules for finding in checked.findings)
     return [Offer(OfferKind.CHECKS, added, names=tuple(check.name for check in suggested))]
 
 

@@ -26,8 +26,7 @@ class Hotspot(NamedTuple):
 
     Attributes:
         path: Its path, with a final slash if it is a folder.
-        problems: How many errors and warnings it has, apart from links to unwritten notes and
-            those that `--fix` clears.
+        problems: How many errors and warnings it has that `--fix` and `allow-unwritten` leave.
         notes: How many notes it holds that are checked.
         pattern: What to add to `exclude`, so that it is checked no more.
     """
