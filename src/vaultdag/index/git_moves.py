@@ -7,12 +7,15 @@ from vaultdag.index.schema import GitTables
 
 
 def find_git_moves(index: Index) -> dict[str, str | None]:
-    """Return where the file that left each path went, or None for one that was deleted."""
+    """Return where the file that left each path went, or None for one that was deleted.
+
+    If git fails there are no moves, and it is asked again the next time.
+    """
     if index.settings.repository is None:
         return {}
     tables = index.open_tables(GitTables)
-    if _is_outdated(index, tables):
-        _ask_git(index, tables)
+    if _is_outdated(index, tables) and not _ask_git(index, tables):
+        return {}
     index.mark_caught_up(Subscriber.GIT_MOVES)
     return tables.committed.get() | tables.uncommitted.get()
 
@@ -27,10 +30,10 @@ def _is_outdated(index: Index, tables: GitTables) -> bool:
     return bool(delta.edited and tables.uncommitted.get())
 
 
-def _ask_git(index: Index, tables: GitTables) -> None:
-    """Store the moves in the commits that have not been read yet, and in the working tree."""
+def _ask_git(index: Index, tables: GitTables) -> bool:
+    """Store the moves in the unread commits and the working tree. Return whether git answered."""
     # Most runs use the stored answer, and do not pay for these.
-    from vaultdag.sources.git import Git, GitError
+    from vaultdag.sources.git import Git, GitError, NoCommitsError
     from vaultdag.sources.history import History
     from vaultdag.sources.renames import find_committed_moves, find_uncommitted_moves
 
@@ -46,12 +49,13 @@ def _ask_git(index: Index, tables: GitTables) -> None:
             committed = find_committed_moves(history)
         changed = git.list_changed_since(history.head)
         uncommitted = find_uncommitted_moves(history.files, changed, index.files)
-    except GitError:
+    except GitError as error:
         tables.last_commit.set(None)
         tables.committed.set({})
         tables.uncommitted.set({})
-        return
+        return isinstance(error, NoCommitsError)
     tables.last_commit.set(history.head)
     tables.extent.set(extent)
     tables.committed.set(committed)
     tables.uncommitted.set(uncommitted)
+    return True

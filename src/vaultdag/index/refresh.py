@@ -52,9 +52,11 @@ def refresh(
 ) -> Delta:
     """Update an index from the disk, and return what changed.
 
-    Pass `paths` if nothing else can have changed, which usually saves a walk of the vault.
+    Pass `paths` if nothing else can have changed, which usually saves a walk of the vault. New
+    settings first rebuild the index, and always cause a walk. `ConfigError`, for a `[[folder]]`
+    that names no folder, is raised only after the update.
 
-    All files are read before the index is touched, so that an interruption leaves it as it was.
+    All files are read before any is indexed, so that an interruption leaves no half-done update.
     Pass `is_expendable` if the index will be dropped on failure. Each file is then indexed while
     others are being parsed, which saves up to a tenth of a first run.
 
@@ -104,7 +106,7 @@ def preview_edit(index: Index, contents: Overlay, moves: PathMapping | None = No
 
 
 def fork_with_settings(index: Index, settings: Settings) -> Index:
-    """Return a fork of an index, as it would be under other settings."""
+    """Return a fork of an index, as it would be under other settings, walking the disk again."""
     forked = index.fork()
     refresh(forked, settings, paths=())
     return forked

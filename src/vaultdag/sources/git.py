@@ -31,6 +31,10 @@ _NO_VALUE = ("unspecified", "unset", "set")
 _FILTER_SETTINGS = r"^filter\..*\.(clean|process|required)$"
 
 
+class NoCommitsError(GitError):
+    """The repository has no commits yet, which stays so until one is made."""
+
+
 class Git(GitRunner):
     """The git repository that a vault lies in. Any method may raise GitError."""
 
@@ -100,7 +104,7 @@ class Git(GitRunner):
         if commit := self.find_commit(ref):
             return commit
         if ref == "HEAD":
-            raise GitError("the repository has no commits yet")
+            raise NoCommitsError("the repository has no commits yet")
         where = ", in this shallow clone" if self.shallow_boundary else ""
         raise GitError(f'git knows no commit "{ref}"{where}')
 

@@ -45,7 +45,10 @@ class Writer:
         self._undone_by_recovery: Edit | None = None  # which leaves `undo` nothing more to do
 
     def commit(self, plan: Edit) -> None:
-        """Write all of a plan as one step, or raise RefusedError and write none of it."""
+        """Write all of a plan as one step, or raise RefusedError and write none of it.
+
+        It does nothing in a dry run. It may add a `.gitattributes` to the plan.
+        """
         if not plan or self.is_dry:
             return
         plan = self._add_gitattributes(plan)
@@ -66,7 +69,8 @@ class Writer:
     def undo(self) -> Edit:
         """Undo the last step, and return the plan that it had carried out.
 
-        Raise RefusedError if there is none, or if its files have changed since.
+        Raise RefusedError if there is none, or if its files have changed since. If recovery
+        has just undone an interrupted step, return that step's plan and undo nothing more.
         """
         if self._undone_by_recovery is not None:
             return self._undone_by_recovery

@@ -1,0 +1,21 @@
+"""Git is asked again where files went after it has failed to say."""
+
+from unittest.mock import patch
+
+from support import needs_git
+
+from vaultdag.index.git_moves import find_git_moves
+from vaultdag.sources.git import Git, GitError
+
+
+@needs_git
+def test_a_passing_failure_of_git_does_not_hide_a_move(vault, settled):
+    vault.write({"Old.md": "Fired on Fridays."}).git("init")
+    vault.commit().rename("Old.md", "New.md").commit()
+    index = vault.api.live().index
+    with patch.object(Git, "describe_extent", side_effect=GitError("it is busy")):
+        during_failure = find_git_moves(index)
+
+    moves = find_git_moves(index)
+
+    assert (during_failure, moves) == ({}, {"Old.md": "New.md"})
