@@ -1,26 +1,21 @@
 """A report to read inside Obsidian."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from vaultdag.checklist.quotes import quote_passages, shorten
-from vaultdag.diagrams.mermaid import Picture, render
-from vaultdag.diffs.diff import truncate_diff
 from vaultdag.findings.finding import Finding
-from vaultdag.groups import group_by_key
-from vaultdag.reports.overview import Overview, choose_titles
+from vaultdag.reports.overview import SEVERITY_COLUMNS, STATE_COLUMNS, Overview, choose_titles
 from vaultdag.reports.paint import Lines
-from vaultdag.reports.picture import select_whole_chains
 from vaultdag.reports.queue_text import explain_state
+from vaultdag.reports.report_findings import ShownRule
+from vaultdag.reports.report_queue import ShownChange
 from vaultdag.reviews.items import QueueItem
 from vaultdag.sources.discovery import is_within
 from vaultdag.syntax.escapes import escape_markdown, format_code_block, format_wikilink
-from vaultdag.syntax.file_names import name_of, without_md
-from vaultdag.syntax.flowchart import Box
-from vaultdag.text import format_count
+from vaultdag.syntax.file_names import without_md
+from vaultdag.text import format_count, format_list
 
-_MAX_ROWS = 500  # in one list, because Obsidian is slow to open a very long note
-_MAX_BOXES = 60
-_MAX_ARROWS = 400
+_MAX_RUNS = 10  # in the table of past runs
 
 _HEADER = """\
 ---
@@ -36,10 +31,26 @@ def render_markdown(overviews: Sequence[Overview], failures: Sequence[str], loca
     lines = [_HEADER]
     for failure in failures:
         lines += ["> [!failure] Not checked", f"> {escape_markdown(failure)}", ""]
-    for overview, title in zip(overviews, choose_titles(overviews), strict=True):
+    titles = choose_titles(overviews)
+    if len(overviews) > 1:
+        lines += _compare_vaults(overviews, titles)
+    for overview, title in zip(overviews, titles, strict=True):
         section = _VaultSection(overview, use_wikilinks=is_within(location, overview.root))
         lines += [f"# {escape_markdown(title)}", "", *section.format()]
     return "\n".join(lines)
+
+
+def _compare_vaults(overviews: Sequence[Overview], titles: Sequence[str]) -> Lines:
+    """Yield a table with a row of counts for each vault."""
+    rows = []
+    for overview, title in zip(overviews, titles, strict=True):
+        counts = overview.counts
+        states = [counts[state] if overview.is_tracked else None for state in STATE_COLUMNS]
+        severities = [counts[severity] for severity in SEVERITY_COLUMNS]
+        rows.append((title, [overview.note_count, *states, *severities]))
+    yield from _format_table(
+        ["Vault", "Notes", *STATE_COLUMNS.values(), *SEVERITY_COLUMNS.values()], rows
+    )
 
 
 class _VaultSection:
@@ -50,76 +61,94 @@ class _VaultSection:
         self._use_wikilinks = use_wikilinks
 
     def format(self) -> Lines:
-        """Yield the vault's size, its review queue and its findings."""
-        lint = self._overview.lint
-        size = f"{format_count(lint.note_count, 'note')}, {format_count(lint.node_count, 'node')}"
-        yield from _format_paragraph(f"{size}, {lint.excluded} excluded, {lint.accepted} accepted.")
+        """Yield the vault's size, its past counts, its review queue and its findings."""
+        overview = self._overview
+        yield from _format_paragraph(f"{overview.size}. Run any command in the vault's folder.")
+        if len(overview.history) > 1:
+            yield from _format_paragraph("## Recent runs")
+            yield from _format_table(
+                ["Date", "Notes to review", "Errors", "Warnings"],
+                [
+                    (run.date, [run.to_review, run.errors, run.warnings])
+                    for run in overview.history[-_MAX_RUNS:]
+                ],
+            )
         yield from _format_paragraph("## Review queue")
         yield from self._format_queue()
         yield from _format_paragraph("## Findings")
-        yield from self._format_findings()
+        if not overview.rules:
+            yield from _format_paragraph("No findings.")
+        for rule in overview.rules:
+            yield from self._format_rule(rule)
 
     def _format_queue(self) -> Lines:
-        """Yield the counts by state, a diagram, and a list of the notes with their diffs."""
+        """Yield the counts by state, each change with its notes, and the rest of the queue."""
         overview = self._overview
-        if overview.queue.baseline:
+        queue = overview.queue
+        if not overview.is_tracked:
             yield from _format_paragraph(
-                "No reviews are recorded yet. `vaultdag init` finds what is already out of date."
+                "Not tracked: no reviews are recorded yet. "
+                "`vaultdag init` finds what is already out of date."
             )
             return
-        if not overview.queue_items:
-            yield from _format_paragraph("Every note is fresh.")
-            return
-
         counts = [f"{count:,} {state}" for state, count in overview.state_counts.items()]
-        yield from _format_paragraph(", ".join(counts) + ".")
-        yield from format_code_block(self._draw_queue(), "mermaid")
-        yield ""
-        for item in overview.queue_items[:_MAX_ROWS]:
-            yield from self._format_queue_item(item)
-        yield from _end_list(len(overview.queue.nodes) - _MAX_ROWS, "vaultdag stale")
+        yield from _format_paragraph(", ".join(counts) + "." if counts else "Every note is fresh.")
+        for change in queue.changes:
+            yield from self._format_change(change)
+        yield from _mention_rest(
+            queue.change_count - len(queue.changes), "more change", "stale --by-change"
+        )
+        for listed in queue.others:
+            yield from _format_paragraph(f"### {listed.heading} ({listed.total:,})")
+            for item in listed.items:
+                yield f"- {self._format_link(item.path)}: {escape_markdown(explain_state(item))}"
+            yield ""
+            yield from _mention_rest(listed.total - len(listed.items), "more note", "stale")
 
-    def _draw_queue(self) -> str:
-        """Return a Mermaid diagram of as much of the queue as fits."""
-        items = select_whole_chains(self._overview, _MAX_BOXES)
-        states = {item.node: item.state for item in items}
-        boxes = [Box(key, f"{name_of(key) or key} ({state})") for key, state in states.items()]
-        arrows = [
-            arrow
-            for arrow in self._overview.arrows
-            if arrow.start in states and arrow.end in states
-        ]
-        return render(Picture(boxes, arrows[:_MAX_ARROWS], states=states))
+    def _format_change(self, change: ShownChange) -> Lines:
+        """Yield a heading for a change, each of its diffs with its notes, and how to review it."""
+        notes = format_count(change.note_count, "note")
+        yield from _format_paragraph(f"### {escape_markdown(change.input)} {change.verb} ({notes})")
+        for commit in change.commits:
+            line = f"{commit.date}: {commit.subject} ({commit.author})"
+            yield from _format_paragraph(escape_markdown(line))
+        for version in change.versions:
+            if version.cause.diff:
+                lines = [shorten(line) for line in version.cause.diff.split("\n")]
+                yield from format_code_block("\n".join(lines), "diff")
+                yield ""
+            yield from _mention_rest(version.hidden_files, "other diff", "why NOTE")
+            for item in version.items:
+                yield from self._format_stale_note(item)
+            yield ""
+        hidden_count = change.note_count - len(change.items)
+        yield from _mention_rest(hidden_count, "more note", "stale --by-change")
+        if change.command:
+            yield from _format_advice("Once these notes are up to date", change.command)
 
-    def _format_queue_item(self, item: QueueItem) -> Lines:
-        """Yield a list item for one note, with its passages and diffs indented beneath it."""
-        reason = escape_markdown(explain_state(item))
-        yield f"- **{item.state}** {self._format_link(item.path)}: {reason}"
+    def _format_stale_note(self, item: QueueItem) -> Lines:
+        """Yield a list item for one note, with its passages indented beneath it."""
+        remarks = ["edited since its review"] if item.revised else []
+        if item.waiting_on:
+            remarks.append(f"waits on {escape_markdown(format_list(item.waiting_on))}")
+        link = self._format_link(item.path)
+        yield f"- {link}: {'; '.join(remarks)}" if remarks else f"- {link}"
         for line in quote_passages(item):
             yield f"  - {line}"
-        for cause in item.causes:
-            if cause.diff:
-                lines = [shorten(line) for line in truncate_diff(cause.diff).split("\n")]
-                yield ""
-                for line in format_code_block("\n".join(lines), "diff"):
-                    yield f"  {line}"
-                yield ""
 
-    def _format_findings(self) -> Lines:
-        """Yield a heading and a list for each rule that has findings."""
-        overview = self._overview
-        if not overview.lint.findings:
-            yield from _format_paragraph("No findings.")
-            return
-        findings_by_rule = group_by_key(
-            ((finding.severity, finding.rule), finding) for finding in overview.shown_findings
-        )
-        for severity, rule, count in overview.lint.by_rule:
-            yield from _format_paragraph(f"### {rule}: {format_count(count, severity)}")
-            shown = findings_by_rule.get((severity, rule), [])[:_MAX_ROWS]
-            for finding in shown:
+    def _format_rule(self, rule: ShownRule) -> Lines:
+        """Yield a heading for a rule, and each of its groups with its findings and its command."""
+        yield from _format_paragraph(f"### {rule.name}: {format_count(rule.total, 'finding')}")
+        for group in rule.groups:
+            count = format_count(group.total, "finding")
+            yield from _format_paragraph(f"#### {escape_markdown(group.title)} ({count})")
+            for finding in group.findings:
                 yield self._format_finding(finding)
-            yield from _end_list(count - len(shown), f"vaultdag lint --select {rule}")
+            if 0 < len(group.findings) < group.total:
+                yield f"- and {group.total - len(group.findings):,} more"
+            yield ""
+            yield from _format_advice(group.advice.label, group.advice.command)
+        yield from _mention_rest(rule.hidden_groups, "smaller group", f"lint --group={rule.name}")
 
     def _format_finding(self, finding: Finding) -> str:
         """Return a list item for one finding."""
@@ -143,8 +172,31 @@ def _format_paragraph(text: str) -> Lines:
     yield ""
 
 
-def _end_list(hidden_count: int, command: str) -> Lines:
-    """Yield the blank line after a list and, if rows were left out, the command that lists them."""
+def _format_table(
+    headings: Sequence[str], rows: Iterable[tuple[str, Sequence[int | None]]]
+) -> Lines:
+    """Yield a table whose rows each have a name and some counts. None means "not tracked"."""
+    yield f"| {' | '.join(headings)} |"
+    yield "|---|" + "--:|" * (len(headings) - 1)
+    for name, counts in rows:
+        cells = ["not tracked" if count is None else f"{count:,}" for count in counts]
+        yield f"| {escape_markdown(name)} | {' | '.join(cells)} |"
     yield ""
+
+
+def _format_advice(label: str, command: str) -> Lines:
+    """Yield a command after the words that introduce it."""
+    # A code block alters what a plugin could act on, and the command must be copied as it is.
+    if "<" in command or "%%" in command:
+        yield f"{label}: {escape_markdown(command)}"
+    else:
+        yield f"{label}:"
+        yield from format_code_block(command, "sh")
+    yield ""
+
+
+def _mention_rest(hidden_count: int, noun: str, command: str) -> Lines:
+    """Yield a paragraph that names the command which shows what was left out, if anything was."""
     if hidden_count > 0:
-        yield from _format_paragraph(f"`{command}` lists {hidden_count:,} more.")
+        rest = format_count(hidden_count, noun)
+        yield from _format_paragraph(f"`vaultdag {command}` shows {rest}.")

@@ -3,84 +3,87 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import PurePath
-from typing import NamedTuple
 from urllib.parse import quote
 
-from vaultdag.findings.finding import Finding, Group, LintResult, group_findings
+from vaultdag.checklist.quotes import shorten
 from vaultdag.findings.web_check import WebCheck
-from vaultdag.freshness.states import STATES_BY_URGENCY, State
-from vaultdag.groups import group_by_key
+from vaultdag.freshness.states import REVIEWABLE_STATES, STATES_BY_URGENCY, State
 from vaultdag.index.index import Index
 from vaultdag.masking.results import Masker
-from vaultdag.reviews.items import Queue, QueueItem
-from vaultdag.reviews.queue import Freshness
+from vaultdag.reports.neighbourhood import Neighbourhood, find_neighbourhood
+from vaultdag.reports.report_findings import ShownRule, arrange_findings
+from vaultdag.reports.report_history import RunCounts, record_run
+from vaultdag.reports.report_limits import NOTE_LIMITS, PAGE_LIMITS
+from vaultdag.reports.report_queue import ShownQueue, arrange_queue
+from vaultdag.sources.config import Severity
 from vaultdag.sources.discovery import is_hidden, is_outside
-from vaultdag.syntax.flowchart import Arrow
 from vaultdag.syntax.properties import PropertyName
+from vaultdag.text import format_count
 from vaultdag.workspace import PinnedWorkspace
 
-MAX_ITEMS = 10_000  # a browser struggles with a longer queue
-MAX_ITEMS_WITH_DIFFS = 1000
-MAX_FINDINGS_PER_RULE = 2000
-_MAX_FINDINGS_PER_SUBJECT = MAX_FINDINGS_PER_RULE // 10
-
-
-class TrimmedGroup(NamedTuple):
-    """A group with only the findings that a report shows, and how many it had in all."""
-
-    group: Group
-    full_size: int
+# The columns of the table that compares vaults, by the state or the severity that each counts.
+STATE_COLUMNS = {
+    State.STALE: "Stale",
+    State.DUE: "Due",
+    State.NEW: "New",
+    State.WAITING: "Waiting",
+}
+SEVERITY_COLUMNS = {Severity.ERROR: "Errors", Severity.WARNING: "Warnings"}
 
 
 @dataclass(frozen=True)
 class Overview:
-    """One vault's part of a report.
+    """One vault's part of a report. All the text in it has had its secrets masked.
 
-    `lint` and `queue` are whole and unmasked, and are for counting. The text that a report quotes
-    comes from `groups`, `queue_items` and `bases`, which are trimmed and have their secrets masked.
+    Attributes:
+        name: The vault's name.
+        root: Its folder.
+        today: The day of the report.
+        size: A sentence that says how much was checked.
+        note_count: How many notes it has.
+        is_tracked: Whether it has any reviews.
+        counts: How many nodes are in each state, and how many findings have each severity.
+        queue: Its review queue.
+        rules: Its findings.
+        bases: The `basis` property of each listed note, by its path.
+        neighbourhoods: What each listed note reads and is read by, by its path.
+        urls: The URL that opens each file in Obsidian, by its path.
+        history: The counts of past runs and of this one, if `nightly` makes the report.
     """
 
     name: str
     root: str
     today: date
-    lint: LintResult
-    queue: Queue
-    groups: list[TrimmedGroup]
-    queue_items: list[QueueItem]  # upstream first; only the first of them have diffs
-    bases: dict[str, str]  # by path, the `basis` property of each note that has diffs
-    urls: dict[str, str | None]  # by path, the URL that opens the file in Obsidian
-    arrows: list[Arrow]  # from an input's key to its reader's, among the queue items
+    size: str
+    note_count: int
+    is_tracked: bool
+    counts: Counter[str]
+    queue: ShownQueue
+    rules: list[ShownRule]
+    bases: dict[str, str]
+    neighbourhoods: dict[str, Neighbourhood]
+    urls: dict[str, str | None]
+    history: Sequence[RunCounts] = ()
 
     @property
     def state_counts(self) -> dict[State, int]:
-        """How many nodes of the queue are in each state, the most pressing state first."""
-        counts = Counter(item.state for item in self.queue.nodes)
-        return {state: counts[state] for state in STATES_BY_URGENCY if counts[state]}
+        """How many notes need attention in each state, the most pressing state first."""
+        states = [state for state in STATES_BY_URGENCY if state is not State.CHANGED]
+        return {state: self.counts[state] for state in states if self.counts[state]}
 
     @property
-    def counts(self) -> Counter[str]:
-        """How many nodes there are in each state, and how many findings of each severity."""
-        counts: Counter[str] = Counter(item.state for item in self.queue.nodes)
-        counts.update(finding.severity for finding in self.lint.findings)
-        return counts
+    def severity_counts(self) -> dict[Severity, int]:
+        """How many findings there are of each severity, the most serious first."""
+        severities = sorted(Severity, key=lambda severity: severity.rank)
+        return {severity: self.counts[severity] for severity in severities if self.counts[severity]}
 
     @property
-    def shown_findings(self) -> list[Finding]:
-        """The findings of all the trimmed groups."""
-        return [finding for trimmed in self.groups for finding in trimmed.group.findings]
-
-    @property
-    def readers(self) -> dict[str, list[str]]:
-        """By key, the queue items that read each queue item."""
-        return group_by_key((arrow.start, arrow.end) for arrow in self.arrows)
-
-    @property
-    def next_item(self) -> QueueItem | None:
-        """The first queue item that is ready to review."""
-        return next((item for item in self.queue_items if item.is_ready), None)
+    def to_review(self) -> int:
+        """How many notes are stale, new or due."""
+        return sum(self.counts[state] for state in REVIEWABLE_STATES)
 
 
 def build_overview(
@@ -90,35 +93,73 @@ def build_overview(
     index = workspace.index
     freshness = workspace.view.freshness()
     masker = Masker(index, for_note=for_note)
-    queue = freshness.queue
+    limits = NOTE_LIMITS if for_note else PAGE_LIMITS
 
-    paths_to_diff = [item.path for item in queue.nodes if item.causes][:MAX_ITEMS_WITH_DIFFS]
-    described = freshness.describe(paths_to_diff, with_diffs=True, with_passages=for_note)
-    with_diffs = {item.path: item for item in described}
-    items = [
-        masker.mask_queue_item(with_diffs.get(item.path, item)) for item in queue.nodes[:MAX_ITEMS]
-    ]
-
+    queue = arrange_queue(freshness, masker, limits)
+    notes = {item.path for item in queue.items}
+    neighbourhoods = {path: find_neighbourhood(freshness, masker, path) for path in notes}
     lint = workspace.lint(web=web or False)
-    groups = _trim_groups(_merge_small_groups(lint.groups), masker)
-    shown_paths = {item.path for item in items}
-    shown_paths.update(finding.path for trimmed in groups for finding in trimmed.group.findings)
+    rules = arrange_findings(lint, masker, limits)
 
+    counts: Counter[str] = Counter(item.state for item in freshness.queue.nodes)
+    counts.update(finding.severity for finding in lint.findings)
+    size = [format_count(lint.note_count, "note")]
+    if lint.excluded:
+        size.append(f"{lint.excluded:,} excluded")
+    if freshness.queue.retired:
+        size.append(f"{freshness.queue.retired:,} retired")
+    if lint.accepted:
+        size.append(format_count(lint.accepted, "accepted finding"))
+
+    paths = notes | _list_mentioned_paths(rules, neighbourhoods)
     return Overview(
         name=workspace.name,
         root=workspace.root,
         today=freshness.assessment.today,
-        lint=lint,
+        size=", ".join(size),
+        note_count=lint.note_count,
+        is_tracked=not freshness.queue.baseline,
+        counts=counts,
         queue=queue,
-        groups=groups,
-        queue_items=items,
+        rules=rules,
         bases={
-            path: masker.mask_text(path, index.property_text(path, PropertyName.BASIS))
-            for path in paths_to_diff
+            path: shorten(masker.mask_text(path, index.property_text(path, PropertyName.BASIS)))
+            for path in notes
         },
-        urls={path: build_obsidian_url(index, path) for path in shown_paths},
-        arrows=_find_arrows(freshness, items),
+        neighbourhoods=neighbourhoods,
+        urls={path: build_obsidian_url(index, path) for path in paths},
     )
+
+
+def _list_mentioned_paths(
+    rules: list[ShownRule], neighbourhoods: dict[str, Neighbourhood]
+) -> set[str]:
+    """Return the files that the listed findings are in, and those that the drawings name."""
+    paths = {one.path for rule in rules for group in rule.groups for one in group.findings}
+    for inputs, readers in neighbourhoods.values():
+        paths.update(one.path for one in inputs.shown + readers.shown if one.path)
+    return paths
+
+
+def add_to_history(overview: Overview) -> Overview:
+    """Save a vault's counts for later reports, and return its overview with those of past runs."""
+    counts = RunCounts(
+        date=overview.today.isoformat(),
+        to_review=overview.to_review if overview.is_tracked else None,
+        errors=overview.counts[Severity.ERROR],
+        warnings=overview.counts[Severity.WARNING],
+    )
+    return replace(overview, history=record_run(overview.root, counts))
+
+
+def order_worst_first(overviews: Sequence[Overview]) -> list[Overview]:
+    """Return the vaults by their errors and notes to review together, and then by warnings."""
+
+    def weigh(overview: Overview) -> tuple[int, int]:
+        counts = overview.counts
+        return counts[Severity.ERROR] + overview.to_review, counts[Severity.WARNING]
+
+    return sorted(overviews, key=weigh, reverse=True)
 
 
 def choose_titles(overviews: Sequence[Overview]) -> list[str]:
@@ -144,54 +185,3 @@ def build_obsidian_url(index: Index, path: str) -> str | None:
     vault = quote(os.path.basename(index.root), safe="", errors="surrogateescape")
     file = quote(path, safe="", errors="surrogateescape")
     return f"obsidian://open?vault={vault}&file={file}"
-
-
-def _find_arrows(freshness: Freshness, items: list[QueueItem]) -> list[Arrow]:
-    """Return an arrow for each pair of these items of which the second reads the first."""
-    keys = {item.path: item.node for item in items}
-    arrows = []
-    for path, key in keys.items():
-        for current in freshness.tracker.inputs_of(path):
-            if current.path in keys:
-                arrows.append(Arrow(keys[current.path], key))
-    return list(dict.fromkeys(arrows))
-
-
-def _merge_small_groups(groups: list[Group]) -> list[Group]:
-    """Keep each group whose subject comes up more than once, and merge the rest by rule."""
-    kept = []
-    ungrouped = []
-    for group in groups:
-        if group.subject and len(group.findings) > 1:
-            kept.append(group)
-        else:
-            ungrouped += [finding._replace(group=None) for finding in group.findings]
-    return kept + group_findings(sorted(ungrouped))
-
-
-def _trim_groups(groups: list[Group], masker: Masker) -> list[TrimmedGroup]:
-    """Cut the groups down to what a report shows, mask them, and put the most serious first.
-
-    Each rule has a limit of its own, so that no rule crowds out another.
-    """
-    trimmed = []
-    shown_by_rule: Counter[str] = Counter()
-    for group in groups:
-        room = MAX_FINDINGS_PER_RULE - shown_by_rule[group.rule]
-        if group.subject:
-            room = min(room, _MAX_FINDINGS_PER_SUBJECT)
-        findings = [masker.mask_finding(finding) for finding in group.findings[:room]]
-        if not findings:
-            continue
-        shown_by_rule[group.rule] += len(findings)
-        first = findings[0]
-        suggestion = first.suggestion if group.subject else None
-        masked = Group(group.rule, first.group or "", suggestion, findings)
-        trimmed.append(TrimmedGroup(masked, len(group.findings)))
-    return sorted(trimmed, key=_rank_group)
-
-
-def _rank_group(trimmed: TrimmedGroup) -> tuple[int, bool, int]:
-    """Return a sort key: by severity, then groups with a subject first, then the largest first."""
-    group = trimmed.group
-    return group.severity.rank, not group.subject, -trimmed.full_size

@@ -6,7 +6,7 @@ import stat
 from collections.abc import Sequence
 
 from vaultdag.errors import RefusedError, UsageError
-from vaultdag.reports.overview import Overview
+from vaultdag.reports.overview import Overview, order_worst_first
 from vaultdag.write import atomic
 
 # How a report of ours begins: an HTML page that names vaultdag as its generator, or a note with
@@ -41,7 +41,8 @@ def save_report(file: str, overviews: Sequence[Overview], failures: Sequence[str
     at any time, so it is not recorded in the undo journal.
     """
     check_destination(file)
-    data = _render(file, overviews, failures).encode("utf-8", "backslashreplace")
+    text = _render(file, order_worst_first(overviews), failures)
+    data = text.encode("utf-8", "backslashreplace")
     with RefusedError.for_os_errors(f"cannot write {file}"):
         if not _is_up_to_date(file, data):
             location = os.path.realpath(file)

@@ -1,133 +1,165 @@
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const folded = (text) => text.normalize("NFKC").toLowerCase();
+const fold = (text) => text.normalize("NFKC").toLowerCase();
+const textOf = (elements) => fold(elements.map((element) => element.textContent).join(" "));
+
+const bar = document.querySelector(".search");
+const search = bar.querySelector("input");
+const openAll = bar.querySelector("button");
+const folds = all(".group, .rule");
+const MOST_OPENED_BY_SEARCH = 300; // rows; a browser is slow to lay out thousands on each key
+
+// Each change, list of notes or group of findings, with the text by which a search finds it.
+const groups = all(".group").map((element) => {
+  const rule = element.closest(".rule")?.dataset.rule ?? "";
+  const text = `${rule} ${textOf(all(":scope > summary .subject, .commit, .diff", element))}`;
+  const rows = all(".row", element).map((row) => ({
+    element: row,
+    text: textOf(all(":scope > :not(.around)", row)),
+  }));
+  return { element, text, rows };
+});
+
+// The rule that each vault's findings are narrowed to, by the id of their section.
+let chosenRules = {};
+// What was open before the search began, or null if there is no search.
+let openBeforeSearch = null;
 
 // A browser that keeps no storage for a file still filters. It only forgets.
-function remembered(key, value) {
+function remember() {
   try {
-    if (value) sessionStorage.setItem(location.pathname + key, JSON.stringify(value));
-    return JSON.parse(sessionStorage.getItem(location.pathname + key));
+    sessionStorage.setItem(location.pathname, JSON.stringify([search.value, chosenRules]));
+  } catch {}
+}
+
+function recall() {
+  try {
+    return JSON.parse(sessionStorage.getItem(location.pathname)) ?? ["", {}];
   } catch {
-    return null;
+    return ["", {}];
   }
 }
 
-function makeSearchable(section) {
-  const search = section.querySelector("input");
-  const buttons = all("button", section);
-  const groups = all(".group", section).map((group) => ({
-    group,
-    wasOpen: group.open,
-    rows: all("li", group).map((row) => [row, folded(`${group.dataset.rule} ${row.textContent}`)]),
-  }));
-  const total = groups.reduce((sum, { rows }) => sum + rows.length, 0);
-  let rule;
-  [rule, search.value] = remembered(section.id) ?? ["", ""];
-  // The findings of a remembered rule may have been fixed since, and then no button releases it.
-  if (!buttons.some((button) => button.value === rule)) rule = "";
-
-  const filter = () => {
-    const words = folded(search.value).split(/\s+/).filter(Boolean);
-    let shown = 0;
-    for (const { group, wasOpen, rows } of groups) {
-      const before = shown;
-      for (const [row, text] of rows) {
-        row.hidden = (rule && group.dataset.rule !== rule) || !words.every((word) => text.includes(word));
-        shown += !row.hidden;
-      }
-      group.hidden = shown === before;
-      group.open = wasOpen || words.length > 0;
-    }
-    for (const button of buttons) button.setAttribute("aria-pressed", button.value === rule);
-    section.querySelector("output").value = `${shown} of ${total}`;
-    remembered(section.id, [rule, search.value]);
-  };
-  search.addEventListener("input", filter);
-  for (const button of buttons) {
-    button.addEventListener("click", () => {
-      rule = rule === button.value ? "" : button.value;
-      filter();
-    });
+// Hides what lacks one of the words. A group whose rows were trimmed is still found by its name.
+function hideMismatches(words) {
+  for (const { element, text, rows } of groups) {
+    const missing = words.filter((word) => !text.includes(word));
+    for (const row of rows) row.element.hidden = !missing.every((word) => row.text.includes(word));
+    element.hidden = missing.length > 0 && rows.every((row) => row.element.hidden);
   }
+  for (const rule of all(".rule")) {
+    const chosen = chosenRules[rule.closest(".findings").id];
+    const isOther = Boolean(chosen) && chosen !== rule.dataset.rule;
+    rule.hidden = isOther || !rule.querySelector(".group:not([hidden])");
+  }
+  for (const version of all(".version")) version.hidden = !version.querySelector(".row:not([hidden])");
+  // A section stays while it has a pressed button, which is the only way to release its filter.
+  for (const section of all("section")) {
+    const isEmpty = !section.querySelector(".card:not([hidden])") && !chosenRules[section.id];
+    section.hidden = words.length > 0 && isEmpty;
+  }
+  for (const article of all("article")) article.hidden = !article.querySelector("section:not([hidden])");
+}
+
+// Opens the first results of a search, and puts everything back as it was when the search ends.
+function unfoldResults(results, isSearching) {
+  if (!isSearching) {
+    if (openBeforeSearch) for (const element of folds) element.open = openBeforeSearch.has(element);
+    openBeforeSearch = null;
+    return;
+  }
+  openBeforeSearch ??= new Set(folds.filter((element) => element.open));
+  let room = MOST_OPENED_BY_SEARCH;
+  for (const rule of all(".rule")) rule.open = false;
+  for (const { element, rows } of results) {
+    element.open = room > 0;
+    if (room > 0) element.closest(".rule")?.setAttribute("open", "");
+    room -= 1 + rows.filter((row) => !row.element.hidden).length;
+  }
+}
+
+// Applies the search and the chosen rules, and returns how many results there are.
+function filter() {
+  const words = fold(search.value).split(/\s+/).filter(Boolean);
+  const isSearching = words.length > 0;
+  hideMismatches(words);
+  const results = groups.filter(({ element }) => !element.closest("[hidden]"));
+  unfoldResults(results, isSearching);
+
+  let count = 0;
+  for (const { rows } of results) count += rows.filter((row) => !row.element.hidden).length || 1;
+  const found = count === 1 ? "1 result" : `${count.toLocaleString("en")} results`;
+  bar.querySelector("output").value = isSearching ? found : "";
+  const caption = document.querySelector(".searched");
+  caption.textContent = `${found} for “${search.value.trim()}”`;
+  caption.hidden = !isSearching;
+  document.body.classList.toggle("searching", isSearching);
+  for (const button of all(".filters button")) {
+    button.setAttribute("aria-pressed", chosenRules[button.closest(".findings").id] === button.value);
+  }
+  remember();
+  return count;
+}
+
+// Brings back the filters of the last visit, except those whose findings have been fixed since.
+function restoreFilters() {
+  const [text, rules] = recall();
+  for (const button of all(".filters button")) {
+    const id = button.closest(".findings").id;
+    if (rules[id] === button.value) chooseRule(button);
+  }
+  search.value = text;
+  if (filter() === 0) {
+    search.value = "";
+    filter();
+  }
+}
+
+// Narrows a vault's findings to a button's rule, or widens them again if they already are.
+function chooseRule(button) {
+  const section = button.closest(".findings");
+  chosenRules[section.id] = chosenRules[section.id] === button.value ? "" : button.value;
+  for (const rule of all(".rule", section)) rule.open ||= rule.dataset.rule === chosenRules[section.id];
+}
+
+// Shows the target of a link within the page, even if it is folded away or a search hides it.
+function reveal(hash) {
+  const target = document.getElementById(hash.slice(1));
+  if (!target) return;
+  if (target.closest("[hidden]")) {
+    search.value = "";
+    filter();
+  }
+  target.closest("details")?.setAttribute("open", "");
+  target.scrollIntoView();
+}
+
+search.addEventListener("input", () => {
   filter();
-}
-
-function makeZoomable(figure) {
-  const [canvas, svg] = [figure.querySelector(".canvas"), figure.querySelector("svg")];
-  const { width, height } = svg.viewBox.baseVal;
-  let scale = 1;
-  const zoomTo = (wanted) => {
-    const factor = Math.min(3, Math.max(0.02, wanted)) / scale;
-    const [x, y] = [canvas.clientWidth / 2, canvas.clientHeight / 2];
-    const [left, top] = [(canvas.scrollLeft + x) * factor - x, (canvas.scrollTop + y) * factor - y];
-    svg.setAttribute("width", width * (scale *= factor));
-    canvas.scrollTo(left, top);
-  };
-  const fitted = () => Math.min(1, canvas.clientWidth / width, canvas.clientHeight / height);
-  figure.querySelector(".zoom").hidden = false;
-  for (const button of all("button", figure)) {
-    const fit = () => (scale === fitted() ? 1 : fitted());
-    button.addEventListener("click", () => zoomTo(button.value === "fit" ? fit() : scale * button.value));
-  }
-  canvas.addEventListener("wheel", (event) => {
-    if (!event.ctrlKey) return;
-    event.preventDefault();
-    zoomTo(scale * (event.deltaY < 0 ? 1.1 : 0.9));
-  });
-}
-
-function makeNavigable(figure) {
-  const [canvas, search] = [figure.querySelector(".canvas"), figure.querySelector("input")];
-  const boxes = new Map(all("svg a", figure).map((box) => [box.getAttribute("href"), box]));
-  const arrows = all(".arrow", figure).map((arrow) => [arrow, ...arrow.dataset.ends.split(" ").map((end) => boxes.get(end))]);
-  const middleOf = (element) => {
-    const { x, y, width, height } = element.getBoundingClientRect();
-    return [x + width / 2, y + height / 2];
-  };
-  const light = (box) => {
-    for (const [arrow, ...ends] of arrows) arrow.classList.toggle("lit", ends.includes(box));
-    for (const other of boxes.values()) other.classList.toggle("lit", other === box);
-  };
-  const reveal = (box) => {
-    const [[x, y], [left, top]] = [middleOf(box), middleOf(canvas)];
-    canvas.scrollBy(x - left, y - top);
-    light(box);
-  };
-  const goTo = (box) => box && (reveal(box), box.focus({ preventScroll: true }));
-  const byDistance = (candidates, [x, y]) => {
-    const distance = (box) => Math.hypot(middleOf(box)[0] - x, middleOf(box)[1] - y);
-    return candidates.sort((a, b) => distance(a) - distance(b));
-  };
-
-  const found = () => [...boxes.values()].filter((box) => folded(box.querySelector("title").textContent).includes(folded(search.value)));
-  search.addEventListener("input", () => found().slice(0, 1).forEach(reveal));
-  search.addEventListener("keydown", (event) => event.key === "Enter" && (event.preventDefault(), goTo(found()[0])));
-  for (const name of ["pointerover", "focusin"]) {
-    canvas.addEventListener(name, (event) => event.target.closest("a") && light(event.target.closest("a")));
-  }
-  for (const [arrow, ...ends] of arrows) {
-    arrow.addEventListener("click", (event) => goTo(byDistance(ends, [event.x, event.y])[1]));
-  }
-  canvas.addEventListener("keydown", (event) => {
-    const [box, side] = [event.target.closest("a"), { ArrowLeft: 1, ArrowRight: 2 }[event.key]];
-    if (!box || !side || event.altKey) return;
-    event.preventDefault();
-    goTo(byDistance(arrows.filter((row) => row[3 - side] === box).map((row) => row[side]), middleOf(box))[0]);
-  });
-  reveal(boxes.get(figure.closest("article").querySelector(".next a")?.getAttribute("href")) ?? [...boxes.values()][0]);
-}
-
-function unfoldTarget() {
-  for (const details of all(".entry:target details")) details.open = true;
-}
-
-let closedBeforePrinting = [];
-addEventListener("beforeprint", () => {
-  closedBeforePrinting = all("details:not([open])");
-  for (const details of closedBeforePrinting) details.open = true;
+  scrollTo(0, 0);
 });
-addEventListener("afterprint", () => closedBeforePrinting.forEach((details) => (details.open = false)));
-addEventListener("hashchange", unfoldTarget);
-addEventListener("load", unfoldTarget);
-all(".findings:has(input)").forEach(makeSearchable);
-all("figure").forEach(makeZoomable);
-all("figure").forEach(makeNavigable);
+openAll.addEventListener("click", () => {
+  const isOpening = openAll.textContent === "Open all";
+  for (const element of folds) element.open = isOpening;
+  openAll.textContent = isOpening ? "Close all" : "Open all";
+});
+addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='#']");
+  const button = event.target.closest(".filters button");
+  if (link) reveal(link.hash);
+  if (button) {
+    chooseRule(button);
+    filter();
+  }
+  // A click on a command selects it, and should not also fold its group.
+  if (event.target.closest("summary code")) event.preventDefault();
+});
+addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.target === search || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  search.focus();
+});
+addEventListener("hashchange", () => reveal(location.hash));
+
+bar.hidden = false;
+restoreFilters();
+if (!search.value) reveal(location.hash);
