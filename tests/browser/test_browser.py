@@ -9,7 +9,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from support import reads
+from support import fresh_vault, reads
 
 from vaultdag import Dag, Node, render_mermaid
 from vaultdag.diagrams.mermaid import make_node_id
@@ -101,21 +101,121 @@ def test_sarif_is_valid_against_its_schema(vault):
     jsonschema.validate(json.loads(result.out), schema)
 
 
-@pytest.mark.skipif(not (CHROMIUM or REQUIRED), reason="needs Chromium")
-def test_the_html_report_searches_loads_nothing_and_runs_no_note(vault):
-    markup = '<img src="missing.png" onerror="alert(1)"><script>alert(2)</script>'
-    basis = f"basis: '![x](missing.png) {markup}'\n"
-    reader = reads("[[A]]", body=f"[[Äpple]] [[{'Pear' * 40}]]", extra=basis)
-    vault.write({"A.md": "", "B.md": reader}).baseline()
-    vault.write({"A.md": markup})
+MARKUP = '<img src="missing.png" onerror="alert(1)"><script>alert(2)</script>'
+SEARCH_BAR_HEIGHT = 60
+WINDOW_HEIGHT = 800
 
-    vault.run("report", "--out", "../r.html")
-    seen = run_script("open_report.js", CHROMIUM, str(vault.root.parent / "r.html"), "a\u0308pple")
 
+def make_price_table(extra):
+    return "".join(f"| flour {row} | {row + extra}.50 |\n" for row in range(100))
+
+
+@pytest.fixture(scope="module")
+def seen():
+    """What a visitor with a phone meets in each of the tasks in open_report.js."""
+    if not (CHROMIUM or REQUIRED):
+        pytest.skip("needs Chromium")
+    ideas = " ".join(f"[[Idea {chr(0x4E00 + 7 * number)}]]" for number in range(60))
+    with fresh_vault() as vault:
+        vault.write(
+            {
+                "Markup.md": "",
+                "Prices.md": make_price_table(100),
+                "Rota.md": "Ana opens.\nBen closes.\n",
+                "Recipe.md": "אופים 20 דקות עם קמח בתנור\n",
+                "Plan.md": reads(
+                    *("[[Markup]]", "[[Prices]]", "[[Rota]]", "[[Recipe]]"),
+                    body=f"[[Äpple]] [[{'Pear' * 40}]] [[2030 review]]\n\n{ideas}",
+                    extra=f"basis: '![x](missing.png) {MARKUP}'\n",
+                ),
+                "Summary.md": reads("[[Plan]]"),
+                "Lonely.md": "x",
+            }
+        ).baseline()
+        vault.write(
+            {
+                "Markup.md": MARKUP,
+                "Prices.md": make_price_table(200),
+                "Rota.md": "Ana opens.\n\nBen closes.\n",
+                "Recipe.md": "אופים 35 דקות עם סוכר בתנור\n",
+            }
+        )
+        vault.run("report", "--out", "../first.html")
+        vault.delete("Lonely.md")
+        vault.write({"vaultdag.toml": '[rules]\norphan = "off"\n'})
+        vault.run("report", "--out", "../later.html", code=0)
+        return run_script("open_report.js", CHROMIUM, str(vault.root.parent))
+
+
+def test_the_report_loads_nothing_runs_no_note_and_fits_a_phone(seen):
     assert seen["events"] == []
-    assert seen["added"] == [markup]
-    assert seen["boxes"] == 2
-    assert seen["overflows"] is False
-    [row] = seen["rows"]
+    assert seen["openEverything"]["markup"] == [MARKUP]
+    assert seen["openEverything"]["overflows"] is False
+
+
+def test_a_drawing_has_a_notes_inputs_then_the_note_then_its_readers(seen):
+    *inputs, note, reader = seen["openEverything"]["drawing"][:6]
+
+    assert sorted(inputs) == ["Markup changed", "Prices changed", "Recipe changed", "Rota changed"]
+    assert (note, reader) == ("Plan stale", "Summary waiting")
+
+
+def test_a_cut_table_shows_each_old_row_above_its_new_one(seen):
+    lines = seen["openEverything"]["table"]
+
+    old, new = lines[0::2], lines[1::2]
+    assert 10 < len(old) < 100
+    assert old == make_price_table(100).splitlines()[: len(old)]
+    assert new == make_price_table(200).splitlines()[: len(old)]
+
+
+def test_an_added_blank_line_is_marked(seen):
+    assert seen["openEverything"]["blankLine"] == '"blank line"'
+
+
+def test_a_groups_count_stands_apart_from_a_name_that_starts_with_a_digit(seen):
+    name = seen["openEverything"]["groupName"]
+    count = seen["openEverything"]["groupCount"]
+
+    assert count["x"] - (name["x"] + name["width"]) >= 16
+
+
+def test_hebrew_in_a_diff_runs_from_right_to_left(seen):
+    (first, first_x), (second, second_x) = seen["openEverything"]["hebrew"]
+
+    assert (first, second) == ("35", "סוכר")
+    assert first_x > second_x
+
+
+def test_waits_on_leads_to_the_note_even_if_a_search_hides_it(seen):
+    target = seen["followAWaitsOnLink"]
+
+    assert target["title"] == "Plan"
+    assert SEARCH_BAR_HEIGHT < target["box"]["y"] < WINDOW_HEIGHT
+
+
+def test_a_search_ignores_how_accents_are_typed_and_is_remembered(seen):
+    [row] = seen["searchAndComeBack"]
+
     assert "Äpple" in row
-    assert seen["printed"] == 2
+
+
+def test_a_search_while_scrolled_down_shows_its_first_result(seen):
+    assert SEARCH_BAR_HEIGHT < seen["searchWhileScrolledDown"]["y"] < WINDOW_HEIGHT
+
+
+def test_printing_a_search_prints_only_its_results(seen):
+    assert seen["printASearch"]["whole"] > 3
+    assert seen["printASearch"]["searched"] == 1
+
+
+def test_the_focus_never_hides_under_the_search_bar(seen):
+    assert min(seen["tabBackwards"]) >= 0
+
+
+def test_a_remembered_filter_is_dropped_once_its_findings_are_fixed(seen):
+    visit = seen["reloadAfterAFix"]
+
+    assert len(visit["before"]) == 1
+    assert visit["search"] == ""
+    assert visit["rules"] > 0

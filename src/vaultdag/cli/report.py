@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 
 from vaultdag.cli.exit_code import ExitCode
 from vaultdag.cli.failures import Failures
-from vaultdag.cli.options import add_common_options
+from vaultdag.cli.options import add_common_options, add_plugin_option
 from vaultdag.cli.output import print_result
 from vaultdag.cli.paths import open_workspace
 from vaultdag.garbage_collector import collector_paused
@@ -26,6 +26,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", metavar="FILE", required=True, help="a new file, or an earlier report"
     )
+    add_plugin_option(parser)
     add_common_options(parser)
 
 

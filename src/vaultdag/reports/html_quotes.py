@@ -1,10 +1,10 @@
 """Diffs and passages cut into the pieces that the HTML report marks."""
 
+import re
 from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from vaultdag.checklist.quotes import shorten
 from vaultdag.diffs.changed_lines import pair_lines, split_blocks
 from vaultdag.diffs.diff import Run, RunKind, mark_changed_words
 from vaultdag.passages.records import Passage
@@ -12,6 +12,10 @@ from vaultdag.passages.records import Passage
 _MAX_CONTEXT_LENGTH = 240  # of unchanged text, or of a passage between two marked words
 _MAX_CHANGED_LENGTH = 1500
 _MAX_PASSAGE_LENGTH = 700
+_LONGEST_WORD = 30
+# What a cut leaves of the word that it falls in, with the space beside it.
+_LAST_WORD = rf"\s\S{{0,{_LONGEST_WORD}}}\Z"
+_FIRST_WORD = rf"\A\S{{0,{_LONGEST_WORD}}}\s"
 _HEADER_LINES = 3  # the two file names, and the first hunk's header
 
 
@@ -60,12 +64,21 @@ def split_passage(passage: Passage) -> Iterator[Run]:
         if length > _MAX_PASSAGE_LENGTH:
             yield Run(RunKind.SAME, " …")
             return
-        before = shorten(passage.text[position:start], _MAX_CONTEXT_LENGTH)
+        before = _shorten(passage.text[position:start], _MAX_CONTEXT_LENGTH)
         yield Run(RunKind.SAME, before)
-        yield Run(RunKind.NEW, shorten(passage.text[start:end], _MAX_CONTEXT_LENGTH))
+        yield Run(RunKind.NEW, _shorten(passage.text[start:end], _MAX_CONTEXT_LENGTH))
         length += len(before) + end - start
         position = end
-    yield Run(RunKind.SAME, shorten(passage.text[position:], _MAX_CONTEXT_LENGTH))
+    yield Run(RunKind.SAME, _shorten(passage.text[position:], _MAX_CONTEXT_LENGTH))
+
+
+def _shorten(text: str, most: int) -> str:
+    """Return text without its middle if it is long, cut between words where there are any."""
+    if len(text) <= most + _LONGEST_WORD:
+        return text
+    start = re.sub(_LAST_WORD, "", text[: most // 2])
+    end = re.sub(_FIRST_WORD, "", text[-(most // 2) :])
+    return f"{start} … {end}"
 
 
 def _make_remark(text: str) -> DiffLine:
@@ -75,7 +88,7 @@ def _make_remark(text: str) -> DiffLine:
 def _convert_unchanged_line(line: str) -> DiffLine:
     """Return the line for some context, a hunk's header, or a remark within a diff."""
     if line.startswith(" "):
-        text = shorten(line.removeprefix(" "), _MAX_CONTEXT_LENGTH)
+        text = _shorten(line.removeprefix(" "), _MAX_CONTEXT_LENGTH)
         return DiffLine(LineKind.CONTEXT, [Run(RunKind.SAME, text)])
     return _make_remark("⋯" if line.startswith("@@") else line)
 
@@ -88,5 +101,5 @@ def _trim_changed_line(runs: list[Run]) -> list[Run]:
         is_context = kind is RunKind.SAME and bool(rest)
         if text:
             most = _MAX_CONTEXT_LENGTH if is_context else _MAX_CHANGED_LENGTH
-            trimmed.append(Run(kind, shorten(text, most)))
+            trimmed.append(Run(kind, _shorten(text, most)))
     return trimmed

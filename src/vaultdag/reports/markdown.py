@@ -76,10 +76,13 @@ class _VaultSection:
         yield from _format_paragraph("## Review queue")
         yield from self._format_queue()
         yield from _format_paragraph("## Findings")
-        if not overview.rules:
+        if not overview.parts:
             yield from _format_paragraph("No findings.")
-        for rule in overview.rules:
-            yield from self._format_rule(rule)
+        for part in overview.parts:
+            yield from _format_paragraph(f"### {part.title}")
+            yield from _format_step(*part.step)
+            for rule in part.rules:
+                yield from self._format_rule(rule)
 
     def _format_queue(self) -> Lines:
         """Yield the counts by state, each change with its notes, and the rest of the queue."""
@@ -124,7 +127,7 @@ class _VaultSection:
         hidden_count = change.note_count - len(change.items)
         yield from _mention_rest(hidden_count, "more note", "stale --by-change")
         if change.command:
-            yield from _format_advice("Once these notes are up to date", change.command)
+            yield from _format_step("Once its notes are up to date", change.command)
 
     def _format_stale_note(self, item: QueueItem) -> Lines:
         """Yield a list item for one note, with its passages indented beneath it."""
@@ -138,16 +141,17 @@ class _VaultSection:
 
     def _format_rule(self, rule: ShownRule) -> Lines:
         """Yield a heading for a rule, and each of its groups with its findings and its command."""
-        yield from _format_paragraph(f"### {rule.name}: {format_count(rule.total, 'finding')}")
+        yield from _format_paragraph(f"#### {rule.name}: {format_count(rule.total, 'finding')}")
         for group in rule.groups:
             count = format_count(group.total, "finding")
-            yield from _format_paragraph(f"#### {escape_markdown(group.title)} ({count})")
+            guess = f". Did you mean {escape_markdown(group.guess)}?" if group.guess else ""
+            yield from _format_paragraph(f"##### {escape_markdown(group.title)} ({count}){guess}")
             for finding in group.findings:
                 yield self._format_finding(finding)
             if 0 < len(group.findings) < group.total:
                 yield f"- and {group.total - len(group.findings):,} more"
             yield ""
-            yield from _format_advice(group.advice.label, group.advice.command)
+            yield from _format_step(*group.step)
         yield from _mention_rest(rule.hidden_groups, "smaller group", f"lint --group={rule.name}")
 
     def _format_finding(self, finding: Finding) -> str:
@@ -184,14 +188,14 @@ def _format_table(
     yield ""
 
 
-def _format_advice(label: str, command: str) -> Lines:
-    """Yield a command after the words that introduce it."""
+def _format_step(label: str, command: str) -> Lines:
+    """Yield a command or a setting after the words that introduce it."""
     # A code block alters what a plugin could act on, and the command must be copied as it is.
     if "<" in command or "%%" in command:
         yield f"{label}: {escape_markdown(command)}"
     else:
         yield f"{label}:"
-        yield from format_code_block(command, "sh")
+        yield from format_code_block(command, "")
     yield ""
 
 

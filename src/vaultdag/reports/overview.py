@@ -9,12 +9,13 @@ from pathlib import PurePath
 from urllib.parse import quote
 
 from vaultdag.checklist.quotes import shorten
+from vaultdag.findings.finding import RuleCount
 from vaultdag.findings.web_check import WebCheck
 from vaultdag.freshness.states import REVIEWABLE_STATES, STATES_BY_URGENCY, State
 from vaultdag.index.index import Index
 from vaultdag.masking.results import Masker
 from vaultdag.reports.neighbourhood import Neighbourhood, find_neighbourhood
-from vaultdag.reports.report_findings import ShownRule, arrange_findings
+from vaultdag.reports.report_findings import ShownPart, arrange_findings
 from vaultdag.reports.report_history import RunCounts, record_run
 from vaultdag.reports.report_limits import NOTE_LIMITS, PAGE_LIMITS
 from vaultdag.reports.report_queue import ShownQueue, arrange_queue
@@ -47,7 +48,8 @@ class Overview:
         is_tracked: Whether it has any reviews.
         counts: How many nodes are in each state, and how many findings have each severity.
         queue: Its review queue.
-        rules: Its findings.
+        parts: Its findings.
+        rule_counts: How many findings each rule has.
         bases: The `basis` property of each listed note, by its path.
         neighbourhoods: What each listed note reads and is read by, by its path.
         urls: The URL that opens each file in Obsidian, by its path.
@@ -62,7 +64,8 @@ class Overview:
     is_tracked: bool
     counts: Counter[str]
     queue: ShownQueue
-    rules: list[ShownRule]
+    parts: list[ShownPart]
+    rule_counts: list[RuleCount]
     bases: dict[str, str]
     neighbourhoods: dict[str, Neighbourhood]
     urls: dict[str, str | None]
@@ -99,7 +102,7 @@ def build_overview(
     notes = {item.path for item in queue.items}
     neighbourhoods = {path: find_neighbourhood(freshness, masker, path) for path in notes}
     lint = workspace.lint(web=web or False)
-    rules = arrange_findings(lint, masker, limits)
+    parts = arrange_findings(lint, masker, limits)
 
     counts: Counter[str] = Counter(item.state for item in freshness.queue.nodes)
     counts.update(finding.severity for finding in lint.findings)
@@ -111,7 +114,7 @@ def build_overview(
     if lint.accepted:
         size.append(format_count(lint.accepted, "accepted finding"))
 
-    paths = notes | _list_mentioned_paths(rules, neighbourhoods)
+    paths = notes | _list_mentioned_paths(parts, neighbourhoods)
     return Overview(
         name=workspace.name,
         root=workspace.root,
@@ -121,7 +124,8 @@ def build_overview(
         is_tracked=not freshness.queue.baseline,
         counts=counts,
         queue=queue,
-        rules=rules,
+        parts=parts,
+        rule_counts=lint.by_rule,
         bases={
             path: shorten(masker.mask_text(path, index.property_text(path, PropertyName.BASIS)))
             for path in notes
@@ -132,10 +136,11 @@ def build_overview(
 
 
 def _list_mentioned_paths(
-    rules: list[ShownRule], neighbourhoods: dict[str, Neighbourhood]
+    parts: list[ShownPart], neighbourhoods: dict[str, Neighbourhood]
 ) -> set[str]:
     """Return the files that the listed findings are in, and those that the drawings name."""
-    paths = {one.path for rule in rules for group in rule.groups for one in group.findings}
+    groups = [group for part in parts for rule in part.rules for group in rule.groups]
+    paths = {finding.path for group in groups for finding in group.findings}
     for inputs, readers in neighbourhoods.values():
         paths.update(one.path for one in inputs.shown + readers.shown if one.path)
     return paths

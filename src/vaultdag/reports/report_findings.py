@@ -1,9 +1,10 @@
-"""A vault's findings as a report shows them: by rule and group, masked, and cut down to size."""
+"""A vault's findings as a report shows them: by part, rule and group, masked and trimmed."""
 
 from typing import NamedTuple
 
 from vaultdag.checklist.quotes import shorten
-from vaultdag.findings.finding import Finding, Group, LintResult
+from vaultdag.findings.advice import TITLES, Advice, advise_on_group, advise_on_part, split_into_parts
+from vaultdag.findings.finding import Finding, Group, LintResult, group_findings
 from vaultdag.groups import group_by_key
 from vaultdag.masking.results import Masker
 from vaultdag.reports.report_commands import format_report_command
@@ -14,11 +15,11 @@ _MIN_ROWS = 5  # for a group, while its rule has any room left
 _MAX_ROWS = 200  # for a group that has a subject
 
 
-class Advice(NamedTuple):
-    """A command, and the words that introduce it."""
+class Step(NamedTuple):
+    """A command or a setting to copy, and the words that introduce it."""
 
     label: str
-    command: str
+    code: str
 
 
 class ShownGroup(NamedTuple):
@@ -26,19 +27,21 @@ class ShownGroup(NamedTuple):
 
     Attributes:
         title: What they share, such as the name of a missing note.
+        guess: What was probably meant instead, if anything.
         total: How many there are.
         findings: Those that there is room to list.
-        advice: How to fix them, or else how to list them.
+        step: How to fix them, or else how to list them.
     """
 
     title: str
+    guess: str | None
     total: int
     findings: list[Finding]
-    advice: Advice
+    step: Step
 
 
 class ShownRule(NamedTuple):
-    """The findings of one rule.
+    """The findings of one rule within a part.
 
     Attributes:
         name: The rule's name.
@@ -55,11 +58,24 @@ class ShownRule(NamedTuple):
     hidden_groups: int
 
 
-def arrange_findings(lint: LintResult, masker: Masker, limits: Limits) -> list[ShownRule]:
-    """Return each rule that has findings, the most serious first."""
-    groups_by_rule = group_by_key((group.rule, group) for group in lint.groups)
-    rules = [_show_rule(groups, masker, limits) for groups in groups_by_rule.values()]
-    return sorted(rules, key=lambda rule: (rule.severity.rank, -rule.total, rule.name))
+class ShownPart(NamedTuple):
+    """One part of the overview that `lint` prints, with its rules, the most serious first."""
+
+    title: str
+    step: Step
+    rules: list[ShownRule]
+
+
+def arrange_findings(lint: LintResult, masker: Masker, limits: Limits) -> list[ShownPart]:
+    """Return each part that has findings, in the order in which to read them."""
+    parts = []
+    for part, findings in split_into_parts(lint).items():
+        groups_by_rule = group_by_key((group.rule, group) for group in group_findings(findings))
+        rules = [_show_rule(groups, masker, limits) for groups in groups_by_rule.values()]
+        rules.sort(key=lambda rule: (rule.severity.rank, -rule.total, rule.name))
+        # Only the first advice is about the whole part. Any other quotes a group, unmasked.
+        parts.append(ShownPart(TITLES[part], _spell_out(advise_on_part(part, findings)[0]), rules))
+    return parts
 
 
 def _show_rule(groups: list[Group], masker: Masker, limits: Limits) -> ShownRule:
@@ -89,20 +105,21 @@ def _show_group(group: Group, masker: Masker, rows: int, *, is_alone: bool) -> S
     masked = masker.mask_finding(sample)
     if (masked.group, masked.suggestion) == (sample.group, sample.suggestion):
         title = group.subject or ("All findings" if is_alone else "Other findings")
-        advice = _advise(group)
+        advice = advise_on_group(group)
     else:
         title = masked.group or "Text that is not quoted"
-        advice = Advice("To list them", format_report_command("lint", f"--group={group.rule}"))
-    findings = [masker.mask_finding(finding) for finding in group.findings[:rows]]
-    return ShownGroup(shorten(title), len(group.findings), findings, advice)
+        advice = advise_on_group(group._replace(subject="", suggestion=None))
+    return ShownGroup(
+        title=shorten(title),
+        guess=masked.suggestion if group.subject else None,
+        total=len(group.findings),
+        findings=[masker.mask_finding(finding) for finding in group.findings[:rows]],
+        step=_spell_out(advice),
+    )
 
 
-def _advise(group: Group) -> Advice:
-    """Return the command that fixes a group, or else the one that lists its findings."""
-    if all(finding.fixable for finding in group.findings):
-        return Advice("To fix", format_report_command("lint", "--fix", f"--select={group.rule}"))
-    if group.subject and group.suggestion and group.findings[0].can_be_relinked:
-        command = format_report_command("relink", group.subject, group.suggestion)
-        return Advice("If this was meant", command)
-    name = group.subject or group.rule
-    return Advice("To list them", format_report_command("lint", f"--group={name}"))
+def _spell_out(advice: Advice) -> Step:
+    """Return some advice as the text to show."""
+    if advice.setting:
+        return Step(f"{advice.words}, put this at the top of vaultdag.toml", advice.setting)
+    return Step(advice.words, format_report_command(*advice.command))

@@ -51,6 +51,7 @@ function hideMismatches(words) {
     const isOther = Boolean(chosen) && chosen !== rule.dataset.rule;
     rule.hidden = isOther || !rule.querySelector(".group:not([hidden])");
   }
+  for (const part of all(".part")) part.hidden = !part.querySelector(".rule:not([hidden])");
   for (const version of all(".version")) version.hidden = !version.querySelector(".row:not([hidden])");
   // A section stays while it has a pressed button, which is the only way to release its filter.
   for (const section of all("section")) {
@@ -105,7 +106,7 @@ function restoreFilters() {
   const [text, rules] = recall();
   for (const button of all(".filters button")) {
     const id = button.closest(".findings").id;
-    if (rules[id] === button.value) chooseRule(button);
+    if (rules[id] === button.value && !chosenRules[id]) chooseRule(button);
   }
   search.value = text;
   if (filter() === 0) {
