@@ -11,7 +11,7 @@ const browser = await chromium.launch({ executablePath });
 const events = [];
 
 const texts = (page, selector) => page.locator(selector).allInnerTexts();
-const card = (page, name) => page.locator(".change", { has: page.locator(`> summary b:text-is("${name}")`) });
+const card = (page, name) => page.locator(".change", { has: page.locator(`> summary bdi:text-is("${name}")`) });
 const boxOf = (locator) => locator.first().boundingBox();
 const countPages = async (page) => (await page.pdf()).toString("latin1").match(/\/Type \/Page\b/g).length;
 
@@ -94,6 +94,7 @@ const seen = { events };
 for (const [name, task] of Object.entries(tasks)) {
   copyFileSync(join(folder, "first.html"), file);
   const page = await browser.newPage({ viewport: { width: 380, height: 800 } });
+  page.setDefaultTimeout(20_000);
   page.on("request", (request) => request.isNavigationRequest() || events.push(request.url()));
   page.on("pageerror", (error) => events.push(error.message));
   page.on("dialog", (dialog) => events.push(dialog.message()) && dialog.dismiss());

@@ -30,7 +30,7 @@ from vaultdag.reports.news import ProblemKey, collect_problems, select_undecided
 from vaultdag.reports.nightly_news import find_news
 from vaultdag.reports.nightly_state import HAD_LEDGER, Reported, lock_reported
 from vaultdag.reports.nightly_text import VaultNews, format_mail
-from vaultdag.reports.overview import Overview, build_overview
+from vaultdag.reports.overview import Overview, add_to_history, build_overview
 from vaultdag.reports.payloads.unattended import serialize_nightly
 from vaultdag.reports.report_file import is_markdown_report, save_report
 from vaultdag.reports.vanished_notes import find_vanished_notes
@@ -82,7 +82,7 @@ def run(arguments: Namespace) -> ExitCode:
             with failures.caught(os.path.realpath(check.news.root)):
                 check.reported.save(check.keys_to_save)
     if arguments.report:
-        overviews = [check.overview for check in checks if check.overview]
+        overviews = [add_to_history(check.overview) for check in checks if check.overview]
         with failures.caught(arguments.report):
             save_report(arguments.report, overviews, list(failures.messages))
     if failures.messages:

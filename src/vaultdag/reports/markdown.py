@@ -112,6 +112,8 @@ class _VaultSection:
         """Yield a heading for a change, each of its diffs with its notes, and how to review it."""
         notes = format_count(change.note_count, "note")
         yield from _format_paragraph(f"### {escape_markdown(change.input)} {change.verb} ({notes})")
+        if change.path and self._overview.urls[change.path]:
+            yield from _format_paragraph(f"Open {self._format_link(change.path)}.")
         for commit in change.commits:
             line = f"{commit.date}: {commit.subject} ({commit.author})"
             yield from _format_paragraph(escape_markdown(line))

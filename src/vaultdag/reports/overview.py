@@ -115,6 +115,7 @@ def build_overview(
         size.append(format_count(lint.accepted, "accepted finding"))
 
     paths = notes | _list_mentioned_paths(parts, neighbourhoods)
+    paths.update(change.path for change in queue.changes if change.path)
     return Overview(
         name=workspace.name,
         root=workspace.root,

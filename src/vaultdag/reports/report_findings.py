@@ -3,7 +3,13 @@
 from typing import NamedTuple
 
 from vaultdag.checklist.quotes import shorten
-from vaultdag.findings.advice import TITLES, Advice, advise_on_group, advise_on_part, split_into_parts
+from vaultdag.findings.advice import (
+    TITLES,
+    Advice,
+    advise_on_group,
+    advise_on_part,
+    split_into_parts,
+)
 from vaultdag.findings.finding import Finding, Group, LintResult, group_findings
 from vaultdag.groups import group_by_key
 from vaultdag.masking.results import Masker

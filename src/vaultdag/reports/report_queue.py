@@ -54,6 +54,7 @@ class ShownChange:
 
     Attributes:
         input: Its name.
+        path: Its file or glob, or None if it is missing or no longer listed.
         note_count: How many notes it made stale, whether or not they are listed.
         versions: More than one if the notes were reviewed at different times.
         commits: The latest commits behind it.
@@ -62,6 +63,7 @@ class ShownChange:
     """
 
     input: str
+    path: str | None
     note_count: int
     versions: list[Version]
     commits: list[CommitSummary]
@@ -136,7 +138,9 @@ def arrange_queue(freshness: Freshness, masker: Masker, limits: Limits) -> Shown
     others = list(_list_other_states(freshness, masker, limits.other_rows))
     candidates = rows + [item for state in others for item in state.items]
     next_item = next((item for item in candidates if item.is_ready), None)
-    return ShownQueue(changes, len(readers), others, next_item and masker.mask_queue_item(next_item))
+    return ShownQueue(
+        changes, len(readers), others, next_item and masker.mask_queue_item(next_item)
+    )
 
 
 def _share_rows(sizes: list[int], room: int) -> int:
@@ -165,6 +169,7 @@ class _ChangeQuoter:
     def __init__(
         self, freshness: Freshness, masker: Masker, rows: list[QueueItem], room: int
     ) -> None:
+        self._tracker = freshness.tracker
         self._masker = masker
         self._room = room
         self._items: dict[tuple[str, str], QueueItem] = {}  # by input and path
@@ -185,10 +190,12 @@ class _ChangeQuoter:
         """Return a change as it is shown, given how many notes it made stale in all."""
         items = [self._items[change.input, path] for path in change.notes]
         by_cause = group_by_key((item.causes[0], item) for item in items)
+        paths = {current.name: current.path for current in self._tracker.inputs_of(items[0].path)}
         name = self._masker.mask_name(change.input)
         command = format_report_command("review", f"--input={name}", "--seen", change.seen)
         return ShownChange(
             input=name,
+            path=paths.get(change.input),
             note_count=note_count,
             versions=[self._cut(cause, members) for cause, members in by_cause.items()],
             commits=[
