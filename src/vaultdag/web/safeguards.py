@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, unquote
 
 from yarl import URL
 
-from vaultdag.masking.shapes import find_known_shapes
+from vaultdag.masking.shapes import find_by_context
 
 # Endings of the names that only a local network, or Tor, can resolve.
 _LOCAL_ENDINGS = (
@@ -51,7 +51,7 @@ def could_act_for_user(url: URL) -> bool:
     """Return whether fetching an address might log in, unsubscribe, confirm or the like."""
     if url.raw_user is not None or url.raw_password is not None:
         return True
-    if any(find_known_shapes(str(url))):  # such as a chat's webhook, or a bot's token in a path
+    if any(find_by_context(str(url))):  # such as a chat's webhook, or a bot's token in a path
         return True
     host_label, _, _ = (url.host or "").partition(".")
     segments = re.split("[/;]", unquote(url.raw_path))
