@@ -216,7 +216,7 @@ def shallow(vault):
         (lambda vault: vault.git("checkout", "--orphan", "empty"), "no commits"),
         (
             lambda vault: vault.git("rm", "--cached", "N.md").git("commit", "-m", "out"),
-            "does not hold them",
+            "not committed to git",
         ),
         (
             lambda vault: vault.history(

@@ -45,7 +45,7 @@ def test_a_line_names_the_note_and_quotes_the_change(listed):
 
     assert "- [ ] [[R]]: [[S]] changed %% vaultdag " in text
     assert "  > ~~ten~~ ==eleven==\n" in text
-    assert "no passage of this note" in text
+    assert "cannot tell which passage" in text
 
 
 def test_a_tick_is_a_review_once(listed):

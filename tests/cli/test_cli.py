@@ -19,8 +19,8 @@ def test_lint_prints_a_place_help_and_a_summary(vault):
         'Day.md:1:10: warning[broken-link] no file is named "Oven"',
         '  help: "Oven" is only an alias of "Kiln", and Obsidian does not follow aliases',
         "",
-        "1 can be mended with --fix; add --dry-run to see how.",
-        "a vault: 1 warning in 2 notes and 0 nodes (0 excluded, 0 accepted)",
+        "1 can be fixed with --fix; add --dry-run to see how.",
+        "a vault: 1 warning in 2 notes (0 excluded, 0 accepted)",
     ]
 
 

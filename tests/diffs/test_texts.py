@@ -33,7 +33,7 @@ def test_with_no_old_text_the_verdict_stands_and_says_so(vault):
     [cause] = vault.api.why("Plan").entry.causes
 
     assert cause.change == "content"
-    assert "not in a snapshot or in git" in cause.diff
+    assert "not saved by vaultdag or in git" in cause.diff
 
 
 def test_snapshots_go_when_no_record_or_undo_step_needs_them(vault, monkeypatch):

@@ -263,7 +263,7 @@ def test_a_review_covers_only_what_was_shown_and_saved(vault, editor):
 
     vault.write({"S.md": "twelve\n"})
     reply = editor.ask("workspace/executeCommand", **first_command)
-    assert "have moved" in reply["error"]["message"]
+    assert "have changed" in reply["error"]["message"]
 
     second_command = find_action(editor, "R.md", 1, 19, "Mark reviewed")["command"]
     editor.ask("workspace/executeCommand", **second_command)
@@ -316,7 +316,7 @@ def test_it_outlives_bad_input(vault, editor):
     editor.tell("textDocument/didChange", nonsense=True)
     outside = (vault.root.parent / "x.md").as_uri()
     editor.tell("textDocument/didOpen", textDocument={"uri": outside, "text": ""})
-    editor.until(lambda: any("in no vault" in message for message in editor.messages))
+    editor.until(lambda: any("not in a vault" in message for message in editor.messages))
     assert editor.at("hover", "N.md", 99, 99) is None
     assert editor.at("references", "N.md", 0, 3)
 

@@ -56,7 +56,7 @@ def test_only_the_words_of_the_heading_change(vault, before, after):
         ("S#May", "S#june", "already has"),
         ("S#Nay", "S#X", "no heading"),
         ("S#May", "S#?!", "no link"),
-        ("S#May", "T#X", "stays in its note"),
+        ("S#May", "T#X", "cannot move to another note"),
     ],
 )
 def test_a_heading_refusal(vault, old, new, cause):

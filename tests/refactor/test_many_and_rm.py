@@ -29,9 +29,9 @@ def test_many_files_move_in_one_step(vault):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["a/N.md", "b/N.md", "c/"], "one path"),
+        (["a/N.md", "b/N.md", "c/"], "the same path"),
         (["a", "a/N.md", "c/"], "moves too"),
-        (["a", "b", "c"], "no folder"),
+        (["a", "b", "c"], "not a folder"),
     ],
 )
 def test_a_refusal_of_many(vault, arguments, cause):

@@ -48,7 +48,7 @@ def test_update_names_a_revision_that_it_passes_to_a_reader(vault):
 
     result = vault.run("stale", "--update")
 
-    assert "d has edits of its own" in result.out
+    assert "d has edits that reviewing this note" in result.out
     assert vault.states() == {}
 
 

@@ -231,7 +231,7 @@ def test_what_is_ordinary_in_a_vault_is_no_finding(vault, files):
     [
         ('[rules]\nexclude = ["A/"]', '"exclude" must stand above'),
         ('[[folder]]\npath = "A/"\nroots = ["b"]', '"roots" must stand above'),
-        ('[[folder]]\npath = "A/*"', "no pattern"),
+        ('[[folder]]\npath = "A/*"', "not a pattern"),
     ],
 )
 def test_a_setting_that_could_not_take_effect_is_refused(vault, config, message):

@@ -37,7 +37,7 @@ def test_the_editor_gets_the_diff_too_and_never_a_binary_file(drive, drifted, mo
 
     async def script(user):
         await user.press("e", "3", "/", *"pot", "enter", "e")
-        assert "no text file" in user.message
+        assert "not a text file" in user.message
 
     drive(drifted, script)
 

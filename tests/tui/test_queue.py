@@ -33,7 +33,7 @@ def test_r_records_only_what_was_shown(drive, drifted):
         drifted.replace("sea/Tide.md", "eleven", "twelve")
         await user.press("r")
         assert drifted.states()["Plan"] == "stale"
-        assert "moved" in user.message
+        assert "changed since they were shown" in user.message
         assert "twelve" in user.screen
 
     drive(drifted, script)
@@ -101,7 +101,7 @@ def test_quick_presses_are_all_taken_and_a_skipped_note_stays_skipped(drive, bac
 def test_an_undo_pressed_during_a_review_waits_for_it(drive, drifted):
     async def script(user):
         await user.burst("r", "u")
-        await user.wait_until(lambda: "Took back: review Plan" in user.message)
+        await user.wait_until(lambda: "Undid: review Plan" in user.message)
 
     drive(drifted, script)
 

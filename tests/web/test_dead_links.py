@@ -54,7 +54,7 @@ assert not {"vaultdag.web", "aiohttp", "yarl"} & set(sys.modules)
 def test_web_private_alone_is_refused(vault):
     vault.write({"A.md": "text"})
 
-    assert "goes with --web" in vault.run("lint", "--web-private", code=2).err
+    assert "only works together with --web" in vault.run("lint", "--web-private", code=2).err
 
 
 @pytest.mark.parametrize(

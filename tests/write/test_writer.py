@@ -33,7 +33,7 @@ def test_undo_goes_back_step_by_step_and_says_what_it_took_back(vault):
 
     for summary in reversed(commands):
         result = vault.run("undo")
-        assert result.out == f"Took back: {summary}.\n"
+        assert result.out == f"Undid: {summary}.\n"
         assert vault.everything() == files_before[summary]
 
     assert "nothing to undo" in vault.run("undo", code=2).err

@@ -18,7 +18,7 @@ _SHALLOW_CLONE = (
 _SQUASHED_SUBTREE = (
     f"`git subtree --squash` brought them in without their history; {REVIEW_BY_HAND}"
 )
-_NOT_IN_GIT = f"git does not hold them; {REVIEW_BY_HAND}"
+_NOT_IN_GIT = f"they are not committed to git; {REVIEW_BY_HAND}"
 _UNREADABLE_VERSION = (
     f"an earlier version is not UTF-8 or never closes its properties; {REVIEW_BY_HAND}"
 )

@@ -20,7 +20,7 @@ from vaultdag.sources.history import Tree
 from vaultdag.syntax.file_names import with_anchor
 from vaultdag.text import fold, nfc
 
-_INPUT_NOT_IN_GIT = f"git does not hold one of their inputs; {REVIEW_BY_HAND}"
+_INPUT_NOT_IN_GIT = f"one of their inputs is not committed to git; {REVIEW_BY_HAND}"
 
 
 class PastInputs:

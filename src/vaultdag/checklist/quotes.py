@@ -48,7 +48,7 @@ def quote_passages(item: QueueItem) -> list[str]:
         return [_quote_passage(passage) for passage in item.passages]
     has_changed_text = any(cause.diff.startswith("--- ") for cause in item.causes)
     if item.state is State.STALE and has_changed_text:
-        return ["vaultdag has no passage of this note to point to."]
+        return ["vaultdag cannot tell which passage of this note is affected."]
     return []
 
 

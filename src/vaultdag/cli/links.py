@@ -71,7 +71,11 @@ def _format_link_counts(counts: LinkCounts, vault_name: str, paint: Paint) -> Li
     if is_terminal():
         yield from _format_most_linked("Most linked", resolved, paint)
         yield from _format_most_linked("Most linked, and missing", unresolved, paint)
-        yield paint("Name a note for its links. A pipe gets every link in the vault.", "dim")
+        yield paint(
+            "Name a note to see its links. To list every link, "
+            "send this output to a file or a pipe.",
+            "dim",
+        )
     else:
         yield from _format_every_link(counts, paint)
     resolved_total = format_count(resolved.total(), "resolved link")

@@ -155,12 +155,14 @@ def _mention_missing_rules(workspace: Workspace) -> None:
 def _check_options(arguments: Namespace) -> None:
     """Raise `UsageError` for options that do not go together."""
     if arguments.dry_run and (not arguments.fix or arguments.accept):
-        raise UsageError("--dry-run goes with --fix, and not with --accept")
+        raise UsageError(
+            "--dry-run only works together with --fix, and cannot be used with --accept"
+        )
     if arguments.neuro and arguments.since is not None:
-        raise UsageError("--since does not go with --neuro")
+        raise UsageError("--since cannot be used with --neuro")
     check_web_options(arguments)
     if arguments.neuro and arguments.web:
-        raise UsageError("--web does not go with --neuro")
+        raise UsageError("--web cannot be used with --neuro")
     if arguments.statistics and arguments.format not in (Format.TEXT, Format.JSON):
         raise UsageError("--statistics prints only text or JSON")
 
@@ -196,10 +198,11 @@ class _LintCommand:
         """Apply the fixes, and say how many there were."""
         fixes = self._run_fixes()
         if fixes.count:
-            print_notice(f"Fixed {_count_fixes(fixes)}. `vaultdag undo` takes that back.")
+            print_notice(f"Fixed {_count_fixes(fixes)}. To undo this, run `vaultdag undo`.")
         elif self._arguments.group and not fixes.skipped:
             print_notice(
-                f'Nothing was fixed: no finding of "{self._arguments.group}" has a sure fix.'
+                f'Nothing was fixed: no finding of "{self._arguments.group}" '
+                "has only one right answer."
             )
 
     def preview_fixes(self) -> ExitCode:

@@ -32,7 +32,8 @@ def run(arguments: Namespace) -> ExitCode:
     workspace = open_workspace(arguments, [arguments.path])
     if find_spec("mcp") is None:
         raise UsageError(
-            'this needs the extra vaultdag[mcp]; in its checkout, run: pip install ".[mcp]"'
+            "this command needs the optional vaultdag[mcp] packages; "
+            'in the folder that you installed vaultdag from, run: pip install ".[mcp]"'
         )
     from vaultdag.mcp.server import build_server  # It needs the extra.
 

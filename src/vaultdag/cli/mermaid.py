@@ -103,7 +103,7 @@ def run(arguments: Namespace) -> ExitCode:
 def _print_diagram(workspace: Workspace, options: DiagramOptions, arguments: Namespace) -> ExitCode:
     """Print the diagram, with advice on how to begin if the vault has no graph."""
     if arguments.force:
-        raise UsageError("--force goes with --write")
+        raise UsageError("--force only works together with --write")
     diagram = workspace.mermaid(options)
     print_result(DiagramPayload(diagram=diagram), [diagram], as_json=arguments.json)
     has_no_boxes = "\n" not in diagram

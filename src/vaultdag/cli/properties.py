@@ -68,7 +68,7 @@ def run(arguments: Namespace) -> ExitCode:
     if len(edits) + arguments.suggest > 1:
         raise UsageError("give only one --suggest, --rename, --set or --unset at a time")
     if arguments.dry_run and not edits:
-        raise UsageError("--dry-run goes with --rename, --set or --unset")
+        raise UsageError("--dry-run only works together with --rename, --set or --unset")
     workspace = open_workspace(arguments, arguments.paths)
     paths = [locate_path(workspace, arguments, path) for path in arguments.paths]
     if edits:
@@ -95,7 +95,10 @@ def _suggest(workspace: Workspace, paths: list[str], arguments: Namespace) -> No
     checks = workspace.suggest_checks(paths, where=arguments.where, today=arguments.today)
     print_result(serialize_suggestions(checks), format_checks(checks), as_json=arguments.json)
     if not checks and not arguments.json:
-        print_notice("No folder or tag has enough notes with a habit that is not checked already.")
+        print_notice(
+            "There is no check to suggest: no folder or tag has enough notes that "
+            "follow a pattern which is not already checked."
+        )
 
 
 def _edit(workspace: Workspace, paths: list[str], arguments: Namespace) -> None:
@@ -131,7 +134,7 @@ def _print_edit(result: PropertyEditResult, action: str, arguments: Namespace) -
         make_printable(f"{summary}."),
         *_format_skipped("These notes were left alone:", result.skipped),
         *format_mentions(
-            "These may still use the old name, and are yours to check:", result.mentions
+            "These may still use the old name, so check them by hand:", result.mentions
         ),
     ]
     print_result(serialize_property_edit(result, diff=diff), lines, as_json=arguments.json)

@@ -17,7 +17,7 @@ def print_move_result(result: MoveResult, summary: str, arguments: Namespace) ->
     lines = [
         *format_diff(diff or "", choose_paint()),
         make_printable(summary),
-        *format_mentions("These were left as they are, and are yours to check:", result.mentions),
+        *format_mentions("These were not changed, so check them by hand:", result.mentions),
     ]
     print_result(serialize_moved(result, diff=diff), lines, as_json=arguments.json)
 

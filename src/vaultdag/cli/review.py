@@ -102,7 +102,9 @@ def run(arguments: Namespace) -> ExitCode:
             f"To see the commits behind each: {command}"
         )
     if review.skipped:
-        print_notice(f"Skipped until what is unreadable is fixed: {format_list(review.skipped)}.")
+        print_notice(
+            f"Skipped, because they or their inputs cannot be read: {format_list(review.skipped)}."
+        )
     return ExitCode.CLEAN
 
 
@@ -123,7 +125,10 @@ def _format_what_stays(review: Review) -> Lines:
     """Yield what keeps the reviewed notes in the queue, or only a count if they are many."""
     staying = review.waiting.keys() | review.remaining.keys()
     if len(staying) > _MOST_NAMED:
-        yield f"{len(staying):,} notes stay in the queue, with other causes or waiting on others."
+        yield (
+            f"{len(staying):,} notes stay in the queue, "
+            "because of other changes or because they wait on other notes."
+        )
         return
     for key, inputs in review.waiting.items():
         yield f"{key} stays in the queue while it waits on {format_list(inputs)}."

@@ -1,4 +1,4 @@
-"""Put files or folders in the vault's .trash/, unless something still uses them.
+"""Move files or folders to the vault's .trash/ folder, unless something still uses them.
 
 examples:
   vaultdag rm Untitled.md art/old.png
@@ -21,7 +21,9 @@ from vaultdag.text import format_list, make_printable
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     parser.add_argument("paths", metavar="PATH", nargs="+", help="notes, attachments or folders")
-    parser.add_argument("--force", action="store_true", help="remove them even so")
+    parser.add_argument(
+        "--force", action="store_true", help="remove them even if they are still in use"
+    )
     add_dry_run_option(parser)
     add_common_options(parser)
 
@@ -33,15 +35,17 @@ def run(arguments: Namespace) -> ExitCode:
     try:
         result = workspace.remove(*paths, force=arguments.force, dry_run=arguments.dry_run)
     except StillUsedError as error:
-        for line in format_mentions("These link to it, read it or name it:", error.dependents):
+        for line in format_mentions(
+            "These link to it, list it as an input or mention it:", error.dependents
+        ):
             print_notice(line)
         raise
     names = format_list([move.old for move in result.moves])
     if arguments.dry_run:
         summary = f"Would put {names} in {TRASH}/."
     else:
-        summary = f"Put {names} in {TRASH}/. `vaultdag undo` takes that back."
-    uses = format_mentions("These still link to, read or name what is removed:", result.dependents)
+        summary = f"Put {names} in {TRASH}/. To undo this, run `vaultdag undo`."
+    uses = format_mentions("These still refer to what is removed:", result.dependents)
     lines = [make_printable(summary), *uses]
     print_result(serialize_removed(result), lines, as_json=arguments.json)
     return ExitCode.CLEAN

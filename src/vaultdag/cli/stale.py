@@ -117,7 +117,7 @@ def _check_options(arguments: Namespace) -> None:
             continue
         option = "--" + mode.replace("_", "-")
         if arguments.since is not None:
-            raise UsageError(f"--since does not go with {option}")
+            raise UsageError(f"--since cannot be used with {option}")
         if arguments.format not in (Format.TEXT, Format.JSON):
             raise UsageError(f"{option} prints only text or JSON")
 
@@ -144,7 +144,7 @@ def _run_by_change(workspace: Workspace, paths: list[str], arguments: Namespace)
     from vaultdag.reports.change_text import format_changes  # Few runs need it.
 
     if arguments.update:
-        raise UsageError("--by-change does not go with --update")
+        raise UsageError("--by-change cannot be used with --update")
     queue = workspace.stale(paths, today=arguments.today)
     changes = workspace.changes(paths, today=arguments.today)
     lines = format_changes(
@@ -171,7 +171,7 @@ def _sort(queue: Queue, arguments: Namespace) -> Queue:
 def _run_history(workspace: Workspace, arguments: Namespace) -> ExitCode:
     """Print the never-reviewed notes whose inputs have newer commits than they do."""
     if arguments.update or arguments.by_change:
-        raise UsageError("--history does not go with --update or --by-change")
+        raise UsageError("--history cannot be used with --update or --by-change")
     pinned = workspace.pinned()
     late_notes = pinned.history()
     if arguments.json:

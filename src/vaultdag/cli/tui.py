@@ -28,7 +28,9 @@ def run(arguments: Namespace) -> ExitCode:
     workspace = open_workspace(arguments, [arguments.path])
     # Textual reads stdin and draws on stderr.
     if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)):
-        raise UsageError("the TUI needs a terminal; `vaultdag stale` and `vaultdag lint` do not")
+        raise UsageError(
+            "the full-screen view needs a terminal; use `vaultdag stale` or `vaultdag lint` instead"
+        )
     from vaultdag.tui.app import VaultdagApp  # Textual is slow to import.
 
     collect_only_when_asked()

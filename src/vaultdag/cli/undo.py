@@ -25,6 +25,6 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> ExitCode:
     """Undo the last write, and say what it was."""
     summary = open_workspace(arguments, [arguments.path]).undo()
-    lines = [make_printable(f"Took back: {summary}.")]
+    lines = [make_printable(f"Undid: {summary}.")]
     print_result(UndoPayload(undone=summary), lines, as_json=arguments.json)
     return ExitCode.CLEAN

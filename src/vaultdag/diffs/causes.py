@@ -26,7 +26,7 @@ _VERBS: dict[ChangeClass | ChangeKind, str] = {
     ChangeKind.REMOVED: "was removed",
     ChangeKind.MISSING: "is missing",
 }
-_PENDING_VERB = "has edits of its own, which a review here takes as seen"
+_PENDING_VERB = "has edits that reviewing this note would approve"
 _EMPTY_LISTING = b"{}"
 _NOT_TEXT = b""  # stands for a file that is binary or too large; None, for text that is lost
 _NO_CONTENT = Content("", "")
@@ -353,8 +353,8 @@ class CauseBuilder:
     def _explain_loss(self) -> str:
         """Return where an earlier version was looked for in vain, in words that follow "it is"."""
         if failure := self._texts.git_failure:
-            return f"not in a snapshot, and git cannot be asked: {failure.rstrip('.')}"
-        return "not in a snapshot or in git"
+            return f"not saved by vaultdag, and git cannot be used: {failure.rstrip('.')}"
+        return "not saved by vaultdag or in git"
 
     def _get_content(self, digest: str | None) -> Content | None:
         """Return the content that has a digest, or None if it is unknown or not text."""

@@ -208,7 +208,7 @@ class Documents:
         self.failed_uris.discard(uri)
         if place is None:
             name = uri_to_location(uri) or uri
-            raise UsageError(f"{name} lies in no vault, so it is not checked")
+            raise UsageError(f"{name} is not in a vault, so it is not checked")
         return place
 
     def _locate_file(self, uri: str) -> VaultPath | None:

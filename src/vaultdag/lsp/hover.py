@@ -71,7 +71,7 @@ def list_code_lenses(note: Note, params: TextDocumentParams) -> list[CodeLens]:
 def describe_state(note: Note) -> str:
     """Return a sentence that gives a note's state and its causes, for a click on its lens."""
     if note.status is None:
-        return f"{note.path} has no review to keep track of."
+        return f"{note.path} does not need reviews."
     item = note.status.item
     reasons = format_list([cause.text for cause in item.causes]) or item.detail
     if not reasons:

@@ -293,7 +293,7 @@ class Server:
         """Return the note at a URI. Raise `UsageError` if there is none."""
         note = self._documents.find_note(uri)
         if note is None:
-            raise UsageError(f"{uri} is no note of a vault")
+            raise UsageError(f"{uri} is not a note in a vault")
         return note
 
 

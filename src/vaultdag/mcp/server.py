@@ -96,7 +96,7 @@ class _Tools:
         group: str | None = None,
         cursor: str | None = None,
     ) -> JsonObject:
-        """Broken links, unknown inputs, cycles and more, narrowed to `paths`, rules, or one group's subject.
+        """List problems such as broken links. Narrow them by `paths`, rules, or one group's subject.
 
         The first page begins with the largest groups of findings that share a cause.
         """  # noqa: E501
@@ -120,9 +120,9 @@ class _Tools:
         by_change: bool = False,
         cursor: str | None = None,
     ) -> JsonObject:
-        """The notes that are not fresh, each with its causes, its relevance and what it waits on.
+        """List the notes to review, each with its causes, its relevance and what it waits on.
 
-        With `by_change`, each changed input instead, with its commits, the notes that it made
+        With `by_change`, list each changed input instead, with its commits, the notes that it made
         stale (the most relevant first) and a `seen` token for reviewing it.
         """
         with self._using_vault() as live:
@@ -151,7 +151,7 @@ class _Tools:
         upstream: bool = False,
         cursor: str | None = None,
     ) -> JsonObject:
-        """The diffs behind a note (a key, path or name), its affected passages, and its `seen` token.
+        """Show how the inputs of a note (a key, path or name) changed, the passages affected, and its `seen` token.
 
         `budget` trims it to about that many tokens. The notes upstream are only named, unless
         `upstream` asks for their diffs too.
@@ -170,7 +170,7 @@ class _Tools:
     def impact(
         self, paths: list[str] | None = None, since: str | None = None, cursor: str | None = None
     ) -> JsonObject:
-        """What depends on these files, or on those changed since a git commit."""
+        """List what depends on these files, or on those changed since a git commit."""
         with self._using_vault() as live:
             dependents = live.impact(*(paths or ()), since=since)
             page = take_page(dependents, serialize_dependent, cursor)
@@ -184,7 +184,7 @@ class _Tools:
         today: date | None = None,
         cursor: str | None = None,
     ) -> JsonObject:
-        """The files that a filter selects, or the rows of a view such as `Books.base#Read`.
+        """List the files that a filter selects, or the rows of a view such as `Books.base#Read`.
 
         A filter is in the language of Obsidian's Bases: `file.hasTag("book") && rating >= 4`.
         Each expression in `show` adds a column, and `this` is the note that shows the view.

@@ -79,7 +79,7 @@ def _apply_filter(index: Index, notes: list[str], where: str, today: date | None
     """Return those of some notes that a filter selects, or that a view shows."""
     query = parse_query(index, where)
     if name := query.find_unknown_function(filter_only=True):
-        raise UsageError(f'the filter calls "{name}", which is no function that vaultdag knows')
+        raise UsageError(f'the filter calls "{name}", which is not a function that vaultdag knows')
     selection = Selection(query, IndexedVault(index, today=today))
     if query.view.limit is None:
         return [path for path in notes if selection.matches(path)]

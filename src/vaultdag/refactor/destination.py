@@ -40,7 +40,7 @@ def resolve_moves(index: Index, olds: Sequence[str], new: str) -> Moves:
     if len(paths) > 1 and new and not new.endswith("/"):
         if new not in index.folders:
             raise UsageError(
-                f"{new} is no folder; to move several files into a new one, end it with a slash"
+                f"{new} is not a folder; to move several files into a new one, end it with a slash"
             )
         new += "/"
 
@@ -219,7 +219,7 @@ def _refuse_overlaps(moves: Moves) -> None:
     olds_by_new = group_by_key((fold(move.new), move.old) for move in moves)
     for olds in olds_by_new.values():
         if len(olds) > 1:
-            raise RefusedError(f"{format_list(olds)} would have one path")
+            raise RefusedError(f"{format_list(olds)} would end up at the same path")
     for move in moves:
         moving_folder = moves.find_moving_part(folder_of(move.old).removesuffix("/"))
         if moving_folder:

@@ -140,7 +140,7 @@ def _refuse_uneditable(index: Index, notes: Sequence[str]) -> None:
     """Raise RefusedError if one of these files cannot have inputs, or has broken properties."""
     for note in notes:
         if not can_have_properties(note) or note in index.unchecked:
-            raise RefusedError(f"{note} cannot have inputs: it is excluded, or no note")
+            raise RefusedError(f"{note} cannot have inputs: it is excluded, or is not a note")
         if note in index.broken:
             raise RefusedError(f"{note}: fix its properties first ({index.fault_of(note).text})")
 

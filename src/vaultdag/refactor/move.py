@@ -149,7 +149,9 @@ def _plan_heading_move(index: Index, note: str, heading: str, new: str) -> tuple
         )
     new_note, _, words = new.partition("#")
     if not words or (new_note and find_note(index, new_note) != path):
-        raise UsageError(f'a heading stays in its note: give the new one as "{note}#Words"')
+        raise UsageError(
+            f'a heading cannot move to another note; give the new one as "{note}#Words"'
+        )
     return plan_heading_rename(index, path, heading, words)
 
 

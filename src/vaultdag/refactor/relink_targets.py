@@ -48,7 +48,7 @@ def find_new_target(index: Index, given: str, old: Target) -> Target:
     name, anchor = split_note_and_anchor(index, given)
     path = old.path if not name and old.file_exists else find_note(index, name)
     if not index.has_file(path) or is_outside(path) or not is_linkable(path):
-        raise RefusedError(f"{path} is nothing that a link can reach")
+        raise RefusedError(f"{path} is not something that a link can point to")
     if not has_anchor(index, path, anchor, slugs=True):
         raise RefusedError(f'{path} has no heading or block "{anchor}"')
     return Target(path, anchor, name, file_exists=True)

@@ -94,7 +94,7 @@ def format_footer(result: LintResult, vault_name: str, paint: Paint) -> Lines:
     """Yield the last lines of `lint`: how many findings can be fixed, and the summary."""
     fixable = [finding for finding in result.findings if finding.fixable]
     if fixable:
-        yield f"{len(fixable):,} can be mended with --fix; add --dry-run to see how."
+        yield f"{len(fixable):,} can be fixed with --fix; add --dry-run to see how."
     yield paint(summarize_lint(result, vault_name), "bold")
 
 
@@ -106,9 +106,7 @@ def summarize_lint(result: LintResult, vault_name: str) -> str:
         verdict = "no findings"
     else:
         verdict = "NOTHING TO CHECK"
-    size = (
-        f"{format_count(result.note_count, 'note')} and {format_count(result.node_count, 'node')}"
-    )
+    size = format_count(result.note_count, "note")
     left_out = f"{result.excluded:,} excluded, {result.accepted:,} accepted"
     since = "" if result.since is None else f" since {result.since}"
     web = "" if result.web is None else f"; {summarize_web(result.web)}"

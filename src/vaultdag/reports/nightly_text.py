@@ -93,7 +93,7 @@ def _format_summary(news: VaultNews, paint: Paint, room: int) -> Lines:
     first_items = items[: min(room - len(rules), _MOST_NOTES_IN_SUMMARY)]
 
     yield _format_headline(news, paint)
-    yield "  This first run shows only the top of the backlog. Later runs report what is new."
+    yield "  This first run shows only the main problems. Later runs report what is new."
     if first_items:
         yield from format_queue_items(first_items, paint)
         yield ""

@@ -33,7 +33,7 @@ def explain_state(item: QueueItem, shorten: Callable[[str], str] | None = None) 
     if item.state in (State.DUE, State.UNREADABLE):
         return item.detail
     if item.state == State.CHANGED:
-        return "edited since it was last read"
+        return "edited since the last review"
 
     def name(key: str) -> str:
         return shorten(key) if shorten else key
@@ -50,7 +50,11 @@ def explain_state(item: QueueItem, shorten: Callable[[str], str] | None = None) 
 
     if reasons:
         return "; ".join(reasons)
-    return "nothing has moved" if item.state == State.FRESH else "waits on a note on its cycle"
+    return (
+        "no input has changed"
+        if item.state == State.FRESH
+        else "waits on a note in the same loop of inputs"
+    )
 
 
 def format_queue(
@@ -167,7 +171,7 @@ def suggest_first_input(adoptable: Sequence[PropertyUsage], format_command: Form
     )
     return (
         f"Inputs are already listed as {usages}. "
-        f"To track them and see what is late: {format_command('init')}"
+        f"To track them and see what is out of date: {format_command('init')}"
     )
 
 
@@ -176,8 +180,8 @@ def _describe_missing_reviews(
 ) -> Lines:
     """Yield what `stale` says of a vault that had no reviews to compare with."""
     if queue.updated:
-        nodes = format_count(queue.node_count, "node")
-        yield f"{vault_name}: recorded a baseline of {nodes} in .vaultdag/."
+        nodes = format_count(queue.node_count, "tracked file")
+        yield f"{vault_name}: recorded {nodes} as reviewed, in .vaultdag/."
         return
     yield f"{vault_name}: no reviews are recorded yet, so there is nothing to compare."
     if queue.node_count:
@@ -216,12 +220,12 @@ def format_totals(queue: Queue, vault_name: str, paint: Paint) -> Lines:
     """Yield a line that counts the nodes by state, and one for anything that was not looked at."""
     yield paint(describe_totals(queue, vault_name), "bold")
     if unwatched := _describe_unwatched(queue.unwatched):
-        yield f"Not looked at: {', '.join(unwatched)}."
+        yield f"Not checked: {', '.join(unwatched)}."
 
 
 def describe_totals(queue: Queue, vault_name: str) -> str:
     """Return a line that counts the nodes by state."""
-    nodes = format_count(queue.node_count, "node")
+    nodes = format_count(queue.node_count, "tracked file")
     if queue.baseline:
         verdict = "no reviews are recorded yet"
     elif queue.nodes:
@@ -247,7 +251,7 @@ def _describe_unwatched(unwatched: Unwatched) -> list[str]:
         notes = format_count(unwatched.excluded, "reviewed note that is", "reviewed notes that are")
         phrases.append(f"{notes} now excluded")
     if unwatched.untracked:
-        phrases.append(format_count(unwatched.untracked, "untracked entry", "untracked entries"))
+        phrases.append(format_count(unwatched.untracked, "untracked input"))
     return phrases
 
 
@@ -256,7 +260,10 @@ def _describe_update(queue: Queue) -> str:
     if not queue.skipped:
         return "Recorded as reviewed."
     skipped = format_list(queue.skipped)
-    return f"Recorded as reviewed, except {skipped}, until what is unreadable is fixed."
+    return (
+        f"Recorded as reviewed, except {skipped}, "
+        "which must wait until the unreadable files are fixed."
+    )
 
 
 def suggest_for_new_notes(items: Iterable[QueueItem], format_command: FormatCommand) -> Lines:
@@ -269,7 +276,7 @@ def suggest_for_new_notes(items: Iterable[QueueItem], format_command: FormatComm
         init = format_command("init")
         review = format_command("review", note="NOTE")
         yield f"{len(new):,} notes were never reviewed. Once one agrees with its inputs: {review}"
-        yield f"If git has their history, this finds which are late: {init}"
+        yield f"If git has their history, this finds which are out of date: {init}"
 
 
 def _suggest_next_review(queue: Queue, format_command: FormatCommand) -> Lines:
@@ -288,7 +295,7 @@ def _suggest_next_review(queue: Queue, format_command: FormatCommand) -> Lines:
     if trivial:
         notes = format_count(len(trivial), "note")
         command = format_command("review", "--only", ",".join(TRIVIAL_CLASSES))
-        yield f"To clear {notes} whose inputs changed only trivially: {command}"
+        yield f"To approve {notes} whose inputs had only minor changes: {command}"
 
 
 def _has_only_trivial_causes(item: QueueItem) -> bool:

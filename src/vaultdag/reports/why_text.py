@@ -47,7 +47,7 @@ def format_explanation(
         yield ""
 
     for cut in explanation.trimmed:
-        yield paint(f"Trimmed to fit the budget: {cut}", "dim")
+        yield paint(f"Left out to fit --budget: {cut}", "dim")
     if advice := _suggest_where_to_begin(explanation, format_command):
         yield paint(advice)
 
@@ -104,7 +104,9 @@ def _format_passages(note: QueueItem, paint: Paint) -> Lines:
         if any(cause.diff.startswith("--- ") or "\n--- " in cause.diff for cause in note.causes):
             yield "No passage of this note shares words with the change."
         else:
-            yield "There is no changed text by which to point to a passage of this note."
+            yield (
+                "There is no changed text to compare, so no passage of this note can be suggested."
+            )
         return
     yield paint("Most likely to need revising", "bold")
     for passage in note.passages:

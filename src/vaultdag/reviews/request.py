@@ -34,9 +34,9 @@ class ReviewRequest:
         if has_input and self.commits:
             raise UsageError("give --input or --commit, not both")
         if (has_input or self.commits) and (self.all or self.only):
-            raise UsageError("--input and --commit do not go with --all or --only")
+            raise UsageError("--input and --commit cannot be used with --all or --only")
         if isinstance(self.seen, str) and len(self.notes) != 1 and not has_input:
-            raise UsageError("--seen goes with exactly one note, or with --input")
+            raise UsageError("--seen needs exactly one note, or --input")
         for name in self.only:
             if name not in TRIVIAL_CLASSES:
                 raise UsageError(f'--only takes {", ".join(TRIVIAL_CLASSES)}, not "{name}"')

@@ -143,7 +143,7 @@ class ReviewBatch:
         if self._reviewed_paths:
             edit = self.to_edit(f"review {format_list(self.result.reviewed)}")
         elif self._covers_whole_queue:
-            edit = self.to_edit("tidy the ledger")
+            edit = self.to_edit("tidy the file of reviews")
         else:
             return
         writer.commit(edit)
@@ -309,7 +309,7 @@ class ReviewBatch:
         for path, token in tokens_by_path.items():
             if token != self._freshness.seen_token_of(path):
                 raise RefusedError(
-                    f"the inputs of {path} have moved since they were shown; look again"
+                    f"the inputs of {path} have changed since they were shown; look again"
                 )
 
     def _refuse_if_changed_since_shown(self, paths: list[str]) -> None:
@@ -324,7 +324,7 @@ class ReviewBatch:
             causes = self._freshness.describe_changes_since(path, shown[path])
             if causes:
                 self._freshness.remember_shown(path)
-                message = f"the inputs of {path} moved after `why` showed them"
+                message = f"the inputs of {path} changed after `why` showed them"
                 raise UnseenChangeError(message, causes)
 
     def _refuse_unreviewable(self, path: str) -> None:
@@ -337,14 +337,18 @@ class ReviewBatch:
             raise RefusedError(f"cannot review {path} while {subject} is unreadable: {reason}")
         if tracker.is_projection(path):
             raise UsageError(
-                f"{path} is a projection, which has no state; review the notes that read it"
+                f"{path} has `kind: projection`, so it needs no review; "
+                "review the notes that list it as an input"
             )
         if not tracker.has_state(path):
             raise UsageError(
-                f"{path} has no inputs and nothing reads it, so there is nothing to review"
+                f"{path} has no inputs and is not an input of any note, "
+                "so there is nothing to review"
             )
         if not self._is_sound_note(path):
-            raise UsageError(f"{path} is tracked as a file; review the notes that read it")
+            raise UsageError(
+                f"{path} is tracked only as an input; review the notes that list it instead"
+            )
 
     def _is_sound_note(self, path: str) -> bool:
         """Return whether a node is a note that parses, and not one that is tracked as a file."""

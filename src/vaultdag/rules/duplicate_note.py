@@ -18,11 +18,11 @@ _PERIOD = r"(?i)\d{4}-(?:w\d\d?|q[1-4]|\d\d|\d\d-\d\d[ ,_-]+(?:mon|tue|wed|thu|f
 
 @file_rule("duplicate-note", Severity.HINT, files_with=[Trait.HAS_DUPLICATE])
 def duplicate_note(context: Context, path: str) -> Findings:
-    """A note that has some text, and the same content as another.
+    """A note has the same content as another note.
 
-    Links and edits get divided between the two. The one with the shortest path counts as the
-    original. `vaultdag relink` points the copy's links at it, and `vaultdag rm` takes the copy away.
-    Daily, weekly and monthly notes that still hold only their template are exempt.
+    Your links and edits can end up split between the two. The one with the shortest path counts as
+    the original. Use `vaultdag relink` to point links at the original, and `vaultdag rm` to remove
+    the copy. Notes with no text are not reported.
 
     Fails:
 
@@ -37,7 +37,7 @@ def duplicate_note(context: Context, path: str) -> Findings:
         Fired on Fridays.
         ==> Kiln 1.md <==
         Fired on Mondays.
-    """  # noqa: E501 - `vaultdag rules` prints these lines as they are
+    """
     original = context.compute_once(_Originals).find(path)
     if original != path and not _are_from_one_template(context.index, path, original):
         name = without_md(original)

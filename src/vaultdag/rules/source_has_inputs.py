@@ -7,7 +7,7 @@ from vaultdag.index.delta import Topic
 from vaultdag.rules.common.violations import report_violation
 from vaultdag.sources.config import Severity
 
-_HELP = "make it `kind: derived`, or take its inputs away"
+_HELP = "make it `kind: derived`, or remove its inputs"
 
 
 @vault_rule(

@@ -55,7 +55,7 @@ def unquoted_link(context: Context, path: str) -> Findings:
             yield Finding.at(
                 path,
                 link,
-                f"[[{link.text}]] has no quotes, so it is a list and no link",
+                f"[[{link.text}]] has no quotes, so it is read as a list, not as a link",
                 help="put it in quotes",
                 subject=fold(link.target),
                 fixable=True,

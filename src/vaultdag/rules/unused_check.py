@@ -19,7 +19,7 @@ def _list_dependencies(index: Index) -> list[Subject]:
 
 @vault_rule("unused-check", Severity.HINT, depends_on=_list_dependencies)
 def unused_check(context: Context) -> Findings:
-    """A `[[check]]` in vaultdag.toml that selects no note.
+    """A `[[check]]` in vaultdag.toml does not apply to any note.
 
     Its `where` may misspell a folder, a tag or a property, in which case the notes that it was
     meant for are not being checked. A check that is turned off is left alone.

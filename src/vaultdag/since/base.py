@@ -148,5 +148,7 @@ class Base:
         try:
             return Config() if data is None else parse_config(data.decode("utf-8-sig"))
         except (ValueError, RecursionError):
-            self._notify(f"The base's {FILE_NAME} cannot be read, so today's is used for it.")
+            self._notify(
+                f"The earlier commit's {FILE_NAME} cannot be read, so today's is used for it."
+            )
             return self._present.config

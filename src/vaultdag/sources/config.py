@@ -231,7 +231,7 @@ def _parse_folder(table: TomlTable) -> FolderConfig:
         raise ValueError('each [[folder]] needs a "path"')
     if "*" in typed_path:
         raise ValueError(
-            f'the path of a [[folder]] is a folder, and no pattern such as "{typed_path}"'
+            f'the path of a [[folder]] must be a folder, not a pattern such as "{typed_path}"'
         )
     path = normalize_folder(fold(typed_path))
     mirror = _parse_mirror(table, path)

@@ -106,7 +106,7 @@ class Git(GitRunner):
         if ref == "HEAD":
             raise NoCommitsError("the repository has no commits yet")
         where = ", in this shallow clone" if self.shallow_boundary else ""
-        raise GitError(f'git knows no commit "{ref}"{where}')
+        raise GitError(f'git cannot find the commit "{ref}"{where}')
 
     def find_commit(self, ref: str) -> str | None:
         """Return the full hash of the commit that a ref names, or None if it names none."""

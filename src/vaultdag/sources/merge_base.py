@@ -51,7 +51,7 @@ def list_bases(git: Git, ref: str) -> list[str | None]:
 def _explain_unknown_ref(git: Git, ref: str) -> str:
     """Return a message that says that a ref is unknown, with the command that would fetch it."""
     where = " in this shallow clone" if git.shallow_boundary else ""
-    problem = f'git knows no commit "{ref}"{where}'
+    problem = f'git cannot find the commit "{ref}"{where}'
     remotes = git.run_for_text("remote").split()
     for remote in remotes:
         if git.find_commit(f"{remote}/{ref}"):

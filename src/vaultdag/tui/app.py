@@ -79,7 +79,7 @@ class VaultdagApp(ReviewingApp):
 
     def action_undo(self) -> None:
         """Undo the last write, and go to any row that comes back."""
-        self.start_write(lambda: f"Took back: {self.workspace.undo()}.", moves_cursor=True)
+        self.start_write(lambda: f"Undid: {self.workspace.undo()}.", moves_cursor=True)
 
     # Findings
 
@@ -119,7 +119,7 @@ class VaultdagApp(ReviewingApp):
             case FixMethod.CHOOSE_FIX:
                 await self._ask(FixPicker(Listing(fix_rows).filter, findings, board), apply_choice)
             case FixMethod.BY_HAND:
-                self.say("This needs your judgement: e opens the line, and a accepts it.")
+                self.say("There is no automatic fix. Press e to edit the line, or a to accept it.")
 
     def action_fix_all(self) -> None:
         """Apply every fix in the vault that has one right answer."""
@@ -130,7 +130,7 @@ class VaultdagApp(ReviewingApp):
         count = self.workspace.fix(findings=findings).count
         if count == 0:
             raise RefusedError(
-                "None of them has one right answer. enter opens the group, and a accepts it."
+                "There is no automatic fix. Press enter to open the group, or a to accept it."
             )
         return wording.describe_fixes(count)
 
@@ -241,7 +241,7 @@ class VaultdagApp(ReviewingApp):
             if url:
                 open_url(url)
             else:
-                self.say(f"{row.path} is no file of the vault", is_error=True)
+                self.say(f"{row.path} is not a file in the vault", is_error=True)
         except VaultdagError as error:
             self.say(str(error), is_error=True)
 

@@ -18,27 +18,31 @@ class Command(NamedTuple):
 
 
 COMMANDS = (
-    Command("review", "Review", "Record the note, the change or the selection as up to date"),
-    Command("review_with_reason", "Review with a reason", "Say why, for whoever looks next"),
+    Command("review", "Review", "Mark the note, the change or the selection as reviewed"),
+    Command("review_with_reason", "Review with a reason", "Review, and save a reason with it"),
     Command(
         "review_trivial",
-        "Review trivial changes",
-        "Clear what moved only in formatting, links or properties",
+        "Review minor changes",
+        "Approve changes that affect only formatting, links or properties",
     ),
-    Command("init", "Run init", "Take the inputs that notes state, and find from git what is late"),
-    Command("baseline", "Record a baseline", "Take today's notes as reviewed"),
+    Command(
+        "init",
+        "Run init",
+        "Track the inputs that notes list, and use git to find what is out of date",
+    ),
+    Command("baseline", "Mark everything as reviewed", "Start from the notes as they are today"),
     Command("add_input", "Add an input", "Say what these notes were written from"),
     Command("fix", "Fix", "Fix this finding, or all that share its cause"),
-    Command("fix_all", "Fix all that is certain", "The same as lint --fix"),
+    Command("fix_all", "Fix everything that has one right answer", "The same as lint --fix"),
     Command("accept", "Accept", "Hide these findings from now on"),
     Command("move", "Move", "Move or rename, keeping links and reviews"),
     Command("trash", "Trash", "Put in the vault's trash, unless it is still used"),
-    Command("group", "Group", "The queue by change, or findings by note"),
-    Command("sort", "Sort", "In the next order"),
+    Command("group", "Group", "Group the queue by change, or findings by note"),
+    Command("sort", "Sort", "Switch to the next sort order"),
     Command("edit", "Edit", "Open the note in $EDITOR at its passage, with its diff"),
     Command("obsidian", "Open in Obsidian", "Open the note in Obsidian"),
-    Command("undo", "Undo", "Take back the last write"),
-    Command("help", "Help", "Keys and states"),
+    Command("undo", "Undo", "Undo the last change that vaultdag made"),
+    Command("help", "Help", "Show the keys, and what each state means"),
 )
 
 # The titles of Textual's own commands that the palette keeps.
@@ -48,7 +52,7 @@ APP_BINDINGS: list[BindingType] = [
     Binding(REVIEW_KEY, "review", "review"),
     Binding("R", "review_with_reason", show=False),
     Binding("enter", "init", "init"),
-    Binding("b", "baseline", "baseline"),
+    Binding("b", "baseline", "review all"),
     Binding("f", "fix", "fix"),
     Binding("a", "accept", "accept"),
     Binding("i", "add_input", "input"),

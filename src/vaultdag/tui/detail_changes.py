@@ -86,7 +86,7 @@ def _add_distinct_changes(page: Page, items: list[QueueItem]) -> list[QueueItem]
         unshown = [cause for cause in item.causes if cause not in shown]
         if unshown and page.line_count > _MAX_DIFF_LINES:
             rest = format_count(len(items) - number, "note")
-            page.add(Text(f"… {rest} more, left for now", page.palette.warning))
+            page.add(Text(f"… {rest} more, not shown", page.palette.warning))
             return items[:number]
         if item.state != State.NEW:
             add_causes(page, unshown, must_be_seen=True)

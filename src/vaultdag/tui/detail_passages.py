@@ -24,7 +24,7 @@ def add_passages(page: Page, item: QueueItem) -> None:
         if any(any(diff.versions) for cause in item.causes for diff in cause.diffs):
             page.add_quiet("No passage of this note shares words with the change.")
         else:
-            page.add_quiet("There is no changed text by which to point to a passage.")
+            page.add_quiet("There is no changed text to compare, so no passage can be suggested.")
         return
 
     line_count = max(_MIN_LINES, int(page.pane_height * _SHARE_OF_PANE))

@@ -35,12 +35,12 @@ _KEY_HELP = {
     "t   ctrl+p   q": "light or dark; commands; quit",
 }
 _STATE_HELP = {
-    State.STALE: "an input has changed since its review",
-    State.WAITING: "something upstream needs review first",
-    State.CHANGED: "an input whose edit is making readers stale",
+    State.STALE: "an input has changed since you reviewed it",
+    State.WAITING: "a note that it depends on needs review first",
+    State.CHANGED: "a source you edited; notes using it may be stale",
     State.NEW: "never reviewed",
-    State.DUE: "its review-every has run out",
-    State.UNREADABLE: "it cannot be parsed; its review is kept",
+    State.DUE: "its review-every time has run out",
+    State.UNREADABLE: "the file cannot be read; its review is kept",
 }
 
 
@@ -163,7 +163,7 @@ class ReviewConfirmation(ModalScreen[SeenTokens]):
         return self._pane.drawn_detail is not None
 
     def compose(self) -> ComposeResult:
-        self._pane.border_subtitle = "r turns to the next change, then reviews them · esc cancels"
+        self._pane.border_subtitle = "r shows the next change, then reviews them all · esc cancels"
         yield self._pane
 
     def action_confirm(self) -> None:

@@ -61,7 +61,7 @@ def edit_beside_diff(root: str, path: str, line: int, diff: str, suspend: Suspen
     location = os.path.normpath(os.path.join(root, path))
     with UsageError.for_os_errors(path):
         if not _is_text_file(location):
-            raise UsageError(f"{path} is no text file; o opens it in Obsidian")
+            raise UsageError(f"{path} is not a text file; press o to open it in Obsidian")
         diff_location = _save_diff(root, diff) if diff else None
     program, *arguments = build_editor_command(location, line, diff_location)
     # On Windows `code` is code.cmd, which is only found by its full name.

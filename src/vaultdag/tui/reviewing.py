@@ -77,8 +77,8 @@ class ReviewingApp(LiveApp):
         paths = [path for path in chosen if self.board.reviews.can_review(path)]
         if not paths:
             self.say(
-                "Only a note with a state can be reviewed: "
-                "i adds an input, and b records a baseline."
+                "This note cannot be reviewed yet. "
+                "Press i to add an input, or b to mark everything as reviewed."
             )
             return
         all_seen = self.browser.pane.seen_tokens

@@ -27,7 +27,7 @@ class SortOrder(StrEnum):
     BY_FOLDER = "by folder"
     MOST_LINKED_FIRST = "most linked first"
     LARGEST_FIRST = "largest first"
-    MOST_SEVERE_FIRST = "gravest first"
+    MOST_SEVERE_FIRST = "most severe first"
 
     @property
     def is_by_relevance(self) -> bool:

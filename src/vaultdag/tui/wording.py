@@ -84,7 +84,7 @@ def format_list_status(rows: RowList, order: SortOrder) -> str:
 def explain_empty_tab(board: Board, tab: TabName) -> Content:
     """Return why a tab has no rows, and what to do next."""
     if tab is TabName.FINDINGS:
-        return _format_notice("No findings", "Every link and input resolves.")
+        return _format_notice("No findings", "There are no problems to show.")
     if tab is TabName.NOTES:
         advice = "Start vaultdag tui in your vault, or give it the vault's path."
         return _format_notice("No notes here", advice)
@@ -111,16 +111,16 @@ def _explain_empty_queue(board: Board) -> Content:
         advice = "Press 2, pick a note, and press i to say what it was written from."
         return _format_notice("No note has inputs yet", advice)
     if reviews.needs_baseline:
-        nodes = format_count(board.index.node_count, "node")
+        nodes = format_count(board.index.node_count, "tracked file")
         advice = (
             "Press enter to run init, which finds from git what is already out of date.\n"
-            f"Press b to take all {nodes} as reviewed today."
+            f"Press b to mark all {nodes} as reviewed today."
         )
         return _format_notice("No reviews yet", advice, colour="$text-primary")
     if board.findings:
         advice = f"Press 3 for {format_count(len(board.findings), 'finding')}."
     else:
-        advice = "Press q, and go and write."
+        advice = "There is nothing to review. Press q to quit."
     return _format_notice("Everything is fresh", advice)
 
 
@@ -155,7 +155,7 @@ def describe_reviews(reviews: Sequence[Review], inputs: Sequence[str]) -> str:
         return describe_review(reviews[0])
     notes = dict.fromkeys(note for review in reviews for note in review.reviewed)
     if not notes:
-        return "Nothing was approved, since these notes read something that is unreadable."
+        return "Nothing was approved, because an input of these notes cannot be read."
     if len(inputs) > 1:
         changes = format_count(len(inputs), "change")
         return f"Approved {changes} for {name_notes(notes)}. u undoes one change at a time."
@@ -168,7 +168,7 @@ def describe_init(result: InitResult) -> str:
     unknown = list(describe_unknown_history(result))
     if unknown:
         return unknown[0]
-    return add_undo_hint(f"{format_count(len(result.late), 'note')} out of date, going by git")
+    return add_undo_hint(f"{format_count(len(result.late), 'note')} out of date, according to git")
 
 
 def describe_fixes(count: int) -> str:

@@ -88,7 +88,7 @@ class Commands(Queries):
         With `since`, it has only what is new since the merge base of that git ref and HEAD.
         """
         if update and since is not None:
-            raise UsageError("--since does not go with --update")
+            raise UsageError("--since cannot be used with --update")
         scope = self._make_scope(paths)
         if not update:
             with self._reading(with_digests=True) as view:

@@ -18,7 +18,7 @@ _MESSAGES = {
     Kind.FOLDER: 'the query names the folder "{}", which does not exist',
     Kind.PATH_START: 'the query looks for paths that begin with "{}", and none does',
     Kind.PATH: 'the query names the file "{}", which does not exist',
-    Kind.SOURCE: 'the query reads from "{}", which is no folder or note',
+    Kind.SOURCE: 'the query reads from "{}", which is not a folder or a note',
     Kind.FILE_NAME: 'the query looks for a file called "{}", and there is none',
     Kind.LINK: 'the query names the note "{}", which does not exist',
     Kind.TAG: 'the query names the tag "{}", which no note has',
