@@ -16,7 +16,7 @@ from zlib import crc32
 _PARSERS = ("frontmatter", "pyromark", "ruamel/yaml", "yaml")
 
 # Other libraries whose answers are stored, by how the names of their `.dist-info` folders begin.
-_LIBRARIES = ("mistune-", "pathspec-", "rapidfuzz-")
+_LIBRARIES = ("mistune-", "pathspec-", "rapidfuzz-", "regex-")
 
 
 @cache
