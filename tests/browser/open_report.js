@@ -1,5 +1,5 @@
 // usage: node open_report.js CHROMIUM FOLDER. The folder has first.html, and later.html for the
-// same vault once its orphans are gone. Prints what a visitor meets in each task.
+// same vault once its unlinked note is gone. Prints what a visitor meets in each task.
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -81,7 +81,7 @@ const tasks = {
   },
 
   async reloadAfterAFix(page) {
-    await page.click("button[value=orphan]");
+    await page.click("button[value=unlinked-note]");
     await page.fill("input", "Lonely");
     const before = await texts(page, ".row:visible");
     copyFileSync(join(folder, "later.html"), file);

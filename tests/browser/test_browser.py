@@ -142,7 +142,6 @@ def seen():
         )
         vault.run("report", "--out", "../first.html")
         vault.delete("Lonely.md")
-        vault.write({"vaultdag.toml": '[rules]\norphan = "off"\n'})
         vault.run("report", "--out", "../later.html", code=0)
         return run_script("open_report.js", CHROMIUM, str(vault.root.parent))
 
