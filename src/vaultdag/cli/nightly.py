@@ -1,4 +1,7 @@
-"""For cron: print only the problems that are new. With none, it prints nothing and exits 0.
+"""Print only the problems that are new since the last run.
+
+If there are none, it prints nothing and exits with 0, so a scheduler such as cron mails
+you only when something needs your attention.
 
 examples:
   vaultdag nightly ~/Notes ~/Work
@@ -51,8 +54,17 @@ class _VaultCheck(NamedTuple):
 def configure(parser: ArgumentParser) -> None:
     """Add this command's arguments."""
     add = parser.add_argument
-    add("paths", metavar="VAULT", nargs="+", help="one failing does not stop the others")
-    add("--write-diagrams", action="store_true", help="redraw outdated diagram blocks first")
+    add(
+        "paths",
+        metavar="VAULT",
+        nargs="+",
+        help="the vaults to check; if one fails, the others are still checked",
+    )
+    add(
+        "--write-diagrams",
+        action="store_true",
+        help="first redraw the diagrams that are out of date",
+    )
     add("--report", metavar="FILE", help="also write a full .html or .md report")
     add_web_options(parser)
     add_json_option(parser)
