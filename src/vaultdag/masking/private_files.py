@@ -24,6 +24,19 @@ class IgnoredFiles:
         self._get_matcher = cache(_read_ignore_file)
 
     def __contains__(self, path: str) -> bool:
+        return self._is_kept_out(path) or self._is_kept_out(self._follow_symlinks(path))
+
+    def _follow_symlinks(self, path: str) -> str:
+        """Return the path, from the vault's folder, at which a file really lies."""
+        try:
+            location = os.path.realpath(self._index.files.locate(path))
+            real_path = os.path.relpath(location, os.path.realpath(self._index.root))
+        except (OSError, ValueError):  # a link that cannot be read, or one to another drive
+            return path
+        return real_path.replace(os.sep, "/")
+
+    def _is_kept_out(self, path: str) -> bool:
+        """Return whether a path is ignored or names a `.env` file, wherever it may lead."""
         name = fold(name_of(path))
         if name.startswith(".env") or name.endswith(".env"):
             return True

@@ -153,7 +153,7 @@ class Masker:
         sources: tuple[FileSecrets, ...]
         if "#" in name and is_base(diff.path):
             sources = (FileSecrets(_split_cells(old)), FileSecrets(_split_cells(new)))
-            masked = {old: self._mask_rows(old), new: self._mask_rows(new)}
+            masked = {rows: self._mask_rows(rows, diff.path) for rows in (old, new)}
         elif "#" in name:
             sources, masked = self._mask_parts(diff, is_block="#^" in name)
         else:
@@ -171,14 +171,19 @@ class Masker:
         )
         return _MaskedDiff(FileDiff(diff.path, text), sources)
 
-    def _mask_rows(self, text: str) -> str:
+    def _mask_rows(self, text: str, base_path: str) -> str:
         """Return a view's rows, with each value as safe as it would be in its own file."""
+        # Imported here, since only a vault that tracks views needs the language of Bases.
+        from vaultdag.masking.formula_cells import FormulaCells
+
+        formula_cells = FormulaCells(self._index, base_path)
         lines = []
         for line in text.split("\n")[:-1]:
             path, *cells = line.removeprefix(ROW_PREFIX).split(CELL_SEPARATOR)
             if notice := self._get_notice(path):
                 cells = [notice]
             else:
+                cells = [formula_cells.mask(cell) for cell in cells]
                 cells = [mask_secrets(self.mask_text(path, cell)) for cell in cells]
             lines.append(ROW_PREFIX + CELL_SEPARATOR.join([path, *cells]) + "\n")
         return "".join(lines)

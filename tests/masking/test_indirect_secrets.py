@@ -1,0 +1,59 @@
+"""Secrets that are reached under another name: through a formula, or a symbolic link."""
+
+import pytest
+from support import needs_symlinks, reads
+
+BASE = """\
+formulas:
+  door: {formula}
+  inner: password
+  double: rating * 2
+views:
+  - name: V
+    filters: rating
+    order: [formula.door, formula.double]
+"""
+
+
+def write_account(vault, password, rating):
+    return vault.write({"Bank.md": f"---\npassword: {password}\nrating: {rating}\n---\n"})
+
+
+@pytest.mark.parametrize(
+    "formula", ["password", "note.password.lower()", 'note["password"]', "formula.inner"]
+)
+def test_a_formula_that_reads_a_password_is_masked_and_others_are_shown(vault, formula):
+    vault.write({"B.base": BASE.format(formula=formula), "R.md": reads("[[B.base#V]]")})
+    write_account(vault, "walrus", 2).baseline()
+    write_account(vault, "gannet", 3)
+
+    summary = vault.run("stale", "--format", "markdown").out
+
+    assert "formula.double: 6" in summary
+    assert "walrus" not in summary
+    assert "gannet" not in summary
+
+
+def test_the_old_values_of_a_deleted_formula_are_masked(vault):
+    vault.write({"B.base": BASE.format(formula="password"), "R.md": reads("[[B.base#V]]")})
+    write_account(vault, "walrus", 2).baseline()
+    vault.replace("B.base", "  door: password\n", "").replace("B.base", "formula.door, ", "")
+
+    summary = vault.run("stale", "--format", "markdown").out
+
+    assert "formula.door: •••" in summary
+    assert "walrus" not in summary
+
+
+@needs_symlinks
+@pytest.mark.parametrize("target", ["private/bank.txt", ".env"])
+def test_a_symlink_to_a_file_that_is_kept_out_of_git_is_not_quoted(vault, target):
+    vault.write({".gitignore": "private/\n", target: "walrus\n", "R.md": reads("link.txt")})
+    (vault.root / "link.txt").symlink_to(target)
+    vault.baseline().write({target: "gannet\n"})
+
+    summary = vault.run("stale", "--format", "markdown").out
+
+    assert "kept out of git" in summary
+    assert "walrus" not in summary
+    assert "gannet" not in summary
