@@ -58,7 +58,9 @@ def test_annotation_paths_start_where_ci_runs_and_text_cannot_become_a_command(v
 def test_sarif_paths_start_where_ci_runs_and_results_point_at_their_rules(vault):
     vault.write(VAULT_IN_A_FOLDER | {"docs/Alone.md": "No links."})
 
-    output = vault.run("lint", "docs", "--format", "sarif", "--select", "unlinked-note,broken-link").out
+    output = vault.run(
+        "lint", "docs", "--format", "sarif", "--select", "unlinked-note,broken-link"
+    ).out
 
     [run] = json.loads(output)["runs"]
     rules = run["tool"]["driver"]["rules"]

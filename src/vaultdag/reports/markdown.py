@@ -129,7 +129,7 @@ class _VaultSection:
         hidden_count = change.note_count - len(change.items)
         yield from _mention_rest(hidden_count, "more note", "stale --by-change")
         if change.command:
-            yield from _format_step("Once its notes are up to date", change.command)
+            yield from _format_step(change.command_label, change.command)
 
     def _format_stale_note(self, item: QueueItem) -> Lines:
         """Yield a list item for one note, with its passages indented beneath it."""

@@ -77,6 +77,13 @@ class ShownChange:
         return verbs.pop() if len(verbs) == 1 else "changed"
 
     @property
+    def command_label(self) -> str:
+        """The words before `command`. They count the notes, since not all may be in view."""
+        if self.note_count == 1:
+            return "Once this note is up to date"
+        return f"Once all {self.note_count:,} notes are up to date"
+
+    @property
     def items(self) -> list[QueueItem]:
         """The notes that are listed."""
         return [item for version in self.versions for item in version.items]
