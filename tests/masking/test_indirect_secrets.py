@@ -1,7 +1,7 @@
-"""Secrets that are reached under another name: through a formula, or a symbolic link."""
+"""Secrets that are reached under another name: through a view, or a symbolic link."""
 
 import pytest
-from support import needs_symlinks, reads
+from support import needs_modes, needs_symlinks, reads
 
 BASE = """\
 formulas:
@@ -57,3 +57,18 @@ def test_a_symlink_to_a_file_that_is_kept_out_of_git_is_not_quoted(vault, target
     assert "kept out of git" in summary
     assert "walrus" not in summary
     assert "gannet" not in summary
+
+
+@needs_modes
+@pytest.mark.parametrize(("mode", "is_shared"), [(0o600, False), (0o644, True)])
+def test_a_checklist_is_as_private_as_the_rows_that_it_quotes(vault, mode, is_shared):
+    vault.write({"B.base": BASE.format(formula="rating"), "R.md": reads("[[B.base#V]]")})
+    vault.write({"vaultdag.toml": 'checklist = "Reviews"'})
+    write_account(vault, "walrus", 2).baseline()
+    write_account(vault, "walrus", 3)
+    (vault.root / "Bank.md").chmod(mode)
+
+    vault.run("checklist")
+
+    [checklist] = (vault.root / "Reviews").iterdir()
+    assert bool(checklist.stat().st_mode & 0o004) == is_shared

@@ -14,12 +14,14 @@ from vaultdag.checklist.lines import format_task, plan_append_tasks, read_ticks
 from vaultdag.errors import UsageError
 from vaultdag.freshness.states import REVIEWABLE_STATES
 from vaultdag.index.refresh import preview_edit
+from vaultdag.ledger.view_records import split_rows
 from vaultdag.masking.private_files import may_be_private
 from vaultdag.masking.results import Masker
 from vaultdag.reviews.items import QueueItem
 from vaultdag.reviews.queue import Freshness, load_freshness
 from vaultdag.reviews.review import ReviewBatch
 from vaultdag.sources.config import FILE_NAME
+from vaultdag.syntax.file_names import is_base
 from vaultdag.text import format_list
 from vaultdag.write.edit import Edit, contents_after
 from vaultdag.write.local_state import load_local, save_local
@@ -101,7 +103,10 @@ def _list_quoted_files(items: list[QueueItem]) -> set[str]:
     paths = {item.path for item in items if item.passages}
     for item in items:
         for cause in item.causes:
-            paths.update(diff.path for diff in (*cause.diffs, *cause.unshown))
+            for diff in (*cause.diffs, *cause.unshown):
+                paths.add(diff.path)
+                if "#" in cause.input and is_base(diff.path):  # a view, which quotes its rows
+                    paths.update(path for path, *_ in split_rows("".join(diff.versions)))
     return paths
 
 

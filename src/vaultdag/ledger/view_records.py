@@ -11,6 +11,11 @@ CELL_SEPARATOR = " | "
 PlainFilter = str | tuple[str, tuple["PlainFilter", ...]]
 
 
+def split_rows(text: str) -> list[list[str]]:
+    """Return each row in the text of a view as its file's path, followed by its cells."""
+    return [line.removeprefix(ROW_PREFIX).split(CELL_SEPARATOR) for line in text.split("\n")[:-1]]
+
+
 class ViewPlan(NamedTuple):
     """How a view is tracked, with enough of it to test a file without reading its base again.
 

@@ -11,7 +11,7 @@ from vaultdag.diffs.diff import MASK, unified_diff
 from vaultdag.diffs.snapshots import Snapshots
 from vaultdag.findings.finding import Finding
 from vaultdag.index.index import Index
-from vaultdag.ledger.view_records import CELL_SEPARATOR, ROW_PREFIX
+from vaultdag.ledger.view_records import CELL_SEPARATOR, ROW_PREFIX, split_rows
 from vaultdag.masking.file_secrets import FileSecrets, mask_words
 from vaultdag.masking.lines import cover_lines, split_lines
 from vaultdag.masking.private_files import IgnoredFiles
@@ -178,8 +178,7 @@ class Masker:
 
         formula_cells = FormulaCells(self._index, base_path)
         lines = []
-        for line in text.split("\n")[:-1]:
-            path, *cells = line.removeprefix(ROW_PREFIX).split(CELL_SEPARATOR)
+        for path, *cells in split_rows(text):
             if notice := self._get_notice(path):
                 cells = [notice]
             else:
