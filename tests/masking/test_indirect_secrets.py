@@ -45,6 +45,17 @@ def test_the_old_values_of_a_deleted_formula_are_masked(vault):
     assert "walrus" not in summary
 
 
+def test_a_password_is_masked_after_its_formula_is_changed_to_read_something_else(vault):
+    vault.write({"B.base": BASE.format(formula="password"), "R.md": reads("[[B.base#V]]")})
+    write_account(vault, "walrus", 2).baseline()
+    vault.write({"B.base": BASE.format(formula="rating")})
+
+    summary = vault.run("stale", "--format", "markdown").out
+
+    assert "formula.door: 2" in summary
+    assert "walrus" not in summary
+
+
 @needs_symlinks
 @pytest.mark.parametrize("target", ["private/bank.txt", ".env"])
 def test_a_symlink_to_a_file_that_is_kept_out_of_git_is_not_quoted(vault, target):

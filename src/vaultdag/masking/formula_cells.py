@@ -1,8 +1,11 @@
 """Masking the cells of a view in which a formula shows a secret under a name of its own."""
 
+from collections.abc import Set
+
 from vaultdag.diffs.diff import MASK
 from vaultdag.expressions.nodes import Literal, Member, Name, walk
 from vaultdag.index.index import Index
+from vaultdag.masking.file_secrets import mask_words
 from vaultdag.masking.secrets import mask_secrets
 from vaultdag.queries.base_reader import parse_base
 from vaultdag.queries.bases import Column, Owner, View
@@ -27,15 +30,18 @@ class FormulaCells:
             column.full_name: _list_names_read(column, sources) for column in columns
         }
 
-    def mask(self, cell: str) -> str:
-        """Return a cell such as `formula.login: hunter2`, masked if its value may be a secret."""
+    def mask(self, cell: str, secret_words: Set[str]) -> str:
+        """Return a cell such as `formula.login: hunter2`, masked if its value may be a secret.
+
+        The `secret_words` of the row's file are masked too, as the formula may once have read them.
+        """
         column, _, value = cell.partition(": ")
         if not column.startswith(f"{Owner.FORMULA}."):
             return cell
         if column in self._names_read:
             lines = [f"{name}: {value}" for name in self._names_read[column]]
             if all(mask_secrets(line) == line for line in lines):
-                return cell
+                return f"{column}: {mask_words(value, secret_words)}"
         return f"{column}: {MASK}"
 
 

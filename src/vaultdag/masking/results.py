@@ -182,7 +182,9 @@ class Masker:
             if notice := self._get_notice(path):
                 cells = [notice]
             else:
-                cells = [formula_cells.mask(cell) for cell in cells]
+                secrets = self._get_secrets(path)
+                words = secrets.telling_words if secrets else set()
+                cells = [formula_cells.mask(cell, words) for cell in cells]
                 cells = [mask_secrets(self.mask_text(path, cell)) for cell in cells]
             lines.append(ROW_PREFIX + CELL_SEPARATOR.join([path, *cells]) + "\n")
         return "".join(lines)
