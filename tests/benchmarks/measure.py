@@ -49,8 +49,8 @@ def watch_update(root):
     return seconds, memory
 
 
-def mcp_call(root, note):
-    """One `why` on a server that is already running."""
+def mcp_call(root, tool, **arguments):
+    """The first call of a tool, on a server that is already running."""
     from mcp import Client, StdioServerParameters
 
     async def call():
@@ -60,7 +60,7 @@ def mcp_call(root, note):
         async with Client(server) as client:
             await client.list_tools()
             start = time.perf_counter()
-            assert not (await client.call_tool("why", {"note": note, "budget": 2000})).is_error
+            assert not (await client.call_tool(tool, arguments)).is_error
             return time.perf_counter() - start, 0
 
     return asyncio.run(call())
@@ -84,11 +84,12 @@ def editor_keystroke(root, note):
     return sorted(times)[4], memory
 
 
-def api_call(root, note):
-    """One `why` from a program that has already imported vaultdag."""
+def api_call(root, method, *arguments):
+    """One call of a workspace's method, from a program that has already imported vaultdag."""
     program = "import sys, time; from vaultdag import open_vault; start = time.perf_counter();"
-    program += "open_vault('.').why(sys.argv[1]); print(time.perf_counter() - start)"
-    return float(subprocess.check_output([sys.executable, "-c", program, note], cwd=root)), 0
+    program += f"open_vault('.').{method}(*sys.argv[1:]); print(time.perf_counter() - start)"
+    seconds = subprocess.check_output([sys.executable, "-c", program, *arguments], cwd=root)
+    return float(seconds), 0
 
 
 class Terminal:

@@ -32,6 +32,13 @@ from measure import (
 
 MOST_GROWTH, MOST_MEGABYTES = 12, 700
 _RUNS_AROUND = 1
+_FILTER = "created == date('2030-01-05')"
+_CHECK = """
+[[check]]
+name = "dated"
+where = "!tags.isEmpty()"
+properties.created = { required = true, type = "date" }
+"""
 
 
 def trials(scratch, notes, shape):
@@ -60,6 +67,11 @@ def trials(scratch, notes, shape):
         shutil.rmtree(home)
         shutil.rmtree(root / ".vaultdag", ignore_errors=True)
 
+    def edit_and_lint():
+        with (root / source).open("a") as file:
+            file.write("\nA later thought.\n")
+        return vaultdag("lint")
+
     def settle(*commands):
         os.sync()
         time.sleep(SETTLING_SECONDS)
@@ -75,28 +87,42 @@ def trials(scratch, notes, shape):
         "first baseline", command("stale", "--update"), lambda: (forget(), vaultdag("lint"))
     )
     vaultdag("stale", "--update")
-    with (root / source).open("a") as file:
-        file.write("\nA later thought.\n")
-    yield trial("lint, one edit", lambda: ((root / source).touch(), vaultdag("lint"))[1])
+    yield trial("lint, one edit", edit_and_lint)
     settle("lint", "stale")
     yield trial("links", command("links", "--json"))
     yield trial("stale", command("stale"))
+    yield trial("stale by change", command("stale", "--by-change"))
     yield trial("why", command("why", reader))
+    yield trial("query", command("query", _FILTER))
+    yield trial("properties", command("properties"))
+    yield trial("suggest checks", command("properties", "--suggest"))
     yield trial("impact", command("impact", source))
     yield trial("mermaid", command("mermaid"))
     yield trial("report", command("report", ".", "--out", str(scratch / "report.html")))
     vaultdag("nightly", ".")
     yield trial("nightly", command("nightly", "."))
-    yield trial("MCP call", partial(mcp_call, root, reader))
-    yield trial("API call", partial(api_call, root, reader))
+    yield trial("MCP why", partial(mcp_call, root, "why", note=reader, budget=2000))
+    yield trial("MCP by change", partial(mcp_call, root, "stale", by_change=True))
+    yield trial("MCP query", partial(mcp_call, root, "query", query=_FILTER))
+    yield trial("API why", partial(api_call, root, "why", reader))
+    yield trial("API changes", partial(api_call, root, "changes"))
+    yield trial("API query", partial(api_call, root, "query", _FILTER))
+    yield trial("API properties", partial(api_call, root, "properties"))
     yield trial("editor keystroke", partial(editor_keystroke, root, reader))
     yield trial("TUI start", partial(first_frame, [VAULTDAG, "tui"], root))
     yield trial("watch update", partial(watch_update, root))
     yield trial("review", command("review", reader), command("undo"))
+    yield trial("review a change", command("review", "--input", source), command("undo"))
     yield trial("mv", command("mv", source, "Moved.md"), command("undo"))
     yield trial("relink", command("relink", paths[1], source), command("undo"))
     yield trial("rm", command("rm", paths[2], "--force"), command("undo"))
     yield trial("inputs", command("inputs", reader, "--add", paths[3]), command("undo"))
+    set_property = command("properties", "area 0", "--set", "status", "done")
+    yield trial("set a property", set_property, command("undo"))
+    (root / "vaultdag.toml").write_text(_CHECK)
+    settle("lint")
+    yield trial("check, one edit", edit_and_lint)
+    yield trial("check, keystroke", partial(editor_keystroke, root, reader))
 
 
 def in_turns(measures, rounds):
