@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from vaultdag.adoption.git_reviews import Seed, Seeds, find_seeds
 from vaultdag.adoption.ignoring import find_noise, restate_stale_inputs
-from vaultdag.adoption.lost_files import LostFiles
 from vaultdag.adoption.offers import find_offers
 from vaultdag.adoption.results import InitResult, LateNote
 from vaultdag.adoption.retiring import suggest_retirement
@@ -18,6 +17,7 @@ from vaultdag.freshness.states import State
 from vaultdag.freshness.tracker import Tracker
 from vaultdag.groups import group_by_key
 from vaultdag.index.index import Index
+from vaultdag.index.lost_files import LostFiles
 from vaultdag.index.provenance import Provenance, find_provenance, group_notes_by_property
 from vaultdag.index.refresh import fork_with_settings, preview_edit
 from vaultdag.index.terms import Trait

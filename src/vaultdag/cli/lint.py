@@ -245,8 +245,11 @@ class _LintCommand:
 
             print_lines([summarize_findings(self._workspace.live().index, result)])
         else:
+            from vaultdag.masking.results import Masker
             from vaultdag.reports.ci import format_github_annotations, serialize_sarif
 
+            masker = Masker(self._workspace.live().index, for_note=True)
+            result = result._replace(findings=list(map(masker.mask_finding, result.findings)))
             if output_format is Format.SARIF:
                 rules = self._workspace.list_rules()
                 print_json(serialize_sarif(result, self._workspace.root, rules))

@@ -9,6 +9,8 @@ from vaultdag.groups import group_by_key
 from vaultdag.sources.config import FailOn, Severity
 from vaultdag.text import fold
 
+ANY_NOTE = ""  # in `Finding.read_paths`, it stands for more notes than are worth listing
+
 
 class Place(Protocol):
     """Anything that stands somewhere in a file, such as a link, a marker or a property's value."""
@@ -49,6 +51,7 @@ class Finding(NamedTuple):
         is_unwritten: Whether it is about a link to a note that seems still to be written, which
             `allow-unwritten` would allow.
         quoted_path: Another file, whose text `help` and `suggestion` may quote.
+        read_paths: For a plugin's finding, the files that its rule read, and so may quote.
         rule: The name of the rule that found it.
         node: The key by which the file is known in the graph.
         severity: How serious it is, as the vault's settings have it for this file.
@@ -69,6 +72,7 @@ class Finding(NamedTuple):
     can_be_relinked: bool = False
     is_unwritten: bool = False
     quoted_path: str | None = None
+    read_paths: tuple[str, ...] = ()
     rule: str = ""
     node: str = ""
     severity: Severity = Severity.WARNING

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from datetime import date
 from typing import TypeVar, cast
 
+from vaultdag.findings.finding import ANY_NOTE
 from vaultdag.index.index import Index
 from vaultdag.index.store import Relation
 from vaultdag.queries import reads
@@ -43,6 +44,14 @@ class RecordingVault(IndexedVault):
         result, keys = self._remembered[key]
         self._keys.update(keys)
         return cast(Result, result)
+
+    def list_files_read(self) -> set[str]:
+        """Return the files read since the reads were last taken, or `ANY_NOTE` if they are many."""
+        keys = _condense(self._keys)
+        if reads.ANY_CHANGE_KEY in keys:
+            return {ANY_NOTE}
+        prefix = reads.FILE_PREFIX
+        return {key.removeprefix(prefix) for key in keys if key.startswith(prefix)}
 
     def claim(self, term: str) -> Sequence[str]:
         """Say that the note being checked holds a term, and return the notes that do, sorted.

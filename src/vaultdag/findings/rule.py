@@ -16,7 +16,6 @@ from vaultdag.index.delta import Subject
 from vaultdag.index.index import Index
 from vaultdag.index.terms import Selector, Trait
 from vaultdag.sources.config import Severity
-from vaultdag.syntax.file_names import is_note
 from vaultdag.write.splice import Splice
 
 if TYPE_CHECKING:
@@ -104,8 +103,7 @@ class Rule:
             return index.files_with(Trait.EXCLUDED)
         if self.checks_used_templates and index.count_files_with(Trait.HAS_QUERY):
             templates = index.files_with(Trait.TEMPLATE, among=index.files_with(Trait.HAS_QUERY))
-            bases = [path for path in templates if not is_note(path)]
-            return index.unchecked - {path for path in bases if index.files_linking_to(path)}
+            return index.unchecked - {path for path in templates if index.files_linking_to(path)}
         return index.unchecked
 
     def check_all(self, context: Context) -> Findings:

@@ -167,7 +167,8 @@ class Assessment:
 
         graph = {}
         for path in affected:
-            input_paths = dict.fromkeys(current.path for current in tracker.inputs_of(path))
+            inputs = [one for one in tracker.inputs_of(path) if not tracker.is_spared(one)]
+            input_paths = dict.fromkeys(current.path for current in inputs)
             graph[path] = [found for found in input_paths if found and found in affected]
         return graph
 

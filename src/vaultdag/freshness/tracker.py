@@ -16,7 +16,7 @@ from vaultdag.index.terms import HasProperty, stem
 from vaultdag.ledger.digests import WHOLE_FILE, Digests
 from vaultdag.ledger.ledger import Ledger
 from vaultdag.ledger.records import UNKNOWN, InputDigests, Record
-from vaultdag.syntax.file_names import name_of, with_anchor
+from vaultdag.syntax.file_names import is_base, name_of, with_anchor
 from vaultdag.syntax.properties import PropertyName
 from vaultdag.text import nfc
 
@@ -157,9 +157,15 @@ class Tracker:
         if path in self.unreadable:
             return path
         for current in self.inputs_of(path):
-            if current.path in self.unreadable:
+            if current.path in self.unreadable and not self.is_spared(current):
                 return current.path
         return None
+
+    def is_spared(self, current: CurrentInput) -> bool:
+        """Return whether an input can be read, although some other view of its base cannot run."""
+        if current.path is None or current.path not in self.unreadable:
+            return False
+        return is_base(current.path) and current.digest is not None
 
     # Inputs
 

@@ -64,8 +64,10 @@ class Classifier:
         self._identifying_properties.update(
             mirror.match_property for mirror in settings.config.mirrors if mirror.match_property
         )
+        own_patterns = [("", pattern) for pattern in settings.obsidian.excluded_patterns]
         self._obsidian_patterns = [
-            compile_exclusion(pattern) for pattern in settings.obsidian.excluded_patterns
+            (folder, compile_exclusion(pattern))
+            for folder, pattern in (*own_patterns, *settings.obsidian.inner_patterns)
         ]
 
     def check_patterns(self) -> None:
@@ -81,7 +83,10 @@ class Classifier:
             return True
         if not self._obsidian_patterns:
             return False
-        return any(pattern.search(folded) for pattern in self._obsidian_patterns)
+        return any(
+            folded.startswith(folder) and pattern.search(folded.removeprefix(folder))
+            for folder, pattern in self._obsidian_patterns
+        )
 
     def classify(self, path: str, facts: FileFacts) -> FileTerms:
         """Return a file's terms. A file outside the vault has only its identifiers."""

@@ -120,10 +120,6 @@ class Linter:
         findings = unpack_rows(self._read_rows(path))
         return self._select_new(findings) if findings else []
 
-    def findings_in_group(self, scope: Scope, name: str) -> list[Finding]:
-        """Return the findings in a scope that are not accepted, and have this group or rule."""
-        return self.lint(scope).narrow_to_group(name).findings
-
     def check_vault(self) -> None:
         """Run the vault rules, checks and plugins that any changes may have affected."""
         has_checked_notes = self._catch_up_notes()

@@ -7,7 +7,7 @@ from vaultdag.checks.required import has_unknown_properties
 from vaultdag.errors import PluginError
 from vaultdag.findings import rule
 from vaultdag.findings.context import Context
-from vaultdag.findings.finding import Finding
+from vaultdag.findings.finding import ANY_NOTE, Finding
 from vaultdag.findings.note_rule import NoteRule
 from vaultdag.findings.recording_vault import RecordingVault
 from vaultdag.index.index import Index
@@ -64,7 +64,12 @@ class PluginRule(NoteRule):
                 raise PluginError(f"{failure}: it must yield note.finding(...), not {problem!r}")
             if problem.finding.path != path:
                 raise PluginError(f"{failure}: it may report only on the note that it is given")
-        return problems
+        files_read = recorder.list_files_read()
+        read_paths = (ANY_NOTE,) if ANY_NOTE in files_read else tuple(sorted({path, *files_read}))
+        return [
+            problem._replace(finding=problem.finding._replace(read_paths=read_paths))
+            for problem in problems
+        ]
 
     def _list_fixes(self, context: Context, finding: Finding, data: bytes) -> list[rule.Fix]:
         """Return a finding's fix. Fixes are not stored, so the function is asked again."""

@@ -12,12 +12,13 @@ from vaultdag.index.terms import stem
 NOW_KEY = "now"  # the time of day, which is never the same twice
 ALL_FILES_KEY = "all files"  # which files there are
 ANY_CHANGE_KEY = "any change"  # stands for more reads than are worth filing
+FILE_PREFIX = "file:"
 _TODAY_PREFIX = "today:"
 
 
 def file_key(path: str) -> str:
     """Return the key for what a file says, and for its size and times."""
-    return f"file:{path}"
+    return f"{FILE_PREFIX}{path}"
 
 
 def backlinks_key(path: str) -> str:

@@ -22,6 +22,8 @@ from vaultdag.reports.lint_text import count_by_severity, summarize_web
 from vaultdag.reports.queue_text import drop_named_inputs, explain_state
 from vaultdag.reviews.items import Queue, QueueItem, order_by_relevance
 from vaultdag.reviews.queue import Freshness
+from vaultdag.since.base import find_bases
+from vaultdag.since.diffs import focus_diffs
 from vaultdag.syntax.escapes import format_code_block
 from vaultdag.text import format_count, make_printable
 
@@ -61,6 +63,11 @@ def mask_queue(freshness: Freshness, queue: Queue) -> list[QueueItem]:
                 detail=masked.detail,
             )
         )
+    if queue.since is not None and items:
+        # A diff starts at the note's review, so an older change could push a new one past the cut.
+        index = freshness.tracker.index
+        base, *_ = find_bases(index, queue.since, lambda notice: None, only_tracked=False)
+        items = [focus_diffs(item, base, _MAX_DIFF_LINES) for item in items]
     return order_by_relevance(items, ready_only=False)
 
 

@@ -22,6 +22,7 @@ from vaultdag.freshness.tracker import KINDS_PASSED_ON_BY_REVIEW, Tracker
 from vaultdag.graph.dag import reach
 from vaultdag.index.index import Index
 from vaultdag.index.note_lookup import PathLike, find_note
+from vaultdag.index.lost_files import LostFiles
 from vaultdag.index.provenance import PropertyUsage, find_provenance
 from vaultdag.index.terms import Trait
 from vaultdag.ledger.records import UNKNOWN, InputDigests
@@ -326,8 +327,16 @@ class Freshness:
         """Return the properties that `init` would take as inputs, if the vault has no graph."""
         if self._index.node_count:
             return ()
-        usages = find_provenance(self._index, [], with_offers=False).properties
-        return tuple(usage for usage in usages if usage.tracked)
+        find_lost_files = LostFiles(self._index).find_named_by
+        provenance = find_provenance(
+            self._index, [], with_offers=False, find_lost_files=find_lost_files
+        )
+        configured = self._index.config.input_properties
+        return tuple(
+            usage
+            for usage in provenance.properties
+            if usage.tracked or usage.name not in configured
+        )
 
     def _count_unwatched(self) -> Unwatched:
         """Count the edits, notes and entries that the queue is not looking at."""

@@ -87,6 +87,8 @@ def property_type(context: Context, path: str) -> Findings:
         due: 2031-04-09
         ---
     """
+    if not path.startswith(context.index.obsidian.types_folder):
+        return
     types = context.index.obsidian.types
     properties = context.index.facts(path).properties
     for key, item in properties.pairs:

@@ -10,6 +10,7 @@ from vaultdag.index.refresh import apply_overlay, preview_edit, refresh
 from vaultdag.linter.linter import find_moves
 from vaultdag.linter.renames import find_successors
 from vaultdag.since.moved_vault import read_moved_vault
+from vaultdag.since.similar_notes import pair_similar_notes
 from vaultdag.sources.blobs import hash_for_lfs, read_lfs_hash
 from vaultdag.sources.config import FILE_NAME, Config, parse_config
 from vaultdag.sources.discovery import is_outside, to_vault_path
@@ -19,6 +20,7 @@ from vaultdag.sources.git import Git, GitError
 from vaultdag.sources.merge_base import list_bases
 from vaultdag.sources.obsidian import load_obsidian
 from vaultdag.sources.settings import Settings
+from vaultdag.syntax.file_names import is_note
 from vaultdag.text import nfc
 
 
@@ -110,7 +112,24 @@ class Base:
             moves |= self._git.find_renames_since(self._commit)
         fingerprints = {path: index.facts(path).fingerprint for path in missing}
         taken = {nfc(path) for path in index.all_paths}
-        return find_successors(self._present, missing, fingerprints, taken, moves)
+        renames = find_successors(self._present, missing, fingerprints, taken, moves)
+        return renames | self._pair_edited_notes(missing, renames)
+
+    def _pair_edited_notes(self, missing: list[str], known: dict[str, str]) -> dict[str, str]:
+        """Return the renames, beyond the known ones, that only a likeness of texts shows."""
+        gone = {
+            path: self.versions[path] or b""
+            for path in missing
+            if is_note(path) and path not in known
+        }
+        if not gone:
+            return {}
+        added = {}
+        for path in self.versions.keys() - known.values():
+            if self.versions[path] is None and is_note(path) and self._present.has_file(path):
+                with suppress(OSError):
+                    added[path] = self._present.files.read(path)
+        return pair_similar_notes(gone, added)
 
     def path_now(self, path: str) -> str:
         """Return the path that one of the base's files has now."""

@@ -1,6 +1,7 @@
 """The settings in .obsidian/ that change what a link or a note means."""
 
 import json
+import os
 import re
 import warnings
 from collections.abc import Mapping
@@ -8,7 +9,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from vaultdag.errors import describe_os_error
-from vaultdag.sources.discovery import find_obsidian_folder
+from vaultdag.sources.discovery import find_obsidian_folder, is_hidden
 from vaultdag.sources.files import Files, Source
 from vaultdag.syntax.file_names import name_of, normalize_folder
 from vaultdag.text import fold
@@ -16,6 +17,7 @@ from vaultdag.text import fold
 _JsonObject = Mapping[str, object]
 
 _ISO_DATE = r"\d{4}-\d\d-\d\d"  # a daily note's default name
+_DEEPEST_INNER_VAULT = 2  # folders below the root, as in docs/wiki/
 _LONGEST_DATE_FORMAT = 40  # characters; the rest of a longer one is ignored
 
 # The pieces of a JavaScript regular expression that Python may read differently.
@@ -49,6 +51,7 @@ class ObsidianSettings(NamedTuple):
 
     excluded_prefixes: tuple[str, ...] = ()  # folded starts of paths: excluded files and templates
     excluded_patterns: tuple[str, ...] = ()  # regular expressions for more excluded files
+    inner_patterns: tuple[tuple[str, str], ...] = ()  # the same, each after its vault's folder
     template_prefixes: tuple[str, ...] = ()  # those of `excluded_prefixes` that are templates
     daily_folder: str | None = None  # folded, with its final slash
     daily_name: str = rf"{_ISO_DATE}\.md"  # a regular expression for a daily note's file name
@@ -56,6 +59,7 @@ class ObsidianSettings(NamedTuple):
     markdown_links: bool = False  # whether new links are Markdown links, and not wikilinks
     new_note_folder: str | None = ""  # with its final slash; None is beside the linking note
     types: Mapping[str, str] = {}  # each property's type, by its name in lower case
+    types_folder: str = ""  # the folder in which `types` hold, with its final slash
     faults: Mapping[str, str] = {}  # what is wrong with a settings file, by its path
 
     def is_daily(self, path: str) -> bool:
@@ -69,9 +73,9 @@ class ObsidianSettings(NamedTuple):
 class _SettingsFolder:
     """Reads the JSON files in Obsidian's settings folder, and collects their faults by path."""
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, vault: str) -> None:
         self._files = files
-        self._name = find_obsidian_folder(files.root) or ".obsidian"
+        self._name = vault + (find_obsidian_folder(os.path.join(files.root, vault)) or ".obsidian")
         self.faults: dict[str, str] = {}
 
     def read(self, file: str) -> _JsonObject:
@@ -95,8 +99,71 @@ class _SettingsFolder:
 
 
 def load_obsidian(root: str, overlay: Mapping[str, Source] | None = None) -> ObsidianSettings:
-    """Read a vault's Obsidian settings. What cannot be used is left out, and named in `faults`."""
-    folder = _SettingsFolder(Files(root, overlay))
+    """Read a vault's Obsidian settings. What cannot be used is left out, and named in `faults`.
+
+    A root with no settings of its own, such as the top of a repository, takes those of the
+    Obsidian vaults inside it.
+    """
+    files = Files(root, overlay)
+    vaults = [] if find_obsidian_folder(root) else _find_inner_vaults(root, "")
+    if not vaults:
+        return _read_settings(_SettingsFolder(files, ""))
+    return _combine({vault: _read_settings(_SettingsFolder(files, vault)) for vault in vaults})
+
+
+def _find_inner_vaults(root: str, folder: str) -> list[str]:
+    """Return the folders a little way beneath a `folder/` that have Obsidian's settings."""
+    try:
+        with os.scandir(os.path.join(root, folder)) as entries:
+            names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
+    except OSError:
+        return []
+    vaults = []
+    for name in sorted(names):
+        inner = f"{folder}{name}/"
+        if is_hidden(name):
+            continue
+        if os.path.isdir(os.path.join(root, inner, ".obsidian")):
+            vaults.append(inner)
+        elif inner.count("/") < _DEEPEST_INNER_VAULT:
+            vaults += _find_inner_vaults(root, inner)
+    return vaults
+
+
+def _combine(vaults: Mapping[str, ObsidianSettings]) -> ObsidianSettings:
+    """Return the settings of some inner vaults, given by folder, with paths from the outer root.
+
+    Each vault's exclusions hold in its folder. Its other settings count only if it is alone.
+    """
+    excluded: list[str] = []
+    templates: list[str] = []
+    patterns: list[tuple[str, str]] = []
+    faults: dict[str, str] = {}
+    for folder, inner in vaults.items():
+        excluded += [fold(folder) + prefix for prefix in inner.excluded_prefixes]
+        templates += [fold(folder) + prefix for prefix in inner.template_prefixes]
+        patterns += [(fold(folder), pattern) for pattern in inner.excluded_patterns]
+        faults.update(inner.faults)
+
+    settings = ObsidianSettings()
+    if len(vaults) == 1:
+        [(folder, inner)] = vaults.items()
+        settings = settings._replace(
+            daily_folder=inner.daily_folder and fold(folder) + inner.daily_folder,
+            daily_name=inner.daily_name,
+            types=inner.types,
+            types_folder=folder,
+        )
+    return settings._replace(
+        excluded_prefixes=tuple(excluded),
+        template_prefixes=tuple(templates),
+        inner_patterns=tuple(patterns),
+        faults=faults,
+    )
+
+
+def _read_settings(folder: _SettingsFolder) -> ObsidianSettings:
+    """Return the settings in one folder, with paths from the vault that it belongs to."""
     app = folder.read("app.json")
     property_types = folder.read("types.json")
     templates = folder.read("templates.json")

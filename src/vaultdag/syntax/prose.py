@@ -85,13 +85,15 @@ def _collapse_long_headings(markdown: str) -> str:
 
 def has_same_tree(old: str, new: str) -> bool:
     """Return whether two texts are the same document, spelled differently. In doubt, False."""
+    if max(len(old), len(new)) > _MOST_CHARACTERS:
+        return False
+    if _list_unparsed(old) != _list_unparsed(new):  # the quick test, which settles most edits
+        return False
     old_tree = parse_tokens(old)
     new_tree = parse_tokens(new)
     if old_tree is None or new_tree is None:
         return False
-    if _strip_spelling(old_tree) != _strip_spelling(new_tree):
-        return False
-    return _list_unparsed(old) == _list_unparsed(new)
+    return _strip_spelling(old_tree) == _strip_spelling(new_tree)
 
 
 def _list_unparsed(markdown: str) -> list[str]:

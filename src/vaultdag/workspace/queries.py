@@ -120,14 +120,6 @@ class Queries(WorkspaceBase):
         return find_bases(view.index, ref, self.notify, only_tracked=view.only_tracked)
 
     @retry_if_cache_is_damaged
-    def find_group(
-        self, name: str, paths: Paths = (), *, select: Names = (), ignore: Names = ()
-    ) -> list[Finding]:
-        """Return the findings, not yet accepted, of the group or the rule with this name."""
-        with self._reading() as view:
-            return view.linter.findings_in_group(self._make_scope(paths, select, ignore), name)
-
-    @retry_if_cache_is_damaged
     def links(self, path: PathLike = "") -> LinkCounts | NoteLinks:
         """Return one file's links and backlinks, or the link counts of a folder or the vault."""
         from vaultdag.index.links import NoteLinks, link_counts, links_in, links_to
