@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from functools import cached_property
 
 from vaultdag.diffs.diff import MASK
-from vaultdag.masking.secrets import find_secrets, mask_secrets, replace_spans
+from vaultdag.masking.lines import Span
+from vaultdag.masking.secrets import find_secrets, mask_secrets, merge_spans, replace_spans
 from vaultdag.masking.shapes import looks_random
 from vaultdag.text import fold, nfc
 
@@ -21,11 +22,11 @@ _MIN_VALUE_LENGTH = 3
 
 
 class FileSecrets:
-    """What is secret in one version of a file."""
+    """What is secret in one version of a file. `known_spans` are secret whatever they look like."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, known_spans: Iterable[Span] = ()) -> None:
         self._text = text
-        self._spans = find_secrets(text)
+        self._spans = merge_spans([*find_secrets(text), *known_spans])
 
     @cached_property
     def masked(self) -> str:

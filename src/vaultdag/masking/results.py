@@ -4,7 +4,7 @@ import re
 from collections.abc import Set
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from vaultdag.diffs.causes import Cause, FileDiff
 from vaultdag.diffs.diff import MASK, unified_diff
@@ -20,6 +20,9 @@ from vaultdag.passages.records import Passage
 from vaultdag.reviews.items import Explanation, QueueItem
 from vaultdag.syntax.content import Content
 from vaultdag.syntax.file_names import is_base
+
+if TYPE_CHECKING:
+    from vaultdag.masking.formula_cells import FormulaCells
 
 _FOREIGN = "its text lies outside the vault, and is not quoted"
 _IGNORED = "its text is kept out of git, and is not quoted"
@@ -152,8 +155,7 @@ class Masker:
         old, new = diff.versions
         sources: tuple[FileSecrets, ...]
         if "#" in name and is_base(diff.path):
-            sources = (FileSecrets(_split_cells(old)), FileSecrets(_split_cells(new)))
-            masked = {rows: self._mask_rows(rows, diff.path) for rows in (old, new)}
+            sources, masked = self._mask_view(diff)
         elif "#" in name:
             sources, masked = self._mask_parts(diff, is_block="#^" in name)
         else:
@@ -171,12 +173,22 @@ class Masker:
         )
         return _MaskedDiff(FileDiff(diff.path, text), sources)
 
-    def _mask_rows(self, text: str, base_path: str) -> str:
-        """Return a view's rows, with each value as safe as it would be in its own file."""
+    def _mask_view(self, diff: FileDiff) -> tuple[tuple[FileSecrets, ...], dict[str, str]]:
+        """Return the secrets in two versions of a view's rows, and each version masked."""
         # Imported here, since only a vault that tracks views needs the language of Bases.
         from vaultdag.masking.formula_cells import FormulaCells
 
-        formula_cells = FormulaCells(self._index, base_path)
+        old, new = diff.versions
+        formula_cells = FormulaCells(self._index, diff.path, current_rows=new)
+        sources = (
+            FileSecrets(_split_cells(old)),
+            FileSecrets(_split_cells(new)),
+            formula_cells.find_secrets(old + new),
+        )
+        return sources, {rows: self._mask_rows(rows, formula_cells) for rows in (old, new)}
+
+    def _mask_rows(self, text: str, formula_cells: "FormulaCells") -> str:
+        """Return a view's rows, with each value as safe as it would be in its own file."""
         lines = []
         for path, *cells in split_rows(text):
             if notice := self._get_notice(path):
@@ -184,7 +196,7 @@ class Masker:
             else:
                 secrets = self._get_secrets(path)
                 words = secrets.telling_words if secrets else set()
-                cells = [formula_cells.mask(cell, words) for cell in cells]
+                cells = [formula_cells.mask(path, cell, words) for cell in cells]
                 cells = [mask_secrets(self.mask_text(path, cell)) for cell in cells]
             lines.append(ROW_PREFIX + CELL_SEPARATOR.join([path, *cells]) + "\n")
         return "".join(lines)

@@ -37,7 +37,7 @@ def find_secrets(text: str) -> list[Span]:
         *shapes.find_key_spellings(text),
         *(word for span in after_weak_labels for word in shapes.find_random_words(text, span)),
     ]
-    return _merge([*certain, *shapes.drop_file_names(text, by_shape)])
+    return merge_spans([*certain, *shapes.drop_file_names(text, by_shape)])
 
 
 def replace_spans(text: str, spans: Iterable[Span]) -> str:
@@ -84,7 +84,7 @@ def _find_end_of_value(blocks: Blocks, number: int, line: str, label_end: int) -
     return number + 1
 
 
-def _merge(spans: list[Span]) -> list[Span]:
+def merge_spans(spans: list[Span]) -> list[Span]:
     """Return spans in order, with those that touch joined, and the empty ones left out."""
     merged: list[Span] = []
     for start, end in sorted(spans):
