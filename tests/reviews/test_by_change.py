@@ -264,3 +264,18 @@ def test_a_merge_is_clean_though_both_branches_share_an_edit(vault):
     vault.git("merge", "branch", "-m", "merge")
 
     assert sorted(list_subjects(vault, "S")) == ["fix", "fix", "side", "trunk"]
+
+
+def test_a_note_is_said_to_stay_only_while_something_upstream_is_still_unreviewed(vault):
+    vault.write({"S.md": "one\n", "T.md": "one\n", "A.md": reads("[[S]]", "[[T]]")})
+    vault.write({"Between.md": reads("[[A]]"), "B.md": reads("[[S]]", "[[Between]]")}).baseline()
+
+    vault.write({"S.md": "two\n"})
+    settled = vault.api.review(input="S")
+    states = vault.states()
+    vault.write({"S.md": "three\n", "T.md": "two\n"})
+    unsettled = vault.api.review(input="S")
+
+    assert (settled.waiting, states) == ({}, {})
+    assert unsettled.waiting == {"B": ["Between"]}
+    assert vault.states()["B"] == "waiting"

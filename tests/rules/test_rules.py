@@ -231,6 +231,10 @@ def test_what_is_ordinary_in_a_vault_is_no_finding(vault, files):
     [
         ('[rules]\nexclude = ["A/"]', '"exclude" must stand above'),
         ('[[folder]]\npath = "A/"\nroots = ["b"]', '"roots" must stand above'),
+        (
+            '[[check]]\nname = "a"\n[check.properties]\nb.required = true\nexclude = ["A/"]',
+            '"exclude" must stand above',
+        ),
         ('[[folder]]\npath = "A/*"', "not a pattern"),
     ],
 )

@@ -1,6 +1,6 @@
 """The state of every node, upstream first."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from datetime import date
 from enum import StrEnum
 from functools import cached_property
@@ -101,6 +101,11 @@ class Assessment:
     def status_of(self, path: str) -> Status:
         """Return the status of any path. One that is not in the queue is fresh."""
         return self.statuses.get(path) or Status(State.FRESH, [], [])
+
+    def find_unsettled_after(self, reviewed: Container[str]) -> set[str]:
+        """Return the nodes that would still make their readers wait, once some are reviewed."""
+        origins = [path for path in self._find_own_states() if path not in reviewed]
+        return {*origins, *reach(origins, self._list_active_readers)}
 
     def review_date_of(self, path: str) -> str | None:
         """Return the ISO date of a note's last review, or None if it has had none."""

@@ -260,7 +260,7 @@ class Linter:
         from vaultdag.linter.note_findings import NoteFindings
 
         note_findings = NoteFindings(self.index, self._today)
-        waiting = note_findings.find_waiting_notes(self._plugins)
+        waiting = note_findings.mark_waiting_notes(self._plugins)
         if only is not None:
             waiting = waiting & {only}
         if waiting:

@@ -32,7 +32,7 @@ class NoteFindings:
         self._tables = index.open_tables(NoteRuleTables)
         self._today = today
 
-    def find_waiting_notes(self, plugins: Iterable["NoteRule"]) -> AbstractSet[str]:
+    def mark_waiting_notes(self, plugins: Iterable["NoteRule"]) -> AbstractSet[str]:
         """Mark the notes whose findings may be out of date, and return all that are marked."""
         tables = self._tables
         # A check is one of the settings, and a change to those empties every table.

@@ -251,7 +251,8 @@ def _describe_unwatched(unwatched: Unwatched) -> list[str]:
         notes = format_count(unwatched.excluded, "reviewed note that is", "reviewed notes that are")
         phrases.append(f"{notes} now excluded")
     if unwatched.untracked:
-        phrases.append(format_count(unwatched.untracked, "untracked input"))
+        inputs = format_count(unwatched.untracked, "untracked input")
+        phrases.append(f"{inputs}, which `lint --select untracked-input` lists")
     return phrases
 
 

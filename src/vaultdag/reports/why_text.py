@@ -11,6 +11,7 @@ from vaultdag.text import format_list
 # A longer passage is cut to this many characters, around the first of its shared words.
 _MAX_EXCERPT_LENGTH = 320
 _MAX_EXCERPT_LINES = 5
+_MOST_EXCERPTS_TRIED = 200
 _MOST_SHARED_NAMED = 4
 _MOST_UPSTREAM_NAMED = 10
 
@@ -145,11 +146,23 @@ def _format_excerpt(passage: Passage, paint: Paint) -> list[str]:
 
 
 def _choose_excerpt(passage: Passage) -> tuple[int, int]:
-    """Return where to start and end in a passage's text, so as to show its best shared word."""
+    """Return where to start and end in a passage's text, so as to show most of its evidence."""
     text = passage.text
     if len(text) <= _MAX_EXCERPT_LENGTH and text.count("\n") < _MAX_EXCERPT_LINES:
         return 0, len(text)
-    centre = max(text.find(passage.shared[0]), 0) if passage.shared else 0
+
+    def weigh(excerpt: tuple[int, int]) -> float:
+        """Return the worth of the shared words in an excerpt. The most telling come first."""
+        shown = text[excerpt[0] : excerpt[1]].lower()
+        ranked = enumerate(passage.shared, start=1)
+        return sum(1 / rank for rank, word in ranked if word.lower() in shown)
+
+    centres = [start for start, _ in passage.find_shared_spans()[:_MOST_EXCERPTS_TRIED]] or [0]
+    return max((_cut_around(text, centre) for centre in centres), key=weigh)
+
+
+def _cut_around(text: str, centre: int) -> tuple[int, int]:
+    """Return the start and the end of an excerpt that shows the word at `centre`."""
     start = max(centre - _MAX_EXCERPT_LENGTH // 3, 0)
     # Keep one line before the word's own, and begin and end between words where there are spaces.
     lines_before = text[start:centre].split("\n")[-2:]

@@ -88,13 +88,7 @@ class ReviewBatch:
         reviewed = tuple(self._tracker.key_of(path) for path in self._reviewed_paths)
         skipped = tuple(self._tracker.key_of(path) for path in self._skipped_paths)
         causes = {item.node: item.causes for item in self._named_items}
-        settled = set(reviewed) - self._remaining_causes.keys()
-        waiting = {}
-        for item in self._named_items:
-            unsettled = [key for key in item.waiting_on if key not in settled]
-            if unsettled:
-                waiting[item.node] = unsettled
-        return Review(reviewed, skipped, causes, waiting, self._remaining_causes)
+        return Review(reviewed, skipped, causes, self._find_waiting(), self._remaining_causes)
 
     def review(self, request: ReviewRequest) -> Review:
         """Review what a request names: notes, the queue, an input, commits or classes of change.
@@ -155,6 +149,22 @@ class ReviewBatch:
             ledger_text = (edit.changes[0].after or b"").decode()
             needed = set(re.findall(_DIGEST, ledger_text)) | writer.journal.list_snapshots()
             self._freshness.snapshots.delete_all_but(needed | shown_digests)
+
+    def _find_waiting(self) -> dict[str, list[str]]:
+        """Return the inputs that each named note will still wait on after these reviews."""
+        items = [item for item in self._named_items if item.waiting_on]
+        if not items:
+            return {}
+        key_of = self._tracker.key_of
+        settled = {
+            path for path in self._reviewed_paths if key_of(path) not in self._remaining_causes
+        }
+        unsettled = {key_of(path) for path in self._assessment.find_unsettled_after(settled)}
+        waiting = {}
+        for item in items:
+            if inputs := [key for key in item.waiting_on if key in unsettled]:
+                waiting[item.node] = inputs
+        return waiting
 
     def _settle_shown(self, shown_by: ShownBy) -> set[str]:
         """Forget that the recorded inputs were shown, and return the digests of all the others."""

@@ -213,6 +213,10 @@ def _parse_checks(tables: list[TomlTable]) -> tuple["CheckConfig", ...]:
 
     for table in tables:
         _refuse_top_level_keys(table)
+        properties = table.get("properties")
+        if isinstance(properties, dict):  # a real property may share a setting's name
+            stray_keys = [key for key, value in properties.items() if not isinstance(value, dict)]
+            _refuse_top_level_keys(stray_keys)
     return parse_checks(tables, list(Severity))
 
 
