@@ -4,9 +4,10 @@ import os
 import posixpath
 import stat
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 
 from vaultdag.index.index import Index
+from vaultdag.sources.git_runner import GitRunner
 from vaultdag.sources.gitignore import compile_gitignore
 from vaultdag.syntax.file_names import name_of
 from vaultdag.text import fold
@@ -15,7 +16,7 @@ from vaultdag.text import fold
 class IgnoredFiles:
     """The files that are kept out of git: those that its ignore files name, and any `.env`.
 
-    It reads those files itself, so that it also knows a file that is gone, and needs no git.
+    It reads those files itself, so that it also knows a file that is gone, and works without git.
     """
 
     def __init__(self, index: Index) -> None:
@@ -43,17 +44,26 @@ class IgnoredFiles:
         # If git ignores the whole vault, no note can carry anything into it.
         return self._is_ignored(path) and not self._is_ignored("")
 
+    @cached_property
+    def _general_ignore_files(self) -> set[str]:
+        """The ignore files that apply to the whole repository: the usual ones, and git's choice."""
+        settings_folder = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+        files = [os.path.join(settings_folder, "git", "ignore"), ".git/info/exclude"]
+        git = GitRunner(self._top)
+        answers = [
+            git.try_to_run("config", "--path", "--get", "core.excludesFile"),
+            git.try_to_run("rev-parse", "--git-path", "info/exclude"),  # a worktree shares one
+        ]
+        files += [os.fsdecode(answer).rstrip("\r\n") for answer in answers if answer]
+        return {os.path.join(self._top, file) for file in files}
+
     def _is_ignored(self, path: str) -> bool:
         """Return whether any ignore file names a path. The empty path is the vault's folder."""
         location = os.path.relpath(self._index.files.locate(path), self._top)
         from_top = location.replace(os.sep, "/") + ("" if path else "/")
         if from_top == "./" or from_top.startswith("../"):
             return False
-        settings_folder = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-        ignore_files = [
-            (os.path.join(settings_folder, "git", "ignore"), from_top),
-            (os.path.join(self._top, ".git", "info", "exclude"), from_top),
-        ]
+        ignore_files = [(file, from_top) for file in self._general_ignore_files]
         names = from_top.split("/")
         for depth in range(len(names) - (0 if path else 1)):
             ignore_file = os.path.join(self._top, *names[:depth], ".gitignore")

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from vaultdag.diffs.causes import Cause, FileDiff
 from vaultdag.diffs.diff import MASK, unified_diff
 from vaultdag.diffs.snapshots import Snapshots
-from vaultdag.findings.finding import Finding
+from vaultdag.findings.finding import ANY_NOTE, Finding
 from vaultdag.index.index import Index
+from vaultdag.index.terms import Trait
 from vaultdag.ledger.view_records import CELL_SEPARATOR, ROW_PREFIX, split_rows
 from vaultdag.masking.file_secrets import FileSecrets, mask_words
 from vaultdag.masking.lines import cover_lines, split_lines
@@ -19,7 +20,7 @@ from vaultdag.masking.secrets import mask_secrets, replace_spans
 from vaultdag.passages.records import Passage
 from vaultdag.reviews.items import Explanation, QueueItem
 from vaultdag.syntax.content import Content
-from vaultdag.syntax.file_names import is_base
+from vaultdag.syntax.file_names import is_base, is_note
 
 if TYPE_CHECKING:
     from vaultdag.masking.formula_cells import FormulaCells
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 _FOREIGN = "its text lies outside the vault, and is not quoted"
 _IGNORED = "its text is kept out of git, and is not quoted"
 _SECRET = "the text here may be a secret, and is not quoted"
+_ASSUMED_LABEL = "Password:\n"
 
 # Where a message quotes a file: between quotes of any kind, or in a wikilink.
 _QUOTATION = re.compile(r"""(["'`])(?:(?!\1).)++\1|\[\[[^\[\]]++\]\]""")
@@ -57,12 +59,18 @@ class Masker:
         # Many results quote the same files.
         self._get_notice = cache(self._find_notice)
         self._get_secrets = cache(self._read_secrets)
+        self._get_words_read = cache(self._find_words_read)
         self._get_masked_diff = cache(self._mask_diff)
 
     def mask_finding(self, finding: Finding) -> Finding:
         """Return a finding with all of its text made safe."""
         if notice := self._get_notice(finding.path):
             return _withhold(finding, notice)
+        if finding.read_paths:
+            words = self._get_words_read(finding.read_paths)
+            if words is None:
+                return _withhold(finding, _SECRET)
+            finding = _mask_everywhere(finding, words)
         sources = []
         if not finding.is_about_whole_file:
             secrets = self._get_secrets(finding.path)
@@ -135,6 +143,18 @@ class Masker:
         except OSError:
             return None
         return FileSecrets(data.decode("utf-8", "surrogateescape"))
+
+    def _find_words_read(self, paths: tuple[str, ...]) -> set[str] | None:
+        """Return the secret words of the files that a plugin read, or None if one is withheld."""
+        words: set[str] = set()
+        for path in self._index.files_with(Trait.NOTE) if ANY_NOTE in paths else paths:
+            if not is_note(path):  # a plugin is not shown the text of an attachment
+                continue
+            secrets = None if self._get_notice(path) else self._get_secrets(path)
+            if secrets is None:
+                return None
+            words.update(secrets.telling_words)
+        return words
 
     def _mask_cause(self, cause: Cause) -> Cause:
         """Return a cause with its input's name and its diffs made safe."""
@@ -212,10 +232,11 @@ class Masker:
         if then is not None:
             return (then, now), {old: then.mask_excerpt(old), new: masked_new}
 
-        # The earlier note is unknown, so it is taken to have had the labels that it has now.
-        is_in_doubt = masked_new != mask_secrets(new) or (is_block and not new)
-        masked_old = _mask_every_line(old) if is_in_doubt else now.mask_excerpt(old)
-        return (FileSecrets(old), now), {old: masked_old, new: masked_new}
+        # The earlier note is unknown, and may have had a label just above the part.
+        then = FileSecrets(_ASSUMED_LABEL + old)
+        is_in_doubt = masked_new != mask_secrets(new) or is_block
+        masked_old = _mask_every_line(old) if is_in_doubt else then.mask_excerpt(old)
+        return (then, now), {old: masked_old, new: masked_new}
 
     def _find_earlier_secrets(self, part: str) -> FileSecrets | None:
         """Return the secrets of the whole note that a part was cut from, if a snapshot has it."""
@@ -280,6 +301,17 @@ def _withhold(finding: Finding, notice: str) -> Finding:
     """Return a finding that gives a notice in place of all that it quotes."""
     return finding._replace(
         message=notice, help=None, subject="", group=None, suggestion=None, can_be_relinked=False
+    )
+
+
+def _mask_everywhere(finding: Finding, words: Set[str]) -> Finding:
+    """Return a finding without some words, whether or not it puts them between quotes."""
+    return finding._replace(
+        message=mask_words(finding.message, words),
+        help=finding.help and mask_words(finding.help, words),
+        subject=mask_words(finding.subject, words),
+        group=finding.group and mask_words(finding.group, words),
+        suggestion=finding.suggestion and mask_words(finding.suggestion, words),
     )
 
 
