@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mcp import Client
-from support import fresh_vault, needs_modes, reads
+from support import fresh_vault, needs_modes, needs_symlinks, reads
 
 from vaultdag.masking.results import Masker
 from vaultdag.mcp.server import build_server
@@ -195,3 +195,34 @@ def test_a_checklist_that_quotes_a_private_note_is_private(vault, path, mode, is
     vault.run("checklist")
 
     assert (vault.root / CHECKLIST).stat().st_mode & 0o777 == (0o600 if is_private else 0o644)
+
+
+@pytest.mark.parametrize(
+    ("path", "entry"),
+    [
+        (".env", ".env"),
+        (".env", ".env#L1"),
+        ("conf/.env.local", "conf/.env*"),
+        ("conf/Prod.ENV", "conf/"),
+    ],
+)
+def test_the_values_of_a_dotenv_file_are_masked_and_its_names_are_shown(vault, path, entry):
+    vault.write(CONFIG | {path: "FOO=hushold\n", "R.md": reads(entry, body="FOO is hushold.")})
+    vault.baseline().write({path: "FOO=hushnew\n"})
+
+    output = collect_all_output(vault)
+
+    assert "+foo=••• (changed)" in output
+    assert "hush" not in output
+
+
+@needs_symlinks
+def test_the_values_of_a_dotenv_file_are_masked_behind_a_symlink(vault):
+    vault.write(CONFIG | {".env": "FOO=hushold\n", "R.md": reads("link.txt")})
+    (vault.root / "link.txt").symlink_to(".env")
+    vault.baseline().write({".env": "FOO=hushnew\n"})
+
+    output = collect_all_output(vault)
+
+    assert "+foo=••• (changed)" in output
+    assert "hush" not in output

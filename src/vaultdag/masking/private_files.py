@@ -7,9 +7,9 @@ from collections.abc import Callable
 from functools import cache, cached_property
 
 from vaultdag.index.index import Index
+from vaultdag.masking.dotenv import is_dotenv
 from vaultdag.sources.git_runner import GitRunner
 from vaultdag.sources.gitignore import compile_gitignore
-from vaultdag.syntax.file_names import name_of
 from vaultdag.text import fold
 
 
@@ -25,21 +25,11 @@ class IgnoredFiles:
         self._get_matcher = cache(_read_ignore_file)
 
     def __contains__(self, path: str) -> bool:
-        return self._is_kept_out(path) or self._is_kept_out(self._follow_symlinks(path))
-
-    def _follow_symlinks(self, path: str) -> str:
-        """Return the path, from the vault's folder, at which a file really lies."""
-        try:
-            location = os.path.realpath(self._index.files.locate(path))
-            real_path = os.path.relpath(location, os.path.realpath(self._index.root))
-        except (OSError, ValueError):  # a link that cannot be read, or one to another drive
-            return path
-        return real_path.replace(os.sep, "/")
+        return self._is_kept_out(path) or self._is_kept_out(follow_symlinks(self._index, path))
 
     def _is_kept_out(self, path: str) -> bool:
         """Return whether a path is ignored or names a `.env` file, wherever it may lead."""
-        name = fold(name_of(path))
-        if name.startswith(".env") or name.endswith(".env"):
+        if is_dotenv(path):
             return True
         # If git ignores the whole vault, no note can carry anything into it.
         return self._is_ignored(path) and not self._is_ignored("")
@@ -69,6 +59,16 @@ class IgnoredFiles:
             ignore_file = os.path.join(self._top, *names[:depth], ".gitignore")
             ignore_files.append((ignore_file, posixpath.join(*names[depth:])))
         return any(self._get_matcher(file)(fold(relative)) for file, relative in ignore_files)
+
+
+def follow_symlinks(index: Index, path: str) -> str:
+    """Return the path, from the vault's folder, at which a file really lies."""
+    try:
+        location = os.path.realpath(index.files.locate(path))
+        real_path = os.path.relpath(location, os.path.realpath(index.root))
+    except (OSError, ValueError):  # a link that cannot be read, or one to another drive
+        return path
+    return real_path.replace(os.sep, "/")
 
 
 def may_be_private(index: Index, path: str) -> bool:

@@ -13,9 +13,10 @@ from vaultdag.findings.finding import ANY_NOTE, Finding
 from vaultdag.index.index import Index
 from vaultdag.index.terms import Trait
 from vaultdag.ledger.view_records import CELL_SEPARATOR, ROW_PREFIX, split_rows
+from vaultdag.masking.dotenv import find_dotenv_values, is_dotenv
 from vaultdag.masking.file_secrets import FileSecrets, mask_words
 from vaultdag.masking.lines import cover_lines, split_lines
-from vaultdag.masking.private_files import IgnoredFiles
+from vaultdag.masking.private_files import IgnoredFiles, follow_symlinks
 from vaultdag.masking.secrets import mask_secrets, replace_spans
 from vaultdag.passages.records import Passage
 from vaultdag.reviews.items import Explanation, QueueItem
@@ -142,7 +143,13 @@ class Masker:
             data = self._index.files.read(path)
         except OSError:
             return None
-        return FileSecrets(data.decode("utf-8", "surrogateescape"))
+        return self._find_secrets(path, data.decode("utf-8", "surrogateescape"))
+
+    def _find_secrets(self, path: str, text: str) -> FileSecrets:
+        """Return the secrets in one version of a file. In a `.env` file, every value is one."""
+        if is_dotenv(path) or is_dotenv(follow_symlinks(self._index, path)):
+            return FileSecrets(text, find_dotenv_values(text))
+        return FileSecrets(text)
 
     def _find_words_read(self, paths: tuple[str, ...]) -> set[str] | None:
         """Return the secret words of the files that a plugin read, or None if one is withheld."""
@@ -179,7 +186,7 @@ class Masker:
         elif "#" in name:
             sources, masked = self._mask_parts(diff, is_block="#^" in name)
         else:
-            sources = (FileSecrets(old), FileSecrets(new))
+            sources = (self._find_secrets(diff.path, old), self._find_secrets(diff.path, new))
             masked = {old: sources[0].masked, new: sources[1].masked}
         # A value may have lost its label in the edit, or have gained one.
         words = {word for secrets in sources for word in secrets.random_words}
