@@ -16,7 +16,7 @@ from vaultdag.index.refresh import fork_with_settings, preview_edit
 from vaultdag.index.terms import Trait
 from vaultdag.ledger.digests import is_tracked_as_text, is_view
 from vaultdag.refactor.checks import NewInput, refuse_cycles
-from vaultdag.refactor.entry_removal import list_cuts, plan_cuts
+from vaultdag.refactor.entry_removal import list_cuts, plan_cuts, plan_remarks
 from vaultdag.refactor.list_property import plan_append
 from vaultdag.refactor.results import InputsResult
 from vaultdag.sources.discovery import is_outside
@@ -172,10 +172,7 @@ def _choose_removals(
 
 
 def _refuse_unexpected_outcome(index: Index, later: Index, note_edit: _NoteEdit) -> None:
-    """Raise RefusedError unless the edited note has exactly the inputs that were asked for.
-
-    Words that stood beside a removed link are kept, and may become an entry that names no file.
-    """
+    """Raise RefusedError unless the edited note has exactly the inputs that were asked for."""
     note = note_edit.note
     expected = [entry for entry in index.entries(note) if entry not in note_edit.removals]
     for text in note_edit.additions:
@@ -187,6 +184,11 @@ def _refuse_unexpected_outcome(index: Index, later: Index, note_edit: _NoteEdit)
     found = _identify_all(entries)
     if not tracked <= wanted <= found or found & unwanted:
         raise RefusedError(f"{note}: these properties cannot be edited safely; edit them by hand")
+    strays = [entry.text for entry in entries if _identify(entry) not in wanted]
+    if note_edit.removals and strays:
+        raise RefusedError(
+            f'{note}: "{strays[0].strip()}" would be left as an input; remove the entry by hand'
+        )
 
 
 def _list_new_inputs(later: Index, note_edits: list[_NoteEdit]) -> list[NewInput]:
@@ -298,6 +300,7 @@ def _edit_note(index: Index, note_edit: _NoteEdit, name: str) -> Change:
         data = apply_splices(data, [plan_append(Document(data, note), name, *note_edit.additions)])
     if note_edit.removals:
         cuts = list(list_cuts(index, note, note_edit.removals))
+        data = apply_splices(data, plan_remarks(Document(data, note), cuts))
         data = apply_splices(data, plan_cuts(Document(data, note), cuts))
     return plan_change(index, note, original, [Splice(0, len(original), data)])
 
