@@ -1,5 +1,8 @@
 """The inventory of properties, and the checks that are suggested from it."""
 
+import pytest
+from support import needs_symlinks
+
 
 def notes(folder, blocks):
     return {
@@ -118,3 +121,15 @@ def test_a_rare_value_in_a_long_tail_is_allowed(vault):
     [check] = vault.api.suggest_checks()
 
     assert check.properties["genre"]["values"] == sorted(set(genres))
+
+
+@needs_symlinks
+@pytest.mark.parametrize("paths", [[], ["Links"]])
+def test_a_note_is_counted_once_however_many_symlinks_lead_to_it(vault, paths):
+    vault.write(notes("N", ["a: x"]) | {"Links/Other.md": ""})
+    (vault.root / "Links/One.md").symlink_to("../N/0.md")
+    (vault.root / "Links/Two.md").symlink_to("../N/0.md")
+
+    [summary] = vault.json("properties", *paths)["properties"]
+
+    assert (summary["notes"], summary["values"]) == (1, {"x": 1})

@@ -1,5 +1,6 @@
 """Choosing the notes that `properties` lists or edits."""
 
+import os
 from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
@@ -39,6 +40,7 @@ def select_notes(index: Index, choice: NoteChoice, *, with_excluded: bool = Fals
     """Return the notes of a choice. Reports and conflict copies are never among them.
 
     Excluded notes, such as templates, need `with_excluded`, or a path that is itself excluded.
+    A note that symlinks give several names is returned once.
     """
     scope = Scope(choice.paths)
     named = [path for path in choice.paths if _is_excluded(index, path)]
@@ -60,7 +62,30 @@ def select_notes(index: Index, choice: NoteChoice, *, with_excluded: bool = Fals
             valid.append(path)
     if choice.where is not None:
         valid = _apply_filter(index, valid, choice.where, choice.today)
-    return SelectedNotes(valid, invalid)
+    repeats = _find_repeats(index, [*valid, *(note.path for note in invalid)])
+    return SelectedNotes(
+        [path for path in valid if path not in repeats],
+        [note for note in invalid if note.path not in repeats],
+    )
+
+
+def _find_repeats(index: Index, notes: list[str]) -> set[str]:
+    """Return the symlinks among some notes that lead to the same file as another of them."""
+    symlinks = set(index.symlinks).intersection(notes)
+    if not symlinks:
+        return set()
+
+    def locate(path: str) -> str:
+        return os.path.realpath(index.files.locate(path))
+
+    seen = {locate(path) for path in notes if path not in symlinks}
+    repeats = set()
+    for path in sorted(symlinks):
+        location = locate(path)
+        if location in seen:
+            repeats.add(path)
+        seen.add(location)
+    return repeats
 
 
 def _is_excluded(index: Index, path: str) -> bool:
