@@ -159,7 +159,10 @@ def test_a_renamed_settings_folder_marks_the_vault(vault):
 
 def test_a_configured_folder_must_exist(vault):
     vault.write({"vaultdag.toml": "[[folder]]\npath = 'Papres'", "Papers/A.md": ""})
-    assert 'did you mean "papers/"' in vault.run("lint", code=2).err
+
+    error = vault.run("lint", code=2).err
+
+    assert 'the path "Papres/" names no folder in the vault; did you mean "Papers/"?' in error
 
 
 def test_a_root_does_not_open_what_its_symlinks_lead_to(vault):

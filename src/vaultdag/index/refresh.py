@@ -228,7 +228,7 @@ def _add_parent_folders(layout: Layout, paths: Collection[str]) -> Layout:
 def _check_configured_folders(index: Index) -> None:
     """Raise ConfigError if a `[[folder]]` of the settings names a folder that is not there."""
     for folder in index.config.folders:
-        _check_folder(index, "path", folder.path)
+        _check_folder(index, "path", folder.typed_path)
         if folder.mirror:
             _check_folder(index, "mirrors", folder.mirror.originals_prefix)
 
@@ -240,6 +240,6 @@ def _check_folder(index: Index, setting: str, path: str) -> None:
     if is_outside(path) and index.glob_members(path):
         return
     where = "under `roots`" if is_outside(path) else "in the vault"
-    suggestion = did_you_mean(path, sorted(index.names.folders))
+    suggestion = did_you_mean(path, sorted(f"{folder}/" for folder in index.folders))
     file = index.files.locate(FILE_NAME)
     raise ConfigError(f'{file}: the {setting} "{path}" names no folder {where}{suggestion}')

@@ -122,6 +122,7 @@ class FolderConfig(NamedTuple):
     """One `[[folder]]` table: the settings for the notes beneath a folder."""
 
     path: str  # folded, with its final slash
+    typed_path: str  # in the letter case that it was typed in, for messages
     required_properties: tuple[str, ...]
     rules: Mapping[str, RuleSetting]  # by the rule's name
     mirror: Mirror | None
@@ -239,7 +240,8 @@ def _parse_folder(table: TomlTable) -> FolderConfig:
         )
     path = normalize_folder(fold(typed_path))
     mirror = _parse_mirror(table, path)
-    return FolderConfig(path, parse_texts(table, "require"), _parse_rules(table), mirror)
+    required = parse_texts(table, "require")
+    return FolderConfig(path, normalize_folder(typed_path), required, _parse_rules(table), mirror)
 
 
 def _parse_mirror(table: TomlTable, path: str) -> Mirror | None:
