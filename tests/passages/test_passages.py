@@ -225,7 +225,7 @@ def test_each_line_with_words_is_in_exactly_one_block(text):
 
 def test_a_long_passage_is_cut_to_where_most_of_the_shared_words_are(vault):
     filler = "This line is about other matters entirely.\n" * 8
-    body = f"The saffron is kept dry.\n{filler}The saffron costs 40 florins at Verona.\n"
+    body = f"Verona is far.\n{filler}The saffron costs 40 florins at Verona.\n"
     vault.write({"S.md": "Prices\n\nBuy saffron for 40 florins at Verona.\n"})
     vault.write({"R.md": reads("[[S]]", body=body)}).baseline()
     vault.write({"S.md": "Prices\n"})
