@@ -54,7 +54,7 @@ def test_since_never_takes_its_commit_for_an_option(vault):
 
     result = vault.run("impact", "--since=--all", code=2)
 
-    assert 'no commit "--all"' in result.err
+    assert 'cannot find the commit "--all"' in result.err
 
 
 def test_history_ranks_unreviewed_notes_by_commits_to_their_inputs(vault):

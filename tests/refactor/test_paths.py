@@ -92,7 +92,7 @@ def test_a_translation_that_loses_its_original_is_named(vault, old, parted):
 
     moved = vault.run("mv", old, old.replace("a.md", "z.md"), code=0)
 
-    assert f"{parted}:1 (translation separated from its original)" in moved.out
+    assert f"{parted}:1 (translation parted from its original)" in moved.out
 
 
 def test_a_view_of_a_base_is_clearly_refused(vault):

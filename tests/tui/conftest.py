@@ -34,6 +34,8 @@ class User:
 
     async def settle(self):
         await self.wait_until(self.is_app_idle)
+        while not self.is_app_idle():  # a message that was still waiting has started more work
+            await self.wait_until(self.is_app_idle)
 
     async def wait_until(self, condition):
         async with asyncio.timeout(20):

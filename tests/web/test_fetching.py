@@ -293,7 +293,15 @@ def test_answers_are_remembered_for_a_while(vault, site, monkeypatch, days, agai
     assert sorted(site.asked) == [f"/{path}" for path in again]
 
 
-def test_an_interrupted_run_keeps_what_it_learnt(vault, site):
+@pytest.fixture
+def ctrl_c():
+    """Let SIGINT interrupt, as it does not in a job that a shell started in the background."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)
+
+
+def test_an_interrupted_run_keeps_what_it_learnt(vault, site, ctrl_c):
     vault.write({"A.md": f"{site.url}/200 {site.url}/hang"})
     steps = []
 

@@ -21,7 +21,8 @@ from vaultdag.masking.secrets import mask_secrets, replace_spans
 from vaultdag.passages.records import Passage
 from vaultdag.reviews.items import Explanation, QueueItem
 from vaultdag.syntax.content import Content
-from vaultdag.syntax.file_names import is_base, is_note
+from vaultdag.syntax.file_names import LimitError, is_base, is_note
+from vaultdag.syntax.markdown import refuse_if_dense
 
 if TYPE_CHECKING:
     from vaultdag.masking.formula_cells import FormulaCells
@@ -141,7 +142,9 @@ class Masker:
         """Return the secrets of a file as it is now, or None if it cannot be read."""
         try:
             data = self._index.files.read(path)
-        except OSError:
+            if is_note(path):
+                refuse_if_dense(data)
+        except (OSError, LimitError):
             return None
         return self._find_secrets(path, data.decode("utf-8", "surrogateescape"))
 
