@@ -65,6 +65,12 @@ def evaluate():
         ('"no. " + 3', "no. 3"),
         ("(1 / 0).toString()", "Infinity"),
         # Properties and null
+        (
+            '[weight.isType("number"), code.isType("string"), code.isType("number")]',
+            [True, True, False],
+        ),
+        ("kiln.values()", [10]),
+        ('[html("<b>"), icon("cup"), image("mug.png")]', ["<b>", "cup", "mug.png"]),
         ('[weight, note.Weight, note["WEIGHT"], file.properties.weight]', [350] * 4),
         ("[code, blank, kiln.cone, kiln.keys()]", ["010", None, 10, ["cone"]]),
         ("[nothing.isEmpty(), nothing.lower(), nothing.x, nothing + 1]", [True, None, None, None]),
@@ -72,6 +78,10 @@ def evaluate():
         ("[list(nothing), list(1), [].isTruthy(), [7] == 7]", [[], [1], False, True]),
         ("[this.cone, this.file.name, formula.more]", [9, "Celadon", 701]),
         # Strings
+        ('["mug".containsAll("m", "g"), "mug".containsAll("m", "x")]', [True, False]),
+        ('["mug".containsAny("x", "g"), "mug".containsAny("x", "y")]', [True, False]),
+        ('["mug".endsWith("ug"), "mug".endsWith("mu")]', [True, False]),
+        ('["Red Clay".lower(), "  red clay ".trim()]', ["red clay", "red clay"]),
         ('"Red Clay".contains("red c")', True),
         ('"a-b".replace(/(a)-(?<x>b)/, "$<x>$1$$")', "ba$"),
         ('"a.b.c".replace(".", "")', "abc"),
@@ -80,9 +90,20 @@ def evaluate():
         ("/^MUG$/i.matches(file.name)", True),
         ('escapeHTML("<a>")', "&lt;a&gt;"),
         # Numbers
+        ("[(2.1).ceil(), (-2.1).ceil(), (2.9).floor(), (-2.1).floor()]", [3, -2, 2, -3]),
+        ("random() >= 0 && random() < 1", True),
         ("[(-2.5).round(), (0.125).toFixed(2), (2.5).toFixed(0)]", [-2, "0.13", "3"]),
         ('[number("3.5"), max(1, [4, 2], nothing), (-3).abs()]', [3.5, 4, 3]),
         # Dates
+        ('file.ctime.isType("date") && file.ctime > date("2020-01-01")', True),
+        ('[opened.date() == date("2031-02-01"), opened.time()]', [True, "07:05:00"]),
+        ('(duration("1h") + duration("30m")).minutes', 90),
+        ('number(date("1970-01-02"))', 86_400_000),
+        ('fired.format("DDD DDDD")', "31 031"),
+        (
+            '[date("2030-12-28"), date("2030-12-29")].map(value.format("gggg w"))',
+            ["2030 52", "2031 1"],
+        ),
         ('[fired + "1M", fired - "2 weeks"]', ["2031-02-28", "2031-01-17"]),
         ('[fired + "90m", opened]', ["2031-01-31T01:30:00", "2031-02-01T07:05:00"]),
         ('[(today() - fired).days, (duration("1h") * 2).minutes]', [68, 120]),
@@ -90,6 +111,11 @@ def evaluate():
         ('opened.format("ddd Do MMM YY, h:mm a [week] WW")', "Sat 1st Feb 31, 7:05 am week 05"),
         ('[fired.relative(), (today() + "1d").relative()]', ["2 months ago", "in a day"]),
         # Lists
+        ("[[1, 2, 3].containsAll(2, 3), [1, 2, 3].containsAll(3, 4)]", [True, False]),
+        ("[[1, 2, 3].containsAny(3, 4), [1, 2, 3].containsAny(4, 5)]", [True, False]),
+        ("[[1, [2, 3]].flat(), [1, 2, 3].reverse()]", [[1, 2, 3], [3, 2, 1]]),
+        ("[[1, 2, 3, 4].slice(1, 3), [1, 2, 3, 4].slice(2)]", [[2, 3], [3, 4]]),
+        ('[[1, 2, 3].join(", "), [1, 2, 3].sum()]', ["1, 2, 3", 6]),
         ("[1, 2, 3].map(value * index).filter(value > 0).reduce(acc + value, 1)", 9),
         ('["b10", "B9", "a"].sort()', ["a", "B9", "b10"]),
         ("[[1, 2, 6].mean(), [1, 2, 6, 9].median(), [1, 3].stddev()]", [3, 4, 1]),

@@ -192,3 +192,27 @@ def test_a_rule_that_reads_the_date_runs_again_on_another_day(vault):
     result = Workspace(vault.root, plugins=[dated], today=date(2031, 4, 10)).lint(select=["dated"])
 
     assert [finding.message for finding in result.findings] == ["2031-04-10"]
+
+
+def test_notes_are_equal_if_they_are_the_same_file():
+    def compare(note):
+        first, second, other = [link.target for link in note.links]
+        return first == second, first == other, len({first, second, other})
+
+    answer = ask(compare, {"A.md": "[[B]] [[b|again]] [[C]]", "B.md": "", "C.md": ""})
+
+    assert answer == (True, False, 2)
+
+
+def test_a_note_has_as_many_properties_as_it_names():
+    files = {"A.md": "---\nstatus: done\ntags: [a, b]\n---\n"}
+
+    assert ask(lambda note: len(note.properties), files) == 2
+
+
+def test_a_finding_can_stand_at_an_input():
+    files = {"A.md": "---\nstatus: done\ninputs:\n  - B.md\n---\n", "B.md": ""}
+
+    [finding] = lint_files(reporting(lambda note: note.inputs and note.inputs[0]), files)
+
+    assert (finding.path, finding.line) == ("A.md", 4)

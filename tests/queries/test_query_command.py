@@ -169,3 +169,12 @@ def test_a_hidden_secret_cannot_be_guessed_but_the_rest_is_shown(vault):
     [row] = vault.api.query("true", show=shown, hide_secrets=True).rows
 
     assert row.values == [False, "shop", "home", ["#login"], ["Shop"]]
+
+
+def test_an_embed_that_stands_in_a_secret_is_hidden(vault):
+    vault.write({"A.md": "![[Shop]]\n\nPassword: ![[Marlin]]\n"})
+
+    [plain] = vault.api.query("true", show="file.embeds").rows
+    [hidden] = vault.api.query("true", show="file.embeds", hide_secrets=True).rows
+
+    assert (plain.values, hidden.values) == ([["Shop", "Marlin"]], [["Shop"]])

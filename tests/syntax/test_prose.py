@@ -16,3 +16,9 @@ def test_a_long_regular_table_is_parsed():
     [table] = parse_tokens(text)
 
     assert table["type"] == "table"
+
+
+def test_links_and_images_are_rendered_as_their_text():
+    text = "See [the kiln](https://example.com) and ![a mug](https://example.com/mug.png)."
+
+    assert render_html(text).strip() == "<p>See the kiln and a mug.</p>"

@@ -70,13 +70,6 @@ class Interpreter:
         except RecursionError:
             raise RunawayError("its formulas or its values are nested too deeply") from None
 
-    def matches(self, expression: Node, path: str) -> bool:
-        """Return whether a filter selects a file. It does not if it has no value for that file."""
-        try:
-            return is_truthy(self.evaluate(expression, path))
-        except EvaluationError:
-            return False
-
 
 class _Row:
     """The evaluation of expressions for one file."""

@@ -90,10 +90,6 @@ class Selection:
         """Return a file's value in each of the query's columns."""
         return Row(path, [self.read_cell(column, path) for column in self.query.columns])
 
-    def list_rows(self) -> list[Row]:
-        """Return the rows that the view shows, in order."""
-        return [self.read_row(path) for path in self.arrange(self.list_matches())]
-
     def _test(self, root: Filter, path: str) -> bool:
         """Return whether a filter holds for a file. Raise EvaluationError if it has no value."""
         if isinstance(root, Expression):
