@@ -267,3 +267,17 @@ def test_on_a_terminal_links_counts_the_most_linked(vault, monkeypatch):
         "      1  Gone",
         "",
     ]
+
+
+def test_links_lists_where_a_notes_links_lead_and_what_links_to_it(vault):
+    vault.write({"Plan.md": "[[Tide]]\nSee [[Lost]].", "sea/Tide.md": "", "Trip.md": "A [[Plan]]"})
+
+    result = vault.run("links", "Plan")
+
+    assert result.out.splitlines() == [
+        "Plan.md has 2 links",
+        "  1:1  Tide -> sea/Tide.md",
+        "  2:5  Lost (unresolved)",
+        "and 1 backlink",
+        "  Trip.md:1:3",
+    ]

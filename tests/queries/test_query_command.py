@@ -1,5 +1,7 @@
 """`vaultdag query`, and the views of a base."""
 
+import io
+
 import pytest
 
 from vaultdag import UsageError
@@ -178,3 +180,23 @@ def test_an_embed_that_stands_in_a_secret_is_hidden(vault):
     [hidden] = vault.api.query("true", show="file.embeds", hide_secrets=True).rows
 
     assert (plain.values, hidden.values) == ([["Shop", "Marlin"]], [["Shop"]])
+
+
+def test_a_terminal_gets_aligned_columns_under_their_headings(library, monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setenv("NO_COLOR", "1")
+    monkeypatch.setattr("io.StringIO", Terminal)
+
+    result = library.run("query", "rating >= 4", "--show", "rating", "--show", "shelf")
+
+    heading, *rows, count = result.out.splitlines()
+    assert heading == "path        rating  shelf"
+    assert sorted(rows) == [
+        "Books/B.md  10      low",
+        "Books/a.md  4       top",
+        "Books/e.md  4       low",
+    ]
+    assert count == "3 files"

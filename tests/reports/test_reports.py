@@ -226,3 +226,15 @@ def test_nightly_charts_its_past_runs_but_not_a_repeat(vault):
 
     assert re.search(r"Notes to review 1\s.*It was 2 ", read_text(vault, "../r.html"), re.DOTALL)
     assert re.findall(r"\| [\d-]{10} \| (\d+) ", vault.read("../r.md")) == ["2", "1"]
+
+
+def test_the_report_renders_a_stale_notes_basis_and_keeps_its_html_as_text(vault, tmp_path):
+    basis = "basis: The **tide** table <script>alert(1)</script>\n"
+    vault.write({"Tide.md": "ten", "Plan.md": reads("[[Tide]]", extra=basis)}).baseline()
+    vault.write({"Tide.md": "eleven"})
+
+    vault.run("report", "--out", str(tmp_path / "report.html"))
+
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "The <strong>tide</strong> table" in page
+    assert "<script>alert(1)" not in page

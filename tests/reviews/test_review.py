@@ -91,3 +91,17 @@ def test_a_budget_trims_and_names_what_it_trimmed(vault):
 
     assert len(output) < 400 * 5
     assert "diff of Tide" in json.loads(output)["trimmed"][0]
+
+
+def test_a_declared_source_that_nothing_reads_is_reviewed_only_as_it_was_shown(vault):
+    vault.write({"Tide.md": declares("tide", "source", body="ten")}).baseline()
+    vault.replace("Tide.md", "ten", "eleven")
+    assert vault.states() == {"tide": "changed"}
+    seen = vault.api.why("tide").seen
+    vault.replace("Tide.md", "eleven", "twelve")
+
+    with pytest.raises(RefusedError):
+        vault.api.review("tide", seen=seen)
+    vault.api.review("tide", seen=vault.api.why("tide").seen)
+
+    assert vault.states() == {}

@@ -167,3 +167,33 @@ def test_a_long_name_is_whole(drive, vault, width):
         assert name in user.screen
 
     drive(vault, script, size=(width, 30))
+
+
+def test_the_palette_fixes_all_that_has_one_right_answer_and_u_takes_it_back(drive, seaside):
+    before = seaside.everything()
+
+    async def script(user):
+        await user.press("ctrl+p")
+        await user.press(*"right")
+        await user.wait_until(lambda: "The same as lint --fix" in user.screen)
+        await user.press("enter")
+        assert "[[Harbour|Beach]]" in seaside.read("Walk.md")
+        assert "[[Harbuor]]" in seaside.read("Trip.md")
+        await user.press("u")
+
+    drive(seaside, script)
+
+    assert seaside.everything() == before
+
+
+def test_c_arranges_findings_by_note_and_a_accepts_only_that_notes(drive, vault):
+    vault.write({"A.md": "[[Lost]] [[Other]]", "B.md": "[[Lost]]"})
+
+    async def script(user):
+        await user.press("c", "g")
+        assert user.titles == ["A", "B"]
+        await user.press("a")
+
+    drive(vault, script)
+
+    assert vault.faults() == [("broken-link", "B.md")]

@@ -59,3 +59,27 @@ def test_b_records_a_baseline_where_there_are_no_reviews(drive, seaside):
         assert "Everything is fresh" in user.screen
 
     drive(seaside, script)
+
+
+def test_the_preview_aligns_the_columns_of_a_table(drive, vault):
+    vault.write({"Tides.md": "| Day | Height |\n|---|---|\n| Saturday | **4 m** |\n| Sun |  |\n"})
+
+    async def script(user):
+        await user.press("2")
+        assert "Day      │ Height" in user.screen
+        assert "Saturday │ 4 m" in user.screen
+        assert "Sun      │" in user.screen
+
+    drive(vault, script, size=(120, 40))
+
+
+def test_the_arrow_keys_change_tab(drive, drifted):
+    async def script(user):
+        await user.press("right")
+        assert user.app.browser.tab == "notes"
+        await user.press("right")
+        assert user.app.browser.tab == "findings"
+        await user.press("left", "left")
+        assert user.app.browser.tab == "queue"
+
+    drive(drifted, script)

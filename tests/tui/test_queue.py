@@ -181,3 +181,40 @@ def test_after_the_last_ready_note_the_cursor_goes_to_one_that_has_become_ready(
         assert user.place == ("queue", "C")
 
     drive(vault, script)
+
+
+def test_the_palette_reviews_minor_changes_and_leaves_changed_words(drive, vault):
+    vault.write({"Kit.md": "- oars\n", "Pack.md": reads("[[Kit]]")})
+    vault.write({"Tide.md": "ten", "Plan.md": reads("[[Tide]]")}).baseline()
+    vault.write({"Kit.md": "* oars\n", "Tide.md": "eleven"})
+    assert vault.late() == {"Pack.md", "Plan.md"}
+
+    async def script(user):
+        await user.press("ctrl+p", *"minor")
+        await user.wait_until(lambda: "Approve changes that affect only" in user.screen)
+        await user.press("enter")
+
+    drive(vault, script)
+
+    assert vault.late() == {"Plan.md"}
+
+
+def test_r_on_selected_changes_first_shows_the_one_that_was_not_seen(drive, vault):
+    vault.write({"Tide.md": "ten", "Wind.md": "calm"})
+    vault.write({"Plan.md": reads("[[Tide]]"), "Sail.md": reads("[[Wind]]")}).baseline()
+    vault.write({"Tide.md": "eleven", "Wind.md": "gale"})
+
+    async def script(user):
+        await user.press("c", "g", "space", "j", "space", "g")
+        vault.write({"Wind.md": "storm"})
+        await user.press("ctrl+r")
+        assert "storm" not in user.screen
+        await user.press("r")
+        assert "have not seen" in user.message
+        assert "storm" in user.screen
+        assert vault.late() == {"Plan.md", "Sail.md"}
+        await user.press("r")
+
+    drive(vault, script)
+
+    assert vault.late() == set()
