@@ -56,7 +56,12 @@ def configure(parser: ArgumentParser) -> None:
         choices=["relevance"],
         help="sort every note by relevance, even those that wait for another",
     )
-    add("--update", action="store_true", help="list the notes, then mark them all as reviewed; the exit code is 1 if any were listed")
+    add(
+        "--update",
+        action="store_true",
+        help="list the notes, then mark them all as reviewed; "
+        "the exit code is 1 if any were listed",
+    )
     add(
         "--history",
         action="store_true",
