@@ -4,8 +4,10 @@ import logging
 import os
 import random
 import shutil
+import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -258,3 +260,13 @@ def test_a_store_that_is_deleted_under_a_run_is_harmless(vault, settled):
         results = list(pool.map(lint, range(24)))
 
     assert results == [[("broken-link", "49.md")]] * 24
+
+
+def test_a_run_that_meets_a_torn_row_of_the_cache_starts_again_without_it(vault, settled):
+    vault.write({"A.md": "[[No]]"})
+    vault.faults()
+    [file] = Path(os.environ["VAULTDAG_HOME"], "cache").rglob("*.sqlite")
+    with closing(sqlite3.connect(file)) as database, database:
+        database.execute("UPDATE shards SET packed = 'torn' WHERE name LIKE '%findings%'")
+
+    assert vault.faults() == [("broken-link", "A.md")]
