@@ -261,7 +261,7 @@ def test_init_points_out_translations_and_raw_sources(vault):
     printed = vault.run("init").out
 
     assert 'mirrors = "en/"' in printed
-    assert "vaultdag init --exclude=raw/" in printed
+    assert "vaultdag init --exclude=raw/" in printed.replace('"', "")  # as Windows quotes it
 
 
 def test_init_counts_the_notes_on_cycles(vault):

@@ -2,7 +2,7 @@
 
 from unittest.mock import patch
 
-from support import declares, reads
+from support import declares, not_on_windows, reads
 
 from vaultdag.ledger import digest_jobs
 
@@ -25,6 +25,7 @@ def test_a_first_stale_agrees_with_reviews_that_were_digested_apart(vault, settl
     assert uncached == expected
 
 
+@not_on_windows("Windows lists no change times, so every node is read again")
 def test_a_first_stale_does_not_parse_a_note_with_inputs_twice(vault, settled):
     vault.write({"Source.md": "text", "Reader.md": reads("[[Source]]")}).baseline()
 
