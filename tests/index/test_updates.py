@@ -270,3 +270,13 @@ def test_a_run_that_meets_a_torn_row_of_the_cache_starts_again_without_it(vault,
         database.execute("UPDATE shards SET packed = 'torn' WHERE name LIKE '%findings%'")
 
     assert vault.faults() == [("broken-link", "A.md")]
+
+
+def test_a_discarded_note_takes_away_the_folder_that_only_it_was_in(vault):
+    vault.write({"Glazes/A.md": "pale", "Home.md": '```dataview\nLIST FROM "Glaze"\n```\n'})
+    live = vault.api.live()
+
+    live.overlay("Glaze/Unsaved.md", b"text")
+    live.overlay("Glaze/Unsaved.md", None)
+
+    assert [finding.rule for finding in live.lint().findings] == ["broken-query"]

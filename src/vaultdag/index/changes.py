@@ -135,6 +135,8 @@ def _needs_walk(index: Index, path: str, *, was_symlink: bool) -> bool:
     folder = folder_of(path).removesuffix("/")
     if not index.has_file(path) and folder and folder not in index.folders:
         return True
+    if not os.path.isdir(index.files.locate(folder)):  # it has gone, or held only an unsaved note
+        return True
     return os.path.islink(index.files.locate(path)) != was_symlink
 
 
