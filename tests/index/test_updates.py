@@ -279,4 +279,4 @@ def test_a_discarded_note_takes_away_the_folder_that_only_it_was_in(vault):
     live.overlay("Glaze/Unsaved.md", b"text")
     live.overlay("Glaze/Unsaved.md", None)
 
-    assert [finding.rule for finding in live.lint().findings] == ["broken-query"]
+    assert [finding.path for finding in live.lint(select=["broken-query"]).findings] == ["Home.md"]
