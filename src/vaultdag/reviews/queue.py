@@ -21,8 +21,8 @@ from vaultdag.freshness.states import Assessment, State
 from vaultdag.freshness.tracker import KINDS_PASSED_ON_BY_REVIEW, Tracker
 from vaultdag.graph.dag import reach
 from vaultdag.index.index import Index
-from vaultdag.index.note_lookup import PathLike, find_note
 from vaultdag.index.lost_files import LostFiles
+from vaultdag.index.note_lookup import PathLike, find_note
 from vaultdag.index.provenance import PropertyUsage, find_provenance
 from vaultdag.index.terms import Trait
 from vaultdag.ledger.records import UNKNOWN, InputDigests
