@@ -20,6 +20,14 @@ from vaultdag.cli.main import main
 REPOSITORY = Path(__file__).resolve().parent.parent
 MARKERS = "<!-- DAG:START -->\n<!-- DAG:END -->\n"
 VAULTDAG = [sys.executable, "-m", "vaultdag"]
+GIT_SETTINGS = [
+    "user.name=tests",
+    "user.email=tests@example.org",
+    "commit.gpgsign=false",
+    # Otherwise git repacks in the background, while the test goes on.
+    "maintenance.auto=false",
+    "gc.auto=0",
+]
 
 
 def not_on_windows(lack):
@@ -117,16 +125,9 @@ class Folder:
     def git(self, *arguments):
         if not shutil.which("git"):
             pytest.skip("needs git")
-        identity = [
-            "-c",
-            "user.name=tests",
-            "-c",
-            "user.email=tests@example.org",
-            "-c",
-            "commit.gpgsign=false",
-        ]
+        options = [part for setting in GIT_SETTINGS for part in ("-c", setting)]
         subprocess.run(
-            ["git", *identity, *arguments], cwd=self.root, check=True, capture_output=True
+            ["git", *options, *arguments], cwd=self.root, check=True, capture_output=True
         )
         return self
 

@@ -14,10 +14,10 @@ from vaultdag.sources.dot_globs import match_dot_glob
 from vaultdag.sources.files import DELETED, Files, Signature
 from vaultdag.sources.walk import walk
 
-# A commit, a checkout or a `git add` changes at least one of these files in `.git`.
-_GIT_FILES = ("HEAD", "logs/HEAD", "index", "reftable/tables.list")
+# A commit, a checkout, a fetch or a `git add` changes at least one of these files in `.git`.
+_GIT_FILES = ("HEAD", "logs/HEAD", "FETCH_HEAD", "index", "reftable/tables.list")
 # Fetching the rest of a shallow or a partial clone changes one of these, which worktrees share.
-_SHARED_GIT_FILES = ("shallow", "objects/pack")
+_SHARED_GIT_FILES = ("shallow", "objects/pack", "FETCH_HEAD")
 
 Signatures = dict[str, Signature]
 

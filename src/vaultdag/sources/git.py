@@ -3,7 +3,6 @@
 import os
 import posixpath
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property
 
 from vaultdag.sources.git_runner import BlobReader, GitError, GitRunner, MissingObjectError
@@ -58,8 +57,8 @@ class Git(GitRunner):
         """Return text that changes when a shallow or a partial clone gains more of its history."""
         parts = sorted(self.shallow_boundary)
         if self.is_partial_clone:
-            with suppress(OSError):
-                parts += sorted(os.listdir(self._locate_git_file("objects/pack")))
+            # This counts loose objects as well as packed ones, since a small fetch makes no pack.
+            parts.append(self.run_for_text("count-objects", "--verbose"))
         return " ".join(parts)
 
     def find_unfinished_operation(self) -> str | None:
