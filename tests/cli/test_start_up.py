@@ -68,3 +68,17 @@ def test_a_lint_after_an_edit_parses_no_query_that_it_cannot_affect(linted):
     imported = find_imported(linted, ["yaml", *QUERY_LANGUAGE, *SLOW_LIBRARIES, *OTHER_COMMANDS])
 
     assert imported == set()
+
+
+def test_a_tag_that_other_notes_have_too_makes_no_query_be_parsed(linted):
+    linted.write({"Alone.md": "Nothing links here, but it is about #fire."})
+
+    assert find_imported(linted, QUERY_LANGUAGE) == set()
+
+
+def test_a_dataview_query_needs_none_of_what_reads_a_base(vault):
+    vault.write({"Books.md": '```dataview\nLIST FROM "Library" or [[Unwritten]]\n```'})
+
+    imported = find_imported(vault, ["yaml", *QUERY_LANGUAGE])
+
+    assert imported == {"vaultdag.references.search"}

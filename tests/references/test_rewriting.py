@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vaultdag.errors import RefusedError
+from vaultdag.references.in_bases import find_in_source
 from vaultdag.references.rewriting import rewrite_references
-from vaultdag.references.search import find_in_source, list_references
+from vaultdag.references.search import list_references
 from vaultdag.syntax.document import parse
 from vaultdag.write.splice import apply_splices
 

@@ -91,6 +91,7 @@ class Finding(NamedTuple):
         suggestion: str | None = None,
         is_unresolved: bool = False,
         can_be_relinked: bool = False,
+        is_unwritten: bool = False,
         quoted_path: str | None = None,
     ) -> "Finding":
         """Return a finding at a place in a file, or about the whole file if `place` is None."""
@@ -108,6 +109,7 @@ class Finding(NamedTuple):
             suggestion=suggestion,
             is_unresolved=is_unresolved,
             can_be_relinked=can_be_relinked,
+            is_unwritten=is_unwritten,
             quoted_path=quoted_path,
         )
 

@@ -162,6 +162,10 @@ class Catalogue:
         by_name = self._tables.outside_by_name if outside else self._tables.by_name
         return by_name.of_any(name + ending for name in stems for ending in ("", ".md"))
 
+    def files_by_name(self) -> Mapping[str, Collection[str]]:
+        """Return the vault's own files, by their folded names."""
+        return self._tables.by_name.whole()
+
     def glob_members(self, pattern: str) -> Collection[str]:
         """Return the files that a glob or a `folder/` matches, sorted."""
         members = self._tables.glob_members

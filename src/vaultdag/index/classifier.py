@@ -24,6 +24,7 @@ _CONFLICT_COPY = r"(?i)\.sync-conflict-\d{8}-\d{6}| \((?:[^()]* )?conflicted cop
 
 # vaultdag sets one of these to true in each note that it generates.
 _REPORT_PROPERTIES = (PropertyName.REPORT, PropertyName.CHECKLIST)
+_IGNORE_ROLES = (MarkerRole.IGNORE_HERE, MarkerRole.IGNORE_BELOW)
 
 
 class FileTerms(NamedTuple):
@@ -64,6 +65,10 @@ class Classifier:
         self._identifying_properties.update(
             mirror.match_property for mirror in settings.config.mirrors if mirror.match_property
         )
+        # Most notes have none of these, and their properties then need no closer look.
+        self._notable_properties = self._identifying_properties.union(
+            self._input_properties, _REPORT_PROPERTIES, [PropertyName.IGNORE]
+        )
         own_patterns = [("", pattern) for pattern in settings.obsidian.excluded_patterns]
         self._obsidian_patterns = [
             (folder, compile_exclusion(pattern))
@@ -94,29 +99,24 @@ class Classifier:
             return FileTerms(values=self._find_identifiers(facts))
 
         traits = self._find_path_traits(path)
-        values: set[str] = set()
-        if facts.has_properties:
+        names = facts.property_names
+        values = {value_term(PropertyName.ALIASES, alias) for alias in facts.aliases}
+        if not self._notable_properties.isdisjoint(names):
             self._add_property_traits(traits, facts)
-            values = {value_term(PropertyName.ALIASES, alias) for alias in facts.aliases}
-            identifiers = self._find_identifiers(facts)
             # A conflict copy must not compete with its original for a key or an id.
-            if identifiers and Trait.CONFLICT_COPY not in traits:
-                values |= identifiers
-        elif not facts.fingerprint and is_note(path) and not facts.fault:
-            traits.add(Trait.EMPTY)
+            if Trait.CONFLICT_COPY not in traits:
+                values |= self._find_identifiers(facts)
 
         roles = {marker.role for marker in facts.markers}
-        if not roles.isdisjoint(FAULT_ROLES):
-            traits.add(Trait.BROKEN)
-        if facts.anchored:
-            traits.add(Trait.HAS_ANCHOR_LINK)
-        if facts.has_queries:
-            traits.add(Trait.HAS_QUERY)
-        if facts.mentions:
-            traits.add(Trait.MENTIONS_ATTACHMENT)
-        if facts.has_link_with(LinkFlag.UNQUOTED):
-            traits.add(Trait.HAS_UNQUOTED_LINK)
-        return FileTerms(traits, roles, facts.property_names, values)
+        for role in roles:
+            if role in FAULT_ROLES:
+                traits.add(Trait.BROKEN)
+            elif role in _IGNORE_ROLES:
+                traits.add(Trait.SILENCES_RULES)
+        if not (facts.has_properties or facts.fingerprint or facts.fault) and is_note(path):
+            traits.add(Trait.EMPTY)
+        _add_content_traits(traits, facts)
+        return FileTerms(traits, roles, names, values)
 
     @cached_property
     def _matches_exclude(self) -> Callable[[str], bool] | None:
@@ -166,6 +166,8 @@ class Classifier:
         names = facts.property_names
         if not self._input_properties.isdisjoint(names):
             traits.add(Trait.LISTS_INPUTS)
+        if PropertyName.IGNORE in names:
+            traits.add(Trait.SILENCES_RULES)
         for name in _REPORT_PROPERTIES:
             if name in names and facts.properties.is_true(name):
                 traits |= {Trait.REPORT, Trait.UNCHECKED}
@@ -182,3 +184,17 @@ class Classifier:
         properties = facts.properties
         values = {name: properties.text(name) for name in names}
         return {value_term(name, value) for name, value in values.items() if value}
+
+
+def _add_content_traits(traits: set[Trait], facts: FileFacts) -> None:
+    """Add the traits that say what kinds of link, query and value a file holds."""
+    if facts.anchored:
+        traits.add(Trait.HAS_ANCHOR_LINK)
+    if facts.has_queries:
+        traits.add(Trait.HAS_QUERY)
+    if facts.mentions:
+        traits.add(Trait.MENTIONS_ATTACHMENT)
+    if facts.has_link_with(LinkFlag.UNQUOTED):
+        traits.add(Trait.HAS_UNQUOTED_LINK)
+    if facts.has_text_for_list:
+        traits.add(Trait.HAS_TEXT_FOR_LIST)

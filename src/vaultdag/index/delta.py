@@ -29,16 +29,22 @@ class Topic(Enum):
     GRAPH = "graph"  # a node, an input or a glob's members changed
     ATTACHMENT_USES = "attachment uses"  # a link to an attachment, or a mention, came or went
     TAGS = "tags"  # some note's tags changed
-    VOCABULARY = "vocabulary"  # some file's tags or names of properties changed
-    BROKEN_LINKS = "broken links"  # the links of a file that has or had a broken one changed
+    VOCABULARY = "vocabulary"  # an edit added or removed a property, or a tag's only use
+    BROKEN_LINKS = "broken links"  # some `LinkedName` is affected
     QUERIES = "queries"  # the text of a base or a Dataview query changed
     EDITS = "edits"  # any file changed at all
     CHECKED_NOTES = "checked notes"  # the vault's own rules ran again; only the linter says this
 
 
+class LinkedName(NamedTuple):
+    """The `stem` of a link that an edit added to, or removed from, a file with broken links."""
+
+    stem: str
+
+
 # Something that a delta can affect. A trait, a role or a property is affected when a file that has
 # it, or had it, is edited. That leaves out the traits that depend on other files.
-Subject = Topic | Trait | MarkerRole | HasProperty | Probe
+Subject = Topic | Trait | MarkerRole | HasProperty | LinkedName | Probe
 
 
 class Delta(NamedTuple):
@@ -81,4 +87,6 @@ def make_key(subject: Subject) -> str:
         return f"probe {subject.key}"
     if isinstance(subject, HasProperty):
         return f"property {subject.name}"
+    if isinstance(subject, LinkedName):
+        return f"link {subject.stem}"
     return f"{type(subject).__name__} {subject.value}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vaultdag.index.catalogue import get_internals
 from vaultdag.index.changes import Changes
 from vaultdag.index.classifier import FileTerms
-from vaultdag.index.delta import Delta, Topic
+from vaultdag.index.delta import Delta, LinkedName, Topic
 from vaultdag.index.index import Index
 from vaultdag.index.probes import ProbeChange
 from vaultdag.index.resolver import Resolver
@@ -46,6 +46,7 @@ class _Links(NamedTuple):
     traits: AbstractSet[Trait] = frozenset()  # the traits that its links give it
 
 
+_NO_FACTS = FileFacts()
 _NO_LINKS = _Links()
 _NO_TERMS = FileTerms()
 
@@ -62,9 +63,8 @@ class FileUpdate:
         self._old_resolver = index.resolver  # resolves links as they were before this update
         self._fingerprints: set[str] = set()  # those that a note gained or lost
         self._link_targets: set[str] = set()  # the files that gained or lost a backlink
-        # What the edited files had or now have.
-        self._traits_and_roles: set[Trait | MarkerRole] = set()
-        self._property_names: set[str] = set()
+        self._subjects: set[Topic | Trait | MarkerRole] = set()  # to be added to the delta
+        self._property_names: set[str] = set()  # those that the edited files had or now have
 
     def run(self, changes: Changes, probe_changes: list[ProbeChange]) -> Touched:
         """Apply the changes, and return what the second half of the update must look at."""
@@ -87,8 +87,9 @@ class FileUpdate:
             self._tables.early_digests.put(version.path, version.digest or "")
 
         for path in to_relink - self._touched.files:
-            old_links = self._resolve_links(path, self._old_resolver)
-            new_links = self._resolve_links(path, self._state.resolver)
+            facts = self._index.facts(path)
+            old_links = self._resolve_links(path, facts, self._old_resolver)
+            new_links = self._resolve_links(path, facts, self._state.resolver)
             self._update_links(path, old_links, new_links)
         self._update_duplicates()
 
@@ -153,25 +154,37 @@ class FileUpdate:
         was_present = index.has_file(path)
         is_present = stored_facts is not None
 
-        old_facts = index.facts(path)
-        old_terms = classifier.classify(path, old_facts) if was_present else _NO_TERMS
-        old_links = self._resolve_links(path, self._old_resolver) if was_present else _NO_LINKS
+        old_facts, old_terms, old_links = _NO_FACTS, _NO_TERMS, _NO_LINKS
+        if was_present:
+            old_facts = index.facts(path)
+            old_terms = classifier.classify(path, old_facts)
+            old_links = self._resolve_links(path, old_facts, self._old_resolver)
 
         self._tables.facts.put(path, stored_facts or b"")
         self._touched.files.add(path)
-        new_facts = index.facts(path)
+        new_facts = FileFacts.from_bytes(stored_facts or b"")
         new_terms = classifier.classify(path, new_facts) if is_present else _NO_TERMS
         self._update_terms(path, old_terms, new_terms)
 
         # This comes after the terms, which say whether the file is a report.
-        new_links = self._resolve_links(path, self._state.resolver) if is_present else _NO_LINKS
+        new_links = _NO_LINKS
+        if is_present:
+            new_links = self._resolve_links(path, new_facts, self._state.resolver)
         self._update_links(path, old_links, new_links)
 
         if not is_outside(path):
             self._update_tags_and_mentions(path, old_facts, new_facts)
             self._update_fingerprint(path, old_facts, new_facts)
-            self._add_query_topics(path, old_facts, new_facts, old_links, new_links)
-        if was_present and is_present and not old_facts.has_same_anchors(new_facts):
+            if old_facts.has_queries or new_facts.has_queries:
+                self._update_queries(path, old_facts, new_facts)
+        if not (was_present and is_present):
+            return  # a file that comes or goes affects `Topic.NAMES`, which covers the rest
+
+        self._add_vocabulary_changes(old_facts, new_facts)
+        self._add_linked_names(
+            _find_stems_if_broken(old_facts, old_links), _find_stems_if_broken(new_facts, new_links)
+        )
+        if not old_facts.has_same_anchors(new_facts):
             linking = index.files_linking_to(path)
             self._delta.files.update(index.files_with(Trait.HAS_ANCHOR_LINK, among=linking))
             self._touched.readers |= index.notes_listing([path])
@@ -183,7 +196,7 @@ class FileUpdate:
 
         self._update_traits(path, old.traits, new.traits)
         traits = old.traits | new.traits
-        self._traits_and_roles.update(traits, old.roles, new.roles)
+        self._subjects.update(traits, old.roles, new.roles)
         if not _TRAITS_THAT_AFFECT_ENTRIES.isdisjoint(old.traits ^ new.traits):
             touched.names.add(path)
         if Trait.LISTS_INPUTS in traits:
@@ -218,24 +231,30 @@ class FileUpdate:
     def _update_tags_and_mentions(self, path: str, old: FileFacts, new: FileFacts) -> None:
         """Index a file by its new tags, and record whether its tags or mentions changed."""
         if old.mentions != new.mentions:
-            self._delta.add_subjects(Topic.ATTACHMENT_USES)
+            self._subjects.add(Topic.ATTACHMENT_USES)
         if old.tags != new.tags:
             self._tables.by_tag.refile(path, set(old.tags), set(new.tags))
-            self._delta.add_subjects(Topic.TAGS)
+            self._subjects.add(Topic.TAGS)
 
-    def _add_query_topics(
-        self, path: str, old: FileFacts, new: FileFacts, old_links: _Links, new_links: _Links
-    ) -> None:
-        """Record whether an edit changed a query, or any of the names that a query can match."""
-        if old.has_queries or new.has_queries:
-            old_texts = [(query.language, query.text) for query in old.queries]
-            if old_texts != [(query.language, query.text) for query in new.queries]:
-                self._delta.add_subjects(Topic.QUERIES)
-                del self._index.open_tables(QueryTables).references[path]
-        if old.tags != new.tags or old.property_names != new.property_names:
-            self._delta.add_subjects(Topic.VOCABULARY)
-        if _list_targets_if_broken(old, old_links) != _list_targets_if_broken(new, new_links):
-            self._delta.add_subjects(Topic.BROKEN_LINKS)
+    def _update_queries(self, path: str, old: FileFacts, new: FileFacts) -> None:
+        """Forget what a file's queries name, and record it, if their text has changed."""
+        old_texts = [(query.language, query.text) for query in old.queries]
+        if old_texts != [(query.language, query.text) for query in new.queries]:
+            self._subjects.add(Topic.QUERIES)
+            del self._index.open_tables(QueryTables).references[path]
+
+    def _add_vocabulary_changes(self, old: FileFacts, new: FileFacts) -> None:
+        """Record whether an edit may have changed the tags and properties that a query can name."""
+        by_tag = self._tables.by_tag
+        has_first_use = any(len(by_tag.of(tag)) == 1 for tag in set(new.tags) - set(old.tags))
+        had_last_use = any(tag not in by_tag for tag in old.tags)
+        if has_first_use or had_last_use or old.property_names != new.property_names:
+            self._subjects.add(Topic.VOCABULARY)
+
+    def _add_linked_names(self, old_stems: set[str], new_stems: set[str]) -> None:
+        """Record the names that an edited file with broken links now has, or no longer has."""
+        for changed in old_stems ^ new_stems:
+            self._delta.add_subjects(Topic.BROKEN_LINKS, LinkedName(changed))
 
     def _update_fingerprint(self, path: str, old: FileFacts, new: FileFacts) -> None:
         """Index a checked note by its new fingerprint, for `_update_duplicates` to compare."""
@@ -263,11 +282,11 @@ class FileUpdate:
                 self._delta.files.add(last_note)
                 by_trait.discard(trait, last_note)
 
-    def _resolve_links(self, source: str, resolver: Resolver) -> _Links:
+    def _resolve_links(self, source: str, facts: FileFacts, resolver: Resolver) -> _Links:
         """Return where a file's links lead. Those in reports and outside the vault do not count."""
         if is_outside(source) or source in self._index.reports:
             return _NO_LINKS
-        resolved = resolver.resolve_all(self._index.facts(source).targets, source)
+        resolved = resolver.resolve_all(facts.targets, source)
         paths = resolved.paths
         paths.discard(source)
         traits = set()
@@ -290,7 +309,7 @@ class FileUpdate:
     def _add_subjects(self) -> None:
         """Add the subjects that the update as a whole has affected to the delta."""
         delta = self._delta
-        delta.add_subjects(*self._traits_and_roles)
+        delta.add_subjects(*self._subjects)
         delta.add_subjects(*(HasProperty(name) for name in self._property_names))
         if self._link_targets and self._index.files_with(
             Trait.ATTACHMENT, among=self._link_targets
@@ -300,6 +319,8 @@ class FileUpdate:
             delta.add_subjects(Topic.EDITS)
 
 
-def _list_targets_if_broken(facts: FileFacts, links: _Links) -> tuple[str, ...]:
-    """Return the targets of a file's links if any of them is broken, and otherwise none."""
-    return facts.targets if Trait.HAS_BROKEN_LINK in links.traits else ()
+def _find_stems_if_broken(facts: FileFacts, links: _Links) -> set[str]:
+    """Return the stems of a file's links if any of them is broken, and otherwise none."""
+    if Trait.HAS_BROKEN_LINK not in links.traits:
+        return set()
+    return {stem(target) for target in facts.targets}

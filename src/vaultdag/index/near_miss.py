@@ -20,12 +20,12 @@ _NEIGHBOURS = 16  # how many of the names that sort near a misspelled one are co
 _MOST_SUGGESTIONS = 5
 
 # A number or a date before a name: `202104011200 Glazes`, `1.2 Glazes`, `(2021-04-01) Glazes`.
-_PREFIX = r"\d{8,}+[ ._-]*+|\d[\d.t:-]*[ ._-]++|\(?\d{4}-\d\d-\d\d\)? ?"
+_PREFIX = re.compile(r"\d{8,}+[ ._-]*+|\d[\d.t:-]*[ ._-]++|\(?\d{4}-\d\d-\d\d\)? ?")
 # A date in a folded name: `2021-04-01`, `20210401`, `2021-w13`, `2021-q2`, `april 1`.
 _DATE = (
     r"\d{4}\D?\d\d\D?\d\d|\d{4}-[wq]?\d|\b(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w*\W+\d"
 )
-_LETTER = r"[^\W\d]"
+_LETTER = re.compile(r"[^\W\d]")
 _NUMBER = r"\d+"
 
 
@@ -88,17 +88,19 @@ class NearMissFinder:
         """Yield each kind of near miss, the most convincing first. Some may have no files."""
         folded = fold(without_md(target))
         name = name_of(folded)
-        yield NearMiss(NearMissKind.ALIAS, self._find_by_alias(folded))
+        if with_alias := self._find_by_alias(folded):
+            yield NearMiss(NearMissKind.ALIAS, with_alias)
         if name != folded:
             yield NearMiss(NearMissKind.NAMESAKE, self._resolver.candidates(target))
-        yield NearMiss(NearMissKind.PREFIXED, self._list_files(self._match_but_for_prefix(name)))
+        if prefixed := self._match_but_for_prefix(name):
+            yield NearMiss(NearMissKind.PREFIXED, self._list_files(prefixed))
         for meant in find_typos(name, self._names):
             if meant.endswith(MEDIA_ENDINGS) == name.endswith(MEDIA_ENDINGS):
                 yield NearMiss(NearMissKind.TYPO, self._list_files([meant]))
         # A picture is no substitute for a missing note.
         allow_media = is_embed and not is_note(target)
-        with_extension = self._match_but_for_extension(name, allow_media=allow_media)
-        yield NearMiss(NearMissKind.NO_EXTENSION, self._list_files(with_extension))
+        if with_extension := self._match_but_for_extension(name, allow_media=allow_media):
+            yield NearMiss(NearMissKind.NO_EXTENSION, self._list_files(with_extension))
 
     def _list_files(self, names: Iterable[str]) -> list[str]:
         """Return the files that links with these names would reach.
@@ -109,15 +111,15 @@ class NearMissFinder:
 
     def _match_but_for_prefix(self, name: str) -> list[str]:
         """Return the names that differ only by a prefix, like `2021-04-01 kiln` and `kiln`."""
-        prefix = re.match(_PREFIX, name)
+        prefix = _PREFIX.match(name)
         bare_name = name[prefix.end() :] if prefix else name
         title = _strip_extension(bare_name) if bare_name.endswith(KNOWN_ENDINGS) else bare_name
-        if not re.search(_LETTER, title):
+        if not _LETTER.search(title):
             return []
         prefixed_names = [
             other
             for other in self._names.find_by_suffix(bare_name)
-            if re.fullmatch(_PREFIX, other.removesuffix(bare_name))
+            if _PREFIX.fullmatch(other.removesuffix(bare_name))
         ]
         if not prefix:
             return prefixed_names
@@ -150,6 +152,8 @@ def find_typos(text: str, names: SortedNames) -> list[str]:
     The nearest is first. A different number or date makes a different name, and is never taken for
     a typo. A date adds nothing to the length.
     """
+    if len(text) < _SHORTEST_WITH_ONE_TYPO:
+        return []
     length = len(re.sub(_DATE, "", _strip_extension(text) or text).strip(" ._-"))
     if length < _SHORTEST_WITH_ONE_TYPO:
         return []

@@ -32,6 +32,8 @@ class Trait(Enum):
     DECLARES_NODE = "declares node"  # it has a key and a valid kind
     HAS_ANCHOR_LINK = "has anchor link"  # to a heading or a block
     HAS_UNQUOTED_LINK = "has unquoted link"  # as in `up: [[Note]]`
+    HAS_TEXT_FOR_LIST = "has text for list"  # as in `tags: pottery`
+    SILENCES_RULES = "silences rules"  # with a `vaultdag-ignore` comment or property
     HAS_QUERY = "has query"  # it is a base, or has a `base` or `dataview` fence
     MENTIONS_ATTACHMENT = "mentions attachment"  # it has text such as `pot.png`
 
@@ -42,6 +44,8 @@ class Trait(Enum):
     HAS_UNKNOWN_INPUT = "has unknown input"  # an entry that should name something, but does not
     HAS_UNTRACKED_ENTRY = "has untracked entry"  # plain text, such as a citation
     HAS_DUPLICATE = "has duplicate"  # another checked note has the same fingerprint
+
+    __hash__ = object.__hash__  # Enum's own is slow, and every file has a set of traits
 
 
 class HasProperty(NamedTuple):

@@ -1,7 +1,7 @@
 """Applying a vault's settings to the rules: which are on, how severe, and where silenced."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
 from vaultdag.findings.rule import Findings, Rule
 from vaultdag.index.index import Index
+from vaultdag.index.terms import Trait
 from vaultdag.linter.scope import Scope
 from vaultdag.rules.table import RULES, build_rule_table, find_rules, require_known_names
 from vaultdag.similarity import find_nearest
@@ -104,13 +105,14 @@ def _apply_settings(
 ) -> Findings:
     """Do as `apply_settings`, with `vault_setting` in force wherever no folder has its own."""
     skipped = rule.skipped_files(index)
+    silencing = index.files_with(Trait.SILENCES_RULES)
     for path, findings_in_file in groupby(findings, key=lambda finding: finding.path):
         if path in skipped or (rule.needs_valid_properties and path in index.broken):
             continue
         severity = vault_setting
         for folder in index.config.folders_containing(path):  # the innermost comes last, and wins
             severity = folder.rules.get(rule.name, severity)
-        silence = _read_silence(index, path, rule)
+        silence = _read_silence(index, path, rule) if path in silencing else _NO_SILENCE
         if severity is OFF or silence.is_whole_note:
             continue
         node = index.node_name(path)
@@ -123,7 +125,10 @@ class _Silence(NamedTuple):
     """Where a note has asked not to be told of one rule's findings."""
 
     is_whole_note: bool
-    lines: set[int]
+    lines: Container[int]
+
+
+_NO_SILENCE = _Silence(is_whole_note=False, lines=())
 
 
 def _read_silence(index: Index, path: str, rule: Rule) -> _Silence:
@@ -135,8 +140,6 @@ def _read_silence(index: Index, path: str, rule: Rule) -> _Silence:
             lines.add(marker.line)
         elif marker.role is MarkerRole.IGNORE_BELOW and _covers_rule(marker.text, rule):
             lines.add(marker.line + 1)
-    if PropertyName.IGNORE not in facts.property_names:  # so they need not be unpacked
-        return _Silence(is_whole_note=False, lines=lines)
     requests = facts.properties.texts(PropertyName.IGNORE)
     return _Silence(any(_covers_rule(request, rule) for request in requests), lines)
 

@@ -208,9 +208,9 @@ class Linter:
         if delta.affects(Topic.NAMES, Topic.VOCABULARY):
             affected |= index.files_with(Trait.HAS_QUERY)
         elif delta.affects(Topic.BROKEN_LINKS) and index.count_files_with(Trait.HAS_QUERY):
-            from vaultdag.references.in_vault import find_queries_of_unwritten_notes
+            from vaultdag.references.in_vault import find_queries_of_linked_names
 
-            affected |= find_queries_of_unwritten_notes(index)
+            affected |= find_queries_of_linked_names(index, delta)
         if delta.affects(Topic.QUERIES):
             affected |= index.files_with(Trait.LINKS_TO_NO_FILE)
         return affected

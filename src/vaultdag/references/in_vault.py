@@ -6,9 +6,10 @@ The parsers are slow to import, so a vault that has no queries never imports the
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from vaultdag.index.delta import Delta, LinkedName
 from vaultdag.index.index import Index
 from vaultdag.index.schema import QueryTables
-from vaultdag.index.terms import Trait
+from vaultdag.index.terms import Trait, stem
 from vaultdag.references.reference import Kind, Reference, Spelling
 from vaultdag.references.targets import find_target
 from vaultdag.sources.config import FILE_NAME
@@ -47,12 +48,12 @@ def find_named_files(index: Index) -> set[str]:
     return named
 
 
-def find_queries_of_unwritten_notes(index: Index) -> set[str]:
-    """Return the files with a query that names, as a link would, a note that does not exist."""
+def find_queries_of_linked_names(index: Index, delta: Delta) -> set[str]:
+    """Return the files with a query that names, as a link would, a `LinkedName` of a delta."""
     return {
         source
         for source, reference in _walk_stored_references(index)
-        if reference.kind is Kind.LINK and find_target(index, reference, source) is None
+        if reference.kind is Kind.LINK and delta.affects(LinkedName(stem(reference.name)))
     }
 
 

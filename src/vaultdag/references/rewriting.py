@@ -9,10 +9,11 @@ from vaultdag.errors import RefusedError
 from vaultdag.expressions.tokens import quote
 from vaultdag.groups import group_by_key
 from vaultdag.queries.bases import Owner
+from vaultdag.references.in_bases import find_in_source
 from vaultdag.references.in_expressions import BUILT_IN_NAMES, LOOP_VARIABLES
 from vaultdag.references.places import QueryMap, ScalarMap
 from vaultdag.references.reference import Kind, Reference, Rename, Spelling
-from vaultdag.references.search import find_in_source, find_references
+from vaultdag.references.search import find_references
 from vaultdag.syntax.facts import FileFacts, QueryLanguage, QueryText
 from vaultdag.syntax.frontmatter import parse_manifest
 from vaultdag.syntax.yaml_item import YamlItem, YamlStyle

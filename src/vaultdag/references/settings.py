@@ -6,9 +6,9 @@ from collections.abc import Iterator, MutableMapping
 from contextlib import suppress
 from typing import Any
 
+from vaultdag.references.in_bases import find_in_source
 from vaultdag.references.reference import Kind, Reference, Rename, Spelling, read_reference
 from vaultdag.references.rewriting import rewrite_expression, spell_reference
-from vaultdag.references.search import find_in_source
 from vaultdag.syntax.file_names import BASE_ENDING
 
 _TomlTable = MutableMapping[str, Any]

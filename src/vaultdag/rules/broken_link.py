@@ -5,13 +5,11 @@ from vaultdag.findings.rule import Findings, file_rule
 from vaultdag.index.terms import Trait
 from vaultdag.rules.common.broken_links import (
     find_broken_links,
-    find_near_miss,
     link_to_near_misses,
     report_broken_link,
 )
 from vaultdag.sources.config import Severity
-from vaultdag.syntax.facts import Link, LinkFlag
-from vaultdag.syntax.file_names import KNOWN_ENDINGS
+from vaultdag.syntax.facts import LinkFlag
 
 
 @file_rule(
@@ -44,22 +42,6 @@ def broken_link(context: Context, path: str) -> Findings:
     for link in find_broken_links(context, path):
         if link.has(LinkFlag.EMBED):
             continue
-        is_unwritten = _is_unwritten_note(context, path, link)
-        if allow_unwritten and is_unwritten:
-            continue
         finding = report_broken_link(context, path, link, f'no file is named "{link.target}"')
-        yield finding._replace(is_unwritten=is_unwritten)
-
-
-def _is_unwritten_note(context: Context, path: str, link: Link) -> bool:
-    """Return whether a link looks like `[[Idea]]`, written for a note that is still to come.
-
-    It must be only a name, which is close to no file's and which no file has had before.
-    """
-    if link.has(LinkFlag.MARKDOWN) or link.anchor or "/" in link.target:
-        return False
-    if link.target.lower().endswith(KNOWN_ENDINGS):
-        return False
-    if context.moves.find_former_paths(link.target):
-        return False
-    return find_near_miss(context, path, link) is None
+        if not (allow_unwritten and finding.is_unwritten):
+            yield finding

@@ -1,11 +1,17 @@
 """The `invalid-base` rule."""
 
+from typing import TYPE_CHECKING
+
 from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
 from vaultdag.findings.rule import Findings, file_rule
 from vaultdag.index.terms import Trait
 from vaultdag.rules.common.queries import list_bases
 from vaultdag.sources.config import Severity
+from vaultdag.syntax.facts import QueryText
+
+if TYPE_CHECKING:
+    from vaultdag.queries.bases import Base
 
 
 @file_rule(
@@ -28,6 +34,12 @@ def invalid_base(context: Context, path: str) -> Findings:
         ==> Glazes.base <==
         filters: 'file.size > 0'
     """
+    for query, base in list_bases(context, path):
+        yield from _report_faults(path, query, base)
+
+
+def _report_faults(path: str, query: QueryText, base: "Base") -> Findings:
+    """Yield a finding for each fault of one base."""
     from vaultdag.queries.bases import FaultKind  # both are slow to import
     from vaultdag.references.places import QueryMap
 
@@ -36,13 +48,12 @@ def invalid_base(context: Context, path: str) -> Findings:
         FaultKind.OLD_SYNTAX: 'write a method, as in tags.contains("a") or !due.isEmpty()',
         FaultKind.UNKNOWN_FORMULA: 'define it under "formulas", or remove this use of it',
     }
-    for query, base in list_bases(context, path):
-        places = QueryMap(query)
-        for kind, message, index in base.faults:
-            yield Finding.at(
-                path,
-                places.locate_rest_of_line(index),
-                f"the base is invalid: {message}",
-                help=advice.get(kind),
-                subject=message,
-            )
+    places = QueryMap(query)
+    for kind, message, index in base.faults:
+        yield Finding.at(
+            path,
+            places.locate_rest_of_line(index),
+            f"the base is invalid: {message}",
+            help=advice.get(kind),
+            subject=message,
+        )

@@ -5,14 +5,13 @@ import re
 from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
 from vaultdag.findings.rule import Findings, Fix, file_rule
-from vaultdag.index.terms import HasProperty
+from vaultdag.index.terms import Trait
 from vaultdag.sources.config import Severity
 from vaultdag.syntax.properties import Properties, PropertyName
 from vaultdag.syntax.tags import find_tags_in_value
 from vaultdag.syntax.yaml_item import QUOTED_STYLES, YamlItem, YamlStyle
 from vaultdag.write.splice import Splice
 
-_LIST_PROPERTIES = (PropertyName.TAGS, PropertyName.ALIASES, "cssclasses")
 _PLACEHOLDER = r"\{\{|<%"  # of a template, which may stand for a whole list
 
 
@@ -36,7 +35,7 @@ def _make_list(context: Context, finding: Finding, data: bytes) -> list[Fix]:
 @file_rule(
     "property-not-list",
     Severity.HINT,
-    files_with=[HasProperty(name) for name in _LIST_PROPERTIES],
+    files_with=[Trait.HAS_TEXT_FOR_LIST],
     fixes=_make_list,
     needs_valid_properties=True,
 )
@@ -61,21 +60,19 @@ def property_not_list(context: Context, path: str) -> Findings:
         ---
     """
     properties = context.index.facts(path).properties
-    for name in _LIST_PROPERTIES:
-        for key, item in properties.find_pairs(name):
-            if not item.is_scalar or item.is_empty or not item.text.strip():
-                continue
-            if re.search(_PLACEHOLDER, item.text):
-                continue
-            yield Finding.at(
-                path,
-                properties.locate(item),
-                f'the property "{key.text}" should be a list, and is text',
-                help="put it in square brackets",
-                subject=str(name),
-                fixable=len(_list_readings(properties, name, item)) == 1,
-                group=str(name),
-            )
+    for key, item in properties.find_texts_for_lists():
+        if re.search(_PLACEHOLDER, item.text):
+            continue
+        name = key.text.lower()
+        yield Finding.at(
+            path,
+            properties.locate(item),
+            f'the property "{key.text}" should be a list, and is text',
+            help="put it in square brackets",
+            subject=name,
+            fixable=len(_list_readings(properties, name, item)) == 1,
+            group=name,
+        )
 
 
 def _list_readings(properties: Properties, name: str, item: YamlItem) -> list[list[str]]:

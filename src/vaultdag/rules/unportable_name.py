@@ -9,7 +9,6 @@ from vaultdag.findings.rule import Findings, vault_rule
 from vaultdag.index.delta import Topic
 from vaultdag.index.index import Index
 from vaultdag.sources.config import Severity
-from vaultdag.sources.discovery import is_outside
 from vaultdag.syntax.file_names import folder_of, name_of
 from vaultdag.text import fold, make_printable
 
@@ -35,13 +34,22 @@ def unportable_name(context: Context) -> Findings:
         ==> Is it dry, part 2.md <==
     """
     index = context.index
-    paths = [path for path in index.all_paths if not is_outside(path)]
-    for path, problem in _find_problems(paths, noun="name"):
+    for path, problem in _find_problems(_list_suspect_files(index), noun="name"):
         yield Finding.at(path, None, problem, help="rename it with `vaultdag mv`")
     for folder, problem in _find_problems(index.folders, noun="folder name"):
         if first_file := _find_first_file(index, folder):
             help = "rename the folder with `vaultdag mv`"
             yield Finding.at(first_file, None, problem, help=help, subject=folder)
+
+
+def _list_suspect_files(index: Index) -> list[str]:
+    """Return the files whose folded name is unportable, or is also another file's."""
+    return [
+        path
+        for name, paths in index.files_by_name().items()
+        if len(paths) > 1 or _describe_problem(name)
+        for path in paths
+    ]
 
 
 def _find_problems(paths: list[str], *, noun: str) -> Iterator[tuple[str, str]]:

@@ -95,6 +95,8 @@ class MoveHistory:
 
     def find_former_paths(self, target: str) -> list[str]:
         """Return the paths that a link's target used to reach, and where no file is now."""
+        if not self._moves:
+            return []
         candidates = self._paths_by_name.get(_link_name_of(target), [])
         return [path for path in candidates if _can_name(target, path) and self._is_vacant(path)]
 

@@ -132,6 +132,7 @@ class Document:
             tags=self._list_tag_names(body_tags),
             mentions=self._find_mentions(),
             fingerprint=compute_fingerprint(self.properties.block, self.data[text_start:]),
+            has_text_for_list=bool(self.properties.find_texts_for_lists()),
             packed_links=self._pack_rows(links),
             packed_markers=self._pack_rows(self._find_markers()),
             packed_outline=self._pack_outline(text_start),

@@ -147,6 +147,7 @@ class FileFacts:
     - `tags` has each use of a tag, as it is spelled.
     - `mentions` has each folded piece of text that ends in an attachment's extension.
     - `fingerprint` is the same for notes with the same content, and empty if there is no text.
+    - `has_text_for_list` tells whether a property that must be a list, such as `tags`, is text.
     """
 
     def __init__(
@@ -160,6 +161,7 @@ class FileFacts:
         tags: tuple[str, ...] = (),
         mentions: tuple[str, ...] = (),
         fingerprint: str = "",
+        has_text_for_list: bool = False,
         packed_links: bytes = b"",
         packed_markers: bytes = b"",
         packed_outline: bytes = b"",
@@ -174,6 +176,7 @@ class FileFacts:
         self.tags = tags
         self.mentions = mentions
         self.fingerprint = fingerprint
+        self.has_text_for_list = has_text_for_list
         self._link_bits = link_bits
         self._joined_names = joined_names
         self._packed_links = packed_links
@@ -307,6 +310,7 @@ class FileFacts:
             self.tags,
             self.mentions,
             self.fingerprint,
+            self.has_text_for_list,
             self._packed_links,
             self._packed_markers,
             self._packed_outline,

@@ -37,6 +37,10 @@ class PropertyName(StrEnum):
     DRAWING = "excalidraw-plugin"
 
 
+# The properties that Obsidian requires to be lists.
+LIST_PROPERTIES = frozenset({PropertyName.TAGS, PropertyName.ALIASES, PropertyName.CSS_CLASSES})
+
+
 class Value(NamedTuple):
     """A property's value, or one entry of it, with its place in the file.
 
@@ -95,6 +99,16 @@ class Properties:
             (YamlItem(self.rows[2 * number]), YamlItem(self.rows[2 * number + 1]))
             for number in self._find_numbers(name)
         ]
+
+    def find_texts_for_lists(self) -> list[tuple[YamlItem, YamlItem]]:
+        """Return the key and value of each of `LIST_PROPERTIES` that is text instead of a list."""
+        pairs = []
+        for number, name in enumerate(self.names):
+            if name in LIST_PROPERTIES:
+                item = YamlItem(self.rows[2 * number + 1])
+                if item.text.strip() and not item.is_empty:
+                    pairs.append((YamlItem(self.rows[2 * number]), item))
+        return pairs
 
     def entries(self, name: str) -> list[Value]:
         """Return a list property's entries, without empty ones. A lone value is a list of one."""

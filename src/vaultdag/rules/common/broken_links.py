@@ -16,6 +16,7 @@ from vaultdag.write.splice import Splice, rewrite_link
 
 # Links to daily notes that are not written yet are one group, whatever their dates.
 _DAILY_NOTES = "unwritten daily notes"
+_NEVER_UNWRITTEN = LinkFlag.MARKDOWN | LinkFlag.EMBED
 
 
 def find_broken_links(context: Context, path: str) -> list[Link]:
@@ -66,7 +67,20 @@ def report_broken_link(context: Context, path: str, link: Link, message: str) ->
         suggestion=without_md(near_miss.paths[0]) if near_miss else None,
         is_unresolved=True,
         can_be_relinked=bool(place) and not is_daily,
+        is_unwritten=near_miss is None and _may_name_unwritten_note(context, link),
     )
+
+
+def _may_name_unwritten_note(context: Context, link: Link) -> bool:
+    """Return whether a link looks like `[[Idea]]`, written for a note that is still to come.
+
+    It must be only a name, which no file has had before.
+    """
+    if link.has(_NEVER_UNWRITTEN) or link.anchor or "/" in link.target:
+        return False
+    if link.target.lower().endswith(KNOWN_ENDINGS):
+        return False
+    return not context.moves.find_former_paths(link.target)
 
 
 def _names_daily_note(index: Index, name: str) -> bool:

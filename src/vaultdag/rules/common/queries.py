@@ -1,6 +1,6 @@
 """What the rules about bases and Dataview queries share.
 
-The parsers are slow to import, so each function imports them only once a file has a query.
+The parsers are slow to import, so each function imports them only once a query needs them.
 """
 
 from collections.abc import Iterator
@@ -28,10 +28,10 @@ _MESSAGES = {
 
 def list_bases(context: Context, path: str) -> Iterator[tuple[QueryText, "Base"]]:
     """Yield each base in a file, unless it is in a comment or a template has yet to complete it."""
-    from vaultdag.references.search import load_base
-
     for query in context.index.facts(path).queries:
         if query.language is QueryLanguage.BASE and not query.is_commented:
+            from vaultdag.references.in_bases import load_base
+
             base = load_base(query.text)
             if not (base.faults and has_placeholder(query.text)):
                 yield query, base
