@@ -1,5 +1,6 @@
 """Views and the `retired` filter that are kept up to date, against those worked out afresh."""
 
+import re
 from unittest.mock import patch
 
 from hypothesis import given, settings
@@ -17,6 +18,8 @@ VIEWS = [
     'filters: file.hasLink("A")',
     'filters: up == link("A")\n    order: [up]',
     "filters: file.backlinks.length > 0\n    order: [file.backlinks]",
+    "filters: {and: [up.asFile().properties.n > 0, n < 2, n != this.n]}",
+    "filters: {and: [n > 0, formula.above > 0, file.backlinks.length > 0]}",
     "limit: 1\n    sort: [{property: formula.above, direction: DESC}]",
     "order: [formula.above]",
     "filters: today() > n",
@@ -74,3 +77,28 @@ def test_stored_rows_equal_fresh_ones_after_any_edit(files, base, setting, steps
             live.update([path])
 
             assert describe(live) == describe(Workspace(vault.root, cache=False).live())
+
+
+def test_views_that_begin_alike_keep_their_own_rows_and_all_follow_an_edit(vault):
+    def base(formula):
+        return (
+            f"formulas: {{f: {formula}}}\nfilters: up.asFile().properties.n > 0\nviews:\n"
+            "  - {name: One, filters: n == 1}\n"
+            "  - {name: Two, filters: n == 2}\n"
+            "  - {name: Formula, filters: formula.f}\n"
+        )
+
+    views = ["X.base#One", "X.base#Two", "X.base#Formula", "Y.base#Formula"]
+    vault.write({f"Reader {number}.md": reads(f"[[{view}]]") for number, view in enumerate(views)})
+    vault.write({f"Row {n}.md": f'---\nn: {n}\nup: "[[Top]]"\n---\n' for n in (1, 2)})
+    vault.write({"X.base": base("n == 1"), "Y.base": base("n == 2"), "Top.md": "---\nn: 0\n---\n"})
+    vault.baseline()
+    live = vault.api.live()
+    live.stale()
+
+    vault.write({"Top.md": "---\nn: 1\n---\n"})
+    live.update(["Top.md"])
+
+    for workspace in (live, Workspace(vault.root, cache=False)):
+        diffs = [workspace.why(f"Reader {number}").entry.causes[0].diff for number in range(4)]
+        assert [re.findall(r"Row (\d)", diff) for diff in diffs] == [["1"], ["2"], ["1"], ["2"]]

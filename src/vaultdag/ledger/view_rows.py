@@ -5,15 +5,17 @@ they have a view to run.
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
+from itertools import takewhile
 from typing import NoReturn
 
 from vaultdag.errors import UsageError
 from vaultdag.expressions.analysis import find_formula_uses
 from vaultdag.expressions.nodes import Literal, Member, Name, Node, walk
-from vaultdag.expressions.values import FileStatus
+from vaultdag.expressions.values import FileStatus, Value
 from vaultdag.index.index import Index
 from vaultdag.ledger.view_records import CELL_SEPARATOR, ROW_PREFIX, PlainFilter, ViewPlan, ViewRun
 from vaultdag.queries import reads
@@ -32,6 +34,10 @@ from vaultdag.queries.views import Cell, Selection, cell_to_json
 from vaultdag.sources.config import FILE_NAME
 from vaultdag.sources.discovery import is_outside
 from vaultdag.text import nfc
+
+# A file, its line if it is selected, and the keys of what else was read to find that out.
+Outcome = tuple[str, str | None, set[str]]
+KnownValues = defaultdict[str, dict[str, Value]]  # by a property's name, and then by a file's path
 
 
 class RepeatableVault(IndexedVault):
@@ -61,6 +67,22 @@ class RepeatableVault(IndexedVault):
         return [source for source in super().list_backlinks(path) if source != self._hidden_note]
 
 
+class _SharingVault(RepeatableVault):
+    """A vault that shares the values of properties with others, as many views read the same."""
+
+    def __init__(self, index: Index, hidden_note: str, known_values: KnownValues) -> None:
+        super().__init__(index, hidden_note)
+        self._known_values = known_values
+
+    def get_property(self, path: str, name: str) -> Value:
+        """Return the value of a note's property, working it out only once."""
+        values = self._known_values[name]
+        if path not in values:
+            values[path] = super().get_property(path, name)
+        self.note_read(reads.file_key(path))
+        return values[path]
+
+
 def _refuse(subject: str) -> NoReturn:
     raise UsageError(f"it reads {subject}, which may differ on another machine")
 
@@ -72,6 +94,7 @@ class ViewRunner:
         self._index = index
         self._bases: dict[str, Base] = {}
         self._queries: dict[tuple[str, str], Query] = {}
+        self._known_values: KnownValues = defaultdict(dict)
         self._parse = cache(parse_expression)
         self._list_own_keys = cache(self._find_own_keys)
 
@@ -103,10 +126,26 @@ class ViewRunner:
         is_own = path == FILE_NAME or path in index.reports
         return index.has_file(path) and not is_outside(path) and not is_own
 
-    def read_lines(
-        self, run: ViewRun, plan: ViewPlan, files: Iterable[str]
-    ) -> Iterable[tuple[str, str | None, set[str]]]:
-        """Yield each file, its line if the view selects it, and the keys of what else it read.
+    def split_filter(self, plan: ViewPlan) -> tuple[tuple[PlainFilter, ...], PlainFilter]:
+        """Return a view's first conditions that mean the same in any view, and then the rest."""
+        conditions = tuple(_list_conditions(plan.filter))
+        may_hide_reader = plan.uses_backlinks and not plan.uses_this
+        common = () if may_hide_reader else tuple(takewhile(self._stands_alone, conditions))
+        return common, (Conjunction.AND.value, conditions[len(common) :])
+
+    def test_condition(self, condition: PlainFilter, files: Iterable[str]) -> Iterator[Outcome]:
+        """Yield each file's outcome for a common condition. One that passes has an empty line.
+
+        Raise UsageError if an expression runs away.
+        """
+        vault = _SharingVault(self._index, "", self._known_values)
+        tester = Selection(Query(View("", filter=self._unpack_filter(condition)), {}), vault)
+        for file in files:
+            line = "" if tester.matches(file) else None
+            yield file, line, self._take_other_reads(vault, file)
+
+    def read_lines(self, run: ViewRun, plan: ViewPlan, files: Iterable[str]) -> Iterator[Outcome]:
+        """Yield each file's outcome in a view.
 
         Raise UsageError if an expression runs away. The base is read only once a file is selected.
         """
@@ -122,9 +161,7 @@ class ViewRunner:
                 line = _format_line(shower, file)
                 if plan.is_cut:
                     shower.arrange([file])  # which reads the values that decide whether it is cut
-            keys = vault.take_reads()
-            keys.discard(reads.file_key(file))
-            yield file, line, keys - self._list_own_keys(file) if keys else keys
+            yield file, line, self._take_other_reads(vault, file)
 
     def cut_rows(self, run: ViewRun, plan: ViewPlan, files: Iterable[str]) -> list[str]:
         """Return those of the selected files that are within a view's limit and shown groups."""
@@ -135,6 +172,18 @@ class ViewRunner:
         """Return those of `files` that have a link to a name which came or went."""
         return {file for file in files if not changed_keys.isdisjoint(self._list_own_keys(file))}
 
+    def _stands_alone(self, condition: PlainFilter) -> bool:
+        """Return whether a condition needs neither the reader nor the base's formulas."""
+        trees = Query(View("", filter=self._unpack_filter(condition)), {}).walk_trees()
+        names = {node.name for tree in trees for node in walk(tree) if isinstance(node, Name)}
+        return names.isdisjoint(("this", "formula"))
+
+    def _take_other_reads(self, vault: RepeatableVault, file: str) -> set[str]:
+        """Return the keys that were just read for a file, but for those of the file itself."""
+        keys = vault.take_reads()
+        keys.discard(reads.file_key(file))
+        return keys - self._list_own_keys(file) if keys else keys
+
     def _find_own_keys(self, path: str) -> set[str]:
         """Return the keys of the names that a file links to.
 
@@ -144,7 +193,7 @@ class ViewRunner:
 
     def _open_vault(self, plan: ViewPlan, this: str) -> RepeatableVault:
         """Return the vault as a view sees it. Unless it asks about its reader, that is hidden."""
-        return RepeatableVault(self._index, hidden_note="" if plan.uses_this else this)
+        return _SharingVault(self._index, "" if plan.uses_this else this, self._known_values)
 
     def _load_query(self, path: str, name: str) -> Query:
         """Return a view of a base. Raise UsageError if it cannot be read."""
@@ -178,6 +227,13 @@ def _pack_filter(root: Filter) -> PlainFilter:
     if isinstance(root, Expression):
         return root.source
     return root.conjunction.value, tuple(_pack_filter(part) for part in root.parts)
+
+
+def _list_conditions(root: PlainFilter) -> list[PlainFilter]:
+    """Return the parts of a filter that must all hold, in order."""
+    if isinstance(root, str) or root[0] != Conjunction.AND:
+        return [root]
+    return [condition for part in root[1] for condition in _list_conditions(part)]
 
 
 def _check_runnable(base: Base, query: Query) -> None:

@@ -8,12 +8,12 @@ from vaultdag.errors import UsageError
 from vaultdag.index.delta import Delta, Topic
 from vaultdag.index.index import Index
 from vaultdag.index.schema import ViewTables
-from vaultdag.ledger.view_records import ViewPlan, ViewResult, ViewRun
+from vaultdag.ledger.view_records import PlainFilter, ViewPlan, ViewResult, ViewRun
 from vaultdag.queries.reads import list_changed_keys
 from vaultdag.syntax.content import Content
 
 if TYPE_CHECKING:
-    from vaultdag.ledger.view_rows import ViewRunner
+    from vaultdag.ledger.view_rows import Outcome, ViewRunner
 
 # When more files than this have read one thing, a change to it tests every file again.
 _MAX_DEPENDENTS = 100
@@ -33,6 +33,7 @@ class Views:
         self._results = tables.results
         # For each digest that has been given out, a view and a reader that have it.
         self._sources: dict[str, tuple[str, str, str]] = {}
+        self._sifted: dict[tuple[PlainFilter, ...], ViewResult] = {}
 
     def plan_of(self, path: str, name: str) -> ViewPlan:
         """Return how a view is tracked."""
@@ -142,27 +143,52 @@ class Views:
 
     def _run_whole(self, run: ViewRun) -> ViewResult:
         """Return the result of testing every file."""
-        return self._run_on(run, ViewResult({}, {}, {}), self._runner.list_files())
+        plan = self.plan_of(run.path, run.name)
+        common, rest = self._runner.split_filter(plan)
+        sifted = self._sift(common)
+        outcomes = self._runner.read_lines(run, plan._replace(filter=rest), sifted.lines)
+        return _apply_outcomes(sifted._replace(lines={}), outcomes)
 
-    def _run_on(self, run: ViewRun, old: ViewResult, files: Iterable[str]) -> ViewResult:
+    def _sift(self, conditions: tuple[PlainFilter, ...]) -> ViewResult:
+        """Return a result with an empty line for each file that passes all of some conditions.
+
+        Views that begin with the same conditions, as those of one base do, share this work.
+        """
+        if () not in self._sifted:
+            self._sifted[()] = ViewResult(dict.fromkeys(self._runner.list_files(), ""), {}, {})
+        sifted = self._sifted[()]
+        for count, condition in enumerate(conditions, 1):
+            so_far = conditions[:count]
+            if so_far not in self._sifted:
+                outcomes = self._runner.test_condition(condition, sifted.lines)
+                self._sifted[so_far] = _apply_outcomes(sifted._replace(lines={}), outcomes)
+            sifted = self._sifted[so_far]
+        return sifted
+
+    def _run_on(self, run: ViewRun, old: ViewResult, files: set[str]) -> ViewResult:
         """Return a result with some files tested again. It has no digests if they may be wrong."""
         plan = self.plan_of(run.path, run.name)
-        lines = dict(old.lines)
-        dependents = dict(old.dependents)
-        may_be_cut_anew = False
-        try:
-            for file, line, keys in self._runner.read_lines(run, plan, files):
-                if line is None:
-                    lines.pop(file, None)
-                else:
-                    lines[file] = line
-                    may_be_cut_anew = plan.is_cut
-                for key in keys:
-                    dependents[key] = _add_dependent(dependents.get(key, set()), file)
-        except UsageError as error:
-            return ViewResult({}, {}, {}, fault=str(error))
-        has_same_rows = lines == old.lines and not may_be_cut_anew
-        return ViewResult(lines, dependents, old.digests if has_same_rows else {})
+        new = _apply_outcomes(old, self._runner.read_lines(run, plan, files))
+        may_be_cut_anew = plan.is_cut and any(file in new.lines for file in files)
+        has_same_rows = new.lines == old.lines and not (may_be_cut_anew or new.fault)
+        return new._replace(digests=old.digests) if has_same_rows else new
+
+
+def _apply_outcomes(old: ViewResult, outcomes: Iterable["Outcome"]) -> ViewResult:
+    """Return a result with some files' new outcomes and no digests, or with only a fault."""
+    lines = dict(old.lines)
+    dependents = dict(old.dependents)
+    try:
+        for file, line, keys in outcomes:
+            if line is None:
+                lines.pop(file, None)
+            else:
+                lines[file] = line
+            for key in keys:
+                dependents[key] = _add_dependent(dependents.get(key, set()), file)
+    except UsageError as error:
+        return ViewResult({}, {}, {}, fault=str(error))
+    return ViewResult(lines, dependents, {}, old.fault)
 
 
 def _find_dependents(result: ViewResult, changed_keys: set[str]) -> set[str] | None:
