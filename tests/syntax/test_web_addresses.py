@@ -1,5 +1,7 @@
 """Finding web addresses as Obsidian does."""
 
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,7 +12,7 @@ URL = "https://a.test/b"
 
 
 def find(text):
-    return [address.url for address in find_web_addresses(text.encode())]
+    return [address.url for address in find_web_addresses(text.encode(), "A.md")]
 
 
 @pytest.mark.parametrize(
@@ -77,5 +79,29 @@ def test_code_comments_and_templates_hold_no_address(form):
 def test_an_address_in_any_text_lies_within_it(pieces):
     data = "".join(pieces).encode()
 
-    for address in find_web_addresses(data):
+    for address in find_web_addresses(data, "A.md"):
         assert b"://" in data[address.start : address.end]
+
+
+@pytest.mark.parametrize("slash", ["/", "\\/"])
+def test_a_canvas_has_addresses_in_its_text_cards_and_link_cards(slash):
+    cards = [
+        {"type": "text", "text": f'É "🙂"\n[it]({URL}/1), `{URL}/code`\n{URL}/2.\nNext'},
+        {"url": f"{URL}/3.", "type": "link"},
+        {"type": "link", "url": "obsidian://open?vault=Notes"},
+        {"type": "group", "label": f"{URL}/label"},
+    ]
+    data = json.dumps({"nodes": cards}, indent="\t").replace("/", slash).encode()
+
+    addresses = find_web_addresses(data, "A.canvas")
+
+    expected = [f"{URL}/1", f"{URL}/2", f"{URL}/3."]
+    assert [address.url for address in addresses] == expected
+    assert [json.loads(b'"%s"' % data[one.start : one.end]) for one in addresses] == expected
+    assert [address.line for address in addresses] == [5, 5, 8]
+
+
+def test_a_broken_canvas_has_no_address():
+    data = f'{{"nodes": [{{"type": "link", "url": "{URL}"}}'.encode()
+
+    assert find_web_addresses(data, "A.canvas") == []

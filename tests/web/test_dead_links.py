@@ -1,5 +1,6 @@
 """`lint --web` and `nightly --web`, as people run them."""
 
+import json
 import subprocess
 import sys
 
@@ -25,6 +26,26 @@ def test_a_dead_link_is_reported_at_each_place_and_fetched_once(vault, site):
     assert [(group["subject"], group["count"]) for group in result["groups"]] == [("site.test", 2)]
     assert result["web"] == {"alive": 0, "dead": 1, "unknown": 1, "skipped": 0}
     assert site.asked == {"/404": 1, "/503": 1}
+
+
+def canvas(*urls):
+    return json.dumps({"nodes": [{"type": "link", "url": url} for url in urls]})
+
+
+def test_a_dead_link_on_a_canvas_is_reported_unless_that_is_excluded(vault, site):
+    vault.write({"A.canvas": canvas(f"{site.url}/404"), "Old/B.canvas": canvas(f"{site.url}/410")})
+    vault.write({"vaultdag.toml": 'exclude = ["Old/"]'})
+
+    assert dead_links(vault) == [("A.canvas", 1)]
+    assert site.asked == {"/404": 1}
+
+
+def test_since_fetches_only_what_the_change_added_to_a_canvas(vault, site):
+    vault.write({"A.canvas": canvas(f"{site.url}/404")}).commit()
+    vault.write({"A.canvas": canvas(f"{site.url}/404", f"{site.url}/410")})
+
+    assert dead_links(vault, "--since", "HEAD") == [("A.canvas", 1)]
+    assert site.asked == {"/410": 1}
 
 
 def test_the_python_api_checks_only_when_asked(vault, site, public_loopback):

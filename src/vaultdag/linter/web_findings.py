@@ -10,20 +10,22 @@ from vaultdag.index.terms import Trait
 from vaultdag.linter.engine import apply_settings_in_scope
 from vaultdag.linter.scope import Scope
 from vaultdag.rules.dead_url import dead_url, report_dead_address
+from vaultdag.syntax.file_names import is_canvas
 from vaultdag.syntax.web_addresses import WebAddress, find_web_addresses
 
 
 def list_addresses(
     index: Index, scope: Scope, is_wanted: Callable[[str], bool]
 ) -> dict[str, list[str]]:
-    """Return the addresses that would be reported if they were dead, by the notes that are wanted.
+    """Return the addresses that would be reported if they were dead, by the files that are wanted.
 
     So whatever silences the rule also keeps an address from being fetched.
     """
     if not scope.has_rule(dead_url.name):
         return {}
     addresses_by_path = {}
-    for path in sorted(index.files_with(Trait.NOTE) - dead_url.skipped_files(index)):
+    files = {*index.files_with(Trait.NOTE), *filter(is_canvas, index.paths)}
+    for path in sorted(files - dead_url.skipped_files(index)):
         if not scope.has_path(path) or not is_wanted(path):
             continue
         candidates = [
@@ -43,7 +45,7 @@ def report_dead_links(index: Index, scope: Scope, web: WebCheck) -> list[Finding
 
 
 def _find_dead_links(index: Index, web: WebCheck) -> Iterator[Finding]:
-    """Yield the findings before any settings. Only the notes with a dead address are read again."""
+    """Yield the findings before any settings. Only the files with a dead address are read again."""
     for path in web.addresses_by_path:
         dead = set(web.list_addresses(path, Status.DEAD))
         if not dead or not index.has_file(path):
@@ -54,8 +56,8 @@ def _find_dead_links(index: Index, web: WebCheck) -> Iterator[Finding]:
 
 
 def _read_addresses(index: Index, path: str) -> list[WebAddress]:
-    """Return the addresses in a note. One that cannot be read is left to `unreadable-file`."""
+    """Return the addresses in a file. One that cannot be read is left to `unreadable-file`."""
     try:
-        return find_web_addresses(index.files.read(path))
+        return find_web_addresses(index.files.read(path), path)
     except OSError:
         return []

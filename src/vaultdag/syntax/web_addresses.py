@@ -1,11 +1,13 @@
-"""Finding the web addresses in a note's body and properties, outside code and comments."""
+"""Finding the web addresses in a note or on a canvas, outside code and comments."""
 
 import html
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from vaultdag.syntax.canvas import find_card_values
 from vaultdag.syntax.document import Document
+from vaultdag.syntax.file_names import is_canvas
 from vaultdag.syntax.links import unescape_markdown
 from vaultdag.syntax.positions import Edges, edges_of, is_inside, locate_offsets
 from vaultdag.syntax.properties import Properties
@@ -13,6 +15,7 @@ from vaultdag.syntax.properties import Properties
 _SCHEME = re.compile(rb"(?i)(?<![a-z0-9])https?://")
 _HTML_COMMENT = re.compile(rb"(?s)<!--.*?(?:-->|\Z)")
 _LONGEST_ADDRESS = 8000  # bytes; few servers take a longer one
+_CARD_KEYS = {"text": "text", "link": "url"}  # by the type of card, the key that may hold one
 
 # Where an address ends depends on what stands before it.
 _IN_ANGLE_BRACKETS = re.compile(r"[^<>\n]*(?=>)")
@@ -33,7 +36,7 @@ _ENTITY = re.compile(r"&#?\w+;")
 
 
 class WebAddress(NamedTuple):
-    """An `http` or `https` address, and where it stands in its note."""
+    """An `http` or `https` address, and where it stands in its file."""
 
     start: int
     end: int
@@ -55,20 +58,43 @@ class _Found(NamedTuple):
     url: str
 
 
-def find_web_addresses(data: bytes) -> list[WebAddress]:
-    """Return the addresses in a note, in order. A note that cannot be read has none."""
-    if not _SCHEME.search(data):
+def find_web_addresses(data: bytes, path: str) -> list[WebAddress]:
+    """Return the addresses in a note or on a canvas, in order. An unreadable file has none."""
+    if b"http" not in data.lower():
         return []
-    document = Document(data, ".md")
+    document = Document(data, path)
     if not document.is_readable:
         return []
-    found = list(_find_in_properties(document.properties)) if document.has_valid_properties else []
-    found += _find_in_text(document.data, document.body_start, _find_hidden_parts(document))
+    found = list(_find_on_canvas(document.data) if is_canvas(path) else _find_in_note(document))
     positions = locate_offsets(document.data, [address.start for address in found])
     return [
         WebAddress(start, end, url, positions[start].line, positions[start].column)
         for start, end, url in found
     ]
+
+
+def _find_in_note(document: Document) -> Iterator[_Found]:
+    """Yield the addresses in a note's properties, and then those in its body."""
+    if document.has_valid_properties:
+        yield from _find_in_properties(document.properties)
+    yield from _find_in_text(document.data, document.body_start, _find_hidden_parts(document))
+
+
+def _find_on_canvas(data: bytes) -> Iterator[_Found]:
+    """Yield the address of each link card, and those in the Markdown of each text card."""
+    for value in find_card_values(data, _CARD_KEYS):
+        if value.key == "url" and _is_one_address(value.text):
+            yield _Found(value.start, value.end, value.text)
+        elif addresses := find_web_addresses(value.text.encode("utf-8", "replace"), ".md"):
+            offsets = value.map_offsets(data)
+            for address in addresses:
+                yield _Found(offsets[address.start], offsets[address.end], address.url)
+
+
+def _is_one_address(text: str) -> bool:
+    """Return whether all of a value is one address, with whatever punctuation it ends in."""
+    has_scheme = _SCHEME.match(text.encode("utf-8", "replace"))
+    return bool(has_scheme) and not (re.search(r"\s|,https?:", text) or _PLACEHOLDER.search(text))
 
 
 def _find_hidden_parts(document: Document) -> Edges:
@@ -94,13 +120,11 @@ def _find_in_properties(properties: Properties) -> Iterator[_Found]:
     """Yield the addresses in the values of properties, at any depth."""
     for item in properties.values:
         for value in properties.find_scalars(item, containing="://"):
-            text = value.text.encode("utf-8", "replace")
-            is_one_address = _SCHEME.match(text) and not re.search(r"\s|,https?:", value.text)
-            if is_one_address and not _PLACEHOLDER.search(value.text):
+            if _is_one_address(value.text):
                 yield _Found(value.start, value.end, value.text)
                 continue
             is_as_typed = properties.source(value) == value.text
-            for start, end, url in _find_in_text(text, 0, []):
+            for start, end, url in _find_in_text(value.text.encode("utf-8", "replace"), 0, []):
                 if is_as_typed:
                     yield _Found(value.start + start, value.start + end, url)
                 else:

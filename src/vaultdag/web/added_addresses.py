@@ -18,6 +18,6 @@ def select_new_addresses(
     new = {}
     for path, addresses in addresses_by_path.items():
         earlier_texts = [base.versions.get(base.path_then(path)) or b"" for base in bases]
-        earlier = {address.page for text in earlier_texts for address in find_web_addresses(text)}
+        earlier = {each.page for text in earlier_texts for each in find_web_addresses(text, path)}
         new[path] = [address for address in addresses if address not in earlier]
     return new
