@@ -84,8 +84,8 @@ def test_a_large_save_does_not_wait_for_a_reader_page_by_page(tmp_path):
         started = time.monotonic()
 
         with closing(Store(location)) as store:
-            store.table("table").update((str(key), os.urandom(4000)) for key in range(5000))
+            store.table("table").update((str(key), os.urandom(400)) for key in range(40_000))
             store.save()
 
-        # Each of over a thousand pages would wait a fifth of a second.
+        # Each of some four hundred shards would wait a fifth of a second.
         assert time.monotonic() - started < 20

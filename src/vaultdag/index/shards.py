@@ -24,18 +24,16 @@ ROWS_PER_SHARD = 100
 FEWEST_SHARDS = 64  # so that the rows of a table with a few large ones lie apart
 _GROWTH_BEFORE_RESHARDING = 4  # a table is cut again once its shards are this many times too full
 
-_BUSY_TIMEOUT_SECONDS = 0.2
+_BUSY_TIMEOUT_MS = 200
 
 # The manifest is stored as if it were shard 0 of a table with no name. Its first line has three
 # checksums: of the code that wrote it, of that code's file times, and of the rest of the manifest.
 _MANIFEST_TABLE = ""
 _MANIFEST_SHARD = 0
 
-# Nothing waits for the disk, since the checksums catch whatever a power cut tears. Nothing is
-# written before the commit, since each early write would wait for any other run that is reading.
+# Nothing waits for the disk, since the checksums catch whatever a power cut tears.
 _SET_UP = """
     PRAGMA synchronous = OFF;
-    PRAGMA cache_spill = OFF;
     PRAGMA page_size = 16384;
     CREATE TABLE IF NOT EXISTS shards (name, shard, packed, PRIMARY KEY (name, shard));
     BEGIN
@@ -131,7 +129,7 @@ class ShardFile:
             make_private_folder(os.path.dirname(location))
             self._database = sqlite3.connect(
                 location,
-                timeout=_BUSY_TIMEOUT_SECONDS,
+                timeout=_BUSY_TIMEOUT_MS / 1000,
                 isolation_level=None,
                 check_same_thread=False,
             )
@@ -170,6 +168,9 @@ class ShardFile:
         self, database: sqlite3.Connection, changes: Iterable[TableChanges], *, start_afresh: bool
     ) -> None:
         """Write each changed table and then the manifest, and commit, if anything changed."""
+        # SQLite writes pages early to save memory. While another run is reading it cannot, and it
+        # would wait for that run at every page. So only the commit waits.
+        database.execute("PRAGMA busy_timeout = 0")
         manifest = dict(self.manifest)
         if start_afresh:
             manifest.clear()
@@ -185,6 +186,7 @@ class ShardFile:
         code = self._code_checksum or installation.checksum_code()
         header = f"{code} {installation.checksum_file_times()} {crc32(packed)}\n"
         database.execute(_INSERT, (_MANIFEST_TABLE, _MANIFEST_SHARD, header.encode() + packed))
+        database.execute(f"PRAGMA busy_timeout = {_BUSY_TIMEOUT_MS}")
         database.execute("COMMIT")
 
     def _write_table(
