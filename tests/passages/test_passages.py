@@ -233,3 +233,28 @@ def test_a_long_passage_is_cut_to_where_most_of_the_shared_words_are(vault):
     printed = vault.run("why", "R").out
 
     assert "The saffron costs 40 florins at Verona." in printed
+
+
+@pytest.mark.parametrize(
+    ("added", "body"),
+    [
+        ("Mind the glaze, which is on the shelf.", "Sweep the floor, which is in the shed."),
+        ("É preciso esperar até que seque.", "É para varrer até que brilhe."),
+        ("我们的打印机是新的。", "我们的前台是五楼。"),
+    ],
+)
+def test_common_words_point_at_nothing_in_a_vault_of_two_notes(vault, added, body):
+    change(vault, "1\n", f"1\n\n{added}\n", body)
+
+    assert texts(vault) == []
+
+
+@pytest.mark.parametrize(("in_source", "in_note"), [("４００", "400"), ("400", "４００")])
+def test_a_figure_is_the_same_in_wide_digits(vault, in_source, in_note):
+    source = "住宿不超过{}元，餐费每天80元。\n".format
+    change(vault, source(in_source), source(500), f"吃饭每天80元。\n\n酒店请订{in_note}以内的。")
+
+    best = vault.api.why("N").passages[0]
+
+    assert best.shared == (in_note,)
+    assert [best.text[start:end] for start, end in best.find_shared_spans()] == [in_note]

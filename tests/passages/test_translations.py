@@ -111,3 +111,28 @@ def test_a_new_sentence_ranks_above_a_rewrapped_one(vault):
     relevance = {item.path: item.relevance for item in vault.api.stale().nodes}
 
     assert relevance["es/B.md"] > relevance["es/A.md"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("ten minutes", "an hour", "本指南介绍安装方法。"),
+        ("open it", "check it", "从网站下载并打开。"),
+    ],
+)
+def test_a_section_that_was_never_translated_is_not_taken_for_the_next(vault, old, new, expected):
+    english = (
+        "# Install\n\nThis guide shows how to install it.\n\n"
+        "## Needs\n\nYou need some free space.\n\n- A network\n- About ten minutes\n\n"
+        "## Steps to take, in order\n\n"
+        "Download the installer from the project's website, wait for it, and open it.\n\n"
+        "```\ntool install\n```\n"
+    )
+    chinese = "# 安装\n\n本指南介绍安装方法。\n\n## 步骤\n\n从网站下载并打开。\n\n"
+    chinese += "```\ntool install\n```\n"
+    vault.write({"vaultdag.toml": MIRROR, "en/K.md": english, "es/K.md": chinese}).baseline()
+    vault.replace("en/K.md", old, new)
+
+    [passage] = vault.api.why("es/K.md").passages
+
+    assert passage.text == expected

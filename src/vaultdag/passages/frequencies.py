@@ -10,6 +10,7 @@ from vaultdag.index.delta import Delta, Topic
 from vaultdag.index.index import Index
 from vaultdag.index.schema import PassageTables
 from vaultdag.index.terms import Trait
+from vaultdag.passages.function_words import FUNCTION_WORDS
 from vaultdag.passages.words import find_terms, is_number, is_unspaced
 from vaultdag.sources.discovery import is_outside
 from vaultdag.text import nfc
@@ -67,6 +68,8 @@ class Frequencies:
         """Return whether a term is a word such as "the" in the vault's language, or two of them."""
         if " " in term and not is_unspaced(term):
             return all(self._is_filler(word) for word in term.split(" "))
+        if FUNCTION_WORDS.issuperset(term.split(" ")):
+            return True
         count = self._counts[term]
         if count <= _FILLER_SHARE * len(self._sample.get()) or (len(term) > 1 and is_number(term)):
             return False

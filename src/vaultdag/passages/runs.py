@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vaultdag.diffs.causes import BeforeAndAfter
 from vaultdag.passages.blocks import Block, BlockKind, split_markdown
-from vaultdag.passages.words import find_terms, is_number, list_words
+from vaultdag.passages.words import find_terms, is_number, list_words, to_term
 from vaultdag.similarity import Opcode, OpcodeTag, align
 from vaultdag.syntax.file_names import is_note
 
@@ -126,8 +126,8 @@ class Edit:
             strengths = dict.fromkeys(old & new, Strength.NEARBY)
             strengths.update(dict.fromkeys(old ^ new, Strength.CHANGED))
         for word in set(list_words(old_text)):
-            if word.lower() in removed and self._is_lost_fact(word):
-                strengths[word.lower()] = Strength.REMOVED
+            if to_term(word) in removed and self._is_lost_fact(word):
+                strengths[to_term(word)] = Strength.REMOVED
         return strengths
 
     def _is_lost_fact(self, word: str) -> bool:
@@ -137,7 +137,7 @@ class Edit:
         """
         if is_number(word):
             return True
-        return word != word.lower() and word.lower() not in self._remaining_terms
+        return word != word.lower() and to_term(word) not in self._remaining_terms
 
     @cached_property
     def _remaining_terms(self) -> set[str]:

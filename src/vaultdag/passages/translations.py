@@ -1,7 +1,9 @@
 """Finding the blocks of a translation that stand where its original was edited."""
 
+import zlib
 from bisect import bisect_left, bisect_right
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 from vaultdag.index.entry import EntryForm
@@ -24,6 +26,7 @@ _SCORE_FOR_SAME_WORDS = WEIGHT_SCALE
 _WORTH_OF_ANY_PAIR = 10
 _WORTH_OF_SAME_KIND = 20
 _WORTH_OF_HEADINGS = 40
+_WORTH_OF_SAME_SECTION = 10
 _WORTH_OF_SAME_LENGTH = 15
 _WORTH_OF_SAME_WORDS = 60
 # How far a block's partner is looked for beyond what the numbers of blocks suggest, and at most.
@@ -36,6 +39,7 @@ class _Profile(NamedTuple):
 
     kind: BlockKind
     label: str
+    section: int  # a checksum of the kinds of all the blocks under the same heading
     share: float  # of the text's characters
     words: set[str]  # those that both texts have, such as numbers, names, code and addresses
 
@@ -124,10 +128,21 @@ def _list_shapes(blocks: list[Block]) -> list[tuple[BlockKind, str]]:
 def _make_profiles(blocks: list[Block], words: list[set[str]], common: set[str]) -> list[_Profile]:
     """Return each block's profile, given its words and those that both texts have."""
     length = sum(len(block.text) for block in blocks)
+    sections = _outline_sections(blocks)
     return [
-        _Profile(block.kind, block.label, len(block.text) / length, block_words & common)
-        for block, block_words in zip(blocks, words, strict=True)
+        _Profile(block.kind, block.label, section, len(block.text) / length, block_words & common)
+        for block, section, block_words in zip(blocks, sections, words, strict=True)
     ]
+
+
+def _outline_sections(blocks: list[Block]) -> list[int]:
+    """Return, for each block, a checksum of the kinds of the blocks in its section."""
+    starts = [number for number, block in enumerate(blocks) if block.kind is BlockKind.HEADING]
+    outlines = []
+    for start, end in pairwise([0, *starts, len(blocks)]):
+        outline = " ".join(block.kind.value for block in blocks[start:end])
+        outlines += [zlib.crc32(outline.encode())] * (end - start)
+    return outlines
 
 
 class _Pairing(NamedTuple):
@@ -180,6 +195,8 @@ def _rate_pair(first: _Profile, second: _Profile) -> int:
     worth: float = _WORTH_OF_HEADINGS if is_heading else _WORTH_OF_ANY_PAIR
     if (first.kind, first.label) == (second.kind, second.label):
         worth += _WORTH_OF_SAME_KIND
+    if first.section == second.section:
+        worth += _WORTH_OF_SAME_SECTION
     worth += _WORTH_OF_SAME_LENGTH * min(first.share, second.share) / max(first.share, second.share)
     if shared := first.words & second.words:
         worth += _WORTH_OF_SAME_WORDS * len(shared) / len(first.words | second.words)

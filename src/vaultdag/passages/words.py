@@ -1,6 +1,6 @@
 """Cutting text in any language into terms: its words, and its pairs of adjacent words.
 
-A term is in lower case and composed, and a pair is two words with a space between them.
+A term is spelled as `to_term` does it, and a pair is two words with a space between them.
 """
 
 import re
@@ -32,6 +32,9 @@ _WORD = "|".join(
 # A word, which is the group, or else punctuation that keeps two words from being a pair. Hyphens
 # and the marks of emphasis and code do not.
 _WORD_OR_BREAK = rf"({_WORD})|[^\w\s*`-]++"
+# The wide digits and letters of East Asian keyboards, which lie at one distance from ASCII's.
+_WIDE = "[\uff10-\uff19\uff41-\uff5a]"
+_DISTANCE_TO_WIDE = 0xFEE0
 
 
 class Word(NamedTuple):
@@ -47,9 +50,17 @@ def list_words(text: str) -> list[str]:
     return _compile(_WORD_OR_BREAK).findall(nfc(text))
 
 
+def to_term(text: str) -> str:
+    """Return text composed and in lower case, with wide digits and letters as ordinary ones."""
+    lower = nfc(text.lower())
+    if lower.isascii():
+        return lower
+    return _compile(_WIDE).sub(lambda wide: chr(ord(wide[0]) - _DISTANCE_TO_WIDE), lower)
+
+
 def find_terms(text: str) -> set[str]:
     """Return a text's words and its pairs of adjacent words."""
-    words = list_words(text.lower())
+    words = list_words(to_term(text))
     terms = {f"{first} {second}" for first, second in pairwise(words) if first and second}
     terms.update(words)
     terms.discard("")
@@ -59,7 +70,7 @@ def find_terms(text: str) -> set[str]:
 def locate_words(text: str) -> list[Word]:
     """Return a text's words with their places, with an empty term wherever punctuation is."""
     return [
-        Word(nfc((match[1] or "").lower()), match.start(), match.end())
+        Word(to_term(match[1] or ""), match.start(), match.end())
         for match in _compile(_WORD_OR_BREAK).finditer(text)
     ]
 
