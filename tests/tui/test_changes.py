@@ -1,5 +1,7 @@
 """Reviewing by change and with a reason, retired notes, and diffs that do not fit."""
 
+import re
+
 import pytest
 from support import reads
 
@@ -113,3 +115,21 @@ def test_a_rewritten_table_is_never_shown_as_deleted(drive, vault, row_count):
         assert all(f"new{number}" in text for number in shown)
 
     drive(vault, script)
+
+
+def test_a_change_names_its_latest_commits(drive, two_changes):
+    two_changes.write({"Tide.md": "ten", "Wind.md": "calm"}).commit()
+    for hour in range(1, 5):
+        two_changes.write({"Tide.md": f"at {hour}"}).git("commit", "-am", f"Tide at [b]{hour}")
+    two_changes.write({"Wind.md": "gusty"}).git("commit", "-am", "Measure the wind")
+
+    async def script(user):
+        await user.press("c")
+        assert re.findall(r"Tide at \[b\](\d)", user.screen) == ["4", "3", "2"]
+        assert "and 1 earlier commit" in user.screen
+        assert "Measure the wind" not in user.screen
+        await user.press("r")
+
+    drive(two_changes, script)
+
+    assert list_causes(two_changes) == {"Walk": ["Wind"]}

@@ -70,7 +70,7 @@ def _format_change(change: QueueChange, paint: Paint, width: int | None) -> Line
     yield f"{paint(change.input, 'bold')} {verb}: {count}"
 
     for commit in change.commits[:_MOST_COMMITS]:
-        line = make_printable(f"  {_describe_commit(commit)}")
+        line = make_printable(f"  {describe_commit(commit)}")
         yield paint(cut_end(line, width) if width else line, "dim")
     if len(change.commits) > _MOST_COMMITS:
         earlier = format_count(len(change.commits) - _MOST_COMMITS, "earlier commit")
@@ -85,5 +85,6 @@ def _format_change(change: QueueChange, paint: Paint, width: int | None) -> Line
         yield f"{paint(start, item.state)}{paint(name)}{paint(end, 'dim')}"
 
 
-def _describe_commit(commit: CommitSummary) -> str:
+def describe_commit(commit: CommitSummary) -> str:
+    """Return a commit's short hash, date, subject and author."""
     return f"{commit.hash[:_SHORT_HASH_LENGTH]} {commit.date} {commit.subject} ({commit.author})"

@@ -100,6 +100,17 @@ def arrange_by_change(
     ]
 
 
+def list_commits(freshness: Freshness, change: QueueChange) -> list[CommitSummary]:
+    """Return the commits behind a change that was arranged without them, newest first."""
+    by_reader = {
+        path: found
+        for path in change.notes
+        for found in freshness.assessment.status_of(path).changes
+        if found.name == change.input
+    }
+    return _find_commits(freshness, {change.input: by_reader}).get(change.input, [])
+
+
 def group_changes_by_input(freshness: Freshness) -> dict[str, ChangesByReader]:
     """Return every change that makes a note stale, by the name of the input."""
     changes: dict[str, ChangesByReader] = {}

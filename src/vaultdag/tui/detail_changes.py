@@ -8,9 +8,11 @@ from rich.text import Text
 from vaultdag.diffs.causes import Cause
 from vaultdag.diffs.diff import Run, RunKind, cut_diff, word_diff
 from vaultdag.freshness.states import State
-from vaultdag.reviews.by_change import QueueChange
+from vaultdag.reports.change_text import describe_commit
+from vaultdag.reports.columns import cut_end
+from vaultdag.reviews.by_change import QueueChange, list_commits
 from vaultdag.reviews.items import QueueItem
-from vaultdag.text import format_count, format_list
+from vaultdag.text import format_count, format_list, make_printable
 from vaultdag.tui.listing import shorten_path
 from vaultdag.tui.page import QUOTE_BAR, Page
 from vaultdag.tui.palette import Palette, to_safe_text
@@ -23,6 +25,7 @@ _MIN_DIFF_LINES = 10  # enough for a diff's header, its context and its first ch
 _MAX_LINE_CHARACTERS = 8000
 _MAX_DIFF_CHARACTERS = 200_000  # of one file's diff, since its lines may be whole paragraphs
 _MAX_NOTES_NAMED = 6
+_MAX_COMMITS = 3
 
 
 def offer_change_for_review(page: Page, change: QueueChange) -> None:
@@ -32,6 +35,7 @@ def offer_change_for_review(page: Page, change: QueueChange) -> None:
     """
     notes = format_count(len(change.items), "note")
     page.add_quiet(f"r approves this change for {notes}. Their other changes stay.")
+    _add_commits(page, change)
     items = []
     for item in page.board.freshness.describe(change.notes, with_diffs=True):
         causes = tuple(cause for cause in item.causes if cause.input == change.input)
@@ -59,10 +63,11 @@ def add_causes(
     review waits until the first changed words of each have been on screen.
     """
     line_limit = page.line_count + _MAX_DIFF_LINES
+    opens_a_change = page.detail.row.change is not None and not page.detail.diff
     for number, cause in enumerate(causes):
         page.detail.diff += cause.diff
-        # The first change follows the page's opening line or its passages directly, to save room.
-        follows_directly = page.line_count == 1 or bool(page.detail.passages)
+        # The first change follows the page's opening lines or its passages directly, to save room.
+        follows_directly = page.line_count == 1 or bool(page.detail.passages) or opens_a_change
         is_spaced = number > 0 or bool(title_prefix) or not follows_directly
         title = title_prefix + cause.text
         if len(causes) > 1 and not title_prefix:
@@ -74,6 +79,15 @@ def add_causes(
             page.detail.diff_starts.append(_find_first_change(page, start))
         if not is_whole:
             page.add(Text("… there is more; `vaultdag why` prints it all", page.palette.warning))
+
+
+def _add_commits(page: Page, change: QueueChange) -> None:
+    """Add one line for each of the latest commits behind a change, and count the others."""
+    commits = list_commits(page.board.freshness, change)
+    for commit in commits[:_MAX_COMMITS]:
+        page.add_quiet(cut_end(make_printable(describe_commit(commit)), page.width))
+    if len(commits) > _MAX_COMMITS:
+        page.add_quiet(f"and {format_count(len(commits) - _MAX_COMMITS, 'earlier commit')}")
 
 
 def _add_distinct_changes(page: Page, items: list[QueueItem]) -> list[QueueItem]:

@@ -46,8 +46,8 @@ class Page:
         self.board = board
         self.palette = palette
         self.pane_height = size.height
-        self._width = max(size.width, _MIN_PAGE_WIDTH)
-        self._console = Console(width=self._width)
+        self.width = max(size.width, _MIN_PAGE_WIDTH)
+        self._console = Console(width=self.width)
 
     @property
     def line_count(self) -> int:
@@ -70,7 +70,7 @@ class Page:
 
     def wrap(self, text: Text, indent: int) -> list[Text]:
         """Return text as lines that fit the page after an indent."""
-        return list(text.wrap(self._console, max(_MIN_TEXT_WIDTH, self._width - indent)))
+        return list(text.wrap(self._console, max(_MIN_TEXT_WIDTH, self.width - indent)))
 
     def add_quiet(self, text: str) -> None:
         """Add a line of dim text."""
