@@ -40,12 +40,14 @@ class FileDiff(NamedTuple):
         text: A unified diff, or one line that says why there is none.
         is_foreign: Whether it quotes a file outside the vault and its roots.
         versions: The old and the new text in full, since masking needs more than the hunks.
+        starts_at_base: Whether the old text is that at the base of `--since`, not at a review.
     """
 
     path: str
     text: str
     is_foreign: bool = False
     versions: tuple[str, str] = ("", "")
+    starts_at_base: bool = False
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from vaultdag.diffs.causes import CauseBuilder, ChangeTexts
+from vaultdag.freshness.inputs import InputChange
 from vaultdag.freshness.states import Assessment, State
 from vaultdag.index.delta import Delta, Subscriber
 from vaultdag.index.schema import PassageTables, Row
@@ -71,11 +72,9 @@ class Ranker:
         self._load([path])
         return tuple(Passage(*row) for row in self._tables.passages[path])
 
-    def find_passages_for(self, path: str, inputs: Collection[str]) -> tuple[Passage, ...]:
-        """Return a stale note's passages for only some of its changed inputs. None are stored."""
-        changes = self._assessment.status_of(path).changes
-        wanted = [change for change in changes if change.name in inputs]
-        texts_by_input = self._causes.read_changes({path: wanted})[path]
+    def find_passages_for(self, path: str, changes: list[InputChange]) -> tuple[Passage, ...]:
+        """Return a note's passages for just these changes to its inputs. None are stored."""
+        texts_by_input = self._causes.read_changes({path: changes})[path]
         return tuple(self._search_note(path, texts_by_input).passages)
 
     @cached_property

@@ -12,6 +12,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from vaultdag.checklist.quotes import shorten
+from vaultdag.diffs.causes import Cause
 from vaultdag.diffs.diff import truncate_diff
 from vaultdag.findings.finding import Finding, LintResult, group_findings
 from vaultdag.freshness.states import QUEUE_STATES, State
@@ -23,7 +24,7 @@ from vaultdag.reports.queue_text import drop_named_inputs, explain_state
 from vaultdag.reviews.items import Queue, QueueItem, order_by_relevance
 from vaultdag.reviews.queue import Freshness
 from vaultdag.since.base import find_bases
-from vaultdag.since.diffs import focus_diffs
+from vaultdag.since.queue import find_own_changes
 from vaultdag.syntax.escapes import format_code_block
 from vaultdag.text import format_count, make_printable
 
@@ -50,25 +51,42 @@ def mask_queue(freshness: Freshness, queue: Queue) -> list[QueueItem]:
     listed = drop_named_inputs(queue.nodes)
     paths = [item.path for item in listed]
     described = freshness.describe(paths, with_diffs=True)
-    items = []
-    for item, whole in zip(listed, described, strict=True):
-        # With `--since`, an item has only some of its causes, but all tell what must be masked.
-        masked = masker.mask_queue_item(replace(whole, passages=freshness.find_passages_for(item)))
-        names = {masker.mask_name(cause.input) for cause in item.causes}
-        items.append(
-            replace(
-                item,
-                causes=tuple(cause for cause in masked.causes if cause.input in names),
-                passages=masked.passages,
-                detail=masked.detail,
-            )
-        )
-    if queue.since is not None and items:
-        # A diff starts at the note's review, so an older change could push a new one past the cut.
+    own_changes = {}
+    if queue.since is not None and listed:
+        # A diff starts at the note's review, so an older change could hide what the branch did.
         index = freshness.tracker.index
         base, *_ = find_bases(index, queue.since, lambda notice: None, only_tracked=False)
-        items = [focus_diffs(item, base, _MAX_DIFF_LINES) for item in items]
+        own_changes = find_own_changes(freshness.assessment, listed, base)
+
+    items = []
+    for item, whole in zip(listed, described, strict=True):
+        changes = own_changes.get(item.path, [])
+        own = freshness.describe_changes(item.path, changes)
+        passages = freshness.find_passages_for(item, changes)
+        # With `--since`, an item has only some of its causes, but all tell what must be masked.
+        masked = masker.mask_queue_item(
+            replace(whole, causes=(*own, *whole.causes), passages=passages)
+        )
+        masked_own = masked.causes[: len(own)]
+        names = {masker.mask_name(cause.input) for cause in item.causes}
+        causes = tuple(
+            _add_own_diffs(cause, masked_own)
+            for cause in masked.causes[len(own) :]
+            if cause.input in names
+        )
+        items.append(replace(item, causes=causes, passages=masked.passages, detail=masked.detail))
     return order_by_relevance(items, ready_only=False)
+
+
+def _add_own_diffs(cause: Cause, own_causes: Iterable[Cause]) -> Cause:
+    """Return a cause whose diffs begin with those since the base, if its input has any."""
+    own_diffs = [
+        diff._replace(text=diff.text.replace(" (reviewed)\n", " (base)\n", 1), starts_at_base=True)
+        for own in own_causes
+        if own.input == cause.input
+        for diff in own.diffs
+    ]
+    return replace(cause, diffs=(*own_diffs, *cause.diffs))
 
 
 def summarize_findings(index: Index, result: LintResult) -> str:
@@ -133,10 +151,14 @@ def _describe_change(name: str, readers: list[QueueItem]) -> _Section:
         for item in readers
     ]
     # Notes that were reviewed at different times have different diffs.
-    diffs = dict.fromkeys(diff.text for cause in causes for diff in cause.diffs)
+    diffs = [diff for cause in causes for diff in cause.diffs]
+    labels = {diff.text: "Diff since the base" for diff in diffs if diff.starts_at_base}
+    label = "Diff since the last review" if labels else "Diff"
+    for diff in diffs:
+        labels.setdefault(diff.text, label)
     folded = [
-        _fold("Diff", _quote_block(truncate_diff(diff, _MAX_DIFF_LINES), "diff"))
-        for diff in islice(diffs, _MAX_FOLDED)
+        _fold(labels[text], _quote_block(truncate_diff(text, _MAX_DIFF_LINES), "diff"))
+        for text in islice(labels, _MAX_FOLDED)
     ]
     passages = [line for item in readers[:_MAX_FOLDED] for line in _quote_passages(item, name)]
     if passages:

@@ -99,11 +99,20 @@ class Freshness:
             return ()
         return self._ranker.passages_of(path)
 
-    def find_passages_for(self, item: QueueItem) -> tuple[Passage, ...]:
-        """Return the passages for just the causes that an item has, which may not be all."""
-        if len(item.causes) == len(self.assessment.status_of(item.path).changes):
+    def find_passages_for(
+        self, item: QueueItem, latest: Iterable[InputChange] = ()
+    ) -> tuple[Passage, ...]:
+        """Return the passages for just the causes that an item has, which may not be all.
+
+        For an input that has a change in `latest`, only that part of its change is looked at.
+        """
+        changes = self.assessment.status_of(item.path).changes
+        by_input = {change.name: change for change in (*changes, *latest)}
+        names = {cause.input for cause in item.causes}
+        wanted = [change for name, change in by_input.items() if name in names]
+        if wanted == changes:
             return self.passages_of(item.path)
-        return self._ranker.find_passages_for(item.path, {cause.input for cause in item.causes})
+        return self._ranker.find_passages_for(item.path, wanted)
 
     def build_update_queue(self, has_path: Callable[[str], bool]) -> Queue:
         """Return the queue that `stale --update` reports, for the paths that `has_path` accepts.
@@ -166,7 +175,10 @@ class Freshness:
 
     def describe_changes_since(self, path: str, earlier: InputDigests) -> list[Cause]:
         """Return how a note's inputs differ from some earlier digests of them, with diffs."""
-        changes = find_changes_since(self.tracker, path, earlier)
+        return self.describe_changes(path, find_changes_since(self.tracker, path, earlier))
+
+    def describe_changes(self, path: str, changes: list[InputChange]) -> list[Cause]:
+        """Return a cause, with its diffs, for each of these changes to a note's inputs."""
         self._causes.load_texts({path: changes}, with_diffs=True)
         return self._build_causes(path, changes, with_diffs=True)
 

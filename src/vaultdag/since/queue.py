@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from vaultdag.errors import StateError
-from vaultdag.freshness.inputs import CurrentInput, InputChange
+from vaultdag.freshness.inputs import ChangeKind, CurrentInput, InputChange, InputPair
 from vaultdag.freshness.loader import load_tracker
 from vaultdag.freshness.states import Assessment, State
 from vaultdag.freshness.tracker import Tracker
@@ -33,6 +33,17 @@ def select_new_items(present: Assessment, queue: Queue, bases: list[Base], ref: 
             comparison = _Comparison(present, base)
             items = [new for item in items if (new := comparison.narrow_to_new(item))]
     return replace(queue, nodes=tuple(items), since=ref)
+
+
+def find_own_changes(
+    present: Assessment, items: list[QueueItem], base: Base
+) -> dict[str, list[InputChange]]:
+    """Return, by each item's path, the part of its changes that was made since a base.
+
+    A change is left out if all of it was made since then.
+    """
+    comparison = _Comparison(present, base)
+    return {item.path: comparison.list_own_changes(item) for item in items}
 
 
 class _Comparison:
@@ -65,23 +76,54 @@ class _Comparison:
         causes = tuple(cause for cause in item.causes if cause.input in new_inputs)
         return replace(item, causes=causes) if causes else None
 
-    def _is_new_cause(self, change: InputChange, former_path: str) -> bool:
-        """Return whether an input that is as it was at the base did not make its reader stale then.
+    def list_own_changes(self, item: QueueItem) -> list[InputChange]:
+        """Return the edits since the base to those of an item's inputs that had an older one."""
+        former_path = self._base.path_then(item.path)
+        if item.state is not State.STALE or not self._was_compared(former_path):
+            return []
+        inputs_then = {
+            self._identify_earlier(earlier): earlier
+            for earlier in self._earlier_texts.inputs_of(former_path)
+        }
+        names = {cause.input for cause in item.causes}
+        own_changes = []
+        for change in self._present.status_of(item.path).changes:
+            current = change.pair.current
+            if change.name not in names or current is None or not current.digest:
+                continue
+            then = inputs_then.get(_identify(current))
+            if then is None or then.digest in (None, current.digest):
+                continue
+            if not self._is_new_cause(change, former_path):
+                pair = InputPair(then.name, then.digest, current)
+                own_changes.append(InputChange(change.name, ChangeKind.EDITED, pair))
+        return own_changes
 
-        That happens when the reviews or the settings are what has changed.
+    def _was_compared(self, former_path: str) -> bool:
+        """Return whether a note had a review at the base to compare its inputs with."""
+        state = self._earlier.status_of(former_path).state
+        return state not in _UNCOMPARED_STATES and not self._earlier.is_baseline
+
+    def _is_new_cause(self, change: InputChange, former_path: str) -> bool:
+        """Return whether an input did not make its reader stale at the base, by the same review.
+
+        If the input is as it was, the reviews or the settings are what has changed.
         """
-        status = self._earlier.status_of(former_path)
-        if status.state in _UNCOMPARED_STATES or self._earlier.is_baseline:
+        if not self._was_compared(former_path):
             return False
         current = change.pair.current
-        for earlier in status.changes:
+        for earlier in self._earlier.status_of(former_path).changes:
             if current and earlier.pair.current:
                 is_same_input = self._identify_earlier(earlier.pair.current) == _identify(current)
             else:
                 is_same_input = earlier.name == change.name
-            if is_same_input:
-                has_other_review = earlier.pair.recorded_digest != change.pair.recorded_digest
-                return has_other_review and self._has_same_settings
+            if not is_same_input:
+                continue
+            # An input that was renamed while it had an unreviewed edit seems to have been added.
+            if change.kind is ChangeKind.ADDED and earlier.name != change.name:
+                return False
+            has_other_review = earlier.pair.recorded_digest != change.pair.recorded_digest
+            return has_other_review and self._has_same_settings
         return True
 
     def _identify_earlier(self, earlier: CurrentInput) -> _InputKey:
