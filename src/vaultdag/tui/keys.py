@@ -13,7 +13,7 @@ REVIEW_KEY = "r"
 
 _ANSWER_SECONDS = 0.1  # Within this time a key has been drawn, and its row's detail too.
 _POLL_SECONDS = 0.005  # between checks of whether the app is ready for a waiting key
-_WIDGET_TIMEOUT_SECONDS = 0.2  # A widget that is closing never answers.
+_CLOSING_CHECK_SECONDS = 0.05  # between checks of whether a widget has closed without answering
 
 
 class KeyQueueApp(App[None]):
@@ -80,11 +80,11 @@ class KeyQueueApp(App[None]):
             await self._wait_for_messages(route)  # for the messages that it set off
 
     async def _wait_for_messages(self, nodes: list[DOMNode]) -> None:
-        """Wait until each node in turn has handled the messages that it has now."""
+        """Wait until each node in turn has handled the messages that it has now, or has closed."""
         for node in nodes:
             reached = asyncio.Event()
             is_open = node.call_later(reached.set)
-            if is_open:
-                timeout = None if node is self else _WIDGET_TIMEOUT_SECONDS
+            while is_open and not reached.is_set():
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(reached.wait(), timeout)
+                    await asyncio.wait_for(reached.wait(), _CLOSING_CHECK_SECONDS)
+                is_open = node.is_running
