@@ -130,9 +130,19 @@ class Reviews(RuleBasedStateMachine):
         sound = [note for note in self.notes if note.is_present and not note.is_broken]
         return {note.name: note.rating for note in sound if note.rating}
 
+    def list_tracked_inputs(self, index):
+        sources = self.notes[index].inputs
+        return [source for source in sources if not self.is_citation(index, source)]
+
+    def is_citation(self, index, source):
+        """In a plain note, a key is mere text if no note declares it and no review recorded it."""
+        entry_is_key = self.notes[source].kind != "plain"
+        if self.notes[index].kind != "plain" or not entry_is_key or self.notes[source].is_present:
+            return False
+        return source not in self.memory[index].inputs
+
     def remember(self, index):
-        note = self.notes[index]
-        inputs = {source: self.content_of(source) for source in note.inputs}
+        inputs = {source: self.content_of(source) for source in self.list_tracked_inputs(index)}
         self.memory[index] = Memory(self.content_of(index), inputs)
 
     def is_blocked(self, index):
@@ -142,7 +152,7 @@ class Reviews(RuleBasedStateMachine):
 
     def is_stale(self, index):
         seen = self.memory[index].inputs
-        if set(seen) != set(self.notes[index].inputs):
+        if set(seen) != set(self.list_tracked_inputs(index)):
             return True
         return any(self.has_changed(source, content) for source, content in seen.items())
 
