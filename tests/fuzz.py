@@ -242,15 +242,15 @@ def run_one(check, data, folder):
     return None
 
 
-def fuzz(names, seconds, seed, out):
-    """Try inputs for some seconds, print the counts, and return whether all of them passed."""
+def fuzz(names, seconds, most_inputs, seed, out):
+    """Try inputs until either limit, print the counts, and return whether all of them passed."""
     chance = random.Random(seed)
     shares = [TARGETS[name][-1] for name in names]
     runs = Counter()
     failures = Counter()
     deadline = time.monotonic() + seconds
     with tempfile.TemporaryDirectory() as scratch:
-        while time.monotonic() < deadline:
+        while time.monotonic() < deadline and runs.total() < most_inputs:
             [name] = chance.choices(names, shares)
             check, samples, _ = TARGETS[name]
             data = mutate(samples, chance)
@@ -273,6 +273,7 @@ def fuzz(names, seconds, seed, out):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--inputs", type=int, default=sys.maxsize)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=Path(tempfile.gettempdir()))
     parser.add_argument("--only", nargs="+", choices=TARGETS, default=list(TARGETS))
@@ -280,7 +281,10 @@ def main():
     arguments.out.mkdir(parents=True, exist_ok=True)
     resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY, MOST_MEMORY))
     signal.signal(signal.SIGPROF, raise_too_slow)
-    return 0 if fuzz(arguments.only, arguments.seconds, arguments.seed, arguments.out) else 1
+    is_clean = fuzz(
+        arguments.only, arguments.seconds, arguments.inputs, arguments.seed, arguments.out
+    )
+    return 0 if is_clean else 1
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ import pytest
 
 from vaultdag import Workspace
 from vaultdag.cli.main import main
+from vaultdag.sources import files as vault_files
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 MARKERS = "<!-- DAG:START -->\n<!-- DAG:END -->\n"
@@ -53,6 +54,14 @@ def canvas(*cards):
     )
 
 
+def wait_for_the_clock():
+    """Return once the file system's clock has ticked, so that the next edit gets a new time."""
+    with tempfile.NamedTemporaryFile() as probe:
+        start = os.fstat(probe.fileno()).st_mtime_ns
+        while os.fstat(probe.fileno()).st_mtime_ns == start:
+            os.write(probe.fileno(), b".")
+
+
 class Result(NamedTuple):
     code: int
     out: str
@@ -69,6 +78,8 @@ class Folder:
         return Workspace(self.root)
 
     def write(self, files):
+        if vault_files.SETTLING_NS == 0:  # Nothing else then tells two quick edits apart.
+            wait_for_the_clock()
         for name, content in files.items():
             path = self.root / name
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -7,8 +7,8 @@ from support import REPOSITORY, not_on_windows
 
 
 @not_on_windows("the fuzzer's caps need a Unix system")
-def test_a_second_of_fuzzing_finds_nothing(tmp_path):
-    command = [sys.executable, REPOSITORY / "tests/fuzz.py", "--seconds", "1", "--out", tmp_path]
+def test_the_first_inputs_of_the_fuzzer_find_nothing(tmp_path):
+    command = [sys.executable, REPOSITORY / "tests/fuzz.py", "--inputs", "2000", "--out", tmp_path]
 
     done = subprocess.run(command, capture_output=True, text=True)
 

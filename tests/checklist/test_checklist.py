@@ -170,8 +170,11 @@ def test_a_line_waits_for_quiet_and_each_further_one_for_longer():
 
 def test_watch_records_ticks_and_adds_one_line_for_a_burst_of_saves(listed):
     command = [*VAULTDAG, "watch"]
-    with subprocess.Popen(command, cwd=listed.root, stdout=subprocess.DEVNULL) as watch:
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=listed.root, **streams) as watch:
         try:
+            # Its first round adds lines without waiting.
+            assert b"Watching" in watch.stderr.readline()
             tick(listed)
             wait_until(lambda: not listed.late())
             for number in range(4):

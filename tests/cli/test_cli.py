@@ -153,11 +153,15 @@ def test_a_cached_lint_imports_no_heavy_library(vault):
 
 def test_a_closed_pipe_ends_quietly(vault):
     vault.write({"A.md": "[[No]]\n" * 5000})
-    with subprocess.Popen(
-        [*VAULTDAG, "lint"], cwd=vault.root, stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    ) as process:
-        process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 141)
+    reading_end, writing_end = os.pipe()
+    os.close(reading_end)
+
+    with open(writing_end, "wb") as pipe:
+        done = subprocess.run(
+            [*VAULTDAG, "lint"], cwd=vault.root, stdout=pipe, stderr=subprocess.PIPE
+        )
+
+    assert (done.stderr, done.returncode) == (b"", 141)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")

@@ -117,12 +117,10 @@ def copy_example(scratch):
     prices.write_bytes(now.replace(b"1.35", b"1.10"))
     git = [
         "git",
-        "-c",
-        "user.name=docs",
-        "-c",
-        "user.email=docs@example.org",
-        "-c",
-        "commit.gpgsign=false",
+        *("-c", "user.name=docs"),
+        *("-c", "user.email=docs@example.org"),
+        *("-c", "commit.gpgsign=false"),
+        *("-c", "maintenance.auto=false"),  # which would go on in the background
     ]
     for command in (["init"], ["add", "-A"], ["commit", "-m", "before"]):
         subprocess.run([*git, *command], cwd=scratch, check=True, capture_output=True)

@@ -6,14 +6,13 @@ add its syntax to a list, its command to `COMMANDS`, or its result to `answers`.
 """
 
 import os
-import time
 from contextlib import ExitStack, suppress
 from unittest.mock import patch
 
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
-from support import MARKERS, fresh_vault, reads
+from support import MARKERS, fresh_vault, reads, wait_for_the_clock
 
 from vaultdag import VaultdagError, open_vault
 
@@ -211,11 +210,6 @@ def encode(text):
     return text.encode("utf-8", "surrogateescape")
 
 
-def wait_for_the_clock():
-    """Let the file system's clock tick, which the settling time would otherwise cover."""
-    time.sleep(0.005)
-
-
 class Vaults(RuleBasedStateMachine):
     """A vault that is edited at random, with one workspace that stays open on it."""
 
@@ -246,7 +240,6 @@ class Vaults(RuleBasedStateMachine):
     @rule(path=paths, text=texts)
     def write(self, path, text):
         """Write a file and set its modification time back, as a sync service may."""
-        wait_for_the_clock()
         self.vault.write({path: encode(text)})
         os.utime(self.vault.root / path, (1e9, 1e9))
         self.touched.add(path)

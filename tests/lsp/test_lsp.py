@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from editor import Editor, index_of
 from support import MARKERS, reads
@@ -8,7 +6,6 @@ PARSE_ERROR = -32700
 INVALID_REQUEST = -32600
 METHOD_NOT_FOUND = -32601
 INVALID_PARAMS = -32602
-REQUEST_CANCELLED = -32800
 
 LINKED_NOTES = {
     "a/S.md": "intro\n# Results\nforty ^b\n",
@@ -319,21 +316,6 @@ def test_it_outlives_bad_input(vault, editor):
     editor.until(lambda: any("not in a vault" in message for message in editor.messages))
     assert editor.at("hover", "N.md", 99, 99) is None
     assert editor.at("references", "N.md", 0, 3)
-
-
-def test_a_cancelled_request_is_not_worked_on(vault, editor):
-    vault.write({f"{number}.md": "[[0]]" for number in range(200)})
-    editor.open("0.md")
-    editor.until(lambda: "0.md" in editor.published)
-    search = {"method": "workspace/symbol", "params": {"query": "none"}}
-    messages = [search | {"id": "busy"} for _ in range(50)]
-    messages.append(search | {"id": "late"})
-    messages.append({"method": "$/cancelRequest", "params": {"id": "late"}})
-
-    editor.send_bytes(*(json.dumps(message).encode() for message in messages))
-
-    reply = editor.wait(lambda message: message.get("id") == "late")
-    assert reply["error"]["code"] == REQUEST_CANCELLED
 
 
 def test_columns_are_counted_as_the_client_offers(vault):

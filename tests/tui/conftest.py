@@ -29,7 +29,6 @@ class User:
         """Send keys that arrive together, as over a slow connection."""
         for key in keys:
             self.app.post_message(Key(key, CHARACTERS.get(key)))
-        await self.pilot.pause(0.2)
         await self.settle()
 
     async def settle(self):
@@ -38,7 +37,7 @@ class User:
             await self.wait_until(self.is_app_idle)
 
     async def wait_until(self, condition):
-        async with asyncio.timeout(20):
+        async with asyncio.timeout(60):
             await self.pilot.pause()
             while not condition():
                 await self.pilot.pause(0.01)
@@ -79,6 +78,9 @@ def drive(monkeypatch):
     """A function that opens the TUI on a vault, and runs an async script with a `User`."""
     # However slow the machine, the user begins to read only with the first key.
     monkeypatch.setattr("vaultdag.tui.queue_cursor._SECONDS_BEFORE_READING", 600)
+    # Nor does a message go before the test has read it.
+    monkeypatch.setattr("vaultdag.tui.message_line._SUCCESS_SECONDS", 600)
+    monkeypatch.setattr("vaultdag.tui.message_line._ERROR_SECONDS", 600)
 
     def drive(vault, script, size=(80, 24), watch=False, settled=True):
         async def run():

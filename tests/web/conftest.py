@@ -1,5 +1,6 @@
 """Servers on this machine, and a stand-in resolver. No test here can reach anything else."""
 
+import asyncio
 import os
 import socket
 import threading
@@ -11,7 +12,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from vaultdag.web import fetcher, hosts, names, safeguards
+from vaultdag.web import fetcher, names, safeguards
 
 LOOPBACK = "127.0.0.1"
 
@@ -74,7 +75,29 @@ def network(monkeypatch):
 
 @pytest.fixture
 def short_timeout(monkeypatch):
-    monkeypatch.setattr(hosts, "TIMEOUT_SECONDS", 0.7)
+    """Bring forward the timeout of each request that will never be answered, and of no other."""
+    real_timeout = asyncio.timeout
+    real_connect = fetcher._Connector.connect
+    timeouts = {}  # by task
+
+    def timeout(seconds):
+        made = real_timeout(seconds)
+        timeouts.setdefault(asyncio.current_task(), made)
+        return made
+
+    def time_out_soon():
+        timeouts[asyncio.current_task()].reschedule(asyncio.get_running_loop().time() + 0.2)
+
+    async def connect(self, request, *arguments, **options):
+        if request.is_ssl():  # No server here speaks TLS.
+            time_out_soon()
+        connection = await real_connect(self, request, *arguments, **options)
+        if request.url.path.startswith(("/hang", "/drip")):
+            time_out_soon()
+        return connection
+
+    monkeypatch.setattr(asyncio, "timeout", timeout)
+    monkeypatch.setattr(fetcher._Connector, "connect", connect)
 
 
 @pytest.fixture
@@ -139,8 +162,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_slow(self, name):
         self.server.running.add(name)
-        self.server.most_at_once = max(self.server.most_at_once, len(self.server.running))
-        time.sleep(0.05)
+        self.server.counts_at_once.append(len(self.server.running))
+        self.server.pair.wait()
+        time.sleep(0.05)  # in which a third request would arrive, if one were allowed
         self.server.running.remove(name)
         self.answer(200)
 
@@ -158,7 +182,8 @@ def site(network):
         server.url = f"http://site.test:{server.port}"
         server.asked, server.requests = Counter(), []
         server.replies, server.targets = {}, {}
-        server.running, server.most_at_once = set(), 0
+        server.running, server.counts_at_once = set(), []
+        server.pair = threading.Barrier(2, timeout=10)
         server.is_over = threading.Event()
         network.open_ports.add(server.port)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()

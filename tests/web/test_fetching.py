@@ -78,7 +78,7 @@ def test_an_address_is_sent_as_a_browser_would_send_it(vault, site, network):
 def test_two_requests_go_to_a_host_at_once_and_none_has_a_cookie(vault, site):
     check(vault, *(f"{site.url}/slow/{number}" for number in range(12)))
 
-    assert site.most_at_once == 2
+    assert max(site.counts_at_once) == 2
     assert not any("Cookie" in headers for _, headers in site.requests)
 
 
