@@ -157,3 +157,25 @@ PIECES = [
 @settings(max_examples=300)
 def test_masking_keeps_every_line(text):
     assert mask_secrets(text).count("\n") == text.count("\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "API\xa0key: zebra",
+        "recovery\u2011code: zebra",
+        "**API** key: zebra",
+        "API **key**: zebra",
+        "contrasen\u0303a: zebra",
+        "ＰＩＮ：zebra",
+        "Password #home\nzebra",
+        "Password: <!-- the new one -->\nzebra",
+        "Password: %%the new one%%\nzebra",
+        "curl -u me:zebra",
+        "curl --user=me:zebra",
+        "BEARER zebrazebra",
+        "authorization: Basic zebrazebra",
+    ],
+)
+def test_a_label_is_known_as_people_paste_and_decorate_it(text):
+    assert "zebra" not in mask_secrets(text)

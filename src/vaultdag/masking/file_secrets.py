@@ -28,6 +28,11 @@ class FileSecrets:
         self._text = text
         self._spans = merge_spans([*find_secrets(text), *known_spans])
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether nothing in the text is secret."""
+        return not self._spans
+
     @cached_property
     def masked(self) -> str:
         """The whole text, masked."""
@@ -51,7 +56,7 @@ class FileSecrets:
 
         Those that the file also shows in clear are left out, unless one is all of a value.
         """
-        if not self._spans:
+        if self.is_empty:
             return set()
         visible = set(_split_words(fold(self.masked)))
         words = set(self.random_words)
@@ -115,14 +120,13 @@ def mask_words(text: str, words: Set[str]) -> str:
     if not words:
         return text
 
-    def mask_run(match: re.Match[str]) -> str:
-        run = match[0].strip(_PUNCTUATION)
-        folded = fold(run)
+    masked = {}
+    for run in set(_RUN.findall(text)):
+        bare = run.strip(_PUNCTUATION)
+        folded = fold(bare)
         if folded in words or not words.isdisjoint(_split_words(folded)):
-            return match[0].replace(run, MASK, 1)
-        return match[0]
-
-    return _RUN.sub(mask_run, text)
+            masked[run] = run.replace(bare, MASK, 1)
+    return _RUN.sub(lambda run: masked.get(run[0], run[0]), text) if masked else text
 
 
 def _split_words(text: str) -> list[str]:

@@ -6,32 +6,36 @@ also an everyday word, and hides only what looks random.
 
 import re
 
+# What may part the two words of a label: any space or hyphen, or the marks of bold or italics.
+_GAP = r"[ \xa0\u202f_*\u2010\u2011-]"
 _STRONG = re.compile(
     r"""
     (?:
-        (?i: pass [ _-]? (?:word|wd|phrase|code) | credential | seed [ _-]? phrase | _key
-           | (?:api|access|private|secret|licen[sc]e|auth|recovery|encryption|signing) [ _-]* key
-           | (?:recovery|backup) [ _-]* (?:code|phrase) | pin [ _-]? (?:code|number)
-           | passwort | kennwort | wachtwoord | mot\ de\ passe | contraseña | пароль
+        (?i: pass GAP? (?:word|wd|phrase|code) | credential | seed GAP* phrase | _key
+           | (?:api|access|private|secret|licen[sc]e|auth|recovery|encryption|signing) GAP* key
+           | (?:recovery|backup) GAP* (?:code|phrase) | pin GAP? (?:code|number)
+           | passwort | kennwort | wachtwoord | mot GAP de GAP passe | contrase (?:ñ|n\u0303) a
+           | пароль
            | (?<![a-z]) (?:pwd|pw|senha)
         )
         | (?<![A-Z]) PIN (?![A-Z]) | _PASS (?![A-Z]) | _SECRET (?![A-Z])
     )
     s? (?! [a-z]{1,40}+ (?! ["']? [ \t]? [:=] ) )  # not `passwordless`, but `passwordfile:`
-    | 密[码碼] | パスワード | 비밀번호
+    | ＰＩＮ | 密[码碼] | パスワード | 비밀번호
     # In small letters "pin" is an everyday word, unless a sign or a number follows it.
     | (?: (?<![A-Za-z]) [Pp]in | (?<=[a-z]) Pin | (?<=[a-z]_) pin )
       (?<!olling\ pin) (?<!afety\ pin) (?![a-z])
       (?= ["'*_`]{0,3}+ \ ? [:=：|] | \ (?:-|is|was|for) \ \S++ \Z
         | .{0,40}? (?<![\w/.#-]) \d{4,}+ (?![-/\w]) )
-    """,
+    """.replace("GAP", _GAP),
     re.VERBOSE,
 )
 # A short line that ends in "pin", as a heading does.
 _PIN_ALONE = re.compile(r"(?i)\W*+(?:(?!rolling|safety)\w++ ){0,2}pin(?=\W*+\Z)")
 # A quick first test, on a line in small letters. Every label has one of these, and few lines do.
 _MAY_HAVE_LABEL = re.compile(
-    "pass|pw|pin|key|secret|token|credential|phrase|code|wort|woord|contrase|senha|пароль|密|パス|비밀"
+    "pass|pw|pin|key|secret|token|credential|phrase|code|wort|woord|contrase|senha"
+    "|пароль|ｐｉｎ|密|パス|비밀"
 )
 # In `API_TOKEN` and `apiToken` too, but not in `compass` or `keyboard`.
 _WEAK = re.compile(
@@ -50,8 +54,11 @@ _SEPARATOR = re.compile(
     re.VERBOSE,
 )
 # What can follow a label without being its value: a tag, a block's id, the marks that open a fence
-# or a block of YAML, or a comment.
-_MARKUP = re.compile(r"</?\w{1,10}>|\^[\w-]++\Z|(?:```|~~~)\w*+\Z|[|>][-+]?\d\Z| # .*")
+# or a block of YAML, a comment of YAML, HTML or Obsidian, or a `#tag`.
+_MARKUP = re.compile(
+    r"</?\w{1,10}>|\^[\w-]++\Z|(?:```|~~~)\w*+\Z|[|>][-+]?\d\Z| # .*"
+    r"|<!--.{0,200}?-->|%%.{0,200}?%%| #[^\W\d][\w/-]*+(?!\S)"
+)
 # Words that only say what a label is for, as in "Password (bank)" or "the PIN for the door is".
 _QUALIFIER = re.compile(
     r"""(?ix) [^\w(]*+ (?: \( [^()]*+ \) | (?:for|to|of|at|on) \b (?: (?!\ -\ |\ is\ ) [^:=] )*+ )?
@@ -59,9 +66,14 @@ _QUALIFIER = re.compile(
 )
 
 
+def may_have_label(line: str) -> bool:
+    """Return False if a line has no label of either kind. This is quicker than looking for one."""
+    return _MAY_HAVE_LABEL.search(line.lower()) is not None
+
+
 def find_strong_label(line: str) -> int | None:
     """Return the column at which a line's first strong label ends, or None if it has none."""
-    if not _MAY_HAVE_LABEL.search(line.lower()):
+    if not may_have_label(line):
         return None
     label = _STRONG.search(line) or _PIN_ALONE.match(line)
     if label is None:
@@ -75,7 +87,7 @@ def find_strong_label(line: str) -> int | None:
 
 def find_weak_label(line: str) -> int | None:
     """Return the column at which a line's first weak label ends, or None if it has none."""
-    label = _WEAK.search(line) if _MAY_HAVE_LABEL.search(line.lower()) else None
+    label = _WEAK.search(line) if may_have_label(line) else None
     return None if label is None else label.end()
 
 

@@ -35,6 +35,7 @@ class MaskedVault(IndexedVault):
     def __init__(self, index: Index, *, today: date | None = None) -> None:
         super().__init__(index, today=today)
         self._get_secrets = lru_cache(_MOST_FILES_REMEMBERED)(self._read_secrets)
+        self._is_foreign = lru_cache(_MOST_FILES_REMEMBERED)(index.is_foreign)
         self._get_block_secrets = lru_cache(_MOST_FILES_REMEMBERED)(FileSecrets)
 
     def list_tags(self, path: str) -> Sequence[str]:
@@ -63,12 +64,15 @@ class MaskedVault(IndexedVault):
     def _read_property(self, path: str, properties: Properties, item: YamlItem) -> Value:
         """Return a property's value, with a mask for each scalar in it that holds a secret."""
 
-        def read_masked(scalar: YamlItem) -> Value:
+        def holds_secret(scalar: YamlItem) -> bool:
+            if self._get_block_secrets(properties.block).is_empty:
+                return False
             start = properties.cursor.offset_of(scalar.start)
             end = properties.cursor.offset_of(scalar.end)
-            if scalar.text and (
-                self._is_secret(path, start, end) or self._repeats_secret(path, scalar.text)
-            ):
+            return self._is_secret(path, start, end)
+
+        def read_masked(scalar: YamlItem) -> Value:
+            if scalar.text and (holds_secret(scalar) or self._repeats_secret(path, scalar.text)):
                 return MASK
             return read_scalar(scalar, path, self.timezone)
 
@@ -101,7 +105,7 @@ class MaskedVault(IndexedVault):
             return None
 
     def _read_facts(self, path: str) -> FileFacts:
-        return FileFacts() if self.index.is_foreign(path) else super()._read_facts(path)
+        return FileFacts() if self._is_foreign(path) else super()._read_facts(path)
 
 
 def mask_formulas(query: Query) -> Query:

@@ -61,6 +61,7 @@ class Masker:
         # Many results quote the same files.
         self._get_notice = cache(self._find_notice)
         self._get_secrets = cache(self._read_secrets)
+        self._get_secrets_in = cache(self._find_secrets)
         self._get_words_read = cache(self._find_words_read)
         self._get_masked_diff = cache(self._mask_diff)
 
@@ -146,7 +147,7 @@ class Masker:
                 refuse_if_dense(data)
         except (OSError, LimitError):
             return None
-        return self._find_secrets(path, data.decode("utf-8", "surrogateescape"))
+        return self._get_secrets_in(path, data.decode("utf-8", "surrogateescape"))
 
     def _find_secrets(self, path: str, text: str) -> FileSecrets:
         """Return the secrets in one version of a file. In a `.env` file, every value is one."""
@@ -189,7 +190,7 @@ class Masker:
         elif "#" in name:
             sources, masked = self._mask_parts(diff, is_block="#^" in name)
         else:
-            sources = (self._find_secrets(diff.path, old), self._find_secrets(diff.path, new))
+            sources = tuple(self._get_secrets_in(diff.path, version) for version in (old, new))
             masked = {old: sources[0].masked, new: sources[1].masked}
         # A value may have lost its label in the edit, or have gained one.
         words = {word for secrets in sources for word in secrets.random_words}

@@ -19,20 +19,8 @@ def mask_secrets(text: str) -> str:
 
 def find_secrets(text: str) -> list[Span]:
     """Return the spans of a text's secrets, in order. None is empty, and no two overlap."""
-    lines = split_lines(text)
-    blocks = Blocks(lines)
-    tables = list(find_tables(text, lines))
-    headers = {table.header for table in tables}
-
-    certain = [
-        *shapes.find_by_context(text),
-        *_find_labelled(lines, blocks, headers, labels.find_strong_label),
-        *(cell for table in tables for cell in table.strong_cells),
-    ]
-    after_weak_labels = [
-        *_find_labelled(lines, blocks, headers, labels.find_weak_label),
-        *(cell for table in tables for cell in table.weak_cells),
-    ]
+    after_strong_labels, after_weak_labels = _find_after_labels(text)
+    certain = [*shapes.find_by_context(text), *after_strong_labels]
     by_shape = [
         *shapes.find_key_spellings(text),
         *(word for span in after_weak_labels for word in shapes.find_random_words(text, span)),
@@ -51,18 +39,44 @@ def replace_spans(text: str, spans: Iterable[Span]) -> str:
     return MASK.join(kept)
 
 
+def _find_after_labels(text: str) -> tuple[list[Span], list[Span]]:
+    """Return all that goes with a text's strong labels, and all that goes with its weak ones."""
+    candidates = {
+        number for number, line in enumerate(text.split("\n")) if labels.may_have_label(line)
+    }
+    if not candidates:
+        return [], []
+    lines = split_lines(text)
+    blocks = Blocks(lines)
+    tables = list(find_tables(text, lines, candidates))
+    headers = {table.header for table in tables}
+    strong = [
+        *_find_labelled(lines, candidates, blocks, headers, labels.find_strong_label),
+        *(cell for table in tables for cell in table.strong_cells),
+    ]
+    weak = [
+        *_find_labelled(lines, candidates, blocks, headers, labels.find_weak_label),
+        *(cell for table in tables for cell in table.weak_cells),
+    ]
+    return strong, weak
+
+
 def _find_labelled(
     lines: list[Line],
+    candidates: Container[int],
     blocks: Blocks,
     table_headers: Container[int],
     find_label: Callable[[str], int | None],
 ) -> Iterator[Span]:
-    """Yield all that follows each label: the rest of its line, and any lines that go with it."""
+    """Yield all that follows each label: the rest of its line, and any lines that go with it.
+
+    Only the `candidates` lines may have a label.
+    """
     covered_until = 0
     for number, line in enumerate(lines):
         if number < covered_until - 1:
             continue  # only the last line of a covered block can lead on to another
-        label_end = find_label(line.text)
+        label_end = find_label(line.text) if number in candidates else None
         if label_end is None:
             if number >= covered_until or not labels.announces_more(line.text):
                 continue

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 
 from vaultdag.masking.lines import Span, cover_lines, split_lines
 
-# Secrets that are known by where they stand. In each, group 1 is the secret.
+# Secrets that are known by where they stand. In each, group 1 is the secret. Each begins with a
+# plain character and only then looks behind it, which makes the search several times quicker.
 _CONTEXTS = [
     re.compile(pattern)
     for pattern in (
         # curl -u name:x
-        r"(?<![\w-])(?:-u|--user)[ \t=]++[^\s:]{1,200}+:(\S+)",
-        # An HTTP header
-        r"(?i)\b(?:bearer|authorization:[ \t]*+\w++)[ \t]++([\w.~+/=-]{8,})",
+        r"-(?<![\w-]-)(?:u|-user)[ \t=]++[^\s:]{1,200}+:(\S+)",
+        # An HTTP header: `Bearer x`, or `Authorization: Basic x`
+        r"[Bb](?<!\w.)(?i:earer)[ \t]++([\w.~+/=-]{8,})",
+        r":(?<=\b(?i:authorization):)[ \t]*+\w++[ \t]++([\w.~+/=-]{8,})",
         # scheme://name:x@host, but not a port
         r"://[^\s/:@]*+:(?!\d++/)(\S{1,200})@",
         # A signed address
@@ -22,6 +24,8 @@ _CONTEXTS = [
         r"hooks\.slack\.com/services/(\S+)",
     )
 ]
+# Every secret that is known by its spelling lies within a stretch like this, and little else does.
+_LONG_STRETCH = re.compile(r"(?<![\w.+/=-])[\w.+/=-]{19,}+")
 # Secrets that are known by how they are spelled.
 _SPELLINGS = [
     re.compile(pattern)
@@ -82,12 +86,13 @@ def find_by_context(text: str) -> Iterator[Span]:
 
 def find_key_spellings(text: str) -> Iterator[Span]:
     """Yield whatever is spelled like a key. Some may be the names of files."""
-    for pattern in _SPELLINGS:
-        for match in pattern.finditer(text):
-            yield match.span()
-    for match in _LONG_RUN.finditer(text):
-        if _is_jumbled(match[0]):
-            yield match.span()
+    for stretch in _LONG_STRETCH.finditer(text):
+        for pattern in _SPELLINGS:
+            for match in pattern.finditer(text, *stretch.span()):
+                yield match.span()
+        for match in _LONG_RUN.finditer(text, *stretch.span()):
+            if _is_jumbled(match[0]):
+                yield match.span()
 
 
 def find_random_words(text: str, span: Span) -> Iterator[Span]:

@@ -1,7 +1,7 @@
 """Finding the cells under a heading such as Password, in a Markdown table or a CSV export."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from vaultdag.masking.labels import find_strong_label, find_weak_label
@@ -29,11 +29,11 @@ class Table(NamedTuple):
     weak_cells: list[Span]  # those under a weak one
 
 
-def find_tables(text: str, lines: list[Line]) -> Iterator[Table]:
-    """Yield each table in a text that has a label in its header."""
+def find_tables(text: str, lines: list[Line], candidates: Container[int]) -> Iterator[Table]:
+    """Yield each table that has a label in its header. Only the `candidates` lines may have one."""
     end = 0
     for number, line in enumerate(lines[:-1]):
-        if line.start < end or not _has_label(line.text):
+        if number not in candidates or line.start < end or not _has_label(line.text):
             continue
         if _PIPE in line.text and _DIVIDER.fullmatch(lines[number + 1].text):
             rows = _read_markdown_rows(text, lines, number)
