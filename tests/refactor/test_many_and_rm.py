@@ -138,3 +138,58 @@ def test_a_file_inside_a_removed_folder_goes_with_the_folder(vault):
     removed = vault.api.remove("a/b/N.md", "a", "ab.md", "a")
 
     assert removed.moves == (("a", ".trash/a"), ("ab.md", ".trash/ab.md"))
+
+
+SHELF = {
+    "Books/Old/a.md": "a",
+    "Books/Shelf.base": "views:\n  - type: table\n    name: Read\n",
+    "es/a.md": "b",
+}
+OTHER_SETTINGS = '\n# Spanish\n[[folder]]\npath = "es"\n'
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        (
+            '[[folder]]\npath = "Books"\n[folder.rules]\norphan = "off"\n',
+            '# [[folder]]\n# path = "Books"\n# [folder.rules]\n# orphan = "off"\n',
+        ),
+        (
+            '[[folder]] # why\npath = "books/old/"\nrequire = [\n  "x",\n]\n',
+            '# [[folder]] # why\n# path = "books/old/"\n# require = [\n#   "x",\n# ]\n',
+        ),
+        (
+            '[[folder]]\npath = "es"\nmirrors = "Books"\nmatch = "id"\n',
+            '[[folder]]\npath = "es"\n# mirrors = "Books"\n# match = "id"\n',
+        ),
+        (
+            '[[check]]\nname = "x"\nwhere = "Shelf.base#Read"\nheadings = ["A"]\n',
+            '# [[check]]\n# name = "x"\n# where = "Shelf.base#Read"\n# headings = ["A"]\n',
+        ),
+    ],
+)
+@pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
+def test_settings_that_need_what_is_removed_by_force_become_comments(
+    vault, settings, expected, mark, newline
+):
+    original = mark + (settings + OTHER_SETTINGS).replace("\n", newline)
+    vault.write({**SHELF, "vaultdag.toml": original})
+
+    result = vault.run("rm", "Books", "--force", code=0)
+
+    assert "were turned into comments" in result.out
+    assert vault.read("vaultdag.toml") == mark + (expected + OTHER_SETTINGS).replace("\n", newline)
+    vault.run("lint", code=0)
+    vault.run("undo", code=0)
+    assert vault.read("vaultdag.toml") == original
+
+
+def test_a_folder_stays_if_its_settings_cannot_become_comments(vault):
+    vault.write({**SHELF, "vaultdag.toml": 'folder = [{path = "Books"}, {path = "es"}]\n'})
+    before = vault.everything()
+
+    result = vault.run("rm", "Books", "--force", code=2)
+
+    assert "take them out first" in result.err
+    assert vault.everything() == before

@@ -47,5 +47,8 @@ def run(arguments: Namespace) -> ExitCode:
         summary = f"Put {names} in {TRASH}/. To undo this, run `vaultdag undo`."
     uses = format_mentions("These still refer to what is removed:", result.dependents)
     lines = [make_printable(summary), *uses]
+    if result.changes_settings:
+        verb = "would be" if arguments.dry_run else "were"
+        lines.append(f"The lines of vaultdag.toml that depend on it {verb} turned into comments.")
     print_result(serialize_removed(result), lines, as_json=arguments.json)
     return ExitCode.CLEAN

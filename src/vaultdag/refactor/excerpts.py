@@ -40,6 +40,8 @@ from vaultdag.write.splice import Splice, apply_splices
 
 # A larger file that is no note is taken for data, which nobody keeps up by hand.
 _MOST_BYTES = 2 * 1024 * 1024
+# The vault's notes, canvases and bases, which are searched whatever their size.
+_PARSED_PLACES = (MentionPlace.MENTION, MentionPlace.CANVAS, MentionPlace.BASE)
 # A site's settings can stand beside its folder of pages, whether or not there is a repository.
 _SITE_SETTINGS = ("../mkdocs.yml", "../mkdocs.yaml")
 # The settings that people choose: Obsidian's own, a plugin's, and a CSS snippet.
@@ -80,7 +82,7 @@ def read_excerpts(index: Index, is_promising: Callable[[str], bool]) -> Iterator
     Generated reports, and files that cannot be read, are passed over.
     """
     for path, place in _list_files(index).items():
-        data = _read_text_file(index, path)
+        data = _read_text_file(index, path, place)
         if data and place is MentionPlace.BASE:
             data = _JOIN.sub(b"", _blank_out(data, _find_query_references(index, path)))
         if data is None or not is_promising(decode_escapes(data.decode(errors="replace"))):
@@ -110,7 +112,8 @@ def decode_escapes(text: str) -> str:
 
 def _list_files(index: Index) -> dict[str, MentionPlace]:
     """Return each file to search, with the kind of place that it is. A note's is MENTION."""
-    places = {path: _classify_file(path) for path in index.paths if path not in index.reports}
+    reports = index.reports
+    places = {path: _classify_file(path) for path in index.paths if path not in reports}
     places[FILE_NAME] = MentionPlace.SETTINGS
     if not index.root:
         return places
@@ -171,13 +174,13 @@ def _list_repository_files(index: Index) -> list[str]:
         return sorted(top + name for name in os.listdir(index.files.locate(top)))
 
 
-def _read_text_file(index: Index, path: str) -> bytes | None:
+def _read_text_file(index: Index, path: str, place: MentionPlace) -> bytes | None:
     """Return a file's bytes, or None if it is binary, is very large or cannot be read."""
-    if path.lower().endswith(MEDIA_ENDINGS):
-        return None
     try:
-        if index.is_parsed(path) and not is_outside(path):
+        if place in _PARSED_PLACES:
             return index.files.read(path)
+        if path.lower().endswith(MEDIA_ENDINGS):
+            return None
         source = index.files.source(path)
         if isinstance(source, str) and os.path.getsize(source) > _MOST_BYTES:
             return None

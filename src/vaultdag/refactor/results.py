@@ -73,10 +73,12 @@ class RemoveResult:
     Attributes:
         moves: Each file or folder that was removed, with its path in the trash.
         dependents: The lines that still link to them or list them as inputs.
+        changes_settings: Whether lines of vaultdag.toml that need them become comments.
     """
 
     moves: tuple[Move, ...]
     dependents: tuple[Mention, ...]
+    changes_settings: bool = False
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from vaultdag.refactor.destination import (
 from vaultdag.refactor.disk_links import find_disk_links
 from vaultdag.refactor.mentions import Evidence, find_mentions
 from vaultdag.refactor.query_edits import follow_target
+from vaultdag.refactor.removed_settings import comment_out_settings
 from vaultdag.refactor.results import Mention, MentionPlace, RemoveResult
 from vaultdag.refactor.subjects import OldPath, PathSubject
 from vaultdag.references.in_vault import walk_references
@@ -55,8 +56,9 @@ def plan_remove(index: Index, paths: Sequence[str], *, force: bool) -> tuple[Edi
             raise StillUsedError(format_list(removed), uses)
         refuse_broken_symlinks(index, moves)
         _refuse_unreadable(index, moves)
-    edit = Edit(f"remove {format_list(removed)}", (), moves)
-    return edit, RemoveResult(tuple(moves), tuple(dependents))
+    settings = None if FILE_NAME in removed else comment_out_settings(index, moves)
+    edit = Edit(f"remove {format_list(removed)}", (settings,) if settings else (), moves)
+    return edit, RemoveResult(tuple(moves), tuple(dependents), changes_settings=bool(settings))
 
 
 def _keep_outermost(paths: list[str]) -> list[str]:
