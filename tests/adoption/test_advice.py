@@ -1,5 +1,7 @@
 """What `init` offers, and leaving out the properties and sections that never matter."""
 
+import tomllib
+
 import pytest
 from support import reads
 
@@ -59,6 +61,19 @@ def test_ignoring_clears_only_what_was_stale_for_that_alone(vault, was_adopted):
     assert all(f'"{name}"' in vault.read("vaultdag.toml") for name in Config().ignore_properties)
     vault.api.undo()
     assert vault.everything() == before
+
+
+def test_ignored_properties_are_written_apart_from_the_defaults(vault):
+    vault.write({"S.md": "---\nviews: 1\nhits: 2\n---\ns"})
+
+    vault.run("init", "--ignore-property", "views", code=0)
+    vault.run("init", "--ignore-property", "hits", code=0)
+
+    settings = vault.read("vaultdag.toml")
+    names = tomllib.loads(settings)["ignore-properties"]
+    assert names == [*Config().ignore_properties, "views", "hits"]
+    assert settings.endswith('# Your own:\n    "views",\n    "hits",\n]\n')
+    assert len(settings.splitlines()) < 20
 
 
 @pytest.mark.parametrize(
