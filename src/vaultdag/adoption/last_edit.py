@@ -59,9 +59,11 @@ class LastEditFinder:
 
     def _find_first_with_same_words(self, path: str, lineage: list[Version]) -> Version | None:
         """Return the oldest version that has the words which a note has on disk, if any does."""
-        if not self._past.is_on_disk(path, lineage[0].blob):
+        if self._past.is_on_disk(path, lineage[0].blob):
+            wording = self._read_version(lineage[0].blob)
+        else:
             self._past.refuse_filter(lineage[0].path, "them")
-        wording = self._read(self._past.files.read(path))
+            wording = self._read(self._past.files.read(path))
         if wording is None:
             raise CannotSayError(_UNREADABLE_VERSION)
         versions = self._add_other_branches(lineage)

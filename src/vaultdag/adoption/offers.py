@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from vaultdag.adoption.results import Offer, OfferKind
+from vaultdag.checks.check import make_check_rule
 from vaultdag.findings.finding import Finding
 from vaultdag.index.index import Index
-from vaultdag.index.refresh import fork_with_settings
 from vaultdag.linter.hotspots import find_hotspots, make_exclude_pattern
 from vaultdag.linter.linter import Linter
 from vaultdag.linter.scope import Scope
@@ -53,9 +53,9 @@ def _offer_checks(linter: Linter) -> list[Offer]:
     if not suggested:
         return []
     checks = parse_checks([_make_table(check) for check in suggested], list(Severity))
-    index = linter.index
-    settings = index.settings._replace(config=index.config._replace(checks=checks))
-    checked = linter.for_index(fork_with_settings(index, settings)).lint(Scope())
+    # They are run as plugins are, since new settings would have the whole index built again.
+    rules = [make_check_rule(check) for check in checks]
+    checked = Linter(linter.index.fork(), plugins=rules).lint(Scope())
     added = sum(finding.rule in checked.own_rules for finding in checked.findings)
     return [Offer(OfferKind.CHECKS, added, names=tuple(check.name for check in suggested))]
 

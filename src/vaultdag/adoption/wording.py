@@ -15,8 +15,8 @@ _LINK = re.compile(rf"{WIKILINK}|\[([^\[\]]{{0,2000}}+)\]{_DESTINATION}[^()]{{0,
 _OTHER_TARGET = re.compile(
     rf"""(?m)\]{_DESTINATION}|^ {{0,3}}\[[^\[\]^\n]++\]:[ \t]*+\S++|\b(?:src|href)=["'][^"'\n]*+"""
 )
-# What may be a tag, with the spaces before it. Its group is the name.
-_TAG = re.compile(rf"(?:(?<![ \t])[ \t]++|(?<![\w&/#]))#({TAG})")
+# What may be a tag. Its group is the name. With the `#` first, the search skips all other text.
+_TAG = re.compile(rf"#(?<![\w&/#]#)({TAG})")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _LINK_STAND_IN = "\N{OBJECT REPLACEMENT CHARACTER}"
 
@@ -53,9 +53,19 @@ def read_wording(body: str) -> Wording:
         return _LINK_STAND_IN
 
     text = _LINK.sub(replace_link, body)
-    text = _OTHER_TARGET.sub(_LINK_STAND_IN, text)
-    text = _TAG.sub(lambda tag: "" if is_tag(tag[1]) else tag[0], text)
+    text = _remove_tags(_OTHER_TARGET.sub(_LINK_STAND_IN, text))
     return Wording(text, _NOT_LETTERS.sub("", text), labels)
+
+
+def _remove_tags(text: str) -> str:
+    """Return text without its tags, or the spaces before each."""
+    pieces = []
+    start = 0
+    for tag in _TAG.finditer(text):
+        if is_tag(tag[1]):
+            pieces.append(text[start : tag.start()].rstrip(" \t"))
+            start = tag.end()
+    return "".join(pieces) + text[start:]
 
 
 def _read_label(link: re.Match[str]) -> str:

@@ -23,9 +23,9 @@ from vaultdag.sources.files import Files
 from vaultdag.sources.git import BlobReader, MissingObjectError
 from vaultdag.sources.history import Tree
 from vaultdag.sources.patterns import PathIndex
-from vaultdag.syntax.document import parse
+from vaultdag.syntax.document import Document, parse
 from vaultdag.syntax.facts import FileFacts
-from vaultdag.syntax.file_names import can_have_properties, folders_above, name_of
+from vaultdag.syntax.file_names import can_have_properties, folders_above, is_note, name_of
 from vaultdag.text import fold
 
 
@@ -88,7 +88,7 @@ class PastIndex(Index):
     def read_entries(self, reader: str, blob: str) -> list[PastEntry]:
         """Return the entries in one version of a note, given its path from today's root."""
         path = self._to_former_path(reader)
-        self._tables.facts[path] = parse(self._read_blob(blob), path).to_bytes()
+        self._tables.facts[path] = self._parse_properties(blob, path).to_bytes()
         if self._present.declared_keys:
             self._identify_notes()
         entries = resolve_inputs(self, path).entries
@@ -163,11 +163,19 @@ class PastIndex(Index):
         self._unidentified.clear()
 
     def _read_facts(self, path: str) -> FileFacts:
-        """Return what a note says, which is nothing if it is gone or git lacks its text."""
+        """Return what a note's properties say, which is nothing if it is gone or git lacks it."""
         with suppress(MissingObjectError):
             if path in self._blobs:
-                return parse(self._read_blob(self._blobs[path]), path)
+                return self._parse_properties(self._blobs[path], path)
         return FileFacts.from_bytes(b"")
+
+    def _parse_properties(self, blob: str, path: str) -> FileFacts:
+        """Return the facts of a version of a file, leaving out a note's body, which is not used."""
+        data = self._read_blob(blob)
+        document = Document(data, path)
+        if is_note(path) and not document.has_fault:
+            return parse(data[: document.body_start], path)
+        return document.collect_facts()
 
     def _to_past_entry(self, entry: Entry, reader: str) -> PastEntry:
         """Return an entry with the files that it names, other than its own note."""
