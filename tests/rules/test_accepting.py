@@ -80,6 +80,17 @@ def test_a_renamed_folder_is_followed_although_its_notes_were_edited(vault):
     assert vault.api.lint().findings == []
 
 
+def test_an_accepted_duplicate_stays_so_when_a_rename_makes_it_the_original(vault):
+    vault.write({"Books/A.md": "[[B]] words", "Films/A.md": "[[B]] words", "B.md": "b"})
+    vault.api.accept()
+
+    vault.rename("Books", "Library")
+    assert vault.api.lint().findings == []
+
+    vault.write({"Library/A copy.md": "[[B]] words"})
+    assert [finding.rule for finding in vault.api.lint().findings] == ["duplicate-note"]
+
+
 def test_the_renamed_target_of_an_accepted_anchor_is_followed(vault):
     vault.write({"A.md": "[[B#No]]", "B.md": "words"}).api.accept()
 

@@ -63,6 +63,17 @@ def identify(finding: Finding) -> Identity:
     return Identity(nfc(finding.path), finding.rule, nfc(finding.subject))
 
 
+def _list_identities(finding: Finding) -> list[Identity]:
+    """Return the identities under which a finding may have been accepted, its own first.
+
+    Of two notes that are alike, the one with the longer path is reported. A move can swap them.
+    """
+    identity = identify(finding)
+    if finding.rule != "duplicate-note":
+        return [identity]
+    return [identity, identity._replace(path=nfc(f"{finding.group}.md"))]
+
+
 class NumberedFinding(NamedTuple):
     """A finding, with its number among the findings that share its identity, counted from 1."""
 
@@ -117,9 +128,10 @@ class Accepted(NamedTuple):
         remaining = dict(self.counts)
         new = []
         for finding in findings:
-            identity = identify(finding)
-            if remaining.get(identity, 0) > 0:
-                remaining[identity] -= 1
+            for identity in _list_identities(finding):
+                if remaining.get(identity, 0) > 0:
+                    remaining[identity] -= 1
+                    break
             else:
                 new.append(finding)
         return new
