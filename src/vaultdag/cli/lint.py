@@ -13,7 +13,6 @@ examples:
   vaultdag lint --accept
 """
 
-import os
 from argparse import ArgumentParser, Namespace
 from enum import StrEnum
 from typing import TYPE_CHECKING
@@ -21,6 +20,7 @@ from typing import TYPE_CHECKING
 from vaultdag.cli.exit_code import ExitCode, exit_code_for
 from vaultdag.cli.options import (
     add_common_options,
+    add_format_option,
     add_plugin_option,
     add_since_option,
     add_today_option,
@@ -28,19 +28,19 @@ from vaultdag.cli.options import (
     add_web_options,
     check_web_options,
     parse_names,
+    settle_format,
 )
 from vaultdag.cli.output import choose_paint, is_terminal, print_json, print_lines, print_notice
 from vaultdag.cli.paths import (
     locate_path,
-    make_command_formatter,
     make_path_formatter,
     open_workspace,
 )
 from vaultdag.errors import UsageError
 from vaultdag.findings.finding import Finding, LintResult
 from vaultdag.reports.lint_text import format_lint, limit_hints, summarize_lint
-from vaultdag.sources.config import FILE_NAME, FailOn
-from vaultdag.sources.discovery import detect_other_app, is_within
+from vaultdag.sources.config import FailOn
+from vaultdag.sources.discovery import detect_other_app
 from vaultdag.text import format_count, format_list
 from vaultdag.workspace import Workspace
 
@@ -49,7 +49,6 @@ if TYPE_CHECKING:
     from vaultdag.linter.fixes import FixResult
 
 _MOST_LINES = 50  # On a terminal, more findings than this get an overview instead.
-_USUAL_WIDTH = 80  # for a terminal that does not say how wide it is
 
 
 class Format(StrEnum):
@@ -101,12 +100,7 @@ def configure(parser: ArgumentParser) -> None:
         help="accept the current findings, so that later runs show only new ones",
     )
     add("--all", action="store_true", help="show accepted findings too")
-    add(
-        "--format",
-        choices=[choice.value for choice in Format],
-        default=Format.TEXT,
-        help="how to print the results (default: text)",
-    )
+    add_format_option(parser, Format)
     add("--neuro", action="store_true", help="check and print as the lint command of neuro does")
     add_web_options(parser)
     add_since_option(parser)
@@ -118,7 +112,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> ExitCode:
     """Fix and accept what was asked for, then print the findings that are left."""
-    arguments.format = Format.JSON if arguments.json else Format(arguments.format)
+    settle_format(arguments, Format)
     _check_options(arguments)
     workspace = open_workspace(arguments, [] if arguments.vault else arguments.paths)
     if arguments.neuro:
@@ -268,56 +262,12 @@ class _LintCommand:
         may_flood = is_terminal() and not arguments.group
         is_flood = may_flood and len(limit_hints(result, selected).shown) > _MOST_LINES
         if arguments.statistics or is_flood:
-            self._print_overview(result)
+            from vaultdag.cli.lint_overview import print_overview  # Few runs need it.
+
+            print_overview(result, workspace, self._paths, arguments, is_on_terminal=is_terminal())
         else:
             format_path = make_path_formatter(workspace.root)
             print_lines(format_lint(result, workspace.name, choose_paint(), format_path, selected))
-
-    def _print_overview(self, result: LintResult) -> None:
-        """Print the findings counted by part, rule and cause, with what to do about each part."""
-        # Imported here because few runs need them.
-        from vaultdag.reports.columns import measure_terminal
-        from vaultdag.reports.groups_text import Screen, format_statistics
-
-        workspace = self._workspace
-        format_command = make_command_formatter(workspace)
-
-        def format_in_scope(name: str, /, *options: str, note: str = "") -> str:
-            scope = self._repeat_scope() if name == "lint" else []
-            return format_command(name, *options, *scope, note=note)
-
-        screen = Screen(
-            width=(measure_terminal() or _USUAL_WIDTH) if is_terminal() else None,
-            paint=choose_paint(),
-            format_command=format_in_scope,
-            settings_file=make_path_formatter(workspace.root)(FILE_NAME),
-        )
-        hotspots = workspace.find_hotspots(result, self._paths)
-        print_lines(format_statistics(result, hotspots, workspace.name, screen))
-
-    def _repeat_scope(self) -> list[str]:
-        """Return the arguments that make another `lint` look at the same findings as this one."""
-        arguments = self._arguments
-        root = self._workspace.root
-        is_whole_vault = [os.path.normpath(path) for path in self._paths] == [root]
-        # From outside the vault, every command has `--vault`, which says as much.
-        is_implied = is_whole_vault and not is_within(os.getcwd(), root)
-        words = [] if is_implied else list(arguments.paths)
-        values = {
-            "--select": ",".join(arguments.select),
-            "--ignore": ",".join(arguments.ignore),
-            "--group": arguments.group,
-            "--since": arguments.since,
-            "--today": arguments.today,
-        }
-        words += [f"{option}={value}" for option, value in values.items() if value]
-        flags = {
-            "--all": arguments.all,
-            "--tracked": arguments.tracked,
-            "--web": arguments.web_private,  # which needs it
-            "--web-private": arguments.web_private,
-        }
-        return words + [flag for flag, is_given in flags.items() if is_given]
 
     def _check_web(self, workspace: Workspace) -> "WebCheck | None":
         """Return the verdicts of `--web`, which accepting and reporting share, or None."""

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from datetime import date
+from enum import StrEnum
 
 from vaultdag.errors import UsageError
 
@@ -80,6 +81,22 @@ def add_dry_run_option(parser: ArgumentParser) -> None:
 def add_json_option(parser: ArgumentParser) -> None:
     """Add `--json`."""
     parser.add_argument("--json", action="store_true", help="print one line of JSON")
+
+
+def add_format_option(parser: ArgumentParser, formats: type[StrEnum]) -> None:
+    """Add `--format`, whose values include `text` and `json`."""
+    parser.add_argument(
+        "--format",
+        choices=[choice.value for choice in formats],
+        default="text",
+        help="how to print the results (default: text)",
+    )
+
+
+def settle_format(arguments: Namespace, formats: type[StrEnum]) -> None:
+    """Make `arguments.format` one of `formats`, and have it and `--json` say the same."""
+    arguments.format = formats("json" if arguments.json else arguments.format)
+    arguments.json = arguments.format == "json"
 
 
 def add_vault_option(parser: ArgumentParser) -> None:

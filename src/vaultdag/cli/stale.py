@@ -17,10 +17,12 @@ from enum import StrEnum
 from vaultdag.cli.exit_code import ExitCode, exit_code_for
 from vaultdag.cli.options import (
     add_common_options,
+    add_format_option,
     add_since_option,
     add_today_option,
     add_tracked_option,
     add_vault_argument,
+    settle_format,
 )
 from vaultdag.cli.output import choose_paint, print_json, print_lines, print_notice, print_result
 from vaultdag.cli.paths import locate_path, make_command_formatter, open_workspace
@@ -67,12 +69,7 @@ def configure(parser: ArgumentParser) -> None:
         action="store_true",
         help="use git to list never-reviewed notes whose inputs changed after their last edit",
     )
-    add(
-        "--format",
-        choices=[choice.value for choice in Format],
-        default=Format.TEXT,
-        help="how to print the results (default: text)",
-    )
+    add_format_option(parser, Format)
     add("--neuro", action="store_true", help="check and print as the stale command of neuro does")
     add_vault_argument(parser)
     add_since_option(parser)
@@ -83,8 +80,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> ExitCode:
     """Print the review queue."""
-    arguments.format = Format.JSON if arguments.json else Format(arguments.format)
-    arguments.json = arguments.format is Format.JSON
+    settle_format(arguments, Format)
     _check_options(arguments)
     workspace = open_workspace(arguments, [] if arguments.vault else [arguments.path])
     if arguments.neuro:
