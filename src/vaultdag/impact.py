@@ -1,11 +1,11 @@
 """Finding what depends on some files: readers to any depth, and links and embeds for one step."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple
 
+from vaultdag.diffs.changed_files import find_changed_files
 from vaultdag.errors import StateError, UsageError
 from vaultdag.freshness.retirement import find_retired
 from vaultdag.freshness.view_readers import RowUse, find_row_uses
@@ -17,10 +17,7 @@ from vaultdag.index.refresh import preview_edit
 from vaultdag.index.terms import Trait
 from vaultdag.ledger.ledger import Ledger, load_ledger
 from vaultdag.ledger.records import Record
-from vaultdag.sources.blobs import LFS_FILTER, explain_filter, hash_for_lfs, read_lfs_hash
 from vaultdag.sources.discovery import is_outside, is_under, to_vault_path
-from vaultdag.sources.earlier_versions import read_earlier_versions
-from vaultdag.sources.files import read
 from vaultdag.sources.git import Git, GitError
 from vaultdag.sources.history import History
 from vaultdag.sources.merge_base import find_merge_base
@@ -65,14 +62,6 @@ class _ReaderEntry(NamedTuple):
     entry: Entry
 
 
-class _Changes(NamedTuple):
-    """How the files on disk differ from those of a commit."""
-
-    paths: list[str]  # all that were added, modified or deleted
-    modified: dict[str, bytes]  # the text that each modified file had in the commit
-    deleted: dict[str, bytes]  # the same for each deleted file
-
-
 def find_dependents(index: Index, targets: list[str]) -> list[Dependent]:
     """Return what depends on each of these files or folders, nearest first.
 
@@ -109,7 +98,7 @@ def find_dependents_since(index: Index, ref: str, notify: Callable[[str], None])
                 "name its files instead"
             )
 
-    changes = _find_changes(index, git, commit, notify)
+    changes = find_changed_files(index, git, commit, notify)
     earlier_files = {**dict.fromkeys(changes.paths), **changes.modified, **changes.deleted}
     row_uses = list(find_row_uses(index, earlier_files))
     if changes.deleted:
@@ -146,53 +135,6 @@ def _recover_texts(index: Index, paths: list[str]) -> dict[str, bytes]:
 def _list_notes_with_unresolved_entries(index: Index) -> list[str]:
     """Return the checked notes that have an unknown or an untracked entry."""
     return index.checked_files_with(Trait.HAS_UNKNOWN_INPUT, Trait.HAS_UNTRACKED_ENTRY)
-
-
-def _find_changes(
-    index: Index, git: Git, commit: str | None, notify: Callable[[str], None]
-) -> _Changes:
-    """Return the files that differ from a commit, among those that the vault could depend on.
-
-    A file that a filter keeps from being compared is taken to differ, and `notify` is told.
-    """
-    from vaultdag.ledger.digest_jobs import digest_file  # It imports the parsers, which is slow.
-
-    disk_spellings = {nfc(path): path for path in index.paths}
-    earlier_texts = read_earlier_versions(git, commit, lambda path: _can_be_used(index, path))
-    filters = git.find_filters(earlier_texts)
-    changes = _Changes(paths=[], modified={}, deleted={})
-    for git_path, earlier in earlier_texts.items():
-        path = disk_spellings.get(git_path, git_path)
-        if earlier is None and os.path.isdir(index.files.locate(path)):
-            changes.paths.append(path)  # It is a nested repository that was not there then.
-            continue
-        try:
-            source = index.files.source(path)
-            if earlier is not None and digest_file(source) == digest_file(earlier):
-                continue
-            lfs_hash = read_lfs_hash(earlier or b"")
-            if lfs_hash and lfs_hash == hash_for_lfs(source):
-                continue
-            read(source)  # This raises OSError if the file is no longer there.
-        except OSError:
-            changes.deleted[path] = earlier or b""
-        else:
-            if earlier is not None and not lfs_hash:
-                if filters.get(git_path, LFS_FILTER) == LFS_FILTER:
-                    changes.modified[path] = earlier
-                else:
-                    notify(f"{explain_filter(path, filters[git_path])}, so it counts as changed")
-        changes.paths.append(path)
-    return changes
-
-
-def _can_be_used(index: Index, path: str) -> bool:
-    """Return whether a note could depend on the file at a path, which need not exist any more."""
-    if is_outside(path):
-        return index.is_under_roots(path)
-    if index.has_file(path) or index.is_node(path) or index.globs_over(path):
-        return True
-    return not any(name.startswith(".") for name in path.split("/"))
 
 
 class _DependentFinder:

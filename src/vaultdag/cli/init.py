@@ -15,7 +15,7 @@ from vaultdag.cli.options import add_common_options, add_dry_run_option, add_vau
 from vaultdag.cli.output import choose_paint, print_json, print_lines, print_notice
 from vaultdag.cli.paths import make_command_formatter, make_path_formatter, open_workspace
 from vaultdag.reports.adoption_text import describe_unknown_history, format_init
-from vaultdag.reports.payloads.queue import serialize_adoption
+from vaultdag.reports.payloads.adoption import serialize_adoption
 from vaultdag.sources.config import FILE_NAME
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Set
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from vaultdag.diffs.causes import FileDifference
+from vaultdag.diffs.differences import FileDifference
 from vaultdag.diffs.disk_texts import TextRequest
 from vaultdag.diffs.git_texts import read_past_part
 from vaultdag.diffs.past_views import MAX_KEPT_COMMITS, PastViews

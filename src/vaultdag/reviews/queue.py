@@ -7,7 +7,8 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
-from vaultdag.diffs.causes import Cause, CauseBuilder, FileDifference
+from vaultdag.diffs.causes import Cause, CauseBuilder
+from vaultdag.diffs.differences import FileDifference
 from vaultdag.diffs.retention import SnapshotKeeper
 from vaultdag.diffs.texts import TextFinder
 from vaultdag.freshness.comparison import (
@@ -184,7 +185,7 @@ class Freshness:
 
     def list_edits(self, reader: str, change: InputChange) -> list[FileDifference] | None:
         """Return the edits that make up a change, or None if a glob's old members are unknown."""
-        return self._causes.list_edits(reader, change)
+        return self._causes.differences.list_edits(reader, change)
 
     def explain(self, path: str, most_upstream: int | None = None) -> Explanation:
         """Return why a note is in its state, with up to `most_upstream` notes that it waits on."""

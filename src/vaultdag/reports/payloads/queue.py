@@ -1,4 +1,4 @@
-"""The JSON of `stale`, `why`, `review`, `init` and `checklist`."""
+"""The JSON of `stale`, `why`, `review` and `checklist`."""
 
 from __future__ import annotations
 
@@ -6,12 +6,11 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 if TYPE_CHECKING:
-    from vaultdag.adoption.results import InitResult, LateNote
+    from vaultdag.adoption.results import LateNote
     from vaultdag.checklist.ticks import ChecklistResult
     from vaultdag.diffs.causes import Cause
     from vaultdag.freshness.inputs import ChangeKind
     from vaultdag.freshness.states import State
-    from vaultdag.index.provenance import PropertyUsage
     from vaultdag.passages.records import Passage
     from vaultdag.reviews.by_change import QueueChange
     from vaultdag.reviews.items import Explanation, Queue, QueueItem
@@ -129,55 +128,6 @@ class ReviewPayload(TypedDict):
     skipped: list[str]
     recorded: list[NoteCausePayload]
     remaining: list[NoteCausePayload]
-
-
-class UsagePayload(TypedDict):
-    """How much one property is used to list inputs."""
-
-    name: str
-    notes: int
-    entries: int
-    tracked: int
-
-
-class UnknownHistoryPayload(TypedDict):
-    """The notes whose last review git cannot tell, all for one reason."""
-
-    cause: str
-    paths: list[str]
-
-
-class NoisePayload(TypedDict):
-    """A property or a section whose changes are all that makes some notes stale."""
-
-    kind: str
-    name: str
-    notes: int
-
-
-class OfferPayload(TypedDict):
-    """A setting that `init` offers."""
-
-    kind: str
-    findings: int
-    names: list[str]
-    pattern: str | None
-
-
-class AdoptionPayload(TypedDict):
-    """The output of `init`."""
-
-    properties: list[UsagePayload]
-    offered: list[UsagePayload]
-    roots: list[str]
-    seeded: int
-    written: list[str]
-    nodes: list[QueueItemPayload]
-    unknown: list[UnknownHistoryPayload]
-    exclude: str | None
-    offers: list[OfferPayload]
-    noise: list[NoisePayload]
-    retired: str | None
 
 
 class ChecklistPayload(TypedDict):
@@ -300,36 +250,6 @@ def serialize_review(review: Review) -> ReviewPayload:
     }
 
 
-def serialize_adoption(adoption: InitResult) -> AdoptionPayload:
-    """Return the JSON of `init`."""
-    return {
-        "properties": [_serialize_usage(usage) for usage in adoption.properties],
-        "offered": [_serialize_usage(usage) for usage in adoption.offered],
-        "roots": adoption.roots,
-        "seeded": adoption.seeded,
-        "written": adoption.written,
-        "nodes": [serialize_queue_item(item) for item in adoption.nodes],
-        "unknown": [
-            {"cause": reason, "paths": paths} for reason, paths in adoption.unknown.items()
-        ],
-        "exclude": adoption.exclude,
-        "offers": [
-            {
-                "kind": offer.kind,
-                "findings": offer.findings,
-                "names": list(offer.names),
-                "pattern": offer.pattern,
-            }
-            for offer in adoption.offers
-        ],
-        "retired": adoption.retirement.filter if adoption.retirement else None,
-        "noise": [
-            {"kind": noise.kind, "name": noise.name, "notes": noise.notes}
-            for noise in adoption.noise
-        ],
-    }
-
-
 def serialize_checklist(result: ChecklistResult) -> ChecklistPayload:
     """Return the JSON of `checklist`."""
     return {"reviewed": list(result.reviewed), "added": list(result.added), "path": result.path}
@@ -353,12 +273,3 @@ def _serialize_causes_by_note(causes: Mapping[str, Iterable[Cause]]) -> list[Not
 
 def _serialize_lag(lag: LateNote) -> LagPayload:
     return {"node": lag.node, "path": lag.path, "commits": lag.commits, "inputs": lag.inputs}
-
-
-def _serialize_usage(usage: PropertyUsage) -> UsagePayload:
-    return {
-        "name": usage.name,
-        "notes": usage.notes,
-        "entries": usage.entries,
-        "tracked": usage.tracked,
-    }
