@@ -8,7 +8,8 @@ from functools import lru_cache
 
 from vaultdag.adoption.file_histories import REVIEW_BY_HAND, CannotSayError, FileHistories
 from vaultdag.adoption.wording import Wording, read_wording
-from vaultdag.sources.history import FileChange, Version
+from vaultdag.sources.commit_log import FileChange
+from vaultdag.sources.history import Version
 from vaultdag.syntax.file_names import is_note
 from vaultdag.syntax.reduction import reduce_body
 

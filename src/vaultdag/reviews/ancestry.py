@@ -9,8 +9,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vaultdag.graph.dag import reach
+from vaultdag.sources.commit_log import FileChange
 from vaultdag.sources.git import Git
-from vaultdag.sources.history import FileChange, History
+from vaultdag.sources.history import History
 
 # Reads hashes, and prints two lines for each: "commit HASH", then its date, author and subject.
 _DESCRIBE_COMMITS = (

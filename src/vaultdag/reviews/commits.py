@@ -14,8 +14,8 @@ from vaultdag.ledger.records import FORMAT_1_PREFIX
 from vaultdag.reviews.ancestry import Ancestry
 from vaultdag.reviews.queue import Freshness
 from vaultdag.similarity import OpcodeTag, align
+from vaultdag.sources.commit_log import Commit, FileChange
 from vaultdag.sources.git import BlobReader, Git, GitError
-from vaultdag.sources.history import Commit, FileChange
 from vaultdag.syntax.content import Content
 from vaultdag.text import nfc
 
