@@ -77,3 +77,11 @@ def test_git_knows_the_key_that_a_note_used_to_declare(vault):
 
     vault.delete("File.md")
     assert rows(vault, "File.md") == [("R.md", "input", 1)]
+
+
+def test_history_as_json_names_each_late_note_and_its_inputs(vault):
+    vault.history({"S.md": "one", "a/R.md": reads("[[S]]")}, {"S.md": "two"}, {"S.md": "three"})
+
+    history = vault.json("stale", "--history")["history"]
+
+    assert history == [{"node": "a/R", "path": "a/R.md", "commits": 2, "inputs": ["S"]}]

@@ -50,3 +50,24 @@ def test_init_suggests_a_setting_that_retires_stale_notes_with_a_final_status(va
     vault.write({"vaultdag.toml": f"retired = '{suggestion}'"})
 
     assert vault.late() == {"New.md"}
+
+
+@pytest.mark.parametrize("status", ["superseded", "[Archived]", '["Superseded by Ann\'s"]'])
+def test_the_setting_that_init_prints_can_be_pasted(vault, status):
+    old = reads("[[S]]", extra=f"status: {status}\n")
+    vault.history({"S.md": "one", "Old.md": old, "New.md": reads("[[S]]")}, {"S.md": "two"})
+
+    printed = vault.run("init").out
+    [advice] = [line for line in printed.splitlines() if "1 stale note may need no more" in line]
+    vault.write({"vaultdag.toml": advice.partition("vaultdag.toml: ")[2]})
+
+    assert vault.late() == {"New.md"}
+
+
+def test_a_filter_that_reaches_a_files_time_by_a_computed_name_is_refused(vault):
+    setting = """retired = '[file][0]["m" + "time"] > due'"""
+    vault.write({"vaultdag.toml": setting, "S.md": "one", "A.md": reads("[[S]]")})
+
+    result = vault.run("stale", code=2)
+
+    assert "it reads a file's size or times" in result.err

@@ -279,3 +279,14 @@ def test_a_note_is_said_to_stay_only_while_something_upstream_is_still_unreviewe
     assert (settled.waiting, states) == ({}, {})
     assert unsettled.waiting == {"B": ["Between"]}
     assert vault.states()["B"] == "waiting"
+
+
+def test_a_commit_is_printed_with_its_hash_date_subject_and_author(vault):
+    start(vault)
+    vault.write({"S.md": "two\n"})
+    vault.git("commit", "-am", "Raise it", "--date=2031-04-09T12:00Z", "--author=Ann <a@b.test>")
+    [commit] = find_change(vault, "S").commits
+
+    printed = vault.run("stale", "--by-change", code=1).out
+
+    assert f"\n  {commit.hash[:8]} 2031-04-09 Raise it (Ann)\n" in printed

@@ -132,3 +132,13 @@ def test_what_was_just_fixed_is_not_accepted(vault):
 
     assert "Accepted 1 finding." in result.err
     assert vault.faults() == [("broken-link", "A.md")]
+
+
+def test_an_edited_note_is_followed_to_where_the_rest_of_its_folder_went(vault):
+    vault.write({"old/A.md": "[[No]]", "old/B.md": "[[Nor]]", "old/Stays.md": "here"})
+    vault.api.accept()
+
+    vault.rename("old/A.md", "new/A.md").rename("old/B.md", "new/B.md")
+    vault.write({"new/B.md": "[[Nor]] and more", "other/B.md": "[[Nor]] too"})
+
+    assert vault.faults() == [("broken-link", "other/B.md")]

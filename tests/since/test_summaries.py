@@ -83,3 +83,13 @@ def test_an_old_cause_does_not_crowd_out_the_passage_of_a_new_one(vault):
     annotations = vault.run("stale", "--since", "HEAD", "--format", "github", code=1).out
 
     assert "file=R.md,line=10," in annotations
+
+
+def test_notes_with_no_changed_input_are_listed_by_their_state(vault):
+    vault.write({"S.md": "one", "A.md": reads("[[S]]"), "B.md": reads("[[A]]")}).baseline()
+    vault.write({"S.md": "two", "T.md": "t", "N.md": reads("[[T]]")})
+
+    summary = vault.run("stale", "--format", "markdown", code=1).out
+
+    assert "### New notes\n\n- `N.md` was never reviewed.\n" in summary
+    assert "### Waiting notes\n\n- `B.md`: `waits on A`\n" in summary
