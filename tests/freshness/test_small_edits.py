@@ -26,6 +26,18 @@ def test_display_math_is_one_block_even_with_blank_lines(vault, source):
 
 
 @pytest.mark.parametrize(
+    "source", ["%%\nten\n\nmore\n%%\n\n^id\n", "%% ten\r\n\r\nmore %% and text ^id\r\n"]
+)
+def test_a_comment_is_one_block_even_with_blank_lines(vault, source):
+    vault.write({"S.md": f"before\n\n{source}", "R.md": reads("[[S#^id]]")}).baseline()
+
+    after_other_edit = vault.replace("S.md", "before", "earlier").late()
+    after_comment_edit = vault.replace("S.md", "ten", "eleven").late()
+
+    assert (after_other_edit, after_comment_edit) == (set(), {"R.md"})
+
+
+@pytest.mark.parametrize(
     ("old", "new", "change"),
     [
         ("a:: 1\nb:: 2\n", "a:: 1 b:: 2\n", "content"),

@@ -247,7 +247,7 @@ class Vaults(RuleBasedStateMachine):
     @rule(old=paths, new=paths)
     def rename(self, old, new):
         with suppress(FileNotFoundError):
-            (self.vault.root / old).rename(self.vault.root / new)
+            (self.vault.root / old).replace(self.vault.root / new)
         self.touched |= {old, new}
 
     @rule(path=paths)

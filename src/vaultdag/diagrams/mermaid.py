@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from vaultdag.diagrams.options import Direction
@@ -65,6 +66,7 @@ def _convert_arrows(arrows: Sequence[Arrow]) -> list[Arrow]:
     return [Arrow(make_node_id(start), make_node_id(end)) for start, end in arrows]
 
 
+@lru_cache(maxsize=4096)  # a source has an arrow to each of its readers
 def make_node_id(key: str) -> str:
     """Return the id for a key: the key itself if Mermaid can take it, or else a hash of it."""
     if is_valid_id(key) and not _MADE_ID.fullmatch(key):

@@ -78,15 +78,15 @@ class BlockSpans:
     """Where the blocks and list items of a note begin and end. Its body begins at `start`.
 
     Only digests need this, so it parses the note again and spares every other run the work.
-    `math` has the spans of its display math, which no blank line or bullet inside it breaks up.
+    `unbroken` has spans, such as display math, that no blank line or bullet inside breaks up.
     """
 
-    def __init__(self, data: bytes, start: int, math: Iterable[Span] = ()) -> None:
+    def __init__(self, data: bytes, start: int, unbroken: Iterable[Span] = ()) -> None:
         self._data = data
         self._blocks: list[Span] = []  # only the outermost
         self._items: list[Span] = []  # at any depth
         last_block_end = 0
-        for event, where in parse_events(_flatten(data, math)[start:]):
+        for event, where in parse_events(_flatten(data, unbroken)[start:]):
             if "Start" not in event:
                 continue
             span = (start + where["start"], start + where["end"])

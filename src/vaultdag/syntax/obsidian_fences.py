@@ -30,6 +30,12 @@ def find_comments(data: bytes, code: Edges) -> Edges:
     return fences
 
 
+def find_comments_with_blank_lines(data: bytes, comments: Edges) -> list[Span]:
+    """Return those of the closed comments that CommonMark would take for several blocks."""
+    closed = zip(comments[::2], comments[1::2], strict=False)
+    return [(start, end) for start, end in closed if _BLANK_LINE.search(data, start, end)]
+
+
 def find_display_math(data: bytes, code: Edges) -> list[Span]:
     """Return where the display math is, outside `code`.
 

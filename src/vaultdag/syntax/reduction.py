@@ -17,7 +17,7 @@ from vaultdag.syntax.document import Document
 from vaultdag.syntax.file_names import NOTE_ENDING
 from vaultdag.syntax.flowchart import is_generated
 from vaultdag.syntax.markers import pair_markers
-from vaultdag.syntax.obsidian_fences import find_display_math
+from vaultdag.syntax.obsidian_fences import find_comments_with_blank_lines, find_display_math
 from vaultdag.syntax.positions import Span, is_inside
 from vaultdag.syntax.property_reduction import reduce_properties, remove_properties
 from vaultdag.text import nfc
@@ -74,7 +74,8 @@ class Contents:
         # The properties are passed over like code, since `price: $$` opens no math.
         passed_over = [0, document.body_start, *document.body.code]
         math = find_display_math(document.data, passed_over)
-        return BlockSpans(document.data, document.body_start, math)
+        comments = find_comments_with_blank_lines(document.data, document.body.comments)
+        return BlockSpans(document.data, document.body_start, math + comments)
 
     @property
     def left_out_spans(self) -> list[Span]:
