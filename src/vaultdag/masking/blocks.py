@@ -102,7 +102,8 @@ class Blocks:
         marks = None
         for number, line in enumerate(self._lines):
             if marks is None:
-                opening = _OPENING.search(line.text)
+                has_marks = "```" in line.text or "~~~" in line.text  # quicker than the search
+                opening = _OPENING.search(line.text) if has_marks else None
                 if opening:
                     first = number
                     marks = opening[1]

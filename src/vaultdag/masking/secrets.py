@@ -1,6 +1,6 @@
 """Finding and masking the secrets in a text, in time that is linear in its length."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 
 from vaultdag.diffs.diff import MASK
 from vaultdag.masking import labels, shapes
@@ -41,42 +41,46 @@ def replace_spans(text: str, spans: Iterable[Span]) -> str:
 
 def _find_after_labels(text: str) -> tuple[list[Span], list[Span]]:
     """Return all that goes with a text's strong labels, and all that goes with its weak ones."""
-    candidates = {
-        number for number, line in enumerate(text.split("\n")) if labels.may_have_label(line)
-    }
-    if not candidates:
-        return [], []
     lines = split_lines(text)
+    candidates = {n: line.text for n, line in enumerate(lines) if labels.may_have_label(line.text)}
+    strong_ends = _locate_labels(candidates, labels.find_strong_label)
+    weak_ends = _locate_labels(candidates, labels.find_weak_label)
+    if not strong_ends and not weak_ends:
+        return [], []
     blocks = Blocks(lines)
-    tables = list(find_tables(text, lines, candidates))
+    tables = list(find_tables(text, lines, {*strong_ends, *weak_ends}))
     headers = {table.header for table in tables}
     strong = [
-        *_find_labelled(lines, candidates, blocks, headers, labels.find_strong_label),
+        *_find_labelled(lines, blocks, headers, strong_ends),
         *(cell for table in tables for cell in table.strong_cells),
     ]
     weak = [
-        *_find_labelled(lines, candidates, blocks, headers, labels.find_weak_label),
+        *_find_labelled(lines, blocks, headers, weak_ends),
         *(cell for table in tables for cell in table.weak_cells),
     ]
     return strong, weak
 
 
+def _locate_labels(
+    lines: Mapping[int, str], find_label: Callable[[str], int | None]
+) -> dict[int, int]:
+    """Return the column at which the first label ends, by the index of each line that has one."""
+    ends = {number: find_label(line) for number, line in lines.items()}
+    return {number: end for number, end in ends.items() if end is not None}
+
+
 def _find_labelled(
     lines: list[Line],
-    candidates: Container[int],
     blocks: Blocks,
     table_headers: Container[int],
-    find_label: Callable[[str], int | None],
+    label_ends: Mapping[int, int],
 ) -> Iterator[Span]:
-    """Yield all that follows each label: the rest of its line, and any lines that go with it.
-
-    Only the `candidates` lines may have a label.
-    """
+    """Yield all that follows each label: the rest of its line, and any lines that go with it."""
     covered_until = 0
     for number, line in enumerate(lines):
         if number < covered_until - 1:
             continue  # only the last line of a covered block can lead on to another
-        label_end = find_label(line.text) if number in candidates else None
+        label_end = label_ends.get(number)
         if label_end is None:
             if number >= covered_until or not labels.announces_more(line.text):
                 continue

@@ -29,11 +29,11 @@ class Table(NamedTuple):
     weak_cells: list[Span]  # those under a weak one
 
 
-def find_tables(text: str, lines: list[Line], candidates: Container[int]) -> Iterator[Table]:
-    """Yield each table that has a label in its header. Only the `candidates` lines may have one."""
+def find_tables(text: str, lines: list[Line], labelled: Container[int]) -> Iterator[Table]:
+    """Yield each table that has a label in its header. `labelled` are the lines that have one."""
     end = 0
     for number, line in enumerate(lines[:-1]):
-        if number not in candidates or line.start < end or not _has_label(line.text):
+        if number not in labelled or line.start < end:
             continue
         if _PIPE in line.text and _DIVIDER.fullmatch(lines[number + 1].text):
             rows = _read_markdown_rows(text, lines, number)
