@@ -80,6 +80,21 @@ const tasks = {
     return gaps;
   },
 
+  async openALargeRule(page) {
+    const rule = page.locator(".rule", { hasText: "123 groups" });
+    const before = await rule.locator(".group").count();
+    await rule.locator("> summary").click();
+    await rule.locator(".group").first().waitFor();
+    return { before, after: await rule.locator(".group:visible").count() };
+  },
+
+  async openALargeRuleWithoutScripts() {
+    const page = await browser.newPage({ javaScriptEnabled: false });
+    await page.goto(pathToFileURL(file).href);
+    await page.locator(".rule > summary", { hasText: "123 groups" }).click();
+    return page.locator(".rule[data-rule=broken-link] .group:visible").count();
+  },
+
   async reloadAfterAFix(page) {
     await page.click("button[value=unlinked-note]");
     await page.fill("input", "Lonely");

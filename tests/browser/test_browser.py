@@ -115,7 +115,7 @@ def seen():
     """What a visitor with a phone meets in each of the tasks in open_report.js."""
     if not (CHROMIUM or REQUIRED):
         pytest.skip("needs Chromium")
-    ideas = " ".join(f"[[Idea {chr(0x4E00 + 7 * number)}]]" for number in range(60))
+    ideas = " ".join(f"[[Idea {chr(0x4E00 + 7 * number)}]]" for number in range(120))
     with fresh_vault() as vault:
         vault.write(
             {
@@ -218,3 +218,8 @@ def test_a_remembered_filter_is_dropped_once_its_findings_are_fixed(seen):
     assert len(visit["before"]) == 1
     assert visit["search"] == ""
     assert visit["rules"] > 0
+
+
+def test_the_groups_of_a_large_rule_are_made_only_when_it_is_opened(seen):
+    assert seen["openALargeRule"] == {"before": 0, "after": 123}
+    assert seen["openALargeRuleWithoutScripts"] == 123

@@ -5,11 +5,13 @@ const textOf = (elements) => fold(elements.map((element) => element.textContent)
 const bar = document.querySelector(".search");
 const search = bar.querySelector("input");
 const openAll = bar.querySelector("button");
-const folds = all(".group, .rule");
 const MOST_OPENED_BY_SEARCH = 300; // rows; a browser is slow to lay out thousands on each key
 
-// Each change, list of notes or group of findings, with the text by which a search finds it.
-const groups = all(".group").map((element) => {
+let folds = all(".group, .rule");
+let groups = all(".group").map(readGroup);
+
+// Returns a change, list of notes or group of findings, with the text by which a search finds it.
+function readGroup(element) {
   const rule = element.closest(".rule")?.dataset.rule ?? "";
   const text = `${rule} ${textOf(all(":scope > summary .subject, .commit, .diff", element))}`;
   const rows = all(".row", element).map((row) => ({
@@ -17,7 +19,16 @@ const groups = all(".group").map((element) => {
     text: textOf(all(":scope > :not(.around)", row)),
   }));
   return { element, text, rows };
-});
+}
+
+// Makes elements of the groups that a large rule holds as text until they are needed.
+function unpack(within = document) {
+  const packed = all("noscript", within);
+  if (packed.length === 0) return;
+  for (const element of packed) element.outerHTML = element.textContent;
+  folds = all(".group, .rule");
+  groups = all(".group").map(readGroup);
+}
 
 // The rule that each vault's findings are narrowed to, by the id of their section.
 let chosenRules = {};
@@ -49,7 +60,7 @@ function hideMismatches(words) {
   for (const rule of all(".rule")) {
     const chosen = chosenRules[rule.closest(".findings").id];
     const isOther = Boolean(chosen) && chosen !== rule.dataset.rule;
-    rule.hidden = isOther || !rule.querySelector(".group:not([hidden])");
+    rule.hidden = isOther || !rule.querySelector(".group:not([hidden]), noscript");
   }
   for (const part of all(".part")) part.hidden = !part.querySelector(".rule:not([hidden])");
   for (const version of all(".version")) version.hidden = !version.querySelector(".row:not([hidden])");
@@ -82,6 +93,7 @@ function unfoldResults(results, isSearching) {
 function filter() {
   const words = fold(search.value).split(/\s+/).filter(Boolean);
   const isSearching = words.length > 0;
+  if (isSearching) unpack();
   hideMismatches(words);
   const results = groups.filter(({ element }) => !element.closest("[hidden]"));
   unfoldResults(results, isSearching);
@@ -140,6 +152,7 @@ search.addEventListener("input", () => {
 });
 openAll.addEventListener("click", () => {
   const isOpening = openAll.textContent === "Open all";
+  unpack();
   for (const element of folds) element.open = isOpening;
   openAll.textContent = isOpening ? "Close all" : "Open all";
 });
@@ -154,6 +167,8 @@ addEventListener("click", (event) => {
   // A click on a command selects it, and should not also fold its group.
   if (event.target.closest("summary code")) event.preventDefault();
 });
+// A toggle does not bubble, so it is caught on its way down.
+addEventListener("toggle", ({ target }) => target.open && unpack(target), true);
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target === search || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
