@@ -109,7 +109,10 @@ def test_broken_settings_are_named_and_the_vault_loads_once_they_are_fixed(drive
 
     async def script(user):
         await user.wait_until(lambda: "vaultdag.toml" in user.screen)
-        await user.pilot.press("r", "j", "e", "o", "2", "1")
+        await user.pilot.press(
+            "r", "j", "e", "o", "2", "1", "/", "space", "A", "escape", "J", "enter"
+        )
+        await user.wait_until(lambda: not user.app.is_handling_keys)
         assert "vaultdag.toml" in user.screen
         long_queue.delete("vaultdag.toml")
         await user.wait_until(lambda: "N00" in user.screen)
@@ -118,3 +121,18 @@ def test_broken_settings_are_named_and_the_vault_loads_once_they_are_fixed(drive
     drive(long_queue, script, watch=True, settled=False)
 
     assert len(long_queue.late()) == 30
+
+
+def test_q_quits_while_the_vault_cannot_be_read(drive, vault, monkeypatch):
+    vault.write({"A.md": "", "vaultdag.toml": "exclude = ["})
+    exits = []
+
+    async def script(user):
+        await user.wait_until(lambda: "vaultdag.toml" in user.screen)
+        monkeypatch.setattr(user.app, "exit", lambda: exits.append(True))
+        await user.pilot.press("q")
+        await user.wait_until(lambda: not user.app.is_handling_keys)
+
+    drive(vault, script, settled=False)
+
+    assert exits == [True]

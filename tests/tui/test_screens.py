@@ -1,6 +1,7 @@
 """What the TUI draws. UPDATE_SCREENS=1 rewrites the snapshots in screens/."""
 
 import os
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,9 @@ from support import reads
         ("help", (80, 24), ["?"]),
     ],
 )
-def test_screens(drive, drifted, name, size, keys):
+def test_screens(drive, seaside, name, size, keys):
+    seaside.replace("Plan.md", "nine", "ten").api.review(all=True, today=date(2030, 1, 1))
+    seaside.replace("sea/Tide.md", "ten", "eleven")
     snapshot = Path(__file__).with_name("screens") / f"{name}.txt"
 
     async def script(user):
@@ -26,7 +29,7 @@ def test_screens(drive, drifted, name, size, keys):
             snapshot.write_text(user.screen, encoding="utf-8")
         assert user.screen == snapshot.read_text(encoding="utf-8")
 
-    drive(drifted, script, size)
+    drive(seaside, script, size)
 
 
 def test_no_title_or_text_is_read_as_markup(drive, vault):

@@ -48,7 +48,9 @@ class _Place(NamedTuple):
 class Browser(Screen[None]):
     """The screen that shows a board. It only looks: the app has the commands that write."""
 
-    AUTO_FOCUS = None
+    # Textual would focus the hidden filter, which would take the keys while the vault is read.
+    AUTO_FOCUS = ""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("1", "open_tab('queue')", show=False),
         Binding("2", "open_tab('notes')", show=False),
