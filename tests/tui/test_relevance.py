@@ -1,11 +1,13 @@
 """Passages in the detail, and a queue that is ordered by relevance."""
 
+import asyncio
 import threading
 
 import pytest
 from support import reads
 
 from vaultdag.tui.board import rank_board
+from vaultdag.tui.browser import Browser
 
 
 @pytest.fixture
@@ -62,6 +64,28 @@ def test_the_editor_opens_at_the_first_passage_or_the_chosen_one(drive, pottery,
     drive(pottery, lambda user: user.press("e", "enter", "j", "enter"))
 
     assert lines == [line_of(pottery, "D.md", "Fire"), line_of(pottery, "D.md", "Buy")]
+
+
+def test_scores_that_are_ready_before_the_first_rows_place_the_cursor(drive, pottery, monkeypatch):
+    show_board = Browser.show_board
+    has_ranked = threading.Event()
+
+    def rank_and_tell(*arguments):
+        has_ranked.set()
+        return rank_board(*arguments)
+
+    async def show_late(browser, *arguments, **options):
+        while not has_ranked.is_set() or any(one.is_running for one in browser.app.workers):
+            await asyncio.sleep(0.01)
+        show_board(browser, *arguments, **options)
+
+    monkeypatch.setattr("vaultdag.tui.live.rank_board", rank_and_tell)
+    monkeypatch.setattr(Browser, "show_board", show_late)
+
+    async def script(user):
+        assert user.place == ("queue", "D")
+
+    drive(pottery, script)
 
 
 def test_late_scores_move_only_the_rows_below_the_cursor(drive, pottery, monkeypatch):

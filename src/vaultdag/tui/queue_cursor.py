@@ -35,6 +35,8 @@ class QueueCursor:
     @property
     def is_in_use(self) -> bool:
         """Whether the user may be reading the row under the cursor, which must then stay put."""
+        if not self._queue.unfiltered.rows:  # The scores may be ready before any row is shown.
+            return False
         return self._queue.cursor > 0 or monotonic() >= self._unused_until
 
     def note_appearance(self) -> None:
