@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
@@ -56,10 +57,15 @@ def canvas(*cards):
 
 def wait_for_the_clock():
     """Return once the file system's clock has ticked, so that the next edit gets a new time."""
-    with tempfile.NamedTemporaryFile() as probe:
-        start = os.fstat(probe.fileno()).st_mtime_ns
-        while os.fstat(probe.fileno()).st_mtime_ns == start:
-            os.write(probe.fileno(), b".")
+    start = read_file_clock()
+    while read_file_clock() == start:
+        time.sleep(0.001)
+
+
+def read_file_clock():
+    """Return the time that a new file is given."""
+    with tempfile.TemporaryFile() as probe:
+        return os.fstat(probe.fileno()).st_mtime_ns
 
 
 class Result(NamedTuple):
