@@ -140,6 +140,8 @@ def test_a_check_that_selects_only_excluded_notes_is_unused(vault):
         ("severity = 'fatal'", "must be one of"),
         ("where = 'a =='", "does not parse"),
         ("where = 'file.hasTg(\"a\")'", 'no function called "hasTg"'),
+        ("where = 'formula.due'", 'formula "due" is not defined'),
+        ("assert = 'formula.due'", 'formula "due" is not defined'),
         ("where = 'Gone.base#All'", "Gone.base"),
         ("assert = 'random() > 0'", "random()"),
         ("where = 'false'\nfile-name = '('", "Invalid regular expression"),

@@ -7,7 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import fresh_vault
 
-from vaultdag.expressions.analysis import find_unknown_calls, find_unrepeatable_part
+from vaultdag.expressions.analysis import (
+    find_formula_uses,
+    find_unknown_calls,
+    find_unrepeatable_part,
+)
 from vaultdag.expressions.conversion import to_json
 from vaultdag.expressions.errors import EvaluationError, ExpressionError, ParseError, RunawayError
 from vaultdag.expressions.functions.table import GLOBAL_NAMES, METHOD_NAMES
@@ -188,6 +192,25 @@ def test_the_clock_file_times_and_unknown_functions_are_found_without_evaluating
 
     assert found == ["today()", "file.mtime", None]
     assert [call.name for call in find_unknown_calls(parse("if(a.shout(), f())"))] == ["shout", "f"]
+
+
+@pytest.mark.parametrize(
+    ("owner", "is_file"),
+    [
+        *((owner, True) for owner in ("this.file", "up.asFile()", "value", "formula.parent")),
+        *((owner, False) for owner in ("box", "note.box", "this.note", "up.asFile().properties")),
+    ],
+)
+def test_a_property_called_size_is_not_taken_for_the_size_of_a_file(owner, is_file):
+    assert find_unrepeatable_part(parse(f"{owner}.size")) == ("file.size" if is_file else None)
+
+
+def test_a_property_called_formula_is_not_taken_for_the_formulas():
+    tree = parse(
+        '[formula.a, formula["b"], this.formula.c, this.formula["d"], note.formula.length]'
+    )
+
+    assert [name for name, _ in find_formula_uses(tree)] == ["a", "b", "c", "d"]
 
 
 @given(st.text(st.characters(codec="ascii")))

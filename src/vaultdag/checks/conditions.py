@@ -49,7 +49,7 @@ class Condition:
     """An expression that must be true of a file. In it, `this` is the note being checked."""
 
     def __init__(self, source: str) -> None:
-        _refuse_unusable_calls(parse_filter(source))
+        _refuse_if_unusable(parse_filter(source))
         self.shown = f"`{shorten(source)}`"
         self._tree = parse(source)
         self._likeness = find_likeness(self._tree)
@@ -103,7 +103,7 @@ class Where:
         self._likeness = None
         self._answers: dict[Hashable, bool] = {}  # by `Likeness.make_key`
         if not re.search(_VIEW_ENDING, source):  # A view can be read only once there is an index.
-            _refuse_unusable_calls(parse_filter(source))
+            _refuse_if_unusable(parse_filter(source))
             self._likeness = find_likeness(parse(source))
 
     def selects(self, vault: RecordingVault, path: str) -> bool:
@@ -130,17 +130,19 @@ class Where:
     def _prepare(self, vault: RecordingVault) -> Selection:
         """Return the query, ready to run in one pass over some notes."""
         query = parse_query(vault.index, self._source)
-        _refuse_unusable_calls(query)
+        _refuse_if_unusable(query)
         if query.path is not None:
             vault.note_read(reads.name_key(query.path))
             vault.note_read(reads.file_key(query.path))
         return Selection(query, vault)
 
 
-def _refuse_unusable_calls(query: Query) -> None:
-    """Raise UsageError if a filter calls a function that is unknown, or gives no steady answer."""
+def _refuse_if_unusable(query: Query) -> None:
+    """Raise UsageError if a filter uses an unknown function or formula, or has no steady answer."""
     if name := query.find_unknown_function(filter_only=True):
         raise UsageError(f'there is no function called "{name}"')
+    if name := query.find_unknown_formula(filter_only=True):
+        raise UsageError(f'the formula "{name}" is not defined')
     for tree in query.walk_trees(filter_only=True):
         if any(isinstance(node, Call) and node.name == "random" for node in walk(tree)):
             raise UsageError("random() cannot be used, since findings would come and go")

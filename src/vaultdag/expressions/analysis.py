@@ -15,8 +15,8 @@ _OUTDATED_FUNCTIONS = (
     *("dateAfter", "dateBefore", "dateEquals", "dateNotEquals", "dateModify", "dateDiff"),
     *("dateOnOrAfter", "dateOnOrBefore"),
 )
-# The members of these are properties or formulas, whatever they are called.
-_PROPERTY_OWNERS = ("note", "this", "formula")
+# The names that can stand for a file. The members of `this` are its properties.
+_FILE_NAMES = ("file", "value", "acc")
 
 
 def find_unknown_calls(expression: Node) -> Iterator[Call]:
@@ -40,10 +40,19 @@ def find_formula_uses(expression: Node) -> Iterator[tuple[str, Node]]:
     """Yield the name in each `formula.name` and `formula["name"]`, with its node."""
     for node in walk(expression):
         match node:
-            case Member(owner=Name(name="formula") | Member(name="formula")):
-                yield node.name, node
-            case Subscript(owner=Name(name="formula"), key=Literal(value=str() as name)):
+            case (
+                Member(owner=owner, name=name)
+                | Subscript(owner=owner, key=Literal(value=str() as name))
+            ) if _holds_formulas(owner):
                 yield name, node
+
+
+def _holds_formulas(node: Node) -> bool:
+    """Return whether a node is `formula` or `this.formula`. `note.formula` is a property."""
+    match node:
+        case Name(name="formula") | Member(owner=Name(name="this"), name="formula"):
+            return True
+    return False
 
 
 def find_unrepeatable_part(expression: Node) -> str | None:
@@ -57,11 +66,20 @@ def find_unrepeatable_part(expression: Node) -> str | None:
             case Call() if node.name in _UNREPEATABLE_FUNCTIONS:
                 return f"{node.name}()"
             case Member(owner=owner, name=name) | Subscript(owner=owner, key=Literal(value=name)):
-                is_property = isinstance(owner, Name) and owner.name in _PROPERTY_OWNERS
-                if name in STATUS_FIELDS and not is_property:
+                if name in STATUS_FIELDS and _may_be_file(owner):
                     return f"file.{name}"
             case Subscript(
                 owner=Name(name="file" | "formula" as name) | Member(name="file" as name)
             ):
                 return f"{name}[…]"  # Its key is computed, so it may be anything.
     return None
+
+
+def _may_be_file(node: Node) -> bool:
+    """Return whether a node's value may be a file, as a property and an object of them cannot."""
+    match node:
+        case Name():
+            return node.name in _FILE_NAMES
+        case Member(name="properties" | "note") | Member(owner=Name(name="note")):
+            return False
+    return True

@@ -61,6 +61,12 @@ class Query(NamedTuple):
                 return call.name
         return None
 
+    def find_unknown_formula(self, *, filter_only: bool = False) -> str | None:
+        """Return the name of a formula that is not defined, if one is used."""
+        trees = self.walk_trees(filter_only=filter_only)
+        names = (name for tree in trees for name, _ in find_formula_uses(tree))
+        return next((name for name in names if name not in self.formulas), None)
+
     def walk_trees(self, *, filter_only: bool = False) -> Iterator[Node]:
         """Yield the filters, the columns, the sort and group keys, and the formulas they use."""
         expressions = list(walk_filter(self.view.filter))
