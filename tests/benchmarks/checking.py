@@ -4,9 +4,13 @@ usage: python tests/benchmarks/checking.py VAULT [ROUNDS]
 
 Between them the checks use every kind of requirement. A first run may be at most 40% slower with
 them, and a run after one edit at most 25% slower. Each time is the best of its rounds.
+
+The checks select notes by folder, by tag or by a property. So in the copies, each note is given a
+tag and a property that name its folder.
 """
 
 import os
+import re
 import resource
 import shutil
 import subprocess
@@ -69,8 +73,24 @@ name = "recent"
 where = 'file.inFolder("translation")'
 assert = 'file.mtime > today() - "10 years"'
 """
-SETTINGS = {"without": "", "with": CHECKS}
+IN_FOLDER = re.compile(r'file\.inFolder\(("\w+")\)')
+CHECKS_BY_SELECTION = {
+    "folder": CHECKS,
+    "tag": IN_FOLDER.sub(r"file.hasTag(\1)", CHECKS),
+    "property": IN_FOLDER.sub(r"(kind == \1)", CHECKS),
+}
+SETTINGS = {"none": "", **CHECKS_BY_SELECTION}
 EDITS_PER_ROUND = 3
+
+
+def label_notes(root):
+    """Give each note in a folder a property and a tag that name it, and one of 40 other tags."""
+    for number, note in enumerate(sorted(root.glob("*/**/*.md"))):
+        folder = note.relative_to(root).parts[0]
+        labels = f"---\nkind: {folder}\ntags: [{folder}, topic-{number % 40}]\n".encode()
+        text = note.read_bytes()
+        rest = text.removeprefix(b"---\n") if text.startswith(b"---\n") else b"---\n" + text
+        note.write_bytes(labels + rest)
 
 
 def time_lint(root):
@@ -107,15 +127,17 @@ def main(scratch, vault, rounds):
     roots = {name: scratch / name / "vault" for name in SETTINGS}
     for name, root in roots.items():
         shutil.copytree(vault, root, ignore=shutil.ignore_patterns(".git"))
+        label_notes(root)
         (root / "vaultdag.toml").write_text(SETTINGS[name], encoding="utf-8")
     time.sleep(SETTLING_SECONDS)
     times = measure(roots, rounds)
     for run in ("first run", "one edit", "no edit"):
         for column, clock in enumerate(("elapsed", "processor")):
-            plain, checked = (min(row[column] for row in times[run, name]) for name in SETTINGS)
-            print(
-                f"{run:10} {clock:10} {plain:6.3f} s {checked:6.3f} s {checked / plain - 1:+5.0%}"
-            )
+            best = {name: min(row[column] for row in times[run, name]) for name in SETTINGS}
+            costs = [
+                f"{name} {best[name] / best['none'] - 1:+5.0%}" for name in CHECKS_BY_SELECTION
+            ]
+            print(f"{run:10} {clock:10} {best['none']:6.3f} s", *costs, sep="   ")
 
 
 if __name__ == "__main__":

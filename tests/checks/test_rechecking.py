@@ -47,6 +47,7 @@ def list_checked(vault, *, identity="1", today=None):
         ({"pot.png": "picture"}, []),
         ({"Other.md": "[[Plan]]"}, ["Other.md"]),
         ({"Ann.md": "---\nleft: true\n---\n"}, ["Ann.md", "Plan.md"]),
+        ({"Ann.md": "Only the body has changed."}, ["Ann.md"]),
         ({"People/Bo.md": "new"}, ["People/Bo.md", "Plan.md"]),
     ],
 )
@@ -56,6 +57,23 @@ def test_an_edit_checks_only_the_notes_that_read_it(notes, files, checked):
     notes.write(files)
 
     assert list_checked(notes) == checked
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("---\nleft: false\n---\n", "---\nleft: true\n---\n"),
+        ("---\nleft: true\n", "---\nleft: true\n---\n"),
+        ("Ann", "Ann #left"),
+    ],
+)
+def test_a_check_follows_the_tags_and_properties_of_a_linked_note(notes, before, after):
+    check = """[[check]]\nname = "here"\nlinks-to = '!left && !file.hasTag("left")'"""
+    notes.write({"vaultdag.toml": check, "Ann.md": before})
+    assert notes.faults(select="here") == []
+
+    assert notes.write({"Ann.md": after}).faults(select="here") == [("here", "Plan.md")]
+    assert notes.write({"Ann.md": before}).faults(select="here") == []
 
 
 def test_a_claim_checks_only_its_rivals(notes):

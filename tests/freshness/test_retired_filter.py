@@ -31,7 +31,8 @@ def test_a_filter_follows_an_edit_to_another_note_that_it_reads(vault):
 
 @pytest.mark.parametrize("command", ["stale", "lint"])
 @pytest.mark.parametrize(
-    "value", ["'due < today()'", "'file.mtime > due'", "'status =='", "'plugin()'", "true"]
+    "value",
+    ["'due < today()'", "'file.mtime > due'", "'status =='", "'plugin()'", "'formula.old'", "true"],
 )
 def test_a_filter_that_is_faulty_or_reads_the_clock_is_refused(vault, command, value):
     vault.write({"vaultdag.toml": f"retired = {value}", "A.md": "x"})

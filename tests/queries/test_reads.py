@@ -14,6 +14,8 @@ EXPRESSIONS = [
     "file.links.map(value.asFile().path)",
     "up.asFile().properties.n",
     'file("x/b.md").tags',
+    'file("B").hasProperty("up")',
+    'file("B").embeds',
     'file.hasLink("Pic.png")',
     'link("É") == this',
 ]
@@ -23,6 +25,9 @@ NOTE_TEXTS = [
     "[p](../pic.png) ![[x/B]] [[é]]",
     '---\nup: "[[B]]"\nn: 1\n---\n[[Other]]',
     '---\nup: "[[./A]]"\nn: 2\naliases: [Other]\n---\n#two',
+    '---\nup: "[[B]]"\nn: 3\n---\n[[Other]]',
+    '---\nup: "[[B]]"\nn: 1\n---\n![[A]] #one',
+    '---\nup: "[[B]]"\nn: 1\n',
     "---\nn: [\n---\n[[A]]",
 ]
 NOTES = ["A.md", "B.md", "x/A.md", "x/B.md", "e\u0301.md"]

@@ -23,7 +23,7 @@ class RecordingVault(IndexedVault):
     """
 
     def __init__(self, index: Index, readers: Relation, *, today: date | None = None) -> None:
-        super().__init__(index, today=today)
+        super().__init__(index, today=today, known_values={})
         self._readers = readers
         self._claimants: dict[str, list[str]] = {}
         self._remembered: dict[Hashable, tuple[object, set[str]]] = {}

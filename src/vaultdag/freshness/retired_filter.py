@@ -10,7 +10,6 @@ from vaultdag.index.index import Index
 from vaultdag.index.schema import TrackerTables
 from vaultdag.ledger.view_rows import RepeatableVault
 from vaultdag.queries.query import Query, parse_filter
-from vaultdag.queries.reads import file_key
 from vaultdag.queries.views import Selection
 from vaultdag.sources.config import FILE_NAME
 
@@ -26,6 +25,8 @@ def parse_retired(index: Index, source: str) -> Query:
         raise _make_error(index, f"{part} may differ on another machine; {advice}")
     if function := query.find_unknown_function():
         raise _make_error(index, f"there is no function {function}()")
+    if formula := query.find_unknown_formula():
+        raise _make_error(index, f'the formula "{formula}" is not defined')
     return query
 
 
@@ -42,7 +43,7 @@ def select_retired(index: Index, paths: Iterable[str]) -> set[str]:
         for path in sorted(paths):
             if selection.matches(path):
                 selected.add(path)
-            for key in vault.take_reads() - {file_key(path)}:
+            for key in vault.take_reads_beyond(path):
                 notes_by_read.add(key, path)
     except UsageError as error:
         raise _make_error(index, str(error)) from None

@@ -29,6 +29,7 @@ class Topic(Enum):
     GRAPH = "graph"  # a node, an input or a glob's members changed
     ATTACHMENT_USES = "attachment uses"  # a link to an attachment, or a mention, came or went
     TAGS = "tags"  # some note's tags changed
+    PROPERTIES = "properties"  # an edit changed a note's properties, or whether they are valid
     VOCABULARY = "vocabulary"  # an edit added or removed a property, or a tag's only use
     BROKEN_LINKS = "broken links"  # some `LinkedName` is affected
     QUERIES = "queries"  # the text of a base or a Dataview query changed

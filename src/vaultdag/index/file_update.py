@@ -180,6 +180,7 @@ class FileUpdate:
         if not (was_present and is_present):
             return  # a file that comes or goes affects `Topic.NAMES`, which covers the rest
 
+        self._add_property_changes(old_facts, new_facts)
         self._add_vocabulary_changes(old_facts, new_facts)
         self._add_linked_names(
             _find_stems_if_broken(old_facts, old_links), _find_stems_if_broken(new_facts, new_links)
@@ -242,6 +243,11 @@ class FileUpdate:
         if old_texts != [(query.language, query.text) for query in new.queries]:
             self._subjects.add(Topic.QUERIES)
             del self._index.open_tables(QueryTables).references[path]
+
+    def _add_property_changes(self, old: FileFacts, new: FileFacts) -> None:
+        """Record whether an edit may have changed the value of any of a note's properties."""
+        if old.properties.block != new.properties.block or bool(old.fault) != bool(new.fault):
+            self._subjects.add(Topic.PROPERTIES)
 
     def _add_vocabulary_changes(self, old: FileFacts, new: FileFacts) -> None:
         """Record whether an edit may have changed the tags and properties that a query can name."""

@@ -5,7 +5,6 @@ they have a view to run.
 """
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
@@ -15,7 +14,7 @@ from typing import NoReturn
 from vaultdag.errors import UsageError
 from vaultdag.expressions.analysis import find_formula_uses
 from vaultdag.expressions.nodes import Literal, Member, Name, Node, walk
-from vaultdag.expressions.values import FileStatus, Value
+from vaultdag.expressions.values import FileStatus
 from vaultdag.index.index import Index
 from vaultdag.ledger.view_records import CELL_SEPARATOR, ROW_PREFIX, PlainFilter, ViewPlan, ViewRun
 from vaultdag.queries import reads
@@ -29,7 +28,7 @@ from vaultdag.queries.bases import (
     View,
 )
 from vaultdag.queries.query import Query, parse_expression, select_view
-from vaultdag.queries.vault import IndexedVault
+from vaultdag.queries.vault import IndexedVault, KnownValues
 from vaultdag.queries.views import Cell, Selection, cell_to_json
 from vaultdag.sources.config import FILE_NAME
 from vaultdag.sources.discovery import is_outside
@@ -37,7 +36,6 @@ from vaultdag.text import nfc
 
 # A file, its line if it is selected, and the keys of what else was read to find that out.
 Outcome = tuple[str, str | None, set[str]]
-KnownValues = defaultdict[str, dict[str, Value]]  # by a property's name, and then by a file's path
 
 
 class RepeatableVault(IndexedVault):
@@ -46,8 +44,10 @@ class RepeatableVault(IndexedVault):
     Asking for one of those raises UsageError. The links of `hidden_note` give no backlinks.
     """
 
-    def __init__(self, index: Index, hidden_note: str = "") -> None:
-        super().__init__(index, timezone=UTC)
+    def __init__(
+        self, index: Index, hidden_note: str = "", known_values: KnownValues | None = None
+    ) -> None:
+        super().__init__(index, timezone=UTC, known_values=known_values)
         self._hidden_note = hidden_note
 
     def now(self) -> datetime:
@@ -67,22 +67,6 @@ class RepeatableVault(IndexedVault):
         return [source for source in super().list_backlinks(path) if source != self._hidden_note]
 
 
-class _SharingVault(RepeatableVault):
-    """A vault that shares the values of properties with others, as many views read the same."""
-
-    def __init__(self, index: Index, hidden_note: str, known_values: KnownValues) -> None:
-        super().__init__(index, hidden_note)
-        self._known_values = known_values
-
-    def get_property(self, path: str, name: str) -> Value:
-        """Return the value of a note's property, working it out only once."""
-        values = self._known_values[name]
-        if path not in values:
-            values[path] = super().get_property(path, name)
-        self.note_read(reads.file_key(path))
-        return values[path]
-
-
 def _refuse(subject: str) -> NoReturn:
     raise UsageError(f"it reads {subject}, which may differ on another machine")
 
@@ -94,7 +78,7 @@ class ViewRunner:
         self._index = index
         self._bases: dict[str, Base] = {}
         self._queries: dict[tuple[str, str], Query] = {}
-        self._known_values: KnownValues = defaultdict(dict)
+        self._known_values: KnownValues = {}
         self._parse = cache(parse_expression)
         self._list_own_keys = cache(self._find_own_keys)
 
@@ -138,7 +122,7 @@ class ViewRunner:
 
         Raise UsageError if an expression runs away.
         """
-        vault = _SharingVault(self._index, "", self._known_values)
+        vault = RepeatableVault(self._index, "", self._known_values)
         tester = Selection(Query(View("", filter=self._unpack_filter(condition)), {}), vault)
         for file in files:
             line = "" if tester.matches(file) else None
@@ -180,8 +164,7 @@ class ViewRunner:
 
     def _take_other_reads(self, vault: RepeatableVault, file: str) -> set[str]:
         """Return the keys that were just read for a file, but for those of the file itself."""
-        keys = vault.take_reads()
-        keys.discard(reads.file_key(file))
+        keys = vault.take_reads_beyond(file)
         return keys - self._list_own_keys(file) if keys else keys
 
     def _find_own_keys(self, path: str) -> set[str]:
@@ -193,7 +176,7 @@ class ViewRunner:
 
     def _open_vault(self, plan: ViewPlan, this: str) -> RepeatableVault:
         """Return the vault as a view sees it. Unless it asks about its reader, that is hidden."""
-        return _SharingVault(self._index, "" if plan.uses_this else this, self._known_values)
+        return RepeatableVault(self._index, "" if plan.uses_this else this, self._known_values)
 
     def _load_query(self, path: str, name: str) -> Query:
         """Return a view of a base. Raise UsageError if it cannot be read."""

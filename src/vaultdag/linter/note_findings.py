@@ -94,8 +94,7 @@ class NoteFindings:
         for path in sorted(index.files_with(Trait.NOTE, among=paths) - index.unchecked):
             for rule in rules:
                 found[rule].extend(rule.check(vault, path))
-            # An edited note is always checked again, so this read need not be stored.
-            reads_by_path[path] = vault.take_reads() - {reads.file_key(path)}
+            reads_by_path[path] = vault.take_reads_beyond(path)
 
         rows_by_path = pack_by_path(
             finding for rule in rules for finding in apply_settings(index, rule, found[rule])

@@ -21,6 +21,11 @@ def file_key(path: str) -> str:
     return f"{FILE_PREFIX}{path}"
 
 
+def metadata_key(path: str) -> str:
+    """Return the key for a file's tags and properties, which most edits leave alone."""
+    return f"metadata:{path}"
+
+
 def backlinks_key(path: str) -> str:
     """Return the key for which files link to a file."""
     return f"backlinks:{path}"
@@ -45,6 +50,8 @@ def list_changed_keys(delta: Delta) -> set[str]:
     """Return the keys of all that a delta may have changed. The clock is no part of a delta."""
     keys = {file_key(path) for path in delta.edited}
     keys.update(backlinks_key(path) for path in delta.files)
+    if delta.affects(Topic.NAMES, Topic.TAGS, Topic.PROPERTIES):
+        keys.update(metadata_key(path) for path in delta.edited)
     if delta.affects(Topic.NAMES):
         keys.add(ALL_FILES_KEY)
         keys.update(name_key(path) for path in delta.edited)

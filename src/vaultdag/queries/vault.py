@@ -19,6 +19,8 @@ from vaultdag.syntax.properties import Properties, PropertyName
 from vaultdag.syntax.yaml_item import YamlItem
 from vaultdag.text import nfc
 
+KnownValues = dict[tuple[str, str], Value]  # by a file's path and a property's name
+
 _NO_FACTS = FileFacts()
 # The words of a wikilink follow its first pipe. Those of a Markdown link end at its last `](`.
 _LABEL = re.compile(r"(?s)!?(?:\[\[[^|]*+\|(?P<wikilink>.*)\]\]|\[(?P<markdown>.*)\]\(.*\))")
@@ -28,11 +30,17 @@ class IndexedVault:
     """Answers an expression's questions from an index, and notes each thing that it is asked.
 
     With `today`, the clock stands at the start of that day. A `timezone` replaces this machine's,
-    for results that must be the same everywhere.
+    for results that must be the same everywhere. The values of properties are kept in
+    `known_values`, if that is given, so it must not outlive a change to the index.
     """
 
     def __init__(
-        self, index: Index, *, today: date | None = None, timezone: tzinfo | None = None
+        self,
+        index: Index,
+        *,
+        today: date | None = None,
+        timezone: tzinfo | None = None,
+        known_values: KnownValues | None = None,
     ) -> None:
         self.index = index
         self.timezone = timezone
@@ -41,6 +49,7 @@ class IndexedVault:
         else:
             self._now = datetime.combine(today, time())
         self._keys: set[str] = set()
+        self._known_values = known_values
         self._last_unpacked = (_NO_FACTS, Properties())
 
     def take_reads(self) -> set[str]:
@@ -48,6 +57,10 @@ class IndexedVault:
         keys = self._keys
         self._keys = set()
         return keys
+
+    def take_reads_beyond(self, path: str) -> set[str]:
+        """Do as `take_reads`, but without the keys of one file, whose edit is always seen."""
+        return self.take_reads() - {reads.file_key(path), reads.metadata_key(path)}
 
     def note_read(self, key: str) -> None:
         """Record a read that went to the index directly."""
@@ -75,16 +88,16 @@ class IndexedVault:
 
     def get_property(self, path: str, name: str) -> Value:
         """Return the value of a note's property, matched exactly or else in any letter case."""
-        file_facts = self._read_facts(path)
-        lower_name = name.lower()
-        if lower_name not in file_facts.property_names or file_facts.fault:
-            return None
-        properties = self.unpack_properties(file_facts)
-        value = self._read_property(path, properties, _find_item(properties, name))
-        return _mark_as_tags(value) if lower_name == PropertyName.TAGS else value
+        self._keys.add(reads.metadata_key(path))
+        if self._known_values is None:
+            return self._find_property(path, name)
+        if (path, name) not in self._known_values:
+            self._known_values[path, name] = self._find_property(path, name)
+        return self._known_values[path, name]
 
     def list_property_names(self, path: str) -> Sequence[str]:
         """Return the names of a note's properties. Obsidian drops them all if they are invalid."""
+        self._keys.add(reads.metadata_key(path))
         file_facts = self._read_facts(path)
         if file_facts.fault:
             return []
@@ -92,16 +105,19 @@ class IndexedVault:
 
     def list_tags(self, path: str) -> Sequence[str]:
         """Return a note's tags, each once and without its `#`."""
+        self._keys.add(reads.metadata_key(path))
         return list(dict.fromkeys(self._read_facts(path).tags))
 
     def list_links(self, path: str) -> Sequence[Link]:
         """Return a note's links: those in its properties, those in its body, then its embeds."""
+        self._keys.add(reads.file_key(path))
         links = [link for link in self._read_facts(path).links if not link.has(LinkFlag.UNSEEN)]
         links.sort(key=lambda link: link.has(LinkFlag.EMBED))
         return [WrittenLink(self.index, path, link) for link in links]
 
     def list_embeds(self, path: str) -> Sequence[Link]:
         """Return a note's embeds."""
+        self._keys.add(reads.file_key(path))
         links = self._read_facts(path).links
         return [WrittenLink(self.index, path, link) for link in links if link.has(LinkFlag.EMBED)]
 
@@ -130,6 +146,16 @@ class IndexedVault:
             self._last_unpacked = (file_facts, properties)
         return properties
 
+    def _find_property(self, path: str, name: str) -> Value:
+        """Work out the value that `get_property` gives."""
+        file_facts = self._read_facts(path)
+        lower_name = name.lower()
+        if lower_name not in file_facts.property_names or file_facts.fault:
+            return None
+        properties = self.unpack_properties(file_facts)
+        value = self._read_property(path, properties, _find_item(properties, name))
+        return _mark_as_tags(value) if lower_name == PropertyName.TAGS else value
+
     def _read_property(self, path: str, properties: Properties, item: YamlItem) -> Value:
         """Return the value of one item among a note's properties."""
         return read_value(item, path, self.timezone)
@@ -139,7 +165,6 @@ class IndexedVault:
 
     def _read_facts(self, path: str) -> FileFacts:
         """Return a note's facts. To Bases, no other file has properties, tags or links."""
-        self._keys.add(reads.file_key(path))
         return self.index.facts(path) if is_note(path) and not is_outside(path) else _NO_FACTS
 
 
