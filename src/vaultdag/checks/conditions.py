@@ -86,10 +86,10 @@ class Condition:
 
     def explain_failed_link(self, vault: RecordingVault, target: str, *, source: str) -> str | None:
         """Do as `explain_failure` for the file that a link reaches, once for all such links."""
-        if self._likeness is None:
+        alike = self._likeness.make_key(vault, target) if self._likeness else None
+        if alike is None:
             key = (self, target, source if self._uses_this else None)
             return vault.remember(key, lambda: self.explain_failure(vault, target, this=source))
-        alike = self._likeness.make_key(vault, target)
         if alike not in self._answers:
             self._answers[alike] = self.explain_failure(vault, target, this=source)
         return self._answers[alike]
@@ -108,9 +108,9 @@ class Where:
 
     def selects(self, vault: RecordingVault, path: str) -> bool:
         """Return whether a note passes the filter, or is one of the rows that the view shows."""
-        if self._likeness is None:
+        key = self._likeness.make_key(vault, path) if self._likeness else None
+        if key is None:
             return self._evaluate(vault, path)
-        key = self._likeness.make_key(vault, path)
         if key not in self._answers:
             self._answers[key] = self._evaluate(vault, path)
         return self._answers[key]
