@@ -14,6 +14,7 @@ HEX = "0123456789abcdef" * 2
         "[[Router password]] {}",
         "[[Password: {}]]",
         "PIN code: {}",
+        "P.I.N.: {}",
         "my pin is {}",
         "a pin: {}",
         "card_pin={}",

@@ -21,7 +21,7 @@ _STRONG = re.compile(
         | (?<![A-Z]) PIN (?![A-Z]) | _PASS (?![A-Z]) | _SECRET (?![A-Z])
     )
     s? (?! [a-z]{1,40}+ (?! ["']? [ \t]? [:=] ) )  # not `passwordless`, but `passwordfile:`
-    | ＰＩＮ | 密[码碼] | パスワード | 비밀번호
+    | P\.I\.N\b\.? | ＰＩＮ | 密[码碼] | パスワード | 비밀번호
     # In small letters "pin" is an everyday word, unless a sign or a number follows it.
     | (?: (?<![A-Za-z]) [Pp]in | (?<=[a-z]) Pin | (?<=[a-z]_) pin )
       (?<!olling\ pin) (?<!afety\ pin) (?![a-z])
@@ -35,7 +35,7 @@ _PIN_ALONE = re.compile(r"(?i)\W*+(?:(?!rolling|safety)\w++ ){0,2}pin(?=\W*+\Z)"
 # A quick first test, on a line in small letters. Every label has one of these, and few lines do.
 _MAY_HAVE_LABEL = re.compile(
     "pass|pw|pin|key|secret|token|credential|phrase|code|wort|woord|contrase|senha"
-    "|пароль|ｐｉｎ|密|パス|비밀"
+    r"|p\.i\.n|пароль|ｐｉｎ|密|パス|비밀"
 )
 # In `API_TOKEN` and `apiToken` too, but not in `compass` or `keyboard`.
 _WEAK = re.compile(
