@@ -72,3 +72,12 @@ def test_a_filter_that_reaches_a_files_time_by_a_computed_name_is_refused(vault)
     result = vault.run("stale", code=2)
 
     assert "it reads a file's size or times" in result.err
+
+
+@pytest.mark.parametrize("word", ["\u201cold\u201d", "\u2018old\u2019", "\u201eold\u201c"])
+def test_a_word_in_curly_quotes_does_not_retire_every_note_without_a_status(vault, word):
+    vault.write({"vaultdag.toml": f"retired = 'status == {word}'", "A.md": "x"})
+
+    result = vault.run("stale", code=2)
+
+    assert "straight quotes" in result.err

@@ -93,11 +93,15 @@ def test_an_edit_that_makes_no_sense_is_refused(vault, text, change, cause):
         ("[]", "a.py", "[a.py]"),
         ("[a.py]", "B", '[a.py, "[[B]]"]'),
         ("[A]", "B", "[A, B]"),
+        ("[A.md]", "B", "[A.md, B.md]"),
+        ("[A.md]", "./B.md", "[A.md, ./B.md]"),
+        ("[A.md]", "Clay", "[A.md, Sources/Clay.md]"),
         ('["[A](A.md)"]', "B", '["[A](A.md)", "[B](B.md)"]'),
     ],
 )
 def test_a_note_is_added_as_a_link_unless_the_list_has_another_style(vault, before, added, after):
-    vault.write(FILES | {"a.py": "", "R.md": f"---\ninputs: {before}\n---\n"})
+    vault.write(FILES | {"a.py": "", "Sources/Clay.md": ""})
+    vault.write({"R.md": f"---\ninputs: {before}\n---\n"})
 
     vault.api.inputs("R", add=added)
 

@@ -54,6 +54,9 @@ _ADVICE = {
     '"': "this quote is never closed",
     "'": "this quote is never closed",
 }
+# Phones and word processors put these for straight quotes. Read as a name, such a word would be a
+# property that no note has, and would equal every other missing property.
+_CURLY_QUOTES = "\u2018\u2019\u201a\u201c\u201d\u201e\u00ab\u00bb"
 
 
 def tokenize(source: str) -> list[Token]:
@@ -86,6 +89,8 @@ def _read_token(source: str, offset: int, *, follows_value: bool) -> Token:
         if not regex:
             raise ParseError("this regular expression is never closed", offset)
         return Token(TokenKind.REGEX, regex[0], offset)
+    if character in _CURLY_QUOTES:
+        raise ParseError(f'put text between straight quotes ("), and not {character}', offset)
     match = _TOKEN.match(source, offset)
     if not match:
         raise ParseError(_ADVICE.get(character, f'"{character}" is not expected here'), offset)

@@ -59,6 +59,7 @@ class _ListStyle(Enum):
 
     WIKILINKS = auto()
     MARKDOWN_LINKS = auto()
+    PATHS = auto()  # such as `Sources/Clay.md`
     BARE_TEXT = auto()
 
 
@@ -256,17 +257,15 @@ def _find_list_style(index: Index, note: str) -> _ListStyle:
     ]
     links = [entry for entry in listed if entry.form is EntryForm.LINK]
     if listed and not links:
-        return _ListStyle.BARE_TEXT
+        has_only_paths = all(is_note(split_suffix(entry.text)[0]) for entry in listed)
+        return _ListStyle.PATHS if has_only_paths else _ListStyle.BARE_TEXT
     if links and all(LinkFlag.MARKDOWN in entry.flags for entry in links):
         return _ListStyle.MARKDOWN_LINKS
     return _ListStyle.WIKILINKS
 
 
 def _restyle(index: Index, note: str, text: str, style: _ListStyle) -> str:
-    """Return a note's bare name or path as a link, which Obsidian keeps true through a rename.
-
-    Any other text is returned as it is, and so is all text for a list that has no links.
-    """
+    """Return a note's bare name or path in the style of a list, and any other text as it is."""
     entries = resolve_text(index, note, text)
     if style is _ListStyle.BARE_TEXT or len(entries) != 1:
         return text
@@ -274,10 +273,12 @@ def _restyle(index: Index, note: str, text: str, style: _ListStyle) -> str:
     path = entry.resolved_path or ""
     is_bare = entry.form.is_path or entry.form is EntryForm.NAME
     is_vault_note = is_note(path) and index.has_file(path) and not is_outside(path)
-    _, suffix = split_suffix(text)
+    name, suffix = split_suffix(text)
     names_lines = bool(suffix) and not entry.anchor
     if entry.text != text or not is_bare or not is_vault_note or names_lines:
         return text
+    if style is _ListStyle.PATHS:
+        return text if is_note(name) else with_anchor(path, entry.anchor)
     if not is_linkable(path):
         return text
     if style is _ListStyle.WIKILINKS:
