@@ -1,6 +1,7 @@
 """`vaultdag query`, and the views of a base."""
 
 import io
+import itertools
 
 import pytest
 
@@ -114,11 +115,24 @@ def test_files_for_which_the_filter_fails_are_left_out_and_counted(library):
     assert '"fromPlugin"' in result.err
 
 
-def test_a_regex_that_is_slow_on_every_file_is_stopped(vault):
+def query_with_slow_regex(vault, monkeypatch, seconds_per_file):
+    clock = itertools.count(step=seconds_per_file)
+    monkeypatch.setattr("vaultdag.expressions.limits.thread_time", lambda: next(clock))
     vault.write({f"{number}.md": "" for number in range(500)})
+    return vault.run("query", r"/^\d/.matches(file.name)", code=...)
 
-    with pytest.raises(UsageError, match="regular expression"):
-        vault.api.query('/^(a|aa)+$/.matches("a".repeat(25) + "b")')
+
+def test_a_regex_that_is_slow_on_every_file_is_stopped(vault, monkeypatch):
+    result = query_with_slow_regex(vault, monkeypatch, seconds_per_file=0.05)
+
+    assert result.code == 2
+    assert "regular expression takes too long" in result.err
+
+
+def test_a_quick_regex_is_not_stopped_for_the_number_of_files(vault, monkeypatch):
+    result = query_with_slow_regex(vault, monkeypatch, seconds_per_file=0.008)
+
+    assert len(result.out.splitlines()) == 500
 
 
 SECRETS = """\
