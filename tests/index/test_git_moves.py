@@ -19,3 +19,19 @@ def test_a_passing_failure_of_git_does_not_hide_a_move(vault, settled):
     moves = find_git_moves(index)
 
     assert (during_failure, moves) == ({}, {"Old.md": "New.md"})
+
+
+@needs_git
+def test_git_is_asked_again_after_it_failed_for_an_edit(vault, settled):
+    vault.write({"Old.md": "Fired on Fridays.", "Other.md": "one"}).git("init")
+    vault.commit().rename("Old.md", "New.md")
+    live = vault.api.live()
+    find_git_moves(live.index)
+    vault.write({"Other.md": "eleven"})
+    live.update()
+    with patch.object(Git, "describe_extent", side_effect=GitError("it is busy")):
+        find_git_moves(live.index)
+
+    moves = find_git_moves(live.index)
+
+    assert moves == {"Old.md": "New.md"}

@@ -2,7 +2,7 @@
 
 from vaultdag.index.delta import Subscriber, Topic
 from vaultdag.index.index import Index
-from vaultdag.index.probes import ProbeKind
+from vaultdag.index.probes import Probe, ProbeKind
 from vaultdag.index.schema import GitTables
 
 
@@ -14,17 +14,17 @@ def find_git_moves(index: Index) -> dict[str, str | None]:
     if index.settings.repository is None:
         return {}
     tables = index.open_tables(GitTables)
-    if _is_outdated(index, tables) and not _ask_git(index, tables):
-        return {}
+    repository = index.watch(ProbeKind.GIT, index.repository)
+    if _is_outdated(index, tables, repository):
+        tables.has_failed.set(not _ask_git(index, tables))
     index.mark_caught_up(Subscriber.GIT_MOVES)
     return tables.committed.get() | tables.uncommitted.get()
 
 
-def _is_outdated(index: Index, tables: GitTables) -> bool:
+def _is_outdated(index: Index, tables: GitTables, repository: Probe) -> bool:
     """Return whether git might now give another answer than the stored one."""
-    repository = index.watch(ProbeKind.GIT, index.repository)
     delta = index.pending_delta(Subscriber.GIT_MOVES)
-    if delta is None or delta.affects(repository, Topic.NAMES):
+    if delta is None or tables.has_failed.get() or delta.affects(repository, Topic.NAMES):
         return True
     # An uncommitted move is recognized by the file's bytes, so any edit can make or break one.
     return bool(delta.edited and tables.uncommitted.get())

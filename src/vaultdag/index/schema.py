@@ -90,6 +90,7 @@ class GitTables:
         self.extent: Cell[str] = Cell(store, "history extent", "")
         self.committed: Cell[dict[str, str | None]] = Cell(store, "committed moves", {})
         self.uncommitted: Cell[dict[str, str | None]] = Cell(store, "uncommitted moves", {})
+        self.has_failed: Cell[bool] = Cell(store, "git failed", default=False)
 
 
 class LedgerTables:
