@@ -116,6 +116,8 @@ def test_a_random_value_after_a_weak_label_is_masked(layout, value):
         "| Test | Pass/Fail |\n|---|---|\n| glaze | Pass |",
         "Use a rolling pin: wood is best. Pin the recipe up. Spinning pinot.",
         "A passwordless login",
+        "The data access code needs a security code review, as does the block code.",
+        "Exit code: 2. Postal code: 90210. A good combination: rye and caraway.",
         "A version pin is stale, as in adr-0006 of 2031-04-09, so move the pin\nforward.",
         "See [[Password policy]]",
         f"![[{HEX}.png]] ![]({HEX}.png) ![[{HEX}]] <img src='img/{HEX}.JPG'>",
@@ -124,6 +126,15 @@ def test_a_random_value_after_a_weak_label_is_masked(layout, value):
 )
 def test_everyday_text_and_names_of_files_are_shown(text):
     assert mask_secrets(text) == text
+
+
+@pytest.mark.parametrize("layout", ["{}: 482913", "The {} is 482913.", "**{}** - 482913"])
+@pytest.mark.parametrize(
+    "label",
+    ["Door code", "alarm code", "Lockbox combination", "gate_code", "Access code", "security code"],
+)
+def test_the_code_of_a_door_or_a_lock_is_masked(layout, label):
+    assert "482913" not in mask_secrets(layout.format(label))
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,8 @@ _STRONG = re.compile(
         (?i: pass GAP? (?:word|wd|phrase|code) | credential | seed GAP* phrase | _key
            | (?:api|access|private|secret|licen[sc]e|auth|recovery|encryption|signing) GAP* key
            | (?:recovery|backup) GAP* (?:code|phrase) | pin GAP? (?:code|number)
+           | (?<![a-z]) (?:door|gate|garage|alarm|keypad|lock GAP? box|(?:pad|un)?lock)
+             GAP* (?:code|combination)
            | passwort | kennwort | wachtwoord | mot GAP de GAP passe | contrase (?:ñ|n\u0303) a
            | пароль
            | (?<![a-z]) (?:pwd|pw|senha)
@@ -22,8 +24,9 @@ _STRONG = re.compile(
     )
     s? (?! [a-z]{1,40}+ (?! ["']? [ \t]? [:=] ) )  # not `passwordless`, but `passwordfile:`
     | P\.I\.N\b\.? | ＰＩＮ | 密[码碼] | パスワード | 비밀번호
-    # In small letters "pin" is an everyday word, unless a sign or a number follows it.
-    | (?: (?<![A-Za-z]) [Pp]in | (?<=[a-z]) Pin | (?<=[a-z]_) pin )
+    # These are also everyday words, so they count only if a sign or a number follows.
+    | (?: (?<![A-Za-z]) [Pp]in | (?<=[a-z]) Pin | (?<=[a-z]_) pin
+        | (?i: (?<![a-z]) (?:access|security|entry|safe) GAP* (?:code|combination) ) )
       (?<!olling\ pin) (?<!afety\ pin) (?![a-z])
       (?= ["'*_`]{0,3}+ \ ? [:=：|] | \ (?:-|is|was|for) \ \S++ \Z
         | .{0,40}? (?<![\w/.#-]) \d{4,}+ (?![-/\w]) )
@@ -34,7 +37,7 @@ _STRONG = re.compile(
 _PIN_ALONE = re.compile(r"(?i)\W*+(?:(?!rolling|safety)\w++ ){0,2}pin(?=\W*+\Z)")
 # A quick first test, on a line in small letters. Every label has one of these, and few lines do.
 _MAY_HAVE_LABEL = re.compile(
-    "pass|pw|pin|key|secret|token|credential|phrase|code|wort|woord|contrase|senha"
+    "pass|pw|pin|key|secret|token|credential|phrase|code|combination|wort|woord|contrase|senha"
     r"|p\.i\.n|пароль|ｐｉｎ|密|パス|비밀"
 )
 # In `API_TOKEN` and `apiToken` too, but not in `compass` or `keyboard`.
