@@ -3,13 +3,17 @@
 After changing a message, run `PYTHONPATH=tests python tests/docs/test_guides.py` to rewrite them.
 """
 
+import io
 import os
 import re
 import shlex
 import shutil
+from contextlib import chdir, redirect_stderr, redirect_stdout
 
 import pytest
 from support import REPOSITORY, Folder, fresh_vault, reads
+
+from vaultdag.cli.main import main
 
 GUIDES = REPOSITORY / "docs" / "guides"
 # A fenced block, as its language and its text.
@@ -93,6 +97,15 @@ STORIES = {
 }
 
 
+def run_as_in_a_terminal(folder, arguments):
+    """Return a command's output and its notices, in the order in which it printed them."""
+    screen = io.StringIO()
+    with chdir(folder.root), redirect_stdout(screen), redirect_stderr(screen):
+        code = main(shlex.split(arguments))
+    assert code in (0, 1), screen.getvalue()
+    return screen.getvalue()
+
+
 def run_guide(name, parent):
     """Return a guide with what each command in its transcripts really prints."""
     folders = STORIES[name](parent)
@@ -103,8 +116,7 @@ def run_guide(name, parent):
         folder = next(folders)
         text = ""
         for arguments in re.findall(r"(?m)^\$ vaultdag (.*)", block[2]):
-            result = folder.run(*shlex.split(arguments))
-            text += f"$ vaultdag {arguments}\n{result.err}{result.out}"
+            text += f"$ vaultdag {arguments}\n{run_as_in_a_terminal(folder, arguments)}"
         text = text.replace(shlex.quote(str(parent.root / "Notes")), "/home/you/Notes")
         return "```console\n" + re.sub(r"(?m) +$", "", text) + "```"
 

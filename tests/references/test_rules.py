@@ -105,6 +105,30 @@ def test_a_guess_is_applied_only_when_it_is_chosen(vault):
     assert vault.read("B.base") == 'filters: note["due-date"] > 0\n'
 
 
+BASE_WITH_COLUMNS = """\
+filters: {name} > 0
+views:
+  - type: table
+    filters: note.{name} < 9
+    order: [{column}, {other}]
+    sort:
+      - property: note.{column}
+"""
+
+
+@pytest.mark.parametrize(("other", "column"), [("title", "rating"), ("rating", "ratng")])
+def test_a_fixed_property_is_fixed_in_columns_unless_one_has_its_name(vault, other, column):
+    base = BASE_WITH_COLUMNS.format(name="ratng", column="ratng", other=other)
+    vault.write({"A.md": "---\nrating: 1\n---\n", "B.base": base})
+
+    output = vault.run("lint", "--group", "ratng", "--fix").out
+
+    assert vault.read("B.base") == BASE_WITH_COLUMNS.format(
+        name="rating", column=column, other=other
+    )
+    assert 'only "ratng": no findings' in output
+
+
 @pytest.mark.parametrize("text", ["#kiln", "---\nkiln: 1\n---\n", "[[Kiln]]"])
 def test_an_edit_to_another_note_settles_a_finding(vault, text):
     vault.write({"A.md": "x", "B.base": 'filters: kiln || link("Kiln") || file.hasTag("kiln")'})

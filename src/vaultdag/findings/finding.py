@@ -215,6 +215,7 @@ class LintResult(NamedTuple):
         since: The git ref that was given, if only the findings that are new since then are here.
         web: What became of the web addresses, if they were checked.
         own_rules: The names of the vault's own checks, and of any plugins' rules.
+        group: The name of a group, rule or part, if only its findings are here.
     """
 
     findings: list[Finding]
@@ -226,6 +227,7 @@ class LintResult(NamedTuple):
     since: str | None = None
     web: WebCounts | None = None
     own_rules: frozenset[str] = frozenset()
+    group: str | None = None
 
     @property
     def failed(self) -> bool:
@@ -269,7 +271,7 @@ class LintResult(NamedTuple):
             for finding in self.findings
             if wanted in (finding.rule, fold(finding.group or ""), self.part_of(finding).group_name)
         ]
-        return self._replace(findings=findings)
+        return self._replace(findings=findings, group=name)
 
     def with_fail_level(self, fail_on: str | None) -> "LintResult":
         """Return a result that fails at another severity. None keeps the vault's own setting."""

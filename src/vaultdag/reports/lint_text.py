@@ -110,7 +110,8 @@ def summarize_lint(result: LintResult, vault_name: str) -> str:
     left_out = f"{result.excluded:,} excluded, {result.accepted:,} accepted"
     since = "" if result.since is None else f" since {result.since}"
     web = "" if result.web is None else f"; {summarize_web(result.web)}"
-    return f"{vault_name}{since}: {verdict} in {size} ({left_out}){web}"
+    group = "" if result.group is None else f', only "{result.group}"'
+    return f"{vault_name}{since}{group}: {verdict} in {size} ({left_out}){web}"
 
 
 def summarize_web(counts: WebCounts) -> str:

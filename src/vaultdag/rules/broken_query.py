@@ -7,9 +7,10 @@ from vaultdag.findings.context import Context
 from vaultdag.findings.finding import Finding
 from vaultdag.findings.rule import Findings, Fix, file_rule
 from vaultdag.index.terms import Trait
-from vaultdag.references.reference import Reference
+from vaultdag.references.reference import Kind, Reference, Spelling
 from vaultdag.rules.common.queries import describe_miss, find_misses, show_name
 from vaultdag.sources.config import Severity
+from vaultdag.syntax.facts import FileFacts
 from vaultdag.text import fold, format_list
 
 
@@ -17,19 +18,38 @@ def _use_suggestions(context: Context, finding: Finding, data: bytes) -> list[Fi
     """Return a fix for each name that the finding's reference was probably meant to be."""
     from vaultdag.references.rewriting import rewrite_references  # slow to import
 
-    def rename(name: str, reference: Reference) -> str | None:
-        return name if reference.start == finding.start else None
+    def rename(starts: set[int], name: str, reference: Reference) -> str | None:
+        return name if reference.start in starts else None
 
     facts = context.index.facts(finding.path)
     fixes = []
     for reference, miss in find_misses(context, finding.path):
         for name in miss.suggestions if reference.start == finding.start else []:
+            renamed = [reference, *_list_columns_to_rename(facts, reference, name)]
+            starts = {each.start for each in renamed}
             try:
-                splices = rewrite_references(finding.path, facts, partial(rename, name))
+                splices = rewrite_references(finding.path, facts, partial(rename, starts, name))
             except RefusedError:
                 continue
             fixes.append(Fix(f"change it to {show_name(reference, name)}", splices))
     return fixes
+
+
+def _list_columns_to_rename(facts: FileFacts, fixed: Reference, new_name: str) -> list[Reference]:
+    """Return the columns that show or sort by a misspelled property, to be fixed along with it.
+
+    They have no findings of their own, so they go with the file's first use of the property. If a
+    column already has the new name, they are left, since a view would then list it twice.
+    """
+    from vaultdag.references.search import list_references  # slow to import
+
+    properties = [each for each in list_references(facts) if each.kind is Kind.PROPERTY]
+    columns = [each for each in properties if each.spelling is Spelling.COLUMN]
+    uses = (each for each in properties if each.spelling is not Spelling.COLUMN)
+    first_use = next((each for each in uses if each.name == fixed.name), None)
+    if first_use != fixed or any(column.name == new_name for column in columns):
+        return []
+    return [column for column in columns if column.name == fixed.name]
 
 
 @file_rule(
