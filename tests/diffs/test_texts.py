@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from support import reads
+from support import Folder, reads
 
 from vaultdag.diffs.snapshots import Snapshots
 
@@ -34,6 +34,17 @@ def test_with_no_old_text_the_verdict_stands_and_says_so(vault):
 
     assert cause.change == "content"
     assert "not saved by vaultdag or in git" in cause.diff
+
+
+def test_a_shallow_clone_is_named_as_the_reason_for_no_old_text(vault):
+    vault.write({"Tide.md": "low\n", "Plan.md": reads("[[Tide]]")}).baseline().commit()
+    vault.write({"Tide.md": "high\n"}).commit()
+    vault.git("clone", "--depth=1", vault.root.as_uri(), "../clone")
+    delete_local_state()
+
+    output = Folder(vault.root.parent / "clone").run("why", "Plan").out
+
+    assert "git fetch --unshallow" in output
 
 
 def test_snapshots_go_when_no_record_or_undo_step_needs_them(vault, monkeypatch):

@@ -123,7 +123,10 @@ class GitTexts:
         if self._index.settings.repository is None:
             return None
         with self._note_failure():
-            return History(Git(self._index.root))
+            git = Git(self._index.root)
+            if git.shallow_boundary:
+                self.failure = "this clone is shallow; run `git fetch --unshallow`"
+            return History(git)
         return None
 
     @contextmanager
