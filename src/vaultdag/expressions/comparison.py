@@ -7,7 +7,16 @@ from datetime import datetime, timedelta
 
 from vaultdag.expressions.conversion import to_text
 from vaultdag.expressions.dates import MILLISECOND, parse_date, parse_duration, to_timedelta
-from vaultdag.expressions.values import Date, Duration, File, Link, Tag, Value, Vault, parse_link
+from vaultdag.expressions.values import (
+    Date,
+    Duration,
+    File,
+    Link,
+    Tag,
+    Value,
+    Vault,
+    parse_link_value,
+)
 from vaultdag.text import fold
 
 NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
@@ -120,9 +129,9 @@ def _read_like(value: Value, other: Value, vault: Vault) -> Value:
         case Duration():
             return parse_duration(value) or value
         case Link() if value:
-            return parse_link(value, other.source) or Link(value, other.source)
+            return parse_link_value(value, other.source) or Link(value, other.source)
         case File() if value:
-            return parse_link(value, other.path) or Link(value, other.path)
+            return parse_link_value(value, other.path) or Link(value, other.path)
     return value
 
 

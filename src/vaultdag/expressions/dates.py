@@ -85,9 +85,13 @@ def add_durations(first: Duration, second: Duration) -> Duration:
 
 
 def add_to_date(date: Date, duration: Duration) -> Date:
-    """Return a later date. Months follow the calendar, so 31 January plus one is in February."""
+    """Return a date moved by a duration, whose months are rounded to whole ones.
+
+    Months follow the calendar, so 31 January plus one is in February.
+    """
     moment = date.moment
-    year, month_index = divmod(moment.year * 12 + moment.month - 1 + round(duration.months), 12)
+    months = int(duration.months + math.copysign(0.5, duration.months))  # a half counts as one
+    year, month_index = divmod(moment.year * 12 + moment.month - 1 + months, 12)
     _, days_in_month = calendar.monthrange(year, month_index + 1)
     moment = moment.replace(year=year, month=month_index + 1, day=min(moment.day, days_in_month))
     adds_time = bool(duration.rest % timedelta(days=1))
@@ -100,7 +104,7 @@ def to_timedelta(duration: Duration) -> timedelta:
 
 
 def count_units(duration: Duration, unit: str) -> float | None:
-    """Return a duration's whole length in a unit such as `day`, or None if that is no unit."""
+    """Return how many of a unit such as `day` a duration is, as 1.5, or None if it is no unit."""
     if unit not in _UNITS:
         return None
     return to_timedelta(duration) / to_timedelta(_UNITS[unit])

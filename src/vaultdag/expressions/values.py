@@ -156,7 +156,7 @@ def name_type(value: Value) -> str:
     return _TYPE_NAMES.get(type(value)) or ("Link" if isinstance(value, Link) else "Object")
 
 
-def parse_link(text: str, source: str) -> Link | None:
+def parse_link_value(text: str, source: str) -> Link | None:
     """Return the link that a text is, if all of it is one `[[wikilink]]`."""
     inside = text.removeprefix("[[").removesuffix("]]")
     if len(inside) != len(text) - len("[[]]") or "]]" in inside or not inside.strip():

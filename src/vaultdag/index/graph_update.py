@@ -137,7 +137,7 @@ class GraphUpdate:
     # Names that came or went
 
     def _forget_names(self) -> None:
-        """Drop the views of all names, and add each file that names something missing to the delta.
+        """Drop what is cached about names, and mark each file that names something missing.
 
         Even if it is still missing, the best suggestion for it may have changed.
         """

@@ -81,6 +81,6 @@ class IndexState:
         self.outside_resolver = Resolver(self.tables.outside_by_name)
 
     def forget_names(self) -> None:
-        """Drop the views of all names and the whole graph, because a name came or went."""
+        """Drop the cached lookups of names and the cached graph, because a name came or went."""
         self._names = None
         self.graph = None

@@ -58,7 +58,10 @@ def prepare_rename(note: Note, params: PositionParams) -> PrepareRenameResult:
 
 
 def rename(note: Note, params: RenameParams) -> WorkspaceEdit:
-    """Return the edit that renames what is under the cursor, and updates each use of it."""
+    """Return the edit that renames what is under the cursor, and updates each use of it.
+
+    The vault remembers the edit, and writes its part in `.vaultdag/` once the editor applies it.
+    """
     vault = note.vault
     subject = _find_subject(note, note.text.to_offset(params["position"]))
     new_name = params["newName"].strip()
@@ -79,7 +82,7 @@ def update_links_for_moves(
     """Return the edit that keeps links working across moves that the editor is about to make.
 
     The editor makes them whatever the answer is, so a refusal in one vault is only a warning
-    while another has links to update.
+    while another has links to update. Each vault remembers its edit, as in `rename`.
     """
     edits = []
     refusal = None
@@ -111,7 +114,7 @@ def _group_moves(documents: Documents, params: RenameFilesParams) -> dict[OpenVa
 
 
 def _merge_text_edits(edits: list[WorkspaceEdit]) -> WorkspaceEdit:
-    """Return several vaults' edits as one. A file that two vaults share is edited only once."""
+    """Return several vaults' edits as one. A file that two share gets only the last's edits."""
     if "changes" in edits[0]:
         return {"changes": {uri: own for edit in edits for uri, own in edit["changes"].items()}}
     changes_by_uri = {

@@ -6,7 +6,7 @@ from datetime import tzinfo
 
 from vaultdag.expressions.comparison import NUMBER
 from vaultdag.expressions.dates import parse_date
-from vaultdag.expressions.values import Value, parse_link
+from vaultdag.expressions.values import Value, parse_link_value
 from vaultdag.syntax.yaml_item import YamlItem, YamlStyle
 from vaultdag.text import nfc
 
@@ -71,4 +71,4 @@ def read_scalar(item: YamlItem, source: str, timezone: tzinfo | None) -> Value:
             return float(text)
         if _HEXADECIMAL_OR_OCTAL.fullmatch(text):
             return float(int(text, 0))
-    return parse_link(text, source) or parse_date(text, timezone) or text
+    return parse_link_value(text, source) or parse_date(text, timezone) or text

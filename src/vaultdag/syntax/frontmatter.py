@@ -20,7 +20,7 @@ from vaultdag.syntax.yaml_tree import (
     MAX_YAML12_CHARACTERS,
     InvalidYamlError,
     build_rows,
-    mask_text,
+    mask_for_parser,
     unmask_rows,
 )
 
@@ -173,7 +173,7 @@ def _parse_rows(block: str) -> list[ItemRow]:
     """Return a block's keys and values by turns, or raise InvalidYamlError or LimitError."""
     if len(block) > MAX_CHARACTERS:
         raise LimitError("its properties are larger than 1 MB")
-    masked = mask_text(block)
+    masked = mask_for_parser(block)
     try:
         rows: list[ItemRow] = _HANDLER.load(masked, Loader=_RowLoader)
         return rows if masked == block else unmask_rows(rows)

@@ -19,7 +19,7 @@ from vaultdag.syntax.yaml_tree import (
     InvalidYamlError,
     build_rows,
     mask_character,
-    mask_text,
+    mask_for_parser,
     unmask_rows,
 )
 
@@ -55,7 +55,7 @@ def find_disagreement(properties: Properties) -> str | None:
     if len(properties.block) > MAX_YAML12_CHARACTERS:
         return None
     try:
-        rows = unmask_rows(parse_block(mask_text(properties.block)))
+        rows = unmask_rows(parse_block(mask_for_parser(properties.block)))
     except InvalidYamlError as error:
         return str(error)
     if _list_texts(rows) != _list_texts(properties.rows):

@@ -50,6 +50,7 @@ def build_board(workspace: LiveWorkspace, previous: Board | None, checkpoint: Ch
     """Work out the findings and the queue of a workspace that has just been updated.
 
     `checkpoint` is called between the steps, each of which costs only what the update touched.
+    The update's changes are marked as seen, so pass the result as the next `previous`.
     """
     # These run on the workspace itself, not on the copy, so that the next board can build on them.
     workspace.view.linter.check_vault()

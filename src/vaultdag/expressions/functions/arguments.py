@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from vaultdag.expressions.conversion import to_text
 from vaultdag.expressions.errors import EvaluationError
-from vaultdag.expressions.values import File, Link, Value, Vault, name_type, parse_link
+from vaultdag.expressions.values import File, Link, Value, Vault, name_type, parse_link_value
 
 
 class Caller(NamedTuple):
@@ -49,4 +49,4 @@ def require_link(value: Value, source: str) -> Link:
     if isinstance(value, File):
         return Link(value.path, source)
     text = require_text(value)
-    return parse_link(text, source) or Link(text, source)
+    return parse_link_value(text, source) or Link(text, source)
