@@ -74,6 +74,16 @@ def test_a_tick_records_nothing_if_the_inputs_have_moved(listed):
     assert listed.read(CHECKLIST).count("- [ ]") == 1
 
 
+def test_a_tick_that_came_too_late_is_mentioned_once(listed):
+    tick(listed)
+    listed.write({"S.md": "changed once more"})
+
+    first, second = listed.run("checklist").out, listed.run("checklist").out
+
+    assert "Passed over 1 tick" in first
+    assert "Passed over" not in second
+
+
 def test_an_undone_review_is_not_recorded_again_on_any_machine(listed, monkeypatch, tmp_path):
     tick(listed)
     listed.run("nightly", ".")

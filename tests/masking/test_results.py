@@ -226,3 +226,20 @@ def test_the_values_of_a_dotenv_file_are_masked_behind_a_symlink(vault):
 
     assert "+foo=••• (changed)" in output
     assert "hush" not in output
+
+
+@pytest.mark.parametrize("entry", ["C#/*.env", "C#/prod.env"])
+@pytest.mark.parametrize("is_unlisted", [False, True])
+def test_a_hash_in_a_folders_name_does_not_unmask_a_dotenv_file(vault, entry, is_unlisted):
+    values = "HOST=plainvalue\n\n# Database\nDB_NAME=bluevalue\n"
+    vault.write(CONFIG | {"C#/prod.env": values, "S.md": "s"})
+    vault.write({"R.md": reads("[[S]]", entry, body="The database is bluevalue.")}).baseline()
+    if is_unlisted:
+        vault.write({"R.md": reads("[[S]]", body="The database is bluevalue.")})
+    else:
+        vault.write({"C#/prod.env": ""})
+
+    output = collect_all_output(vault)
+
+    assert "prod.env" in output or "*.env" in output
+    assert "bluevalue" not in output

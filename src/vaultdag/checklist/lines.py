@@ -13,6 +13,7 @@ from vaultdag.index.index import Index
 from vaultdag.index.terms import HasProperty
 from vaultdag.reviews.items import QueueItem
 from vaultdag.syntax.escapes import escape_markdown, format_wikilink
+from vaultdag.syntax.file_names import split_input_name
 from vaultdag.syntax.positions import newline_of
 from vaultdag.syntax.properties import PropertyName
 from vaultdag.write.edit import Change
@@ -92,7 +93,7 @@ def _format_node(index: Index, key: str, path: str | None) -> str:
 
 def _format_cause(index: Index, cause: Cause) -> str:
     """Return why a note is stale, in words such as "[[Survey]] changed"."""
-    key, _, anchor = cause.input.partition("#")
+    key, anchor = split_input_name(cause.input, index.path_of)
     section = f" › {anchor}" if anchor else ""
     return _format_node(index, key, index.path_of(key)) + escape_markdown(f"{section} {cause.verb}")
 

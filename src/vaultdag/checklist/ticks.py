@@ -41,12 +41,15 @@ class ChecklistResult(NamedTuple):
         added: The keys of the notes that got a new line.
         path: The note that those lines were added to, or None if there were none.
         spent: The token of every tick that has been dealt with.
+        outdated_ticks: How many new ticks recorded nothing, because their notes had since changed
+            again or been reviewed.
     """
 
     reviewed: tuple[str, ...]
     added: tuple[str, ...]
     path: str | None
     spent: frozenset[str]
+    outdated_ticks: int = 0
 
 
 def plan_checklist(
@@ -62,7 +65,9 @@ def plan_checklist(
     if not index.config.checklist:
         raise UsageError(f'no checklist is set; add checklist = "Reviews" to {FILE_NAME}')
     ticks = read_ticks(index)
-    to_review, spent = _match_ticks(freshness, ticks)
+    spent_before = set(load_local(index.root, _SPENT_TICKS_FILE, list))
+    to_review, spent = _match_ticks(freshness, ticks, spent_before)
+    outdated_ticks = len(spent - spent_before) - len(to_review)
 
     edit = Edit("add to the checklist")
     reviewed: tuple[str, ...] = ()
@@ -78,7 +83,7 @@ def plan_checklist(
     if is_quiet is not None:
         tokens = {path: token for path, token in tokens.items() if is_quiet(path, token)}
     if not tokens:
-        return edit, ChecklistResult(reviewed, added=(), path=None, spent=spent)
+        return edit, ChecklistResult(reviewed, (), None, spent, outdated_ticks)
 
     masker = Masker(index, for_note=True)
     items = freshness.describe(list(tokens), with_diffs=True, with_pending=True, with_passages=True)
@@ -86,7 +91,8 @@ def plan_checklist(
     is_private = any(may_be_private(index, path) for path in _list_quoted_files(items))
     change = plan_append_tasks(index, today, tasks, is_private=is_private)
     added = tuple(item.node for item in items)
-    return edit.then(Edit("", (change,))), ChecklistResult(reviewed, added, change.path, spent)
+    result = ChecklistResult(reviewed, added, change.path, spent, outdated_ticks)
+    return edit.then(Edit("", (change,))), result
 
 
 def save_spent_ticks(root: str, result: ChecklistResult) -> None:
@@ -105,19 +111,18 @@ def _list_quoted_files(items: list[QueueItem]) -> set[str]:
         for cause in item.causes:
             for diff in (*cause.diffs, *cause.unshown):
                 paths.add(diff.path)
-                if "#" in cause.input and is_base(diff.path):  # a view, which quotes its rows
+                if diff.anchor and is_base(diff.path):  # a view, which quotes its rows
                     paths.update(path for path, *_ in split_rows("".join(diff.versions)))
     return paths
 
 
 def _match_ticks(
-    freshness: Freshness, ticks: Mapping[str, bool]
+    freshness: Freshness, ticks: Mapping[str, bool], spent_before: Container[str]
 ) -> tuple[list[str], frozenset[str]]:
     """Return the paths of the notes that a new tick reviews, and the ticks that are then spent.
 
     The tick of a note that cannot be reviewed just now is not spent, so that it counts later.
     """
-    spent_before = set(load_local(freshness.tracker.index.root, _SPENT_TICKS_FILE, list))
     tokens = {
         item.path: _find_token(freshness, item.path, ticks, spent_before)
         for item in freshness.queue.nodes

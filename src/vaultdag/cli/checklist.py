@@ -46,12 +46,17 @@ def run(arguments: Namespace) -> ExitCode:
 
 
 def _format_result(result: ChecklistResult, *, is_dry_run: bool) -> Lines:
-    """Yield a line for the reviews that were recorded, and one for the lines that were added."""
+    """Yield a line each for the reviews, the ticks that came too late and the added lines."""
     if result.reviewed:
         verb = "Would review" if is_dry_run else "Reviewed"
         yield make_printable(f"{verb} {format_list(result.reviewed)}.")
+    if result.outdated_ticks:
+        yield (
+            f"Passed over {format_count(result.outdated_ticks, 'tick')}, "
+            "for notes that have since been reviewed or whose inputs have changed again."
+        )
     if result.added:
         verb = "Would add" if is_dry_run else "Added"
         yield make_printable(f"{verb} {format_count(len(result.added), 'line')} to {result.path}.")
-    if not (result.reviewed or result.added):
+    if not (result.reviewed or result.added or result.outdated_ticks):
         yield "No new ticks, and nothing to add."

@@ -38,6 +38,7 @@ class FileDiff(NamedTuple):
         is_foreign: Whether it quotes a file outside the vault and its roots.
         versions: The old and the new text in full, since masking needs more than the hunks.
         starts_at_base: Whether the old text is that at the base of `--since`, not at a review.
+        anchor: The heading, block or view, if the diff is of only that part of the file.
     """
 
     path: str
@@ -45,6 +46,7 @@ class FileDiff(NamedTuple):
     is_foreign: bool = False
     versions: tuple[str, str] = ("", "")
     starts_at_base: bool = False
+    anchor: str = ""
 
 
 @dataclass(frozen=True)
@@ -229,6 +231,7 @@ class CauseBuilder:
                 text=self._format_diff(edit, old_text, new_text),
                 is_foreign=was_foreign or self._tracker.index.is_foreign(edit.path),
                 versions=(old_text, new_text),
+                anchor=edit.anchor,
             )
         return self._diffs[edit]
 

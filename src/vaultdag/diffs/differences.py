@@ -9,7 +9,7 @@ from vaultdag.diffs.texts import TextFinder
 from vaultdag.freshness.inputs import ChangeKind, CurrentInput, InputChange
 from vaultdag.freshness.tracker import Tracker
 from vaultdag.ledger.digests import WHOLE_FILE
-from vaultdag.syntax.file_names import is_note
+from vaultdag.syntax.file_names import is_note, split_input_name
 from vaultdag.text import nfc
 
 _EMPTY_LISTING = b"{}"
@@ -83,10 +83,14 @@ class DifferenceFinder:
                 return None
             edits = _compare_members(decode_listing(listing), {})
             return [edit for edit in edits if edit.path != nfc(reader)]
-        key, _, anchor = name.partition("#")
+        key, anchor = split_input_name(name, self._find_path)
+        return [FileDifference(self._find_path(key) or key, anchor, old_digest, new_digest=None)]
+
+    def _find_path(self, key: str) -> str | None:
+        """Return the file that has a key, or that had it when it was an input."""
         index = self._tracker.index
-        path = index.path_of(key) or self._recorded_paths.get(key) or index.file_at(f"{key}.md")
-        return [FileDifference(path or key, anchor, old_digest, new_digest=None)]
+        path = index.path_of(key) or self._recorded_paths.get(key)
+        return path or index.file_at(f"{key}.md") or index.file_at(key)
 
     def _find_file_edit(
         self, current: CurrentInput, recorded_name: str, old_digest: str | None

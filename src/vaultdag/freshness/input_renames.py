@@ -10,7 +10,7 @@ from vaultdag.ledger.digests import is_view
 from vaultdag.ledger.ledger import Ledger
 from vaultdag.ledger.records import InputDigests
 from vaultdag.syntax.anchors import heading_key
-from vaultdag.syntax.file_names import name_of
+from vaultdag.syntax.file_names import name_of, split_input_name
 from vaultdag.text import fold
 
 
@@ -118,10 +118,7 @@ class InputMatcher:
 
     def _parse(self, name: str, digest: str | None) -> _RecordedInput:
         """Split a recorded name into its key and anchor, and look for its file."""
-        key, _, anchor = name.partition("#")
-        if self._ledger.get(name):  # the whole name is a key, even if it holds a "#"
-            key = name
-            anchor = ""
+        key, anchor = split_input_name(name, self._ledger.get)
         index = self._index
         has_file = bool(index.path_of(key) or index.file_at(key) or index.file_at(f"{key}.md"))
         return _RecordedInput(name, key, heading_key(anchor), digest, has_file)

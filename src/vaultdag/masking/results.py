@@ -21,7 +21,7 @@ from vaultdag.masking.secrets import mask_secrets, replace_spans
 from vaultdag.passages.records import Passage
 from vaultdag.reviews.items import Explanation, QueueItem
 from vaultdag.syntax.content import Content
-from vaultdag.syntax.file_names import LimitError, is_base, is_note
+from vaultdag.syntax.file_names import LimitError, is_base, is_note, split_input_name
 from vaultdag.syntax.markdown import refuse_if_dense
 
 if TYPE_CHECKING:
@@ -44,6 +44,14 @@ class _MaskedDiff(NamedTuple):
     diff: FileDiff
     sources: tuple[FileSecrets, ...] = ()
     is_withheld: bool = False
+
+
+class _MaskedVersions(NamedTuple):
+    """The two texts of a diff, masked, and the secrets of the files that they come from."""
+
+    old: str
+    new: str
+    sources: tuple[FileSecrets, ...]
 
 
 class Masker:
@@ -127,11 +135,8 @@ class Masker:
         return mask_words(secrets.mask_excerpt(text), secrets.random_words)
 
     def mask_name(self, name: str) -> str:
-        """Return an input's name made safe. A file's name is kept, but not always a heading."""
-        key, sign, anchor = name.partition("#")
-        if _UNLIKE_A_NAME.search(key) and not self._index.path_of(key):
-            key = mask_secrets(key)
-        return key + sign + (anchor if anchor.startswith("^") else mask_secrets(anchor))
+        """Return an input's name with secrets masked in its heading, or if it names no file."""
+        return self._mask_name_in(name, name)
 
     def _find_notice(self, path: str) -> str | None:
         """Return what to say in place of a file's text, or None if it may be quoted."""
@@ -184,16 +189,15 @@ class Masker:
             return _MaskedDiff(FileDiff(diff.path, self._mask_name_in(diff.text, name)))
 
         old, new = diff.versions
-        sources: tuple[FileSecrets, ...]
-        if "#" in name and is_base(diff.path):
-            sources, masked = self._mask_view(diff)
-        elif "#" in name:
-            sources, masked = self._mask_parts(diff, is_block="#^" in name)
+        if not diff.anchor:
+            versions = self._mask_whole_files(diff)
+        elif is_base(diff.path):
+            versions = self._mask_view(diff)
         else:
-            sources = tuple(self._get_secrets_in(diff.path, version) for version in (old, new))
-            masked = {old: sources[0].masked, new: sources[1].masked}
+            versions = self._mask_parts(diff)
+        masked = {old: versions.old, new: versions.new}
         # A value may have lost its label in the edit, or have gained one.
-        words = {word for secrets in sources for word in secrets.random_words}
+        words = {word for secrets in versions.sources for word in secrets.random_words}
         old_header, new_header, _ = diff.text.split("\n", 2)
         text = unified_diff(
             old,
@@ -202,10 +206,15 @@ class Masker:
             self._mask_name_in(new_header.removeprefix("+++ "), name),
             hide=lambda version: mask_words(masked[version], words),
         )
-        return _MaskedDiff(FileDiff(diff.path, text), sources)
+        return _MaskedDiff(FileDiff(diff.path, text), versions.sources)
 
-    def _mask_view(self, diff: FileDiff) -> tuple[tuple[FileSecrets, ...], dict[str, str]]:
-        """Return the secrets in two versions of a view's rows, and each version masked."""
+    def _mask_whole_files(self, diff: FileDiff) -> _MaskedVersions:
+        """Return two versions of a whole file, masked."""
+        then, now = (self._get_secrets_in(diff.path, version) for version in diff.versions)
+        return _MaskedVersions(then.masked, now.masked, (then, now))
+
+    def _mask_view(self, diff: FileDiff) -> _MaskedVersions:
+        """Return two versions of a view's rows, masked."""
         # Imported here, since only a vault that tracks views needs the language of Bases.
         from vaultdag.masking.formula_cells import FormulaCells
 
@@ -216,7 +225,9 @@ class Masker:
             FileSecrets(_split_cells(new)),
             formula_cells.find_secrets(old + new),
         )
-        return sources, {rows: self._mask_rows(rows, formula_cells) for rows in (old, new)}
+        return _MaskedVersions(
+            self._mask_rows(old, formula_cells), self._mask_rows(new, formula_cells), sources
+        )
 
     def _mask_rows(self, text: str, formula_cells: "FormulaCells") -> str:
         """Return a view's rows, with each value as safe as it would be in its own file."""
@@ -232,22 +243,20 @@ class Masker:
             lines.append(ROW_PREFIX + CELL_SEPARATOR.join([path, *cells]) + "\n")
         return "".join(lines)
 
-    def _mask_parts(
-        self, diff: FileDiff, *, is_block: bool
-    ) -> tuple[tuple[FileSecrets, ...], dict[str, str]]:
-        """Return the secrets around two versions of a section or block, and each one masked."""
+    def _mask_parts(self, diff: FileDiff) -> _MaskedVersions:
+        """Return two versions of a section or a block, each masked as it is in its whole note."""
         old, new = diff.versions
         now = self._get_secrets(diff.path) or FileSecrets(new)
         masked_new = now.mask_excerpt(new)
         then = self._find_earlier_secrets(old)
         if then is not None:
-            return (then, now), {old: then.mask_excerpt(old), new: masked_new}
+            return _MaskedVersions(then.mask_excerpt(old), masked_new, (then, now))
 
         # The earlier note is unknown, and may have had a label just above the part.
         then = FileSecrets(_ASSUMED_LABEL + old)
-        is_in_doubt = masked_new != mask_secrets(new) or is_block
+        is_in_doubt = masked_new != mask_secrets(new) or "^" in diff.anchor
         masked_old = _mask_every_line(old) if is_in_doubt else then.mask_excerpt(old)
-        return (then, now), {old: masked_old, new: masked_new}
+        return _MaskedVersions(masked_old, masked_new, (then, now))
 
     def _find_earlier_secrets(self, part: str) -> FileSecrets | None:
         """Return the secrets of the whole note that a part was cut from, if a snapshot has it."""
@@ -257,10 +266,12 @@ class Masker:
         return None
 
     def _mask_name_in(self, text: str, name: str) -> str:
-        """Return a diff's header or remark, with the input's key and anchor made safe."""
-        masked_pieces = self.mask_name(name).split("#", 1)
-        for piece, masked in zip(name.split("#", 1), masked_pieces, strict=True):
-            text = text.replace(piece, masked)
+        """Return a text, such as a diff's header, with an input's key and anchor made safe."""
+        key, anchor = split_input_name(name, self._index.path_of)
+        if not anchor.startswith("^"):
+            text = text.replace(anchor, mask_secrets(anchor))
+        if _UNLIKE_A_NAME.search(key) and not self._index.path_of(key):
+            text = text.replace(key, mask_secrets(key))
         return text
 
     def _mask_passages(self, item: QueueItem) -> tuple[Passage, ...]:

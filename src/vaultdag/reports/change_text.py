@@ -6,7 +6,6 @@ from vaultdag.freshness.states import State
 from vaultdag.reports.columns import cut_end, cut_start
 from vaultdag.reports.paint import FormatCommand, Lines, Paint
 from vaultdag.reports.queue_text import (
-    drop_named_inputs,
     format_queue,
     format_queue_items,
     format_totals,
@@ -14,7 +13,7 @@ from vaultdag.reports.queue_text import (
 )
 from vaultdag.reviews.ancestry import CommitSummary
 from vaultdag.reviews.by_change import QueueChange
-from vaultdag.reviews.items import Queue
+from vaultdag.reviews.items import Queue, drop_named_inputs
 from vaultdag.text import format_count, make_printable
 
 _MOST_COMMITS = 5

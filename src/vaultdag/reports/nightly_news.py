@@ -13,8 +13,7 @@ from vaultdag.diffs.causes import Cause
 from vaultdag.freshness.inputs import ChangeKind
 from vaultdag.freshness.states import State
 from vaultdag.reports.news import ProblemKey, Problems, make_node_key
-from vaultdag.reports.queue_text import drop_named_inputs
-from vaultdag.reviews.items import QueueItem, order_by_relevance
+from vaultdag.reviews.items import QueueItem, drop_named_inputs, order_by_relevance
 from vaultdag.reviews.queue import Freshness
 from vaultdag.syntax.content import TRIVIAL_CLASSES
 

@@ -8,7 +8,13 @@ from vaultdag.freshness.states import QUEUE_STATES, State
 from vaultdag.index.provenance import PropertyUsage
 from vaultdag.reports.columns import cut_end, cut_start, measure, pad
 from vaultdag.reports.paint import FormatCommand, Lines, Paint
-from vaultdag.reviews.items import Queue, QueueItem, Unwatched, order_by_relevance
+from vaultdag.reviews.items import (
+    Queue,
+    QueueItem,
+    Unwatched,
+    drop_named_inputs,
+    order_by_relevance,
+)
 from vaultdag.syntax.content import TRIVIAL_CLASSES
 from vaultdag.syntax.file_names import name_of
 from vaultdag.text import format_count, format_list, make_printable
@@ -110,13 +116,6 @@ def format_queue_items(
             reason = _choose_reason(_list_reasons(item), room - measure(name))
         state = paint(item.state.ljust(state_width), item.state)
         yield f"  {state}  {paint(name)}  {paint(reason, 'dim')}"
-
-
-def drop_named_inputs(items: Collection[QueueItem]) -> list[QueueItem]:
-    """Return the items without the changed inputs that some note's causes already name."""
-    named = {cause.input for item in items for cause in item.causes}
-    named |= {name.partition("#")[0] for name in named}
-    return [item for item in items if item.state != State.CHANGED or item.node not in named]
 
 
 def _choose_name_width(names: list[str]) -> int:

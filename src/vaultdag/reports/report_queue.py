@@ -11,12 +11,11 @@ from vaultdag.freshness.states import STATES_BY_URGENCY, State
 from vaultdag.groups import group_by_key
 from vaultdag.masking.results import Masker
 from vaultdag.masking.secrets import mask_secrets
-from vaultdag.reports.queue_text import drop_named_inputs
 from vaultdag.reports.report_commands import format_report_command
 from vaultdag.reports.report_limits import Limits
 from vaultdag.reviews.ancestry import CommitSummary
 from vaultdag.reviews.by_change import QueueChange, arrange_by_change
-from vaultdag.reviews.items import QueueItem, order_by_relevance
+from vaultdag.reviews.items import QueueItem, drop_named_inputs, order_by_relevance
 from vaultdag.reviews.queue import Freshness
 
 _MAX_RANKED = 5000  # ranking reads every note, so those further downstream keep their order

@@ -20,8 +20,8 @@ from vaultdag.groups import group_by_key
 from vaultdag.index.index import Index
 from vaultdag.masking.results import Masker
 from vaultdag.reports.lint_text import count_by_severity, summarize_web
-from vaultdag.reports.queue_text import drop_named_inputs, explain_state
-from vaultdag.reviews.items import Queue, QueueItem, order_by_relevance
+from vaultdag.reports.queue_text import explain_state
+from vaultdag.reviews.items import Queue, QueueItem, drop_named_inputs, order_by_relevance
 from vaultdag.reviews.queue import Freshness
 from vaultdag.since.base import find_bases
 from vaultdag.since.queue import find_own_changes

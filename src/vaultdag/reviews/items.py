@@ -1,6 +1,6 @@
 """What `stale` and `why` return: the review queue, its items, and the explanation of one."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from vaultdag.diffs.causes import Cause
 from vaultdag.freshness.states import REVIEWABLE_STATES, State
 from vaultdag.index.provenance import PropertyUsage
 from vaultdag.passages.records import Passage
+from vaultdag.syntax.file_names import split_input_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,3 +156,11 @@ class Explanation:
         if self.commit:
             return f"last edited {self.reviewed}"
         return f"reviewed {self.reviewed}"
+
+
+def drop_named_inputs(items: Collection[QueueItem]) -> list[QueueItem]:
+    """Return the items without the changed inputs that some note's causes already name."""
+    changed = {item.node for item in items if item.state == State.CHANGED}
+    names = {cause.input for item in items for cause in item.causes}
+    named = {split_input_name(name, changed.__contains__)[0] for name in names}
+    return [item for item in items if item.state != State.CHANGED or item.node not in named]

@@ -4,6 +4,7 @@ Paths are relative to the vault and use `/`. A folder ends in `/`, and the vault
 """
 
 import re
+from collections.abc import Callable
 
 NOTE_ENDING = ".md"
 CANVAS_ENDING = ".canvas"
@@ -102,6 +103,19 @@ def without_md(path: str) -> str:
 def with_anchor(name: str, anchor: str) -> str:
     """Return `name#anchor`, or the name alone if the anchor is empty."""
     return f"{name}#{anchor}" if anchor else name
+
+
+def split_input_name(name: str, is_key: Callable[[str], object]) -> tuple[str, str]:
+    """Return the key and the anchor in an input's name, such as `Kiln#Door`.
+
+    A key may hold a `#` too, as `C#/Tasks` does, so the name is cut where that leaves a known key.
+    If nowhere does, it is cut at its first `#`.
+    """
+    if "#" not in name or is_key(name):
+        return name, ""
+    cuts = [sign.start() for sign in re.finditer("#", name)]
+    cut = next((cut for cut in cuts if is_key(name[:cut])), cuts[0])
+    return name[:cut], name[cut + 1 :]
 
 
 def name_of(path: str) -> str:

@@ -16,7 +16,7 @@ from vaultdag.index.links import links_in
 from vaultdag.index.provenance import PropertyUsage
 from vaultdag.refactor.results import MoveResult
 from vaultdag.reviews.by_change import QueueChange
-from vaultdag.reviews.items import QueueItem
+from vaultdag.reviews.items import QueueItem, drop_named_inputs
 from vaultdag.reviews.queue import Freshness
 from vaultdag.reviews.review import Review
 from vaultdag.syntax.file_names import folder_of, is_note, with_anchor
@@ -86,20 +86,11 @@ class ReviewOverview:
 
     def list_items_to_show(self, index: Index) -> list[QueueItem]:
         """Return the queue without the changed inputs that show up as their readers' causes."""
-        named_as_causes = {
-            _without_anchor(cause.input) for item in self.queue.values() for cause in item.causes
-        }
-
-        def is_shown_as_cause(item: QueueItem) -> bool:
-            if item.state != State.CHANGED:
-                return False
-            return item.node in named_as_causes or bool(index.readers(item.path))
-
         items = []
-        for item in self.queue.values():
+        for item in drop_named_inputs(self.queue.values()):
             if item.state == State.STALE:
                 items.append(replace(item, relevance=self.relevance.get(item.path)))
-            elif not is_shown_as_cause(item):
+            elif item.state != State.CHANGED or not index.readers(item.path):
                 items.append(item)
         return items
 
@@ -272,9 +263,3 @@ def move_files(workspace: Workspace, paths: Sequence[str], destination: str) -> 
 def _to_absolute(workspace: Workspace, path: str) -> str:
     """Return a file's absolute path, which cannot be mistaken for another note's name or key."""
     return os.path.normpath(os.path.join(workspace.root, path))
-
-
-def _without_anchor(name: str) -> str:
-    """Return `Note` for `Note#Heading`."""
-    note, _, _ = name.partition("#")
-    return note
