@@ -12,6 +12,8 @@ from textual.dom import DOMNode
 REVIEW_KEY = "r"
 
 _ANSWER_SECONDS = 0.1  # Within this time a key has been drawn, and its row's detail too.
+_WORK_SECONDS = 0.01  # that a background thread may go without a rest
+_REST_SECONDS = 0.001
 _POLL_SECONDS = 0.005  # between checks of whether the app is ready for a waiting key
 _CLOSING_CHECK_SECONDS = 0.05  # between checks of whether a widget has closed without answering
 
@@ -24,6 +26,7 @@ class KeyQueueApp(App[None]):
         self._waiting_keys: deque[events.Key] = deque()
         self._key_task: asyncio.Task[None] | None = None
         self._last_key_time = 0.0
+        self._last_rest_time = 0.0
 
     @property
     def is_handling_keys(self) -> bool:
@@ -42,8 +45,14 @@ class KeyQueueApp(App[None]):
     def sleep_while_keys_are_answered(self) -> None:
         """Block the calling thread until the last key has had time to be drawn.
 
-        Only a background thread may call this. It returns at once if no key came lately.
+        Only a background thread may call this. If no key came lately, it takes a millisecond's
+        rest at most.
         """
+        # A thread that reads many small files drops and retakes Python's lock so fast that other
+        # threads get no turn. Without these rests, a key would not even be noticed.
+        if monotonic() - self._last_rest_time > _WORK_SECONDS:
+            sleep(_REST_SECONDS)
+            self._last_rest_time = monotonic()
         while True:
             remaining = _ANSWER_SECONDS - self.seconds_since_key
             if remaining <= 0:
