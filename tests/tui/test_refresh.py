@@ -67,13 +67,17 @@ class FakeClock:
 
     def __init__(self, monkeypatch):
         self.now = 10.0
-        self.sleeps = []
+        self.sleeps = []  # while a key is answered
+        self.rest_count = 0  # of the brief pauses that let a key arrive
         monkeypatch.setattr("vaultdag.tui.keys.monotonic", lambda: self.now)
         monkeypatch.setattr("vaultdag.tui.keys.sleep", self.sleep)
 
     def sleep(self, seconds):
-        self.sleeps.append(seconds)
-        self.now += 1
+        if seconds <= 0.001:
+            self.rest_count += 1
+        else:
+            self.sleeps.append(seconds)
+            self.now += 1
 
 
 def test_a_refresh_stands_still_while_a_key_is_answered(drive, seaside, monkeypatch):
@@ -86,6 +90,19 @@ def test_a_refresh_stands_still_while_a_key_is_answered(drive, seaside, monkeypa
         user.app.reload()
         await user.settle()
         assert not clock.sleeps
+
+    drive(seaside, script)
+
+
+def test_long_work_rests_now_and_then_so_that_a_key_can_arrive(drive, seaside, monkeypatch):
+    clock = FakeClock(monkeypatch)
+
+    async def script(user):
+        clock.rest_count = 0
+        for _ in range(100):
+            clock.now += 0.003
+            user.app.sleep_while_keys_are_answered()
+        assert 20 <= clock.rest_count <= 30
 
     drive(seaside, script)
 
