@@ -61,7 +61,7 @@ def _unmask_row(row: ItemRow) -> ItemRow:
     """Return an item with the characters that were hidden from the parser put back."""
     style, content, start, end = row
     if isinstance(content, str):
-        content = _unmask_for_parser(content)
+        content = _unmask_text(content)
     elif style == _ALIAS:
         name, target = content
         if target and YamlItem(target).is_scalar:
@@ -71,7 +71,7 @@ def _unmask_row(row: ItemRow) -> ItemRow:
     return style, content, start, end
 
 
-def _unmask_for_parser(text: str) -> str:
+def _unmask_text(text: str) -> str:
     return re.sub(_MASKED, lambda match: chr(ord(match[0]) - _MASK_SHIFT), text)
 
 
@@ -153,5 +153,5 @@ def _refuse_repeated_keys(mapping: list[ItemRow]) -> None:
         if not isinstance(key, str):
             continue
         if key in seen:
-            raise InvalidYamlError(f'the property "{_unmask_for_parser(key)}" is repeated', start)
+            raise InvalidYamlError(f'the property "{_unmask_text(key)}" is repeated', start)
         seen.add(key)
