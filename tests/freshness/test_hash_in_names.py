@@ -34,3 +34,23 @@ def test_the_checklist_names_the_whole_file(vault):
     vault.run("checklist")
 
     assert "/Async \u203a Tasks changed" in vault.read(f"Reviews/Checklist {date.today():%Y-%m}.md")
+
+
+@pytest.mark.parametrize("path", ["C#/Async.md", "Code/Async.md"])
+@pytest.mark.parametrize("heading", ["Nowhere", "readme.md"])
+def test_an_accepted_broken_anchor_follows_a_move(vault, path, heading):
+    vault.write({path: NOTE, "R.md": f"[[Async#{heading}]]"})
+    vault.run("lint", "--accept")
+
+    vault.run("mv", path, "Await.md")
+
+    assert "broken-anchor" not in vault.run("lint").out
+
+
+@pytest.mark.parametrize("path", ["C#/Async.md", "Code/Async.md"])
+def test_a_misspelled_heading_has_a_fix(vault, path):
+    vault.write({path: "## Cancellation\n", "R.md": "[[Async#Cancelation]]"})
+
+    [finding] = [each for each in vault.api.lint().findings if each.rule == "broken-anchor"]
+
+    assert vault.api.list_fixes(finding) == ["link to #Cancellation"]

@@ -11,6 +11,7 @@ from vaultdag.sources.shared_state import (
     encode_records,
     get_text_field,
 )
+from vaultdag.syntax.file_names import NOTE_ENDING, is_note, split_input_name
 from vaultdag.text import nfc
 
 # The count of a record that has none. Format 1 did not say how many findings a record accepts,
@@ -40,8 +41,8 @@ class Identity(NamedTuple):
         """The file that the subject names, if the rule's subjects are files."""
         if self.subject.startswith(FILE_SUBJECT):
             return self.subject.removeprefix(FILE_SUBJECT)
-        path, hash_sign, _ = self.subject.partition("#")
-        is_anchored_path = hash_sign and self.rule in _RULES_ABOUT_A_FILE_IF_ANCHORED
+        path, _ = split_input_name(self.subject, _is_whole_note)
+        is_anchored_path = path != self.subject and self.rule in _RULES_ABOUT_A_FILE_IF_ANCHORED
         return path if is_anchored_path or self.rule in _RULES_ABOUT_A_FILE else None
 
     def move_subject(self, path_after: Callable[[str], str]) -> "Identity":
@@ -56,6 +57,11 @@ class Identity(NamedTuple):
     def move(self, path_after: Callable[[str], str]) -> "Identity":
         """Return the identity after moves of its own file and of its subject."""
         return self.move_subject(path_after)._replace(path=nfc(path_after(self.path)))
+
+
+def _is_whole_note(name: str) -> bool:
+    """Return whether a name is a note's path with no anchor. `Guide.md#readme.md` has one."""
+    return is_note(name) and f"{NOTE_ENDING}#" not in name.lower()
 
 
 def identify(finding: Finding) -> Identity:

@@ -13,7 +13,7 @@ from vaultdag.similarity import find_nearest
 from vaultdag.sources.config import Severity
 from vaultdag.syntax.anchors import Outline, as_anchor, heading_key
 from vaultdag.syntax.facts import Link, LinkFlag
-from vaultdag.syntax.file_names import LINE_SUFFIX, is_note, without_md
+from vaultdag.syntax.file_names import LINE_SUFFIX, is_note, split_input_name, without_md
 from vaultdag.text import fold
 from vaultdag.write.splice import rewrite_anchor
 
@@ -33,7 +33,7 @@ class _Target(NamedTuple):
 def _link_to_nearest_heading(context: Context, finding: Finding, data: bytes) -> list[Fix]:
     """Return the fix that points the link at the heading that was probably meant, if any."""
     link = context.link_at(finding)
-    target_path, _, _ = finding.subject.partition("#")
+    target_path, _ = split_input_name(finding.subject, context.index.has_file)
     outline = context.index.outline(target_path)
     if link is None or outline is None:
         return []
